@@ -21,7 +21,7 @@ from fourslices.sources.roster import read_roster
 from fourslices.sources.study_file import study_text
 from fourslices.study import spelling
 from fourslices.workbook.layout import lay_out
-from fourslices.workbook.write import package
+from fourslices.xlsx.package import package
 
 refusal_allowed = contextlib.suppress(fs.InputError)
 numberish = st.text("0123456789.,:/%e-+ '٣²", max_size=14) | st.sampled_from(

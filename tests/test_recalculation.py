@@ -11,13 +11,13 @@ from support.figures import TABLES, TRIALS, assert_published, assert_trial, awkw
 from support.programs import PROGRAMS, Stored, libreoffice, retype
 
 import fourslices as fs
+from fourslices.formula.expression import Values, term
 from fourslices.model.blocks import Design, Model
-from fourslices.model.expression import Values, term
 from fourslices.model.solve import solve
 from fourslices.report.summary import COUNTS, everything
 from fourslices.report.theme import default_theme
-from fourslices.workbook.sheet import Book, Sheet
-from fourslices.workbook.write import write_book
+from fourslices.xlsx.package import write_book
+from fourslices.xlsx.sheet import Book, Sheet
 
 
 def counts(treatment, control):

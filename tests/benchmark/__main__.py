@@ -16,7 +16,7 @@ import fourslices as fs
 from fourslices.classroom.students import read_record
 from fourslices.model.solve import model_of, solve
 from fourslices.report.summary import COUNTS
-from fourslices.workbook.read import read_spreadsheet
+from fourslices.xlsx.read import read_spreadsheet
 
 sys.path.append(str(Path(__file__).parents[1]))
 from support.by_hand import ByHand

@@ -9,8 +9,9 @@ from fourslices.errors import InputError
 from fourslices.files import Where
 from fourslices.study.spec import Study
 from fourslices.workbook.inputs import is_ours
-from fourslices.workbook.read import Spreadsheet, read_spreadsheet, read_values
-from fourslices.workbook.sheet import Area
+from fourslices.xlsx.others import read_values
+from fourslices.xlsx.read import Spreadsheet, read_spreadsheet
+from fourslices.xlsx.sheet import Area
 
 _VALUES_ONLY = (".xls", ".ods")
 _EXCERPT = 25

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 import ironcalc
 
-from fourslices.workbook.read import ErrorValue, Rows, Value
-from fourslices.workbook.references import areas_in
+from fourslices.xlsx.read import ErrorValue, Rows, Value
+from fourslices.xlsx.references import areas_in
 
 Address = tuple[str, int, int]
 _LARGEST_RANGE = 2_000_000

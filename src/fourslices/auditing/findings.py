@@ -7,11 +7,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from fourslices.model.expression import Array
+from fourslices.formula.expression import Array
 from fourslices.study.options import Options, with_options, without_data
 from fourslices.study.spec import GROUPS, Study
-from fourslices.workbook.read import Spreadsheet
-from fourslices.workbook.sheet import Area
+from fourslices.xlsx.read import Spreadsheet
+from fourslices.xlsx.sheet import Area
 
 Severity = Literal["wrong", "fragile", "note"]
 _MOST_PATCHES = 8

@@ -5,9 +5,9 @@ from pathlib import Path
 from fourslices.auditing.findings import Audit
 from fourslices.report.summary import COUNTS
 from fourslices.report.theme import Theme
-from fourslices.workbook.listing import Column, listing
-from fourslices.workbook.sheet import Area, Book, Sheet, letters
-from fourslices.workbook.write import write_book
+from fourslices.xlsx.listing import Column, listing
+from fourslices.xlsx.package import write_book
+from fourslices.xlsx.sheet import Area, Book, Sheet, letters
 
 
 def write_report(audits: list[Audit], path: Path, theme: Theme, *, force: bool) -> Path:

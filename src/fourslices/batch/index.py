@@ -3,10 +3,10 @@
 import numpy as np
 
 from fourslices.batch.summarise import Row
-from fourslices.model.expression import Block
+from fourslices.formula.expression import Block
 from fourslices.report.plots import Plot, Series
-from fourslices.workbook.listing import FIRST_ROW, Column, listing
-from fourslices.workbook.sheet import Area, Book, Sheet
+from fourslices.xlsx.listing import FIRST_ROW, Column, listing
+from fourslices.xlsx.sheet import Area, Book, Sheet
 
 MAX_LINKS = 60_000
 """Excel allows about 65,000 links on a sheet."""

@@ -12,8 +12,9 @@ from fourslices.model.solve import solve
 from fourslices.report.summary import summaries
 from fourslices.report.theme import Theme
 from fourslices.sources.comparisons import Comparison
-from fourslices.workbook.write import is_untouched, write_book, write_workbook
+from fourslices.workbook.write import write_workbook
 from fourslices.workers import Progress, in_parallel, quietly
+from fourslices.xlsx.package import is_untouched, write_book
 
 
 def write_batch(

@@ -19,8 +19,9 @@ from fourslices.model.slices import SLICES
 from fourslices.model.solve import solve
 from fourslices.report.theme import Theme
 from fourslices.study.spec import Study
-from fourslices.workbook.write import is_untouched, write_book, write_workbook
+from fourslices.workbook.write import write_workbook
 from fourslices.workers import Progress, in_parallel, quietly
+from fourslices.xlsx.package import is_untouched, write_book
 
 _LEFT_TO_DO = 8
 _ALL_LEFT_UP_TO = 16

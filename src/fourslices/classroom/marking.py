@@ -22,13 +22,13 @@ from fourslices.classroom.questions import Question, questions
 from fourslices.classroom.student_book import CODE_NAME, STUDENT_NAME
 from fourslices.classroom.students import Student, read_record
 from fourslices.errors import InputError
-from fourslices.model.expression import Array
+from fourslices.formula.expression import Array
 from fourslices.model.slices import SLICES
 from fourslices.model.solve import Solution, solve
 from fourslices.report.summary import COUNTS
 from fourslices.study.spec import Study
-from fourslices.workbook.read import Spreadsheet
 from fourslices.workers import Progress, in_parallel, quietly
+from fourslices.xlsx.read import Spreadsheet
 
 _CLOSE_ENOUGH = 0.002
 """An answer added up from cells of three decimals may be this far out."""

@@ -6,9 +6,9 @@ from typing import Any
 
 from fourslices.model.slices import SLICES
 from fourslices.report.theme import Theme
-from fourslices.workbook.listing import Column, listing
-from fourslices.workbook.sheet import Book
-from fourslices.workbook.write import write_book
+from fourslices.xlsx.listing import Column, listing
+from fourslices.xlsx.package import write_book
+from fourslices.xlsx.sheet import Book
 
 STEPS = (*SLICES, "subset", "diagonal", "higher", "interval")
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from fourslices.model.expression import Array, Values
+from fourslices.formula.expression import Array, Values
 from fourslices.model.inputs import SUBSET
 from fourslices.model.solve import Solution
 from fourslices.report.figures import show

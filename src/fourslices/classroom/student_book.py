@@ -5,13 +5,13 @@ from scipy.special import xlog1py, xlogy
 
 from fourslices.classroom.questions import questions
 from fourslices.classroom.students import Student
-from fourslices.model.expression import Array, Block, Expr
+from fourslices.formula.expression import Array, Block, Expr
 from fourslices.model.slices import SLICES
 from fourslices.model.solve import Solution
 from fourslices.report import tables
 from fourslices.workbook.layout import label_lines
-from fourslices.workbook.sheet import Area, Book, Sheet, letters
 from fourslices.workbook.slice_sheets import BODY_COLUMN, BODY_ROW, WIDTH
+from fourslices.xlsx.sheet import Area, Book, Sheet, letters
 
 CODE_NAME, STUDENT_NAME = "fourslices_exercise", "student_name"
 

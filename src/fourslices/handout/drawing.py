@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from fourslices.formula.expression import Array, Values
 from fourslices.handout.page import Item
-from fourslices.model.expression import Array, Values
 from fourslices.report.plots import Plot
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 46.0, 238.0, 20.0, 140.0

@@ -1,9 +1,9 @@
 """The handout: a worked example, from the question to the conclusion."""
 
+from fourslices.formula.expression import Values
 from fourslices.handout import page
 from fourslices.handout.drawing import draw, heat_map
 from fourslices.handout.slices import Slices
-from fourslices.model.expression import Values
 from fourslices.model.slices import SLICES
 from fourslices.model.solve import Solution
 from fourslices.report import excerpt, plots, tables

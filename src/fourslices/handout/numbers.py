@@ -6,8 +6,8 @@ from itertools import product
 
 import numpy as np
 
-from fourslices.model.expression import Array, Values
-from fourslices.model.functions import fixed
+from fourslices.formula.expression import Array, Values
+from fourslices.formula.functions import fixed
 from fourslices.report.excerpt import Window
 from fourslices.report.figures import decimals
 

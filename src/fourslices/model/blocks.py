@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fourslices.model.expression import Block, Shape, Term, term
+from fourslices.formula.expression import Block, Shape, Term, term
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from functools import reduce
 
-from fourslices.model.blocks import Model
-from fourslices.model.expression import Expr
-from fourslices.model.functions import (
+from fourslices.bayes.likelihood import LOG_ZERO
+from fourslices.formula.expression import Expr
+from fourslices.formula.functions import (
     ABS,
     AND,
     COUNT,
@@ -23,8 +23,8 @@ from fourslices.model.functions import (
     smallest,
     total,
 )
+from fourslices.model.blocks import Model
 from fourslices.model.inputs import SUBSET
-from fourslices.model.priors import LOG_ZERO
 from fourslices.study.spec import GROUPS, MAX_TRIALS, MIN_STEP
 
 _TRUSTED_TOTAL = 1e-280

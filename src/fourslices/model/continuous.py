@@ -1,8 +1,7 @@
 """Results from the two beta curves, with no grid."""
 
-from fourslices.model.blocks import Model
-from fourslices.model.expression import Block, Expr, Term
-from fourslices.model.functions import (
+from fourslices.formula.expression import Block, Expr, Term
+from fourslices.formula.functions import (
     AND,
     BETADIST,
     BETAINV,
@@ -18,6 +17,7 @@ from fourslices.model.functions import (
     pick,
     total,
 )
+from fourslices.model.blocks import Model
 from fourslices.model.grid import log_beta
 from fourslices.model.integral import add_nodes, chance_above, quantiles
 from fourslices.model.priors import logistic

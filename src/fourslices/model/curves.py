@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from fourslices.formula.expression import Expr
+from fourslices.formula.functions import BETADIST, BETAINV, EXP, IF, LN, MAX, MEDIAN, MIN, SQRT, flag, row_sums
 from fourslices.model.blocks import Model
-from fourslices.model.expression import Expr
-from fourslices.model.functions import BETADIST, BETAINV, EXP, IF, LN, MAX, MEDIAN, MIN, SQRT, flag, row_sums
 from fourslices.study.spec import GROUPS
 
 _POINTS = 41

@@ -1,7 +1,7 @@
 """What the posterior slice says about treatment minus control."""
 
+from fourslices.formula.functions import IF, ROUND, SIGN, from_here_on, pick, sum_by, total
 from fourslices.model.blocks import Model
-from fourslices.model.functions import IF, ROUND, SIGN, from_here_on, pick, sum_by, total
 from fourslices.model.grid import DECIMALS, TIE
 from fourslices.model.inputs import SUBSET
 from fourslices.study.spec import GROUPS

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from fourslices.model.blocks import Model
-from fourslices.model.expression import Block, Expr, Term, term
-from fourslices.model.functions import (
+from fourslices.formula.expression import Block, Expr, Term, term
+from fourslices.formula.functions import (
     AND,
     BETAINV,
     COUNT,
@@ -20,6 +19,7 @@ from fourslices.model.functions import (
     SQRT,
     flag,
 )
+from fourslices.model.blocks import Model
 from fourslices.study.spec import GROUPS
 
 WIDE_SD = 0.075

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from fourslices.formula.functions import LOWER, flag
 from fourslices.model.blocks import Design, Model
-from fourslices.model.functions import LOWER, flag
 from fourslices.study.spec import GROUPS, MAX_TRIALS, NEARLY_ZERO, Study
 
 SUBSET = tuple(f"subset_{role}_{end}" for role in GROUPS for end in ("from", "to"))

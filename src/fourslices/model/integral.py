@@ -3,9 +3,8 @@
 import numpy as np
 from numpy.polynomial.legendre import leggauss
 
-from fourslices.model.blocks import Model
-from fourslices.model.expression import Block, Expr
-from fourslices.model.functions import (
+from fourslices.formula.expression import Block, Expr
+from fourslices.formula.functions import (
     ABS,
     AND,
     BETADIST,
@@ -24,6 +23,7 @@ from fourslices.model.functions import (
     column_sums,
     flag,
 )
+from fourslices.model.blocks import Model
 
 NODES = 48
 ROUNDS = 7

@@ -1,13 +1,12 @@
 """Slice 1: the prior probability of each model on the grid."""
 
+from fourslices.bayes.likelihood import LOG_ZERO
+from fourslices.formula.expression import Block, Expr, Term
+from fourslices.formula.functions import AND, BETADIST, EXP, IF, LN, MAX, MIN, largest, total
 from fourslices.model.blocks import Model
-from fourslices.model.expression import Block, Expr, Term
-from fourslices.model.functions import AND, BETADIST, EXP, IF, LN, MAX, MIN, largest, total
 from fourslices.model.grid import log_beta
 from fourslices.study.spec import GROUPS
 
-LOG_ZERO = -1e99
-"""Stands for the logarithm of 0, which no cell can hold."""
 _TINY = 1e-300
 
 

@@ -1,8 +1,7 @@
 """Topic 21's simulation. Stored uniforms are inverted, so the draws follow the counts and never change alone."""
 
-from fourslices.model.blocks import Model
-from fourslices.model.expression import Block, Expr
-from fourslices.model.functions import (
+from fourslices.formula.expression import Block, Expr
+from fourslices.formula.functions import (
     BETAINV,
     IF,
     INT,
@@ -16,6 +15,7 @@ from fourslices.model.functions import (
     spread,
     total,
 )
+from fourslices.model.blocks import Model
 from fourslices.model.grid import DECIMALS, round_step
 from fourslices.model.inputs import UNIFORMS
 from fourslices.study.spec import GROUPS

@@ -1,9 +1,9 @@
 """Slices 2 to 4, and the margins of all four."""
 
+from fourslices.bayes.likelihood import log_likelihood
+from fourslices.formula.expression import Block
+from fourslices.formula.functions import EXP, IF, column_sums, join, largest, row_sums, total
 from fourslices.model.blocks import Model
-from fourslices.model.expression import Block
-from fourslices.model.functions import AND, EXP, IF, LN, OR, column_sums, join, largest, row_sums, total
-from fourslices.model.priors import LOG_ZERO
 from fourslices.study.spec import GROUPS
 
 SLICES = ("prior", "likelihood", "product", "posterior")
@@ -43,9 +43,7 @@ def _add_group_likelihood(m: Model, role: str) -> None:
         "to 0. -1E+99 stands for the log of 0.",
     )
     p, successes, failures = m[f"{role}_grid"], m[f"{role}_successes"], m[f"{role}_failures"]
-    impossible = OR(AND(p <= 0, successes > 0), AND(p >= 1, failures > 0))
-    possible = IF(p > 0, successes * LN(p), 0) + IF(p < 1, failures * LN(1 - p), 0)
-    log = m.add(f"{role}_log_likelihood", "Log likelihood", IF(impossible, LOG_ZERO, possible))
+    log = m.add(f"{role}_log_likelihood", "Log likelihood", log_likelihood(p, successes, failures))
     peak = m.add(f"{role}_log_likelihood_peak", "Largest log likelihood", largest(log))
     scale = m.add(
         f"{role}_log_scale", "Log of the factor taken out, if one is needed", IF(peak < _SCALE_BELOW, peak, 0)

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from fourslices.errors import InputError
+from fourslices.formula.expression import Array, Values
 from fourslices.model.blocks import Design, Model
 from fourslices.model.checks import add_checks
 from fourslices.model.continuous import add_continuous
 from fourslices.model.curves import add_curves
 from fourslices.model.difference import add_difference
-from fourslices.model.expression import Array, Values
 from fourslices.model.grid import add_grid, add_posteriors
 from fourslices.model.inputs import add_inputs, design_of, inputs_of
 from fourslices.model.priors import add_prior

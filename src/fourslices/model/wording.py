@@ -1,8 +1,8 @@
 """The sentences, as formulas, so that they follow retyped inputs. No decimal stands in quotes: locales differ."""
 
+from fourslices.formula.expression import Block, Expr, Term
+from fourslices.formula.functions import ABS, AND, BETADIST, FIXED, IF, INT, LOG10, MAX, MEDIAN, MIN, OR, ROUND, join
 from fourslices.model.blocks import Model
-from fourslices.model.expression import Block, Expr, Term
-from fourslices.model.functions import ABS, AND, BETADIST, FIXED, IF, INT, LOG10, MAX, MEDIAN, MIN, OR, ROUND, join
 from fourslices.model.grid import WIDE_SD
 from fourslices.study.spec import GROUPS
 

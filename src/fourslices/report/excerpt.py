@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fourslices.model.expression import Array, Values
+from fourslices.formula.expression import Array, Values
 from fourslices.report.figures import figures, show
 from fourslices.report.tables import DIFFERENCE
 

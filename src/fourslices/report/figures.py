@@ -1,7 +1,7 @@
 """How each kind of number is shown. One table serves the workbook, the terminal and the page."""
 
-from fourslices.model.expression import Values
-from fourslices.model.functions import fixed
+from fourslices.formula.expression import Values
+from fourslices.formula.functions import fixed
 from fourslices.model.slices import SLICES
 
 SCIENTIFIC = -1

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from fourslices.model.expression import Values
+from fourslices.formula.expression import Values
 
 COUNTS = ("treatment_successes", "treatment_trials", "control_successes", "control_trials")
 SINGLE = (

@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from fourslices.model.expression import Values
+from fourslices.formula.expression import Values
 from fourslices.model.slices import SLICES
 from fourslices.model.solve import Solution
 from fourslices.report import excerpt, tables

@@ -1,1 +1,1 @@
-"""Workbooks: where each block of the model sits, and how the file is written and read."""
+"""Which block of the model goes where in a workbook."""

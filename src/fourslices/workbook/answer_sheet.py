@@ -1,11 +1,11 @@
 """The first sheet: the inputs, and the answer beside them."""
 
+from fourslices.formula.expression import Block, Expr
+from fourslices.formula.functions import IF
 from fourslices.model.blocks import Model
-from fourslices.model.expression import Block, Expr
-from fourslices.model.functions import IF
 from fourslices.report.tables import NOTES, RESULTS
 from fourslices.study.spec import GROUPS
-from fourslices.workbook.sheet import Sheet
+from fourslices.xlsx.sheet import Sheet
 
 _RIGHT = 5
 _ROW_HEIGHT = 17

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 
 from fourslices.errors import InputError, bad
+from fourslices.formula.expression import Values
 from fourslices.model.blocks import Design, Model
-from fourslices.model.expression import Values
 from fourslices.model.inputs import RANGES, SUBSET, uniforms
 from fourslices.model.solve import model_of
 from fourslices.study.options import with_options
 from fourslices.study.spec import GROUPS, MAX_DRAWS, MAX_POINTS, MIN_DRAWS, Grid, Study, whole
 from fourslices.workbook.layout import FORMAT, FORMAT_NAME
-from fourslices.workbook.read import Cell, Spreadsheet, read_spreadsheet
-from fourslices.workbook.sheet import Area
+from fourslices.xlsx.read import Cell, Spreadsheet, read_spreadsheet
+from fourslices.xlsx.sheet import Area
 
 _SIZES = {
     "rows": ("treatment_steps_taken", "treatment_grid", "treatment_log_likelihood", "slice_product", "slice_posterior"),

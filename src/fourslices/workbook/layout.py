@@ -8,7 +8,7 @@ from fourslices.model.blocks import Model
 from fourslices.model.slices import SLICES
 from fourslices.study.spec import Study
 from fourslices.workbook import answer_sheet, result_sheets, slice_sheets, workings
-from fourslices.workbook.sheet import Book, Sheet
+from fourslices.xlsx.sheet import Book, Sheet
 
 FORMAT = 1
 FORMAT_NAME = "fourslices_format"

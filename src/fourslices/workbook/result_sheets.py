@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
+from fourslices.formula.functions import IF
 from fourslices.model.blocks import Model
-from fourslices.model.functions import IF
 from fourslices.model.inputs import UNIFORMS
 from fourslices.report import plots, tables
 from fourslices.workbook.answer_sheet import shown
-from fourslices.workbook.sheet import Area, Sheet
+from fourslices.xlsx.sheet import Area, Sheet
 
 
 def _add_columns(sheet: Sheet, row: int, column: int, m: Model, keys: Iterable[str]) -> None:

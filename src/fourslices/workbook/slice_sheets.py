@@ -1,11 +1,11 @@
 """The four slices in Chapter 8's layout. A slice's body starts in the same place under every title."""
 
+from fourslices.formula.expression import Block
 from fourslices.model.blocks import Model
-from fourslices.model.expression import Block
 from fourslices.model.slices import axis_key
 from fourslices.report.tables import DIAGONAL, SLICE_TITLES, how_made
 from fourslices.workbook.answer_sheet import shown
-from fourslices.workbook.sheet import Area, Sheet
+from fourslices.xlsx.sheet import Area, Sheet
 
 WIDTH = 12.7
 BODY_ROW, BODY_COLUMN = 7, 3

@@ -2,9 +2,9 @@
 
 from collections.abc import Container
 
+from fourslices.formula.expression import Block
 from fourslices.model.blocks import Model
-from fourslices.model.expression import Block
-from fourslices.workbook.sheet import Sheet
+from fourslices.xlsx.sheet import Sheet
 
 _SHEETS = {
     "Grid": ("Workings: the grid, the prior and the likelihoods", ("grid", "slices", "difference")),

@@ -10,7 +10,7 @@ from fourslices.auditing.handmade.exponents import Counts
 from fourslices.auditing.handmade.live import Live
 from fourslices.auditing.handmade.roles import Slices
 from fourslices.auditing.handmade.tables import Table
-from fourslices.workbook.sheet import Area
+from fourslices.xlsx.sheet import Area
 
 _WORDS = {
     "failures": r"fail|misserfolg|fehl|[ée]chec|fracas|insucces|misluk|^f\d?$",

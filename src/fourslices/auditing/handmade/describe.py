@@ -10,9 +10,9 @@ from fourslices.auditing.findings import Finding, patches, plural
 from fourslices.auditing.handmade.ranges import best_scale, mismatch
 from fourslices.auditing.handmade.steps import Layout, Step
 from fourslices.auditing.handmade.tables import Table
-from fourslices.model.expression import Array
-from fourslices.workbook.read import Cell, ErrorValue
-from fourslices.workbook.sheet import Area, letters
+from fourslices.formula.expression import Array
+from fourslices.xlsx.read import Cell, ErrorValue
+from fourslices.xlsx.sheet import Area, letters
 
 
 def findings_of(step: Step, probe: Step | None, layout: Layout, *, printed: bool) -> Iterator[tuple[Finding, Array]]:

@@ -8,7 +8,7 @@ from scipy.special import xlog1py, xlogy
 
 from fourslices.auditing.handmade.ranges import agreement
 from fourslices.auditing.handmade.tables import Table
-from fourslices.model.expression import Array
+from fourslices.formula.expression import Array
 from fourslices.study.spec import Study
 
 _MOST_CELLS = 900

@@ -16,10 +16,10 @@ from fourslices.auditing.handmade.roles import Slices, assign
 from fourslices.auditing.handmade.steps import Layout, Step, check_steps
 from fourslices.auditing.handmade.tables import Table, find_tables
 from fourslices.errors import InputError
-from fourslices.model.expression import Array
+from fourslices.formula.expression import Array
 from fourslices.model.slices import SLICES
-from fourslices.workbook.read import Spreadsheet
-from fourslices.workbook.sheet import Area
+from fourslices.xlsx.read import Spreadsheet
+from fourslices.xlsx.sheet import Area
 
 _MOST_GRIDS = 6
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
 from fourslices.auditing.engine import Address, Engine
-from fourslices.auditing.tokens import tokens
 from fourslices.study import spelling
-from fourslices.workbook.read import Cell, ErrorValue, Spreadsheet, Value
-from fourslices.workbook.sheet import Area
+from fourslices.xlsx.read import Cell, ErrorValue, Spreadsheet, Value
+from fourslices.xlsx.sheet import Area
+from fourslices.xlsx.tokens import tokens
 
 
 class Live:

@@ -10,8 +10,8 @@ from fourslices.auditing.engine import Address
 from fourslices.auditing.handmade.ranges import Range, agreement, mismatch, own_rounding
 from fourslices.auditing.handmade.roles import Slices
 from fourslices.auditing.handmade.tables import Table
-from fourslices.model.expression import Array
-from fourslices.workbook.sheet import Area
+from fourslices.formula.expression import Array
+from fourslices.xlsx.sheet import Area
 
 
 @dataclass(frozen=True)

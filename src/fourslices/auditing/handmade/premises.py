@@ -14,14 +14,14 @@ from fourslices.auditing.handmade.ranges import agreement
 from fourslices.auditing.handmade.roles import Slices
 from fourslices.auditing.handmade.tables import Table
 from fourslices.errors import InputError
-from fourslices.model.expression import Array, Values
+from fourslices.formula.expression import Array, Values
 from fourslices.model.inputs import design_of, inputs_of
 from fourslices.model.solve import model_of
 from fourslices.report.summary import COUNTS
 from fourslices.study.options import Options, without_data
 from fourslices.study.spec import Grid
-from fourslices.workbook.read import Cell
-from fourslices.workbook.sheet import Area
+from fourslices.xlsx.read import Cell
+from fourslices.xlsx.sheet import Area
 
 _PRIOR_OPTIONS = {"treatment_prior", "control_prior", "prior_equal", "prior_table"}
 _USUAL_EQUAL = (0.5, 0.1, 0.2, 0.25, 0.3, 0.4, 0.6, 0.7, 0.75, 0.8, 0.9)

@@ -9,9 +9,9 @@ import numpy as np
 
 from fourslices.auditing.engine import Address
 from fourslices.auditing.handmade.live import Live
-from fourslices.model.expression import Array
-from fourslices.workbook.references import pattern
-from fourslices.workbook.sheet import Area
+from fourslices.formula.expression import Array
+from fourslices.xlsx.references import pattern
+from fourslices.xlsx.sheet import Area
 
 EXACT = 1e-8
 _HALF = 0.505

@@ -8,7 +8,7 @@ import numpy as np
 from fourslices.auditing.handmade.exponents import Counts, fit, likelihood
 from fourslices.auditing.handmade.ranges import agreement, mismatch
 from fourslices.auditing.handmade.tables import Table
-from fourslices.model.expression import Array
+from fourslices.formula.expression import Array
 from fourslices.model.slices import SLICES
 
 Slices = dict[str, Table]

@@ -11,7 +11,7 @@ from fourslices.auditing.handmade.margins import Margin
 from fourslices.auditing.handmade.ranges import Range, best_scale, mismatch, own_rounding
 from fourslices.auditing.handmade.roles import Slices, is_flat
 from fourslices.auditing.handmade.tables import Table
-from fourslices.model.expression import Array
+from fourslices.formula.expression import Array
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ import numpy as np
 
 from fourslices.auditing.handmade.live import Live
 from fourslices.auditing.handmade.ranges import Range
-from fourslices.model.expression import Array
-from fourslices.workbook.references import pieces
-from fourslices.workbook.sheet import Area
+from fourslices.formula.expression import Array
+from fourslices.xlsx.references import pieces
+from fourslices.xlsx.sheet import Area
 
 _NEAR = 3
 _UNEVEN = 0.035

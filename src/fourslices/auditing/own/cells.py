@@ -9,12 +9,12 @@ import numpy as np
 
 from fourslices.auditing.engine import Engine
 from fourslices.auditing.findings import differs, patches
-from fourslices.auditing.tokens import same_formula, tokens
-from fourslices.model.expression import Array, Block, Values
+from fourslices.formula.expression import Array, Block, Values
 from fourslices.model.slices import SLICES
-from fourslices.workbook.formulas import Pattern
-from fourslices.workbook.read import Cell, ErrorValue, Rows, Spreadsheet, Value
-from fourslices.workbook.sheet import Area
+from fourslices.xlsx.formulas import Pattern
+from fourslices.xlsx.read import Cell, ErrorValue, Rows, Spreadsheet, Value
+from fourslices.xlsx.sheet import Area
+from fourslices.xlsx.tokens import same_formula, tokens
 
 _MOST_EVALUATED = 30
 

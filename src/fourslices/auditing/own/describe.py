@@ -14,8 +14,8 @@ from fourslices.auditing.findings import (
     plural,
 )
 from fourslices.auditing.own.cells import Fault, Inspection
-from fourslices.model.expression import Block, Values
-from fourslices.workbook.read import Cell
+from fourslices.formula.expression import Block, Values
+from fourslices.xlsx.read import Cell
 
 _MOST_PASTED = 20
 _HEADLINES = {

@@ -12,13 +12,13 @@ from fourslices.auditing.findings import (
     differs,
 )
 from fourslices.errors import InputError
+from fourslices.formula.expression import Block, Values
 from fourslices.model.blocks import Model
-from fourslices.model.expression import Block, Values
 from fourslices.model.inputs import design_of, inputs_of
 from fourslices.study.options import with_options
 from fourslices.workbook.inputs import plain_value, read_inputs, study_from
-from fourslices.workbook.read import Cell, Spreadsheet
-from fourslices.workbook.sheet import Area
+from fourslices.xlsx.read import Cell, Spreadsheet
+from fourslices.xlsx.sheet import Area
 
 
 def check_inputs(

@@ -16,8 +16,8 @@ from fourslices.auditing.own.describe import findings_of
 from fourslices.auditing.own.inputs import check_inputs
 from fourslices.workbook.inputs import model_in
 from fourslices.workbook.layout import lay_out
-from fourslices.workbook.read import Spreadsheet
-from fourslices.workbook.sheet import Area, Book
+from fourslices.xlsx.read import Spreadsheet
+from fourslices.xlsx.sheet import Area, Book
 
 
 def audit_own(book: Spreadsheet, expected: Expected) -> Audit:

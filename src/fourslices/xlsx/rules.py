@@ -13,7 +13,7 @@ from fourslices.model.inputs import RANGES
 from fourslices.model.slices import SLICES
 from fourslices.report.figures import TIERS, decimals, decimals_format, size_key
 from fourslices.report.theme import Theme
-from fourslices.workbook.sheet import Area, Placed, Sheet, letters
+from fourslices.xlsx.sheet import Area, Placed, Sheet, letters
 
 _FIRST_FORMAT_ID = 300
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from fourslices.model.expression import CELL, JOIN, WHOLE, Array, Block, Expr, Span, Term, operator, term
+from fourslices.formula.expression import CELL, JOIN, WHOLE, Array, Block, Expr, Span, Term, operator, term
 
 
 def _function(name: str, meaning: Callable[..., Any]) -> Callable[..., Expr]:

@@ -9,12 +9,12 @@ from html import escape
 import numpy as np
 import orjson
 
-from fourslices.model.expression import Array, Values
+from fourslices.formula.expression import Array, Values
 from fourslices.report.figures import TIERS, excel_format, size_key
 from fourslices.study.spec import printable
-from fourslices.workbook.formulas import OWN_ROW, Pattern
-from fourslices.workbook.sheet import Book, Fixed, Placed, Sheet, letters
-from fourslices.workbook.skeleton import Skeleton
+from fourslices.xlsx.formulas import OWN_ROW, Pattern
+from fourslices.xlsx.sheet import Book, Fixed, Placed, Sheet, letters
+from fourslices.xlsx.skeleton import Skeleton
 
 _SMALL = 20_000
 """Up to this many cells, a sheet's XML is kept, with a gap for each value, to serve the next study of a batch."""

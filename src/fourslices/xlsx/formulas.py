@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from fourslices.model.expression import Block, Span
-from fourslices.workbook.sheet import Area, letters, sheet_prefix
+from fourslices.formula.expression import Block, Span
+from fourslices.xlsx.sheet import Area, letters, sheet_prefix
 
 OWN_ROW = "\x01"
 """Stands for the number of the row that a cell is in."""

@@ -18,7 +18,7 @@ from openpyxl.drawing.text import CharacterProperties, Paragraph, RegularTextRun
 
 from fourslices.report import plots
 from fourslices.report.theme import Theme
-from fourslices.workbook.sheet import Area
+from fourslices.xlsx.sheet import Area
 
 
 def chart_of(plot: plots.Plot, area: Area, names: Mapping[str, Area], theme: Theme) -> Any:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from fourslices.workbook.sheet import Area, letters
+from fourslices.xlsx.sheet import Area, letters
 
 _CORNER = r"(\$?)([A-Z]{1,3})(\$?)(\d{1,7})"
 _REFERENCE = re.compile(

@@ -16,10 +16,10 @@ from openpyxl.writer.excel import ExcelWriter
 
 from fourslices.report.figures import TIERS, decimals_format, excel_format
 from fourslices.report.theme import Theme
-from fourslices.workbook.charts import chart_of
-from fourslices.workbook.printing import set_up_printing
-from fourslices.workbook.rules import add_rules
-from fourslices.workbook.sheet import Book, Sheet, letters
+from fourslices.xlsx.charts import chart_of
+from fourslices.xlsx.printing import set_up_printing
+from fourslices.xlsx.rules import add_rules
+from fourslices.xlsx.sheet import Book, Sheet, letters
 
 SEAL = "fourslices-unsealed"
 _WIDTHS_ARE_FOR = 11

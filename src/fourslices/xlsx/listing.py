@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from fourslices.workbook.sheet import Sheet
+from fourslices.xlsx.sheet import Sheet
 
 FIRST_ROW = 5
 

@@ -14,9 +14,9 @@ from typing import IO, NamedTuple
 from xml.etree.ElementTree import Element, iterparse, parse
 
 from fourslices.errors import InputError
-from fourslices.sources.sizes import MAX_SPREADSHEET_BYTES, check_unpacked, file_size, opening_spreadsheet
-from fourslices.workbook.references import area_of, column_number, shifted
-from fourslices.workbook.sheet import Area
+from fourslices.sources.sizes import MAX_SPREADSHEET_BYTES, check_unpacked, file_size
+from fourslices.xlsx.references import area_of, column_number, shifted
+from fourslices.xlsx.sheet import Area
 
 MAX_CELLS = 2_000_000
 
@@ -109,23 +109,6 @@ def read_spreadsheet(path: Path, only: tuple[str, ...] | None = None) -> Spreads
             read = kind == "worksheet" and (only is None or title in wanted)
             book.sheets[title] = _rows(archive.open(target), strings, room) if read else {}
             room -= sum(map(len, book.sheets[title].values()))
-    return book
-
-
-def read_values(path: Path) -> Spreadsheet:
-    """An .xls or .ods file, without its formulas."""
-    from python_calamine import CalamineWorkbook
-
-    book = Spreadsheet(path)
-    with opening_spreadsheet(path), CalamineWorkbook.from_path(path) as workbook:
-        for name in workbook.sheet_names:
-            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
-            rows = book.sheets[name] = {}
-            for row, values in enumerate(sheet.iter_rows() if sheet.start else (), 1):
-                if values.count("") < len(values):
-                    first = sheet.end[1] + 2 - len(values) if sheet.end else 1
-                    cells = (Cell(float(value) if isinstance(value, int | float) else str(value)) for value in values)
-                    rows[row] = {column: cell for column, cell in enumerate(cells, first) if cell.value != ""}
     return book
 
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from fourslices.workbook.read import Spreadsheet
-from fourslices.workbook.references import Reference, pieces
-from fourslices.workbook.sheet import Area
+from fourslices.xlsx.read import Spreadsheet
+from fourslices.xlsx.references import Reference, pieces
+from fourslices.xlsx.sheet import Area
 
 _TOKEN = re.compile(r'("(?:[^"]|"")*")|((?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)|([^\W\d][\w.]*\(?)|(\S)')
 

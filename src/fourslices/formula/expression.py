@@ -6,11 +6,12 @@ leading axes hold many studies at once.
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Array: TypeAlias = NDArray[Any]
 Shape: TypeAlias = tuple[int, int]
@@ -24,6 +25,7 @@ WHOLE: Span = (True, True)
 COMPARE, JOIN, ADD, MULTIPLY, POWER, ATOM = range(6)
 SMALLEST = 2.3e-308
 """Excel holds nothing nearer to zero."""
+_GIVEN = itertools.count()
 
 
 class Expr:
@@ -185,6 +187,18 @@ def term(value: Term) -> Expr:
         return Expr(f'"{quoted}"', lambda: text)
     number = np.float64(value)
     return Expr(f"{value:.15G}", lambda: number, rank=ATOM if value >= 0 else ADD)
+
+
+def given(numbers: ArrayLike) -> Block:
+    """Numbers, in any shape that broadcasts, for an expression that is only to be computed."""
+    table = np.atleast_2d(np.asarray(numbers, float))
+    return Block(f"given_{next(_GIVEN)}", "", "number", (table.shape[-2], table.shape[-1]), constant=table)
+
+
+def evaluate(expression: Expr) -> Array:
+    """The value of an expression that reads no input."""
+    with np.errstate(all="ignore"):
+        return np.asarray(expression.compute(Values({}, {})))
 
 
 def operator(left: Term, sign: str, right: Term, meaning: Callable[..., Any], rank: int) -> Expr:

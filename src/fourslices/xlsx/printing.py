@@ -8,7 +8,7 @@ from openpyxl.worksheet.pagebreak import Break
 from openpyxl.worksheet.properties import PageSetupProperties
 from openpyxl.worksheet.worksheet import Worksheet
 
-from fourslices.workbook.sheet import Sheet
+from fourslices.xlsx.sheet import Sheet
 
 _PAGE = (700, 490)
 """Points that a landscape page of either size has inside its margins, less an allowance for other fonts."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fourslices.model.expression import Array, Block
+from fourslices.formula.expression import Array, Block
 from fourslices.report.plots import Plot
 
 

@@ -1,0 +1,61 @@
+"""The batch command."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from fourslices.cli.common import (
+    OUTPUT,
+    PATH,
+    force_option,
+    json_option,
+    output_option,
+    theme_option,
+)
+from fourslices.cli.output import print_json, progress, tell
+from fourslices.cli.study_options import StudyOptions, with_study_options
+
+
+@click.command()
+@click.argument("table", type=PATH)
+@click.option("--summary-only", is_flag=True, help="Write only the index.")
+@click.option("--jobs", metavar="N", type=click.IntRange(1), help="Cores to use. The default is all.")
+@json_option
+@output_option
+@theme_option
+@force_option
+@with_study_options
+def batch(
+    options: StudyOptions,
+    table: Path,
+    summary_only: bool,
+    jobs: int | None,
+    json: bool,
+    output: Path | None,
+    theme: Path | None,
+    force: bool,
+) -> None:
+    """Write a workbook for each row of a table, and an index.
+
+    \b
+    fourslices batch trials.csv --lower-is-better
+    fourslices batch trials.csv --columns study=author --summary-only
+    """
+    from fourslices.batch.run import write_batch
+    from fourslices.report.theme import load_theme
+    from fourslices.sources.comparisons import read_comparisons
+
+    options.refuse_counts(why="is for one comparison: a batch takes its counts from the table.")
+    comparisons = read_comparisons(table, options.settings(), *options.filters())
+    folder = output or OUTPUT / table.stem
+    rows = write_batch(
+        comparisons, folder, load_theme(theme), summary_only=summary_only, jobs=jobs, force=force, progress=progress
+    )
+    refused = [row for row in rows if row["error"]]
+    for row in refused:
+        tell(f"Refused {table.name}, line {row['line']} ({row['study']}): {row['error']}")
+    if json:
+        print_json(rows)
+    tell(f"Wrote {folder / 'index.xlsx'}: {len(rows) - len(refused):,} done, {len(refused):,} refused.")
+    sys.exit(int(bool(refused)))

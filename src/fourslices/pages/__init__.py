@@ -1,0 +1,1 @@
+"""One typed document, rendered as PDF, HTML, Word or a picture."""
