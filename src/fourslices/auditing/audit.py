@@ -55,10 +55,12 @@ def read_any(path: Path) -> Spreadsheet:
 
 def _audit(path: Path, expected: Expected) -> Audit:
     book = read_any(path)
+    result = None
     if is_ours(book):
         from fourslices.auditing.own.judge import audit_own
 
         result = audit_own(book, expected)
+    if result:
         tables = [area for name in book.names if name.startswith("slice_") and (area := book.area(name))]
     else:
         from fourslices.auditing.handmade.judge import audit_handmade

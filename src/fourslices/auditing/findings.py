@@ -1,6 +1,6 @@
 """What an audit is told to expect, and what it reports."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from textwrap import fill
 from typing import Any, Literal
@@ -11,9 +11,15 @@ from fourslices.formula.expression import Array
 from fourslices.study.options import Options, with_options, without_data
 from fourslices.study.spec import GROUPS, Study
 from fourslices.xlsx.read import Spreadsheet
+from fourslices.xlsx.references import shifted
 from fourslices.xlsx.sheet import Area
 
 Severity = Literal["wrong", "fragile", "note"]
+Verdict = Literal["passed", "faults", "partly checked", "not audited"]
+Address = tuple[str, int, int]
+Content = str | float | None
+"""What goes in a cell: a formula if it starts with "=", else text, a number or nothing."""
+_STATUS: dict[Verdict, int] = {"not audited": 2, "faults": 1, "partly checked": 3}
 _MOST_PATCHES = 8
 MOST_TRACED = 6
 """Following a finding through to the answer takes a recalculation, so only the first few get one."""
@@ -48,6 +54,14 @@ class Finding:
     message: str
     step: str = ""
     """The slice that it belongs to, if any."""
+    fix: str | None = None
+    """The formula for its first cell, with its "=". A repair fills it across the area, unless there are `edits`."""
+    edits: Mapping[Address, Content] = field(default_factory=dict, compare=False, repr=False)
+    """What a repair writes, where filling one formula across the area will not do."""
+    names: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
+    """The defined names that a repair points elsewhere, each with its reference."""
+    found: str = ""
+    """What its first cell now holds. The audit fills this in."""
 
     @property
     def sheet(self) -> str:
@@ -57,8 +71,31 @@ class Finding:
     def cells(self) -> str:
         return self.area.cells()
 
+    @property
+    def changes(self) -> Mapping[Address, Content]:
+        """Each cell that mending it changes."""
+        if self.edits or not self.fix:
+            return self.edits
+        sheet, row, column, rows, columns = self.area
+        return {
+            (sheet, row + down, column + along): shifted(self.fix, down, along)
+            for down, along in np.ndindex(rows, columns)
+        }
+
     def __str__(self) -> str:
         return f"{self.severity.upper()} {self.sheet}!{self.cells} ({self.kind}): {self.message}"
+
+
+@dataclass(frozen=True)
+class TrueResults:
+    """`where` names the study and says which axis is the treatment's. `values` has the keys of `show --json`."""
+
+    where: str
+    values: Mapping[str, float]
+
+    def __str__(self) -> str:
+        figures = ", ".join(f"{key} {value:.6g}" for key, value in self.values.items())
+        return f"True results ({self.where}): {figures}."
 
 
 @dataclass
@@ -70,27 +107,41 @@ class Audit:
     findings: list[Finding] = field(default_factory=list)
     checked: list[str] = field(default_factory=list)
     not_checked: list[str] = field(default_factory=list)
+    """Whatever could not be established. A file with any such thing does not pass."""
     error: str | None = None
+    results: list[TrueResults] = field(default_factory=list)
+    """For each study in the file, what its inputs truly give."""
+    sha256: str | None = None
     excerpts: list[tuple[Area, list[list[Any]]]] = field(default_factory=list, repr=False)
     """The cells around the faults, for the report workbook."""
 
     @property
-    def passed(self) -> bool:
-        return not self.error and all(finding.severity == "note" for finding in self.findings)
+    def faults(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity != "note"]
 
     @property
-    def verdict(self) -> str:
-        faults = sum(finding.severity != "note" for finding in self.findings)
-        return "not audited" if self.error else "passed" if self.passed else plural(faults, "fault")
+    def verdict(self) -> Verdict:
+        if self.error:
+            return "not audited"
+        if self.faults:
+            return "faults"
+        return "partly checked" if self.not_checked else "passed"
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict == "passed"
 
     def as_json(self) -> dict[str, Any]:
         findings = [
-            {key: getattr(each, key) for key in ("severity", "kind", "sheet", "cells", "message")}
+            {key: getattr(each, key) for key in ("severity", "kind", "sheet", "cells", "message", "fix")}
             for each in self.findings
         ]
         return {
             "file": self.file,
+            "verdict": self.verdict,
+            "sha256": self.sha256,
             "inputs": self.inputs,
+            "results": [{"where": each.where, **each.values} for each in self.results],
             "findings": findings,
             "checked": self.checked,
             "not_checked": self.not_checked,
@@ -98,13 +149,25 @@ class Audit:
         }
 
     def __str__(self) -> str:
-        inputs = ", ".join(f"{key} {value}" for key, value in self.inputs.items() if value is not None)
-        lines = [f"Inputs: {inputs}", *map(str, self.findings), f"Checked: {'; '.join(self.checked)}."]
-        lines += [f"Not checked: {'; '.join(self.not_checked)}."] * bool(self.not_checked)
+        lines = []
+        if inputs := ", ".join(f"{key} {value}" for key, value in self.inputs.items() if value is not None):
+            lines.append(f"Inputs: {inputs}")
+        lines += [*map(str, self.findings), *map(str, self.results)]
+        if self.checked:
+            lines.append(f"Checked: {'; '.join(self.checked)}.")
+        if self.not_checked:
+            lines.append(f"Not checked: {'; '.join(self.not_checked)}.")
         wrapped = (
             fill(line, 110, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False) for line in lines
         )
-        return "\n".join([f"{self.file}: {self.verdict}", *wrapped])
+        verdict = plural(len(self.faults), "fault") if self.verdict == "faults" else self.verdict
+        return "\n".join([f"{self.file}: {verdict}", *wrapped])
+
+
+def exit_status(audits: Iterable[Audit]) -> int:
+    """That of the gravest verdict."""
+    verdicts = {audit.verdict for audit in audits}
+    return next((status for verdict, status in _STATUS.items() if verdict in verdicts), 0)
 
 
 def manual_calculation(book: Spreadsheet) -> list[Finding]:

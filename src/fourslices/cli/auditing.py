@@ -33,7 +33,7 @@ def audit(
     fourslices audit *.xlsx --treatment 14/15 --control 2/15 -o report.xlsx
     """
     from fourslices.auditing.audit import audit_or_refusal, workbooks_in
-    from fourslices.auditing.findings import Expected
+    from fourslices.auditing.findings import Expected, exit_status
     from fourslices.report.theme import load_theme
 
     if "data" in options.given:
@@ -53,4 +53,4 @@ def audit(
         from fourslices.auditing.report import write_report
 
         tell(f"Wrote {write_report(audits, output, load_theme(theme), force=force)}")
-    sys.exit(2 if any(each.error for each in audits) else int(not all(each.passed for each in audits)))
+    sys.exit(exit_status(audits))

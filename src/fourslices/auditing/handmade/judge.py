@@ -102,7 +102,7 @@ class Judge:
             )
         audit.not_checked += [f"the {name}, which was not found" for name in SLICES if name not in self.slices]
         others = [table.body.area() for table in helpers]
-        audit.not_checked += [f"the table at {area.sheet}!{area.cells()}" for area in others[:5]] + ["any other cells"]
+        audit.not_checked += [f"the table at {area.sheet}!{area.cells()}" for area in others[:5]]
         return audit
 
     def _probe(self, cells: CountCells | None) -> list[Step | None]:
