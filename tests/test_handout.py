@@ -30,7 +30,7 @@ def pdf_text(path):
 
 def html_slices(path):
     """Each slice's cells as (roles, text), and the power of ten that its note gives."""
-    for section in re.findall(r"<section>.*?</section>", path.read_text("utf-8"), re.S):
+    for section in re.findall(r"<section.*?</section>", path.read_text("utf-8"), re.S):
         if 'class="slice' in section:
             power = re.search(r"each figure by 10([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)", section)
             rows = [re.findall(r'<td class="([^"]*)">([^<]*)', row) for row in re.findall("<tr>.*?</tr>", section)]

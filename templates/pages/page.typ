@@ -1,39 +1,37 @@
-// The design of every PDF. All text arrives as data, so none of it is read as markup.
+// The design of every PDF and picture. All text arrives as data, so none of it is read as markup.
 #let data = json(bytes(sys.inputs.data))
-#let contents = data.document
 #let colour(role) = rgb("#" + data.colours.at(role))
+#let (band, ink, muted, accent) = ("band", "ink", "muted", "accent").map(colour)
+#let dotted = (paint: muted, thickness: 0.6pt, dash: "dotted")
 #let built-in = "Libertinus Serif"
+#let text-width = 180mm
 
-#set document(title: contents.title, date: none)
-#set text(font: (data.font, "Carlito", built-in), size: 10.5pt, fill: colour("ink"), number-width: "tabular")
-#set page(paper: data.paper, margin: (x: 15mm, top: 16mm, bottom: 18mm), footer: context {
-  set text(8pt, fill: colour("muted"))
-  align(center, counter(page).display("1 / 1", both: true))
-})
+#set text(font: (data.font, "Carlito", built-in), size: 10.5pt, fill: ink, number-width: "tabular")
 #set par(spacing: 0.75em, leading: 0.55em)
 #set block(spacing: 0.8em)
-#show heading: set text(12.5pt, fill: colour("accent"))
-#show heading: set block(above: 0pt, below: 0.65em)
+#set super(typographic: false, size: 0.72em)
+#show heading: set text(12.5pt, fill: accent)
+#show heading: set block(above: 1.5em, below: 0.65em)
 
-#let words(item) = {
-  if item.style == "note" { text(9pt, fill: colour("muted"), item.text) }
-  else if item.style == "worked" { block(stroke: (left: 2pt + colour("rule")), inset: (left: 7pt, y: 2pt), text(9.5pt, item.text)) }
-  else if item.style == "answer" { block(fill: colour("band"), inset: 9pt, width: 100%, strong(item.text)) }
-  else { item.text }
+#let paragraph(item) = {
+  let styles = (plain: it => it, bold: strong, italic: emph, raised: super)
+  let words = item.spans.map(span => styles.at(span.style)(span.text)).join()
+  if item.style == "note" { text(9pt, fill: muted, words) }
+  else if item.style == "worked" { block(stroke: (left: 2pt + colour("rule")), inset: (left: 7pt, y: 2pt), text(9.5pt, words)) }
+  else if item.style == "answer" { block(fill: band, inset: 9pt, width: 100%, breakable: false, strong(words)) }
+  else { words }
 }
 
-#let listing(item) = text(9pt, table(
+#let listing(item) = block(breakable: item.rows.len() > 24 or item.word_columns.len() > 1, text(9pt, table(
   columns: item.header.len(),
-  stroke: (_, y) => (bottom: if y == 0 { 0.6pt + colour("ink") } else { 0.3pt + colour("band") }),
+  stroke: (_, y) => (bottom: if y == 0 { 0.6pt + ink } else { 0.3pt + band }),
   inset: (x: 6pt, y: 3.6pt),
-  align: (x, _) => if x == 0 and item.labelled { left } else { right },
+  align: range(item.header.len()).map(x => if x in item.word_columns { left } else { right }),
   table.header(..item.header.map(strong)),
   ..item.rows.flatten(),
-))
+)))
 
-#let (band, ink) = (colour("band"), colour("ink"))
-#let dotted = (paint: colour("muted"), thickness: 0.6pt, dash: "dotted")
-#let cell((figure, roles)) = if roles == "" { figure } else {
+#let cell((figure, roles)) = if roles == () { figure } else {
   let body = if "blank" in roles { box(width: 2.2em, stroke: (bottom: dotted), outset: (bottom: 1pt), hide("0")) } else { figure }
   if "axis" in roles or "diagonal" in roles { body = text(weight: "bold", body) }
   if "outside" in roles { body = text(style: "italic", body) }
@@ -46,35 +44,60 @@
 }
 
 // The largest type that fits, and never under 7 pt. Measuring one line of text is far quicker than a table.
-#let slice(item) = layout(room => {
-  let (rows, columns) = (item.rows.len(), item.rows.first().len())
-  let spare(size, font) = (room.width - measure(text(size, weight: "bold", ..font, item.widest)).width) / (2 * columns)
+#let matrix(item) = context {
+  let (rows, columns) = (item.rows.len(), item.widest.len())
+  let room = text-width - if item.down == "" { 0pt } else { 11pt }
+  let spare(size, font) = (room - measure(text(size, weight: "bold", ..font, item.widest.join())).width) / (2 * columns)
   let tries = ((9.5pt, (:), 4pt), (8.5pt, (:), 2.5pt), (7.5pt, (:), 1.8pt), (7pt, (:), 1.2pt), (7pt, (font: built-in), -1in))
   let (size, font, _) = tries.find(((size, font, gap)) => spare(size, font) >= gap)
-  set text(size, ..font)
-  table(
+  let figures = text(size, ..font, table(
     columns: columns,
     stroke: none,
     align: right,
     inset: (x: calc.min(0.97 * spare(size, font), 16pt), y: if rows < 8 { 7pt } else if rows < 15 { 4pt } else { 3pt }),
     ..item.rows.join().map(cell),
-  )
-})
-
-#let part(item) = {
-  if item.kind == "text" { block(words(item)) }
-  else if item.kind == "table" { block(listing(item)) }
-  else if item.kind == "slice" { block(slice(item)) }
-  else if item.kind == "plot" { image(bytes(item.svg), format: "svg", width: 250pt, alt: item.title) }
-  else if item.kind == "stack" { stack(spacing: 4pt, ..item.parts.map(part)) }
-  else { grid(columns: (1fr, 1fr), column-gutter: 6pt, ..item.parts.map(part)) }
+  ))
+  let name(words) = text(9pt, weight: "bold", fill: accent, words)
+  block(breakable: false, if item.down == "" { figures } else {
+    grid(columns: (11pt, auto), row-gutter: 4pt,
+      none, align(center, name(item.across)),
+      align(horizon, rotate(-90deg, reflow: true, box(name(item.down)))), figures)
+  })
 }
 
-#block(below: 0.9em, text(19pt, weight: "bold", fill: colour("accent"), contents.title))
-#text(9pt, fill: colour("muted"), contents.subtitle)
-#for each in contents.sections {
-  block(breakable: false, above: 1.5em, width: 100%, {
-    heading(each.heading)
-    each.parts.map(part).join()
+#let part(item) = {
+  if item.kind == "Text" { paragraph(item) }
+  else if item.kind == "Listing" { listing(item) }
+  else if item.kind == "Matrix" { matrix(item) }
+  else if item.kind == "Lines" { for _ in range(item.count) { block(width: 100%, height: 20pt, spacing: 0pt, stroke: (bottom: dotted)) } }
+  else if item.kind == "Chart" { image(bytes(item.svg), format: "svg", width: 250pt, alt: item.title) }
+  else { grid(columns: (250pt, 250pt), column-gutter: 10pt, ..(item.left, item.right).map(side => side.map(it => block(part(it))).join())) }
+}
+
+// A sticky block stays on the same page as the next, as far as that is possible.
+#let section(item) = {
+  if item.heading != "" { heading(item.heading) } else { v(1.2em, weak: true) }
+  for (number, each) in item.parts.enumerate(start: 1) {
+    let next = item.parts.at(number, default: none)
+    block(sticky: next != none and (item.together or next.kind == "Lines"), part(each))
+  }
+}
+
+#if "section" in data {
+  set page(width: auto, height: auto, margin: 6pt, fill: colour("paper"))
+  context block(width: calc.min(text-width, measure(section(data.section)).width + 1pt), section(data.section))
+} else {
+  let contents = data.document
+  set document(title: contents.title, date: none)
+  set page(paper: data.paper, margin: (x: 15mm, top: 16mm, bottom: 18mm), footer: context {
+    set text(8pt, fill: muted)
+    grid(columns: (1fr, auto), contents.course, counter(page).display("1 / 1", both: true))
   })
+  if contents.course != "" { block(text(10pt, fill: muted, contents.course)) }
+  block(below: 0.9em, text(19pt, weight: "bold", fill: accent, contents.title))
+  text(9pt, fill: muted, contents.subtitle)
+  for each in contents.sections {
+    if each.new_page { pagebreak(weak: true) }
+    section(each)
+  }
 }

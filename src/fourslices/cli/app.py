@@ -10,7 +10,7 @@ import warnings
 import click
 
 from fourslices import __version__
-from fourslices.cli import analysing, auditing, batches, teaching
+from fourslices.cli import analysing, auditing, batches, handouts, teaching
 from fourslices.cli.output import tell
 from fourslices.errors import InputError
 
@@ -21,7 +21,7 @@ from fourslices.errors import InputError
         analysing.show,
         analysing.new,
         auditing.audit,
-        teaching.handout,
+        handouts.handout,
         teaching.exercise,
         teaching.mark,
         batches.batch,

@@ -2,15 +2,16 @@
 
 from fourslices.formula.expression import Values
 from fourslices.handout import page
-from fourslices.handout.drawing import draw, heat_map
+from fourslices.handout.charts import chart_of, heat_map
 from fourslices.handout.slices import Slices
 from fourslices.model.slices import SLICES
 from fourslices.model.solve import Solution
+from fourslices.pages.document import Beside, Document, Section
 from fourslices.report import excerpt, plots, tables
 from fourslices.report.figures import figure, show
 
 
-def question(slices: Slices) -> page.Item:
+def question(slices: Slices) -> Section:
     study, values = slices.solution.study, slices.values
     rows = [
         (
@@ -42,7 +43,7 @@ def results(plan: tables.Table, values: Values) -> page.Item:
     )
 
 
-def worked_example(solution: Solution) -> page.Item:
+def worked_example(solution: Solution) -> Document:
     study, values, slices = solution.study, solution.values, Slices(solution)
     rows, note = excerpt.difference_rows(values, 21)
     difference = page.table([values.blocks[key].label for key in tables.DIFFERENCE], rows, labelled=False)
@@ -52,9 +53,7 @@ def worked_example(solution: Solution) -> page.Item:
         page.section(
             "The difference",
             page.text(f"The difference is treatment minus control. {note}"),
-            page.beside(
-                difference, {"kind": "stack", "parts": [heat_map(values), draw(plots.GRID_DIFFERENCE, values)]}
-            ),
+            Beside((difference,), (heat_map(values), chart_of(plots.GRID_DIFFERENCE, values))),
         ),
     ]
     if "treatment_curve" in values:
@@ -67,11 +66,11 @@ def worked_example(solution: Solution) -> page.Item:
             page.section(
                 "The beta curves",
                 page.text(f"{opening} take any value, their posteriors are {curves}."),
-                page.beside(*(draw(plot, values) for plot in plots.CURVES)),
+                page.beside(*(chart_of(plot, values) for plot in plots.CURVES)),
             )
         )
     if study.draws:
-        drawn = [draw(plot, values) for plot in plots.SIMULATED]
+        drawn = [chart_of(plot, values) for plot in plots.SIMULATED]
         opening = (
             f"These are {study.draws:,} pairs drawn from the posteriors. "
             "The share of them above the line of equality estimates P(higher)."

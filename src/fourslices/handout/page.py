@@ -1,28 +1,28 @@
-"""A page's contents as plain data, which the Typst and HTML templates lay out. Text is never markup."""
+"""Shorthand for the types in pages/document.py."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-Item = dict[str, Any]
+from fourslices.pages.document import Beside, Document, Listing, Part, Section, Text
+
+Item = Any
 
 
-def text(words: str, style: str = "text") -> Item:
-    """The styles are text, note, worked and answer."""
-    return {"kind": "text", "style": style, "text": words}
+def text(words: str, style: Any = "body") -> Text:
+    return Text(words, style)
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[str]], *, labelled: bool = True) -> Item:
-    return {"kind": "table", "header": list(header), "rows": [list(row) for row in rows], "labelled": labelled}
+def table(header: Sequence[str], rows: Iterable[Sequence[str]], *, labelled: bool = True) -> Listing:
+    return Listing(tuple(header), tuple(map(tuple, rows)), (0,) if labelled else ())
 
 
-def beside(*items: Item) -> Item:
-    return {"kind": "beside", "parts": list(items)}
+def beside(left: Part, right: Part) -> Beside:
+    return Beside((left,), (right,))
 
 
-def section(heading: str, *items: Item) -> Item:
-    """A section is never split across pages."""
-    return {"heading": heading, "parts": [item for item in items if item.get("text") != ""]}
+def section(heading: str, *parts: Part) -> Section:
+    return Section(heading, parts)
 
 
-def document(title: str, subtitle: str, *sections: Item) -> Item:
-    return {"title": title, "subtitle": subtitle, "sections": list(sections)}
+def document(title: str, subtitle: str, *sections: Section) -> Document:
+    return Document(title, subtitle, sections)

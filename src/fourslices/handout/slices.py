@@ -2,12 +2,14 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Any, cast
 
 import numpy as np
 
 from fourslices.handout import page
 from fourslices.handout.numbers import printed, raised
 from fourslices.model.solve import Solution
+from fourslices.pages.document import Cell, Matrix
 from fourslices.report import excerpt, tables
 from fourslices.report.figures import figures, show
 from fourslices.study.spec import GROUPS
@@ -101,8 +103,8 @@ class Slices:
             top = [self.printed.scales["control"].figure(each) for each in values["control_likelihood"][0, columns]]
             lines = [[(each, "outside") for each in ("", *top, "")], *lines]
             lines = [[(each, "outside"), *line] for each, line in zip(("", "", *left, ""), lines, strict=True)]
-        widest = "".join(max((figure for figure, _ in column), key=len) for column in zip(*lines, strict=True))
-        return {"kind": "slice", "rows": lines, "widest": widest}
+        cells = [[Cell(text, cast(Any, tuple(roles.split()))) for text, roles in line] for line in lines]
+        return Matrix(tuple(map(tuple, cells)))
 
     def working(self, name: str) -> str:
         cell, values = self.worked, self.values

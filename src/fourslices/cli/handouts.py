@@ -1,0 +1,42 @@
+"""The handout command."""
+
+from pathlib import Path
+
+import click
+
+from fourslices.cli.common import (
+    OUTPUT,
+    STUDIES,
+    force_option,
+    output_option,
+    paper_option,
+    study_argument,
+    theme_option,
+)
+from fourslices.cli.output import tell
+from fourslices.cli.study_options import StudyOptions, with_study_options
+
+
+@click.command(epilog=STUDIES)
+@study_argument
+@paper_option
+@output_option
+@theme_option
+@force_option
+@with_study_options
+def handout(
+    options: StudyOptions, study: str | None, paper: str, output: Path | None, theme: Path | None, force: bool
+) -> None:
+    """Typeset a worked example, as PDF or HTML.
+
+    \b
+    fourslices handout topic21 --paper letter
+    fourslices handout --treatment 38/55 --control 17/52 -o trial.html
+    """
+    from fourslices.handout.write import write_handout
+    from fourslices.model.solve import solve
+    from fourslices.report.theme import load_theme
+
+    solution = solve(options.study(study))
+    path = output or OUTPUT / f"{solution.study.stem}.pdf"
+    tell(f"Wrote {write_handout(solution, path, load_theme(theme), paper=paper, force=force)}")
