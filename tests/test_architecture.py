@@ -12,6 +12,8 @@ FLOW = [
     "study",
     "sources",
     "bayes",
+    "results",
+    "priors",
     "model",
     "report",
     "xlsx",

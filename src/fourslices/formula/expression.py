@@ -13,6 +13,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from fourslices.formula.inputs import Input
+
 Array: TypeAlias = NDArray[Any]
 Shape: TypeAlias = tuple[int, int]
 Span: TypeAlias = tuple[bool, bool]
@@ -112,7 +114,7 @@ class Expr:
 
 
 class Block(Expr):
-    """A labelled rectangle of cells: a formula (`source`), fixed numbers (`constant`), or else an input."""
+    """A labelled rectangle of cells: a formula (`source`), fixed numbers (`constant`), or an input (`declared`)."""
 
     def __init__(
         self,
@@ -122,8 +124,11 @@ class Block(Expr):
         shape: Shape,
         source: Expr | None = None,
         constant: Array | None = None,
+        declared: Input | None = None,
+        named: bool = False,
     ) -> None:
         super().__init__("", np.asarray, shape=shape)
+        self.declared, self.named = declared, named
         self.key, self.label, self.kind, self.source, self.constant = key, label, kind, source, constant
 
     @property
@@ -150,15 +155,16 @@ class Values:
         self.blocks, self.given = blocks, given
         self._known: dict[str, Array] = {}
 
-    def __getitem__(self, key: str) -> Array:
+    def __getitem__(self, block: Block | str) -> Array:
+        """A block's value. A public result may also be asked for by its name."""
         with np.errstate(all="ignore"):
-            return self.of(self.blocks[key])
+            return self.of(self.blocks[block] if isinstance(block, str) else block)
 
     def __contains__(self, key: object) -> bool:
         return key in self.blocks
 
-    def item(self, key: str) -> Any:
-        return self[key].item()
+    def item(self, block: Block | str) -> Any:
+        return self[block].item()
 
     def of(self, block: Block) -> Array:
         value = self._known.get(block.key)

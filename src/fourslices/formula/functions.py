@@ -82,6 +82,10 @@ def flag(test: Expr) -> Expr:
     return IF(test, 1, 0)
 
 
+def logistic(log_odds: Expr) -> Expr:
+    return 1 / (1 + EXP(MIN(-log_odds, 700)))
+
+
 def _over(name: str, reduce: Callable[..., Any], x: Expr, span: Span = WHOLE) -> Expr:
     axes = tuple(axis for axis, spanned in zip((-2, -1), span, strict=True) if spanned)
     shape = (1 if span[0] else x.shape[0], 1 if span[1] else x.shape[1])

@@ -43,7 +43,7 @@ class Check:
 
 
 def add_checks(m: Model) -> None:
-    m.section("checks", "Checks")
+    m.section("Checks")
     failed: Expr | None = None
     messages = []
     for stage, checks in (("inputs", _inputs(m)), ("grid", _grid(m)), ("range", _range(m)), ("sums", _sums(m))):

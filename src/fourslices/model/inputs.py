@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fourslices.formula.functions import LOWER, flag
-from fourslices.model.blocks import Design, Model
+from fourslices.model.blocks import Design
 from fourslices.study.spec import GROUPS, MAX_TRIALS, NEARLY_ZERO, Study
 
 SUBSET = tuple(f"subset_{role}_{end}" for role in GROUPS for end in ("from", "to"))
@@ -29,35 +28,6 @@ RANGES = {
 }
 """What an input cell takes, by the last word of its name. Successes are not held to the trials here, so that either
 can be typed first."""
-
-
-def add_inputs(m: Model) -> None:
-    m.section("inputs", "Inputs")
-    m.input("title", "Title", "text")
-    m.input("source", "Source", "text")
-    for role in GROUPS:
-        m.input(f"{role}_label", "Name", "text")
-        m.input(f"{role}_successes", "Successes", "count")
-        m.input(f"{role}_trials", "Trials", "count")
-        m.input(f"{role}_grid_start", "Fixed grid: start")
-        m.input(f"{role}_grid_step", "Fixed grid: step")
-        if m.design.prior != "table":
-            m.input(f"{role}_prior_a", "Beta prior: a")
-            m.input(f"{role}_prior_b", "Beta prior: b")
-            m.input(f"{role}_above", "A value to exceed")
-    m.input("level", "Level of the intervals", "level")
-    m.input("threshold", "Threshold for the difference")
-    m.input("lower_is_better", "Lower is better (yes or no)", "text")
-    for key in SUBSET:
-        m.input(key, key.rpartition("_")[2].title())
-    if m.design.prior == "table":
-        m.input("prior_weights", "Prior weights", shape=(m.design.rows, m.design.columns))
-    else:
-        m.input("margin", "Margin around zero")
-    if m.design.prior == "testing":
-        m.input("prior_equal", "Prior probability of equality")
-    m.section("wording", "Direction")
-    m.add("prefers_lower", "Lower is better (1 = yes)", flag(LOWER(m["lower_is_better"]).equals("yes")))
 
 
 def design_of(study: Study, points: int) -> Design:

@@ -7,20 +7,25 @@ from typing import Any
 
 import numpy as np
 
+from fourslices.bayes.axes import COARSE, following_axes
+from fourslices.bayes.likelihood import group_likelihood
+from fourslices.bayes.sample import typed_sample
+from fourslices.bayes.slices import SLICES, four_slices
 from fourslices.errors import InputError
 from fourslices.formula.expression import Array, Values
+from fourslices.formula.functions import LOWER, flag, join
 from fourslices.model.blocks import Design, Model
 from fourslices.model.checks import add_checks
-from fourslices.model.continuous import add_continuous
-from fourslices.model.curves import add_curves
-from fourslices.model.difference import add_difference
-from fourslices.model.grid import add_grid, add_posteriors
-from fourslices.model.inputs import add_inputs, design_of, inputs_of
-from fourslices.model.priors import add_prior
+from fourslices.model.inputs import design_of, inputs_of
 from fourslices.model.simulation import add_simulation
-from fourslices.model.slices import add_slices
-from fourslices.model.wording import COARSE, add_wording
-from fourslices.study.spec import Study
+from fourslices.model.wording import add_wording
+from fourslices.priors.beta import BetaPrior
+from fourslices.priors.table import TablePrior
+from fourslices.priors.testing import TestingPrior
+from fourslices.results.difference import read_grid
+from fourslices.results.reading import Settings
+from fourslices.study import inputs as declared
+from fourslices.study.spec import GROUPS, Study
 
 _POINTS = (11, 21, 41, 81)
 _CLOSE_ENOUGH = 0.015
@@ -30,11 +35,29 @@ _CELLS_AT_ONCE = 1_000_000
 @lru_cache(maxsize=16)
 def model_of(design: Design) -> Model:
     m = Model(design)
-    for add in (add_inputs, add_posteriors, add_grid, add_prior, add_slices, add_difference):
-        add(m)
-    if design.prior != "table":
-        add_continuous(m)
-        add_curves(m)
+    scope = m.scope.section("Inputs", "")
+    scope.input(declared.TITLE), scope.input(declared.SOURCE)
+    samples = tuple(typed_sample(scope, role) for role in GROUPS)
+    lower = scope.add(
+        "prefers_lower", "Lower is better (1 = yes)", flag(LOWER(scope.input(declared.LOWER_IS_BETTER)).equals("yes"))
+    )
+    margin = None if design.prior == "table" else scope.input(declared.MARGIN)
+    settings = Settings(scope.input(declared.LEVEL), scope.input(declared.THRESHOLD), margin, lower)
+    prior = {"beta": BetaPrior, "testing": TestingPrior, "table": TablePrior}[design.prior](scope, samples)
+    axes = following_axes(
+        scope, samples, prior.posteriors, (design.rows, design.columns), diagonal=prior.needs_diagonal
+    )
+    scope = scope.section("The likelihoods", "They are worked in logs, so that large samples do not round to 0.")
+    rows, columns = (
+        group_likelihood(scope.within(each.role), p, each.counts) for each, p in zip(samples, axes.values, strict=True)
+    )
+    scope.add("likelihood_log_scale", "Log of the factor taken out", rows.log_scale + columns.log_scale)
+    slices = four_slices(scope, axes, prior.cells(axes), rows.values * columns.values)
+    for name in SLICES:
+        heading = join("Down the rows: ", samples[0].label, ".  Across the columns: ", samples[1].label, ".")
+        scope.text(f"{name}_heading", "Heading", heading)
+    read_grid(scope, axes, slices.posterior, settings)
+    prior.curves(settings)
     if design.draws:
         add_simulation(m)
     add_checks(m)

@@ -1,21 +1,19 @@
 """The sentences, as formulas, so that they follow retyped inputs. No decimal stands in quotes: locales differ."""
 
+from fourslices.bayes.axes import COARSE
 from fourslices.formula.expression import Block, Expr, Term
 from fourslices.formula.functions import ABS, AND, BETADIST, FIXED, IF, INT, LOG10, MAX, MEDIAN, MIN, OR, ROUND, join
 from fourslices.model.blocks import Model
-from fourslices.model.grid import WIDE_SD
 from fourslices.study.spec import GROUPS
 
-COARSE = 0.1 / WIDE_SD
-"""A step of more standard deviations than this is coarser than the chapter's grid is allowed to be."""
 _MISSED = 0.05
 
 
 def add_wording(m: Model) -> None:
-    m.section("wording", "Parts of the answer")
+    m.section("Parts of the answer")
     m.add("level_words", "Level", join(ROUND(100 * m["level"], 6), "%"), "text")
     _add_answer(m)
-    m.section("wording", "Notes")
+    m.section("Notes")
     _add_prior(m)
     _add_caution(m)
     window = (

@@ -6,24 +6,19 @@ from fourslices.formula.expression import Block
 from fourslices.model.blocks import Model
 from fourslices.xlsx.sheet import Sheet
 
-_SHEETS = {
-    "Grid": ("Workings: the grid, the prior and the likelihoods", ("grid", "slices", "difference")),
-    "Integrals": ("Workings: comparing the two beta curves", ("integrals",)),
-    "Plots": ("Workings: points for the charts", ("plots",)),
-    "Wording": ("Workings: the sentences", ("wording", "checks")),
-}
+_SHEETS = {"Workings": "Workings"}
 _FIRST = 3
 
 
 def workings(m: Model, placed: Container[str]) -> list[Sheet]:
     sheets = []
-    for name, (title, topics) in _SHEETS.items():
-        sheet = Sheet(name, [58, 26, 150 if name == "Wording" else 15], workings=True)
+    for name, title in _SHEETS.items():
+        sheet = Sheet(name, [58, 26, 15], workings=True)
         sheet.title(1, title, "Nothing here needs changing. Formulas refer to these cells by the names in grey.")
         row, breaks = 4, []
         for section in m.sections:
             blocks = [block for block in section.blocks if block.key not in placed]
-            if section.topic in topics and blocks:
+            if blocks:
                 breaks.append(row)
                 sheet.text(row, 1, section.title, "section")
                 if section.note:
@@ -45,7 +40,7 @@ def _add_blocks(sheet: Sheet, row: int, blocks: list[Block]) -> int:
             continue
         sheet.text(row, 1, block.label)
         sheet.text(row, 2, block.key, "name")
-        sheet.put(row, _FIRST, block, "label" if sheet.name == "Wording" else "value", "number")
+        sheet.put(row, _FIRST, block, "label" if block.kind == "text" else "value", "number")
         row += 1
     for height, group in tall.items():
         column = _FIRST

@@ -1,0 +1,1 @@
+"""The priors: one object in one file for each."""
