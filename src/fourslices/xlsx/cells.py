@@ -120,6 +120,8 @@ def _fixed(cell: Fixed, skeleton: Skeleton) -> str:
     value = cell.value
     code = excel_format(cell.kind, value if isinstance(value, float) else 1)
     start = f'<c r="{letters(cell.column)}{cell.row}" s="{skeleton.styles[cell.style, code]}"'
+    if cell.formula:
+        return f"{start}><f>{_escaped(cell.formula)}</f><v>{value}</v></c>"
     if isinstance(value, str):
         return f'{start} t="inlineStr"><is><t xml:space="preserve">{_escaped(printable(value))}</t></is></c>'
     return f"{start}/>" if value is None or not math.isfinite(value) else f"{start}><v>{value}</v></c>"

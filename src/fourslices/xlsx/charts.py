@@ -37,7 +37,7 @@ def chart_of(plot: plots.Plot, area: Area, names: Mapping[str, Area], theme: The
         axis.title, axis.delete, axis.majorTickMark = _title(label, 1000, theme.colours["muted"]), False, "out"
         axis.numFmt = NumFmt("General", sourceLinked=False)
     chart.y_axis.majorGridlines.spPr = GraphicalProperties(ln=LineProperties(solidFill=theme.colours["band"]))
-    chart.varyColors = chart.roundedCorners = False
+    chart.varyColors = chart.roundedCorners = chart.visible_cells_only = False
     if plot.series[0].name:
         chart.legend.position, chart.legend.overlay = "b", False
     else:

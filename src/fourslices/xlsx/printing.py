@@ -22,6 +22,8 @@ def set_up_printing(page: Worksheet, sheet: Sheet, zoom: float) -> None:
     margins.oddFooter.center.text = "&A, page &P of &N"
     # Gnumeric complains of these when they are empty.
     margins.evenHeader = margins.evenFooter = margins.firstHeader = margins.firstFooter = None
+    if sheet.print_area:
+        page.print_area = sheet.print_area.cells()
     if not sheet.breaks:
         page.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
         page.page_setup.fitToHeight = 0 if sheet.breaks is None else 1

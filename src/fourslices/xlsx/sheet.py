@@ -62,6 +62,8 @@ class Fixed(NamedTuple):
     value: str | float | None
     style: str
     kind: str = "text"
+    formula: str = ""
+    """One that gives the number in `value`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +92,9 @@ class Sheet:
     breaks: list[int] | None = field(default_factory=list)
     """Rows that may start a printed page. None is for a long list, which may break anywhere."""
     workings: bool = False
+    hidden: list[int] = field(default_factory=list)
+    """Columns that only feed a chart."""
+    print_area: Area | None = None
 
     def text(self, row: int, column: int, value: str | float | None, style: str = "label", kind: str = "text") -> None:
         self.fixed.append(Fixed(row, column, value, style, kind))

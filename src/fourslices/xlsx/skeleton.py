@@ -59,10 +59,11 @@ def skeleton_of(book: Book, theme: Theme) -> Skeleton:
 def _shape(page: Worksheet, sheet: Sheet, theme: Theme) -> None:
     page.sheet_view.showGridLines = False
     page.sheet_properties.tabColor = theme.colours["rule" if sheet.workings else "accent"]
-    for column, width in enumerate(sheet.widths, 1):
+    for column in range(1, max([len(sheet.widths), *(each + 1 for each in sheet.hidden)]) + 1):
         dimension = page.column_dimensions[letters(column)]
-        dimension.width, dimension.min, dimension.max = width * theme.size / _WIDTHS_ARE_FOR, column, column
-    dimension.max = max(len(sheet.widths), sheet.extent().columns)
+        dimension.width, dimension.hidden = sheet.width(column) * theme.size / _WIDTHS_ARE_FOR, column in sheet.hidden
+        dimension.min = dimension.max = column
+    dimension.max = max(column, sheet.extent().columns)
     if any(sheet.frozen):
         page.freeze_panes = f"{letters(sheet.frozen[1] + 1)}{sheet.frozen[0] + 1}"
     for area in sheet.merged:
