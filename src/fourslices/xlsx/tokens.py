@@ -1,25 +1,25 @@
-"""Tell whether two formulas are the same, however a program has respelled them on saving."""
+"""A formula's tokens, with names resolved."""
 
-import re
 from collections.abc import Iterator
 
 from fourslices.xlsx.read import Spreadsheet
-from fourslices.xlsx.references import Reference, pieces
+from fourslices.xlsx.references import Reference, lex
 from fourslices.xlsx.sheet import Area
-
-_TOKEN = re.compile(r'("(?:[^"]|"")*")|((?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)|([^\W\d][\w.]*\(?)|(\S)')
 
 
 def tokens(formula: str, home: str, book: Spreadsheet) -> Iterator[str | float | Area]:
     """A reference and a name for the same cells give the same token."""
-    for piece in pieces(formula.removeprefix("+")):
-        if isinstance(piece, Reference):
-            yield piece.area(home)
-            continue
-        for text, number, word, sign in _TOKEN.findall(piece):
-            # Gnumeric saves BETAINV as _xlfn.BETA.INV, and so on.
-            word = word.lower().removeprefix("_xlfn.").replace("stdev.s(", "stdev(").replace(".", "")
-            yield float(f"{float(number):.15g}") if number else (word and book.area(word)) or text or word or sign
+    for token in lex(formula.removeprefix("+")):
+        if isinstance(token, Reference):
+            yield token.area(home)
+        elif token.kind == "number":
+            yield float(f"{float(token.text):.15g}")
+        elif token.kind == "function":
+            yield token.text.lower().replace("stdev.s", "stdev").replace(".", "") + "("
+        elif token.kind == "name":
+            yield book.area(token.text.lower()) or token.text.lower()
+        else:
+            yield token.text
 
 
 def same_formula(first: str, second: str, home: str, book: Spreadsheet) -> bool:
