@@ -130,7 +130,7 @@ def test_one_row_of_a_list_of_trials(tmp_path):
 @pytest.mark.parametrize(
     ("text", "how", "words"),
     [
-        ("group,successes,trials|A,1,2|B,1,2", {}, "'A', 'B'.*--treatment-label"),
+        ("group,successes,trials|A,1,2|B,1,2", {}, "'A', 'B'.*treatment_label"),
         ("group,successes,other|A,1,2|Control,1,2", {}, "trials=HEADER.*failures=HEADER"),
         ("group,cured,n|A,1,2|Control,1,2", {"success": "cured"}, "trials=HEADER"),
         ("group,successes,trials|A,1,2|Control,1,2|a,3,4", {}, "lines 2 and 4.*never added"),
@@ -140,16 +140,16 @@ def test_one_row_of_a_list_of_trials(tmp_path):
         ("group,successes,trials|A,1.5,2|Control,1,20", {}, "whole number"),
         ("group,successes,trials|A,3,2|Control,1,20", {}, "cannot exceed"),
         (",yes,no,total|A,1,2,4|Control,1,2,3", {}, "agree"),
-        ("group,outcome|A,cured|Control,ill|A,ill|A,ill", {}, "'cured', 'ill'.*--success"),
+        ("group,outcome|A,cured|Control,ill|A,ill|A,ill", {}, "'cured', 'ill'.*success"),
         ("group,outcome|A,yes|Control,|A,|Control,yes", {}, "blank is never"),
         ("group,outcome|A,yes|Control,no|A,yse|A,no", {}, "line 4.*'yse'"),
-        ("group,outcome,amount|A,yes,3|A,no,4|Control,yes,5|Control,no,6", {}, "--count-column"),
+        ("group,outcome,amount|A,yes,3|A,no,4|Control,yes,5|Control,no,6", {}, "count_column"),
         ("group,outcome,outcome|A,yes,no|Control,no,yes|A,no,no|A,no,no", {}, "2 columns called"),
-        ("group,outcome|A,yes|Control,no", {"where": {"site": 1}}, "--where names 'site'"),
+        ("group,outcome|A,yes|Control,no", {"where": {"site": 1}}, "where names 'site'"),
         ("group,clicks,impressions|A,14,150|Control,2,150", {"success": "clicks"}, "trials=HEADER"),
         ("group,outcome,freq|A,yes,14|,no,1|Control,yes,2|,no,13", {}, "line 3.*every row"),
-        ("site,group,outcome,patients|1,A,1,9|1,Control,0,8|2,A,1,7|2,Control,0,6|2,A,0,5", {}, "--count-column"),
-        ("id,group,outcome,frequency|1,A,1,2|2,Control,0,2|3,A,1,3|4,Control,0,1|5,A,0,2", {}, "--count-column"),
+        ("site,group,outcome,patients|1,A,1,9|1,Control,0,8|2,A,1,7|2,Control,0,6|2,A,0,5", {}, "count_column"),
+        ("id,group,outcome,frequency|1,A,1,2|2,Control,0,2|3,A,1,3|4,Control,0,1|5,A,0,2", {}, "count_column"),
         ("group;successes;trials|A;14,000;15,000|Control;2,000;15,000", {}, "line 2.*could mean"),
         ("group,successes,trials|,1,2|,1,2", {}, "line 2.*name each"),
         ("group,outcome", {}, "no rows"),
@@ -229,14 +229,15 @@ def test_bad_prior_tables(text, words, cli, tmp_path):
 @pytest.mark.parametrize("way", WAYS)
 @pytest.mark.parametrize(
     "rows",
-    [[["name"], ["Zoë Ray"], ["Al Bo"]], [["id", "last name", "first_name"], [1, "Ray", "Zoë"], [2, "Bo", "Al"]]],
+    [[["name"], ["José Ray"], ["Al Bo"]], [["id", "last name", "first_name"], [1, "Ray", "José"], [2, "Bo", "Al"]]],
 )
 def test_rosters(rows, way, tmp_path):
-    assert read_roster(saved(tmp_path / "r", rows, **WAYS[way])) == ["Zoë Ray", "Al Bo"]
+    assert read_roster(saved(tmp_path / "r", rows, **WAYS[way])) == ["José Ray", "Al Bo"]
 
 
 @pytest.mark.parametrize(
-    "names", [["Zoë Ray", "Al Bo", "NA"], ["Ray, Zoë", "Bo, Al"], ["Zoë Ray", "Bo, Al", "Li, Wu", "Cy, Di"], ["Solo"]]
+    "names",
+    [["José Ray", "Al Bo", "NA"], ["Ray, José", "Bo, Al"], ["José Ray", "Bo, Al", "Li, Wu", "Cy, Di"], ["Solo"]],
 )
 def test_a_bare_list_of_names(names, tmp_path):
     (tmp_path / "r.txt").write_text("\n".join(names) + "\n\n", "utf-8")

@@ -9,7 +9,8 @@ if TYPE_CHECKING:
     from fourslices.batch.frame import analyse_many
     from fourslices.errors import InputError
     from fourslices.result import Result, analyse
-    from fourslices.studies import load_study, read_data
+    from fourslices.sources.data import read_data
+    from fourslices.studies import load_study
     from fourslices.study.spec import Grid, Group, Study
 
 __version__ = "0.1.0"
@@ -35,7 +36,8 @@ _HOMES = {
     "batch.frame": ("analyse_many",),
     "errors": ("InputError",),
     "result": ("Result", "analyse"),
-    "studies": ("load_study", "read_data"),
+    "sources.data": ("read_data",),
+    "studies": ("load_study",),
     "study.spec": ("Grid", "Group", "Study"),
 }
 

@@ -1,11 +1,54 @@
-"""The one error that users are meant to see."""
+"""The one error that users are meant to see.
+
+Messages are written with the command's options. For a caller in Python, they are reworded with its arguments.
+"""
 
 import difflib
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
+from contextvars import ContextVar
+
+ON_COMMAND_LINE = ContextVar("on_command_line", default=False)
+
+_FLAGS = ("force", "plain", "lower-is-better")
+_QUOTED = r"""(?<!\w)(?:'[^']*'|"[^"]*")"""
+_OPTION = re.compile(
+    rf"{_QUOTED}| with -o\b|(?<![\w/\\.-])--(?P<name>[a-z]+(?:-[a-z]+)*)(?: (?P<value>[A-Z]{{2,}}\b|\d(?:\S*[\d%])?))?"
+)
 
 
 class InputError(ValueError):
     """Bad input. The message names the field, the value received and the fix."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(for_caller(message))
+
+
+def for_caller(message: str) -> str:
+    """The message as it is for the command line, or with `--prior-equal 0.5` as `prior_equal=0.5` for Python."""
+    return message if ON_COMMAND_LINE.get() else _OPTION.sub(_as_argument, message)
+
+
+def _as_argument(found: re.Match[str]) -> str:
+    if not found["name"]:
+        return "" if found[0] == " with -o" else found[0]
+    name, value = found["name"].replace("-", "_"), found["value"]
+    if found["name"] in _FLAGS:
+        return f"{name}=True"
+    if not value:
+        return name
+    return f"{name}={value}" if re.fullmatch(r"[A-Z]+|[\d.]+", value) else f"{name}={value!r}"
+
+
+def option(name: str, value: str | Mapping[str, str]) -> str:
+    """An option with its value, for the caller to copy: `--count-column "Count of ID"`, or `count_column='...'`."""
+    if not ON_COMMAND_LINE.get():
+        return f"{name}={value!r}"
+    text = value if isinstance(value, str) else ",".join(f"{key}={each}" for key, each in value.items())
+    if not re.fullmatch(r"[\w.,=/:+-]+", text):
+        # Double quotes suit every shell, but a Unix shell expands $ and ` inside them.
+        text = f"'{text}'" if re.search('["$`]', text) else f'"{text}"'
+    return f"--{name.replace('_', '-')} {text}"
 
 
 def bad(field: str, value: object, fix: str) -> InputError:

@@ -6,14 +6,41 @@ import threading
 import unicodedata
 import uuid
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextvars import ContextVar
 from pathlib import Path
 
 from fourslices.errors import InputError, bad
 
+SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 WRITING = threading.Lock()
 """Held while a draft exists, so that a process that is told to stop can wait for it to go."""
 Where = str | os.PathLike[str]
+GIVEN: ContextVar[frozenset[tuple[int, int]]] = ContextVar("given", default=frozenset())
+"""The files that the running command was given to read, by device and number, whatever names lead to them."""
+
+
+def _identity(path: Where) -> tuple[int, int] | None:
+    try:
+        status = Path(path).stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_dev, status.st_ino
+
+
+@contextlib.contextmanager
+def protecting(paths: Iterable[Where]) -> Iterator[None]:
+    """Within this, none of these files is replaced, even by force."""
+    token = GIVEN.set(GIVEN.get() | {identity for path in paths if (identity := _identity(path))})
+    try:
+        yield
+    finally:
+        GIVEN.reset(token)
+
+
+def is_lock(path: Where) -> bool:
+    """Whether this is one of the files that Office, LibreOffice or macOS leave beside a document."""
+    return Path(path).name.startswith(("~$", ".~lock.", "._"))
 
 
 def with_suffix(path: Where, *suffixes: str) -> Path:
@@ -29,6 +56,8 @@ def check_replaceable(path: Path, *, force: bool, untouched: Callable[[Path], bo
             return
         if path.is_dir():
             raise InputError(f"{path} is a folder: give the name of a file.")
+        if _identity(path) in GIVEN.get():
+            raise InputError(f"{path} was given to be read, so it is never replaced. Choose another name with -o.")
         for lock in (f"~${path.name}", f".~lock.{path.name}#"):
             if path.with_name(lock).exists():
                 raise InputError(

@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from typing import Protocol, TypeVar
 
-from fourslices.files import WRITING
+from fourslices.errors import ON_COMMAND_LINE
+from fourslices.files import GIVEN, WRITING
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -37,7 +38,8 @@ def in_parallel(
         for each in lots:
             yield from work(each)
         return
-    with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _serve_parent) as pool:
+    inherited = ON_COMMAND_LINE.get(), GIVEN.get()
+    with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _serve_parent, inherited) as pool:
         waiting: deque[Future[list[R]]] = deque()
         for each in lots:
             waiting.append(pool.submit(work, each))
@@ -47,8 +49,10 @@ def in_parallel(
             yield from waiting.popleft().result()
 
 
-def _serve_parent() -> None:
+def _serve_parent(on_command_line: bool, given: frozenset[tuple[int, int]]) -> None:
     """Leave Ctrl+C to the parent, do not outlive it, and do not stop in the middle of a file."""
+    ON_COMMAND_LINE.set(on_command_line)
+    GIVEN.set(given)
     parent = multiprocessing.parent_process()
     assert parent is not None
 

@@ -11,6 +11,7 @@ import click
 
 from fourslices import __version__
 from fourslices.cli import analysing, auditing, batches, handouts, teaching
+from fourslices.cli.guard import guarded
 from fourslices.cli.output import tell
 from fourslices.errors import InputError
 
@@ -39,6 +40,10 @@ def app() -> None:
     """
 
 
+for command in app.commands.values():
+    command.callback = guarded(command)
+
+
 def main() -> None:
     # Nothing here multiplies matrices, and starting their thread pool slows every command.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -51,7 +56,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     warnings.showwarning = lambda message, *_, **__: tell(f"Warning: {message}")
     try:
-        app(prog_name="fourslices")
+        app(prog_name="fourslices", windows_expand_args=False)
     except (InputError, OSError) as error:
         tell(f"Error: {error}")
         sys.exit(2)

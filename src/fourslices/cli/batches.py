@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from fourslices.cli import data_options
 from fourslices.cli.common import (
     OUTPUT,
     PATH,
@@ -47,7 +48,7 @@ def batch(
     from fourslices.sources.comparisons import read_comparisons
 
     options.refuse_counts(why="is for one comparison: a batch takes its counts from the table.")
-    comparisons = read_comparisons(table, options.settings(), *options.filters())
+    comparisons = read_comparisons(table, options.settings(), *data_options.filters(options.given))
     folder = output or OUTPUT / table.stem
     rows = write_batch(
         comparisons, folder, load_theme(theme), summary_only=summary_only, jobs=jobs, force=force, progress=progress

@@ -1,7 +1,6 @@
 """The study options, declared once for every command that takes them."""
 
 import functools
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from fourslices.cli import data_options
 from fourslices.cli.output import tell
 from fourslices.errors import InputError
 
@@ -34,17 +34,6 @@ _STUDY = {
     "draws": ("N", "Add a simulation of N pairs."),
     "seed": ("N", "For the draws, and for a roster's counts."),
 }
-_DATA = {
-    "data": ("FILE", "Take the counts from a csv, tsv, txt, xlsx, xls or ods file."),
-    "group_column": ("HEADER", "The column of --data that names the groups."),
-    "outcome_column": ("HEADER", "The column of --data that holds the outcomes."),
-    "count_column": ("HEADER", "The column of --data that holds frequencies."),
-    "success": ("VALUE", "The outcome in --data that counts as a success."),
-}
-_FILTERS = {
-    "columns": ("NAME=HEADER,...", "Map a file's headers to our names."),
-    "where": ("COLUMN=VALUE", "Keep only these rows of a file. May be repeated."),
-}
 
 
 @dataclass(frozen=True)
@@ -55,7 +44,7 @@ class StudyOptions:
 
     def settings(self) -> dict[str, Any]:
         """Those that lie over a study."""
-        settings = {key: value for key, value in self.given.items() if key not in _DATA | _FILTERS}
+        settings = {key: value for key, value in self.given.items() if key not in data_options.OPTIONS}
         if "prior_table" in settings:
             from fourslices.sources.prior_table import read_prior_table
 
@@ -64,41 +53,33 @@ class StudyOptions:
             settings |= read_prior_table(Path(settings["prior_table"]))
         return settings
 
-    def filters(self) -> tuple[dict[str, str], dict[str, str]]:
-        from fourslices.sources.columns import pairs
-
-        columns = [part for text in self.given.get("columns", []) for part in re.split(r",(?=[\w ]+=)", text)]
-        return pairs("--columns", columns, "NAME=HEADER"), pairs("--where", self.given.get("where", []), "COLUMN=VALUE")
-
     def refuse(self, *keys: str, why: str) -> None:
         for key in keys:
             if key in self.given:
                 raise InputError(f"--{key.replace('_', '-')} {why}")
 
     def refuse_counts(self, why: str) -> None:
-        self.refuse("treatment", "control", *_DATA, why=why)
+        self.refuse("treatment", "control", *data_options.ONE_COMPARISON, why=why)
 
     def study(self, source: str | None) -> "Study":
-        from fourslices.studies import load_study, read_data
+        from fourslices.studies import load_study
         from fourslices.study.options import with_options
 
         has_counts = self.given.keys() & {"treatment", "control", "data"}
         study = load_study(source or "chapter8") if source or not has_counts else None
         settings = self.settings()
         if "data" not in self.given:
-            self.refuse(*_DATA, *_FILTERS, why="says how to read a file: add --data FILE.")
+            self.refuse(*data_options.OPTIONS, why="says how to read a file: add --data FILE.")
             return with_options(study, settings)
         self.refuse("treatment", "control", why="and --data both give counts: use one.")
-        how = {key: self.given.get(key) for key in (*_DATA, "treatment_label", "control_label")}
-        how["columns"], how["where"] = self.filters()
-        study = read_data(**how, study=study)  # type: ignore[arg-type]
+        study = data_options.read(self.given, study)
         tell(study.source)
         return with_options(study, settings)
 
 
 def with_study_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add the study options to a command, and hand them to it as one `options` argument."""
-    texts = _STUDY | _DATA | _FILTERS
+    texts = _STUDY | data_options.OPTIONS
 
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
@@ -110,7 +91,9 @@ def with_study_options(command: Callable[..., None]) -> Callable[..., None]:
         command(options=StudyOptions(given), **arguments)
 
     for name, (form, text) in reversed(texts.items()):
-        click.option(f"--{name.replace('_', '-')}", metavar=form, help=text, multiple=name in _FILTERS)(run)
+        click.option(f"--{name.replace('_', '-')}", metavar=form, help=text, multiple=name in data_options.REPEATED)(
+            run
+        )
         if name == "draws":
             click.option("--lower-is-better", is_flag=True, help="The counted event is bad, such as a death.")(run)
     return run

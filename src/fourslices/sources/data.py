@@ -8,11 +8,13 @@ from typing import Any
 import pandas as pd
 
 from fourslices.errors import InputError, listed
+from fourslices.files import Where
 from fourslices.sources.columns import COMPARISON, has_counts, locate
 from fourslices.sources.subjects import tally_subjects
-from fourslices.sources.table import Table, fold, from_frame, plain, read_table
+from fourslices.sources.table import Table, as_text, fold, from_frame, plain, read_table
 from fourslices.sources.tallies import TOTALS, Tally, per_group, two_by_two
-from fourslices.study.spec import GROUPS, printable
+from fourslices.study.options import with_options
+from fourslices.study.spec import GROUPS, Study, printable
 
 _NAMES: dict[str, tuple[str, ...]] = {
     "group": ("arm", "variant", "version", "treatment", "condition", "rx"),
@@ -34,12 +36,50 @@ class Reading:
     where: Mapping[str, str] = field(default_factory=dict)
     success: str | None = None
     labels: Mapping[str, str] = field(default_factory=dict)
+    sheet: str | None = None
+    encoding: str | None = None
+
+
+def read_data(
+    data: Where | pd.DataFrame,
+    *,
+    treatment_label: str | None = None,
+    control_label: str | None = None,
+    group_column: str | None = None,
+    outcome_column: str | None = None,
+    count_column: str | None = None,
+    success: object = None,
+    columns: Mapping[str, str] | None = None,
+    where: Mapping[str, object] | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    study: Study | None = None,
+) -> Study:
+    """Count a file's or a DataFrame's rows. The study's `source` says what was read; `study` gives the settings."""
+
+    def given(**values: Any) -> dict[str, str]:
+        return {key: as_text(value) for key, value in values.items() if value is not None}
+
+    labels = given(treatment=treatment_label, control=control_label)
+    if study and not labels:
+        labels = {role: study.groups[role].label for role in GROUPS if study.groups[role].label != role.title()}
+    mapped = {**(columns or {}), **given(group=group_column, outcome=outcome_column, count=count_column)}
+    how = Reading(mapped, given(**(where or {})), given(success=success).get("success"), labels, sheet, encoding)
+    counts = read_counts(data if isinstance(data, pd.DataFrame) else Path(data), how)
+    try:
+        return with_options(study, counts)
+    except InputError as error:
+        raise InputError(f"{error} {counts['source']}") from None
 
 
 def read_counts(data: Path | pd.DataFrame, how: Reading) -> dict[str, Any]:
     """Study options: the counts, the labels, and a `source` that says what was read."""
     known = [*_NAMES, *(other for others in _NAMES.values() for other in others), *how.columns.values(), *how.where]
-    table = from_frame(data) if isinstance(data, pd.DataFrame) else read_table(data, known)
+    table = (
+        from_frame(data)
+        if isinstance(data, pd.DataFrame)
+        else read_table(data, known, sheet=how.sheet, encoding=how.encoding)
+    )
     dropped = table.keep(how.where)
     if not len(table.rows):
         raise InputError(f"{table.name} has a header but no rows.")

@@ -9,6 +9,7 @@ from pathlib import Path
 from fourslices.errors import InputError
 
 MAX_SPREADSHEET_BYTES = 400_000_000
+MAX_CELLS = 2_000_000
 
 
 def file_size(path: Path, limit: int) -> int:
@@ -57,7 +58,7 @@ def _check_extent(path: Path) -> None:
 
 @contextmanager
 def opening_spreadsheet(path: Path) -> Iterator[None]:
-    """Guard a read of a spreadsheet's values by calamine."""
+    """Refuse a spreadsheet that is too large, and turn whatever reading it raises into a message."""
     file_size(path, MAX_SPREADSHEET_BYTES)
     try:
         check_unpacked(path, MAX_SPREADSHEET_BYTES)

@@ -50,6 +50,8 @@ class Table:
     ) -> None:
         self.name, self.header, self.line, self.rows = name, header, line, rows
         self.semicolons = False
+        self.about = name
+        """The file's name, with its sheet, or with its encoding if that is not Unicode."""
         self.overlong: dict[int, str] = {}
         """The complaint about each line that has more cells than the header."""
         self.above: list[list[str]] = []
@@ -141,12 +143,21 @@ def from_frame(frame: pd.DataFrame) -> Table:
     return Table("the DataFrame", [as_text(name) for name in frame.columns], 0, lambda at: frame.iloc[:, at], rows)
 
 
-def read_table(path: Path, known: Collection[str] = (), *, keep_overlong: bool = False) -> Table:
+def read_table(
+    path: Path,
+    known: Collection[str] = (),
+    *,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    keep_overlong: bool = False,
+) -> Table:
     """`known` lists headers to expect, which helps to tell the header from a title above it."""
     if not file_size(path, MAX_BYTES):
         raise InputError(f"{path} is empty.")
     wanted = {plain(name) for name in known}
-    table = _read_sheet(path, wanted) if path.suffix.lower() in SPREADSHEETS else _read_text(path, wanted)
+    table = (
+        _read_sheet(path, wanted, sheet) if path.suffix.lower() in SPREADSHEETS else _read_text(path, wanted, encoding)
+    )
     if table.overlong and not keep_overlong:
         raise InputError(f"{path}, {table.overlong[min(table.overlong)]}")
     return table
@@ -157,11 +168,11 @@ def _read_sheets(path: Path) -> dict[str, pd.DataFrame]:
         return pd.read_excel(path, None, header=None, dtype=object, engine="calamine", na_filter=False)
 
 
-def _read_sheet(path: Path, known: set[str]) -> Table:
+def _read_sheet(path: Path, known: set[str], chosen: str | None) -> Table:
     found = []
     for name, sheet in _read_sheets(path).items():
         sample = [[as_text(value) for value in row] for row in sheet.head(100).to_numpy().tolist()]
-        if any(map(any, sample)):
+        if any(map(any, sample)) and chosen in (None, name):
             top = _header_row(path, sample, known)
             found.append(
                 (
@@ -187,7 +198,7 @@ def _read_sheet(path: Path, known: set[str]) -> Table:
     )
 
 
-def _read_text(path: Path, known: set[str]) -> Table:
+def _read_text(path: Path, known: set[str], encoding: str | None) -> Table:
     data = path.read_bytes()
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError(f"{path} is a workbook or an archive, not text. Give it its own ending, such as .xlsx.")
@@ -195,7 +206,7 @@ def _read_text(path: Path, known: set[str]) -> Table:
         raise InputError(
             f"{path} has over {MAX_ROWS:,} rows, which is the limit. Tally it first, with a frequency column."
         )
-    encoding = encoding_of(data, path)
+    encoding = encoding or encoding_of(data, path)
     start = data[:2_000_000].decode(encoding, "ignore").removeprefix("\ufeff")
     try:
         samples = {

@@ -4,27 +4,39 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from fourslices.errors import InputError
+from fourslices.errors import InputError, bad
 from fourslices.sources.sizes import file_size
 
 MAX_TOML_BYTES = 20_000_000
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030"),
+    *(f"cp{page}" for page in (874, 932, 949, 950, *range(1250, 1259))),
+)
+"""Unicode, and the code pages that Windows saves in."""
 
 
-def encoding_of(data: bytes, path: Path) -> str:
-    from charset_normalizer import from_bytes
+def encoding_of(data: bytes, name: object) -> str:
+    import chardet
 
-    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1)
-    # Valid UTF-8 is never an accident, however odd its text looks.
-    match = max(matches, key=lambda each: "utf_8" in each.could_be_from_charset, default=None)
-    if match is None:
-        raise InputError(f"{path} is not text in UTF-8, UTF-16 or the Western Windows encoding. Save it as UTF-8.")
-    return match.encoding
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
+    if not found["encoding"]:
+        raise InputError(f"{name} is not text, or holds control characters. Save it again as UTF-8 text.")
+    return found["encoding"]
+
+
+def decoded(data: bytes, encoding: str, name: object) -> str:
+    try:
+        return data.decode(encoding).removeprefix("\ufeff")
+    except LookupError:
+        raise bad("--encoding", encoding, "give a name such as utf-8, cp1252 or cp1251.") from None
+    except UnicodeError:
+        raise InputError(f"{name} is not text in the encoding {encoding}. Save it again as UTF-8 text.") from None
 
 
 def read_toml(path: Path) -> dict[str, Any]:
     file_size(path, MAX_TOML_BYTES)
     data = path.read_bytes()
-    text = data.decode(encoding_of(data, path)).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = decoded(data, encoding_of(data, path), path).replace("\r\n", "\n").replace("\r", "\n")
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:

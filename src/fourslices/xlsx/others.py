@@ -1,23 +1,50 @@
-"""Read .xls and .ods files."""
+"""Read .xls and .ods files as if they were .xlsx. An .xls file gives only its values."""
 
+import re
+from functools import lru_cache
 from pathlib import Path
 
 from fourslices.sources.sizes import opening_spreadsheet
-from fourslices.xlsx.read import Cell, Spreadsheet
+from fourslices.sources.stored import StoredCell, read_stored
+from fourslices.xlsx.read import Cell, ErrorValue, Spreadsheet
+
+_PIECE = re.compile(
+    r"""(?:"[^"]*")|\[(?:'[^']*'|[^\]'])*\]|\{(?:"[^"]*"|[^}"])*\}|COM\.MICROSOFT\.|LEGACY\.|#[A-Z/0]+!|[;~!]"""
+)
+_END = re.compile(r"\$?((?:'[^']*')+|[^.:']*)\.([$A-Z\d]+)")
+_RESPELT = {"COM.MICROSOFT.": "_xlfn.", "LEGACY.": "", ";": ",", "~": ",", "!": " "}
 
 
 def read_values(path: Path) -> Spreadsheet:
-    """An .xls or .ods file, without its formulas."""
-    from python_calamine import CalamineWorkbook
-
+    with opening_spreadsheet(path):
+        stored = read_stored(path)
     book = Spreadsheet(path)
-    with opening_spreadsheet(path), CalamineWorkbook.from_path(path) as workbook:
-        for name in workbook.sheet_names:
-            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
-            rows = book.sheets[name] = {}
-            for row, values in enumerate(sheet.iter_rows() if sheet.start else (), 1):
-                if values.count("") < len(values):
-                    first = sheet.end[1] + 2 - len(values) if sheet.end else 1
-                    cells = (Cell(float(value) if isinstance(value, int | float) else str(value)) for value in values)
-                    rows[row] = {column: cell for column, cell in enumerate(cells, first) if cell.value != ""}
+    book.names = {name.lower(): in_a1(formula) for name, formula in stored.ranges.items()}
+    for sheet in stored.sheets:
+        book.sheets[sheet.name] = {
+            row: {column: _cell(cell) for column, cell in cells.items()} for row, cells in sheet.rows.items()
+        }
     return book
+
+
+def _cell(cell: StoredCell) -> Cell:
+    return Cell(ErrorValue(cell.value) if cell.is_error else cell.value, cell.formula and in_a1(cell.formula))
+
+
+def in_a1(formula: str) -> str:
+    """OpenFormula's `of:=SUM([$Data.A1:.A3];1)` is Excel's `SUM(Data!A1:A3,1)`."""
+    return _PIECE.sub(lambda found: _respelt(found[0]), re.sub(r"^(\w+:)?=", "", formula))
+
+
+@lru_cache(maxsize=10_000)
+def _respelt(piece: str) -> str:
+    if piece.startswith("{"):
+        return re.sub(r'"[^"]*"|[;|]', lambda found: {";": ",", "|": ";"}.get(found[0], found[0]), piece)
+    if not piece.startswith("["):
+        return _RESPELT.get(piece, piece)
+    if "#REF!" in piece:
+        return "#REF!"
+    ends = _END.findall(piece[1:-1].rpartition("'#")[2])
+    sheets = ":".join(dict.fromkeys(sheet for sheet, _ in ends if sheet))
+    other_file = "[1]" if "'#" in piece else ""
+    return (f"{other_file}{sheets}!" if sheets else "") + ":".join(cell for _, cell in ends)

@@ -1,0 +1,123 @@
+"""Nothing given is lost, spreadsheets of every kind are read sparsely, and errors suit their caller."""
+
+import os
+import zipfile
+
+import pytest
+
+import fourslices as fs
+from fourslices.cli import guard
+from fourslices.errors import for_caller
+from fourslices.xlsx.others import in_a1, read_values
+from fourslices.xlsx.read import Cell, ErrorValue
+
+
+def ods(path, rows, names=""):
+    spaces = " ".join(
+        f'xmlns:{part}="urn:oasis:names:tc:opendocument:xmlns:{part}:1.0"' for part in ("office", "table", "text")
+    )
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr(
+            "content.xml",
+            f'<office:document-content {spaces} xmlns:c="urn:org:documentfoundation:names:experimental:calc:xmlns:'
+            f'calcext:1.0"><office:body><office:spreadsheet><table:table table:name="My data">{rows}</table:table>'
+            f"<table:named-expressions>{names}</table:named-expressions></office:spreadsheet></office:body>"
+            "</office:document-content>",
+        )
+    return path
+
+
+def row(*cells, times=1):
+    return f'<table:table-row table:number-rows-repeated="{times}">{"".join(cells)}</table:table-row>'
+
+
+def cell(text="", times=1, more=""):
+    return (
+        f'<table:table-cell table:number-columns-repeated="{times}" {more}><text:p>{text}</text:p></table:table-cell>'
+    )
+
+
+def test_an_ods_file_costs_only_its_filled_cells(tmp_path):
+    two = cell("2.0", 2, 'office:value-type="float" office:value="2" table:formula="of:=SUM([.A2];1)"')
+    rows = row(two, cell("#N/A", 1, 'c:value-type="error"')) + row(cell("", 16384), times=1_048_574)
+    named = """<table:named-range table:name="Both" table:cell-range-address="$'My data'.$A$1:.$B$1"/>"""
+    book = read_values(ods(tmp_path / "a.ods", rows + row(cell("", 16383), cell('a<text:s text:c="2"/>b')), named))
+    assert book.sheets["My data"] == {
+        1: {1: Cell(2.0, "SUM(A2,1)"), 2: Cell(2.0, "SUM(A2,1)"), 3: Cell("#N/A")},
+        1_048_576: {16384: Cell("a  b")},
+    }
+    assert isinstance(book.cell("My data", 1, 3).value, ErrorValue)
+    assert book.names == {"both": "'My data'!$A$1:$B$1"}
+    with pytest.raises(fs.InputError, match="filled cells, which is the limit"):
+        read_values(ods(tmp_path / "b.ods", row(cell("x", 16384), times=1_048_576)))
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours"),
+    [
+        ("of:=SUM([$Data.A1:.A3];[.$B$2])", "SUM(Data!A1:A3,$B$2)"),
+        ("of:=[$'It''s 1.a'.A1:$'It''s 1.a'.B2]", "'It''s 1.a'!A1:B2"),
+        ('of:=IF([.A1]="a;[b]";{1;2|3;4};#DIV/0!)', 'IF(A1="a;[b]",{1,2;3,4},#DIV/0!)'),
+        ("of:=COM.MICROSOFT.BETA.DIST([.A:.A]![.$3:.$3];[.#REF!])", "_xlfn.BETA.DIST(A:A $3:$3,#REF!)"),
+        ("of:=['file:///a.ods'#$Sheet1.A1]", "[1]Sheet1!A1"),
+    ],
+)
+def test_open_formula_in_excels_spelling(theirs, ours):
+    assert in_a1(theirs) == ours
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "audit t.xlsx -o t.xlsx",
+        "audit . -o t.xlsx",
+        "audit t.xlsx -o link.xlsx",
+        "build t.xlsx -o sub/../t.xlsx",
+        "new s.toml s.toml --level 0.8",
+    ],
+)
+def test_a_file_given_is_never_replaced(line, cli, tmp_path):
+    cli("build", "-o", "t.xlsx")
+    cli("new", "s.toml")
+    (tmp_path / "sub").mkdir()
+    os.link(tmp_path / "t.xlsx", tmp_path / "link.xlsx")
+    before = {path: path.read_bytes() for path in tmp_path.glob("*.*")}
+    run = cli(*line.split(), "--force")
+    assert run.status == 2 and "given to be read" in run.err
+    assert {path: path.read_bytes() for path in tmp_path.glob("*.*")} == before
+    assert cli("build", "-o", "t.xlsx").status == 0
+
+
+def test_lock_files_are_skipped(cli, tmp_path):
+    cli("build", "-o", "t.xlsx")
+    (tmp_path / "~$t.xlsx").write_bytes(b"\x05Owner")
+    assert len(cli("audit", "~$t.xlsx", "t.xlsx", "--json").json) == 1
+    assert "lock file" in cli("audit", "~$t.xlsx").err
+
+
+def test_patterns_are_expanded_for_windows(tmp_path):
+    files = [tmp_path / name for name in ("a.xlsx", "b[1].xlsx")]
+    for path in files:
+        path.touch()
+    given = [tmp_path / "*.xlsx", files[1], tmp_path / "*.ods"]
+    assert list(guard.expanded(given)) == [*files, files[1], given[2]]
+
+
+@pytest.mark.parametrize(
+    ("command", "python"),
+    [
+        ("Use --draws 0.", "Use draws=0."),
+        ("Give --treatment-label NAME and --control 2/15.", "Give treatment_label=NAME and control='2/15'."),
+        (
+            "Choose another name with -o, or replace it with --force.",
+            "Choose another name, or replace it with force=True.",
+        ),
+        (
+            "the group's label is '--force' in a--b.csv: use --sheet.",
+            "the group's label is '--force' in a--b.csv: use sheet.",
+        ),
+    ],
+)
+def test_messages_name_pythons_arguments(command, python):
+    assert for_caller(command) == str(fs.InputError(command)) == python
