@@ -10,13 +10,13 @@ import numpy as np
 from fourslices.formula.expression import Array
 from fourslices.study.options import Options, with_options, without_data
 from fourslices.study.spec import GROUPS, Study
+from fourslices.xlsx.read import Address as Address
 from fourslices.xlsx.read import Spreadsheet
 from fourslices.xlsx.references import shifted
 from fourslices.xlsx.sheet import Area
 
 Severity = Literal["wrong", "fragile", "note"]
 Verdict = Literal["passed", "faults", "partly checked", "not audited"]
-Address = tuple[str, int, int]
 Content = str | float | None
 """What goes in a cell: a formula if it starts with "=", else text, a number or nothing."""
 _STATUS: dict[Verdict, int] = {"not audited": 2, "faults": 1, "partly checked": 3}

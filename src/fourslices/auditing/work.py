@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from fourslices.auditing.findings import Address, Finding
+from fourslices.auditing.findings import Finding
 from fourslices.auditing.handmade.count_cells import CountCells
 from fourslices.auditing.handmade.exponents import Counts
 from fourslices.auditing.handmade.judge import Judge
@@ -17,7 +17,7 @@ from fourslices.auditing.handmade.tables import find_tables, table_at
 from fourslices.formula.expression import Array
 from fourslices.model.slices import SLICES
 from fourslices.report.summary import COUNTS
-from fourslices.xlsx.read import Spreadsheet, Value
+from fourslices.xlsx.read import Address, Spreadsheet, Value
 from fourslices.xlsx.sheet import Area
 
 

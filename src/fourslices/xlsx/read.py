@@ -15,7 +15,7 @@ from xml.etree.ElementTree import Element, iterparse, parse
 
 from fourslices.errors import InputError
 from fourslices.sources.sizes import MAX_SPREADSHEET_BYTES, check_unpacked, file_size
-from fourslices.xlsx.references import area_of, column_number, shifted
+from fourslices.xlsx.references import area_of, areas_in, column_number, shifted
 from fourslices.xlsx.sheet import Area
 
 MAX_CELLS = 2_000_000
@@ -40,8 +40,16 @@ class Cell(NamedTuple):
         return f"the error {self.value}" if isinstance(self.value, ErrorValue) else f"the text {self.value[:80]!r}"
 
 
+Address = tuple[str, int, int]
 Rows = dict[int, dict[int, Cell]]
 EMPTY = Cell(None)
+
+
+class ExcelTable(NamedTuple):
+    """`body` leaves out the header and the row of totals."""
+
+    body: Area
+    headers: list[str]
 
 
 class Spreadsheet:
@@ -50,6 +58,14 @@ class Spreadsheet:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.names: dict[str, str] = {}
+        self.local_names: dict[tuple[str, str], str] = {}
+        """By sheet and name."""
+        self.arrays: dict[Address, Area] = {}
+        """For the first cell of each array formula or spill, the cells that it fills."""
+        self.excel_tables: dict[str, ExcelTable] = {}
+        self.parts: dict[str, str] = {}
+        """Where each sheet is in the file."""
+        self.formulas_read = True
         self.manual = False
         self.sheets: dict[str, Rows] = {}
 
@@ -65,7 +81,7 @@ class Spreadsheet:
     def cell(self, sheet: str, row: int, column: int) -> Cell:
         return self.sheets[sheet].get(row, {}).get(column, EMPTY)
 
-    def filled(self, area: Area) -> Iterator[tuple[str, int, int]]:
+    def filled(self, area: Area) -> Iterator[Address]:
         """The addresses in the area that hold something. A huge area costs no more than the sheet's cells."""
         rows = self.sheets.get(area.sheet, {})
         for row in _among(rows, area.row, area.last_row):
@@ -91,8 +107,12 @@ def read_spreadsheet(path: Path, only: tuple[str, ...] | None = None) -> Spreads
     with _opened(path) as archive:
         main = next(target for kind, target in _relations(archive, "").values() if kind == "officeDocument")
         relations, root = _relations(archive, main), parse(archive.open(main)).getroot()
+        titles = [sheet.attrib["name"] for sheet in root.iterfind("{*}sheets/{*}sheet")]
         for name in root.iterfind("{*}definedNames/{*}definedName"):
-            if "localSheetId" not in name.attrib:
+            if "localSheetId" in name.attrib:
+                owner = dict(enumerate(titles)).get(int(name.attrib["localSheetId"]), "")
+                book.local_names[owner, name.attrib["name"].lower()] = name.text or ""
+            else:
                 book.names[name.attrib["name"].lower()] = name.text or ""
         book.manual = root.find("{*}calcPr[@calcMode='manual']") is not None
         strings = [
@@ -107,7 +127,11 @@ def read_spreadsheet(path: Path, only: tuple[str, ...] | None = None) -> Spreads
             title = sheet.attrib["name"]
             kind, target = relations[next(value for key, value in sheet.attrib.items() if key.endswith("}id"))]
             read = kind == "worksheet" and (only is None or title in wanted)
-            book.sheets[title] = _rows(archive.open(target), strings, room) if read else {}
+            arrays: list[str] = []
+            book.sheets[title] = _rows(archive.open(target), strings, room, arrays) if read else {}
+            book.arrays |= {area[:3]: area for cells in arrays for area in areas_in(cells, title)}
+            book.excel_tables |= dict(_excel_tables(archive, target, title)) if read else {}
+            book.parts[title] = target
             room -= sum(map(len, book.sheets[title].values()))
     return book
 
@@ -141,7 +165,10 @@ class _TooManyCells(Exception):
 
 def _relations(archive: zipfile.ZipFile, part: str) -> dict[str, tuple[str, str]]:
     folder, name = posixpath.split(part)
-    root = parse(archive.open(posixpath.join(folder, "_rels", name + ".rels"))).getroot()
+    listed = posixpath.join(folder, "_rels", name + ".rels")
+    if part and listed not in archive.namelist():
+        return {}
+    root = parse(archive.open(listed)).getroot()
     return {
         each.attrib["Id"]: (
             each.attrib["Type"].rpartition("/")[2],
@@ -149,6 +176,17 @@ def _relations(archive: zipfile.ZipFile, part: str) -> dict[str, tuple[str, str]
         )
         for each in root
     }
+
+
+def _excel_tables(archive: zipfile.ZipFile, part: str, sheet: str) -> Iterator[tuple[str, ExcelTable]]:
+    for kind, target in _relations(archive, part).values():
+        if kind == "table":
+            root = parse(archive.open(target)).getroot()
+            whole = next(areas_in(root.attrib["ref"], sheet))
+            above, below = int(root.get("headerRowCount", 1)), int(root.get("totalsRowCount", 0))
+            body = whole._replace(row=whole.row + above, rows=whole.rows - above - below)
+            headers = [column.attrib["name"].lower() for column in root.iterfind("{*}tableColumns/{*}tableColumn")]
+            yield root.attrib["displayName"].lower(), ExcelTable(body, headers)
 
 
 def _text(item: Element) -> str:
@@ -168,7 +206,8 @@ def _local(tag: str) -> str:
     return tag.rpartition("}")[2]
 
 
-def _rows(file: IO[bytes], strings: list[str], room: int) -> Rows:
+def _rows(file: IO[bytes], strings: list[str], room: int, arrays: list[str]) -> Rows:
+    """The cells of each array formula are added to `arrays`."""
     rows: Rows = {}
     shared: dict[str | None, tuple[str, int, int]] = {}
     row: dict[int, Cell] = {}
@@ -189,6 +228,8 @@ def _rows(file: IO[bytes], strings: list[str], room: int) -> Rows:
                 at = int((address or "").lstrip("ABCDEFGHIJKLMNOPQRSTUVWXYZ") or number + 1)
                 text, first_row, first_column = shared.setdefault(written.get("si"), (formula or "", at, column))
                 formula = formula or shifted(text, at - first_row, column - first_column)
+            elif written is not None and written.get("t") == "array":
+                arrays.append(written.get("ref", address or ""))
             kind = element.get("t", "n")
             value = float(stored) if stored and kind == "n" else _value(kind, stored, element, strings)
             if formula or (value is not None and value != ""):
