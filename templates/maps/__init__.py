@@ -1,0 +1,1 @@
+"""The maps of formats whose workbooks carry none."""
