@@ -1,101 +1,130 @@
+"""Writing an exercise: enrolment, the class's grid, the questions and the files."""
+
+import csv
 import json
-import shutil
 
 import numpy as np
 import openpyxl
 import pytest
 from pypdf import PdfReader
 from support.figures import published_study, study
-from support.programs import Stored, libreoffice, named_cell, retype
-from support.students import FAULTS, fill_in
+from support.programs import Stored, gnumeric, libreoffice, retype
+from support.students import SLICES, answer_to, fill_in, named_range
 
 import fourslices as fs
 from fourslices.classroom.exercise import write_exercise
+from fourslices.classroom.grid import models_of, with_fixed_grid
 from fourslices.classroom.marking import mark_class
-from fourslices.classroom.questions import questions
-from fourslices.classroom.students import enrol, read_record
-from fourslices.model.solve import solve
+from fourslices.classroom.record import Exercise, read_record
+from fourslices.classroom.students import enrol
 from fourslices.report.theme import default_theme
+from fourslices.sources.roster import Person
 
-NAMES = [
-    "Ann Lee",
-    "ann lee",
-    "CON",
-    "../up",
-    "=SUM(A1)",
-    "Zoë Ünal",
-    "key",
-    *(f"Student {number}" for number in range(23)),
-]
+PEOPLE = [Person(f"Student {number}", f"id{number}") for number in range(60)]
 
 
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    home = tmp_path_factory.mktemp("class")
-    (home / "roster.csv").write_text("Name;Email\n" + "".join(f"{name};a@b.c\n" for name in NAMES), "cp1252")
-    write_exercise(fs.load_study("topic21"), home / "week8", home / "roster.csv", default_theme())
-    return home / "week8"
+def enrolled(name, people, earlier=()):
+    shared = with_fixed_grid(fs.load_study(name))
+    return Exercise(shared, enrol(shared, models_of(shared), people, earlier))
 
 
-def submit(folder, number, target, fault=None):
-    shared, students = read_record(folder)
-    return fill_in(folder / f"{students[number].stem}.xlsx", target, solve(students[number].study(shared)), fault)
+def work_of(exercise):
+    return {each.id or each.name: (each.options, each.code, each.questions) for each in exercise.students}
 
 
-def lost(mark):
-    return [step for step, earned in mark.marks.items() if not earned]
+def text_of(path):
+    return "".join(page.extract_text() for page in PdfReader(path).pages)
 
 
-def test_each_student_gets_safe_files_and_their_own_counts(folder):
-    shared, students = read_record(folder)
-    assert len({path.name.casefold() for path in folder.glob("*.xlsx")}) == len(list(folder.glob("*.pdf"))) == 30
-    assert not (folder / "CON.xlsx").exists() and {path.name for path in (folder / "key").iterdir()} == {
-        "exercise.json",
-        "key.pdf",
-    }
-    assert len({str(student.options) for student in students}) == 30
-    assert all(16 <= student.study(shared).treatment.trials <= 25 for student in students)
-    assert enrol(shared, NAMES) == students != enrol(fs.load_study("chapter8"), NAMES)
-    key = "".join(page.extract_text() for page in PdfReader(folder / "key" / "key.pdf").pages)
-    assert all(name in key for name in NAMES)
+@pytest.mark.parametrize("people", [PEOPLE, [Person(each.name) for each in PEOPLE]])
+def test_nobodys_counts_or_code_depend_on_anybody_else(people):
+    whole = work_of(enrolled("by-hand", people))
+    assert work_of(enrolled("by-hand", people[::-1])) == whole
+    assert work_of(enrolled("by-hand", people[7::3])).items() <= whole.items()
+    assert len({code for _, code, _ in whole.values()}) == len(people)
+    assert len({str(counts) for counts, _, _ in whole.values()}) > 0.85 * len(people)
 
 
-def test_a_class_of_30_with_half_at_fault(folder, tmp_path):
-    planted = [list(FAULTS)[number // 2 % len(FAULTS)] if number % 2 else None for number in range(30)]
-    files = [
-        submit(folder, number, tmp_path / f"upload-{99 - number}.xlsx", fault) for number, fault in enumerate(planted)
+def test_a_student_is_known_again_after_a_change_of_name_or_a_new_id():
+    before = enrolled("topic21", [Person("Al Bo", "1"), Person("Cy Di"), Person("Ed Fu", "3")]).students
+    after = enrolled("topic21", [Person("Ed Fu", "4"), Person("Cy Di", "2"), Person("Al Gee", "1")], before).students
+    assert [(each.name, each.stem, each.on_roster) for each in after] == [
+        ("Ed Fu", "Ed Fu (2)", True),
+        ("Cy Di", "Cy Di", True),
+        ("Al Gee", "Al Bo", True),
+        ("Ed Fu", "Ed Fu", False),
     ]
-    marks = mark_class(folder, sorted(files))
-    assert [mark.student for mark in marks] == NAMES
-    assert [lost(mark) for mark in marks] == [[FAULTS[fault]] if fault else [] for fault in planted]
-    assert all(
-        mark.feedback.startswith(FAULTS[fault].title()) for mark, fault in zip(marks, planted, strict=True) if fault
-    )
+    assert [each.code for each in after[1:]] == [before[at].code for at in (1, 0, 2)]
 
 
-def test_a_slip_carried_through_costs_only_its_own_step(folder, tmp_path):
-    path = submit(folder, 0, tmp_path / "a.xlsx", "typed")
-    retype(
-        path, path, answer_p_higher="=SUMPRODUCT((treatment_grid>control_grid)*slice_posterior)", answer_p_equal=0.77
-    )
-    assert lost(mark_class(folder, [path])[0]) == ["likelihood", "diagonal"]
+@pytest.mark.parametrize("name", ["chapter8", "topic21", "testing-prior", "clinical-trial", "ab-test", "by-hand"])
+def test_a_class_has_one_grid_exact_answers_and_none_to_guess(name):
+    exercise = enrolled(name, PEOPLE[:25])
+    labels = {role: group.label for role, group in exercise.study.groups.items()}
+    rows, columns = exercise.key(exercise.students[0]).models.axes
+    assert rows[0, 0] - rows[1, 0] == pytest.approx(columns[0, 1] - columns[0, 0])
+    for student in exercise.students:
+        posterior = fs.analyse(student.study(exercise.study)).posterior
+        assert posterior.index.tolist() == rows.ravel().tolist()
+        axes = {"treatment": rows, "control": columns}
+        answers = [answer_to(each.words, axes, posterior.to_numpy(), labels) for each in student.questions]
+        assert [each.answer for each in student.questions] == pytest.approx(answers, abs=1e-9)
+        assert all(abs(answer - guess) >= 0.01 for answer in answers[:3] for guess in (0, 0.5, 1))
 
 
-def test_unusual_submissions_are_listed_as_such(folder, cli, tmp_path):
-    submit(folder, 0, tmp_path / "a.xlsx", "pasted")
-    retype(submit(folder, 1, tmp_path / "b.xlsx"), tmp_path / "b.xlsx", treatment_successes=3)
-    (tmp_path / "CON_ late.xlsx").write_text("not a workbook")
-    shutil.copy(folder / "Student 0.xlsx", tmp_path / "blank.xlsx")
-    rows = cli("mark", folder, ".", "--json", "-o", "out/marks.xlsx").json
-    assert [(row["status"], row["total"]) for row in (*rows[:4], rows[7])] == [
-        ("no formulas", 8),
-        ("changed counts", 7),
-        ("unreadable", None),
-        ("missing", None),
-        ("marked", 0),
-    ]
-    sheet = openpyxl.load_workbook(tmp_path / "out" / "marks.xlsx").active
-    assert (sheet.max_row, sheet["A9"].value, sheet["A9"].data_type) == (34, "=SUM(A1)", "s")
+def test_the_key_is_exact_on_unequal_steps():
+    shared = study("16/17", "5/17", treatment_grid="0.5:1:0.05", control_grid="0:1:0.1")
+    (student,) = enrol(shared, models_of(shared), PEOPLE[:1])
+    posterior = fs.analyse(student.study(shared)).posterior
+    axes = {"treatment": posterior.index.to_numpy()[:, None], "control": posterior.columns.to_numpy()[None, :]}
+    ends = [answer_to(each.words, axes, posterior.to_numpy(), {}) for each in student.questions[3:]]
+    assert [each.answer for each in student.questions[3:]] == ends
+
+
+def test_any_name_gets_safe_files_and_stays_text(cli, tmp_path):
+    names = ["Ann Lee", "ann lee", "CON", "../up", "=SUM(A1)", "Zoë Ünal", "key"]
+    (tmp_path / "r.csv").write_text("Name;Email\n" + "".join(f"{name};a@b.c\n" for name in names), "utf-8")
+    assert cli("exercise", "by-hand", "--roster", "r.csv", "-o", "x").status == 0
+    with (tmp_path / "x" / "key" / "mail-merge.csv").open(encoding="utf-8-sig") as file:
+        rows = list(csv.DictReader(file))
+    files = [row[column] for row in rows for column in ("Question sheet", "Workbook")]
+    assert [row["Name"] for row in rows] == [name.replace("=", "'=") for name in names]
+    assert sorted(files) == sorted(path.name for path in (tmp_path / "x").glob("*.*")) and "CON.pdf" not in files
+    assert len({name.casefold() for name in files}) == 14
+    assert all(name in text_of(tmp_path / "x" / "key" / "key.pdf") for name in names)
+    cell = openpyxl.load_workbook(tmp_path / "x" / rows[4]["Workbook"]).active["B4"]
+    assert (cell.value, cell.data_type) == ("=SUM(A1)", "s")
+
+
+def test_a_rerun_adds_students_and_leaves_nothing_stale_unnamed(cli, tmp_path):
+    def run(names, *options):
+        (tmp_path / "r.csv").write_text("\n".join(["name", *names]))
+        return cli("exercise", "by-hand", "--roster", "r.csv", "-o", "x", *options)
+
+    folder = tmp_path / "x"
+    run(["Al", "Bo"])
+    retype(folder / "Al.xlsx", folder / "Al.xlsx", student_name="Edited")
+    before = {path: path.read_bytes() for path in folder.glob("*.*")}
+    added = run(["Cy", "Al"])
+    assert added.status == 0 and "Added 1" in added.err and "'Bo.pdf', 'Bo.xlsx'" in added.err
+    assert all(path.read_bytes() == data for path, data in before.items()) and (folder / "Cy.pdf").exists()
+    assert "another exercise" in run(["Cy"], "--seed", "2").err
+    assert "left as they are: 'Al.xlsx'." in run(["Cy"], "--seed", "2", "--force").err
+    assert sorted(path.name for path in folder.glob("*.*")) == ["Al.xlsx", "Cy.pdf", "Cy.xlsx"]
+
+
+def test_the_key_of_an_exercise_is_never_replaced_unasked(cli, tmp_path):
+    assert [cli("exercise", name, "-o", "x").status for name in ("by-hand", "by-hand", "chapter8")] == [0, 0, 2]
+    record = json.loads((tmp_path / "x" / "key" / "exercise.json").read_text())
+    assert record["format"] == 2 and "Nine models" in record["study"]
+    assert cli("mark", ".", "x/exercise.xlsx").status == 2
+
+
+@pytest.mark.parametrize(
+    "options", [("--seed", "3"), ("--draws", "100"), ("--columns", "name=A"), ("--sheet", "A"), ("--points", "103")]
+)
+def test_what_an_exercise_would_ignore_is_refused(options, cli, tmp_path):
+    assert cli("exercise", "-o", "x", *options).status == 2 and not (tmp_path / "x").exists()
 
 
 STUDIES = {
@@ -117,7 +146,7 @@ def exercises(tmp_path_factory):
         write_exercise(make(), home / name, None, default_theme())
         paths += [
             retype(home / name / "exercise.xlsx", home / f"{name}-blank.xlsx"),
-            submit(home / name, 0, home / f"{name}-done.xlsx"),
+            fill_in(home / name, 0, home / f"{name}-done.xlsx"),
         ]
     saved = libreoffice(paths, home / "saved")
     return {name: (home / name, *saved[2 * at : 2 * at + 2]) for at, name in enumerate(STUDIES)}
@@ -126,37 +155,31 @@ def exercises(tmp_path_factory):
 @pytest.mark.parametrize("name", STUDIES)
 def test_any_study_makes_an_exercise_that_can_be_done(name, exercises):
     folder, blank, done = exercises[name]
-    for stored in (Stored(blank), Stored(folder / "exercise.xlsx")):
-        assert stored.errors == 0 and stored("worked_posterior") == 1
+    ours, recalculated = Stored(folder / "exercise.xlsx"), Stored(blank)
     workbook = openpyxl.load_workbook(folder / "exercise.xlsx")
-    for key in ("prior", "likelihood", "product", "posterior"):
-        sheet, cells = next(iter(workbook.defined_names[f"slice_{key}"].destinations))
-        assert sum(cell.value is not None for row in workbook[sheet][cells] for cell in row) == 1
-    assert Stored(done)("slice_posterior") == pytest.approx(fs.analyse(STUDIES[name]()).posterior.to_numpy(), abs=1e-9)
-    assert [(mark.total, mark.status) for mark in mark_class(folder, [done, blank])] == [(8, "marked"), (0, "marked")]
+    assert ours.errors == recalculated.errors == 0
+    for key in SLICES:
+        assert ours(f"worked_{key}") == pytest.approx(recalculated(f"worked_{key}"), rel=1e-9, abs=0)
+        assert sum(cell.value is not None for row in named_range(workbook, f"slice_{key}") for cell in row) == 1
+    right = np.array(fs.analyse(read_record(folder).study).posterior)
+    assert Stored(done)("slice_posterior").ravel() == pytest.approx(right.ravel(), abs=1e-9)
+    assert [(mark.total, mark.status) for mark in mark_class(folder, [done, blank]).marks] == [
+        (8, "marked"),
+        (0, "marked"),
+    ]
 
 
-@pytest.mark.parametrize("rounding", [".3g", ".4f", ".5f"])
-def test_work_by_hand_with_rounding_loses_no_mark(rounding, exercises, tmp_path):
-    folder = exercises["by-hand"][0]
-    solution = solve(fs.load_study("by-hand"))
-    rounded = np.vectorize(lambda value, form=rounding: float(format(value, form)))
-    prior, likelihood = rounded(solution.values["slice_prior"]), rounded(solution.values["slice_likelihood"])
-    product = rounded(prior * likelihood)
-    posterior = rounded(product / product.sum(), ".3f")
-    workbook = openpyxl.load_workbook(folder / "exercise.xlsx")
-    for sheet, table in zip(workbook.worksheets[1:], (prior, likelihood, product, posterior), strict=True):
-        for (row, column), value in np.ndenumerate(table):
-            cell = sheet.cell(7 + row, 3 + column)
-            cell.value = cell.value or float(value)
-    for question in questions(solution, posterior):
-        named_cell(workbook, question.key).value = round(question.answer, 2)
-    workbook.save(tmp_path / "a.xlsx")
-    (mark,) = mark_class(folder, [tmp_path / "a.xlsx"])
-    assert (mark.total, mark.status) == (8, "no formulas"), mark
+def test_a_window_under_the_testing_prior_keeps_its_answer():
+    asked = STUDIES["testing-window"]()
+    before, after = (fs.analyse(each).summary["grid_p_equal"] for each in (asked, with_fixed_grid(asked)))
+    assert after == pytest.approx(before, abs=0.002)
 
 
-def test_the_key_of_an_exercise_is_never_replaced_unasked(cli, tmp_path):
-    assert [cli("exercise", name, "-o", "x").status for name in ("by-hand", "by-hand", "chapter8")] == [0, 0, 2]
-    assert "Nine models" in json.loads((tmp_path / "x" / "key" / "exercise.json").read_text())["study"]
-    assert cli("mark", ".", "x/exercise.xlsx").status == 2
+def test_a_workbook_holds_its_code_and_format_in_cells_and_no_answer(exercises, tmp_path):
+    folder = exercises["chapter8"][0]
+    (student,) = read_record(folder).students
+    saved = Stored(gnumeric([folder / "exercise.xlsx"], tmp_path)[0])
+    assert (saved("fourslices_exercise"), saved("fourslices_exercise_format")) == (student.code, 2)
+    cells = [cell for rows in Stored(folder / "exercise.xlsx").sheets.values() for row in rows for cell in row]
+    numbers = np.array([cell for cell in cells if isinstance(cell, float)])
+    assert not any(np.isclose(numbers, each.answer, 1e-3).any() for each in student.questions[:3])

@@ -33,5 +33,5 @@ def test_a_workbook_passes_its_audit():
 
 
 def test_an_exercise_can_still_be_marked():
-    marks = mark_class(STORED / "exercise", [STORED / "returned.xlsx"])
+    marks = mark_class(STORED / "exercise", [STORED / "returned.xlsx"]).marks
     assert [(mark.student, mark.total) for mark in marks] == [("Ann", 8), ("Bo", None)]

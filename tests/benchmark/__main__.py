@@ -13,8 +13,7 @@ import peers
 from measure import Cost, call, command, python
 
 import fourslices as fs
-from fourslices.classroom.students import read_record
-from fourslices.model.solve import model_of, solve
+from fourslices.model.solve import model_of
 from fourslices.report.summary import COUNTS
 from fourslices.xlsx.read import read_spreadsheet
 
@@ -120,15 +119,8 @@ def teaching():
     report("`to_handout`", call(lambda: result(*DATA).to_handout("a.pdf"), repeats=1))
     Path("class.csv").write_text("name\n" + "".join(f"Student {number}\n" for number in range(200)))
     report("`exercise`, class of 200", command("exercise", *OPTIONS, "--roster", "class.csv", "-o", "class", repeats=1))
-    shared, students = read_record(Path("class"))
-    Path("back").mkdir()
-    for number, student in enumerate(students):
-        fill_in(
-            f"class/{student.stem}.xlsx",
-            f"back/{number}.xlsx",
-            solve(student.study(shared)),
-            "no prior" if number % 2 else None,
-        )
+    for number in range(200):
+        fill_in(Path("class"), number, Path("back", f"{number}.xlsx"), "no prior" if number % 2 else None)
     report("`mark`, class of 200", command("mark", "class", "back", repeats=1))
 
 

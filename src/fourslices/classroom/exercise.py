@@ -1,126 +1,176 @@
 """Write an exercise: each student's question sheet and workbook, and the key."""
 
 import warnings
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from fourslices.classroom.questions import questions
-from fourslices.classroom.student_book import student_book
-from fourslices.classroom.students import RECORD, Student, enrol, record
-from fourslices.errors import InputError
-from fourslices.files import check_replaceable, is_sealed, write_file, write_sealed
-from fourslices.handout import page
-from fourslices.handout.example import question
+from fourslices.classroom.grid import models_of, with_fixed_grid
+from fourslices.classroom.record import RECORD, Exercise, read_record
+from fourslices.classroom.sheets import key_section, question_sheet
+from fourslices.classroom.student_book import write_student_book
+from fourslices.classroom.students import Student, enrol, everyone
+from fourslices.classroom.text_files import as_csv
+from fourslices.errors import InputError, listed
+from fourslices.files import check_replaceable, write_file
 from fourslices.handout.slices import Slices
-from fourslices.handout.write import as_pdf, paper_named
-from fourslices.model.slices import SLICES
 from fourslices.model.solve import solve
+from fourslices.pages.document import Document, Section
+from fourslices.pages.seals import is_sealed
+from fourslices.pages.write import paper_named, write_document
 from fourslices.report.theme import Theme
 from fourslices.study.spec import Study
-from fourslices.workbook.write import write_workbook
 from fourslices.workers import Progress, in_parallel, quietly
-from fourslices.xlsx.package import is_untouched, write_book
+from fourslices.xlsx.package import is_untouched
 
-_LEFT_TO_DO = 8
-_ALL_LEFT_UP_TO = 16
-MAX_POINTS = 101
+if TYPE_CHECKING:
+    from fourslices.sources.roster import Person
+
+KEY, WORKED, MAILING = (RECORD.with_name(name) for name in ("key.pdf", "worked.xlsx", "mail-merge.csv"))
+
+
+@dataclass(frozen=True)
+class _Writing:
+    study: Study
+    folder: Path
+    theme: Theme
+    paper: str
+    paths: frozenset[Path]
+    """The students' files that are to be written."""
 
 
 def write_exercise(
     study: Study,
     folder: Path,
-    roster: Path | None,
+    people: Sequence["Person"] | None,
     theme: Theme,
     *,
     paper: str = "a4",
     force: bool = False,
     progress: Progress = quietly,
-) -> None:
-    study, paper = replace(study, draws=0), paper_named(paper)
-    solution = solve(study)
-    if (points := max(solution.values["slice_prior"].shape)) > MAX_POINTS:
-        raise InputError(f"the grid has {points} points, and the limit for an exercise is {MAX_POINTS}. Use fewer.")
-    if roster:
-        from fourslices.sources.roster import read_roster
-    students = enrol(study, read_roster(roster) if roster else None)
-    kept, key, worked = record(study, students), folder / "key" / "key.pdf", folder / "key" / "worked.xlsx"
-    if not force and (folder / RECORD).is_file() and (folder / RECORD).read_bytes() != kept:
+) -> list[str]:
+    """Returns what the lecturer should be told. Students who are in the folder already keep their counts and files."""
+    study, paper = _for_class(study), paper_named(paper)
+    earlier = _earlier(folder, force)
+    continues = earlier is not None and earlier.has_roster == bool(people) and _for_class(earlier.study) == study
+    if earlier and not continues and not force:
         raise InputError(
             f"{folder} holds another exercise, whose key is needed to mark it. "
             "Choose another folder with -o, or replace it with --force."
         )
-    for path in (
-        key,
-        worked,
-        *(folder / f"{student.stem}{suffix}" for student in students for suffix in (".pdf", ".xlsx")),
-    ):
-        check_replaceable(path, force=force, untouched=is_sealed if path.suffix == ".pdf" else is_untouched)
+    known = earlier.students if earlier and continues else []
+    models = models_of(study)
+    students = enrol(study, models, people, known) if people else known or [everyone(study, models)]
+    exercise = Exercise(study, students)
+    current = [student for student in students if student.on_roster]
+    newcomers = {student.code for student in students} - {student.code for student in known}
 
-    write_file(folder / RECORD, kept, force=True, untouched=Path.exists)
-    answers = in_parallel(partial(_write_students, study, folder, theme, paper, force), students, 8)
-    document = page.document(
-        f"Key: {study.title}", "Not for handing out.", *progress(answers, len(students), "Writing")
-    )
-    write_sealed(key, as_pdf(document, theme, paper), force=force)
-    if not roster:
-        write_workbook(solution, worked, theme, force=force)
+    paths = [path for student in current for path in _files(folder, student)]
+    if known and newcomers and not force:
+        handed_out = {path for student in known for path in _files(folder, student)}
+        paths = [path for path in paths if path not in handed_out or not path.exists()]
+    for path in (*paths, folder / KEY, *([] if people else [folder / WORKED])):
+        check_replaceable(path, force=force, untouched=_is_ours)
+    if people:
+        before = _mailing(earlier.students if earlier else students)
+        check_replaceable(folder / MAILING, force=force, untouched=lambda path: path.read_bytes() == before)
+
+    write_file(folder / RECORD, exercise.as_record(), force=True, untouched=Path.exists)
+    if people:
+        write_file(folder / MAILING, _mailing(students), force=True, untouched=Path.exists)
+    writing = _Writing(study, folder, theme, paper, frozenset(paths))
+    answers = progress(in_parallel(partial(_write_students, writing), students, 10), len(students), "Writing")
+    key = Document(f"Key: {study.title}", "Not for handing out.", tuple(answers))
+    write_document(key, folder / KEY, theme, paper=paper, force=True)
+    if not people:
+        from fourslices.workbook.write import write_workbook
+
+        write_workbook(solve(students[0].study(study)), folder / WORKED, theme, force=True)
+
+    notes = [f"Added {len(newcomers):,} to the {len(known):,} already there."] if known and newcomers else []
+    return notes + _cautions(exercise) + _clear_stale(folder, exercise, None if continues else earlier)
 
 
-def _write_students(
-    study: Study, folder: Path, theme: Theme, paper: str, force: bool, students: Sequence[Student]
-) -> list[page.Item]:
+def _for_class(study: Study) -> Study:
+    return with_fixed_grid(replace(study, draws=0))
+
+
+def _earlier(folder: Path, force: bool) -> Exercise | None:
+    try:
+        return read_record(folder) if (folder / RECORD).exists() else None
+    except InputError:
+        if force:
+            return None
+        raise
+
+
+def _files(folder: Path, student: Student) -> tuple[Path, Path]:
+    return folder / f"{student.stem}.pdf", folder / f"{student.stem}.xlsx"
+
+
+def _is_ours(path: Path) -> bool:
+    return is_sealed(path) if path.suffix == ".pdf" else is_untouched(path)
+
+
+def _mailing(students: Sequence[Student]) -> bytes:
+    rows = [
+        (each.name, each.id, each.email, *(path.name for path in _files(Path(), each)))
+        for each in students
+        if each.on_roster
+    ]
+    return as_csv([("Name", "ID", "Email", "Question sheet", "Workbook"), *rows])
+
+
+def _write_students(writing: _Writing, students: Sequence[Student]) -> list[Section]:
     """Returns each student's part of the key."""
-    answers = []
+    exercise, answers = Exercise(writing.study, list(students)), []
     for student in students:
-        slices = Slices(solve(student.study(study)))
-        ranked = slices.printed.ranked
-        blank = ranked[1:] if len(ranked) <= _ALL_LEFT_UP_TO else ranked[1 : 1 + _LEFT_TO_DO]
-        write_book(
-            student_book(slices.solution, student, slices.worked), folder / f"{student.stem}.xlsx", theme, force=force
-        )
-        # The key holds every name and label too, so a missing glyph is reported there, once.
-        with warnings.catch_warnings(action="ignore"):
-            sheet = as_pdf(_question_sheet(slices, student, blank), theme, paper)
-        write_sealed(folder / f"{student.stem}.pdf", sheet, force=force)
-        answers.append(_answers(slices, student, [slices.worked, *sorted(blank)]))
+        key, study = exercise.key(student), student.study(writing.study)
+        slices = Slices(solve(study))
+        sheet, workbook = _files(writing.folder, student)
+        if workbook in writing.paths:
+            # A student of format 1 has a grid of their own.
+            shared = writing.study if student.questions else study
+            write_student_book(shared, student, key, workbook, writing.theme)
+        if sheet in writing.paths:
+            # The key holds every name and label too, so a missing glyph is reported there, once.
+            with warnings.catch_warnings(action="ignore"):
+                page = question_sheet(slices, student, key.questions)
+                write_document(page, sheet, writing.theme, paper=writing.paper, force=True)
+        answers.append(key_section(slices, student, key.questions))
     return answers
 
 
-def _question_sheet(slices: Slices, student: Student, blank: list[tuple[int, int]]) -> page.Item:
-    task = "On paper, fill in the dotted blanks of each slice. In the workbook, fill in every cell with a formula."
-    asked = [
-        page.text(f"{number}. {each.words}  ____________") for number, each in enumerate(questions(slices.solution), 1)
-    ]
-    thinned = "The tables above leave out part of the grid, so use the workbook for exact answers." * bool(
-        slices.part.note
-    )
-    return page.document(
-        slices.solution.study.title,
-        f"Name: {student.name or '_' * 40}",
-        question(slices),
-        page.section("What to do", page.text(task)),
-        *(slices.section(name, blank) for name in SLICES),
-        page.section("Questions", page.text(thinned, "note"), *asked),
-    )
+def _cautions(exercise: Exercise) -> list[str]:
+    current = [student for student in exercise.students if student.on_roster]
+    notes = []
+    if easy := sum(any(question.can_be_guessed for question in student.questions) for student in current):
+        notes.append(
+            f"The posterior lies on so few cells that an answer can be guessed, for {easy:,} of {len(current):,}. "
+            "Use a finer grid, or smaller counts."
+        )
+    sharing = Counter(str(student.options) for student in current)
+    if alike := sum(times for times in sharing.values() if times > 1):
+        notes.append(f"By chance, {alike:,} students share their counts with another. The key shows who.")
+    return notes
 
 
-def _answers(slices: Slices, student: Student, cells: list[tuple[int, int]]) -> page.Item:
-    study = slices.solution.study
-    counts = ", ".join(f"{group.label} {group}" for group in study.groups.values())
-    total = slices.printed.scales["product"].in_full(slices.values.item("product_total"))
-    asked = [
-        (f"{number}. {each.words.partition('?')[0]}?", each.figure)
-        for number, each in enumerate(questions(slices.solution), 1)
-    ]
-    return page.section(
-        student.name or "Answers",
-        page.text(f"{counts}. The products total {total}. The file is {student.stem}.xlsx."),
-        page.table(
-            ("Row", "Column", *map(str.title, SLICES)),
-            ((*slices.model(cell), *(slices.figure(name, cell) for name in SLICES)) for cell in cells),
-            labelled=False,
-        ),
-        page.table(("Question", "Answer"), asked),
+def _clear_stale(folder: Path, exercise: Exercise, replaced: Exercise | None) -> list[str]:
+    """Remove the untouched files of an exercise that this one replaces, and name whatever else is not to go out."""
+    current = {path for student in exercise.students if student.on_roster for path in _files(folder, student)}
+    current |= {folder / KEY, folder / (MAILING if exercise.has_roster else WORKED)}
+    # A file system may ignore case, so that an old name stands for a new file.
+    in_use = {str(path).casefold() for path in current}
+    if replaced:
+        old = [path for student in replaced.students for path in _files(folder, student)]
+        for path in (*old, folder / WORKED):
+            if str(path).casefold() not in in_use and path.is_file() and _is_ours(path):
+                path.unlink()
+    present = [*folder.glob("*.pdf"), *folder.glob("*.xlsx"), folder / WORKED, folder / MAILING]
+    stale = sorted(
+        path.relative_to(folder).as_posix() for path in present if path.exists() and str(path).casefold() not in in_use
     )
+    return [f"Not for anyone on this roster, and left as they are: {listed(stale, most=len(stale))}."] if stale else []

@@ -1,60 +1,158 @@
-"""A student's marks, and the mark sheet."""
+"""The marks for one returned file, and the book that keeps them through a term."""
 
-from dataclasses import dataclass, field
+import hashlib
+import json
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from fourslices.model.slices import SLICES
-from fourslices.report.theme import Theme
-from fourslices.xlsx.listing import Column, listing
-from fourslices.xlsx.package import write_book
-from fourslices.xlsx.sheet import Book
+from fourslices.errors import InputError
+from fourslices.files import write_file
 
-STEPS = (*SLICES, "subset", "diagonal", "higher", "interval")
+BY_HAND = "check by hand"
+MARK_BOOK = Path("key", "marks.json")
+
+
+@dataclass
+class StepMark:
+    """`earned` is None where the lecturer must decide. `comment` says why it is not the full mark."""
+
+    earned: float | None
+    out_of: float = 1
+    comment: str = ""
 
 
 @dataclass
 class Mark:
-    """`marks` is empty for a workbook that is missing or unreadable."""
+    """`steps` is empty for work that is missing or unreadable."""
 
     student: str
-    file: str
-    feedback: str
-    marks: dict[str, int] = field(default_factory=dict)
+    out_of: float
+    id: str = ""
+    email: str = ""
+    owner: str = ""
+    """The student's code; with no roster, the name and the file. Empty where the file is nobody's."""
+    file: str = ""
+    digest: str = ""
+    run: int = 0
+    """Which run of `mark` first saw this file."""
+    steps: dict[str, StepMark] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
-    code: str = ""
+    """Words for the status."""
+    notes: list[str] = field(default_factory=list)
+    """For the student and the lecturer."""
+    concerns: list[str] = field(default_factory=list)
+    """For the lecturer alone, since they may name another student."""
+
+    @property
+    def total(self) -> float | None:
+        """What is established so far."""
+        return sum(step.earned or 0 for step in self.steps.values()) if self.steps else None
+
+    @property
+    def to_check(self) -> list[str]:
+        return [*self.concerns, *dict.fromkeys(step.comment for step in self.steps.values() if step.earned is None)]
 
     @property
     def status(self) -> str:
-        return ", ".join(self.remarks) or "marked"
+        return ", ".join([BY_HAND, *self.remarks] if self.to_check else self.remarks) or "marked"
 
     @property
-    def total(self) -> int | None:
-        return sum(self.marks.values()) if self.marks else None
+    def comments(self) -> list[str]:
+        """The cause of each lost mark, and the notes."""
+        causes = [step.comment for step in self.steps.values() if step.earned == 0]
+        if self.steps and not causes and not self.to_check:
+            causes = ["Every step is right."]
+        return causes + self.notes
+
+    @property
+    def feedback(self) -> str:
+        return " ".join(self.to_check + self.comments)
 
     def as_json(self) -> dict[str, Any]:
-        return {key: getattr(self, key) for key in ("student", "file", "status", "marks", "total", "feedback")} | {
-            "out_of": len(STEPS)
+        return {
+            "student": self.student,
+            "id": self.id or None,
+            "email": self.email or None,
+            "file": self.file,
+            "status": self.status,
+            "marks": {name: step.earned for name, step in self.steps.items()},
+            "total": self.total,
+            "out_of": self.out_of,
+            "feedback": self.feedback,
         }
 
     def __str__(self) -> str:
-        score = f"{self.total}/{len(STEPS)}, " * bool(self.marks)
+        score = f"{self.total:g}/{self.out_of:g}{' so far' if self.to_check else ''}, " if self.steps else ""
         return f"{self.student}: {score}{self.status}. {self.feedback}"
 
 
-def write_marks(marks: list[Mark], path: Path, theme: Theme, *, force: bool) -> Path:
-    steps = [Column(step.title(), 11, "count") for step in STEPS]
-    columns = [
-        Column("Student", 26),
-        Column(f"Total, of {len(STEPS)}", 9, "count"),
-        *steps,
-        Column("Status", 18),
-        Column("Feedback", 70),
-        Column("File", 28),
-    ]
-    rows = (
-        [each.student, each.total, *map(each.marks.get, STEPS), each.status, each.feedback, Path(each.file).name]
-        for each in marks
-    )
-    note = "One mark for each step. A slip that is carried through correctly costs only its own step."
-    return write_book(Book([listing("Marks", "Marks", note, columns, rows)]), path, theme, force=force)
+def digest_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:20]
+
+
+@dataclass
+class MarkBook:
+    """Every file that has been marked, so that marking a late one loses none of the others."""
+
+    path: Path
+    marks: list[Mark] = field(default_factory=list)
+    written: list[str] = field(default_factory=list)
+    """The digests of the mark sheets that were made from it. Only those may be replaced unasked."""
+
+    @classmethod
+    def of(cls, folder: Path) -> "MarkBook":
+        path = folder / MARK_BOOK
+        if not path.exists():
+            return cls(path)
+        try:
+            document = json.loads(path.read_bytes())
+            marks = [
+                Mark(**each | {"steps": {name: StepMark(**step) for name, step in each["steps"].items()}})
+                for each in document["marks"]
+            ]
+            return cls(path, marks, list(document["written"]))
+        except (ValueError, LookupError, TypeError, AttributeError):
+            raise InputError(
+                f"{path} holds the earlier marks, and is damaged. Restore it, or remove it and mark every file again."
+            ) from None
+
+    def save(self) -> None:
+        document = {"format": 2, "marks": list(map(asdict, self.marks)), "written": self.written}
+        write_file(self.path, json.dumps(document, indent=1).encode(), force=True, untouched=Path.exists)
+
+    def add(self, marks: list[Mark]) -> None:
+        """A file that was seen before keeps its place in time, so it cannot displace a resubmission."""
+        runs = {(mark.owner, mark.digest): mark.run for mark in self.marks}
+        run = max(runs.values(), default=0) + 1
+        new = [replace(mark, run=runs.get((mark.owner, mark.digest), run)) for mark in marks if mark.owner]
+        seen = {(mark.owner, mark.digest) for mark in new}
+        self.marks = [mark for mark in self.marks if (mark.owner, mark.digest) not in seen] + new
+
+    def standing(self) -> dict[str, Mark]:
+        """The one mark that counts for each owner."""
+        files: dict[str, list[Mark]] = {}
+        for mark in self.marks:
+            files.setdefault(mark.owner, []).append(mark)
+        return {owner: _standing(marks) for owner, marks in files.items()}
+
+
+def _standing(marks: list[Mark]) -> Mark:
+    """The latest work that could be marked; of files that came together, the best."""
+    chosen = max(marks, key=lambda mark: (bool(mark.steps), mark.run, mark.total or 0, not mark.to_check))
+    remarks, concerns = list(chosen.remarks), list(chosen.concerns)
+    for other in marks:
+        if other is chosen or not chosen.steps:
+            continue
+        name = Path(other.file).name
+        score = f"scores {other.total:g}" if other.steps else "could not be marked"
+        if other.run < chosen.run:
+            remarks.append("resubmitted")
+            if (other.total or 0) > (chosen.total or 0):
+                concerns.append(f"The earlier file, {name}, {score}, which is more than this one.")
+        else:
+            remarks.append("more than one file")
+            if other.total != chosen.total:
+                concerns.append(f"Another file, {name}, {score}. Which should count?")
+        concerns += [f"In {name}: {concern}" for concern in other.concerns]
+    return replace(chosen, remarks=list(dict.fromkeys(remarks)), concerns=list(dict.fromkeys(concerns)))

@@ -1,144 +1,208 @@
-"""The workbook that a student fills in: the counts, the axes, one worked cell of each slice, and no answers."""
+"""The workbook that a student fills in: the counts, the axes, one worked cell of each slice, and no answers.
+
+A class shares a few plans of it, and only the values differ from student to student.
+"""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
 
 import numpy as np
-from scipy.special import xlog1py, xlogy
 
-from fourslices.classroom.questions import questions
-from fourslices.classroom.students import Student
-from fourslices.formula.expression import Array, Block, Expr
-from fourslices.model.slices import SLICES
-from fourslices.model.solve import Solution
-from fourslices.report import tables
-from fourslices.workbook.layout import label_lines
-from fourslices.workbook.slice_sheets import BODY_COLUMN, BODY_ROW, WIDTH
-from fourslices.xlsx.sheet import Area, Book, Sheet, letters
+from fourslices.bayes.slices import LABELS, Slice
+from fourslices.classroom.grid import models_of
+from fourslices.classroom.questions import Question
+from fourslices.classroom.record import FORMAT, Key
+from fourslices.classroom.student_model import StudentModel, is_plain, student_model
+from fourslices.classroom.students import Student, counts_of
+from fourslices.formula.expression import WHOLE, Block, Expr, Shape, Span, Values
+from fourslices.report.theme import Theme
+from fourslices.study.spec import Study
+from fourslices.xlsx.package import write_book
+from fourslices.xlsx.sheet import Area, Book, Sheet, letters, sheet_prefix
 
-CODE_NAME, STUDENT_NAME = "fourslices_exercise", "student_name"
-
-
-def student_book(solution: Solution, student: Student, worked: tuple[int, int]) -> Book:
-    names: dict[str, Area] = {}
-    sheets = [_front(solution, student, names), *(_slice(solution, name, worked, names) for name in SLICES)]
-    return Book(sheets, {CODE_NAME: f'"{student.code}"'}, names)
-
-
-def _given(key: str, numbers: Array | float, kind: str) -> Block:
-    table = np.atleast_2d(numbers)
-    return Block(key, "", kind, (table.shape[0], table.shape[1]), constant=table)
+CODE_NAME, FORMAT_NAME, STUDENT_NAME = "fourslices_exercise", "fourslices_exercise_format", "student_name"
+NAME_LABEL = "Your name"
+COUNT_LABELS = {"successes": "Successes", "trials": "Trials", "failures": "Failures"}
+_BODY_ROW, _BODY_COLUMN, _FIRST_QUESTION = 7, 3, 14
+_QUESTION_WIDTH = 70
 
 
-def _formula(key: str, text: str, value: float, kind: str) -> Block:
-    return Block(key, "", kind, (1, 1), source=Expr(text, lambda: value))
+@dataclass(frozen=True)
+class _Slot:
+    """All of a question that the plan depends on."""
+
+    name: str
+    lines: int
+    is_prose: bool
+
+    @classmethod
+    def of(cls, question: Question) -> "_Slot":
+        lines = max(2, len(question.words) // (_QUESTION_WIDTH - 8) + 1)
+        return cls(question.name, lines, question.answer is None)
 
 
-def _front(solution: Solution, student: Student, names: dict[str, Area]) -> Sheet:
-    study = solution.study
-    sheet = Sheet("Exercise", [70, 20, 20])
-    sheet.title(
-        1,
-        study.title,
-        "Fill in the shaded cells of the four slices with formulas (or numbers in full, with no scale "
-        "factor), then answer the questions here.",
-    )
-    sheet.text(4, 1, "Your name")
-    sheet.text(4, 2, student.name or None, "label" if student.name else "input")
-    names[STUDENT_NAME] = Area(sheet.name, 4, 2)
-    sheet.header(6, 1, "Your data: leave these as they are", "Treatment", "Control")
-    for row, label in enumerate(("Name", "Successes", "Trials", "Failures"), 7):
-        sheet.text(row, 1, label)
-    for column, (role, group) in enumerate(study.groups.items(), 2):
-        sheet.text(7, column, group.label, "group_name")
-        sheet.put(8, column, _given(f"{role}_successes", group.successes, "count"))
-        sheet.put(9, column, _given(f"{role}_trials", group.trials, "count"))
-        sheet.put(10, column, _formula(f"{role}_failures", f"{role}_trials-{role}_successes", group.failures, "count"))
-    sheet.heights[7] = 2 + 15 * label_lines(study)
-    sheet.text(11, 1, solution.values.item("prior_note"), "note")
-    sheet.header(13, 1, "Questions about your posterior", "Your answer")
-    for row, question in enumerate(questions(solution), 14):
-        sheet.text(row, 1, question.words, "question")
-        sheet.text(row, 2, None, "input")
-        sheet.heights[row] = 10 + 15 * (len(question.words) // 65 + 1)
-        names[question.key] = Area(sheet.name, row, 2)
-    return sheet
+def write_student_book(study: Study, student: Student, key: Key, path: Path, theme: Theme) -> None:
+    plan = _plan(study, is_plain(key.models, key.counts), tuple(map(_Slot.of, key.questions)))
+    given: dict[str, Any] = {STUDENT_NAME: student.name, CODE_NAME: student.code}
+    given |= {f"question_{number}": each.prompt for number, each in enumerate(key.questions, 1)}
+    for sample, (successes, trials) in zip(plan.model.samples, key.counts, strict=True):
+        given |= {sample.counts.successes.key: successes, sample.trials.key: trials}
+    finished = Values({}, given)
+    with np.errstate(all="ignore"):
+        shown = {name: finished.of(block) for name, block in plan.copies.items()}
+        shown |= {f"worked_{each.name}": finished.of(each.cells)[plan.worked] for each in plan.model.slices}
+    # Until the student fills in the other products, the worked one is their total.
+    shown |= {"product_total": shown["worked_product"], "worked_posterior": np.ones(1)}
+    write_book(plan.book, path, theme, Values({}, given | shown), force=True)
 
 
-def _slice(solution: Solution, name: str, worked: tuple[int, int], names: dict[str, Area]) -> Sheet:
-    study, values = solution.study, solution.values
-    sheet = Sheet(name.title(), [WIDTH], frozen=(BODY_ROW - 1, 2))
-    body = names[f"slice_{name}"] = Area(sheet.name, BODY_ROW, BODY_COLUMN, *values["slice_prior"].shape)
-    cell = Area(sheet.name, body.row + worked[0], body.column + worked[1])
-    total = Area("Product", body.last_row + 1, body.last_column + 1)
-    unfinished = " It shows 1 until slice 3 is filled in." * (name == "posterior")
-    sheet.title(
-        1,
-        tables.SLICE_TITLES[name],
-        tables.how_made(name, solution.model.design),
-        f"{cell.cells()} is worked for you.{unfinished} Boxed in bold is the diagonal.",
-    )
-    heading = f"Down the rows: {study.treatment.label}.  Across the columns: {study.control.label}."
-    sheet.text(body.row - 3, 1, heading, "section")
-    suffix = "grid" if name == "prior" else f"{name}_axis"
-    sheet.put(body.row, body.column - 1, _given(f"treatment_{suffix}", values["treatment_grid"], "axis"), "axis")
-    sheet.put(body.row - 1, body.column, _given(f"control_{suffix}", values["control_grid"], "axis"), "axis")
-    for row, column in np.ndindex(body.rows, body.columns):
-        if (row, column) != worked:
-            sheet.text(body.row + row, body.column + column, None, "input")
-    sheet.to_fill.append(body)
-    value = values[f"slice_{name}"][worked]
-    if name == "product":
-        formula = f"Prior!{cell.cells()}*Likelihood!{cell.cells()}"
-        sheet.text(total.row, total.column - 1, "Total", "axis")
-        sheet.put(total.row, total.column, _formula("product_total", f"SUM({body.cells()})", value, "number"), "total")
-    elif name == "posterior":
-        formula, value = f"Product!{cell.cells()}/{total.reference()}", 1
-    else:
-        formula = (_prior if name == "prior" else _likelihood)(solution, sheet, body, cell)
-    sheet.put(cell.row, cell.column, _formula(f"worked_{name}", formula, value, "number"), "total")
-    return sheet
+@lru_cache(maxsize=16)
+def _plan(study: Study, plain: bool, slots: tuple[_Slot, ...]) -> "_Plan":
+    return _Plan(study, plain, slots)
 
 
-def _with_factors(solution: Solution, sheet: Sheet, key: str, cell: Area) -> str:
-    """Give each group's factor outside its axis, and return the formula that multiplies them."""
-    for role, row, column in (("treatment", BODY_ROW, 1), ("control", BODY_ROW - 2, BODY_COLUMN)):
-        sheet.put(row, column, _given(f"given_{role}_{key}", solution.values[f"{role}_{key}"], "number"), "outside")
-    sheet.text(BODY_ROW - 2, 1, "Given for each group:", "note")
-    return f"$A{cell.row}*{letters(cell.column)}${BODY_ROW - 2}"
+class _Plan:
+    def __init__(self, study: Study, plain: bool, slots: tuple[_Slot, ...]) -> None:
+        self.study, models = study, models_of(study)
+        self.model: StudentModel = student_model(models, plain=plain)
+        self.names: dict[str, Area] = {}
+        self.copies: dict[str, Block] = {}
+        """Cells that show the values of one of the model's blocks, without its formula."""
+        self._areas: dict[str, Area] = {}
+        # At 0 or 1, some students' products would be 0.
+        likely = models.slices(counts_of(study))["posterior"] + 1e-300
+        for axis in models.axes:
+            likely = likely * ((axis > 0) & (axis < 1))
+        row, column = np.unravel_index(likely.argmax(), likely.shape)
+        self.worked = int(row), int(column)
+        sheets = [self._slice_sheet(each) for each in self.model.slices] if len(models.axes) == 2 else [self._table()]
+        self.book = Book([self._front(slots), *sheets], names=self.names)
+
+    def _front(self, slots: tuple[_Slot, ...]) -> Sheet:
+        study, sheet = self.study, Sheet("Exercise", [_QUESTION_WIDTH, 24, 24])
+        task = "Fill in the shaded cells of the four slices with formulas, then answer the questions here."
+        sheet.title(1, study.title, task)
+        sheet.text(4, 1, NAME_LABEL)
+        sheet.put(4, 2, _blank(STUDENT_NAME, "text"), "input")
+        sheet.merge(4, 2, 1, 2)
+        sheet.text(5, 1, "Your code and this file's format: leave these as they are", "note")
+        sheet.put(5, 2, _blank(CODE_NAME, "text"), "outside")
+        sheet.text(5, 3, FORMAT, "outside", "count")
+        self.names[FORMAT_NAME] = Area(sheet.name, 5, 3)
+        sheet.header(6, 1, "Your data: leave these as they are", *(each.role.title() for each in self.model.samples))
+        for row, label in enumerate(("Name", *COUNT_LABELS.values()), 7):
+            sheet.text(row, 1, label)
+        for column, (sample, group) in enumerate(zip(self.model.samples, study.groups.values(), strict=True), 2):
+            sheet.text(7, column, group.label, "group_name")
+            sheet.put(8, column, _blank(sample.counts.successes.key, "count"))
+            sheet.put(9, column, _blank(sample.trials.key, "count"))
+            sheet.put(10, column, sample.counts.failures)
+        sheet.heights[7] = 2 + 15 * (max(len(group.label) for group in study.groups.values()) // 22 + 1)
+        sheet.header(_FIRST_QUESTION - 1, 1, "Questions about your posterior", "Your answer")
+        for number, slot in enumerate(slots, 1):
+            row = _FIRST_QUESTION + number - 1
+            sheet.put(row, 1, _blank(f"question_{number}", "text"), "question")
+            sheet.text(row, 2, None, "input")
+            if slot.is_prose:
+                sheet.text(row, 3, None, "input")
+                sheet.merge(row, 2, 1, 2)
+            sheet.heights[row] = min(400, 10 + 15 * max(slot.lines, 6 if slot.is_prose else 0))
+            self.names[slot.name] = Area(sheet.name, row, 2)
+        return sheet
+
+    def _slice_sheet(self, each: Slice) -> Sheet:
+        model, (treatment, control) = self.model, self.study.groups.values()
+        sheet = Sheet(each.name.title(), [13], frozen=(_BODY_ROW - 1, 2))
+        body = Area(sheet.name, _BODY_ROW, _BODY_COLUMN, *each.cells.shape)
+        sheet.text(
+            body.row - 3, 1, f"Down the rows: {treatment.label}.  Across the columns: {control.label}.", "section"
+        )
+        beside = ((body.row, body.column - 1), (body.row - 1, body.column))
+        for sample, axis, (row, column) in zip(model.samples, model.axes, beside, strict=True):
+            name = axis.key if each.name == "prior" else f"{sample.role}_{each.name}_axis"
+            self._give(sheet, row, column, axis, name, "axis")
+        if each.name in model.factors:
+            sheet.text(body.row - 2, 1, "Given for each group:", "note")
+            outside = ((body.row, 1), (body.row - 2, body.column))
+            for sample, block, (row, column) in zip(model.samples, model.factors[each.name], outside, strict=True):
+                self._give(sheet, row, column, block, f"given_{sample.role}_{each.name}", "outside")
+        if each.name == "prior" and model.weights is not None:
+            sheet.text(body.last_row + 2, 1, "The weights, in the same order", "section")
+            self._give(sheet, body.last_row + 3, body.column, model.weights, "given_weights", "value")
+        if each.name == "product":
+            sheet.text(body.last_row + 1, body.last_column, "Total", "axis")
+            self._add_total(sheet, body, body.last_column + 1)
+        sheet.to_fill.append(body)
+        note = f"{self._leave(sheet, each, body)} is worked for you."
+        if each.name == "posterior":
+            note += " It shows 1 until slice 3 is filled in."
+        title = f"Slice {list(LABELS).index(each.name) + 1}: {LABELS[each.name]}"
+        sheet.title(1, title, model.how[each.name], f"{note} Boxed in bold is the diagonal.")
+        return sheet
+
+    def _table(self) -> Sheet:
+        """For one proportion: a row for each model, and the four slices across."""
+        model, sheet = self.model, Sheet("Table", [14], frozen=(_BODY_ROW + 1, 1))
+        top, (axis,) = _BODY_ROW + 2, model.axes
+        self._give(sheet, top, 1, axis, "grid_values", "axis")
+        headings = ["p", *LABELS.values()]
+        (likelihood,) = model.factors.get("likelihood", (None,))
+        for heading, block in (("weight", model.weights), ("likelihood", likelihood)):
+            if block is not None:
+                headings.append(f"Given: {heading}")
+                self._give(sheet, top, len(headings), block, f"given_{heading}", "outside")
+        for column, heading in enumerate(headings, 1):
+            sheet.text(top - 1, column, heading, "column")
+        sheet.heights[top - 1] = 32
+        for column, each in enumerate(model.slices, 2):
+            body = Area(sheet.name, top, column, *axis.shape)
+            if each.name == "product":
+                sheet.text(body.last_row + 1, column - 1, "Total", "axis")
+                self._add_total(sheet, body, column)
+            self._leave(sheet, each, body)
+        worked = f"Row {top + self.worked[0]} is worked for you. Its posterior shows 1 until the products are in."
+        sheet.title(1, "The four slices", *(f"{LABELS[name]}: {model.how[name]}" for name in LABELS), worked)
+        return sheet
+
+    def _give(self, sheet: Sheet, row: int, column: int, block: Block, name: str, style: str) -> None:
+        self.copies[name] = block
+        kind = "axis" if style == "axis" else "number"
+        self._areas[block.key] = sheet.put(row, column, _blank(name, kind, block.shape), style)
+
+    def _add_total(self, sheet: Sheet, body: Area, column: int) -> None:
+        block = self.model.slices.product.total
+        cell = _formula(block.key, f"SUM({body.cells()})")
+        self._areas[block.key] = sheet.put(body.last_row + 1, column, cell, "total")
+
+    def _leave(self, sheet: Sheet, each: Slice, body: Area) -> str:
+        """Leave all but one cell of a slice empty, and say which that is."""
+        self.names[each.cells.key] = self._areas[each.cells.key] = body
+        for row, column in np.ndindex(body.rows, body.columns):
+            if (row, column) != self.worked:
+                sheet.text(body.row + row, body.column + column, None, "input")
+
+        def refer(block: Block, span: Span) -> str:
+            area = self._areas.get(block.key)
+            if area is None:
+                return block.key
+            prefix = "" if area.sheet == sheet.name else sheet_prefix(area.sheet)
+            if span == WHOLE:
+                return prefix + area.cells("$")
+            column = letters(area.column + self.worked[1]) if area.columns > 1 else f"${letters(area.column)}"
+            return prefix + column + (str(area.row + self.worked[0]) if area.rows > 1 else f"${area.row}")
+
+        assert each.cells.source is not None
+        cell = _formula(f"worked_{each.name}", each.cells.source.formula(refer))
+        return sheet.put(body.row + self.worked[0], body.column + self.worked[1], cell, "total").cells()
 
 
-def _prior(solution: Solution, sheet: Sheet, body: Area, cell: Area) -> str:
-    values, below = solution.values, body.last_row + 3
-    prior = values["slice_prior"]
-    if np.ptp(prior) <= 1e-12 * prior.max():
-        return f"1/{prior.size}"
-    if "prior_weights" in values:
-        sheet.text(below - 1, 1, "The weights, in the same order", "section")
-        weights = sheet.put(below, body.column, _given("given_weights", values["prior_weights"], "number"))
-        return f"{letters(cell.column)}{cell.row - body.row + below}/SUM({weights.cells('$')})"
-    product = _with_factors(solution, sheet, "prior_weight", cell)
-    if "prior_equal" not in values:
-        return product
-    right = body.last_column + 2
-    sheet.text(body.row - 1, right, "If equal", "outside")
-    sheet.put(
-        body.row,
-        right,
-        _given("given_diagonal", values["diagonal_factor"] * values["common_prior_weight"], "number"),
-        "outside",
-    )
-    sheet.text(below, 1, "Factor off the diagonal", "note")
-    sheet.put(below, body.column, _given("given_factor", values["off_diagonal_factor"], "number"), "outside")
-    return f"IF($B{cell.row}={letters(cell.column)}${body.row - 1},${letters(right)}{cell.row},given_factor*{product})"
+def _blank(key: str, kind: str, shape: Shape = (1, 1)) -> Block:
+    """Cells whose values are given for each student."""
+    return Block(key, "", kind, shape)
 
 
-def _likelihood(solution: Solution, sheet: Sheet, body: Area, cell: Area) -> str:
-    """The textbook's formula, unless it would meet 0^0 or underflow somewhere on this grid."""
-    factors, least = [], 0.0
-    for (role, group), p in zip(
-        solution.study.groups.items(), (f"$B{cell.row}", f"{letters(cell.column)}${body.row - 1}"), strict=True
-    ):
-        grid = solution.values[f"{role}_grid"]
-        logs = xlogy(group.successes, grid) + xlog1py(group.failures, -grid)
-        undefined = (grid.min() == 0 and not group.successes) or (grid.max() == 1 and not group.failures)
-        least += -np.inf if undefined or solution.values.item(f"{role}_log_scale") else logs[np.isfinite(logs)].min()
-        factors.append(f"{p}^{role}_successes*(1-{p})^{role}_failures")
-    return "*".join(factors) if least > -650 else _with_factors(solution, sheet, "likelihood", cell)
+def _formula(key: str, text: str) -> Block:
+    """A formula that is written out already. Its value is given for each student."""
+    return Block(key, "", "number", (1, 1), source=Expr(text, float))

@@ -1,96 +1,123 @@
-"""Each student's own counts, and the record of them that marking reads."""
+"""Enrol students. Each one's counts and code depend on the exercise and on that student alone."""
 
 import hashlib
-import json
 import math
 import random
-import tomllib
-from dataclasses import asdict, dataclass
-from pathlib import Path
+import re
+import warnings
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
-from fourslices.errors import InputError, bad
+from fourslices.classroom.key import Counts, Models
+from fourslices.classroom.questions import Examiner, Question
+from fourslices.errors import listed
 from fourslices.files import distinct_stems
-from fourslices.model.solve import solve
-from fourslices.sources.study_file import study_from_document, study_text
 from fourslices.study.options import with_options
-from fourslices.study.spec import GROUPS, MAX_TRIALS, Group, Study
+from fourslices.study.spec import MAX_TRIALS, Group, Study
 
-FORMAT = 1
-RECORD = Path("key", "exercise.json")
+if TYPE_CHECKING:
+    from fourslices.sources.roster import Person
 
 
 @dataclass(frozen=True)
 class Student:
-    """`name` is empty for the one exercise that a whole class shares. `options` fix the counts and the grids."""
+    """`name` is empty for the one exercise that a whole class shares. `options` lie over the class's study."""
 
     name: str
     stem: str
     code: str
     options: dict[str, str]
+    id: str = ""
+    email: str = ""
+    questions: list[Question] = field(default_factory=list)
+    on_roster: bool = True
+    """False once a later roster has left the student out. Work that they return is still marked."""
 
     def study(self, shared: Study) -> Study:
         return with_options(shared, self.options)
 
-
-def enrol(study: Study, names: list[str] | None) -> list[Student]:
-    """The counts depend on the seed and the name, so a student who joins late seldom changes anyone else's."""
-    if names is None:
-        return [_student(study, "", "exercise")]
-    students, taken = [], set()
-    for name, stem in zip(names, distinct_stems(names, ["key"]), strict=True):
-        chance = random.Random(f"{study.seed}:{stem}")
-        for attempt in range(200):
-            counts = {role: _nearby(group, chance, attempt) for role, group in study.groups.items()}
-            if str(counts) not in taken:
-                taken.add(str(counts))
-                break
-        students.append(_student(with_options(study, counts), name, stem))
-    return students
+    def __str__(self) -> str:
+        return f"{self.name} ({self.id})" if self.id else self.name
 
 
-def _nearby(group: Group, chance: random.Random, attempt: int) -> str:
-    """What a similar study might have found. The range widens only while the counts are already taken."""
-    reach = max(2, group.trials // 5) + attempt // 10
-    trials = min(MAX_TRIALS, max(2, group.trials + round((2 * chance.random() - 1) * reach)))
+def counts_of(study: Study) -> Counts:
+    return tuple((group.successes, group.trials) for group in study.groups.values())
+
+
+def everyone(study: Study, models: Models) -> Student:
+    """With no roster, the whole class works on the study's own counts."""
+    return _student(study, models, "", {role: str(group) for role, group in study.groups.items()}, "exercise")
+
+
+def enrol(study: Study, models: Models, people: Sequence["Person"], earlier: Sequence[Student] = ()) -> list[Student]:
+    """The roster's students in its order, and then any `earlier` ones that it leaves out. None of those changes."""
+    known = _recognised(people, earlier)
+    namesakes = Counter(person.name.casefold() for person in people)
+    newcomers = {at: person for at, person in enumerate(people) if at not in known}
+    labels = (
+        f"{person.name} ({person.id})" if person.id and namesakes[person.name.casefold()] > 1 else person.name
+        for person in newcomers.values()
+    )
+    # A spreadsheet would take a file's name that began with a sign for a formula.
+    labels = (re.sub(r"^\W+", "", label) for label in labels)
+    stems = dict(zip(newcomers, distinct_stems(labels, ["key", *(each.stem for each in earlier)]), strict=True))
+    students, seen = [], Counter[str]()
+    for at, person in enumerate(people):
+        identity = person.id or f"{person.name}|{person.email.casefold()}"
+        seen[identity] += 1
+        if at in known:
+            student = known[at]
+        else:
+            identity += f"|{seen[identity]}"
+            chance = random.Random(f"{study.seed}|{identity}")
+            counts = {role: _nearby(group, chance) for role, group in study.groups.items()}
+            student = _student(study, models, identity, counts, stems[at])
+        details = {"id": person.id or student.id, "email": person.email or student.email}
+        students.append(replace(student, name=person.name, id=details["id"], email=details["email"], on_roster=True))
+    if alike := [identity.partition("|")[0] for identity, times in seen.items() if times > 1]:
+        warnings.warn(f"the roster has {listed(alike)} more than once, with no ID. Each line gets files.", stacklevel=2)
+    codes = {student.code for student in students}
+    return students + [replace(each, on_roster=False) for each in earlier if each.code not in codes]
+
+
+def _recognised(people: Sequence["Person"], earlier: Sequence[Student]) -> dict[int, Student]:
+    """The earlier student at each place in the roster. A name may have been corrected, or an ID added."""
+    known: dict[int, Student] = {}
+    waiting = {student.code: student for student in earlier}
+    for fields in (("id",), ("name", "email"), ("email",), ("name",)):
+        alike: dict[tuple[str, ...], list[Student]] = {}
+        for student in waiting.values():
+            alike.setdefault(tuple(getattr(student, name) for name in fields), []).append(student)
+        for at, person in enumerate(people):
+            details = tuple(getattr(person, name) for name in fields)
+            if at in known or not all(details):
+                continue
+            for student in alike.get(details, ()):
+                # One ID against another is two students, unless the name and the email both say otherwise.
+                is_other = person.id and student.id and person.id != student.id and len(fields) == 1
+                if student.code in waiting and not is_other:
+                    known[at] = waiting.pop(student.code)
+                    break
+    return known
+
+
+def _nearby(group: Group, chance: random.Random) -> str:
+    """What a similar study might have found. Small studies grow more than they shrink, so that few students match."""
+    fewest = max(2, group.trials - group.trials // 5)
+    most = min(MAX_TRIALS, max(4, group.trials + max(min(10, 2 * group.trials), group.trials // 5)))
+    trials = fewest + int(chance.random() * (most - fewest + 1))
     rate = (group.successes + 0.5) / (group.trials + 1)
     successes = round(trials * rate + (2 * chance.random() - 1) * 1.5 * math.sqrt(trials * rate * (1 - rate)))
-    return f"{min(max(successes, group.successes > 0), trials - (group.failures > 0)):d}/{trials}"
+    # A grid may have 0 or 1 on it, so an outcome that the study saw is seen by every student.
+    return f"{min(max(successes, min(group.successes, 1)), trials - min(group.failures, 1))}/{trials}"
 
 
-def _student(study: Study, name: str, stem: str) -> Student:
-    values = solve(study).values
-    options = {role: str(group) for role, group in study.groups.items()}
-    if study.prior_equal is not None and not values.item("grid_is_fixed"):
-        # Pinning a window would move the whole probability of equality onto its diagonal.
-        options["points"] = str(values["treatment_grid"].size)
-    else:
-        for role in GROUPS:
-            options[f"{role}_grid"] = ":".join(
-                f"{values.item(f'{role}_{part}'):.15g}" for part in ("start", "stop", "step")
-            )
-    return Student(name, stem, hashlib.sha256(f"{stem}{options}".encode()).hexdigest()[:12], options)
-
-
-def record(study: Study, students: list[Student]) -> bytes:
-    document = {"format": FORMAT, "study": study_text(study), "students": [asdict(student) for student in students]}
-    return json.dumps(document, indent=1, ensure_ascii=False).encode()
-
-
-def read_record(folder: Path) -> tuple[Study, list[Student]]:
-    try:
-        document = json.loads((folder / RECORD).read_bytes())
-        if document["format"] != FORMAT:
-            raise bad(
-                f"the format of {folder / RECORD}",
-                document["format"],
-                f"this fourslices reads format {FORMAT}. Upgrade fourslices.",
-            )
-        return study_from_document(tomllib.loads(document["study"]), folder), [
-            Student(**each) for each in document["students"]
-        ]
-    except InputError:
-        raise
-    except (OSError, ValueError, LookupError, TypeError):
-        raise InputError(
-            f"{folder / RECORD} is missing or damaged. Give the folder that `fourslices exercise` wrote, with its key."
-        ) from None
+def _student(shared: Study, models: Models, identity: str, counts: dict[str, str], stem: str) -> Student:
+    study = with_options(shared, counts)
+    # No wording is part of the code, so files that were handed out outlive a corrected title.
+    work = (identity, counts, [axis.round(12).tolist() for axis in models.axes], models.prior.round(9).tolist())
+    code = "fs" + hashlib.sha256(repr(work).encode()).hexdigest()[:12]
+    questions = Examiner(study, models, models.slices(counts_of(study))["posterior"]).questions()
+    return Student("", stem, code, counts, questions=questions)

@@ -1,14 +1,15 @@
 """The commands for a class: exercise and mark."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
+from fourslices.cli import data_options
 from fourslices.cli.common import (
     OUTPUT,
     PATH,
     STUDIES,
-    files_argument,
     force_option,
     json_option,
     output_option,
@@ -18,11 +19,15 @@ from fourslices.cli.common import (
 )
 from fourslices.cli.output import print_json, progress, tell
 from fourslices.cli.study_options import StudyOptions, with_study_options
+from fourslices.errors import InputError
+
+if TYPE_CHECKING:
+    from fourslices.sources.roster import Person
 
 
 @click.command(epilog=STUDIES)
 @study_argument
-@click.option("--roster", metavar="FILE", type=PATH, help="Names: each student gets their own counts.")
+@click.option("--roster", metavar="FILE", type=PATH, help="A class list: each student gets their own counts.")
 @paper_option
 @output_option
 @theme_option
@@ -46,36 +51,83 @@ def exercise(
     from fourslices.classroom.exercise import write_exercise
     from fourslices.report.theme import load_theme
 
+    people = None
+    if roster:
+        options, people = _take_roster(options, roster)
+    else:
+        options.refuse("seed", why="chooses each student's counts: add --roster FILE.")
+    options.refuse("draws", why="adds a simulation, which an exercise does not have. Leave it out.")
     chosen = options.study(study)
     folder = output or OUTPUT / f"{chosen.stem}-exercise"
-    write_exercise(chosen, folder, roster, load_theme(theme), paper=paper, force=force, progress=progress)
+    for note in write_exercise(chosen, folder, people, load_theme(theme), paper=paper, force=force, progress=progress):
+        tell(note)
     tell(f"Wrote {folder}. Hand out the files in it, and keep {folder / 'key'} to yourself.")
+
+
+def _take_roster(options: StudyOptions, path: Path) -> tuple[StudyOptions, list["Person"]]:
+    """Read it, and return the options that are left. With --data, only the roster's own --columns are for it."""
+    from fourslices.sources.roster import COLUMNS, read_roster
+
+    given, (columns, _) = dict(options.given), data_options.filters(options.given)
+    how = {}
+    given.pop("columns", None)
+    if "data" in given:
+        given["columns"] = [f"{name}={header}" for name, header in columns.items() if name.lower() not in COLUMNS]
+        columns = {name: header for name, header in columns.items() if name.lower() in COLUMNS}
+    else:
+        how = {key: given.pop(key) for key in ("sheet", "encoding") if key in given}
+    roster = read_roster(path, columns, **how)
+    tell(roster.note)
+    return StudyOptions(given), roster.people
 
 
 @click.command()
 @click.argument("folder", metavar="EXERCISE_FOLDER", type=PATH)
-@files_argument
+@click.argument("files", metavar="[FILE...]", nargs=-1, type=PATH)
 @json_option
 @output_option
+@click.option("--feedback", metavar="FOLDER", type=PATH, help="Write a page of feedback for each student.")
+@click.option("--paper", metavar="a4|letter", help="The feedback's page size. The default is a4.")
 @theme_option
 @force_option
 def mark(
-    folder: Path, files: tuple[Path, ...], json: bool, output: Path | None, theme: Path | None, force: bool
+    folder: Path,
+    files: tuple[Path, ...],
+    json: bool,
+    output: Path | None,
+    feedback: Path | None,
+    paper: str | None,
+    theme: Path | None,
+    force: bool,
 ) -> None:
-    """Mark the workbooks that students return.
+    """Mark returned workbooks, folders or zips, and add them to the marks so far.
 
     \b
-    fourslices mark week8 returned/*.xlsx -o marks.xlsx
+    fourslices mark week8 download.zip -o marks.xlsx
+    fourslices mark week8 late.xlsx -o marks.csv --feedback pages
     """
-    from fourslices.auditing.audit import workbooks_in
+    from fourslices.classroom.mark_sheets import check_mark_sheet, write_mark_sheet
     from fourslices.classroom.marking import mark_class
-    from fourslices.classroom.marks import write_marks
+    from fourslices.classroom.marks import MarkBook
     from fourslices.report.theme import load_theme
 
-    marks = mark_class(folder, workbooks_in(files), progress)
+    path = output or OUTPUT / f"{folder.resolve().name}-marks.xlsx"
+    if paper and not feedback:
+        raise InputError("--paper sizes the pages of feedback: add --feedback FOLDER.")
+    if theme and not feedback and path.suffix.lower() == ".csv":
+        raise InputError("--theme gives fonts and colours, which a CSV file does not have. Leave it out.")
+    look = load_theme(theme)
+    check_mark_sheet(path, MarkBook.of(folder), force=force)
+    marking = mark_class(folder, files, progress, [each for each in (path, feedback) if each])
+    if feedback:
+        from fourslices.classroom.feedback import write_feedback
+
+        for note in write_feedback(marking, feedback, look, paper=paper or "a4", force=force, progress=progress):
+            tell(note)
+    write_mark_sheet(marking, path, look, force=force)
+    marks = [*marking.marks, *marking.strays]
     if json:
         print_json([each.as_json() for each in marks])
     else:
         print(*marks, sep="\n")
-    path = output or OUTPUT / f"{folder.resolve().name}-marks.xlsx"
-    tell(f"Wrote {write_marks(marks, path, load_theme(theme), force=force)}")
+    tell(f"Wrote {path}. {marking.summary}")

@@ -1,0 +1,67 @@
+"""The right slices for a student's counts, and anything that can be added up from a posterior's cells."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from fourslices.bayes.likelihood import log_likelihood
+from fourslices.formula.expression import Array, evaluate, given
+
+Counts = tuple[tuple[int, int], ...]
+"""Each group's successes and trials, the treatment first."""
+Quantity = Literal["treatment", "control", "difference", "proportion"]
+DECIMALS = 12
+"""Differences that should be equal are so only when rounded."""
+
+
+@dataclass(frozen=True, eq=False)
+class Models:
+    """A grid and its prior. The axes are a column and a row, or for one proportion a column."""
+
+    axes: tuple[Array, ...]
+    prior: Array
+
+    @cached_property
+    def quantities(self) -> dict[Quantity, Array]:
+        """The value in each cell of all that a question can be about."""
+        axes = [np.broadcast_to(axis, self.prior.shape).round(DECIMALS) for axis in self.axes]
+        if len(axes) == 1:
+            return {"proportion": axes[0]}
+        return {"treatment": axes[0], "control": axes[1], "difference": (self.axes[0] - self.axes[1]).round(DECIMALS)}
+
+    def slices(self, counts: Counts) -> dict[str, Array]:
+        """The likelihood and the product are right up to a constant factor, which keeps them from underflow."""
+        likelihood = np.ones(self.prior.shape)
+        for axis, (successes, trials) in zip(self.axes, counts, strict=True):
+            log = evaluate(log_likelihood(given(axis), given(successes), given(trials - successes)))
+            likelihood = likelihood * np.exp(log - log.max())
+        product = self.prior * likelihood
+        return {"prior": self.prior, "likelihood": likelihood, "product": product, "posterior": product / product.sum()}
+
+    def distribution(self, quantity: Quantity, posterior: Array) -> tuple[Array, Array]:
+        """Each distinct value, ascending, and its probability."""
+        values, places = np.unique(self.quantities[quantity].ravel(), return_inverse=True)
+        return values + 0.0, np.bincount(places, posterior.ravel())
+
+
+@dataclass(frozen=True)
+class Measure:
+    """The probability of the cells within `bounds`, or a quantity's mean, or its quantile at `tail`."""
+
+    kind: Literal["probability", "mean", "quantile"]
+    bounds: dict[Quantity, list[float]] = field(default_factory=dict)
+    quantity: Quantity = "difference"
+    tail: float = 0
+
+    def of(self, models: Models, posterior: Array) -> float:
+        if self.kind == "probability":
+            for quantity, (low, high) in self.bounds.items():
+                values = models.quantities[quantity]
+                posterior = posterior * (values >= round(low, DECIMALS)) * (values <= round(high, DECIMALS))
+            return float(posterior.sum())
+        values, chances = models.distribution(self.quantity, posterior)
+        if self.kind == "mean":
+            return float((values * chances).sum())
+        return float(values[min((chances.cumsum() < self.tail - 1e-12).sum(), len(values) - 1)])

@@ -1,0 +1,106 @@
+"""Where things are in a returned workbook. Defined names say, but many programs lose them, and then labels must."""
+
+import difflib
+import re
+from collections.abc import Iterator
+
+from fourslices.classroom.key import Counts
+from fourslices.classroom.questions import Question
+from fourslices.classroom.record import Key
+from fourslices.classroom.student_book import CODE_NAME, COUNT_LABELS, NAME_LABEL, STUDENT_NAME
+from fourslices.xlsx.read import Spreadsheet
+from fourslices.xlsx.references import area_of
+from fourslices.xlsx.sheet import Area
+
+_WORKED = re.compile(r"([A-Z]+\d+) is worked for you")
+
+
+class Places:
+    def __init__(self, book: Spreadsheet) -> None:
+        self.book = book
+        self._texts: dict[str, Area] = {}
+        self._worked: dict[str, str] = {}
+        for text, area in self._all_texts():
+            self._texts.setdefault(text, area)
+            if found := _WORKED.match(text):
+                self._worked[area.sheet] = found[1]
+
+    def _all_texts(self) -> Iterator[tuple[str, Area]]:
+        for sheet, rows in self.book.sheets.items():
+            for row, cells in rows.items():
+                for column, cell in cells.items():
+                    if isinstance(cell.value, str):
+                        yield " ".join(cell.value.split()), Area(sheet, row, column)
+
+    @property
+    def texts(self) -> list[str]:
+        return list(self._texts)
+
+    @property
+    def code(self) -> str:
+        """In format 1, the defined name itself held it."""
+        in_cells = (text for text in self._texts if re.fullmatch("fs[0-9a-f]{12}", text))
+        in_name = re.fullmatch(r'=?"([0-9a-f]{12})"', self.book.names.get(CODE_NAME, ""))
+        return next(in_cells, in_name[1] if in_name else "")
+
+    @property
+    def name(self) -> str:
+        area = self.book.area(STUDENT_NAME) or self._beside(NAME_LABEL)
+        value = area and self.book.cell(*area[:3]).value
+        return " ".join(value.split()) if isinstance(value, str) else ""
+
+    def answer(self, question: Question) -> Area | None:
+        if area := self.book.area(question.name):
+            return area
+        words = " ".join(question.prompt.split())
+        nearest = [words] if words in self._texts else difflib.get_close_matches(words, self._texts, 1, 0.98)
+        return self._beside(nearest[0]) if nearest else None
+
+    def counts(self, groups: int) -> Counts:
+        """As the file has them, or nothing."""
+        cells = [area for name, area in self._count_cells(groups).items() if not name.endswith("failures")]
+        values = [self.book.cell(*area[:3]).value for area in cells]
+        counts = [int(value) for value in values if isinstance(value, float) and value.is_integer()]
+        return tuple(zip(counts[::2], counts[1::2], strict=True)) if len(counts) == 2 * groups else ()
+
+    def _count_cells(self, groups: int) -> dict[str, Area]:
+        return {
+            prefix + name: area
+            for offset, prefix in enumerate(("treatment_", "control_") if groups == 2 else ("",), 1)
+            for name, label in COUNT_LABELS.items()
+            if (area := self.book.area(prefix + name) or self._beside(label, offset))
+        }
+
+    def restore_names(self, key: Key) -> None:
+        """Name the counts, the slices and the worked cells again, so that the audit knows them."""
+        found = self._count_cells(len(key.counts))
+        for name in key.slices:
+            sheet = name.title()
+            if sheet in self._worked and (area := area_of(f"{sheet}!{self._worked[sheet]}")):
+                found[f"worked_{name}"] = area
+            if body := self._body(sheet, key):
+                found[f"slice_{name}"] = body
+        for name, area in found.items():
+            if not self.book.area(name):
+                self.book.names[name] = area.reference()
+
+    def _body(self, sheet: str, key: Key) -> Area | None:
+        """Under and beside the axes, on the sheet that the exercise gave it."""
+        if len(key.counts) == 1:
+            return None
+        down, across = (axis.ravel().tolist() for axis in key.models.axes)
+        for row, cells in self.book.sheets.get(sheet, {}).items():
+            for column in cells:
+                top = (self.book.cell(sheet, row, column + at).value for at in range(len(across)))
+                side = (self.book.cell(sheet, row + 1 + at, column - 1).value for at in range(len(down)))
+                if all(map(_is_same, top, across)) and all(map(_is_same, side, down)):
+                    return Area(sheet, row + 1, column, len(down), len(across))
+        return None
+
+    def _beside(self, label: str, offset: int = 1) -> Area | None:
+        area = self._texts.get(label)
+        return area and area._replace(column=area.column + offset)
+
+
+def _is_same(value: object, number: float) -> bool:
+    return isinstance(value, float) and abs(value - number) < 1e-12

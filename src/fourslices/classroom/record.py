@@ -1,0 +1,95 @@
+"""The record of an exercise, which `exercise` writes and `mark` reads."""
+
+import json
+import tomllib
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from fourslices.classroom.grid import models_of
+from fourslices.classroom.key import Counts, Measure, Models
+from fourslices.classroom.questions import Examiner, Question
+from fourslices.classroom.students import Student, counts_of
+from fourslices.errors import InputError, bad
+from fourslices.formula.expression import Array
+from fourslices.sources.study_file import study_from_document, study_text
+from fourslices.study.spec import Study
+
+FORMAT = 2
+RECORD = Path("key", "exercise.json")
+
+
+@dataclass(frozen=True, eq=False)
+class Key:
+    """All that is right for one student."""
+
+    models: Models
+    counts: Counts
+    slices: dict[str, Array]
+    questions: list[Question]
+
+
+@dataclass(eq=False)
+class Exercise:
+    study: Study
+    students: list[Student]
+    _keys: dict[str, Key] = field(default_factory=dict)
+
+    @property
+    def has_roster(self) -> bool:
+        return bool(self.students[0].name)
+
+    @cached_property
+    def steps(self) -> dict[str, float]:
+        """Each step's marks. They are the same for every student."""
+        key = self.key(self.students[0])
+        return dict.fromkeys(key.slices, 1.0) | {each.step: each.marks for each in key.questions}
+
+    @property
+    def out_of(self) -> float:
+        total = float(sum(self.steps.values()))
+        return int(total) if total.is_integer() else total
+
+    def key(self, student: Student) -> Key:
+        if student.code not in self._keys:
+            study = student.study(self.study)
+            models, counts = models_of(study), counts_of(study)
+            slices = models.slices(counts)
+            # Format 1 did not record the questions.
+            questions = student.questions or Examiner(study, models, slices["posterior"]).usual_questions()
+            self._keys[student.code] = Key(models, counts, slices, questions)
+        return self._keys[student.code]
+
+    def as_record(self) -> bytes:
+        document = {"format": FORMAT, "study": study_text(self.study), "students": list(map(asdict, self.students))}
+        return json.dumps(document, indent=1, ensure_ascii=False).encode()
+
+
+def read_record(folder: Path) -> Exercise:
+    try:
+        document = json.loads((folder / RECORD).read_bytes())
+        if document["format"] not in (1, FORMAT):
+            fix = f"this fourslices reads formats 1 and {FORMAT}. Upgrade fourslices."
+            raise bad(f"the format of {folder / RECORD}", document["format"], fix)
+        study = study_from_document(tomllib.loads(document["study"]), folder)
+        first, *others = (_student(each, study) for each in document["students"])
+        return Exercise(study, [first, *others])
+    except InputError:
+        raise
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        raise InputError(
+            f"{folder / RECORD} is missing or damaged. Give the folder that `fourslices exercise` wrote, with its key."
+        ) from None
+
+
+def _student(recorded: dict[str, Any], study: Study) -> Student:
+    questions = [
+        Question(**each | {"measure": each["measure"] and Measure(**each["measure"])})
+        for each in recorded.get("questions", ())
+    ]
+    student = replace(Student(**recorded), questions=questions)
+    if not questions and study.prior_equal is not None:
+        # Fixing the class's grid may change this, should students be added to a folder of format 1.
+        student.options.setdefault("prior_equal", repr(study.prior_equal))
+    return student

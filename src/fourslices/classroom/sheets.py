@@ -1,0 +1,42 @@
+"""The question sheet and the key, as pages."""
+
+from fourslices.bayes.slices import SLICES
+from fourslices.classroom.questions import Question
+from fourslices.classroom.students import Student
+from fourslices.handout.example import question
+from fourslices.handout.slices import Slices
+from fourslices.pages.document import Document, Lines, Listing, Part, Section, Text
+
+
+def _blanks(slices: Slices) -> list[tuple[int, int]]:
+    ranked = slices.printed.ranked
+    return ranked[1:] if len(ranked) <= 16 else ranked[1:9]
+
+
+def question_sheet(slices: Slices, student: Student, questions: list[Question]) -> Document:
+    study = slices.solution.study
+    task = "On paper, fill in the dotted blanks of each slice. In the workbook, fill in every cell with a formula."
+    asked: list[Part] = []
+    if slices.part.note:
+        asked.append(Text("The tables above leave out part of the grid, so use the workbook for the answers.", "note"))
+    for number, each in enumerate(questions, 1):
+        if each.answer is None:
+            asked += [Text(f"{number}. {each.prompt}"), Lines(4)]
+        else:
+            asked.append(Text(f"{number}. {each.prompt}  ____________"))
+    sections = (
+        question(slices),
+        Section("What to do", (Text(task),)),
+        *(slices.section(name, _blanks(slices)) for name in SLICES),
+        Section("Questions", tuple(asked)),
+    )
+    return Document(study.title, f"Name: {str(student) or '_' * 40}", sections)
+
+
+def key_section(slices: Slices, student: Student, questions: list[Question]) -> Section:
+    counts = ", ".join(f"{group.label} {group}" for group in slices.solution.study.groups.values())
+    answers = tuple((f"{number}. {each.gist}", each.figure) for number, each in enumerate(questions, 1))
+    return Section(
+        str(student) or "Answers",
+        (Text(f"{counts}. The file is {student.stem}.xlsx."), Listing(("Question", "Answer"), answers)),
+    )

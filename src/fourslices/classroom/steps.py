@@ -1,0 +1,150 @@
+"""Mark one student's workbook. Each step is judged from the student's own previous step."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from fourslices.auditing.findings import Finding
+from fourslices.auditing.work import Step, Task, check_work
+from fourslices.classroom.answers import Answer, judge, read_answer, targets
+from fourslices.classroom.marks import StepMark
+from fourslices.classroom.owners import Figures, has_shape_of
+from fourslices.classroom.places import Places
+from fourslices.classroom.questions import Question
+from fourslices.classroom.record import Key
+from fourslices.formula.expression import Array
+from fourslices.study.spec import printable
+from fourslices.xlsx.read import ErrorValue, Value
+from fourslices.xlsx.sheet import Area
+
+_SHEETS = {"Exercise", "Prior", "Likelihood", "Product", "Posterior", "Table"}
+
+
+@dataclass
+class Marked:
+    steps: dict[str, StepMark] = field(default_factory=dict)
+    remarks: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    figures: Figures = field(default_factory=lambda: Figures({}, {}))
+
+
+class Marker:
+    def __init__(self, places: Places, key: Key) -> None:
+        self.places, self.key = places, key
+        places.restore_names(key)
+        prior = key.models.prior
+        axes = tuple(axis.ravel() for axis in key.models.axes)
+        self.work = check_work(places.book, Task(key.counts, axes, prior if len(axes) > 1 else prior.ravel()))
+        self.values = {
+            name: step.values.reshape(prior.shape) for name, step in self.work.steps.items() if step.values is not None
+        }
+        self.astray: dict[str, Array] = {
+            name: self.values[name]
+            for name in ("likelihood", "posterior")
+            if name in self.values and not has_shape_of(self.values[name], key.slices[name])
+        }
+        """The slices that are not right for the student's own counts, be it only for an earlier slip."""
+
+    def mark(self) -> Marked:
+        marked = Marked({name: self._slice(name, step) for name, step in self.work.steps.items()})
+        if self.work.changed_counts:
+            marked.remarks.append("changed counts")
+            marked.steps["likelihood"] = StepMark(0, comment=_located(self.work.changed_counts[0]))
+        typed = any(step.is_typed for name, step in self.work.steps.items() if name != "prior")
+        if typed and self.places.book.formulas_read:
+            marked.remarks.append("no formulas")
+            marked.notes.append("A slice holds typed numbers, not formulas.")
+
+        cells = [self.places.answer(question) for question in self.key.questions]
+        given = [self.work.value(cell[:3]) if cell else None for cell in cells]
+        answers = [None if value is None else read_answer(value) for value in given]
+        percents = any(
+            answer and answer.is_bare_percent and question.measure
+            for question, answer in zip(self.key.questions, answers, strict=True)
+        )
+        wrong = {}
+        for at, (question, cell, value, answer) in enumerate(
+            zip(self.key.questions, cells, given, answers, strict=True)
+        ):
+            mark = self._question(question, cell, value, answer, percents)
+            if mark.earned == 0 and answer and answer.numbers and question.is_probability:
+                wrong[at] = answer.numbers[0].readings[0] / (100 if answer.is_bare_percent else 1)
+            marked.steps[question.step] = _together(marked.steps.get(question.step), mark)
+        marked.figures = Figures(self.astray, wrong)
+        return marked
+
+    def _slice(self, name: str, step: Step) -> StepMark:
+        if step.status == "right":
+            return StepMark(1)
+        if step.status == "unsure":
+            return StepMark(None, comment=printable(step.reason))
+        if step.status == "wrong":
+            return StepMark(0, comment=_located(step.findings[0]) if step.findings else f"The {name} is wrong.")
+        if sheet := self._own_sheet():
+            return StepMark(None, comment=f"The {name} is not filled in, but may be on the sheet {sheet!r}.")
+        return StepMark(0, comment=f"The {name} is not filled in.")
+
+    def _own_sheet(self) -> str | None:
+        return next((name for name, rows in self.places.book.sheets.items() if rows and name not in _SHEETS), None)
+
+    def _posteriors(self) -> list[Array]:
+        """A slip that is carried through costs only its own step. Slices that were left blank carry nothing."""
+        right, own = self.key.slices["posterior"], self.values.get("posterior")
+        if own is None or any(step.status == "blank" for step in self.work.steps.values()):
+            return [right]
+        own = np.nan_to_num(own, posinf=0, neginf=0)
+        if np.count_nonzero(own) < 2:
+            return [right]
+        return [right, own / 100 if abs(own.sum() - 100) < 5 else own]
+
+    def _question(
+        self, question: Question, cell: Area | None, value: Value, answer: Answer | None, percents: bool
+    ) -> StepMark:
+        def outcome(earned: float | None, words: str) -> StepMark:
+            return StepMark(earned, question.marks, printable(f"“{question.words}” {words}"))
+
+        if cell is None:
+            return outcome(None, "The cell for its answer was not found.")
+        where = f"{cell.sheet}!{cell.cells()}"
+        if answer is None:
+            return outcome(*self._unanswered(question, cell))
+        shown = repr(value[:200]) if isinstance(value, str) else f"{value:.6g}"
+        if question.answer is None:
+            return outcome(None, f"This is marked by hand. {where} has {shown}.")
+        if isinstance(value, ErrorValue):
+            return outcome(0, f"{where} shows the error {value}. The answer is {question.figure}.")
+        verdict = judge(answer, targets(question, self.key.models, self._posteriors()), writes_percents=percents)
+        if verdict == "right":
+            return StepMark(question.marks, question.marks)
+        facts = f"{where} has {shown}, and the answer is {question.figure}."
+        if verdict == "unsure":
+            return outcome(None, f"{facts} It can be read in more than one way.")
+        if self.work.steps["posterior"].status == "unsure" or (question.measure is None and self.astray):
+            return outcome(None, f"{facts} It may follow from an earlier slip.")
+        return outcome(0, facts)
+
+    def _unanswered(self, question: Question, cell: Area) -> tuple[float | None, str]:
+        book = self.places.book
+        if book.cell(*cell[:3]).formula:
+            return None, f"The formula in {cell.sheet}!{cell.cells()} could not be worked out."
+        if any(column > cell.column for column in book.sheets[cell.sheet].get(cell.row, ())):
+            return None, "Its cell is empty, but something is written beside it."
+        if sheet := self._own_sheet():
+            return None, f"Its cell is empty, but the answer may be on the sheet {sheet!r}."
+        if question.answer is None:
+            return None, "This is marked by hand. Its cell is empty, but it may be answered on paper."
+        return 0, "There is no answer."
+
+
+def _together(first: StepMark | None, second: StepMark) -> StepMark:
+    """Both ends of an interval must be right for its mark."""
+    if first is None or first.earned:
+        return second
+    if second.earned:
+        return first
+    earned = 0 if 0 in (first.earned, second.earned) else None
+    return StepMark(earned, first.out_of, f"{first.comment} {second.comment}")
+
+
+def _located(finding: Finding) -> str:
+    return printable(f"{finding.sheet}!{finding.cells}: {finding.message}")

@@ -1,0 +1,301 @@
+"""Marking: right work in any form, faults, copies, downloads, and marks that last a term."""
+
+import csv
+import shutil
+import zipfile
+
+import numpy as np
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pypdf import PdfReader
+from support.programs import libreoffice, named_cell, retype
+from support.students import FAULTS, SLICES, fill_in, named_range, slices_of
+
+import fourslices as fs
+from fourslices.classroom import returns
+from fourslices.classroom.answers import Target, judge, read_answer
+from fourslices.classroom.exercise import write_exercise
+from fourslices.classroom.marking import mark_class
+from fourslices.classroom.record import read_record
+from fourslices.report.theme import default_theme
+from fourslices.sources.roster import Person
+
+NAMES = ["Ada Quill", "Ben Moss", "Zoë O'Hara", "Li Wu", "Li Wu", "=Sum A1"]
+PEOPLE = [Person(name, f"00{at}", f"{at}@x.org") for at, name in enumerate(NAMES)]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """Only the command line saves marks, so tests that use it take a copy."""
+    home = tmp_path_factory.mktemp("class") / "week8"
+    write_exercise(fs.load_study("topic21"), home, PEOPLE, default_theme())
+    return home
+
+
+@pytest.fixture
+def own_folder(folder, tmp_path):
+    return shutil.copytree(folder, tmp_path / "week8")
+
+
+def marked(folder, *paths):
+    return [mark for mark in mark_class(folder, paths).marks if mark.file]
+
+
+def lost(mark):
+    return [name for name, step in mark.steps.items() if step.earned == 0]
+
+
+def edited(path, change):
+    workbook = openpyxl.load_workbook(path)
+    change(workbook)
+    workbook.save(path)
+    return path
+
+
+def answers_of(folder, number):
+    return {each.name: each.answer for each in read_record(folder).students[number].questions}
+
+
+def test_each_fault_costs_its_own_step(folder, tmp_path):
+    planted = [*FAULTS, None]
+    marks = marked(
+        folder, *(fill_in(folder, at, tmp_path / f"{9 - at}.xlsx", fault) for at, fault in enumerate(planted))
+    )
+    assert [(mark.student, mark.status) for mark in marks] == [(name, "marked") for name in NAMES]
+    assert [lost(mark) for mark in marks] == [[FAULTS[fault]] if fault else [] for fault in planted]
+    assert all(mark.feedback.startswith(step.title()) for mark, step in zip(marks, FAULTS.values(), strict=False))
+
+
+def test_a_slip_carried_through_costs_only_its_own_step(folder, tmp_path):
+    first, second, *_ = questions = read_record(folder).students[0].questions
+    value = first.measure.bounds["control"][0]
+    answers = {first.name: f"=SUMPRODUCT((control_grid={value})*slice_posterior)", second.name: 0.77}
+    (mark,) = marked(folder, fill_in(folder, 0, tmp_path / "a.xlsx", "typed", **answers))
+    assert lost(mark) == ["likelihood", "diagonal"]
+    assert f"“{questions[1].words}” Exercise!B15 has 0.77, and the answer is {second.answer:.4f}." in mark.feedback
+
+
+def test_guessing_earns_nothing(tmp_path):
+    write_exercise(fs.load_study("chapter8"), tmp_path, None, default_theme())
+    for guess in (0, 0.5, 1):
+        path = retype(tmp_path / "exercise.xlsx", tmp_path / "a.xlsx", **dict.fromkeys(answers_of(tmp_path, 0), guess))
+        assert [(mark.total, mark.status) for mark in marked(tmp_path, path)] == [(0, "marked")]
+
+
+def test_right_work_gets_its_marks_in_any_format_and_with_its_names_lost(folder, tmp_path):
+    done = [fill_in(folder, at, tmp_path / "done" / f"{at}.xlsx") for at in (0, 3, 4)]
+    edited(done[2], lambda workbook: workbook.defined_names.clear())
+    paths = [*libreoffice(done[:1], tmp_path, to="ods"), *libreoffice(done[1:2], tmp_path, to="xls"), done[2]]
+    assert [(mark.id, mark.total, mark.status) for mark in marked(folder, *paths)] == [
+        (each, 8, "marked") for each in ("000", "003", "004")
+    ]
+
+
+def test_right_work_on_the_students_own_sheet(folder, tmp_path):
+    def move(workbook):
+        axes, slices = slices_of(workbook, np.full((9, 9), 1 / 81))
+        sheet = workbook.create_sheet("Mine")
+        for name, values in slices.items():
+            sheet.append([name.title()])
+            sheet.append([None, *axes["control"].ravel().tolist()])
+            for p, row in zip(axes["treatment"].ravel().tolist(), values.tolist(), strict=True):
+                sheet.append([p, *row])
+            sheet.append([])
+
+    path = edited(retype(folder / "Ben Moss.xlsx", tmp_path / "a.xlsx", **answers_of(folder, 1)), move)
+    assert [lost(mark) for mark in marked(folder, path)] == [[]]
+
+
+@pytest.mark.parametrize("digits", [3, 4, 6])
+@pytest.mark.parametrize("scaled", [False])
+def test_figures_typed_from_the_page_around_the_worked_cell(digits, scaled, folder, tmp_path):
+    def type_in(workbook):
+        for name, values in slices_of(workbook, np.full((9, 9), 1 / 81))[1].items():
+            if scaled and name in ("likelihood", "product"):
+                values = (values / 10 ** np.floor(np.log10(values.max()))).round(digits)
+            for row, numbers in zip(named_range(workbook, f"slice_{name}"), values.tolist(), strict=True):
+                for cell, number in zip(row, numbers, strict=True):
+                    cell.value = cell.value or float(f"{number:.{digits}g}")
+
+    answers = {name: round(answer, 2) for name, answer in answers_of(folder, 0).items()}
+    (mark,) = marked(folder, edited(retype(folder / "Ada Quill.xlsx", tmp_path / "a.xlsx", **answers), type_in))
+    assert (mark.total, mark.status) == (8, "no formulas"), mark
+
+
+@pytest.mark.parametrize(
+    ("written", "right", "verdict"),
+    [
+        *((text, 0.403, "right") for text in ("about 0.40", "~.4", "0,403", "40.3", "40 %", "40 per cent", 40.3, 0.4)),
+        *((text, 0.403, "right") for text in ("P(p2 = 0.5) = 0.403", "0.403 (40.3%)", "0.2 + 0.203 = 0.403", "2/5")),
+        *((text, 0.403, "right") for text in ("4.03 × 10⁻¹", "4.03e-1", "０.４０３", "The answer is 0.403.")),  # noqa: RUF001
+        *((text, -0.1, "right") for text in ("−0,1", "d = - 0.1", "minus 0.1", "-10%", -10.0)),
+        *((text, 0.403, "wrong") for text in ("0.41", "about 0.3", "0.403%", 4.03, -0.403, 0.0, "P = 1", "1e999")[:7]),
+        *(
+            (text, 0.403, "unsure")
+            for text in ("0.403 or 0.597", "not 0.403", "< 0.403", "see my sheet", "1e999", "1/0")
+        ),
+        (0.6, 0.006, "unsure"),
+        ("zero", 0, "right"),
+    ],
+)
+def test_answers_as_people_write_them(written, right, verdict):
+    assert judge(read_answer(written), [Target(right, 0.002)]) == verdict
+
+
+@given(st.text("0123456789.,e-+/%×^()= Pabout⁻²", max_size=25) | st.text(max_size=12), st.integers(11, 989))
+def test_only_the_right_number_is_right(noise, thousandths):
+    target = [Target(thousandths / 1000, 0.002)]
+    assert judge(read_answer(f"{noise} = {thousandths / 1000}"), target) == "right"
+    assert judge(read_answer(f"{noise} = {thousandths / 1000 + 0.011:.3f}"), target) == "wrong"
+    assert judge(read_answer(noise), [Target(1234.5678, 1e-9, 0)]) != "right"
+
+
+def test_percentages_throughout_and_what_is_unclear(folder, tmp_path):
+    answers = answers_of(folder, 0)
+    percents = {name: round(100 * answer, 1) for name, answer in answers.items()}
+    assert marked(folder, fill_in(folder, 0, tmp_path / "a.xlsx", **percents))[0].total == 8
+    (mark,) = marked(folder, fill_in(folder, 0, tmp_path / "b.xlsx", answer_interval_low="see the chart"))
+    assert (mark.status, mark.total, lost(mark)) == ("check by hand", 7, []) and "'see the chart'" in mark.feedback
+
+
+def test_copies_are_checked_by_hand_and_name_their_source(folder, tmp_path):
+    ada = openpyxl.load_workbook(fill_in(folder, 0, tmp_path / "ada.xlsx", "pasted"))
+    ben = openpyxl.load_workbook(folder / "Ben Moss.xlsx")
+    counts = {name: named_cell(ben, name).value for name in ben.defined_names if name.endswith(("successes", "trials"))}
+
+    def paste(workbook):
+        for name in SLICES:
+            for source, target in zip(*(named_range(each, f"slice_{name}") for each in (ada, workbook)), strict=True):
+                for old, new in zip(source, target, strict=True):
+                    new.value = old.value
+
+    hers = dict(zip(answers_of(folder, 1), answers_of(folder, 0).values(), strict=True))
+    copies = [
+        fill_in(folder, 0, tmp_path / "Ben Moss_12_assignsubmission_file" / "Ada Quill.xlsx"),
+        fill_in(folder, 0, tmp_path / "mossben_12_345_work.xlsx"),
+        fill_in(folder, 0, tmp_path / "a.xlsx", student_name="moss, ben", **counts),
+        fill_in(folder, 1, tmp_path / "b.xlsx", **{name: named_cell(ada, name).value for name in counts}),
+        edited(fill_in(folder, 1, tmp_path / "c.xlsx"), paste),
+        fill_in(folder, 1, tmp_path / "d.xlsx", **hers),
+    ]
+    for path in copies:
+        (mark,) = marked(folder, path)
+        assert mark.student == "Ben Moss" and "check by hand" in mark.status and "Ada Quill" in mark.feedback, mark
+
+
+def test_unusual_returns_never_stop_the_others(folder, tmp_path):
+    back = tmp_path / "back"
+    fill_in(folder, 0, back / "deep" / "er" / "a.xlsx", treatment_successes=3)
+    (back / "Ben Moss late.xlsx").write_text("not a workbook")
+    (back / "ohara zoe.pdf").write_text("a scan")
+    (back / "Li Wu (004).zip").write_text("not a zip")
+    (back / "nobody.ods").write_text("not a workbook")
+    (back / "~$Li Wu (003).xlsx").write_text("a lock")
+    write_exercise(fs.load_study("by-hand"), tmp_path / "week7", PEOPLE[5:], default_theme())
+    fill_in(tmp_path / "week7", 0, back / "old.xlsx")
+    marking = mark_class(folder, [back])
+    assert [(mark.status, mark.total) for mark in marking.marks] == [
+        ("changed counts", 7),
+        ("unreadable", None),
+        ("unreadable", None),
+        ("missing", None),
+        ("unreadable", None),
+        ("check by hand", None),
+    ]
+    assert "another exercise" in marking.marks[5].feedback and [each.student for each in marking.strays] == ["nobody"]
+
+
+def zipped(path, entries, method=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(path, "w", method) as archive:
+        for name, data in entries.items():
+            archive.writestr(name, data)
+    return path
+
+
+def test_a_zip_is_read_in_place_and_within_its_limits(folder, tmp_path, monkeypatch):
+    work = fill_in(folder, 0, tmp_path / "a.xlsx").read_bytes()
+    entries = {"../../x/a.xlsx": work, "__MACOSX/._a.xlsx": "", "Ben Moss\\b.xlsx": work + b" "}
+    path = zipped(tmp_path / "all.zip", entries)
+    for name, limit in (("MAX_ENTRIES", 3), ("MAX_WORKBOOK_BYTES", len(work)), ("MAX_ZIP_BYTES", 2 * len(work))):
+        monkeypatch.setattr(returns, name, limit)
+    ada, ben = marked(folder, path)
+    assert (ada.total, ben.status) == (8, "unreadable") and "limit" in ben.feedback
+    assert sorted(each.name for each in tmp_path.iterdir()) == ["a.xlsx", "all.zip"]
+    for more, words in (
+        ({**entries, "d": ""}, "4 entries"),
+        (dict.fromkeys(("a.ods", "b.ods", "c.ods"), bytes(len(work))), "unpacks"),
+    ):
+        with pytest.raises(fs.InputError, match=words):
+            mark_class(folder, [zipped(path, more)])
+    assert "unusual" in marked(folder, zipped(path, {"Ada Quill.xlsx": work}, zipfile.ZIP_BZIP2))[0].feedback
+
+
+def test_a_term_from_an_exported_roster_to_the_gradebook(cli, tmp_path):
+    def enrol(*lines):
+        (tmp_path / "r.csv").write_text("\n".join(["Student,ID,Email", "  Points Possible,,", *lines]), "utf-8")
+        assert cli("exercise", "topic21", "--roster", "r.csv", "-o", "week8").status == 0
+
+    def mark(*arguments):
+        assert cli("mark", "week8", *arguments, "-o", "marks.csv").status == 0
+        with (tmp_path / "marks.csv").open(encoding="utf-8-sig") as file:
+            return [(row["ID"], row["Email"], row["Total"], row["Status"]) for row in csv.DictReader(file)]
+
+    folder = tmp_path / "week8"
+    lines = ['"Quill, Ada",011,a@x.org', '"Moss, Ben",012,b@x.org', '"Wu, Li",013,c@x.org', '"Wu, Li",014,@d']
+    enrol(*lines, '"Student, Test",099,')
+    ada = fill_in(folder, 0, tmp_path / "a.xlsx").read_bytes()
+    faulty = fill_in(folder, 2, tmp_path / "c.xlsx", "no prior").read_bytes()
+    zipped(tmp_path / "all.zip", {"quillada_11_1_a.xlsx": ada, "mossben_12_2_a.xlsx": ada, "wuli_13_3_c.xlsx": faulty})
+    rows = [
+        ("011", "a@x.org", "8", "marked"),
+        ("012", "b@x.org", "", "check by hand, changed counts"),
+        ("013", "c@x.org", "7", "marked"),
+        ("014", "'@d", "", "missing"),
+    ]
+    assert mark("all.zip") == rows
+
+    enrol(*lines, '"Late, Eve",015,e@x.org')
+    rows[3:] = [("014", "'@d", "8", "marked"), ("015", "e@x.org", "8", "marked")]
+    assert mark(fill_in(folder, 3, tmp_path / "d.xlsx"), fill_in(folder, 4, tmp_path / "e.xlsx")) == rows
+    rows[2] = ("013", "c@x.org", "8", "resubmitted")
+    assert mark(fill_in(folder, 2, tmp_path / "again.xlsx")) == mark("all.zip") == mark() == rows
+
+    assert cli("mark", "week8", "-o", "marks.xlsx", "--feedback", "pages").status == 0
+    sheet, steps = openpyxl.load_workbook(tmp_path / "marks.xlsx").worksheets
+    assert [row[1].value for row in sheet.iter_rows(min_row=5)] == ["012", "011", "013", "014", "015"]
+    assert [cell.value for cell in steps[5]][:4] == ["Likelihood", 0.2, 1, 4]
+    pages = {path.stem: PdfReader(path).pages[0].extract_text() for path in (tmp_path / "pages").iterdir()}
+    assert len(pages) == 5 and "8 out of 8" in pages["Wu, Li (013)"]
+    assert "not settled" in pages["Moss, Ben"] and "Quill" not in pages["Moss, Ben"]
+
+
+def test_a_later_file_never_lowers_a_mark_in_silence(own_folder, cli, tmp_path):
+    def mark(*paths):
+        row = cli("mark", own_folder, *paths, "--json").json[0]
+        return row["total"], row["status"]
+
+    good, bad = (fill_in(own_folder, 0, tmp_path / f"{fault}.xlsx", fault) for fault in (None, "no prior"))
+    assert marked(own_folder, bad, good)[0].status == "check by hand, more than one file"
+    assert mark(good) == (8, "marked")
+    (tmp_path / "Ada Quill.xlsx").write_text("damaged")
+    assert mark("Ada Quill.xlsx") == (8, "check by hand, more than one file")
+    assert mark(bad) == (7, "check by hand, resubmitted")
+
+
+def test_a_mark_sheet_that_holds_other_marks_is_kept(own_folder, cli, tmp_path):
+    work = fill_in(own_folder, 0, tmp_path / "a.xlsx")
+    assert [cli("mark", own_folder, work, "-o", name).status for name in ("m.csv", "m.csv", "m.xlsx")] == [0, 0, 0]
+    (tmp_path / "m.csv").write_text("marks typed in by hand")
+    (own_folder / "key" / "marks.json").unlink()
+    for name in ("m.csv", "m.xlsx"):
+        assert "would be lost" in cli("mark", own_folder, work, "-o", name).err
+    assert (tmp_path / "m.csv").read_text() == "marks typed in by hand"
+
+
+@pytest.mark.parametrize(
+    "options", [("--paper", "letter"), ("-o", "m.txt"), ("--feedback", "week8"), ("absent.xlsx",), ("week8/key",)]
+)
+def test_what_mark_cannot_do_is_refused(options, own_folder, cli):
+    assert cli("mark", "week8", *options).status == 2 and not (own_folder / "key" / "marks.json").exists()
