@@ -1,106 +1,107 @@
-"""Read back a workbook of ours: its design, and its inputs as they now stand."""
+"""Read back a workbook of ours: its map, and its inputs as they now stand."""
 
 import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from fourslices.errors import InputError, bad
-from fourslices.formula.expression import Values
-from fourslices.model.blocks import Design, Model
-from fourslices.model.inputs import RANGES, SUBSET, uniforms
+from fourslices.formula.expression import Array, Values
+from fourslices.model.blocks import Design
+from fourslices.model.inputs import SUBSET
 from fourslices.model.solve import model_of
 from fourslices.study.options import with_options
-from fourslices.study.spec import GROUPS, MAX_DRAWS, MAX_POINTS, MIN_DRAWS, Grid, Study, whole
-from fourslices.workbook.layout import FORMAT, FORMAT_NAME
+from fourslices.study.spec import GROUPS, Grid, Study
+from fourslices.workbook.format1 import format1_map, has_format1_names
+from fourslices.xlsx.map import FORMAT, FORMAT_NAME, Line, Map, format_of, read_map
 from fourslices.xlsx.read import Cell, Spreadsheet, read_spreadsheet
 from fourslices.xlsx.sheet import Area
 
-_SIZES = {
-    "rows": ("treatment_steps_taken", "treatment_grid", "treatment_log_likelihood", "slice_product", "slice_posterior"),
-    "columns": ("control_steps_taken", "control_grid", "control_log_likelihood", "slice_product", "slice_posterior"),
-}
+
+@dataclass(frozen=True)
+class BadInput:
+    area: Area
+    message: str
 
 
 def is_ours(book: Spreadsheet) -> bool:
-    version = book.names.get(FORMAT_NAME)
-    if version is not None and version.lstrip("=") != str(FORMAT):
-        raise bad(f"the format of {book.path}", version, f"this fourslices reads format {FORMAT}. Upgrade fourslices.")
-    return version is not None
+    return format_of(book) is not None or has_format1_names(book)
 
 
-def model_in(book: Spreadsheet) -> Model:
-    """Several blocks vote on each size, so that a row inserted into one of them does not change the design."""
-    sizes = {}
-    for side, keys in _SIZES.items():
-        votes = [getattr(area, side) for key in keys if (area := book.area(key))]
-        sizes[side] = whole(
-            f"the number of the grid's {side} in {book.path}", max(votes, key=votes.count, default=0), 2, MAX_POINTS
-        )
-    draws = book.area("difference_draws")
-    count = (
-        whole(f"the number of draws in {book.path}", draws.rows, MIN_DRAWS, MAX_DRAWS)
-        if draws
-        else MIN_DRAWS * ("simulated_p_higher" in book.names)
-    )
-    if "prior_weights" in book.names:
-        return model_of(Design(sizes["rows"], sizes["columns"], "table"))
-    return model_of(
-        Design(sizes["rows"], sizes["columns"], "testing" if "prior_equal" in book.names else "beta", count)
-    )
+def map_of(book: Spreadsheet) -> Map | None:
+    """None if the Map sheet has been deleted."""
+    version = format_of(book)
+    if isinstance(version, float) and version > FORMAT:
+        advice = f"this fourslices reads formats 1 to {FORMAT}. Upgrade fourslices."
+        raise bad(f"the format of {book.path}", int(version), advice)
+    if version == "1" or (version is None and has_format1_names(book)):
+        return format1_map(book)
+    return read_map(book)
 
 
-def read_inputs(book: Spreadsheet, m: Model) -> tuple[dict[str, Any], list[tuple[Area, str]]]:
-    """The inputs, and what is wrong with any cell that does not hold its kind of value. NaN is an empty cell."""
-    inputs: dict[str, Any] = {}
-    faults = []
-    for key, block in m.blocks.items():
-        if not block.is_input or key.endswith("_uniforms"):
+def stored_in(line: Line, cells: list[list[Cell]]) -> Array:
+    """A block's values. Among numbers, NaN is a cell that holds no number."""
+    if line.is_text:
+        value = cells[0][0].value if line.is_input else None
+        if isinstance(value, float):
+            return np.array([[f"{value:.15g}"]], object)
+        return np.array([["" if cell.value is None else cell.value for cell in row] for row in cells], object)
+    return np.array([[cell.value if isinstance(cell.value, float) else np.nan for cell in row] for row in cells])
+
+
+def read_inputs(book: Spreadsheet, map: Map) -> dict[str, Array]:
+    inputs = {}
+    for line in map.lines.values():
+        if line.is_input:
+            if line.area is None or line.is_reshaped:
+                raise InputError(
+                    f"{book.path} has lost its input {line.key}: its cells were deleted or split. "
+                    "Undo that, or build it again."
+                )
+            inputs[line.key] = stored_in(line, list(book.cells(line.area)))
+    return inputs
+
+
+def bad_inputs(book: Spreadsheet, map: Map) -> Iterator[BadInput]:
+    """The input cells that do not hold their kind of value."""
+    m = model_of(_design(map))
+    for line in map.lines.values():
+        declared = m[line.key].declared if line.is_input and line.key in m else None
+        if declared is None or line.area is None or (line.is_text and not declared.choices):
             continue
-        area = book.area(key)
-        if area is None or (area.rows, area.columns) != block.shape:
-            raise InputError(
-                f"{book.path} has lost its input {key}: its cells were deleted or split. Undo that, or build it again."
-            )
-        cells = list(book.cells(area))
-        if block.kind == "text":
-            value = cells[0][0].value
-            inputs[key] = f"{value:.15g}" if isinstance(value, float) else value or ""
-            continue
-        inputs[key] = np.array(
-            [[cell.value if isinstance(cell.value, float) else np.nan for cell in row] for row in cells]
-        )
-        kind, low, high, fix = RANGES[key.rpartition("_")[2]]
-        valid = (
-            (inputs[key] >= low) & (inputs[key] <= high) & ((kind != "whole") | (inputs[key] == inputs[key].round()))
-        )
-        for row, column in np.argwhere(~valid).tolist():
-            if held := _held(key, cells[row][column]):
-                faults.append((Area(area.sheet, area.row + row, area.column + column), f"{key} is {held}. {fix}"))
-    if m.design.draws and not faults:
-        inputs |= uniforms(int(inputs["seed"].item()), m.design.draws)
-    return inputs, faults
+        for row, cells in enumerate(book.cells(line.area), line.area.row):
+            for column, cell in enumerate(cells, line.area.column):
+                if cell.formula and cell.value is None:
+                    message = "a formula with no stored value: open the workbook, and save it again."
+                elif advice := declared.fault(cell.value):
+                    message = f"{cell}: {advice}"
+                else:
+                    continue
+                yield BadInput(Area(line.area.sheet, row, column), f"{line.key} is {message}")
 
 
-def _held(key: str, cell: Cell) -> str | None:
-    """What an input with no valid number holds. None if it may be empty, and is."""
-    if cell.value is None and not cell.formula:
-        return None if key.endswith(("_grid_start", "_grid_step")) else "empty"
-    return str(cell) if cell.value is not None else "a formula with no stored value"
-
-
-def plain_value(value: Any) -> str | float | None:
+def plain_value(value: Array) -> str | float | None:
     """One input as Python would write it: a whole number as an int, and an empty cell as None."""
-    if isinstance(value, str):
-        return " ".join(value.splitlines())
-    number = float(value.item())
-    return None if not math.isfinite(number) else int(number) if number.is_integer() else number
+    item = value.item()
+    if isinstance(item, str):
+        return " ".join(item.splitlines())
+    return None if not math.isfinite(item) else int(item) if item.is_integer() else float(item)
 
 
-def study_from(inputs: dict[str, Any], m: Model) -> Study:
+def _design(map: Map) -> Design:
+    rows, columns = map.lines["slice_posterior"].shape
+    if "prior_weights" in map.lines:
+        return Design(rows, columns, "table")
+    draws = map.lines["difference_draws"].shape[0] if "difference_draws" in map.lines else 0
+    return Design(rows, columns, "testing" if "prior_equal" in map.lines else "beta", draws)
+
+
+def study_of(inputs: Mapping[str, Array], map: Map) -> Study:
+    m = model_of(_design(map))
     single = {key: plain_value(value) for key, value in inputs.items() if np.size(value) == 1}
-    options: dict[str, Any] = {"subset": tuple(single.pop(key) for key in SUBSET), "draws": m.design.draws}
+    options: dict[str, object] = {"subset": tuple(single.pop(key) for key in SUBSET), "draws": m.design.draws}
     values = Values(m.blocks, inputs)
     for role, points in zip(GROUPS, (m.design.rows, m.design.columns), strict=True):
         typed = single.pop(f"{role}_grid_start"), single.pop(f"{role}_grid_step")
@@ -112,21 +113,27 @@ def study_from(inputs: dict[str, Any], m: Model) -> Study:
             options[f"{role}_prior"] = single.pop(f"{role}_prior_a"), single.pop(f"{role}_prior_b")
     if "prior_weights" in inputs:
         options["prior_table"] = inputs["prior_weights"].tolist()
-    return with_options(None, single | options)
+    return with_options(None, {**single, **options})
 
 
 def read_workbook(path: Path) -> Study:
-    book = read_spreadsheet(path, only=("level", "treatment_above", "prior_weights", "seed"))
+    book = read_spreadsheet(path, only=(FORMAT_NAME,))
     if not is_ours(book):
         raise InputError(
             f"{path} was not written by fourslices, so it holds no study. To take counts from it, use --data."
         )
-    m = model_in(book)
-    inputs, faults = read_inputs(book, m)
-    if faults:
-        area, fault = faults[0]
-        raise InputError(f"{path}, {area.sheet}!{area.cells()}: {fault}")
+    map = map_of(book)
+    if map is None:
+        raise InputError(f"{path} has lost its Map sheet, which lists its inputs. Undo that, or build it again.")
+    places = {line.key: line.area for line in map.lines.values() if line.is_input and line.area}
+    for key, area in places.items():
+        if (book.area(key) or area) != area or list(places.values()).count(area) > 1:
+            raise InputError(f"{path}: the name {key} may point at the wrong cell. Audit the workbook to find out.")
+    book = read_spreadsheet(path, only=tuple(places))
+    inputs = read_inputs(book, map)
+    for fault in bad_inputs(book, map):
+        raise InputError(f"{path}, {fault.area.sheet}!{fault.area.cells()}: {fault.message}")
     try:
-        return with_options(study_from(inputs, m), {"name": path.stem})
+        return with_options(study_of(inputs, map), {"name": path.stem})
     except InputError as error:
         raise InputError(f"{path}: {error}") from None

@@ -70,6 +70,10 @@ class Line:
         return self.built.rows, self.built.columns
 
     @property
+    def is_reshaped(self) -> bool:
+        return self.area is not None and (self.area.rows, self.area.columns) != self.shape
+
+    @property
     def is_input(self) -> bool:
         return self.holds in (Holds.INPUT, Holds.TEXT_INPUT)
 
@@ -168,14 +172,16 @@ def with_map(book: Book) -> Book:
         rows.append(
             [cell or None for cell in (line.key, line.label, place, "", line.holds, first, line.left, line.above)]
         )
-        rows += [[None] * 5 + [more, None, None] for more in rest]
+        rows += [[None, None, None, None, None, more, None, None] for more in rest]
     sheet = listing("Map", "Map: the list of formulas", _NOTE, _COLUMNS, rows)
     sheet.workings = True
     sheet.print_area = Area(sheet.name, 1, 1, _last_printed(sheet), 6)
     sheet.heights[FIRST_ROW - 1] = 20
     sheet.fixed += counts
-    for column, value in enumerate((_FORMAT_LABEL, FORMAT, _DIGEST_LABEL, _digest(lines)), 1):
-        sheet.text(3, column, value, "note", "count" if value == FORMAT else "text")
+    sheet.text(3, 1, _FORMAT_LABEL, "note")
+    sheet.text(3, 2, FORMAT, "note", "count")
+    sheet.text(3, 5, _DIGEST_LABEL, "note")
+    sheet.text(3, 6, _digest(lines), "note")
     book.sheets.append(sheet)
     book.names[FORMAT_NAME] = Area(sheet.name, 3, 2)
     return book

@@ -1,34 +1,35 @@
-"""Hold each cell of a workbook of ours against the model: first what it holds, then the value stored with it."""
+"""Hold each cell of a workbook of ours against its map: first what it holds, then the value stored with it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from fourslices.auditing.engine import Engine
 from fourslices.auditing.findings import differs, patches
-from fourslices.formula.expression import Array, Block, Values
-from fourslices.model.slices import SLICES
-from fourslices.xlsx.formulas import Pattern
-from fourslices.xlsx.read import Cell, ErrorValue, Rows, Spreadsheet, Value
+from fourslices.auditing.own.compute import block_value, computed
+from fourslices.auditing.own.formulas import Formulas, keys_read
+from fourslices.formula.expression import Array, Block
+from fourslices.report.summary import TABLES
+from fourslices.workbook.inputs import stored_in
+from fourslices.xlsx.map import Line
+from fourslices.xlsx.read import Cell, ErrorValue, Spreadsheet
 from fourslices.xlsx.sheet import Area
-from fourslices.xlsx.tokens import same_formula, tokens
 
-_MOST_EVALUATED = 30
+_MOST_COMPUTED = 500
+_LARGEST_RANGE = 300_000
+_SAVED_AS_ZERO = 1e-10
+"""Google Sheets stores a result below this as 0."""
+_FINEST = 1e-19
+"""LibreOffice stores 20 decimals in an .ods file."""
 
 
-@dataclass
+@dataclass(frozen=True, eq=False)
 class Fault:
     kind: str
-    block: Block
+    line: Line
     mask: Array
-    actual: Array
-    """The block's values, as far as they are known."""
-    cell: Cell
-    formula: str
-    """What the first of its cells holds, and the formula that belongs there."""
 
     @property
     def first(self) -> tuple[int, int]:
@@ -39,134 +40,126 @@ class Fault:
 @dataclass
 class Inspection:
     book: Spreadsheet
-    areas: dict[str, Area]
-    right: Values | None
-    """None while the inputs are invalid."""
+    formulas: Formulas
+    today: Mapping[str, Block]
+    right: dict[str, Array]
+    """What each block would hold if all were mended. It starts with the inputs, if they are valid."""
+    misnamed: set[str]
+    has_formulas: bool
     stored: dict[str, Array] = field(default_factory=dict)
-    cells: int = 0
     unstored: int = 0
+    uncomputed: int = 0
 
-    def faults(self, block: Block) -> Iterator[Fault]:
-        """Blocks must come in the order of working."""
-        area = self.areas[block.key]
-        cells = list(self.book.cells(area))
-        self.cells += area.rows * area.columns
-        stored = self.stored[block.key] = _array(block, [[cell.value for cell in row] for row in cells])
-        kinds: dict[str, Array] = {}
+    def __post_init__(self) -> None:
+        trials = [value.max() for key, value in self.right.items() if "trials" in key]
+        # Programs' beta functions drift apart as the counts grow.
+        self.tolerance = 1e-4 if any(count > 1e6 for count in trials) else 1e-7
 
-        def mark(kind: str, row: int, column: int) -> None:
-            if kind not in kinds:
-                kinds[kind] = np.zeros(block.shape, bool)
-            kinds[kind][row, column] = True
-
-        if block.source is None:
-            if self.right is not None:
-                kinds["changed-constant"] = differs(stored, self.right.of(block), 1e-12)
-            pattern = None
+    def faults(self, line: Line) -> Iterator[Fault]:
+        """Lines must come in the order of working."""
+        cells = list(self.book.cells(self.formulas.areas[line.key]))
+        stored = self.stored[line.key] = stored_in(line, cells)
+        if line.is_formula:
+            kinds = self._formula_faults(line, [cell for row in cells for cell in row])
         else:
-            pattern = Pattern(block, self.areas)
-            across = "\0".join(pattern.across())
-            for row, line in enumerate(cells):
-                for column, (cell, formula) in enumerate(
-                    zip(line, pattern.in_row(across, row).split("\0"), strict=True)
-                ):
-                    if cell.formula is None:
-                        mark("empty-cell" if cell.value is None else "typed-over", row, column)
-                    elif cell.formula != formula and not same_formula(cell.formula, formula, area.sheet, self.book):
-                        mark("changed-formula", row, column)
-            kinds |= self._bad_values(block, cells, ~sum(kinds.values(), np.zeros(block.shape, bool)))
-        for kind, mask in kinds.items():
-            for patch in patches(mask):
-                row, column = np.argwhere(patch)[0].tolist()
-                formula = pattern.in_row(pattern.across()[column], row) if pattern else ""
-                actual = self._evaluated(block, cells, patch) if kind == "changed-formula" else stored
-                yield Fault(kind, block, patch, actual, cells[row][column], formula)
+            if not line.is_input:
+                self.right[line.key] = line.numbers()
+            kinds = {}
+            if line.key in self.right and not line.is_text:
+                kinds["changed-constant"] = differs(stored, self.right[line.key], 1e-9, 1e-15)
+        return (Fault(kind, line, patch) for kind, mask in kinds.items() for patch in patches(mask))
 
-    def _bad_values(self, block: Block, cells: list[list[Cell]], intact: Array) -> dict[str, Array]:
-        """A stored value is stale only if it follows neither from the inputs nor from the stored cells that it reads.
+    def _formula_faults(self, line: Line, cells: list[Cell]) -> dict[str, Array]:
+        held = np.array([cell.value is not None for cell in cells]).reshape(line.shape)
+        kinds = {}
+        intact = np.ones(line.shape, bool)
+        if self.has_formulas:
+            typed = np.array([cell.formula is None for cell in cells]).reshape(line.shape)
+            changed = self.formulas.changed(line, [cell.formula for cell in cells])
+            kinds = {"typed-over": typed & held, "empty-cell": typed & ~held, "changed-formula": changed}
+            intact = ~typed & ~changed
+        right = block_value(line, self.right, self.today.get(line.key))
+        if right is None:
+            self.uncomputed += len(cells)
+            return kinds
+        self.right[line.key] = right
+        if not line.is_text:
+            self.unstored += int((intact & ~held).sum())
+        if (bad := self._unexplained(line, intact & held)).any():
+            errors = np.array([isinstance(cell.value, ErrorValue) for cell in cells]).reshape(line.shape)
+            kinds |= {"error-cell": bad & errors, "stale-value" if self.has_formulas else "wrong-value": bad & ~errors}
+        return kinds
+
+    def _unexplained(self, line: Line, among: Array) -> Array:
+        """The stored values that follow neither from the inputs nor from the stored cells that they read.
 
         So a fault is not reported again downstream, and another program's rounding does not pile up.
         """
-        if self.right is None or block.source is None:
-            return {}
-        held = np.array([[cell.value is not None for cell in row] for row in cells])
-        self.unstored += int((intact & ~held).sum()) * (block.kind != "text")
-        stored, right = self.stored[block.key], self.right.of(block)
-        suspect = intact & held & self.unequal(block, stored, right)
+        stored = self.stored[line.key]
+        suspect: Array = among & self.unequal(line, stored, self.right[line.key])
         if not suspect.any():
-            return {}
-        read = {each.key: self.stored.get(each.key, self.right.of(each)) for each in block.source.blocks()}
-        local = Values(self.right.blocks, read).of(block)
-        if any(
-            each.dtype != object and np.isnan(each).any() for key, each in read.items() if key in self.stored
-        ) or any(isinstance(text, ErrorValue) for each in read.values() if each.dtype == object for text in each.flat):
-            suspect &= False if block.kind == "text" else np.isfinite(local) & np.isfinite(stored)
-        suspect &= self.unequal(block, stored, local)
-        errors = np.array([[isinstance(cell.value, ErrorValue) for cell in row] for row in cells])
-        return {"error-cell": suspect & errors, "stale-value": suspect & ~errors}
+            return suspect
+        read = {key: self.stored[key] for key in keys_read(line)}
+        local = block_value(line, read, self.today.get(line.key))
+        if local is None or self.misnamed & read.keys():
+            return np.zeros(line.shape, bool)
+        if any(_has_gaps(value, self.right[key]) for key, value in read.items()):
+            suspect &= False if line.is_text else np.isfinite(local) & np.isfinite(stored)
+        return np.asarray(suspect & self.unequal(line, stored, local))
 
-    def unequal(self, block: Block, first: Array, second: Array) -> Array:
-        if block.kind == "text":
-            return np.asarray(_wording(first.item()) != _wording(second.item())).reshape(1, 1)
-        assert self.right is not None
-        # Programs' beta functions drift apart as the counts grow.
-        loose = 1000 if max(self.right.item(f"{role}_trials") for role in ("treatment", "control")) > 1e6 else 1
-        return differs(
-            first, second, 1e-7 * loose, 1e-300 if block.kind in (*SLICES, "group", "term") else 1e-9 * loose
-        )
+    def unequal(self, line: Line, stored: Array, right: Array) -> Array:
+        """Beyond what programs may differ by. Only the slices are free of subtractions that cancel."""
+        if line.is_text:
+            return np.vectorize(lambda first, second: _wording(first) != _wording(second))(stored, right)  # type: ignore[no-any-return]
+        absolute = _FINEST if line.key in TABLES else self.tolerance / 100
+        saved_as_zero = (stored == 0) & (abs(right) < _SAVED_AS_ZERO)
+        return np.asarray(differs(stored, right, self.tolerance, absolute) & ~saved_as_zero)
 
-    def _evaluated(self, block: Block, cells: list[list[Cell]], patch: Array) -> Array:
-        """What the changed formulas give when all else is right."""
-        area, actual = self.areas[block.key], self.stored[block.key].copy()
-        places = np.argwhere(patch).tolist()
-        if self.right is None:
-            return actual
-        sheets: dict[str, Rows] = {name: {} for name in self.book.sheets}
-        step = max(1, len(places) // _MOST_EVALUATED) if len(places) > 2500 else 1
-        formulas = {
-            (area.sheet, area.row + row, area.column + column): cells[row][column].formula or ""
-            for row, column in places[::step]
-        }
-        for read in {
-            each for text in formulas.values() for each in tokens(text, area.sheet, self.book) if isinstance(each, Area)
-        }:
-            self._copy(read, sheets)
-        for (sheet, row, column), text in formulas.items():
-            sheets[sheet].setdefault(row, {})[column] = Cell(None, text)
-        engine = Engine(
-            sheets,
-            {
-                name: text
-                for name, text in self.book.names.items()
-                if any(name in each.lower() for each in formulas.values())
-            },
-        )
-        engine.evaluate()
-        if step > 1:
-            actual[patch] = self.right.of(block)[patch]
-        for address in formulas:
-            if (value := engine.value(address)) is not None:
-                actual[address[1] - area.row, address[2] - area.column] = _array(block, [[value]]).item()
-        return actual
+    def gives_right_values(self, fault: Fault) -> bool:
+        """Whether the faulty cells, with all else right, come to what belongs there."""
+        line, right = fault.line, self.right[fault.line.key]
+        actual = self.stored[line.key].copy()
+        if fault.kind == "empty-cell" and not line.is_text:
+            actual = np.nan_to_num(actual)
+        if fault.kind == "changed-formula":
+            area = self.formulas.areas[line.key]
+            places = np.argwhere(fault.mask).tolist()
+            actual = right.copy()
+            for row, column in places[:: 1 + len(places) // _MOST_COMPUTED]:
+                value = self.cell_value(area.sheet, area.row + row, area.column + column)
+                fits = value is not None and isinstance(value, str) == line.is_text
+                actual[row, column] = value if fits else self.stored[line.key][row, column]
+        unequal = self.unequal(line, actual, right) if line.is_text else differs(actual, right, self.tolerance)
+        return not unequal[fault.mask].any()
 
-    def _copy(self, read: Area, sheets: dict[str, Rows]) -> None:
-        assert self.right is not None
-        here = {key: area for key, area in self.areas.items() if area.overlaps(read) and key in self.right}
-        for sheet, row, column in self.book.filled(read):
-            value = self.book.cell(sheet, row, column).value
-            for key, area in here.items():
-                if area.overlaps(Area(sheet, row, column)):
-                    value = self.right[key][row - area.row, column - area.column]
-            sheets[sheet].setdefault(row, {})[column] = Cell(value)
+    def cell_value(self, sheet: str, row: int, column: int) -> Any:
+        """What a cell's own formula gives when all else is right, or None if that is not known."""
+        formula = self.book.cell(sheet, row, column).formula or ""
+        value = computed(formula, lambda token: self._right_in(self.formulas.resolve(token, sheet)))
+        return None if value is None else value.item()
+
+    def _right_in(self, read: object) -> Array:
+        if not isinstance(read, Area) or read.rows * read.columns > _LARGEST_RANGE:
+            raise LookupError(read)
+        for key, area in self.formulas.areas.items():
+            if key in self.right and area.overlaps(read):
+                down, along = read.row - area.row, read.column - area.column
+                if min(down, along) >= 0 and read.last_row <= area.last_row and read.last_column <= area.last_column:
+                    return self.right[key][None, None, down : down + read.rows, along : along + read.columns]
+        cells = list(self.book.cells(read))
+        if any(cell.formula and cell.value is None for row in cells for cell in row):
+            raise LookupError(read)
+        return np.array([[[[cell.value or 0.0 for cell in row] for row in cells]]], float)
 
 
-def _array(block: Block, values: list[list[Value]]) -> Array:
-    if block.kind == "text":
-        return np.array([["" if value is None else value for value in row] for row in values], object)
-    return np.array([[value if isinstance(value, float) else np.nan for value in row] for row in values])
+def _has_gaps(stored: Array, right: Array) -> bool:
+    if stored.dtype == object:
+        return any(isinstance(text, ErrorValue) for text in stored.flat)
+    return bool((np.isnan(stored) & ~np.isnan(right)).any())
 
 
 def _wording(text: Any) -> list[str]:
     """Each program and locale spells a number its own way."""
-    parts = re.split(r"(\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?)", str(text).replace("−", "-").strip())
-    return [f"{float(part.replace(',', '.')):.10g}" if at % 2 else part for at, part in enumerate(parts)]
+    plain = re.sub(r"(?<=\d)[,\u00a0\u202f'](?=\d)", ".", str(text).replace("−", "-").strip())
+    parts = re.split(r"(\d+(?:\.\d+)?(?:[eE][+-]?\d+)?)", plain)
+    return [f"{float(part):.10g}" if at % 2 else part for at, part in enumerate(parts)]

@@ -1,122 +1,137 @@
-"""Put each faulty cell of a workbook of ours into words, with what follows from it."""
+"""Put each fault into words, with its fix. Every value quoted is one that the file shows, or would if mended."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from fourslices.auditing.findings import (
-    MOST_TRACED,
-    Finding,
-    Severity,
-    consequence,
-    differs,
-    plural,
-)
+from fourslices.auditing.findings import MOST_TRACED, Address, Content, Finding, Severity, plural
 from fourslices.auditing.own.cells import Fault, Inspection
-from fourslices.formula.expression import Block, Values
+from fourslices.auditing.own.formulas import keys_read
+from fourslices.xlsx.map import Line
 from fourslices.xlsx.read import Cell
+from fourslices.xlsx.references import shifted
 
 _MOST_PASTED = 20
+_EDITS = ("typed-over", "changed-formula", "empty-cell")
 _HEADLINES = {
     f"{method}_{key}": f"{whose} {name}"
     for method, whose in (("continuous", "The curves'"), ("grid", "The grid's"))
     for key, name in (
         ("p_higher", "P(higher)"),
+        ("p_above", "P(above)"),
         ("interval_low", "interval's low end"),
         ("interval_high", "interval's high end"),
         ("treatment_mean", "treatment mean"),
         ("control_mean", "control mean"),
+        ("mean", "mean"),
     )
 }
 
 
-def findings_of(faults: list[Fault], inspection: Inspection) -> list[Finding]:
+def findings_of(faults: list[Fault], lines: list[Line], inspection: Inspection) -> list[Finding]:
+    """Faults that have one cause make one finding. `lines` are in the order of working."""
     pasted = [fault for fault in faults if fault.kind in ("typed-over", "empty-cell") and fault.mask.all()]
-    if len(pasted) > _MOST_PASTED:
-        return [
-            _values_only(pasted, inspection),
-            *findings_of([fault for fault in faults if not any(fault is each for each in pasted)], inspection),
-        ]
+    pasted = pasted if len(pasted) > _MOST_PASTED else []
     stale = [fault for fault in faults if fault.kind == "stale-value"]
-    reseeded = [fault for fault in faults if fault.block.key.endswith("_uniforms") and fault.mask.mean() > 0.9]
-    findings = []
-    if len(reseeded) > 1:
-        message = (
-            "The stored random numbers are not the ones that this seed makes. "
-            "To change the seed, build again with --seed."
-        )
-        findings.append(Finding("wrong", "changed-constant", inspection.areas["seed"], message))
-    dropped = {id(fault) for fault in stale[1:] + reseeded * (len(reseeded) > 1)}
-    for number, fault in enumerate(fault for fault in faults if id(fault) not in dropped):
-        finding = _describe(fault, inspection, trace=number < MOST_TRACED)
-        if fault.kind == "stale-value" and len(stale) > 1:
-            finding = replace(
-                finding,
-                message=f"{finding.message} At least "
-                f"{plural(sum(int(each.mask.sum()) for each in stale[1:]), 'other cell')} went stale with it.",
-            )
-        findings.append(finding)
+    reseeded = [fault for fault in faults if fault.line.is_input and fault.mask.mean() > 0.9]
+    reseeded = reseeded if len(reseeded) > 1 and "seed" in inspection.formulas.areas else []
+    findings = [_values_only(pasted, inspection)] if pasted else []
+    if reseeded:
+        message = "The stored random numbers are not the ones that this seed makes. To change the seed, build again."
+        findings.append(Finding("wrong", "changed-constant", inspection.formulas.areas["seed"], message))
+    grouped = {*pasted, *stale[1:], *reseeded}
+    for number, fault in enumerate(fault for fault in faults if fault not in grouped):
+        finding = _describe(fault, inspection)
+        more = ""
+        if fault.kind == "stale-value" and stale[1:]:
+            others = sum(int(each.mask.sum()) for each in stale[1:])
+            more = f" At least {plural(others, 'other cell')} went stale with it."
+            finding = replace(finding, edits=_edits(stale, inspection))
+        elif number < MOST_TRACED and finding.severity == "wrong":
+            more = _consequence(fault, lines, inspection)
+        findings.append(replace(finding, message=finding.message + more))
     return findings
 
 
 def _values_only(pasted: list[Fault], inspection: Inspection) -> Finding:
     """Whole sheets pasted as values are one fault, shown at the first cells that are wrong, if any are."""
-    described = [_describe(fault, inspection, trace=False) for fault in pasted]
-    first = next(
-        (each for each in described if each.severity == "wrong"),
-        max(described, key=lambda each: each.area.rows * each.area.columns),
+    right = inspection.right
+    wrong = (
+        fault
+        for fault in pasted
+        if fault.line.key in right
+        and inspection.unequal(fault.line, inspection.stored[fault.line.key], right[fault.line.key]).any()
     )
-    cells = sum(fault.mask.size for fault in pasted)
-    return replace(
-        first, kind="pasted-values", message=f"{cells:,} formulas have been replaced by their values. {first.message}"
-    )
+    fault = next(wrong, None)
+    if fault is None:
+        fault = max(pasted, key=lambda each: each.mask.size)
+    else:
+        line = fault.line
+        fault = replace(fault, mask=inspection.unequal(line, inspection.stored[line.key], right[line.key]))
+    first = _describe(fault, inspection)
+    message = f"{sum(each.mask.size for each in pasted):,} formulas have been replaced by their values. {first.message}"
+    return replace(first, kind="pasted-values", message=message, edits=_edits(pasted, inspection))
 
 
-def _describe(fault: Fault, inspection: Inspection, *, trace: bool) -> Finding:
-    block, right = fault.block, inspection.right
-    area = inspection.areas[block.key].around(fault.mask)
-    should = f"={fault.formula}" if fault.formula else ""
-    severity: Severity = "wrong"
+def _edits(faults: list[Fault], inspection: Inspection) -> dict[Address, Content]:
+    edits: dict[Address, Content] = {}
+    for fault in faults:
+        line, area = fault.line, inspection.formulas.areas[fault.line.key]
+        formula = f"={inspection.formulas.expected(line)}"
+        for row, column in np.argwhere(fault.mask).tolist():
+            content = shifted(formula, row, column) if line.is_formula else inspection.right[line.key].item(row, column)
+            edits[area.sheet, area.row + row, area.column + column] = content
+    return edits
+
+
+def _describe(fault: Fault, inspection: Inspection) -> Finding:
+    line, (row, column) = fault.line, fault.first
+    block, right = inspection.formulas.areas[line.key], inspection.right.get(line.key)
+    area = block.around(fault.mask)
+    cell = inspection.book.cell(block.sheet, block.row + row, block.column + column)
+    fix = should = ""
+    if line.is_formula:
+        formula = f"={inspection.formulas.expected(line)}"
+        should, fix = shifted(formula, row, column), shifted(formula, row, area.column - block.column)
     if right is not None:
-        value = Cell(right.of(block)[fault.first])
+        value = Cell(right.item(row, column))
         should = f"{should}, which gives {value}" if should else str(value)
-        actual = np.where(fault.mask, fault.actual, right.of(block))
-        if fault.kind == "empty-cell" and block.kind != "text":
-            actual = np.nan_to_num(actual)
-        if (
-            fault.kind in ("typed-over", "changed-formula", "empty-cell")
-            and not inspection.unequal(block, actual, right.of(block)).any()
-        ):
-            severity = "fragile"
     there = {
-        "typed-over": f"{str(fault.cell).capitalize()[0]}{str(fault.cell)[1:]} is typed over the formula",
+        "typed-over": f"{str(cell)[0].upper()}{str(cell)[1:]} is typed over the formula",
         "empty-cell": "The formula has been deleted",
-        "changed-formula": f"The formula has been changed to ={(fault.cell.formula or '')[:200]}",
-        "changed-constant": f"This fixed number has been changed to {fault.cell}",
-        "error-cell": f"The formula is intact, but shows {fault.cell}",
-        "stale-value": f"The formula is intact, but the value stored with it, {fault.cell}, is out "
-        "of date until it is recalculated",
+        "changed-formula": f"The formula has been changed to ={(cell.formula or '')[:200]}",
+        "changed-constant": f"This fixed number has been changed to {cell}",
+        "error-cell": f"The formula is intact, but shows {cell}" if cell.formula else f"This shows {cell}",
+        "wrong-value": f"The value, {cell}, does not follow from the cells that it should read",
+        "stale-value": f"The formula is intact, but the value stored with it, {cell}, is out of date",
     }[fault.kind]
     where = f" in {plural(int(fault.mask.sum()), 'cell')}. The first" if fault.mask.sum() > 1 else ". It"
     message = f"{there}{where} should be {should}."
-    if severity == "fragile":
-        message += f" The value is right now, but {'may' if fault.cell.formula else 'will'} not follow the inputs."
-    elif right is not None and trace and fault.kind not in ("stale-value", "error-cell"):
-        message += _consequence(block, actual, right)
-    return Finding(severity, fault.kind, area, message)
+    severity: Severity = "wrong"
+    if right is not None and fault.kind in _EDITS and inspection.gives_right_values(fault):
+        severity = "fragile"
+        message += f" The value is right now, but {'may' if cell.formula else 'will'} not follow the inputs."
+    return Finding(severity, fault.kind, area, message, fix=fix or None, edits=_edits([fault], inspection))
 
 
-def _consequence(block: Block, actual: Any, right: Values) -> str:
-    spoiled = Values(right.blocks, {**right.given, block.key: actual})
-    after, following = {block.key}, 0
-    for key, each in right.blocks.items():
-        if each.source is not None and any(read.key in after for read in each.source.blocks()):
-            changed = spoiled[key] != right[key] if each.kind == "text" else differs(spoiled[key], right[key])
-            if changed.any():
-                after.add(key)
-                following += int(changed.sum())
-    key = next((key for key in _HEADLINES if key in after), "")
-    return (
-        consequence(following, _HEADLINES[key], spoiled.item(key), right.item(key)) if key else consequence(following)
+def _consequence(fault: Fault, lines: list[Line], inspection: Inspection) -> str:
+    """The cells that read the fault and show a wrong value, and the first headline among them."""
+    stored, right = inspection.stored, inspection.right
+    after, following = {fault.line.key}, 0
+    for line in lines:
+        if line.key in stored and line.key in right and not line.is_text and after.intersection(keys_read(line)):
+            wrong = inspection.unequal(line, stored[line.key], right[line.key]) & np.isfinite(stored[line.key])
+            following += int(wrong.sum())
+            after.add(line.key)
+    words = (
+        f" {plural(following, 'cell')} that it feeds {'is' if following == 1 else 'are'} wrong too."
+        if following
+        else ""
     )
+    for key, name in _HEADLINES.items():
+        if key in after and key != fault.line.key and np.isfinite(shown := stored[key].item()):
+            true = right[key].item()
+            digits = next((each for each in range(4, 7) if f"{shown:.{each}g}" != f"{true:.{each}g}"), None)
+            if digits and abs(shown - true) > inspection.tolerance:
+                return f"{words} {name} shows {shown:.{digits}g}; in the mended workbook it is {true:.{digits}g}."
+    return words

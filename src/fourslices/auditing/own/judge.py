@@ -1,96 +1,147 @@
-"""Audit a workbook that fourslices wrote. Defined names say where each block now is."""
+"""Audit a workbook that fourslices wrote: its cells against its own map, then its results against today's answer."""
 
 import math
+from collections.abc import Mapping
+from graphlib import CycleError, TopologicalSorter
+from itertools import islice
 
 import numpy as np
 
-from fourslices.auditing.findings import (
-    Audit,
-    Expected,
-    Finding,
-    manual_calculation,
-    plural,
-)
-from fourslices.auditing.own.cells import Fault, Inspection
+from fourslices.auditing.findings import Audit, Expected, Finding, manual_calculation, plural
+from fourslices.auditing.own.answer import true_results, wrong_answers
+from fourslices.auditing.own.cells import Inspection
 from fourslices.auditing.own.describe import findings_of
-from fourslices.auditing.own.inputs import check_inputs
-from fourslices.workbook.inputs import model_in
-from fourslices.workbook.layout import lay_out
-from fourslices.xlsx.read import Spreadsheet
-from fourslices.xlsx.sheet import Area, Book
+from fourslices.auditing.own.formulas import Formulas, keys_read
+from fourslices.auditing.own.inputs import failed_check, unexpected
+from fourslices.auditing.own.labels import Labels
+from fourslices.auditing.own.places import found_by_labels, misnamed, name_finding, whole_areas
+from fourslices.errors import InputError
+from fourslices.formula.expression import Array
+from fourslices.model.solve import Solution, solve
+from fourslices.workbook.inputs import bad_inputs, map_of, plain_value, read_inputs, study_of
+from fourslices.xlsx.map import Line, Map
+from fourslices.xlsx.read import Cell, Spreadsheet
+from fourslices.xlsx.sheet import Area
+
+_MOST_BAD_INPUTS = 20
+_UNLISTED = ("title", "source", "source_counts")
 
 
-def audit_own(book: Spreadsheet, expected: Expected) -> Audit:
-    m = model_in(book)
-    plan = lay_out(m)
-    blocks = m.blocks | {key: each.block for key, each in plan.placed.items()}
-    areas = {
-        key: area
-        for key, block in blocks.items()
-        if (area := book.area(key)) and (area.rows, area.columns) == block.shape
-    }
-    audit = Audit(str(book.path))
-    right = check_inputs(audit, book, m, blocks, expected)
-    audit.findings += manual_calculation(book) + _moved(book, plan, areas)
-
-    inspection = Inspection(book, areas, right)
-    faults: list[Fault] = []
-    skipped = 0
+def audit_own(book: Spreadsheet, expected: Expected) -> Audit | None:
+    """None if the map has been deleted."""
+    if (map := map_of(book)) is None:
+        return None
+    if map.sheet is None:
+        map = found_by_labels(book, map)
     with np.errstate(all="ignore"):
-        for key, block in blocks.items():
-            if key not in areas or (
-                block.source is not None and any(each.key not in areas for each in block.source.blocks())
-            ):
-                skipped += math.prod(block.shape)
-            elif not block.is_input or key.endswith("_uniforms"):
-                faults += inspection.faults(block)
-        audit.findings += findings_of(faults, inspection)
-    audit.findings += _relabelled(book, plan, areas)
-
-    audit.checked.append(
-        f"the inputs, and {plural(inspection.cells, 'cell')} against the formulas and values that belong there"
-    )
-    if skipped:
-        audit.not_checked.append(f"{plural(skipped, 'cell')} in or after a table that has lost its shape")
-    if right is None:
-        audit.not_checked.append("stored values, until the inputs are valid")
-    elif inspection.unstored:
-        audit.not_checked.append(
-            f"the results of {plural(inspection.unstored, 'formula')}, which are not stored in this copy"
-        )
-    audit.not_checked.append("cells that were added, charts and formatting")
-    return audit
+        return _Judge(book, map).audit(expected)
 
 
-def _moved(book: Spreadsheet, plan: Book, areas: dict[str, Area]) -> list[Finding]:
-    findings = []
-    for sheet in plan.sheets:
-        lost = [
-            each.block.key
-            for each in sorted(sheet.placed, key=lambda each: -math.prod(each.block.shape))
-            if each.block.key not in areas
-        ]
-        if lost:
-            area = book.area(lost[0])
-            what = "has had rows or columns inserted or deleted" if area else "has been deleted, or its name has"
-            message = (
-                f"{lost[0]} {what}, so it and {plural(len(lost) - 1, 'other block')} cannot be trusted. "
-                "Undo that, or build the workbook again."
-            )
-            findings.append(Finding("wrong", "structure", area or Area(sheet.name, 1, 1), message))
-    return findings
+class _Judge:
+    def __init__(self, book: Spreadsheet, map: Map) -> None:
+        self.book, self.map = book, map
+        self.result = Audit(str(book.path))
+        self.areas, self.result.findings = whole_areas(map)
+        self.formulas = Formulas(book, self.areas)
+        self.misnamed = misnamed(book, map)
+        self.has_formulas = book.path.suffix.lower() != ".xls"
+        self.refusal = ""
+        """Why there is no answer of today's."""
 
+    def audit(self, expected: Expected) -> Audit:
+        book, result = self.book, self.result
+        if self.map.sheet and self.map.is_edited:
+            message = "The map has been edited, so it may not list the formulas as they were built. Undo that."
+            result.findings.insert(0, Finding("fragile", "changed-map", Area(self.map.sheet, 1, 1), message))
+        inputs = self._inputs()
+        today = self._today(inputs) if inputs else None
+        if today:
+            # An input that follows from the others, as the random numbers follow from their seed, is held to today's.
+            made = (key for key, value in inputs.items() if value.size > 1 and key in today.values)
+            inputs |= {key: today.values[key] for key in made if today.model.blocks[key].declared is None}
+            result.findings += unexpected(today, self.areas, expected) if expected.options else []
 
-def _relabelled(book: Spreadsheet, plan: Book, areas: dict[str, Area]) -> list[Finding]:
-    """Labels have no names, so they are checked only on sheets where nothing has moved."""
-    findings = []
-    for sheet in plan.sheets:
-        if all(areas.get(each.block.key) == each.area for each in sheet.placed):
-            for row, column, label, *_ in sheet.fixed:
-                if label is not None and (cell := book.cell(sheet.name, row, column)).value != label:
-                    findings.append(
-                        Finding(
-                            "note", "changed-label", Area(sheet.name, row, column), f"This is {cell}; it was {label!r}."
-                        )
-                    )
-    return findings[:5]
+        lines = self._in_working_order()
+        blocks = today.model.blocks if today else {}
+        inspection = Inspection(book, self.formulas, blocks, inputs, self.misnamed, self.has_formulas)
+        faults = [fault for line in lines for fault in inspection.faults(line)]
+        right = inspection.right
+        if invalid := failed_check(self.map, right, self.areas):
+            result.findings.append(invalid)
+            right.clear()
+            faults = [fault for fault in faults if fault.kind in ("typed-over", "empty-cell", "changed-formula")]
+        names = sorted((self.misnamed | self.formulas.undefined) & self.areas.keys())
+        result.findings += [name_finding(book, key, self.areas[key]) for key in names]
+        result.findings += manual_calculation(book) + findings_of(faults, lines, inspection)
+        Labels(book, {key: self.map.lines[key] for key in self.areas}).check(result)
+        if today and "checks_failed" in right:
+            self._against_today(right, today)
+        self._account(lines, inspection, is_valid=bool(inputs))
+        return result
+
+    def _inputs(self) -> dict[str, Array]:
+        """None of them, unless each cell holds its kind of value."""
+        lines = [line for line in self.map.lines.values() if line.is_input]
+        if any(line.key not in self.areas for line in lines):
+            return {}
+        self._compute_inputs(lines)
+        inputs = read_inputs(self.book, self.map)
+        self.result.inputs = {
+            key: plain_value(value) for key, value in inputs.items() if value.size == 1 and key not in _UNLISTED
+        }
+        bad = list(islice(bad_inputs(self.book, self.map), _MOST_BAD_INPUTS))
+        self.result.findings += [Finding("wrong", "invalid-input", each.area, each.message) for each in bad]
+        return {} if bad else inputs
+
+    def _compute_inputs(self, lines: list[Line]) -> None:
+        """An input may be a formula, and a save by openpyxl drops its value."""
+        plain = Inspection(self.book, self.formulas, {}, {}, set(), self.has_formulas)
+        for sheet, row, column in (at for line in lines for at in self.book.filled(self.areas[line.key])):
+            if (cell := self.book.cell(sheet, row, column)).value is None:
+                self.book.sheets[sheet][row][column] = Cell(plain.cell_value(sheet, row, column), cell.formula)
+
+    def _today(self, inputs: Mapping[str, Array]) -> Solution | None:
+        try:
+            return solve(study_of(inputs, self.map))
+        except InputError as error:
+            self.refusal = str(error)
+            return None
+
+    def _in_working_order(self) -> list[Line]:
+        """The blocks that are whole, and read only blocks that are."""
+        reads = {key: keys_read(self.map.lines[key]) for key in self.areas}
+        try:
+            keys = list(TopologicalSorter(reads).static_order())
+        except CycleError:
+            keys = []
+        return [self.map.lines[key] for key in keys if key in reads and all(each in reads for each in reads[key])]
+
+    def _against_today(self, right: Mapping[str, Array], today: Solution) -> None:
+        try:
+            wrong = list(islice(wrong_answers(right, self.areas, today), 1))
+        except InputError as error:
+            self.refusal = str(error)
+            return
+        self.result.findings += wrong
+        self.result.checked.append("the results against today's answer for the same inputs")
+        if not wrong:
+            self.result.results.append(true_results(right))
+        if "caution" in right and (caution := right["caution"].item()):
+            self.result.findings.append(Finding("note", "caution", self.areas["caution"], caution))
+
+    def _account(self, lines: list[Line], inspection: Inspection, *, is_valid: bool) -> None:
+        checked, not_checked = self.result.checked, self.result.not_checked
+        cells = sum(math.prod(line.shape) for line in lines if not line.is_input)
+        whose = "its map" if self.map.sheet else "the map of format 1"
+        unstored = " (this copy stores no results, so they were worked out)" if inspection.unstored else ""
+        checked.insert(0, f"the inputs, their labels, and {plural(cells, 'cell')} against {whose}{unstored}")
+        if skipped := sum(math.prod(line.shape) for line in self.map.lines.values() if not line.is_input) - cells:
+            not_checked.append(f"{plural(skipped, 'cell')} in or after a block that is not whole")
+        if not self.has_formulas:
+            not_checked.append("formulas, which cannot be read from an .xls file")
+        if not is_valid:
+            not_checked.append("values, until the inputs are valid")
+        elif self.refusal:
+            not_checked.append(f"the results against today's answer, since there is none: {self.refusal.rstrip('.')}")
+        elif inspection.uncomputed:
+            not_checked.append(f"the values of {plural(inspection.uncomputed, 'formula')} that could not be worked out")

@@ -1,0 +1,90 @@
+"""Hold what the workbook's own formulas give against today's answer. This catches a map that was changed to suit."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from fourslices.auditing.findings import Finding, TrueResults, differs
+from fourslices.formula.expression import Array, Values
+from fourslices.model.solve import Solution, solve_many
+from fourslices.report.summary import everything
+from fourslices.study.options import with_options
+from fourslices.study.spec import Grid
+from fourslices.xlsx.sheet import Area
+
+_AXES = {"treatment_grid": "treatment_grid", "control_grid": "control_grid", "grid_values": "grid"}
+"""Each axis, and the option that fixes it."""
+_ON_THE_GRID = ("grid_", "slice_", "difference_", *_AXES)
+_SCALED = ("slice_likelihood", "slice_product")
+_UNCOMPARED = ("likelihood_log_scale", "checks_failed")
+_REPORTED = ("p_higher", "p_equal", "p_lower", "p_above", "mean", "interval_low", "interval_high")
+_INTERVAL_SHARE = 0.02
+"""Releases search for an interval's ends more or less exactly. They agree to this share of its width."""
+
+
+def true_results(right: Mapping[str, Array]) -> TrueResults:
+    values = {
+        key: float(value.item())
+        for key, value in right.items()
+        if key.startswith(("grid_", "continuous_")) and key.endswith(_REPORTED) and value.size == 1
+    }
+    where = "the treatment is down the rows" if "treatment_grid" in right else "one proportion"
+    return TrueResults(where, dict(sorted(values.items())))
+
+
+def wrong_answers(right: Mapping[str, Array], areas: Mapping[str, Area], today: Solution) -> Iterator[Finding]:
+    """In the order of working, so that the first is the cause."""
+    answers = {key: np.array(value) for key, value in everything(today.values).items()}
+    if (on_its_axes := _on_its_axes(right, today)) is not None:
+        answers |= {
+            key: np.array(value) for key, value in everything(on_its_axes).items() if key.startswith(_ON_THE_GRID)
+        }
+    # How the table of differences is laid out is no result.
+    same_table = "difference_values" in right and _same(right["difference_values"], answers.get("difference_values"))
+    for key, value in right.items():
+        answer = answers.get(key)
+        if answer is None or answer.dtype.kind not in "fi" or answer.size != value.size or key in _UNCOMPARED:
+            continue
+        if key not in areas or (key.startswith("difference_") and not same_table):
+            continue
+        answer = answer.reshape(value.shape)
+        if key in _SCALED:
+            answer = answer * (value.sum() / answer.sum())
+        if (wrong := differs(value, answer, *_tolerances(key, answers))).any():
+            message = (
+                f"The formulas are the map's, but they give {key} as {value[wrong][0]:.6g}, where these inputs give "
+                f"{answer[wrong][0]:.6g}. Formulas and map have both been changed, so build the workbook again."
+            )
+            yield Finding("wrong", "wrong-answer", areas[key].around(wrong), message)
+
+
+def _same(first: Array, second: Array | None) -> bool:
+    return second is not None and first.size == second.size and not differs(first.ravel(), second.ravel()).any()
+
+
+def _tolerances(key: str, answers: Mapping[str, Array]) -> tuple[float, float]:
+    """Relative, and absolute."""
+    if key.startswith(_ON_THE_GRID):
+        return 1e-4, 1e-9
+    stem, _, end = key.rpartition("_interval_")
+    if end in ("low", "high"):
+        width = answers[f"{stem}_interval_high"] - answers[f"{stem}_interval_low"]
+        return 1e-3, _INTERVAL_SHARE * float(np.max(width))
+    return 1e-3, 1e-4
+
+
+def _on_its_axes(right: Mapping[str, Array], today: Solution) -> Values | None:
+    """Today's values on the file's own automatic window, if that is not today's."""
+    options = {}
+    for key, option in _AXES.items():
+        typed = [right.get(f"{option}_{part}", np.zeros(1)).item() for part in ("start", "step")]
+        if key in right and key in today.values and np.isnan(typed).any() and not _same(right[key], today.values[key]):
+            low, high = right[key].min(), right[key].max()
+            options[option] = Grid(low, high, (high - low) / (right[key].size - 1))
+    if not options:
+        return None
+    _, model, values = next(solve_many([with_options(today.study, options)]))
+    if today.study.prior_equal is None:
+        return values
+    # A window holds only its part of the probability of equality, where a fixed grid holds it all.
+    return Values(model.blocks, {**values.given, "slice_prior": right["slice_prior"]})

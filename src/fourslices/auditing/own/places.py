@@ -1,0 +1,71 @@
+"""Check that each block is whole, and that its defined name points at it."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+from fourslices.auditing.findings import Finding, plural
+from fourslices.auditing.own.labels import Labels
+from fourslices.xlsx.map import Line, Map
+from fourslices.xlsx.read import Spreadsheet
+from fourslices.xlsx.sheet import Area
+
+
+def found_by_labels(book: Spreadsheet, map: Map) -> Map:
+    """Where only names give the places, a name that has left its labels to a cell that no block claims is wrong."""
+    labels = Labels(book, map.lines)
+    claimed = [line.area for line in map.lines.values() if line.area]
+    lines = dict(map.lines)
+    for line in map.lines.values():
+        if line.left and line.shape == (1, 1) and not (line.area and labels.fit(line, line.area)):
+            free = [area for area in labels.cells_by(line) if not any(each.overlaps(area) for each in claimed)]
+            if len(free) == 1:
+                lines[line.key] = replace(line, area=free[0])
+    return replace(map, lines=lines)
+
+
+def misnamed(book: Spreadsheet, map: Map) -> set[str]:
+    return {key for key, line in map.lines.items() if line.area and key in book.names and book.area(key) != line.area}
+
+
+def name_finding(book: Spreadsheet, key: str, area: Area) -> Finding:
+    there = f"points at {book.names[key].replace('$', '')}" if key in book.names else "has been deleted"
+    message = f"The name {key}, by which formulas read this, {there}. It should point here."
+    return Finding("wrong", "wrong-name", area, message, names={key: area.reference()})
+
+
+def whole_areas(map: Map) -> tuple[dict[str, Area], list[Finding]]:
+    """The blocks that can be trusted to be where the map says, and a finding for each sheet that has others."""
+    areas = {key: line.area for key, line in map.lines.items() if line.area and not line.is_reshaped}
+    findings = []
+    for first, second in list(_overlapping(areas)):
+        if first in areas and second in areas:
+            message = (
+                f"{first} and {second} are both said to be here, so the name of one points at the wrong cells. "
+                "Undo that, or build the workbook again."
+            )
+            findings.append(Finding("wrong", "structure", areas.pop(first), message))
+            del areas[second]
+    lost = defaultdict(list)
+    for line in map.lines.values():
+        if line.area is None or line.is_reshaped:
+            lost[line.built.sheet].append(line)
+    return areas, [_lost(lines) for lines in lost.values()] + findings
+
+
+def _overlapping(areas: dict[str, Area]) -> Iterator[tuple[str, str]]:
+    above: list[str] = []
+    for key, area in sorted(areas.items(), key=lambda item: item[1]):
+        above = [each for each in above if areas[each].sheet == area.sheet and areas[each].last_row >= area.row]
+        yield from ((each, key) for each in above if areas[each].overlaps(area))
+        above.append(key)
+
+
+def _lost(lines: list[Line]) -> Finding:
+    largest = max(lines, key=lambda line: math.prod(line.shape))
+    rows, columns = largest.shape
+    what = f"is no longer {rows} by {columns} cells" if largest.area else "has been deleted, or its name has"
+    others = f" and {plural(len(lines) - 1, 'other block')}" if lines[1:] else ""
+    message = f"{largest.key} {what}, so it{others} cannot be trusted. Undo that, or build the workbook again."
+    return Finding("wrong", "structure", largest.area or Area(largest.built.sheet, 1, 1), message)
