@@ -17,7 +17,7 @@ from fourslices.classroom.text_files import as_csv
 from fourslices.errors import InputError, listed
 from fourslices.files import check_replaceable, write_file
 from fourslices.handout.slices import Slices
-from fourslices.model.solve import solve
+from fourslices.model.solve import Solution, solve, solve_many
 from fourslices.pages.document import Document, Section
 from fourslices.pages.seals import is_sealed
 from fourslices.pages.write import paper_named, write_document
@@ -129,7 +129,9 @@ def _write_students(writing: _Writing, students: Sequence[Student]) -> list[Sect
     exercise, answers = Exercise(writing.study, list(students)), []
     for student in students:
         key, study = exercise.key(student), student.study(writing.study)
-        slices = Slices(solve(study))
+        # The class's study has passed the checks, and they would take longer than all else but the typesetting.
+        _, model, values = next(solve_many([study]))
+        slices = Slices(Solution(study, model, values))
         sheet, workbook = _files(writing.folder, student)
         if workbook in writing.paths:
             # A student of format 1 has a grid of their own.
