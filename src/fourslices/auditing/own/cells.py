@@ -45,7 +45,6 @@ class Inspection:
     right: dict[str, Array]
     """What each block would hold if all were mended. It starts with the inputs, if they are valid."""
     misnamed: set[str]
-    has_formulas: bool
     stored: dict[str, Array] = field(default_factory=dict)
     unstored: int = 0
     uncomputed: int = 0
@@ -73,7 +72,7 @@ class Inspection:
         held = np.array([cell.value is not None for cell in cells]).reshape(line.shape)
         kinds = {}
         intact = np.ones(line.shape, bool)
-        if self.has_formulas:
+        if self.book.formulas_read:
             typed = np.array([cell.formula is None for cell in cells]).reshape(line.shape)
             changed = self.formulas.changed(line, [cell.formula for cell in cells])
             kinds = {"typed-over": typed & held, "empty-cell": typed & ~held, "changed-formula": changed}
@@ -87,7 +86,10 @@ class Inspection:
             self.unstored += int((intact & ~held).sum())
         if (bad := self._unexplained(line, intact & held)).any():
             errors = np.array([isinstance(cell.value, ErrorValue) for cell in cells]).reshape(line.shape)
-            kinds |= {"error-cell": bad & errors, "stale-value" if self.has_formulas else "wrong-value": bad & ~errors}
+            kinds |= {
+                "error-cell": bad & errors,
+                "stale-value" if self.book.formulas_read else "wrong-value": bad & ~errors,
+            }
         return kinds
 
     def _unexplained(self, line: Line, among: Array) -> Array:

@@ -44,7 +44,6 @@ class _Judge:
         self.areas, self.result.findings = whole_areas(map)
         self.formulas = Formulas(book, self.areas)
         self.misnamed = misnamed(book, map)
-        self.has_formulas = book.path.suffix.lower() != ".xls"
         self.refusal = ""
         """Why there is no answer of today's."""
 
@@ -58,12 +57,12 @@ class _Judge:
         if today:
             # An input that follows from the others, as the random numbers follow from their seed, is held to today's.
             made = (key for key, value in inputs.items() if value.size > 1 and key in today.values)
-            inputs |= {key: today.values[key] for key in made if today.model.blocks[key].declared is None}
+            inputs |= {key: today.values[key] for key in made if today.model.blocks[key].kind == "fixed"}
             result.findings += unexpected(today, self.areas, expected) if expected.options else []
 
         lines = self._in_working_order()
         blocks = today.model.blocks if today else {}
-        inspection = Inspection(book, self.formulas, blocks, inputs, self.misnamed, self.has_formulas)
+        inspection = Inspection(book, self.formulas, blocks, inputs, self.misnamed)
         faults = [fault for line in lines for fault in inspection.faults(line)]
         right = inspection.right
         if invalid := failed_check(self.map, right, self.areas):
@@ -95,7 +94,7 @@ class _Judge:
 
     def _compute_inputs(self, lines: list[Line]) -> None:
         """An input may be a formula, and a save by openpyxl drops its value."""
-        plain = Inspection(self.book, self.formulas, {}, {}, set(), self.has_formulas)
+        plain = Inspection(self.book, self.formulas, {}, {}, set())
         for sheet, row, column in (at for line in lines for at in self.book.filled(self.areas[line.key])):
             if (cell := self.book.cell(sheet, row, column)).value is None:
                 self.book.sheets[sheet][row][column] = Cell(plain.cell_value(sheet, row, column), cell.formula)
@@ -137,7 +136,7 @@ class _Judge:
         checked.insert(0, f"the inputs, their labels, and {plural(cells, 'cell')} against {whose}{unstored}")
         if skipped := sum(math.prod(line.shape) for line in self.map.lines.values() if not line.is_input) - cells:
             not_checked.append(f"{plural(skipped, 'cell')} in or after a block that is not whole")
-        if not self.has_formulas:
+        if not self.book.formulas_read:
             not_checked.append("formulas, which cannot be read from an .xls file")
         if not is_valid:
             not_checked.append("values, until the inputs are valid")
