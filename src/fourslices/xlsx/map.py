@@ -27,18 +27,18 @@ _NOTE = (
     "and a bare name the whole block. The audit reads this sheet, so leave it as it is. Only its first lines print."
 )
 _COLUMNS = (
-    Column("Block", 32, style="label"),
+    Column("Block", 38),
     Column("What it is", 36),
-    Column("Built at", 22, style="label"),
+    Column("Built at", 26),
     Column("Cells", 8, "count"),
-    Column("Holds", 13, style="label"),
+    Column("Holds", 15),
     Column("Formula", 84),
-    Column("Label on its left", 36),
-    Column("Label above it", 24),
+    Column("Label on its left", 48),
+    Column("Label above it", 32),
 )
 _LONGEST = 1500
 """A longer formula runs on in the rows below."""
-_PAGE_POINTS = 720
+_PAGE_POINTS = 780
 """The height of the rows that fill a page, once the sheet is shrunk to its width."""
 
 
@@ -117,9 +117,10 @@ def _by_key(block: Block, span: Span) -> str:
 
 
 def lines_of(book: Book) -> Iterator[Line]:
-    for sheet in book.sheets:
+    """The first sheet's results come after the sheets that lead to them, and the workings come last."""
+    for sheet in sorted(book.sheets, key=lambda sheet: (sheet.workings, sheet is book.sheets[0])):
         labels = _Labels(sheet)
-        for placed in sorted(sheet.placed, key=lambda each: each.area):
+        for placed in sorted(sheet.placed, key=lambda each: (each.block.kind == "text", each.area)):
             block, area = placed.block, placed.area
             if block.source is not None:
                 holds = Holds.TEXT_FORMULA if block.kind == "text" else Holds.FORMULA

@@ -14,7 +14,7 @@ from fourslices.auditing.own.describe import findings_of
 from fourslices.auditing.own.formulas import Formulas, keys_read
 from fourslices.auditing.own.inputs import failed_check, unexpected
 from fourslices.auditing.own.labels import Labels
-from fourslices.auditing.own.places import found_by_labels, misnamed, name_finding, whole_areas
+from fourslices.auditing.own.places import added_results, found_by_labels, has_gaps, misnamed, name_finding, whole_areas
 from fourslices.errors import InputError
 from fourslices.formula.expression import Array
 from fourslices.model.solve import Solution, solve
@@ -33,6 +33,9 @@ def audit_own(book: Spreadsheet, expected: Expected) -> Audit | None:
         return None
     if map.sheet is None:
         map = found_by_labels(book, map)
+    if not book.formulas_read and has_gaps(book, map):
+        reason = "anything, since cells have moved and the formulas of an .xls file cannot be read. Save it as .xlsx"
+        return Audit(str(book.path), not_checked=[reason])
     with np.errstate(all="ignore"):
         return _Judge(book, map).audit(expected)
 
@@ -136,6 +139,8 @@ class _Judge:
         checked.insert(0, f"the inputs, their labels, and {plural(cells, 'cell')} against {whose}{unstored}")
         if skipped := sum(math.prod(line.shape) for line in self.map.lines.values() if not line.is_input) - cells:
             not_checked.append(f"{plural(skipped, 'cell')} in or after a block that is not whole")
+        elif added := [f"{each.sheet}!{each.cells()}" for each in islice(added_results(self.map, self.formulas), 9)]:
+            not_checked.append(f"results that were added to the workbook, such as {', '.join(added)}")
         if not self.book.formulas_read:
             not_checked.append("formulas, which cannot be read from an .xls file")
         if not is_valid:

@@ -70,12 +70,12 @@ class Labels:
                     nearest = addresses[0] if addresses else None
                     mismatches.append(Mismatch(line, expected, self.at(nearest) if nearest else "", nearest))
         findings: dict[Area, Finding] = {}
-        first_sheet = next(iter(self.lines.values())).built.sheet
+        main_sheets = {line.built.sheet for line in self.lines.values() if line.is_input and line.shape == (1, 1)}
         for mismatch in mismatches:
             finding = self._describe(mismatch, in_use)
             is_new = findings.setdefault(finding.area, finding) is finding
             line = mismatch.line
-            if is_new and finding.severity == "note" and (line.is_input or line.built.sheet == first_sheet):
+            if is_new and finding.severity == "note" and line.built.sheet in main_sheets:
                 audit.not_checked.append(f"whether {finding.sheet}!{finding.cells} still labels {line.key} truly")
         audit.findings += findings.values()
 

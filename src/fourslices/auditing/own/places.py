@@ -1,15 +1,20 @@
 """Check that each block is whole, and that its defined name points at it."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
 from fourslices.auditing.findings import Finding, plural
+from fourslices.auditing.own.formulas import Formulas
 from fourslices.auditing.own.labels import Labels
 from fourslices.xlsx.map import Line, Map
 from fourslices.xlsx.read import Spreadsheet
+from fourslices.xlsx.references import Reference, lex
 from fourslices.xlsx.sheet import Area
+
+_NAMES_A_RESULT = re.compile(r"\bP(r|rob)?\s*\(|probabilit|chance|posterior|\bmean\b|interval", re.IGNORECASE)
 
 
 def found_by_labels(book: Spreadsheet, map: Map) -> Map:
@@ -60,6 +65,36 @@ def _overlapping(areas: dict[str, Area]) -> Iterator[tuple[str, str]]:
         above = [each for each in above if areas[each].sheet == area.sheet and areas[each].last_row >= area.row]
         yield from ((each, key) for each in above if areas[each].overlaps(area))
         above.append(key)
+
+
+def has_gaps(book: Spreadsheet, map: Map) -> bool:
+    """Whether a cell of some block of numbers is empty, as one is when rows have been inserted above or within it."""
+    areas = (line.area for line in map.lines.values() if line.area and not line.is_input and not line.is_text)
+    return any(cell.value is None for area in areas for row in book.cells(area) for cell in row)
+
+
+def added_results(map: Map, formulas: Formulas) -> Iterator[Area]:
+    """Cells that the map does not list, and that read the calculation or are numbers labelled as results."""
+    book = formulas.book
+    calculated = [area for key, area in formulas.areas.items() if map.lines[key].is_formula]
+    for sheet, row, column in _unlisted(book, map):
+        value, formula = book.cell(sheet, row, column)
+        tokens = [each for each in lex(formula or "") if isinstance(each, Reference) or each.kind == "name"]
+        read = [area for each in tokens if isinstance(area := formulas.resolve(each, sheet), Area)]
+        label = f"{book.cell(sheet, row, column - 1).value} {book.cell(sheet, row - 1, column).value}"
+        is_result = (formula or isinstance(value, float)) and _NAMES_A_RESULT.search(label)
+        if is_result or any(area.overlaps(each) for area in read for each in calculated):
+            yield Area(sheet, row, column)
+
+
+def _unlisted(book: Spreadsheet, map: Map) -> Iterator[tuple[str, int, int]]:
+    listed = defaultdict(list)
+    for area in (line.area for line in map.lines.values() if line.area and not line.is_reshaped):
+        for row in range(area.row, area.last_row + 1):
+            listed[area.sheet, row].append(range(area.column, area.last_column + 1))
+    for sheet, rows in book.sheets.items():
+        for row, cells in rows.items() if sheet != map.sheet else ():
+            yield from ((sheet, row, column) for column in sorted(set(cells).difference(*listed[sheet, row])))
 
 
 def _lost(lines: list[Line]) -> Finding:
