@@ -20,6 +20,7 @@ EXPORTS = {
         '"Ray, José",301,S7,A,|"Bo, Al",302,,A,12|"Student, Test",399,,A,',
         [Person("Ray, José", "301"), Person("Bo, Al", "302")],
     ),
+    "canvas-logins": ("Student,ID,SIS Login ID|Al Bo,301.0,a@x.org", [Person("Al Bo", "301", "a@x.org")]),
     "moodle": (
         '"First name","Last name","ID number",Institution,"Email address"|José,Ray,007,,j@x.org|Al,Bo,,,a@x.org',
         [Person("José Ray", "007", "j@x.org"), Person("Al Bo", "", "a@x.org")],
@@ -81,6 +82,7 @@ def test_headers_can_be_mapped_and_a_sheet_chosen(cli, tmp_path):
         ("name,id|Al Bo,1|,2", "line 3, has no name"),
         ("name,id|Al Bo,1|Cy Di,1", "line 2 and to 'Cy Di' on line 3"),
         ("name|Test Student", "no names"),
+        ("Student", "no names"),
     ],
 )
 def test_what_cannot_be_enrolled_is_refused(text, words, tmp_path):

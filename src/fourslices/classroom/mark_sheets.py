@@ -68,18 +68,17 @@ def _marks(marking: Marking) -> Sheet:
         Column("Student", 24),
         Column("ID", 13),
         Column("Email", 24),
-        Column(f"Total, of {exercise.out_of:g}", 8, "number"),
+        Column(f"Total, of {exercise.out_of:g}", 10, "number"),
         Column("Status", 17),
         *(Column(step.capitalize(), 11, "number") for step in exercise.steps),
-        Column("To check", 48),
-        Column("Feedback", 64),
+        Column("Feedback, with what to check first", 70),
         Column("File", 26),
     ]
     rows = (
         [
             *(mark.student, mark.id, mark.email, mark.total, mark.status),
             *_earned(mark, exercise.steps),
-            *(" ".join(mark.to_check), " ".join(mark.comments), Path(mark.file).name),
+            *(mark.feedback, Path(mark.file).name),
         ]
         for mark in marks
     )

@@ -15,7 +15,7 @@ MARK_BOOK = Path("key", "marks.json")
 
 @dataclass
 class StepMark:
-    """`earned` is None where the lecturer must decide. `comment` says why it is not the full mark."""
+    """`earned` is None where the lecturer must decide. `comment` gives the reason for anything but a plain "right"."""
 
     earned: float | None
     out_of: float = 1

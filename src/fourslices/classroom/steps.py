@@ -18,6 +18,7 @@ from fourslices.xlsx.read import ErrorValue, Value
 from fourslices.xlsx.sheet import Area
 
 _SHEETS = {"Exercise", "Prior", "Likelihood", "Product", "Posterior", "Table"}
+_CARRIED = "This follows rightly from your own earlier figures."
 
 
 @dataclass
@@ -75,7 +76,10 @@ class Marker:
 
     def _slice(self, name: str, step: Step) -> StepMark:
         if step.status == "right":
-            return StepMark(1)
+            follows = (
+                name != "prior" and name in self.values and not has_shape_of(self.values[name], self.key.slices[name])
+            )
+            return StepMark(1, comment=_CARRIED if follows else "")
         if step.status == "unsure":
             return StepMark(None, comment=printable(step.reason))
         if step.status == "wrong":
@@ -113,12 +117,14 @@ class Marker:
             return outcome(None, f"This is marked by hand. {where} has {shown}.")
         if isinstance(value, ErrorValue):
             return outcome(0, f"{where} shows the error {value}. The answer is {question.figure}.")
-        verdict = judge(answer, targets(question, self.key.models, self._posteriors()), writes_percents=percents)
-        if verdict == "right":
-            return StepMark(question.marks, question.marks)
+        posteriors = self._posteriors()
+        for used, comment in ((posteriors[:1], ""), (posteriors, _CARRIED)):
+            verdict = judge(answer, targets(question, self.key.models, used), writes_percents=percents)
+            if verdict == "right":
+                return StepMark(question.marks, question.marks, comment)
         facts = f"{where} has {shown}, and the answer is {question.figure}."
         if verdict == "unsure":
-            return outcome(None, f"{facts} It can be read in more than one way.")
+            return outcome(None, f"{facts} What it means is not clear.")
         if self.work.steps["posterior"].status == "unsure" or (question.measure is None and self.astray):
             return outcome(None, f"{facts} It may follow from an earlier slip.")
         return outcome(0, facts)

@@ -50,6 +50,8 @@ def read_roster(
     known = [*mapped.values(), "identifier", *", ".join(COLUMNS.values()).split(", ")]
     table = read_table(path, known, sheet=sheet, encoding=encoding)
     columns = _columns(table, mapped)
+    if not len(table.rows) and {*map(plain, table.header)} & {*map(plain, known)}:
+        raise InputError(f"{path} has no names: list one student on each line.")
     found = _under_headers(table, columns) if columns.keys() & {"name", "last"} else _bare_list(table)
     left_out = {line: person for line, person in found.items() if _is_no_student(person)}
     people = _distinct(path, {line: person for line, person in found.items() if line not in left_out})
@@ -83,6 +85,8 @@ def _columns(table: Table, mapped: Mapping[str, str]) -> dict[str, int]:
         filled = (at for at in places if at is not None and at not in columns.values() and any(table.column(at)))
         if (at := next(filled, None)) is not None:
             columns[key] = at
+    if "email" not in columns and (at := table.find("SIS Login ID")) is not None and "@" in "".join(table.column(at)):
+        columns["email"] = at
     if "name" in columns and columns.keys() & {"first", "last"}:
         whole = columns.pop("name")
         for key, other in (("first", "last"), ("last", "first")):
@@ -103,8 +107,10 @@ def _under_headers(table: Table, columns: Mapping[str, int]) -> dict[int, Person
     for position, line in enumerate(table.rows):
         row = {key: _tidy(column[position]) for key, column in texts.items()}
         name = " ".join(filter(None, (row.get(key) for key in ("name", "first", "last"))))
-        person = Person(name, row.get("id", ""), row.get("email", ""))
-        describes_assignments = not (people or person.id or person.email) and name.casefold() in ("", *_CLASSROOM_ROWS)
+        # A program that took the IDs for numbers may have given them a decimal.
+        person = Person(name, re.sub(r"^(\d+)\.0$", r"\1", row.get("id", "")), row.get("email", ""))
+        has_details = person.id or "@" in person.email
+        describes_assignments = not (people or has_details) and name.casefold() in ("", *_CLASSROOM_ROWS)
         if not describes_assignments:
             people[line] = person
     return people
