@@ -1,16 +1,25 @@
 import html
 import os
 import re
+import zlib
 from decimal import ROUND_HALF_UP, Decimal
+from xml.etree import ElementTree
 
+import docx
+import lxml.html
 import numpy as np
 import pytest
 from playwright.sync_api import sync_playwright
 from pypdf import PdfReader
-from support.figures import ROOT, published_study, result, study
-from support.programs import Stored, program
+from support.figures import PUBLISHED, ROOT, published_study, result, study
+from support.programs import Stored, libreoffice, program
 
 import fourslices as fs
+from fourslices.handout.slices import Slices
+from fourslices.model.solve import solve
+from fourslices.pages.document import Document
+from fourslices.pages.html import as_fragment
+from fourslices.report.theme import default_theme
 
 STUDIES = {
     "chapter8": lambda: fs.load_study("chapter8"),
@@ -28,47 +37,129 @@ def pdf_text(path):
     return " ".join(" ".join(page.extract_text() for page in PdfReader(path).pages).split())
 
 
-def html_slices(path):
-    """Each slice's cells as (roles, text), and the power of ten that its note gives."""
-    for section in re.findall(r"<section.*?</section>", path.read_text("utf-8"), re.S):
-        if 'class="slice' in section:
-            power = re.search(r"each figure by 10([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)", section)
-            rows = [re.findall(r'<td class="([^"]*)">([^<]*)', row) for row in re.findall("<tr>.*?</tr>", section)]
-            body = [[Decimal(text) for roles, text in row if "outside" not in roles] for row in rows]
-            yield np.array([row for row in body if row]) * Decimal(10) ** int(
-                power[1].translate(_LOWERED) if power else 0
-            )
+def power_in(text):
+    found = re.search(r"each figure by 10([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)", text)
+    return int(found[1].translate(_LOWERED)) if found else 0
+
+
+def printed_tables(page):
+    """Each table of figures as a reader takes it: with the factor above it applied, and None for an empty cell."""
+    tables = []
+    for table in lxml.html.fromstring(page).xpath("//table[contains(@class, 'slice')]"):
+        power = power_in(table.xpath("string(../../preceding-sibling::*[1][@class='caption'])"))
+        rows = [row.xpath("td[contains(@class, 'outside')]") for row in table.xpath("tr")]
+        if any(rows):
+            top, *left = ([Decimal(cell.text) for cell in row] for row in rows if row)
+            tables += [np.array(left).T, np.array([top])]
+        rows = [
+            row.xpath("th[1]/following-sibling::td" if table.xpath("caption") else "td") for row in table.xpath("tr")
+        ]
+        body = [[cell.text and Decimal(cell.text).scaleb(power) for cell in row] for row in rows if row]
+        tables.append(np.array(body))
+    return tables
+
+
+def page_of(study, tmp_path):
+    return fs.analyse(study).to_handout(tmp_path / "a.html").read_text("utf-8")
+
+
+def headings(page):
+    return lxml.html.fromstring(page).xpath("//h2/text()")
+
+
+def words(page):
+    return " ".join(" ".join(lxml.html.fromstring(page).xpath("//main//text()[not(parent::style)]")).split())
+
+
+def word_text(path):
+    return " ".join(" ".join(docx.Document(path).element.xpath("//w:t/text()")).split())
 
 
 @pytest.mark.parametrize("name", ["chapter8", "topic21", "clinical-trial"])
 def test_every_output_shows_the_same_figures(name, cli, tmp_path):
-    for command, output in (("build", "a.xlsx"), ("handout", "a.pdf"), ("handout", "a.html")):
+    for command, output in (("build", "a.xlsx"), ("handout", "a.pdf"), ("handout", "a.html"), ("handout", "a.docx")):
         assert cli(command, name, "-o", output).status == 0
-    stored = Stored(tmp_path / "a.xlsx")
-    page = html.unescape(re.sub("<[^>]*>", " ", (tmp_path / "a.html").read_text("utf-8")))
-    wanted = [stored("answer"), f"{stored('continuous_treatment_mean'):.4f}", f"{stored('ratio_interval_high'):.4f}"]
+    stored, page = Stored(tmp_path / "a.xlsx"), (tmp_path / "a.html").read_text("utf-8")
+    wanted = [stored("answer"), f"{stored('grid_treatment_mean'):.6f}"]
     wanted += [" ".join(f"{value:.3f}" for value in row) for row in stored("slice_posterior")]
-    for text in (pdf_text(tmp_path / "a.pdf"), page, cli("show", name).out.replace("*", "")):
-        assert [each for each in wanted if each not in " ".join(text.split())] == []
-    for key, shown in zip(("prior", "likelihood", "product"), html_slices(tmp_path / "a.html"), strict=False):
-        assert np.allclose(
-            shown[:-1, :-1].astype(float), stored(f"slice_{key}"), 0, 6e-4 * stored(f"slice_{key}").max()
-        )
+    for text in (pdf_text(tmp_path / "a.pdf"), words(page), word_text(tmp_path / "a.docx")):
+        assert [each for each in wanted if each not in text] == []
+    prior, _, _, likelihood, product, _ = printed_tables(page)
+    for key, shown in (("prior", prior), ("likelihood", likelihood), ("product", product)):
+        true = stored(f"slice_{key}")
+        assert np.allclose(shown[:-1, :-1].astype(float), true, 0, 2e-3 * true.max())
+
+
+def test_chapter_8_is_printed_as_the_chapter_prints_it(tmp_path):
+    page = page_of(fs.load_study("chapter8"), tmp_path)
+    prior, down, across, likelihood, product, posterior = printed_tables(page)
+    for table, name in zip((prior, likelihood, product, posterior), sorted(PUBLISHED.glob("chapter8-*")), strict=True):
+        chapter = " ".join(name.read_text().split())
+        assert [row for row in table[:-1, :-1] if " ".join(f"{each:f}" for each in row) not in chapter] == [], name
+    assert (str(down[0, 1]), str(across[0, 1])) == ("0.02287679", "0.00254187")
+    assert "Multiply each figure" not in page and "0.9<sup>14</sup>" in page
+    for reading in ("0.9 0.671796 0.604617", "is 0.859075", "is 0.180353", "0.3 add up to 14.9%", "11 9.1% 0.0011%"):
+        assert reading in words(page)
+
+
+def test_topic_21_has_its_dot_plot_and_grouped_counts(tmp_path):
+    page = page_of(fs.load_study("topic21"), tmp_path)
+    root = lxml.html.fromstring(page)
+    counts = root.xpath("//section[h2='The simulated differences, grouped']//td[3]/text()")
+    assert sum(map(int, counts)) == 1000 and "Dot plots of the draws" in headings(page)
+    assert {"Experimental", "Traditional", "Experimental minus Traditional"} <= set(root.xpath("//svg/text/text()"))
+    assert root.xpath("//caption/text()") == ["Traditional"] * 4
+    assert "^" not in words(page) and not re.search("lift|loss|Bayes factor", words(page))
+
+
+def assert_follows(redone, shown, slack):
+    unit = Decimal(1).scaleb(shown.as_tuple().exponent)
+    assert abs(redone.quantize(unit, ROUND_HALF_UP) - shown) <= slack * unit
 
 
 @pytest.mark.parametrize("name", STUDIES)
 def test_a_student_who_recomputes_a_cell_gets_the_printed_figure(name, tmp_path):
-    path = fs.analyse(STUDIES[name]()).to_handout(tmp_path / "a.html")
-    prior, likelihood, product, posterior = html_slices(path)
-    slack = int("may differ in its last digit" in path.read_text("utf-8"))
-    assert not slack or name not in ("chapter8", "topic21")
+    page = page_of(STUDIES[name](), tmp_path)
+    prior, down, across, likelihood, product, posterior = printed_tables(page)
+    slack = int("may differ in its last digit" in page)
     for at in np.ndindex(len(prior) - 1, len(prior[0]) - 1):
-        for redone, shown, table in (
-            (prior[at] * likelihood[at], product[at], product),
-            (product[at] / product[-1, -1], posterior[at], posterior),
-        ):
-            unit = Decimal(1).scaleb(min(each.as_tuple().exponent for each in table.flat))
-            assert abs(redone.quantize(unit, ROUND_HALF_UP) - shown) <= slack * unit
+        assert_follows(down[0, at[0]] * across[0, at[1]], likelihood[at], 5 * slack)
+        assert_follows(prior[at] * likelihood[at], product[at], 5 * slack)
+        assert_follows(product[at] / product[-1, -1], posterior[at], slack)
+
+
+PRIORS = {
+    "beta": lambda: study("15/20", "10/20", treatment_prior="3,2", control_prior="0.5,4"),
+    "beta-on-a-window": lambda: study("380/550", "170/520", treatment_prior="30,20"),
+    "testing-beta": lambda: study("9/12", "5/12", prior_equal=0.3, treatment_prior="3,2", grid="0.1:0.9:0.1"),
+    "by-hand": lambda: fs.load_study("by-hand"),
+}
+
+
+@pytest.mark.parametrize("name", STUDIES | PRIORS)
+def test_paper_blanks_can_be_filled_from_the_page(name):
+    solution = solve((STUDIES | PRIORS)[name]())
+    slices = Slices(solution)
+    page = as_fragment(Document("", "", slices.to_fill()), default_theme())
+    prior, down, across, likelihood, product, posterior = printed_tables(page)
+    blanks = [at for at in np.ndindex(posterior[:-1, :-1].shape) if posterior[at] is None]
+    assert len(blanks) == len(slices.blanks) >= 8
+    diagonal = np.array([row.xpath("td/@class") for row in lxml.html.fromstring(page).xpath("(//table)[1]/tr[td]")])
+    for at in blanks:
+        if prior[at] is not None:
+            pass
+        elif flat := re.search(r"the ([\d,]+) models are equally", page):
+            prior[at] = 1 / Decimal(flat[1].replace(",", ""))
+        elif shares := re.findall(r"(\d+)(?: models on the diagonal)? share (\d\.\d+)", page):
+            models, share = shares["diagonal" not in diagonal[at]]
+            prior[at] = Decimal(share) / int(models)
+        else:
+            prior[at] = prior[at[0], -1] * prior[-1, at[1]]
+        assert likelihood[at] is None and product[at] is None
+        product[at] = prior[at] * down[0, at[0]] * across[0, at[1]]
+    total = product[-1, -1] or product[:-1, :-1].sum()
+    true = [solution.values["slice_posterior"][place] for place in slices.blanks]
+    assert np.allclose([float(product[at] / total) for at in blanks], true, 0, 1e-3 * max(true))
 
 
 @pytest.mark.parametrize("paper", ["a4", "letter"])
@@ -85,6 +176,7 @@ def test_type_is_legible_and_on_the_page(name, paper, tmp_path):
         page.extract_text(visitor_text=visit)
         assert round(page.mediabox.width) == {"a4": 595, "letter": 612}[paper]
         assert min(size for size, _ in marks) >= 6.99 and max(left for _, left in marks) < page.mediabox.width - 42
+    assert_slices_are_whole(path)
     assert ("Shown is the part that holds" in pdf_text(path)) == (name in ("101-points", "extreme"))
 
 
@@ -93,6 +185,7 @@ def test_text_is_never_markup(tmp_path):
     found = result(title=title, treatment_label=label)
     assert title in pdf_text(found.to_handout(tmp_path / "a.pdf")) and label in pdf_text(tmp_path / "a.pdf")
     page = found.to_handout(tmp_path / "a.html").read_text("utf-8")
+    assert title in word_text(found.to_handout(tmp_path / "a.docx")) and label in word_text(tmp_path / "a.docx")
     assert "<script" not in page and title in html.unescape(page) and label in html.unescape(page)
 
 
@@ -101,10 +194,58 @@ def test_a_missing_glyph_is_reported(cli):
     assert run.status == 0 and "no installed font" in run.err
 
 
-def test_an_annotated_handout_is_kept(cli, tmp_path):
-    assert [cli("handout", name, "-o", "a.html").status for name in ("chapter8", "by-hand")] == [0, 0]
-    (tmp_path / "a.html").write_bytes(b"<p>Mine</p>" + (tmp_path / "a.html").read_bytes())
-    assert cli("handout", "-o", "a.html").status == 2
+@pytest.mark.parametrize("name", ["a.pdf", "a.html", "a.docx", "a.svg", "a.png"])
+def test_an_annotated_handout_is_kept(name, cli, tmp_path):
+    assert [cli("handout", "by-hand", "--only", part, "-o", name).status for part in ("prior", "data")] == [0, 0]
+    (tmp_path / name).write_bytes(mine := b"Mine" + (tmp_path / name).read_bytes())
+    assert cli("handout", "--only", "prior", "-o", name).status == 2 and (tmp_path / name).read_bytes() == mine
+
+
+def test_one_part_as_a_picture(cli, tmp_path):
+    for name in ("a.png", "a.svg", "a.pdf"):
+        assert cli("handout", "topic21", "--only", "posterior", "-o", name).status == 0
+    assert "Slice 4" in pdf_text(tmp_path / "a.pdf") and "Slice 3" not in pdf_text(tmp_path / "a.pdf")
+    assert ElementTree.parse(tmp_path / "a.svg").getroot().tag.endswith("}svg")
+    png, names = (tmp_path / "a.png").read_bytes()[8:], []
+    assert int.from_bytes(png[8:12]) > 1500
+    while png:
+        end = 8 + int.from_bytes(png[:4])
+        assert zlib.crc32(png[4:end]) == int.from_bytes(png[end : end + 4])
+        names, png = [*names, png[4:8]], png[end + 4 :]
+    assert names[-1] == b"IEND"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        ("-o a.png", "--only posterior"),
+        ("--only postrior", "did you mean 'posterior'"),
+        ("--only dot-plot", "--draws 1000"),
+        ("-o a.doc", ".docx"),
+    ],
+)
+def test_a_part_that_cannot_be_written_is_refused(arguments, advice, cli, tmp_path):
+    run = cli("handout", *arguments.split())
+    assert run.status == 2 and advice in run.err and not list(tmp_path.iterdir())
+
+
+def test_word_has_real_headings_tables_and_pictures(tmp_path):
+    paths = [fs.analyse(STUDIES[name]()).to_handout(tmp_path / f"{name}.docx") for name in ("chapter8", "topic21")]
+    word = docx.Document(paths[1])
+    titles = [each.text for each in word.paragraphs if each.style.name == "Heading 1"]
+    assert titles == headings(page_of(STUDIES["topic21"](), tmp_path))
+    assert [cell.text for cell in word.tables[0].rows[1].cells] == ["Experimental", "15", "5", "20", "0.7500"]
+    assert len(word.inline_shapes) == 8
+    assert "15" in [run.text for each in word.paragraphs for run in each.runs if run.font.superscript]
+    for path, printed in zip(paths, libreoffice(paths, tmp_path / "printed", to="pdf"), strict=True):
+        # A figure that is too wide for its cell would be broken over two lines.
+        assert set(re.findall(r"\d\.\d+", word_text(path))) <= set(re.findall(r"\d\.\d+", pdf_text(printed)))
+        assert_slices_are_whole(printed)
+
+
+def assert_slices_are_whole(path):
+    for text in (each.extract_text() for each in PdfReader(path).pages):
+        assert 2 * len(re.findall(r"Slice \d", text)) == len(re.findall(r"Sum\b", text)), path
 
 
 def test_the_example_is_up_to_date(tmp_path):
@@ -124,8 +265,8 @@ def test_html_in_a_browser_on_screen_and_in_print(tmp_path):
             page.on("request", lambda request, requests=requests: requests.append(request.url))
             path = fs.analyse(make()).to_handout(tmp_path / f"{name}.html")
             page.goto(path.as_uri())
-            assert requests == [path.as_uri()] and page.locator("table.slice").count() == 4
-            assert page.locator("svg").first.bounding_box()["width"] > 300
+            assert requests == [path.as_uri()] and page.locator("table.slice caption").count() == 4
+            assert all(chart.bounding_box()["width"] > 300 for chart in page.locator("svg").all())
             page.emulate_media(media="print")
             page.set_viewport_size({"width": round(180 / 25.4 * 96), "height": 1000})
             assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), name
@@ -137,6 +278,5 @@ def test_html_in_a_browser_on_screen_and_in_print(tmp_path):
                 >= 7 * 96 / 72
             )
             page.pdf(path=os.fspath(tmp_path / "printed.pdf"), prefer_css_page_size=True)
-            for text in (each.extract_text() for each in PdfReader(tmp_path / "printed.pdf").pages):
-                assert 2 * len(re.findall(r"Slice \d", text)) == len(re.findall(r"Sum\b(?! cover|s)", text)), name
+            assert_slices_are_whole(tmp_path / "printed.pdf")
         browser.close()

@@ -9,7 +9,7 @@
 #set text(font: (data.font, "Carlito", built-in), size: 10.5pt, fill: ink, number-width: "tabular")
 #set par(spacing: 0.75em, leading: 0.55em)
 #set block(spacing: 0.8em)
-#set super(typographic: false, size: 0.72em)
+#set super(typographic: false, size: 0.75em)
 #show heading: set text(12.5pt, fill: accent)
 #show heading: set block(above: 1.5em, below: 0.65em)
 
@@ -43,25 +43,32 @@
   )
 }
 
-// The largest type that fits, and never under 7 pt. Measuring one line of text is far quicker than a table.
+// The largest type that fits, and never under 7 pt. A table is laid out three times as fast when its sizes are given.
 #let matrix(item) = context {
   let (rows, columns) = (item.rows.len(), item.widest.len())
   let room = text-width - if item.down == "" { 0pt } else { 11pt }
-  let spare(size, font) = (room - measure(text(size, weight: "bold", ..font, item.widest.join())).width) / (2 * columns)
+  let ems(font) = item.widest.map(it => measure(text(10pt, weight: "bold", ..font, it)).width / 10pt)
+  let spare(size, font) = (room - size * ems(font).sum()) / (2 * columns)
   let tries = ((9.5pt, (:), 4pt), (8.5pt, (:), 2.5pt), (7.5pt, (:), 1.8pt), (7pt, (:), 1.2pt), (7pt, (font: built-in), -1in))
   let (size, font, _) = tries.find(((size, font, gap)) => spare(size, font) >= gap)
+  let gap = calc.min(spare(size, font), 16pt)
+  let above = if rows < 3 { 3pt } else if rows < 8 { 7pt } else { 4pt }
   let figures = text(size, ..font, table(
-    columns: columns,
+    columns: ems(font).map(em => em * size + 2 * gap),
+    rows: 0.65 * size + 2 * above,
     stroke: none,
     align: right,
-    inset: (x: calc.min(0.97 * spare(size, font), 16pt), y: if rows < 8 { 7pt } else if rows < 15 { 4pt } else { 3pt }),
+    inset: (left: 0pt, right: gap, top: above, bottom: 0pt),
     ..item.rows.join().map(cell),
   ))
   let name(words) = text(9pt, weight: "bold", fill: accent, words)
+  if item.caption != "" { block(sticky: true, below: 0.5em, text(9pt, item.caption)) }
   block(breakable: false, if item.down == "" { figures } else {
-    grid(columns: (11pt, auto), row-gutter: 4pt,
-      none, align(center, name(item.across)),
-      align(horizon, rotate(-90deg, reflow: true, box(name(item.down)))), figures)
+    let (width, height) = (size * ems(font).sum() + 2 * columns * gap, rows * (0.65 * size + 2 * above))
+    pad(left: 11pt, block(width: width, align(center, name(item.across))))
+    v(4pt, weak: true)
+    place(rotate(-90deg, reflow: true, block(width: height, align(center, name(item.down)))))
+    pad(left: 11pt, figures)
   })
 }
 

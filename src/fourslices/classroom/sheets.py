@@ -1,6 +1,5 @@
 """The question sheet and the key, as pages."""
 
-from fourslices.bayes.slices import SLICES
 from fourslices.classroom.questions import Question
 from fourslices.classroom.students import Student
 from fourslices.handout.example import question
@@ -8,16 +7,11 @@ from fourslices.handout.slices import Slices
 from fourslices.pages.document import Document, Lines, Listing, Part, Section, Text
 
 
-def _blanks(slices: Slices) -> list[tuple[int, int]]:
-    ranked = slices.printed.ranked
-    return ranked[1:] if len(ranked) <= 16 else ranked[1:9]
-
-
 def question_sheet(slices: Slices, student: Student, questions: list[Question]) -> Document:
     study = slices.solution.study
     task = "On paper, fill in the dotted blanks of each slice. In the workbook, fill in every cell with a formula."
     asked: list[Part] = []
-    if slices.part.note:
+    if slices.is_excerpt:
         asked.append(Text("The tables above leave out part of the grid, so use the workbook for the answers.", "note"))
     for number, each in enumerate(questions, 1):
         if each.answer is None:
@@ -27,7 +21,7 @@ def question_sheet(slices: Slices, student: Student, questions: list[Question]) 
     sections = (
         question(slices),
         Section("What to do", (Text(task),)),
-        *(slices.section(name, _blanks(slices)) for name in SLICES),
+        *slices.to_fill(),
         Section("Questions", tuple(asked)),
     )
     return Document(study.title, f"Name: {str(student) or '_' * 40}", sections)

@@ -9,6 +9,7 @@ from fourslices.pages.chart import Chart, Numbers, Series, Tiles
 from fourslices.report.plots import Plot
 
 _MOST_DOTS, _MOST_TILES = 2000, 64
+_PILES, _TALLEST_PILE = 44, 22
 
 
 def numbers(values: Array) -> Numbers:
@@ -26,7 +27,25 @@ def chart_of(plot: Plot, values: Values) -> Chart:
         elif series.mark == "dots" and len(x) > _MOST_DOTS:
             title, x, y = f"{title} (first {_MOST_DOTS:,})", x[:_MOST_DOTS], y[:_MOST_DOTS]
         drawn.append(Series(series.mark, numbers(x), numbers(y), values.item(series.name) if series.name else ""))
-    return Chart(title, plot.x_label, plot.y_label, tuple(drawn))
+    return Chart(title, _named(plot.x_label, values), _named(plot.y_label, values), tuple(drawn))
+
+
+def _named(label: str, values: Values) -> str:
+    treatment, control = str(values.item("treatment_label")), str(values.item("control_label"))
+    return {"Treatment": treatment, "Control": control, "Treatment minus control": f"{treatment} minus {control}"}.get(
+        label, label
+    )
+
+
+def dot_plot(draws: Array, label: str) -> Chart:
+    """Albert's dot plot: where there are many draws, each dot stands for several."""
+    low, high = draws.min(), draws.max()
+    counts, edges = np.histogram(draws, _PILES, (low, max(high, low + 1e-9)))
+    each = math.ceil(counts.max() / _TALLEST_PILE)
+    title = "Each dot is one draw" if each == 1 else f"Each dot is up to {each:,} draws"
+    return Chart(
+        title, label, "", (Series("piles", numbers((edges[:-1] + edges[1:]) / 2), numbers(np.ceil(counts / each))),)
+    )
 
 
 def heat_map(values: Values) -> Chart:

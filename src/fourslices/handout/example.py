@@ -1,95 +1,115 @@
-"""The handout: a worked example, from the question to the conclusion."""
+"""The handout: a worked example, from the question to the conclusion, in parts that can be chosen by name."""
 
-from fourslices.formula.expression import Values
-from fourslices.handout import page
-from fourslices.handout.charts import chart_of, heat_map
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+from fourslices.bayes.slices import SLICES
+from fourslices.errors import bad, suggest
+from fourslices.handout import continuous, own, readings, results
 from fourslices.handout.slices import Slices
-from fourslices.model.slices import SLICES
 from fourslices.model.solve import Solution
-from fourslices.pages.document import Beside, Document, Section
-from fourslices.report import excerpt, plots, tables
-from fourslices.report.figures import figure, show
+from fourslices.pages.document import Document, Listing, Section, Text
+from fourslices.report.figures import show
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A part that a handout can hold."""
+
+    make: Callable[[], Section]
+    is_usual: bool = True
+    lacks: str = ""
+    """Why this study cannot have it, and what to do about that."""
+
+
+def choices(slices: Slices) -> dict[str, Choice]:
+    """Every part by its name, in the order of the page."""
+    solution, study = slices.solution, slices.solution.study
+    no_curves = "" if "treatment_curve" in solution.values else "this study's prior has no beta curves."
+    no_draws = "" if study.draws else "this study has no simulation. Add --draws 1000."
+    no_questions = "" if getattr(study, "question", ()) else "this study has none. Add a [[question]] to its file."
+    is_window = solution.values.item("grid_is_window")
+    return {
+        "data": Choice(partial(question, slices)),
+        **{name: Choice(partial(slices.section, name)) for name in SLICES},
+        "means": Choice(partial(readings.means, slices)),
+        "subset": Choice(partial(readings.subset, slices), study.subset != (0, 1, 0, 1) or not is_window),
+        "null": Choice(partial(readings.null_hypothesis, slices), bool(study.prior_equal) or not is_window),
+        "difference": Choice(partial(readings.difference, slices)),
+        "curves": Choice(partial(continuous.curves, solution), lacks=no_curves),
+        "simulation": Choice(partial(continuous.simulation, solution), lacks=no_draws),
+        "dot-plot": Choice(partial(continuous.dot_plots, solution), lacks=no_draws),
+        "counts": Choice(partial(continuous.grouped_counts, solution), lacks=no_draws),
+        "lift": Choice(partial(results.lift, solution), False, no_curves),
+        "loss": Choice(partial(results.loss, solution), False, no_curves),
+        "bayes-factor": Choice(partial(results.bayes_factor, solution), False, no_curves),
+        "results": Choice(partial(results.results, solution), False),
+        "conclusion": Choice(partial(results.conclusion, solution)),
+        "questions": Choice(partial(own.questions, study), lacks=no_questions),
+    }
+
+
+def worked_example(solution: Solution) -> Document:
+    study, parts = solution.study, choices(Slices(solution))
+    left_out = [_known("a part in leave_out", name, parts) for name in getattr(study, "leave_out", ())]
+    included = [_available("a part in include", name, parts) for name in getattr(study, "include", ())]
+    sections = [
+        part.make()
+        for name, part in parts.items()
+        if name in included or (part.is_usual and not part.lacks and name not in left_out)
+    ]
+    sections = [own.introduction(study), *sections, own.closing(study)]
+    return Document(
+        study.title, study.source, tuple(each for each in sections if each.parts), getattr(study, "course", "")
+    )
+
+
+def one_part(solution: Solution, name: str) -> Section:
+    """A slice that stands alone takes with it the notes on how to read it."""
+    slices = Slices(solution)
+    parts = choices(slices)
+    name = _available("the part", name, parts)
+    section = parts[name].make()
+    notes = [replace(text, style="note") for text in slices.guide()] if name in SLICES else []
+    return replace(section, parts=(*section.parts, *notes))
 
 
 def question(slices: Slices) -> Section:
     study, values = slices.solution.study, slices.values
-    rows = [
+    rows = tuple(
         (
             group.label,
             *(f"{count:,}" for count in (group.successes, group.failures, group.trials)),
             show(group.successes / group.trials, "amount") if group.trials else "",
         )
         for group in study.groups.values()
-    ]
+    )
     asked = (
         f"Does {study.treatment.label} have a {'lower' if study.lower_is_better else 'higher'} proportion "
         f"than {study.control.label}, and by how much?"
     )
-    return page.section(
+    window = values.item("grid_note") if values.item("grid_is_window") else ""
+    return Section(
         "The question and the data",
-        page.text(f"{asked} Below, the first is the treatment and the second the control."),
-        page.table(("Group", "Successes", "Failures", "Trials", "Observed proportion"), rows),
-        page.text(
-            f"{values.item('prior_note')} {values.item('grid_note') if values.item('grid_is_window') else ''}".strip()
+        (
+            Text(asked),
+            Listing(("Group", "Successes", "Failures", "Trials", "Observed proportion"), rows),
+            Text(f"{values.item('prior_note')} {window}".strip()),
+            *slices.guide(),
         ),
-        *slices.guide(),
     )
 
 
-def results(plan: tables.Table, values: Values) -> page.Item:
-    table = plan.within(values)
-    return page.table(
-        (table.title, *table.columns), ((label, *(figure(values, key) for key in keys)) for label, keys in table.rows)
-    )
+def _known(field: str, name: str, parts: dict[str, Choice]) -> str:
+    spelled = name.strip().lower().replace("_", "-").replace(" ", "-")
+    if spelled not in parts:
+        raise bad(field, name, suggest(spelled, parts))
+    return spelled
 
 
-def worked_example(solution: Solution) -> Document:
-    study, values, slices = solution.study, solution.values, Slices(solution)
-    rows, note = excerpt.difference_rows(values, 21)
-    difference = page.table([values.blocks[key].label for key in tables.DIFFERENCE], rows, labelled=False)
-    sections = [
-        question(slices),
-        *map(slices.section, SLICES),
-        page.section(
-            "The difference",
-            page.text(f"The difference is treatment minus control. {note}"),
-            Beside((difference,), (heat_map(values), chart_of(plots.GRID_DIFFERENCE, values))),
-        ),
-    ]
-    if "treatment_curve" in values:
-        curves = " and ".join(
-            f"beta({figure(values, f'{role}_beta_a')}, {figure(values, f'{role}_beta_b')}) for {group.label}"
-            for role, group in study.groups.items()
-        )
-        opening = "If the proportions differ, and may" if study.prior_equal else "If the proportions may"
-        sections.append(
-            page.section(
-                "The beta curves",
-                page.text(f"{opening} take any value, their posteriors are {curves}."),
-                page.beside(*(chart_of(plot, values) for plot in plots.CURVES)),
-            )
-        )
-    if study.draws:
-        drawn = [chart_of(plot, values) for plot in plots.SIMULATED]
-        opening = (
-            f"These are {study.draws:,} pairs drawn from the posteriors. "
-            "The share of them above the line of equality estimates P(higher)."
-        )
-        sections.append(
-            page.section(
-                "Simulation",
-                page.text(opening),
-                results(tables.SIMULATION, values),
-                page.beside(*drawn[:2]),
-                page.beside(*drawn[2:]),
-            )
-        )
-    conclusion = page.section(
-        "Conclusion",
-        page.text(values.item("answer"), "answer"),
-        page.text(values.item("caution")),
-        page.text(figure(values, "ratio_note")),
-        results(tables.RESULTS, values),
-        page.text(tables.settings(study), "note"),
-    )
-    return page.document(study.title, study.source, *sections, conclusion)
+def _available(field: str, name: str, parts: dict[str, Choice]) -> str:
+    spelled = _known(field, name, parts)
+    if parts[spelled].lacks:
+        raise bad(field, name, parts[spelled].lacks)
+    return spelled

@@ -1,101 +1,106 @@
-"""The slices as printed: scaled where tiny, and with digits chosen so that each follows from the one before."""
+"""The slices' figures as printed: the chapter's own decimals where they show enough, and otherwise a scale factor."""
 
 import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
 
-from fourslices.formula.expression import Array, Values
+from fourslices.formula.expression import Array
 from fourslices.formula.functions import fixed
-from fourslices.report.excerpt import Window
-from fourslices.report.figures import decimals
 
-_LINE = 126
-"""Characters that fit across a page in the smallest type."""
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-
-
-def raised(exponent: int) -> str:
-    return str(exponent).translate(_RAISED)
 
 
 @dataclass(frozen=True)
 class Scale:
-    """A table's figures are its values over 10^power, to so many decimals."""
+    """A table's figures are its values over a power of ten, to so many decimals."""
 
     power: int
     decimals: int
 
     @classmethod
-    def of(cls, largest: float, digits: int, room: int) -> "Scale":
-        magnitude = math.floor(math.log10(largest))
-        plain = digits - 1 - magnitude
-        return cls(0, plain) if -4 <= magnitude <= 0 and plain + 2 <= room else cls(magnitude, digits - 1)
+    def of(cls, values: Array, decimals: Sequence[int], least: int, scaled: int) -> "Scale":
+        """The first of `decimals` that shows `least` digits of the largest value, and one more of the total.
+
+        If none does, a factor is taken out that leaves `scaled` digits of the largest.
+        """
+        for each in decimals:
+            if each + _magnitude(min(values.max(), values.sum() / 10)) + 1 >= least:
+                return cls(0, each)
+        return cls(_magnitude(values.max()), scaled - 1)
+
+    @property
+    def unit(self) -> float:
+        """What 1 in the last digit stands for."""
+        return 10.0 ** (self.power - self.decimals)
+
+    def no_finer_than(self, error: float) -> "Scale":
+        """Without any digit that the error could change by 5 or more."""
+        return Scale(self.power, max(0, min(self.decimals, self.power - _magnitude(2 * error))))
+
+    @property
+    def factor(self) -> str:
+        return "10" + str(self.power).translate(_RAISED)
 
     def figure(self, value: float) -> str:
         return fixed(value / 10.0**self.power, self.decimals)
 
     def in_full(self, value: float) -> str:
-        return self.figure(value) + f" × 10{raised(self.power)}" * bool(self.power)
+        return f"{self.figure(value)} × {self.factor}" if self.power else self.figure(value)
+
+    def term(self, value: float) -> str:
+        """As part of a longer formula."""
+        return f"({self.in_full(value)})" if self.power else self.figure(value)
 
     def rounded(self, values: Array) -> Array:
-        return np.asarray(
-            np.floor(values / 10.0 ** (self.power - self.decimals) + 0.5 + 1e-9) * 10.0 ** (self.power - self.decimals)
-        )
+        return np.asarray(np.floor(values / self.unit + 0.5 + 1e-9) * self.unit)
 
 
-@dataclass(frozen=True)
-class Printed:
-    scales: dict[str, Scale]
-    """For each slice, and for each group's likelihood."""
-    exact: Array
-    """Where every printed figure is just what the printed figures before it give."""
-    ranked: list[tuple[int, int]]
-    """The shown cells' rows and columns in the whole grid, the worked cell first and then by probability."""
+def _magnitude(value: float) -> int:
+    return math.floor(math.log10(max(value, 1e-290)) + 1e-9)
 
 
-def printed(values: Values, part: Window) -> Printed:
-    shown = {
-        name: values[f"slice_{name}"][part.rows, part.columns]
-        for name in ("prior", "likelihood", "product", "posterior")
+def scales_of(slices: Mapping[str, Array], first: Array, second: Array) -> dict[str, Scale]:
+    """Chapter 8 prints its slices to 8, 7, 9 and 3 decimals. `first` and `second` are the groups' likelihoods.
+
+    No slice is given a digit that the rounded figures before it could not supply.
+    """
+    prior = Scale.of(slices["prior"], (8,), 4, 6)
+    error = (first.max() * group_scale(second).unit + second.max() * group_scale(first).unit) / 2
+    likelihood = Scale.of(slices["likelihood"], (7, 8), 3, 6).no_finer_than(error)
+    error = (slices["prior"] * likelihood.unit + slices["likelihood"] * prior.unit).max() / 2
+    return {
+        "prior": prior,
+        "likelihood": likelihood,
+        "product": Scale.of(slices["product"], (9,), 3, 4).no_finer_than(error),
+        "posterior": Scale.of(slices["posterior"], (3, 6), 2, 3),
     }
-    shown |= {
-        "treatment": values["treatment_likelihood"][part.rows],
-        "control": values["control_likelihood"][:, part.columns],
+
+
+def group_scale(likelihood: Array) -> Scale:
+    return Scale.of(likelihood, (8,), 5, 7)
+
+
+def follows(
+    slices: Mapping[str, Array], scales: Mapping[str, Scale], redone: Mapping[str, Array], total: Array
+) -> Array:
+    """Where a reader who works from the printed figures gets every printed figure, to its last digit.
+
+    `redone` is what such a reader gets for the prior and the likelihood, and `total` is the products' total.
+    """
+    page = {name: scales[name].rounded(values) for name, values in slices.items()}
+    steps = {
+        **redone,
+        "product": page["prior"] * page["likelihood"],
+        "posterior": page["product"] / scales["product"].rounded(total),
     }
-    room = min(12, _LINE // (shown["prior"].shape[1] + 3) - 1)
-    peak = values.item("posterior_largest")
-    posterior = Scale(0, max(decimals("posterior", peak), 3)) if peak > 1e-5 else Scale.of(peak, 3, room)
+    return np.asarray(np.logical_and.reduce([scales[name].rounded(each) == page[name] for name, each in steps.items()]))
 
-    def scales(prior: int, group: int, likelihood: int, joint: int) -> dict[str, Scale]:
-        digits = {"prior": prior, "treatment": group, "control": group, "likelihood": likelihood, "product": joint}
-        return {
-            name: Scale.of(max(shown[name].max(), 1e-300), each, max(room, 10) if name == "prior" else room)
-            for name, each in digits.items()
-        } | {"posterior": posterior}
 
-    def follows(scale: dict[str, Scale]) -> Array:
-        page = {name: scale[name].rounded(numbers) for name, numbers in shown.items()}
-        total = scale["product"].rounded(values["product_total"])
-        redone = {
-            "likelihood": page["treatment"] * page["control"],
-            "product": page["prior"] * page["likelihood"],
-            "posterior": page["product"] / total,
-        }
-        return np.asarray(
-            np.logical_and.reduce([scale[name].rounded(each) == page[name] for name, each in redone.items()])
-        )
-
-    choices = [
-        (prior, group, likelihood, joint)
-        for joint, likelihood, group, prior in product((4, 5, 6), (4, 5, 6, 7), (6, 7, 8), (6, 7))
-        if joint <= likelihood < group
-    ]
-    best = max((scales(*choice) for choice in sorted(choices, key=sum)), key=lambda scale: follows(scale).sum())
-    exact = follows(best)
-    order = np.argsort(-shown["posterior"].round(12), axis=None, kind="stable").tolist()
-    worked = next((at for at in order[:5] if exact.flat[at]), order[0])
-    order.sort(key=lambda at: at != worked)
-    rows, columns = part.places
-    return Printed(best, exact, [(rows[at // len(columns)], columns[at % len(columns)]) for at in order])
+def best_cells(posterior: Array, exact: Array, count: int) -> list[tuple[int, int]]:
+    """Cells to work by hand: of the most probable, first those whose figures follow exactly."""
+    order = np.argsort(-posterior.round(12), axis=None, kind="stable").tolist()[: count + 5]
+    worthwhile = posterior >= 0.02 * posterior.max()
+    order.sort(key=lambda at: not (exact.flat[at] and worthwhile.flat[at]))
+    return [divmod(at, posterior.shape[1]) for at in order[:count]]

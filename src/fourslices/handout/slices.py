@@ -2,153 +2,235 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any, cast
 
 import numpy as np
 
-from fourslices.handout import page
-from fourslices.handout.numbers import printed, raised
+from fourslices.bayes.slices import SLICES
+from fourslices.formula.expression import Array
+from fourslices.handout.numbers import Scale, best_cells, follows, group_scale, scales_of
 from fourslices.model.solve import Solution
-from fourslices.pages.document import Cell, Matrix
+from fourslices.pages.document import Cell, Listing, Matrix, Part, Role, Section, Span, Text, Words
 from fourslices.report import excerpt, tables
 from fourslices.report.figures import figures, show
-from fourslices.study.spec import GROUPS
+from fourslices.study.spec import GROUPS, Group
 
-_MOST_ROWS, _MOST_COLUMNS = 17, 11
+Place = tuple[int, int]
+"""A row and a column of the whole grid."""
+
+_MOST_ROWS, _MOST_COLUMNS = 13, 11
+_BLANKS, _ALL_BLANK_UP_TO = 8, 16
+_ROUNDING = "Every figure is rounded from the exact value, so one that you recompute may differ in its last digit."
+_P = Span("p", "italic")
+LIKELIHOOD = (_P, Span("successes", "raised"), " × (1 − ", _P, ")", Span("failures", "raised"))
 
 
-@dataclass
+@dataclass(frozen=True)
+class Side:
+    """One group's edge of the slices, at the places that are shown."""
+
+    group: Group
+    places: list[int]
+    labels: list[str]
+    values: Array
+    likelihood: Array
+    log_scale: float
+
+    @property
+    def scale(self) -> Scale:
+        return group_scale(self.likelihood)
+
+    def working(self, place: int) -> tuple[str | Span, ...]:
+        at = self.places.index(place)
+        p, result = self.values.flat[at], self.scale.in_full(self.likelihood.flat[at])
+        terms = [(show(p, "axis"), self.group.successes), (show(1 - p, "axis"), self.group.failures)]
+        terms = [(base, count) for base, count in terms if count]
+        if self.log_scale:
+            logs = " + ".join(f"{count} ln {base}" for base, count in terms)
+            return (f"exp({logs} + {-self.log_scale:.9f}) = {result}",)
+        powers = [piece for base, count in terms for piece in (" × ", base, Span(str(count), "raised"))]
+        return (*powers[1:], f" = {result}") if powers else (result,)
+
+    def table(self) -> Matrix:
+        cells = (Cell(self.scale.figure(each)) for each in self.likelihood.flat)
+        rows = tuple(Cell(label, ("axis",)) for label in self.labels), tuple(cells)
+        return Matrix(rows, caption=f"The likelihoods for {self.group.label}. {_multiply(self.scale)}".strip())
+
+
 class Slices:
-    solution: Solution
+    """The part of the slices that fits on a page, in figures from which a reader can redo each step."""
 
-    def __post_init__(self) -> None:
-        self.values = self.solution.values
-        widest = max(len(text) for role in GROUPS for row in figures(self.values, f"{role}_grid") for text in row)
-        self.part = excerpt.window(self.values, _MOST_ROWS, _MOST_COLUMNS - 2 * (widest > 7))
-        self.printed = printed(self.values, self.part)
-        self.worked = self.printed.ranked[0]
-
-    def guide(self) -> list[page.Item]:
-        treatment, control = (group.label for group in self.solution.study.groups.values())
-        rounding = (
-            "Every figure is rounded from the exact value, so one that you recompute may differ in its last digit."
+    def __init__(self, solution: Solution) -> None:
+        self.solution = solution
+        self.values = values = solution.values
+        widest = max(len(text) for role in GROUPS for row in figures(values, f"{role}_grid") for text in row)
+        self.part = part = excerpt.window(values, *((9, 9) if widest > 7 else (_MOST_ROWS, _MOST_COLUMNS)))
+        self.is_excerpt = bool(part.note)
+        cuts = np.s_[part.rows, :], np.s_[:, part.columns]
+        self.down, self.across = (
+            Side(
+                group,
+                places,
+                labels,
+                values[f"{role}_grid"][cut],
+                values[f"{role}_likelihood"][cut],
+                values.item(f"{role}_log_scale"),
+            )
+            for (role, group), places, labels, cut in zip(
+                solution.study.groups.items(), part.places, excerpt.axes(values, part), cuts, strict=True
+            )
         )
+        self.whole = {name: values[f"slice_{name}"] for name in SLICES}
+        self.diagonal = values["treatment_grid"] == values["control_grid"]
+        shown = {name: whole[part.rows, part.columns] for name, whole in self.whole.items()}
+        self.scales = scales_of(shown, self.down.likelihood, self.across.likelihood)
+        self.powers = {name: scale.power for name, scale in self.scales.items()}
+        self.total = self.scales["product"].in_full(self.whole["product"].sum())
+
+        prior = self.whole["prior"]
+        weights = prior.sum(1, keepdims=True), prior.sum(0, keepdims=True)
+        self.is_flat = _is_even(prior)
+        self.is_shared = _is_even(prior[self.diagonal]) and _is_even(prior[~self.diagonal])
+        self.is_weighted = not self.is_shared and np.allclose(weights[0] * weights[1], prior, 1e-9, 0)
+        redone = {
+            "likelihood": self.down.scale.rounded(self.down.likelihood)
+            * self.across.scale.rounded(self.across.likelihood)
+        }
+        if self.is_weighted:
+            rows, columns = (self.scales["prior"].rounded(each[cut]) for each, cut in zip(weights, cuts, strict=True))
+            redone["prior"] = rows * columns
+        exact = follows(shown, self.scales, redone, self.whole["product"].sum(keepdims=True))
+        self.is_exact = bool(exact.all())
+        chosen = best_cells(shown["posterior"], exact, exact.size if exact.size <= _ALL_BLANK_UP_TO else 1 + _BLANKS)
+        self.worked, *others = [(self.down.places[row], self.across.places[column]) for row, column in chosen]
+        self.blanks = sorted(others)
+
+    def guide(self) -> list[Text]:
         return [
-            page.text(
-                f"Each table has {treatment} down the rows and {control} across. "
-                f"{tables.DIAGONAL} The worked cell is underlined."
-            ),
-            page.text(" ".join(filter(None, [self.part.note, rounding * (not self.printed.exact.all())])), "note"),
+            Text(f"{tables.DIAGONAL} The worked cell is underlined."),
+            Text(self.part.note if self.is_exact else f"{self.part.note} {_ROUNDING}".strip(), "note"),
         ]
 
-    def model(self, cell: tuple[int, int]) -> tuple[str, str]:
-        return show(self.values["treatment_grid"][cell[0], 0], "axis"), show(
-            self.values["control_grid"][0, cell[1]], "axis"
+    def to_fill(self) -> tuple[Section, ...]:
+        """The slices of a question sheet."""
+        return tuple(self.section(name, self.blanks) for name in SLICES)
+
+    def key(self) -> Listing:
+        rows = (
+            (*self.model(place), *(self.scales[name].in_full(self.whole[name][place]) for name in SLICES))
+            for place in (self.worked, *self.blanks)
+        )
+        return Listing(("Row", "Column", *map(str.title, SLICES)), tuple(rows), ())
+
+    def model(self, place: Place) -> tuple[str, ...]:
+        return tuple(
+            side.labels[side.places.index(at)] for side, at in zip((self.down, self.across), place, strict=True)
         )
 
-    def figure(self, name: str, cell: tuple[int, int]) -> str:
-        return self.printed.scales[name].in_full(self.values[f"slice_{name}"][cell])
+    def section(self, name: str, blank: Collection[Place] = ()) -> Section:
+        """With `blank`, those cells are left for a student, and the margins that would give them away."""
+        if name == "prior" and not (self.is_shared or self.is_weighted):
+            blank = ()
+        parts: list[Part] = [Text(self._sentence(name))]
+        outside = name == "likelihood" and not (
+            self.scales[name].power or self.down.scale.power or self.across.scale.power
+        )
+        if name == "likelihood" and not outside:
+            parts += [self.down.table(), self.across.table()]
+        row, column = self.model(self.worked)
+        parts.append(Text((f"Row {row}, column {column}: ", *self._working(name), "."), "worked"))
+        rows = self._rows(name, blank)
+        caption = _multiply(self.scales[name])
+        if outside:
+            rows, caption = self._with_likelihoods(rows), "The groups' own likelihoods are in italics."
+        parts.append(Matrix(tuple(map(tuple, rows)), self.down.group.label, self.across.group.label, caption))
+        return Section(tables.SLICE_TITLES[name], tuple(parts))
 
-    def section(self, name: str, blank: Collection[tuple[int, int]] | None = None) -> page.Item:
-        """With `blank`, those cells and the margins are left for a student."""
-        scale = self.printed.scales[name]
-        notes = [f"Multiply each figure by 10{raised(scale.power)}."] * bool(scale.power)
+    def _sentence(self, name: str) -> Words:
         if name == "likelihood":
-            outside = [
-                f"{where} by 10{raised(power)}"
-                for role, where in (("treatment", "at the left"), ("control", "along the top"))
-                if (power := self.printed.scales[role].power)
-            ]
-            notes.append(
-                "The groups' own likelihoods are in italics"
-                + (f": multiply those {', and those '.join(outside)}." if outside else ".")
+            scaled = self.down.log_scale or self.across.log_scale
+            constant = ", divided by a constant that cancels in the posterior." if scaled else "."
+            opening = "How well each model predicts the data: the row's likelihood times the column's. Each is "
+            return (opening, *LIKELIHOOD, constant)
+        if name != "prior":
+            return tables.how_made(name, self.solution.model.design)
+        prior, on = self.whole["prior"], self.diagonal
+        if self.is_flat:
+            rule = f"the {prior.size:,} models are equally probable."
+        elif self.is_shared:
+            rule = (
+                f"the {on.sum():,} models on the diagonal share {prior[on].sum():.9g} equally, "
+                f"and the other {(~on).sum():,} share {prior[~on].sum():.9g}."
             )
-            if self.values.item("likelihood_log_scale"):
-                notes.append("Each is divided by a constant, which cancels in the posterior.")
-        return page.section(
-            tables.SLICE_TITLES[name],
-            page.text(tables.how_made(name, self.solution.model.design)),
-            page.text(self.working(name), "worked"),
-            self._table(name, blank),
-            page.text(" ".join(notes), "note"),
-        )
-
-    def _table(self, name: str, blank: Collection[tuple[int, int]] | None) -> page.Item:
-        values, part, scale = self.values, self.part, self.printed.scales[name]
-        down, across = excerpt.axes(values, part)
-        rows, columns = part.places
-        numbers, diagonal = excerpt.with_margins(values, name, part), excerpt.diagonal(values, part)
-        # A student who is given most of the products cannot be asked to add them all up.
-        gives_total = name == "product" and blank is not None and len(blank) + 1 < values["slice_prior"].size
-        lines = [[("", "axis"), *((label, "axis") for label in (*across, "Sum"))]]
-        for i, label in enumerate((*down, "Sum")):
-            line = [(label, "axis")]
-            for j, number in enumerate(numbers[i].tolist()):
-                cell = (rows[i], columns[j]) if i < len(rows) and j < len(columns) else None
-                hidden = blank is not None and (
-                    cell in blank if cell else not (gives_total and (i, j) == (len(rows), len(columns)))
-                )
-                roles = {
-                    "sum": cell is None,
-                    "diagonal": diagonal[i, j],
-                    "worked": cell == self.worked,
-                    "blank": hidden and cell,
-                }
-                line.append(
-                    ("" if hidden else scale.figure(number), " ".join(role for role, has in roles.items() if has))
-                )
-            lines.append(line)
-        if name == "likelihood":
-            left = [self.printed.scales["treatment"].figure(each) for each in values["treatment_likelihood"][rows, 0]]
-            top = [self.printed.scales["control"].figure(each) for each in values["control_likelihood"][0, columns]]
-            lines = [[(each, "outside") for each in ("", *top, "")], *lines]
-            lines = [[(each, "outside"), *line] for each, line in zip(("", "", *left, ""), lines, strict=True)]
-        cells = [[Cell(text, cast(Any, tuple(roles.split()))) for text, roles in line] for line in lines]
-        return Matrix(tuple(map(tuple, cells)))
-
-    def working(self, name: str) -> str:
-        cell, values = self.worked, self.values
-        prior, likelihood, product, result = (
-            self.figure(each, cell) for each in ("prior", "likelihood", "product", name)
-        )
-        if name == "likelihood":
-            (first, row), (second, column) = self._group("treatment", 0), self._group("control", 1)
-            sum_ = f"the row has {first} = {row} and the column {second} = {column}, so ({row}) × ({column})"
-        elif name == "prior":
-            sum_ = self._prior()
-        elif name == "product":
-            sum_ = f"({prior}) × ({likelihood})"
+        elif self.is_weighted:
+            rule = "the row's prior weight times the column's. The weights are the sums in the margins."
         else:
-            sum_ = f"({product}) ÷ ({self.printed.scales['product'].in_full(values.item('product_total'))})"
-        return "Row {}, column {}: ".format(*self.model(cell)) + f"{sum_} = {result}."
+            rule = "the probability of each model, which is given."
+        return f"What is believed before the data: {rule}"
 
-    def _group(self, role: str, axis: int) -> tuple[str, str]:
-        group, p = self.solution.study.groups[role], self.values[f"{role}_grid"].flat[self.worked[axis]]
-        scale = self.values.item(f"{role}_log_scale")
-        powers = f"{show(p, 'axis')}{raised(group.successes)} × {show(1 - p, 'axis')}{raised(group.failures)}"
-        if scale:
-            logs = [
-                f"{count} ln {show(each, 'axis')}"
-                for count, each in ((group.successes, p), (group.failures, 1 - p))
-                if count
-            ]
-            powers = f"exp({' + '.join(logs)} + {-scale:.9f})"
-        return powers, self.printed.scales[role].in_full(self.values[f"{role}_likelihood"].flat[self.worked[axis]])
-
-    def _prior(self) -> str:
-        values, (row, column) = self.values, self.worked
-        if "prior_weights" in values:
-            return f"{values['prior_weights'][row, column]:.10g} ÷ {values.item('prior_weights_total'):.10g}"
-        prior = values["slice_prior"]
-        on = values["treatment_grid"] == values["control_grid"]
-        alike = on == on[row, column] if "prior_equal" in values else np.ones(prior.shape, bool)
-        if np.allclose(prior[alike], prior[row, column], 1e-12, 0):
-            return f"{prior[alike].sum():.9g} shared equally by {alike.sum()} cells"
-        factors = [values["treatment_prior_weight"][row, 0], values["control_prior_weight"][0, column]]
-        if "prior_equal" in values:
-            factors = (
-                [values.item("diagonal_factor"), values["common_prior_weight"][row, 0]]
-                if on[row, column]
-                else [values.item("off_diagonal_factor"), *factors]
+    def _working(self, name: str) -> tuple[str | Span, ...]:
+        row, column = self.worked
+        prior, likelihood, product = (self.scales[each].term(self.whole[each][row, column]) for each in SLICES[:3])
+        result = self.scales[name].in_full(self.whole[name][row, column])
+        if name == "prior":
+            return (self._prior_working() + result,)
+        if name == "likelihood":
+            first, second = (
+                side.scale.term(side.likelihood.flat[side.places.index(at)])
+                for side, at in ((self.down, row), (self.across, column))
             )
-        return " × ".join(f"{factor:.9g}" for factor in factors)
+            groups = "the row has ", *self.down.working(row), " and the column ", *self.across.working(column)
+            return (*groups, f", so {first} × {second} = {result}")
+        if name == "product":
+            return (f"{prior} × {likelihood} = {result}",)
+        return (f"{product} ÷ {self.scales['product'].term(self.whole['product'].sum())} = {result}",)
+
+    def _prior_working(self) -> str:
+        prior, scale, (row, column) = self.whole["prior"], self.scales["prior"], self.worked
+        if self.is_flat:
+            return f"1 ÷ {prior.size:,} = "
+        if self.is_shared:
+            alike = self.diagonal == self.diagonal[row, column]
+            return f"{prior[alike].sum():.9g} ÷ {alike.sum():,} = "
+        if self.is_weighted:
+            return f"{scale.term(prior[row].sum())} × {scale.term(prior[:, column].sum())} = "
+        if weights := self.solution.study.prior_table:
+            return f"its weight over the sum of the weights is {weights[row][column]:.10g} ÷ {np.sum(weights):.10g} = "
+        return "the prior is "
+
+    def _rows(self, name: str, blank: Collection[Place]) -> list[list[Cell]]:
+        scale, whole = self.scales[name], self.whole[name]
+        has_sums = not blank or (name == "prior" and self.is_weighted)
+        # A student who is not shown most of the products cannot be asked to add them all up.
+        has_total = has_sums or (name == "product" and len(blank) + 1 < whole.size)
+
+        def sum_of(numbers: Array, is_given: bool) -> Cell:
+            return Cell(scale.figure(numbers.sum()) if is_given else "", ("sum",))
+
+        def cell(place: Place) -> Cell:
+            roles: tuple[Role, ...] = ("diagonal",) if self.diagonal[place] else ()
+            if place in blank:
+                return Cell("", (*roles, "blank"))
+            return Cell(scale.figure(whole[place]), (*roles, "worked") if place == self.worked else roles)
+
+        rows = [[Cell(label, ("axis",)) for label in ("", *self.across.labels, "Sum")]]
+        for row, label in zip(self.down.places, self.down.labels, strict=True):
+            body = [cell((row, column)) for column in self.across.places]
+            rows.append([Cell(label, ("axis",)), *body, sum_of(whole[row], has_sums)])
+        sums = [sum_of(whole[:, column], has_sums) for column in self.across.places]
+        return [*rows, [Cell("Sum", ("axis",)), *sums, sum_of(whole, has_total)]]
+
+    def _with_likelihoods(self, rows: list[list[Cell]]) -> list[list[Cell]]:
+        """The chapter's layout, with each group's likelihoods outside its axis."""
+        left, top = (
+            [Cell(), *(Cell(side.scale.figure(each), ("outside",)) for each in side.likelihood.flat), Cell()]
+            for side in (self.down, self.across)
+        )
+        return [[Cell(), *top], *([outside, *row] for outside, row in zip(left, rows, strict=True))]
+
+
+def _is_even(chances: Array) -> bool:
+    return not chances.size or bool(np.ptp(chances) <= 1e-12 * chances.max())
+
+
+def _multiply(scale: Scale) -> str:
+    return f"Multiply each figure by {scale.factor}." if scale.power else ""

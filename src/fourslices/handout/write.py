@@ -2,25 +2,31 @@
 
 from pathlib import Path
 
-from fourslices.files import Where
-from fourslices.handout.example import worked_example
-from fourslices.handout.slices import Slices
-from fourslices.model.slices import SLICES
+from fourslices.errors import bad
+from fourslices.files import Where, with_suffix
+from fourslices.handout.example import one_part, worked_example
+from fourslices.handout.notebook import notebook_html
 from fourslices.model.solve import Solution
-from fourslices.pages.document import Document, Section, Text
-from fourslices.pages.html import as_fragment
-from fourslices.pages.typeset import as_pdf as as_pdf
-from fourslices.pages.write import paper_named as paper_named
-from fourslices.pages.write import write_document
-from fourslices.report.theme import Theme, default_theme
+from fourslices.pages.document import Document
+from fourslices.pages.write import DOCUMENTS, PICTURES, paper_named, write_document, write_picture
+from fourslices.report.theme import Theme
 
 
-def write_handout(solution: Solution, path: Where, theme: Theme, *, paper: str = "a4", force: bool = False) -> Path:
-    return write_document(worked_example(solution), path, theme, paper=paper, force=force)
+def write_handout(
+    solution: Solution, path: Where, theme: Theme, *, paper: str = "a4", only: str | None = None, force: bool = False
+) -> Path:
+    """The path's ending chooses the form. With `only`, it holds that one part, and may be a picture."""
+    path, paper = with_suffix(path, *DOCUMENTS, *PICTURES), paper_named(paper)
+    is_picture = path.suffix.lower() in PICTURES
+    if only is None:
+        if is_picture:
+            raise bad("the output file", str(path), "a picture holds one part. Name it, as in --only posterior.")
+        return write_document(worked_example(solution), path, theme, paper=paper, force=force)
+    part = one_part(solution, only)
+    if is_picture:
+        return write_picture(part, path, theme, force=force)
+    return write_document(Document(solution.study.title, "", (part,)), path, theme, paper=paper, force=force)
 
 
 def slices_html(solution: Solution) -> str:
-    """A fragment for a notebook."""
-    slices = Slices(solution)
-    answer = Section(solution.study.title, (Text(solution.values.item("answer"), "answer"), *slices.guide()))
-    return as_fragment(Document("", "", (answer, *map(slices.section, SLICES))), default_theme())
+    return notebook_html(solution)

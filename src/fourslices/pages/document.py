@@ -55,11 +55,13 @@ class Matrix:
     down: str = ""
     """What the rows are, such as a group's name."""
     across: str = ""
+    caption: str = ""
+    """Stated above it, such as its scale factor."""
 
     @property
     def widest(self) -> tuple[str, ...]:
-        """The longest text in each column."""
-        return tuple(max([cell.text for cell in column], key=len) for column in zip(*self.rows, strict=True))
+        """The widest text in each column."""
+        return tuple(max([cell.text for cell in column], key=breadth) for column in zip(*self.rows, strict=True))
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,11 @@ class Document:
     sections: tuple[Section, ...]
     course: str = ""
     """Printed above the title and at the foot of each page."""
+
+
+def breadth(text: str) -> float:
+    """About how many digits wide a figure or a word is."""
+    return 1.3 * len(text) if text[:1].isalpha() else len(text) - text.count(".") / 2
 
 
 def shown(parts: tuple[Part, ...]) -> list[Part]:

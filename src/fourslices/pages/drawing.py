@@ -68,8 +68,8 @@ class Drawing:
             self.labels.append(Label(line, x, self.height, anchor, bold))
 
 
-def as_svg(chart: Chart, theme: Theme) -> str:
-    return template("chart.svg").render(title=chart.title, drawing=draw(chart), width=WIDTH, theme=theme)
+def as_svg(chart: Chart, theme: Theme, zoom: float = 1) -> str:
+    return template("chart.svg").render(title=chart.title, drawing=draw(chart), width=WIDTH, zoom=zoom, theme=theme)
 
 
 def draw(chart: Chart) -> Drawing:

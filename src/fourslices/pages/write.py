@@ -10,7 +10,7 @@ from fourslices.pages.seals import is_sealed, sealed
 from fourslices.pages.typeset import as_pdf, as_picture
 from fourslices.report.theme import Theme
 
-DOCUMENTS = (".pdf", ".html")
+DOCUMENTS = (".pdf", ".html", ".docx")
 PICTURES = (".png", ".svg")
 
 
@@ -27,8 +27,13 @@ def check_page(path: Path, *, force: bool) -> None:
 
 def write_document(document: Document, path: Where, theme: Theme, *, paper: str = "a4", force: bool = False) -> Path:
     path = with_suffix(path, *DOCUMENTS)
+    paper = paper_named(paper)
+    if path.suffix.lower() == ".docx":
+        from fourslices.pages.word import as_word
+
+        return _write(path, as_word(document, theme, paper), force)
     render = as_pdf if path.suffix.lower() == ".pdf" else as_html
-    return _write(path, render(document, theme, paper_named(paper)), force)
+    return _write(path, render(document, theme, paper), force)
 
 
 def write_picture(section: Section, path: Where, theme: Theme, *, force: bool = False) -> Path:

@@ -1,0 +1,110 @@
+{# The body of a Word document, its footer and its settings. Word measures in twentieths of a point. #}
+{% macro twips(points) %}{{ (20 * points) | int }}{% endmacro %}
+{% macro line(side, size, colour, style="single", space=0) %}<w:{{ side }} w:val="{{ style }}" w:sz="{{ size }}" w:space="{{ space }}" w:color="{{ colours[colour] }}"/>{% endmacro %}
+{% macro band() %}<w:shd w:val="clear" w:color="auto" w:fill="{{ colours.band }}"/>{% endmacro %}
+
+{% macro run(text, styles=(), size=0) %}
+<w:r><w:rPr>
+  {% if "bold" in styles or "axis" in styles or "diagonal" in styles or "name" in styles %}<w:b/>{% endif %}
+  {% if "italic" in styles or "outside" in styles %}<w:i/>{% endif %}
+  {% if "name" in styles %}<w:color w:val="{{ colours.accent }}"/>{% endif %}
+  {% if size %}<w:sz w:val="{{ (2 * size) | int }}"/>{% endif %}
+  {% if "worked" in styles %}<w:u w:val="single"/>{% endif %}
+  {% if "raised" in styles %}<w:vertAlign w:val="superscript"/>{% endif %}
+</w:rPr><w:t xml:space="preserve">{{ text }}</w:t></w:r>
+{% endmacro %}
+
+{% macro paragraph(style, keep=false) %}
+<w:p><w:pPr><w:pStyle w:val="{{ style }}"/>{% if keep %}<w:keepNext/>{% endif %}
+  {% if style == "Worked" %}<w:pBdr>{{ line("left", 16, "rule", space=5) }}</w:pBdr><w:ind w:left="140"/>{% endif %}
+  {% if style == "Answer" %}<w:keepLines/><w:pBdr>{% for side in ("top", "left", "bottom", "right") %}{{ line(side, 4, "band", space=6) }}{% endfor %}</w:pBdr>{{ band() }}<w:ind w:left="130" w:right="130"/>{% endif %}
+</w:pPr>{{ caller() }}</w:p>
+{% endmacro %}
+
+{% macro cell(width, text, styles, align, keep, size=0) %}
+<w:tc><w:tcPr><w:tcW w:w="{{ twips(width) }}" w:type="dxa"/>{{ caller() }}<w:vAlign w:val="center"/></w:tcPr>
+<w:p><w:pPr><w:pStyle w:val="Figures"/>{% if keep %}<w:keepNext/>{% endif %}<w:jc w:val="{{ align }}"/></w:pPr>{{ run(text, styles, size) }}</w:p></w:tc>
+{% endmacro %}
+
+{# A thin paragraph follows each table, or Word would join it to the next. #}
+{% macro table(widths, margin, keep) %}
+<w:tbl><w:tblPr><w:tblW w:w="{{ twips(widths | sum) }}" w:type="dxa"/><w:tblLayout w:type="fixed"/>
+<w:tblCellMar><w:top w:w="25" w:type="dxa"/><w:left w:w="0" w:type="dxa"/><w:bottom w:w="25" w:type="dxa"/><w:right w:w="{{ twips(margin) }}" w:type="dxa"/></w:tblCellMar></w:tblPr>
+<w:tblGrid>{% for width in widths %}<w:gridCol w:w="{{ twips(width) }}"/>{% endfor %}</w:tblGrid>{{ caller() }}</w:tbl>
+<w:p><w:pPr>{% if keep %}<w:keepNext/>{% endif %}<w:spacing w:after="0" w:line="100" w:lineRule="exact"/></w:pPr></w:p>
+{% endmacro %}
+
+{% macro listing(part, keep) %}
+{% set widths = listing_widths(part) %}
+{% call table(widths, 6, keep) %}
+  {% for texts in (part.header,) + part.rows %}{% set row = loop %}
+<w:tr><w:trPr><w:cantSplit/>{% if row.first %}<w:tblHeader/>{% endif %}</w:trPr>
+    {% for text in texts %}
+      {% call cell(widths[loop.index0], text, ("bold",) if row.first else (), "left" if loop.index0 in part.word_columns else "right", row.length < 26 and (keep or not row.last)) %}
+<w:tcBorders>{{ line("bottom", 4, "ink" if row.first else "band") }}</w:tcBorders>
+      {% endcall %}
+    {% endfor %}
+</w:tr>
+  {% endfor %}
+{% endcall %}
+{% endmacro %}
+
+{% macro matrix(part, keep) %}
+{% set fit = fitted(part) %}
+{% if part.caption %}{% call paragraph("Note", true) %}{{ run(part.caption) }}{% endcall %}{% endif %}
+{% call table(([13] if part.down else []) + fit.widths, fit.margin, keep) %}
+  {% if part.across %}
+<w:tr>{% call cell(13 + fit.widths | sum, part.across, ("name",), "center", true) %}<w:gridSpan w:val="{{ fit.widths | length + 1 }}"/>{% endcall %}</w:tr>
+  {% endif %}
+  {% for cells in part.rows %}{% set row = loop %}
+<w:tr><w:trPr><w:cantSplit/></w:trPr>
+    {% if part.down %}
+      {% call cell(13, part.down if row.first else "", ("name",), "center", keep or not row.last) %}
+<w:vMerge w:val="{{ 'restart' if row.first else 'continue' }}"/><w:tcMar><w:right w:w="0" w:type="dxa"/></w:tcMar><w:textDirection w:val="btLr"/>
+      {% endcall %}
+    {% endif %}
+    {% for each in cells %}
+      {% call cell(fit.widths[loop.index0], "......" if "blank" in each.roles else each.text, each.roles, "right", keep or not row.last, fit.size) %}
+        {% if "diagonal" in each.roles %}<w:tcBorders>{% for side in ("top", "left", "bottom", "right") %}{{ line(side, 6, "ink") }}{% endfor %}</w:tcBorders>{% endif %}
+        {% if "axis" in each.roles or "sum" in each.roles %}{{ band() }}{% endif %}
+      {% endcall %}
+    {% endfor %}
+</w:tr>
+  {% endfor %}
+{% endcall %}
+{% endmacro %}
+
+{% macro field(name) %}<w:fldSimple w:instr="{{ name }}">{{ run("1") }}</w:fldSimple>{% endmacro %}
+
+<parts xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main">
+<w:body>
+{% for style, text in (("Note", document.course), ("Title", document.title), ("Note", document.subtitle)) if text %}
+  {% call paragraph(style) %}{{ run(text) }}{% endcall %}
+{% endfor %}
+{% for section in document.sections %}
+  {% if section.heading or section.new_page %}
+<w:p><w:pPr><w:pStyle w:val="Heading1"/>{% if section.new_page %}<w:pageBreakBefore/>{% endif %}</w:pPr>{{ run(section.heading) }}</w:p>
+  {% elif not loop.first %}<w:p/>
+  {% endif %}
+  {% for part in in_one_column(section.parts) %}
+    {% set keep = not loop.last and (section.together or kind(loop.nextitem) == "Lines") %}
+    {% if kind(part) == "Text" %}
+      {% call paragraph("Normal" if part.style == "body" else part.style | title, keep) %}{% for span in part.spans %}{{ run(span.text, (span.style,)) }}{% endfor %}{% endcall %}
+    {% elif kind(part) == "Listing" %}{{ listing(part, keep) }}
+    {% elif kind(part) == "Matrix" %}{{ matrix(part, keep) }}
+    {% elif kind(part) == "Lines" %}
+      {% for _ in range(part.count) %}
+<w:p><w:pPr>{% if not loop.last %}<w:keepNext/>{% endif %}<w:tabs><w:tab w:val="right" w:leader="dot" w:pos="10200"/></w:tabs><w:spacing w:before="120"/></w:pPr><w:r><w:tab/></w:r></w:p>
+      {% endfor %}
+    {% else %}
+      {% call paragraph("Normal", keep) %}{% for chart in part %}<w:r><w:drawing>{{ picture(chart) | safe }}</w:drawing></w:r>{% endfor %}{% endcall %}
+    {% endif %}
+  {% endfor %}
+{% endfor %}
+</w:body>
+<w:ftr>
+<w:p><w:pPr><w:pStyle w:val="Footer"/><w:tabs><w:tab w:val="right" w:pos="10200"/></w:tabs></w:pPr>
+{{ run(document.course) }}<w:r><w:tab/></w:r>{{ field("PAGE") }}{{ run(" / ") }}{{ field("NUMPAGES") }}</w:p>
+</w:ftr>
+<w:compat><w:compatSetting w:name="compatibilityMode" w:uri="http://schemas.microsoft.com/office/word" w:val="15"/></w:compat>
+</parts>
