@@ -46,9 +46,11 @@ def _as_text(value: object) -> str:
 
 ABS = _function("ABS", np.abs)
 AND = _function("AND", _fold(lambda x, y: ((x != 0) & (y != 0)).astype(float)))
+ASIN = _function("ASIN", np.arcsin)
 BETADIST = _function("BETADIST", lambda x, a, b: special.betainc(a, b, x))
 BETAINV = _function("BETAINV", lambda p, a, b: special.betaincinv(a, b, _proper(p)))
 CHOOSE = _function("CHOOSE", lambda k, *choices: np.choose(np.nan_to_num(k).astype(int) - 1, choices, mode="clip"))
+COS = _function("COS", np.cos)
 COUNT = _function("COUNT", lambda *cells: sum(np.isfinite(cell).astype(float) for cell in cells))
 COUNTA = _function("COUNTA", lambda *cells: sum((~np.isnan(cell)).astype(float) for cell in cells))
 EXP = _function("EXP", np.exp)

@@ -36,7 +36,7 @@ def compare_curves(
         )
         mean = _mixed(tie, curve.mean, tie.a / (tie.a + tie.b) if tie else None)
         scope.add(f"continuous_{sample.role}_mean", f"{sample.role.title()} mean", mean, "amount")
-    nodes = integration_nodes(scope)
+    nodes = integration_nodes(scope, treatment, control)
     scope = scope.section(
         "Probabilities",
         "The columns ask for a difference above zero, the threshold, minus the margin, and the margin.",
@@ -77,4 +77,4 @@ def _losses(scope: Scope, treatment: Beta, control: Beta, higher: Block, setting
     along = fractions(scope)
     group_density(scope.within("treatment"), treatment, first, along)
     group_density(scope.within("control"), control, second, along)
-    difference_density(scope, treatment, control, gap, along)
+    difference_density(scope, treatment, control)

@@ -1,16 +1,15 @@
-"""Points to plot: each group's beta curve, and the curve of their difference."""
+"""The curve of the difference of two beta curves, for drawing."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from fourslices.bayes.beta import Beta
-from fourslices.formula.expression import Block, Expr
-from fourslices.formula.functions import BETADIST, BETAINV, EXP, IF, LN, MAX, MEDIAN, MIN, SQRT, flag, row_sums
+from fourslices.formula.expression import CELL, WHOLE, Array, Block, Expr
+from fourslices.formula.functions import BETADIST, EXP, IF, LN, MEDIAN, MIN, ROUND
 from fourslices.formula.scope import Scope
 
-_POINTS = 41
-_QUANTILES = 20
+_STEPS = 60
 
 
 @dataclass(frozen=True)
@@ -27,30 +26,41 @@ def group_density(scope: Scope, curve: Beta, log_beta: Block, along: Block) -> D
 
 
 def fractions(scope: Scope) -> Block:
-    return scope.constant("curve_fraction", "Fraction of the way", np.linspace(0, 1, _POINTS).round(6)[:, None])
+    return scope.constant("curve_fraction", "Fraction of the way", np.linspace(0, 1, 41).round(6)[:, None])
 
 
-def difference_density(scope: Scope, treatment: Beta, control: Beta, mean: Block, along: Block) -> Density:
-    scope = scope.within("difference").section(
-        "The curve of the difference",
-        "For drawing only: the wider curve, shifted by evenly spaced quantiles of the narrower, and averaged.",
+def difference_density(scope: Scope, treatment: Beta, control: Beta) -> Density:
+    note = (
+        "For drawing only. Both curves are cut into strips of one width, the treatment's counted up and the control's "
+        "down. Pairs of strips whose numbers have the same sum have the same difference."
     )
-    sd = scope.add("sd", "Standard deviation of the difference", SQRT(treatment.sd**2 + control.sd**2))
-    add = scope.within("curve").add
-    low, high = add("low", "From", MAX(-1, mean - 4 * sd)), add("high", "To", MIN(1, mean + 4 * sd))
-    half = add("half", "Half the width of a strip", (high - low) / (2 * (_POINTS - 1)))
-    swapped = add("swapped", "Treatment is the narrower curve (1 = yes)", flag(treatment.sd < control.sd)).equals(1)
-    a = add("wide_a", "Wide curve: shape a", IF(swapped, control.a, treatment.a))
-    b = add("wide_b", "Wide curve: shape b", IF(swapped, control.b, treatment.b))
-    c = add("narrow_a", "Narrow curve: shape a", IF(swapped, treatment.a, control.a))
-    d = add("narrow_b", "Narrow curve: shape b", IF(swapped, treatment.b, control.b))
-    share = scope.constant("curve_shares", "Probability", (np.arange(_QUANTILES) + 0.5) / _QUANTILES)
-    narrow = add("quantiles", "Narrow curve's quantile", BETAINV(share, c, d))
-    x = add("values", "Difference", low + (high - low) * along)
-    lead = add("leads", "Wide minus narrow", IF(swapped, -x, x))
+    scope = scope.within("difference").section("The curve of the difference", note)
+    own = scope.within("curve")
+    low = own.add("low", "From", treatment.low - control.high)
+    width = own.add("width", "Width of a strip", (treatment.high - control.low - low) / _STEPS)
+    to_mean = IF(treatment.sd < control.sd, treatment.mean - treatment.low, control.mean - control.high)
+    gap = own.add("gap", "Strips from the narrower curve's end to its mean", to_mean / width)
+    nudge = own.add("nudge", "Nudge that centres a strip on that mean", gap - ROUND(gap, 0))
+    row = own.counter("rows", "Number", 0, _STEPS + 1)
+    column = own.constant("columns", "Number", np.arange(_STEPS + 1))
 
-    def below(edge: Expr) -> Expr:
-        return BETADIST(MEDIAN(0, edge, 1), a, b)
+    def strips(role: str, curve: Beta, start: Block, number: Expr) -> Block:
+        upper, lower = (MEDIAN(0, start + edge * width, 1) for edge in (number + 0.5, number - 0.5))
+        probability = BETADIST(upper, curve.a, curve.b) - BETADIST(lower, curve.a, curve.b)
+        return own.add(f"{role}_strips", f"Probability of the {role}'s strip", probability)
 
-    strips = add("strips", "Probability of the strip", below(narrow + lead + half) - below(narrow + lead - half))
-    return Density(x, scope.add("curve", "Density", row_sums(strips) / (2 * _QUANTILES * half)))
+    first = strips("treatment", treatment, treatment.low, nudge + row)
+    second = strips("control", control, control.high, nudge - column)
+    values = own.add("values", "Difference", MEDIAN(-1, low + row * width, 1))
+    return Density(values, scope.add("curve", "Density", _diagonal_sums(row, column, first, second) / width))
+
+
+def _diagonal_sums(row: Block, column: Block, down: Block, across: Block) -> Expr:
+    """For each row's number, the sum of `down` times `across` over the rows and columns whose numbers add up to it."""
+
+    def meaning(rows: Array, columns: Array, _: Array, first: Array, second: Array) -> Array:
+        partner = (rows - columns).astype(int)
+        return np.asarray((np.where(partner >= 0, first[..., partner, 0], 0) * second).sum(-1, keepdims=True))
+
+    arguments, spans = (row, column, row, down, across), (WHOLE, WHOLE, CELL, WHOLE, WHOLE)
+    return Expr("SUMPRODUCT(({}+{}={})*{}*{})", meaning, *arguments, shape=row.shape, spans=spans)

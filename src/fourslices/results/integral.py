@@ -1,15 +1,21 @@
-"""P(treatment > factor × control + shift) for two beta curves, in ordinary formulas."""
+"""The chance that one beta curve exceeds another, by integration in ordinary formulas.
 
+The treatment beats each value of the control by exceeding a bar. Where the bar is under the treatment's whole curve it
+always does, and where it is over it never does. Only the stretch between is integrated. That is no wider than either
+curve, so a few points serve however unequal the groups are.
+"""
+
+from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
 from numpy.polynomial.legendre import leggauss
 
 from fourslices.bayes.beta import Beta
-from fourslices.formula.expression import Block
+from fourslices.formula.expression import Array, Block, Expr, Term
 from fourslices.formula.functions import (
-    AND,
+    ASIN,
     BETADIST,
+    COS,
     EXP,
     IF,
     LN,
@@ -17,60 +23,146 @@ from fourslices.formula.functions import (
     MEDIAN,
     MIN,
     PI,
+    ROUND,
     SIN,
     SQRT,
     column_sums,
-    flag,
+    row_sums,
 )
 from fourslices.formula.scope import Scope
 
-NODES = 48
+_FINE, _ROUGH, _QUICK = 32, 16, 20
+"""How many points each kind of integral takes."""
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Where to take points, as fractions of a stretch, and their weights."""
+
+    fractions: Block
+    weights: Block
+
+
+@dataclass(frozen=True)
+class Extent:
+    """Less than a millionth of a curve lies outside these."""
+
+    low: Block
+    high: Block
 
 
 @dataclass(frozen=True)
 class Nodes:
-    at: Block
+    """What all the integrals over one pair of curves share."""
+
+    fine: Rule
+    rough: Rule
+    treatment: Extent
+    control: Extent
+
+
+@dataclass(frozen=True)
+class Integral:
+    """One column per question, and in `weights` and `bars` one row per point."""
+
     weights: Block
+    scale: Block
+    bars: Block
+    above: Block
+
+    def mean(self, table: Block) -> Expr:
+        """The mean over the control's curve of something that is 0 outside the stretch."""
+        return self.scale * column_sums(self.weights * table)
 
 
-def integration_nodes(scope: Scope) -> Nodes:
-    scope = scope.section(
-        "Points for integration",
-        "Gauss-Legendre nodes on 0 to 1, bent by a sine so that a density that is infinite at an end still integrates.",
+def integration_nodes(scope: Scope, treatment: Beta, control: Beta) -> Nodes:
+    note = (
+        "Each curve's extent, and Gauss-Legendre nodes on 0 to 1. "
+        "The nodes are crowded towards an end where a small shape makes a curve steep; a crowding of 1 is none."
     )
-    roots, weights = leggauss(NODES)
-    node = scope.constant("gauss_nodes", "Node", np.round((roots[:, None] + 1) / 2, 14))
-    weight = scope.constant("gauss_weights", "Weight", np.round(weights[:, None] / 2, 14))
-    bent = scope.add("bent_nodes", "Bent node", SIN(PI() * node / 2) ** 2)
-    return Nodes(bent, scope.add("bent_weights", "Bent weight", weight * SIN(PI() * node)))
+    scope = scope.within("nodes").section("Points for integration", note)
+    extents = _extent(scope, "treatment", treatment), _extent(scope, "control", control)
+    p = scope.add("crowding_low", "Crowding towards 0", 1 + ROUND(2 / MIN(treatment.a, control.a), 0))
+    q = scope.add("crowding_high", "Crowding towards 1", 1 + ROUND(2 / MIN(treatment.b, control.b), 0))
+    return Nodes(_rule(scope, "fine", _FINE, p, q), _rule(scope, "rough", _ROUGH, p, q), *extents)
 
 
-def chance_above(scope: Scope, nodes: Nodes, treatment: Beta, control: Beta, factor: Block, shift: Block) -> Block:
-    """One column per question. It averages the wider curve's tail over the narrower curve: the reverse is inexact."""
-    add = scope.add
-    swapped = add("swapped", "Treatment is the narrower curve (1 = yes)", flag(treatment.sd < control.sd * factor))
-    a = add("wide_a", "Wide curve: shape a", IF(swapped.equals(1), control.a, treatment.a))
-    b = add("wide_b", "Wide curve: shape b", IF(swapped.equals(1), control.b, treatment.b))
-    c = add("narrow_a", "Narrow curve: shape a", IF(swapped.equals(1), treatment.a, control.a))
-    d = add("narrow_b", "Narrow curve: shape b", IF(swapped.equals(1), treatment.b, control.b))
-    mean = add("narrow_mean", "Narrow curve: mean", IF(swapped.equals(1), treatment.mean, control.mean))
-    sd = add("narrow_sd", "Narrow curve: standard deviation", IF(swapped.equals(1), treatment.sd, control.sd))
-    slope = add("slope", "Wide must exceed narrow times this", IF(swapped.equals(1), 1 / factor, factor))
-    offset = add("offset", "... plus this", IF(swapped.equals(1), -slope * shift, shift))
-    always = add("always", "It always does for narrow below", MEDIAN(0, -offset / slope, 1))
-    never = add("never", "It never does for narrow above", MEDIAN(0, (1 - offset) / slope, 1))
-    # A small shape makes a long tail on the far side.
-    bulk_low = add("bulk_low", "Narrow curve: low end", MAX(0, mean - (6 + 6 / SQRT(d)) * sd))
-    bulk_high = add("bulk_high", "Narrow curve: high end", MIN(1, mean + (6 + 6 / SQRT(c)) * sd))
-    low = add("low", "Integrate from", MEDIAN(bulk_low, always, bulk_high))
-    high = add("high", "Integrate to", MEDIAN(bulk_low, never, bulk_high))
-    t = add("points", "Narrow curve's value", low + (high - low) * nodes.at)
-    density = EXP((c - 1) * LN(t / mean) + (d - 1) * LN((1 - t) / (1 - mean)))
-    weight = add("weights", "Its weight", IF(AND(t > 0, t < 0.999999999999999), nodes.weights * density, 0))
-    tail = add("tails", "P(wide exceeds it)", 1 - BETADIST(MEDIAN(0, slope * t + offset, 1), a, b))
-    mean_tail = add(
-        "mean_tail", "Weighted mean of those", column_sums(weight * tail) / MAX(column_sums(weight), 1e-300)
+def _extent(scope: Scope, role: str, curve: Beta) -> Extent:
+    """Five standard deviations each way, and more where a small shape makes a long tail."""
+    mean, sd, add = curve.mean, curve.sd, scope.within(role).add
+    low = add("low", f"{role.title()} curve: from", mean / EXP(5 * sd / mean + 12 / curve.a))
+    return Extent(low, add("high", "... to", 1 - (1 - mean) / EXP(5 * sd / (1 - mean) + 12 / curve.b)))
+
+
+def _gauss(count: int) -> tuple[Array, Array]:
+    roots, weights = leggauss(count)
+    return (roots[:, None] + 1) / 2, weights[:, None] / 2
+
+
+def _rule(scope: Scope, name: str, count: int, p: Block, q: Block) -> Rule:
+    scope, (roots, weights) = scope.within(name), _gauss(count)
+    node = scope.constant("gauss", f"{name.title()} node", roots.round(14))
+    weight = scope.constant("gauss_weights", "Weight", weights.round(14))
+    return Rule(
+        scope.add("fractions", "Crowded node", MIN(BETADIST(node, p, q), 0.9999999999999)),
+        scope.add("weights", "Crowded weight", weight * node ** (p - 1) * (1 - node) ** (q - 1)),
     )
-    sure = add("sure", "P(narrow is where it always does)", BETADIST(always, c, d))
-    exceeds = add("exceeds", "P(wide exceeds narrow)", sure + (BETADIST(never, c, d) - sure) * mean_tail)
-    return add("above", "P(treatment is above)", MEDIAN(0, IF(swapped.equals(1), 1 - exceeds, exceeds), 1))
+
+
+def integrate(
+    scope: Scope,
+    nodes: Nodes,
+    rule: Rule,
+    treatment: Beta,
+    control: Beta,
+    bar: Callable[[Block], Expr],
+    inverse: Callable[[Block], Expr],
+) -> Integral:
+    """P(treatment > bar(control)), where `bar` rises and `inverse` undoes it."""
+    add, c, d, mean = scope.add, control.a, control.b, control.mean
+    start, end = nodes.control.low, nodes.control.high
+    low = add("low", "Treatment always clears the bar below", MEDIAN(start, inverse(nodes.treatment.low), end))
+    high = add("high", "... and never above", MEDIAN(start, inverse(nodes.treatment.high), end))
+    step = (high - low) * rule.fractions
+    x = add("points", "Control's value", low + step)
+    # 1 - x would lose its digits close to 1.
+    density = EXP((c - 1) * LN(x / mean) + (d - 1) * LN((1 - low - step) / (1 - mean)))
+    weights = add("weights", "Its weight", IF(high > low, rule.weights * density, 0))
+    bars = add("bars", "The bar for treatment", MEDIAN(0, bar(x), 1))
+    tails = add("tails", "P(treatment clears it)", 1 - BETADIST(bars, treatment.a, treatment.b))
+    between = BETADIST(high, c, d) - BETADIST(low, c, d)
+    scale = add("scale", "Probability per unit of weight", between / MAX(column_sums(weights), 1e-300))
+    above = BETADIST(low, c, d) + scale * column_sums(weights * tails)
+    return Integral(weights, scale, bars, add("above", "P(treatment is above)", MEDIAN(0, above, 1)))
+
+
+def chance_above(scope: Scope, nodes: Nodes, treatment: Beta, control: Beta, factor: Term, shift: Expr) -> Block:
+    """P(treatment > factor × control + shift), with one column per question. A factor is above 0."""
+    return integrate(
+        scope, nodes, nodes.fine, treatment, control, lambda x: factor * x + shift, lambda bar: (bar - shift) / factor
+    ).above
+
+
+def chance_higher(scope: Scope, a: Expr, b: Expr, c: Expr, d: Expr) -> Block:
+    """P(beta(a, b) > beta(c, d)) to 0.0001, in 68 formulas a pair. The shapes are cells, or a row or column of them.
+
+    As the angle whose sine squared it is, a proportion is nearly normal with a standard deviation of 0.5 / √(a + b).
+    """
+    add, in_rows = scope.add, (a + b + c + d).shape[0] > 1
+    roots, gauss = (numbers.T if in_rows else numbers for numbers in _gauss(_QUICK))
+    sums = row_sums if in_rows else column_sums
+    fraction = scope.constant("fractions", "Node, crowded towards both ends", (roots**2 * (3 - 2 * roots)).round(14))
+    weight = scope.constant("node_weights", "Weight", (6 * gauss * roots * (1 - roots)).round(14))
+    first = add("first_angle", "Angle of the first curve's mean", ASIN(SQRT(a / (a + b))))
+    second = add("second_angle", "Angle of the second curve's mean", ASIN(SQRT(c / (c + d))))
+    start = add("start", "Second curve: from", MAX(0, second - 2.3 / SQRT(c + d)))
+    end = add("end", "... to", MIN(PI() / 2, second + 2.3 / SQRT(c + d)))
+    low = add("low", "First is always higher below", MEDIAN(start, first - 2.3 / SQRT(a + b), end))
+    high = add("high", "... and never above", MEDIAN(start, first + 2.3 / SQRT(a + b), end))
+    angle = add("angles", "Second's angle", low + (high - low) * fraction)
+    density = EXP((2 * c - 1) * LN(SIN(angle) / SIN(second)) + (2 * d - 1) * LN(COS(angle) / COS(second)))
+    weights = add("weights", "Its weight", weight * density)
+    tails = add("tails", "P(first is higher)", 1 - BETADIST(SIN(angle) ** 2, a, b))
+    mean_tail = add("mean_tail", "Weighted mean of those", sums(weights * tails) / sums(weights))
+    higher = (1 - mean_tail) * BETADIST(SIN(low) ** 2, c, d) + mean_tail * BETADIST(SIN(high) ** 2, c, d)
+    return add("p_higher", "P(higher)", higher, "probability")

@@ -1,93 +1,164 @@
-"""The ends of the intervals for the difference and the ratio of two beta curves."""
+"""The ends of the intervals for the difference, the ratio and the odds ratio of two beta curves.
+
+A score z picks a pair of proportions: the treatment z spreads above its centre in log odds, and the control z spreads
+below its own. As z varies, the pair's difference or ratio covers its whole range, and the normal score of the
+probability below that is nearly a straight line in z. So three Newton steps find an end, however skewed the curves are.
+"""
 
 from dataclasses import dataclass
 
-from fourslices.bayes.beta import Beta
+from fourslices.bayes.beta import Beta, log_beta
 from fourslices.formula.expression import Block, Expr
-from fourslices.formula.functions import ABS, AND, BETAINV, IF, MAX, MEDIAN, NORMSDIST, NORMSINV, pick
+from fourslices.formula.functions import ABS, AND, CHOOSE, EXP, IF, LN, MAX, MEDIAN, NORMSINV, PI, SQRT, flag, pick
 from fourslices.formula.scope import Scope
-from fourslices.results.integral import Nodes, chance_above
+from fourslices.results.integral import Nodes, Rule, integrate
 from fourslices.results.reading import Interval, Tie
 
-ROUNDS = 7
-_USUAL_SLOPE = 1.2
-"""Between normal curves, the score reached is 1 to 1.41 times the score tried."""
+_USUAL = 0.75
+"""Between normal curves, the score to try is 0.71 to 1 times the score to reach."""
 
 
 @dataclass(frozen=True)
 class Intervals:
     difference: Interval
     ratio: Interval
+    odds_ratio: Interval
     miss: Block
-    """By how much probability the search missed each end."""
+    """By how much probability each end was missed before the last step, which corrects nearly all of it."""
 
 
 @dataclass(frozen=True)
-class Quantiles:
-    values: Block
-    miss: Block
+class _Line:
+    """A group's log odds at each score."""
+
+    centre: Block
+    spread: Block
+
+
+@dataclass(frozen=True)
+class _Search:
+    """What every round needs. `measure` is 1 for a difference, 2 for a ratio and 3 for an odds ratio."""
+
+    nodes: Nodes
+    treatment: Beta
+    control: Beta
+    log_beta: Block
+    measure: Block
+    goal: Block
+    up: _Line
+    down: _Line
+    even: Block
+
+
+@dataclass(frozen=True)
+class _Pair:
+    score: Block
+    treatment: Block
+    control: Block
+    value: Block
+
+
+@dataclass(frozen=True)
+class _Round:
+    above: Block
+    next_score: Expr
 
 
 def intervals(
     scope: Scope, nodes: Nodes, treatment: Beta, control: Beta, level: Block, tie: Tie | None, p_lower: Block
 ) -> Intervals:
-    note = "Columns 1 and 2 seek the ends of the difference's interval, and 3 and 4 those of the ratio's."
-    search = scope.within("search").section("Interval ends", note)
-    search.constant("number", "Column", [1, 2, 3, 4])
-    is_ratio = search.constant("is_ratio", "It is a ratio (1 = yes)", [0, 0, 1, 1])
-    side = search.constant("side", "Low end (-1) or high end (1)", [-1, 1, -1, 1])
-    sought = below = search.add("below", "Probability below the end", (1 + side * level) / 2)
+    note = (
+        "Each column seeks one end. A score picks a pair of proportions, treatment so many spreads above its centre "
+        "and control as many below, and the pair's difference or ratio is tried as the end."
+    )
+    own = scope.within("search").section("Interval ends", note)
+    measure = own.constant("measure", "Difference (1), ratio (2) or odds ratio (3)", [1, 1, 2, 2, 3, 3])
+    side = own.constant("side", "Low end (-1) or high end (1)", [-1, 1] * 3)
+    sought = below = own.add("below", "Probability below the end", (1 + side * level) / 2)
+    lower: Expr = p_lower
     if tie:
-        share = IF(below <= p_lower, below, below - tie.probability) / MAX(1 - tie.probability, 1e-12)
-        sought = search.add("share", "The same, if the proportions differ", share)
-    found = quantiles(search, nodes, treatment, control, sought, is_ratio)
-    ends, scope = found.values, scope.section("Intervals", "The ends that the search found.")
+        different = MAX(1 - tie.probability, 1e-12)
+        share = IF(below <= p_lower, below, below - tie.probability) / different
+        sought, lower = own.add("share", "The same, if the proportions differ", share), p_lower / different
+    goal = own.add("goal", "Normal score to reach", _normal_score(sought))
+    up, down = _line(own, "treatment", treatment, goal), _line(own, "control", control, -goal)
+    even = own.add("even", "Score at which the pair is equal", (down.centre - up.centre) / (up.spread + down.spread))
+    at_even = own.add("even_reached", "Normal score reached there", _normal_score(lower))
+    log = own.add("log_beta", "Log of the beta function: treatment", log_beta(treatment.a, treatment.b))
+    search = _Search(nodes, treatment, control, log, measure, goal, up, down, even)
+
+    # With rare events the curve has a spike at equality, which a step from afar would jump over.
+    score = IF(ABS(goal - at_even) < 1, even + 0.4 * (goal - at_even), _USUAL * goal)
+    for number, rule in enumerate((nodes.rough, nodes.rough, nodes.fine), 1):
+        note = "Integrate to find the probability below the value tried, and how fast it grows with the score."
+        last = _round(own.within(str(number)).section(f"Interval ends: round {number}", note), search, rule, score)
+        score = last.next_score
+
+    scope = scope.section("Interval ends: found", "One more step gives the ends.")
+    own = scope.within("search")
+    miss = own.add("miss", "Probability by which the last round missed", ABS(1 - last.above - MEDIAN(0, sought, 1)))
+    ends = _pair(own.within("end"), search, score).value
     if tie:
         at_equality = AND(below > p_lower, below <= p_lower + tie.probability)
-        ends = scope.add("search_ends", "The end, allowing for equality", IF(at_equality, is_ratio, ends))
+        ends = own.add("ends", "The end, allowing for equality", IF(at_equality, flag(measure > 1), ends))
 
-    def interval(name: str, column: int) -> Interval:
-        low = scope.add(f"{name}_interval_low", "Interval: low end", pick(ends, column), "amount")
-        return Interval(low, scope.add(f"{name}_interval_high", "Interval: high end", pick(ends, column + 1), "amount"))
+    def interval(name: str, label: str, column: int) -> Interval:
+        low = scope.add(f"{name}_interval_low", f"{label}: low end", pick(ends, column), "amount")
+        return Interval(low, scope.add(f"{name}_interval_high", f"{label}: high end", pick(ends, column + 1), "amount"))
 
-    return Intervals(interval("continuous", 1), interval("ratio", 3), found.miss)
-
-
-def quantiles(scope: Scope, nodes: Nodes, treatment: Beta, control: Beta, below: Block, is_ratio: Block) -> Quantiles:
-    """The differences and ratios that have probability `below` under them.
-
-    A normal score z pairs the treatment's quantile at z with the control's at -z. Their difference or ratio covers
-    the whole range as z varies, and its own normal score is nearly a straight line in z. So a few secant steps find
-    it, however skewed the curves are.
-    """
-    goal = scope.add("goal", "Normal score to reach", _score(below))
-    score, slope = goal / _USUAL_SLOPE, None
-    before: tuple[Block, Block] | None = None
-    for number in range(1, ROUNDS + 1):
-        own = scope.within(str(number)).section(f"Interval ends: round {number} of {ROUNDS}", "One secant step.")
-        tried, value = _candidate(own, treatment, control, score, is_ratio)
-        factor = own.add("factor", "Compare with control times this", IF(is_ratio.equals(1), value, 1))
-        shift = own.add("shift", "... plus this", IF(is_ratio.equals(1), 0, value))
-        reached = own.add(
-            "reached", "Normal score reached", _score(1 - chance_above(own, nodes, treatment, control, factor, shift))
-        )
-        if before is not None:
-            run, rise = tried - before[0], reached - before[1]
-            secant = IF(ABS(run) > 1e-5, MEDIAN(0.8, rise / run, 50), _USUAL_SLOPE if slope is None else slope)
-            slope = own.add("secant", "Score gained per score tried", secant)
-        score, before = tried + (goal - reached) / (_USUAL_SLOPE if slope is None else slope), (tried, reached)
-    scope = scope.section("Interval ends: found", "One more step gives the ends.")
-    miss = scope.add("miss", "Probability by which the last round missed", ABS(NORMSDIST(reached) - NORMSDIST(goal)))
-    return Quantiles(_candidate(scope.within("end"), treatment, control, score, is_ratio)[1], miss)
+    return Intervals(
+        interval("continuous", "Difference", 1),
+        interval("ratio", "Ratio", 3),
+        interval("odds_ratio", "Odds ratio", 5),
+        miss,
+    )
 
 
-def _score(probability: Expr) -> Expr:
+def _normal_score(probability: Expr) -> Expr:
     return NORMSINV(MEDIAN(1e-9, probability, 0.999999999))
 
 
-def _candidate(own: Scope, treatment: Beta, control: Beta, score: Expr, is_ratio: Block) -> tuple[Block, Block]:
-    z = own.add("tried", "Normal score tried", MEDIAN(-6, score, 6))
-    a, b, c, d = treatment.a, treatment.b, control.a, control.b
-    first = own.add("treatment", "Treatment quantile at that score", MAX(BETAINV(NORMSDIST(z), a, b), 1e-99))
-    second = own.add("control", "Control quantile at minus that score", MAX(BETAINV(NORMSDIST(-z), c, d), 1e-99))
-    return z, own.add("value", "Their difference or ratio", IF(is_ratio.equals(1), first / second, first - second))
+def _line(scope: Scope, role: str, curve: Beta, goal: Expr) -> _Line:
+    """The centre is close to the median. The spread is stretched on the side of the long tail."""
+    a, b, add = curve.a, curve.b, scope.within(role).add
+    centre = add("centre", f"{role.title()}: centre, in log odds", LN((3 * a - 1) / (3 * b - 1)))
+    sd = add("sd", "Its standard deviation", SQRT(3 / (3 * a - 1) + 3 / (3 * b - 1)))
+    return _Line(centre, add("spread", "Its spread on this side", sd * EXP(goal * sd * (2 * curve.mean - 1) / 12)))
+
+
+def _pair(scope: Scope, search: _Search, score: Expr) -> _Pair:
+    up, down = search.up, search.down
+    z = scope.add("score", "Score", score)
+    t = scope.add("treatment", "Treatment at that score", 1 / (1 + EXP(-up.centre - z * up.spread)))
+    c = scope.add("control", "Control at minus that score", 1 / (1 + EXP(-down.centre + z * down.spread)))
+    odds_ratio = EXP((z - search.even) * (up.spread + down.spread))
+    value = scope.add("value", "Their difference or ratio", CHOOSE(search.measure, t - c, t / c, odds_ratio))
+    return _Pair(z, t, c, value)
+
+
+def _round(scope: Scope, search: _Search, rule: Rule, score: Expr) -> _Round:
+    pair, measure, add = _pair(scope, search, score), search.measure, scope.add
+    t, c, value = pair.treatment, pair.control, pair.value
+    integral = integrate(
+        scope,
+        search.nodes,
+        rule,
+        search.treatment,
+        search.control,
+        lambda x: CHOOSE(measure, x + value, x * value, x * value / (1 - x + x * value)),
+        lambda bar: CHOOSE(measure, bar - value, bar / value, bar / (bar + (1 - bar) * value)),
+    )
+    reached = add("reached", "Normal score reached", _normal_score(1 - integral.above))
+
+    # The slope is by the chain rule, through the difference or the log of the ratio.
+    bar, a, b = integral.bars, search.treatment.a, search.treatment.b
+    density = EXP((a - 1) * LN(bar) + (b - 1) * LN(MAX(1 - bar, 1e-15)) - search.log_beta)
+    on_scale = density * CHOOSE(measure, 1, bar, bar * (1 - bar))
+    densities = add("densities", "Treatment's density at the bar", IF(bar > 0, on_scale, 0))
+    first = search.up.spread * CHOOSE(measure, t * (1 - t), 1 - t, 1)
+    second = search.down.spread * CHOOSE(measure, c * (1 - c), 1 - c, 1)
+    growth = integral.mean(densities) * (first + second)
+    slope = add("slope", "Normal score gained per score", MAX(growth * SQRT(2 * PI() * EXP(reached**2)), 0.01))
+    gap = search.goal - reached
+    # Newton's step is gap / slope. A long one is shortened.
+    return _Round(integral.above, pair.score + gap / SQRT(slope**2 + gap**2 / 2))

@@ -1,0 +1,148 @@
+"""The integrals over two beta curves, against adaptive integration and in real spreadsheet programs."""
+
+import random
+
+import numpy as np
+import pytest
+from scipy import integrate, special
+from support.exact import chance_above as exact_above
+from support.figures import TRIALS, awkward_counts
+
+from fourslices.bayes.beta import beta_curve
+from fourslices.formula.expression import Values, given
+from fourslices.formula.functions import pick
+from fourslices.formula.scope import Scope
+from fourslices.results.density import difference_density
+from fourslices.results.integral import chance_above, chance_higher, integration_nodes
+from fourslices.results.intervals import intervals
+from fourslices.results.reading import Tie
+
+QUESTIONS = [(1, 0), (1, 0.02), (1, -0.0001), (1.25, 0), (0.001, 0)]
+HARD = [
+    (1200.5, 0.5, 10.5, 0.5, 0.9),  # an end in the spike at equality
+    (0.5, 305.5, 0.5, 63.5, 0.5),
+    (98.5, 55827.5, 0.5, 49.5, 0.9),  # an end where a narrow curve meets an infinite density
+    (1.5, 0.5, 17338.5, 23191.5, 0.95),
+    (11, 1, 252516, 1, 0.999),
+    (0.5, 0.5, 0.5, 0.5, 0.999),
+    (1e8 + 0.5, 0.5, 1e8 + 0.5, 0.5, 0.9),  # both within a hundred-millionth of 1
+    (15.5, 0.5, 0.5, 118.5, 0.8),  # an odds ratio that spans many powers of ten
+    (6.5, 3306.5, 1e8 + 0.5, 0.5, 0.9),
+    (0.7, 12.7, 2.7, 0.7, 0.95),
+]
+
+
+def seeded(count):
+    chance = random.Random(11)
+    for _ in range(count):
+        prior, counts = chance.choice([0.5, 1]), [awkward_counts(chance) for _ in "tc"]
+        yield *(prior + each for s, n in counts for each in (s, n - s)), chance.choice([0.5, 0.8, 0.95, 0.999])
+
+
+CASES = [*HARD, *seeded(60)]
+
+
+class Comparison:
+    def __init__(self, a, b, c, d, level=0.9, equal=None):
+        self.scope = scope = Scope()
+        curves = (
+            beta_curve(scope.within("t"), given(a), given(b)),
+            beta_curve(scope.within("c"), given(c), given(d)),
+        )
+        nodes = integration_nodes(scope, *curves)
+        self.above = chance_above(scope.within("question"), nodes, *curves, *map(given, np.transpose(QUESTIONS)))
+        tie = None if equal is None else Tie(given(equal), given(1), given(1))
+        lower = scope.add("lower", "", (1 - (equal or 0)) * (1 - pick(self.above, 1)))
+        self.intervals = intervals(scope, nodes, *curves, given(level), tie, lower)
+        self.density = difference_density(scope, *curves)
+        self.values = Values(scope.register.blocks, {})
+
+    def __call__(self, block):
+        return self.values[block].ravel()
+
+    def ends(self, name):
+        interval = getattr(self.intervals, name)
+        return self.values.item(interval.low), self.values.item(interval.high)
+
+
+def odds_ratio_above(a, b, c, d, ratio):
+    """Over the quantiles of the curve that is narrower in log odds, keeping the digits of a proportion close to 1."""
+    if 1 / a + 1 / b < 1 / c + 1 / d:
+        return 1 - odds_ratio_above(c, d, a, b, 1 / ratio)
+
+    def tail(z):
+        odds = ratio * special.betaincinv(c, d, special.ndtr(z)) / special.betaincinv(d, c, special.ndtr(-z))
+        above = special.betaincc(a, b, odds / (1 + odds)) if odds < 1 else special.betainc(b, a, 1 / (1 + odds))
+        return above * np.exp(-z * z / 2) / np.sqrt(2 * np.pi)
+
+    return integrate.quad(tail, -6, 6, epsabs=1e-7)[0]
+
+
+@pytest.mark.parametrize("case", CASES, ids=str)
+def test_probabilities_and_ends_agree_with_adaptive_integration(case):
+    *shapes, level = case
+    got = Comparison(*case)
+    assert got(got.above) == pytest.approx([exact_above(*shapes, s, factor) for factor, s in QUESTIONS], abs=1e-5)
+    tails = pytest.approx([(1 + level) / 2, (1 - level) / 2], abs=1e-4)
+    assert [exact_above(*shapes, end) for end in got.ends("difference")] == tails
+    assert [exact_above(*shapes, factor=end) for end in got.ends("ratio")] == tails
+    assert [odds_ratio_above(*shapes, end) for end in got.ends("odds_ratio")] == tails
+    assert got(got.intervals.miss).max() < 0.01
+    assert all(np.isfinite(got(block)).all() for block in got.scope.register.blocks.values())
+
+
+def test_the_ratio_agrees_with_the_cprior_library():
+    assert Comparison(70, 90, 40, 60).ends("ratio") == pytest.approx((0.8575440, 1.4175275), abs=2e-7)
+
+
+@pytest.mark.parametrize("equal", [0.01, 0.3, 0.94, 1])
+def test_ends_allow_for_the_chance_of_equality(equal):
+    shapes = 16, 6, 11, 11
+    got = Comparison(*shapes, 0.9, equal)
+    for name, at_equality, above in (
+        ("difference", 0, lambda end: exact_above(*shapes, end)),
+        ("ratio", 1, lambda end: exact_above(*shapes, factor=end)),
+        ("odds_ratio", 1, lambda end: odds_ratio_above(*shapes, end)),
+    ):
+        for end, tail in zip(got.ends(name), (0.95, 0.05), strict=True):
+            beyond = (1 - equal) * above(end)
+            assert beyond + equal * (end < at_equality) - 1e-5 <= tail <= beyond + equal * (end <= at_equality) + 1e-5
+    assert got(got.intervals.miss).max() < 0.01
+
+
+@pytest.mark.parametrize("shape", [(-1, 1), (1, -1)], ids=["a pair per row", "a pair per column"])
+def test_the_quick_chance_serves_a_table(shape):
+    scope, pairs = Scope(), np.array(CASES)[:, :4]
+    higher = chance_higher(scope, *(given(column.reshape(shape)) for column in pairs.T))
+    got = Values(scope.register.blocks, {})[higher]
+    assert got == pytest.approx(np.reshape([exact_above(*pair) for pair in pairs], shape), abs=1e-4)
+    cells = sum(np.prod(block.shape) for block in scope.register.blocks.values() if block.source is not None)
+    assert cells <= 70 * len(pairs)
+
+
+@pytest.mark.parametrize("case", [(12, 1, 1, 2), (1, 2, 12, 1), (1, 1, 1, 1), *(case[:4] for case in CASES)], ids=str)
+def test_the_curve_of_the_difference_holds_the_right_probability(case):
+    got = Comparison(*case)
+    values, heights = got(got.density.values), got(got.density.heights)
+    width = (values[-1] - values[0]) / (len(values) - 1)
+    assert -1 <= values[0] < values[-1] <= 1
+    assert np.diff(values) == pytest.approx(width, rel=1e-4)
+    assert heights.sum() * width == pytest.approx(1, abs=0.01)
+    for at in (15, 30, 45):
+        # Each curve is rounded to its strips, so a difference can move by one strip.
+        least, most = (exact_above(*case, values[at] + edge * width) for edge in (1.5, -0.5))
+        assert least - 0.005 <= heights[at + 1 :].sum() * width <= most + 0.005
+    if min(case) >= 1:
+        peak, slack = heights.argmax(), 0.002 * heights.max()
+        assert (np.diff(heights[: peak + 1]) >= -slack).all() and (np.diff(heights[peak:]) <= slack).all()
+
+
+@pytest.mark.parametrize("name", ["chapter8", "topic21", "salk", "very-unequal"])
+def test_the_curve_of_the_difference_has_the_right_height(name):
+    counts = [map(int, group.split("/")) for group in TRIALS[name][:2]]
+    shapes = [1 + each for s, n in counts for each in (s, n - s)]
+    got = Comparison(*shapes)
+    values, heights = got(got.density.values), got(got.density.heights)
+    step = (values[1] - values[0]) / 10
+    right = [(exact_above(*shapes, x - step) - exact_above(*shapes, x + step)) / (2 * step) for x in values[::4]]
+    assert heights[::4] == pytest.approx(right, abs=0.01 * heights.max())
