@@ -138,6 +138,7 @@ def test_figures_typed_from_the_page_around_the_worked_cell(digits, scaled, fold
         ),
         (0.6, 0.006, "unsure"),
         ("zero", 0, "right"),
+        (0.1, 0, "wrong"),
     ],
 )
 def test_answers_as_people_write_them(written, right, verdict):
@@ -278,10 +279,17 @@ def test_a_later_file_never_lowers_a_mark_in_silence(own_folder, cli, tmp_path):
 
     good, bad = (fill_in(own_folder, 0, tmp_path / f"{fault}.xlsx", fault) for fault in (None, "no prior"))
     assert marked(own_folder, bad, good)[0].status == "check by hand, more than one file"
-    assert mark(good) == (8, "marked")
+    assert mark(good) == mark(own_folder) == (8, "marked")
     (tmp_path / "Ada Quill.xlsx").write_text("damaged")
     assert mark("Ada Quill.xlsx") == (8, "check by hand, more than one file")
     assert mark(bad) == (7, "check by hand, resubmitted")
+
+
+def test_the_files_that_were_handed_out_are_not_taken_for_returns(own_folder, tmp_path):
+    fill_in(own_folder, 1, own_folder / "returned" / "a.xlsx")
+    assert [(mark.student, mark.total, mark.status) for mark in marked(own_folder, tmp_path)] == [
+        ("Ben Moss", 8, "marked")
+    ]
 
 
 def test_a_mark_sheet_that_holds_other_marks_is_kept(own_folder, cli, tmp_path):

@@ -107,15 +107,14 @@ def targets(question: Question, models: Models, posteriors: Sequence[Array]) -> 
 def judge(answer: Answer, wanted: Sequence[Target], *, writes_percents: bool = False) -> Verdict:
     """33.1 can only be a percentage, but 0.6 is one only from a student who `writes_percents` elsewhere."""
 
-    def meets(number: Written, divisor: int) -> bool:
-        return any(target.is_met_by(each / divisor) for each in number.readings for target in wanted)
+    def verdict_on(number: Written) -> Verdict:
+        if any(target.is_met_by(each) for each in number.readings for target in wanted):
+            return "right"
+        # A hundredth of any small number is near 0, so it must also be near the target for its size.
+        hundredths = [each / 100 for each in number.readings if not number.is_percent]
+        if any(t.is_met_by(each) and abs(each - t.value) < abs(t.value) / 2 for each in hundredths for t in wanted):
+            return "right" if writes_percents or abs(number.readings[0]) > 1 else "unsure"
+        return "wrong"
 
-    verdicts: set[Verdict] = set()
-    for number in answer.numbers:
-        if meets(number, 1) or (not number.is_percent and meets(number, 100) and abs(number.readings[0]) > 1):
-            verdicts.add("right")
-        elif not number.is_percent and meets(number, 100) and any(abs(each.value) > CLOSE_ENOUGH for each in wanted):
-            verdicts.add("right" if writes_percents else "unsure")
-        else:
-            verdicts.add("wrong")
+    verdicts = set(map(verdict_on, answer.numbers))
     return verdicts.pop() if len(verdicts) == 1 and answer.is_plain else "unsure"

@@ -68,9 +68,9 @@ def write_exercise(
     current = [student for student in students if student.on_roster]
     newcomers = {student.code for student in students} - {student.code for student in known}
 
-    paths = [path for student in current for path in _files(folder, student)]
+    paths = [path for student in current for path in student.files(folder)]
     if known and newcomers and not force:
-        handed_out = {path for student in known for path in _files(folder, student)}
+        handed_out = {path for student in known for path in student.files(folder)}
         paths = [path for path in paths if path not in handed_out or not path.exists()]
     for path in (*paths, folder / KEY, *([] if people else [folder / WORKED])):
         check_replaceable(path, force=force, untouched=_is_ours)
@@ -107,17 +107,13 @@ def _earlier(folder: Path, force: bool) -> Exercise | None:
         raise
 
 
-def _files(folder: Path, student: Student) -> tuple[Path, Path]:
-    return folder / f"{student.stem}.pdf", folder / f"{student.stem}.xlsx"
-
-
 def _is_ours(path: Path) -> bool:
     return is_sealed(path) if path.suffix == ".pdf" else is_untouched(path)
 
 
 def _mailing(students: Sequence[Student]) -> bytes:
     rows = [
-        (each.name, each.id, each.email, *(path.name for path in _files(Path(), each)))
+        (each.name, each.id, each.email, *(path.name for path in each.files(Path())))
         for each in students
         if each.on_roster
     ]
@@ -132,7 +128,7 @@ def _write_students(writing: _Writing, students: Sequence[Student]) -> list[Sect
         # The class's study has passed the checks, and they would take longer than all else but the typesetting.
         _, model, values = next(solve_many([study]))
         slices = Slices(Solution(study, model, values))
-        sheet, workbook = _files(writing.folder, student)
+        sheet, workbook = student.files(writing.folder)
         if workbook in writing.paths:
             # A student of format 1 has a grid of their own.
             shared = writing.study if student.questions else study
@@ -162,12 +158,12 @@ def _cautions(exercise: Exercise) -> list[str]:
 
 def _clear_stale(folder: Path, exercise: Exercise, replaced: Exercise | None) -> list[str]:
     """Remove the untouched files of an exercise that this one replaces, and name whatever else is not to go out."""
-    current = {path for student in exercise.students if student.on_roster for path in _files(folder, student)}
+    current = {path for student in exercise.students if student.on_roster for path in student.files(folder)}
     current |= {folder / KEY, folder / (MAILING if exercise.has_roster else WORKED)}
     # A file system may ignore case, so that an old name stands for a new file.
     in_use = {str(path).casefold() for path in current}
     if replaced:
-        old = [path for student in replaced.students for path in _files(folder, student)]
+        old = [path for student in replaced.students for path in student.files(folder)]
         for path in (*old, folder / WORKED):
             if str(path).casefold() not in in_use and path.is_file() and _is_ours(path):
                 path.unlink()

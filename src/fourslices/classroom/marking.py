@@ -8,8 +8,9 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 
 from fourslices.auditing.audit import read_any
+from fourslices.classroom.copies import Copies, Figures
 from fourslices.classroom.marks import Mark, MarkBook, digest_of
-from fourslices.classroom.owners import Directory, Figures, conflicts, copies, owner_by
+from fourslices.classroom.owners import Directory, conflicts, owner_by
 from fourslices.classroom.places import Places
 from fourslices.classroom.record import RECORD, Exercise, read_record
 from fourslices.classroom.returns import Returned, contents, gather, on_disk
@@ -19,6 +20,7 @@ from fourslices.errors import InputError
 from fourslices.files import SPREADSHEETS
 from fourslices.study.spec import printable
 from fourslices.workers import Progress, in_parallel, quietly
+from fourslices.xlsx.package import is_untouched
 
 
 @dataclass(frozen=True)
@@ -49,14 +51,18 @@ def mark_class(
 ) -> Marking:
     """`ours` are outputs, which may lie among the returned files."""
     exercise, book = read_record(folder), MarkBook.of(folder)
-    found = gather(paths, [folder / RECORD.parent, *ours])
+    skipped = [folder / RECORD.parent, *ours]
+    if all(path.resolve() != folder.resolve() for path in paths):
+        # A folder of returned work may have the exercise's own folder in it.
+        skipped += [path for student in exercise.students for path in student.files(folder)]
+    found = gather(paths, skipped)
     files = [each for each in found if each.suffix in (*SPREADSHEETS, ".zip")]
     if paths and not files and not any(path.is_file() and path.suffix.lower() != ".zip" for path in paths):
         raise InputError(f"there are no workbooks in {', '.join(map(str, paths))}.")
-    marks = []
+    marks, copies = [], Copies(exercise)
     for mark, figures in progress(in_parallel(partial(_mark_files, exercise), files, 12), len(files), "Marking"):
         if figures and exercise.has_roster:
-            mark.concerns += copies(exercise, mark.owner, figures)
+            mark.concerns += copies.concerns(mark.owner, figures)
         marks.append(mark)
     book.add(marks)
 
@@ -102,6 +108,7 @@ def _mark_file(exercise: Exercise, directory: Directory, file: Returned) -> tupl
         mark.digest = digest_of(data)
         with on_disk(file, data) as path:
             places = Places(read_any(path))
+            mark.is_untouched = is_untouched(path)
     except (InputError, OSError) as error:
         mark.remarks, mark.notes = ["unreadable"], [printable(str(error))]
         owner = owner_by(clues + tiebreak) if clues and clues[0].students else None

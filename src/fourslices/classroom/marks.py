@@ -34,6 +34,8 @@ class Mark:
     """The student's code; with no roster, the name and the file. Empty where the file is nobody's."""
     file: str = ""
     digest: str = ""
+    is_untouched: bool = False
+    """The file is just as it was handed out."""
     run: int = 0
     """Which run of `mark` first saw this file."""
     steps: dict[str, StepMark] = field(default_factory=dict)
@@ -139,6 +141,7 @@ class MarkBook:
 
 def _standing(marks: list[Mark]) -> Mark:
     """The latest work that could be marked; of files that came together, the best."""
+    marks = [mark for mark in marks if not mark.is_untouched] or marks
     chosen = max(marks, key=lambda mark: (bool(mark.steps), mark.run, mark.total or 0, not mark.to_check))
     remarks, concerns = list(chosen.remarks), list(chosen.concerns)
     for other in marks:

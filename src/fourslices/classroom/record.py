@@ -2,7 +2,7 @@
 
 import json
 import tomllib
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -34,7 +34,6 @@ class Key:
 class Exercise:
     study: Study
     students: list[Student]
-    _keys: dict[str, Key] = field(default_factory=dict)
 
     @property
     def has_roster(self) -> bool:
@@ -52,14 +51,12 @@ class Exercise:
         return int(total) if total.is_integer() else total
 
     def key(self, student: Student) -> Key:
-        if student.code not in self._keys:
-            study = student.study(self.study)
-            models, counts = models_of(study), counts_of(study)
-            slices = models.slices(counts)
-            # Format 1 did not record the questions.
-            questions = student.questions or Examiner(study, models, slices["posterior"]).usual_questions()
-            self._keys[student.code] = Key(models, counts, slices, questions)
-        return self._keys[student.code]
+        study = student.study(self.study)
+        models, counts = models_of(study), counts_of(study)
+        slices = models.slices(counts)
+        # Format 1 did not record the questions.
+        questions = student.questions or Examiner(study, models, slices["posterior"]).usual_questions()
+        return Key(models, counts, slices, questions)
 
     def as_record(self) -> bytes:
         document = {"format": FORMAT, "study": study_text(self.study), "students": list(map(asdict, self.students))}

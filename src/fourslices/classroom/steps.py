@@ -7,8 +7,8 @@ import numpy as np
 from fourslices.auditing.findings import Finding
 from fourslices.auditing.work import Step, Task, check_work
 from fourslices.classroom.answers import Answer, judge, read_answer, targets
+from fourslices.classroom.copies import COMPARED, Figures, has_shape_of
 from fourslices.classroom.marks import StepMark
-from fourslices.classroom.owners import Figures, has_shape_of
 from fourslices.classroom.places import Places
 from fourslices.classroom.questions import Question
 from fourslices.classroom.record import Key
@@ -26,7 +26,7 @@ class Marked:
     steps: dict[str, StepMark] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    figures: Figures = field(default_factory=lambda: Figures({}, {}))
+    figures: Figures = field(default_factory=Figures)
 
 
 class Marker:
@@ -41,7 +41,7 @@ class Marker:
         }
         self.astray: dict[str, Array] = {
             name: self.values[name]
-            for name in ("likelihood", "posterior")
+            for name in COMPARED
             if name in self.values and not has_shape_of(self.values[name], key.slices[name])
         }
         """The slices that are not right for the student's own counts, be it only for an earlier slip."""

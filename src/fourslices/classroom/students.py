@@ -8,6 +8,7 @@ import warnings
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fourslices.classroom.key import Counts, Models
@@ -37,6 +38,10 @@ class Student:
 
     def study(self, shared: Study) -> Study:
         return with_options(shared, self.options)
+
+    def files(self, folder: Path) -> tuple[Path, Path]:
+        """The question sheet and the workbook."""
+        return folder / f"{self.stem}.pdf", folder / f"{self.stem}.xlsx"
 
     def __str__(self) -> str:
         return f"{self.name} ({self.id})" if self.id else self.name
