@@ -87,7 +87,7 @@ class Copies:
             }
             if len(figures.answers) > 1:
                 gaps = classmates.answers[:, list(figures.answers)] - list(figures.answers.values())
-                fits["the answers"] = (abs(gaps) <= _SAME_FIGURE).all(1)
+                fits["the answers"] = np.asarray((abs(gaps) <= _SAME_FIGURE).all(1))
             for at in np.flatnonzero(np.any(list(fits.values()), 0)):
                 if classmates.students[at].code != owner:
                     parts = " and ".join(part for part, fit in fits.items() if fit[at])

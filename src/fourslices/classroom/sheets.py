@@ -29,8 +29,9 @@ def question_sheet(slices: Slices, student: Student, questions: list[Question]) 
 
 def key_section(slices: Slices, student: Student, questions: list[Question]) -> Section:
     counts = ", ".join(f"{group.label} {group}" for group in slices.solution.study.groups.values())
+    opening = f"{counts}. The products total {slices.total}. The file is {student.stem}.xlsx."
     answers = tuple((f"{number}. {each.gist}", each.figure) for number, each in enumerate(questions, 1))
     return Section(
         str(student) or "Answers",
-        (Text(f"{counts}. The file is {student.stem}.xlsx."), Listing(("Question", "Answer"), answers)),
+        (Text(opening), slices.key(), Listing(("Question", "Answer"), answers)),
     )
