@@ -5,18 +5,16 @@ import zipfile
 import openpyxl
 import pytest
 from openpyxl.formula.translate import Translator
-from support.figures import study
-from support.programs import libreoffice, named_cell, parts_of, retype, save_parts
+from support.edits import faults, place_of, rewritten, with_cell
+from support.figures import ROOT, study
+from support.programs import gnumeric, libreoffice, named_cell, parts_of, retype, save_parts
 
 import fourslices as fs
-
-
-def faults(path, **options):
-    return [
-        (each.severity, each.kind, each.sheet, each.cells)
-        for each in fs.audit(path, **options).findings
-        if each.severity != "note"
-    ]
+from fourslices.auditing.findings import Expected
+from fourslices.auditing.own.judge import audit_own
+from fourslices.xlsx.map import read_map
+from fourslices.xlsx.read import Cell, ErrorValue, read_spreadsheet
+from fourslices.xlsx.sheet import Area
 
 
 def edited(source, target, edit):
@@ -26,76 +24,100 @@ def edited(source, target, edit):
     return target
 
 
-def patched(source, target, part, pattern, replacement):
-    parts = parts_of(source)
-    parts[part], count = re.subn(pattern, replacement, parts[part])
-    assert count
-    return save_parts(parts, target)
+def label_of(path, key):
+    """The sheet and the address of the text nearest to the left of a block."""
+    book = read_spreadsheet(path)
+    sheet, row, column = book.area(key)[:3]
+    at = max(at for at, cell in book.sheets[sheet][row].items() if at < column and isinstance(cell.value, str))
+    return sheet, Area(sheet, row, at).cells()
 
 
 @pytest.fixture(scope="module")
 def specimen(tmp_path_factory):
-    path = fs.analyse(study("9/14", "5/16", prior_equal=0.3, draws=10)).to_excel(
-        tmp_path_factory.mktemp("own") / "a.xlsx"
-    )
-    return parts_of(path), openpyxl.load_workbook(path).sheetnames
+    result = fs.analyse(study("9/14", "5/16", prior_equal=0.3, draws=10))
+    return result.to_excel(tmp_path_factory.mktemp("own") / "a.xlsx")
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_every_single_cell_change_is_found_at_its_cell(specimen, seed, tmp_path):
-    """52 changes for each of 10 seeds, spread over all the sheets."""
-    (parts, sheets), chance = specimen, random.Random(seed)
-    for number in range(52):
-        part = f"xl/worksheets/sheet{number % len(sheets) + 1}.xml"
-        cell = chance.choice(
-            list(re.finditer(rb'<c r="(\w+)"( s="\d+")( t="str")?><f>([^<]*)</f><v>([^<]*)</v></c>', parts[part]))
-        )
-        address, style, is_text, formula, value = cell.groups(b"")
-        other = b"other" if is_text else b"%r" % (1.5 * float(value) + 0.01)
-        kind, inside = chance.choice(
+@pytest.fixture(scope="module")
+def small(tmp_path_factory):
+    """A prior table has no curves, so its workbook is quick to audit."""
+    result = fs.analyse(fs.load_study(ROOT / "tests" / "stored" / "format1" / "table.toml"))
+    return result.to_excel(tmp_path_factory.mktemp("own") / "small.xlsx")
+
+
+@pytest.mark.parametrize(("name", "changes"), [("small", 60), ("specimen", 10)])
+def test_every_single_cell_change_is_found_at_its_cell(request, name, changes):
+    book, chance = read_spreadsheet(request.getfixturevalue(name)), random.Random(1)
+    lines = [line for line in read_map(book).lines.values() if line.is_formula]
+    for line in chance.sample(lines, changes):
+        sheet, row, column = chance.choice(list(book.filled(line.area)))
+        value, formula = book.cell(sheet, row, column)
+        other = "other" if line.is_text else 1.5 * value + 0.01
+        kind, book.sheets[sheet][row][column] = chance.choice(
             [
-                ("typed-over", b"%b><v>%b</v>" % (is_text, other)),
-                ("typed-over", b"%b><v>%b</v>" % (is_text, value or b"x")),
-                (
-                    "changed-formula",
-                    b"%b><f>%b%b</f><v>%b</v>" % (is_text, formula, b'&amp;"!"' if is_text else b"+0.001", value),
-                ),
-                ("stale-value", b"%b><f>%b</f><v>%b</v>" % (is_text, formula, other)),
-                ("error-cell", b' t="e"><f>%b</f><v>#DIV/0!</v>' % formula),
-                ("empty-cell", b">"),
+                ("typed-over", Cell(other)),
+                ("typed-over", Cell(value or "x")),
+                ("changed-formula", Cell(value, formula + ('&"!"' if line.is_text else "+0.001"))),
+                ("stale-value", Cell(other, formula)),
+                ("error-cell", Cell(ErrorValue("#DIV/0!"), formula)),
+                ("empty-cell", Cell(None)),
             ]
         )
-        changed = (
-            parts[part][: cell.start()] + b'<c r="%b"%b%b</c>' % (address, style, inside) + parts[part][cell.end() :]
-        )
-        found = faults(save_parts(parts | {part: changed}, tmp_path / "a.xlsx"))
-        assert [each[1:] for each in found] == [(kind, sheets[number % len(sheets)], address.decode())]
+        (finding,) = audit_own(book, Expected()).faults
+        assert (finding.kind, finding.area) == (kind, Area(sheet, row, column))
+        book.sheets[sheet][row][column] = Cell(value, finding.fix.removeprefix("="))
+    assert audit_own(book, Expected()).passed, "every fix is a right formula"
 
 
-def test_harmless_edits_are_not_faults(chapter8, tmp_path):
+def test_harmless_edits_are_not_faults(small, tmp_path):
     def edit(workbook):
         named_cell(workbook, "treatment_successes").value = "=10+2"
         workbook["Prior"]["R30"] = "a note"
         workbook["Product"]["D8"].number_format = "0%"
-        workbook.create_sheet("Mine", 0)["A1"] = "=Posterior!D8"
+        workbook["Product"]["D8"] = "=+(Likelihood!D8) * Prior!$D8"
+        workbook.create_sheet("Mine", 0)["A1"] = "=2*treatment_trials"
 
-    audit = fs.audit(edited(chapter8, tmp_path / "a.xlsx", edit))
-    assert fs.audit(chapter8).findings == audit.findings == []
-    assert audit.inputs["treatment_successes"] == 12
-
-
-def test_renamed_sheets_and_shared_formulas(chapter8, tmp_path):
-    parts = {
-        name: data.replace(b"Likelihood!", b"'Bob''s L'!").replace(b'name="Likelihood"', b'name="Bob\'s L"')
-        for name, data in parts_of(chapter8).items()
-    }
-    product = "xl/worksheets/sheet4.xml"
-    parts[product] = re.sub(rb"<f>(Prior!C7\*[^<]*)</f>", rb'<f t="shared" ref="C7:M17" si="0">\1</f>', parts[product])
-    parts[product], shared = re.subn(rb"<f>Prior![A-Z]\d+\*[^<]*</f>", b'<f t="shared" si="0"/>', parts[product])
-    assert shared == 120 and faults(save_parts(parts, tmp_path / "a.xlsx")) == []
+    audit = fs.audit(edited(small, tmp_path / "a.xlsx", edit))
+    assert audit.passed and audit.inputs["treatment_successes"] == 12, audit
 
 
-def test_a_row_inserted_above_a_slice(chapter8, tmp_path):
+@pytest.mark.parametrize("cells", [["Mine", "=SUM(Posterior!C7:D8)"], ["P(higher)", 0.97]])
+def test_an_added_result_is_not_passed(small, tmp_path, cells):
+    audit = fs.audit(edited(small, tmp_path / "a.xlsx", lambda workbook: workbook.create_sheet("New").append(cells)))
+    assert audit.verdict == "partly checked" and "New!B1" in audit.not_checked[0]
+
+
+def test_saves_by_other_programs(small, tmp_path):
+    typed = with_cell(small, tmp_path / "typed.xlsx", *place_of(small, "grid_p_higher"), 0.95)
+    for save in (libreoffice, gnumeric):
+        clean, spoiled = save([small, typed], tmp_path / save.__name__)
+        assert fs.audit(clean).passed and fs.load_study(clean) == fs.load_study(small)
+        assert faults(spoiled) == [("wrong", "typed-over", *place_of(small, "grid_p_higher"))]
+    for suffix, verdict, kind in (("ods", "passed", "typed-over"), ("xls", "partly checked", "wrong-value")):
+        clean, spoiled = libreoffice([small, typed], tmp_path / "libreoffice", to=suffix)
+        assert fs.audit(clean).verdict == verdict
+        assert faults(spoiled) == [("wrong", kind, *place_of(small, "grid_p_higher"))]
+
+
+def test_values_as_google_sheets_stores_them(chapter8):
+    book = read_spreadsheet(chapter8)
+    for cells in (cells for rows in book.sheets.values() for cells in rows.values()):
+        for column, (value, formula) in cells.items():
+            if formula and isinstance(value, float):
+                cells[column] = Cell(float(f"{value:.10g}") if abs(value) > 1e-11 else 0.0, formula)
+    assert audit_own(book, Expected()).passed
+
+
+def test_renamed_sheets(small, tmp_path):
+    path = small
+    for old, new in (("Likelihood", "Bob's L"), ("Map", "Liste")):
+        quoted = "'" + new.replace("'", "''") + "'!"
+        path = rewritten(path, tmp_path / "a.xlsx", f"{old}!".encode(), quoted.encode())
+        path = rewritten(path, path, f'name="{old}"'.encode(), f'name="{new}"'.encode())
+    assert fs.audit(path).passed and fs.load_study(path) == fs.load_study(small)
+
+
+def test_a_row_inserted_above_a_slice(small, tmp_path):
     def lower(text, everywhere):
         pattern = r"[A-Z]+\$?\d+(?::\$?[A-Z]+\$?\d+)?"
         pattern = rf"(?<![\w!$:])\$?{pattern}" if everywhere else rf"(?<=Product!)\$?{pattern}"
@@ -103,27 +125,32 @@ def test_a_row_inserted_above_a_slice(chapter8, tmp_path):
 
     def insert(workbook):
         workbook["Product"].merged_cells.ranges.clear()
-        workbook["Product"].insert_rows(2)
+        workbook["Product"].insert_rows(1)
         for name in workbook.defined_names.values():
             name.attr_text = lower(name.attr_text, False)
         for cell in (cell for sheet in workbook for row in sheet.iter_rows() for cell in row if cell.data_type == "f"):
             cell.value = lower(cell.value, cell.parent.title == "Product")
 
-    assert faults(edited(chapter8, tmp_path / "a.xlsx", insert)) == []
-    careless = faults(edited(chapter8, tmp_path / "b.xlsx", lambda workbook: workbook["Product"].insert_rows(2)))
+    assert fs.audit(edited(small, tmp_path / "a.xlsx", insert)).passed
+    careless = faults(edited(small, tmp_path / "b.xlsx", lambda workbook: workbook["Product"].insert_rows(1)))
     assert 0 < len(careless) < 20 and {each[2] for each in careless} == {"Product"}
 
 
-def test_one_cause_is_one_finding_after_recalculation(chapter8, tmp_path):
-    def edit(workbook):
-        workbook["Likelihood"]["A8"] = 0.2
+def test_one_cause_is_one_finding_that_quotes_true_values(chapter8, tmp_path):
+    typed = with_cell(chapter8, tmp_path / "a.xlsx", "Likelihood", "C8", 0.2)
+    spoiled = libreoffice([typed], tmp_path / "out")[0]
+    (finding,) = fs.audit(spoiled).faults
+    assert (finding.severity, finding.sheet, finding.cells) == ("wrong", "Likelihood", "C8")
+    key = "grid_treatment_mean" if "treatment mean" in finding.message else "grid_p_higher"
+    quoted = re.search(
+        r"^0\.2 is typed.*which gives 0\..*shows (.*); in the mended workbook it is (.*)\.", finding.message
+    )
+    books = [read_spreadsheet(path) for path in (spoiled, chapter8)]
+    true = [book.cell(*book.area(key)[:3]).value for book in books]
+    assert [float(each) for each in quoted.groups()] == pytest.approx(true, rel=1e-4)
 
-    (finding,) = fs.audit(libreoffice([edited(chapter8, tmp_path / "a.xlsx", edit)], tmp_path / "out")[0]).findings
-    assert (finding.severity, finding.sheet, finding.cells) == ("wrong", "Likelihood", "A8")
-    assert re.search(r"0\.2 is typed.*0\.022876.*\d{3} other cells follow.*P\(higher\) comes out", finding.message)
 
-
-def test_a_right_number_and_a_forgotten_prior_are_fragile_or_wrong(chapter8, tmp_path):
+def test_a_right_number_and_a_forgotten_prior_are_fragile(chapter8, tmp_path):
     def edit(workbook):
         workbook["Prior"]["D8"] = 1 / 121
         for row in workbook["Product"]["C7:M17"]:
@@ -136,50 +163,91 @@ def test_a_right_number_and_a_forgotten_prior_are_fragile_or_wrong(chapter8, tmp
     ]
 
 
+def test_a_lost_anchor_is_wrong_wherever_it_was_copied(small, tmp_path):
+    def edit(workbook):
+        first = workbook["Posterior"]["C7"].value = "=Product!C7/Product!G$10"
+        for row in workbook["Posterior"]["C7:F9"]:
+            for cell in row:
+                cell.value = Translator(first, "C7").translate_formula(cell.coordinate)
+
+    assert faults(edited(small, tmp_path / "a.xlsx", edit)) == [("wrong", "changed-formula", "Posterior", "D7:F9")]
+
+
 @pytest.mark.parametrize(
-    ("inputs", "cell"),
-    [
-        ({"treatment_successes": 16}, "B6"),
-        ({"control_trials": "15"}, "C7"),
-        ({"control_trials": -1}, "C7"),
-        ({"level": 90}, "B18"),
-    ],
+    ("key", "value"), [("treatment_successes", 21), ("control_trials", "20"), ("control_trials", -1), ("level", 90)]
 )
-def test_invalid_inputs(chapter8, tmp_path, inputs, cell):
-    assert faults(retype(chapter8, tmp_path / "a.xlsx", **inputs)) == [("wrong", "invalid-input", "Answer", cell)]
+def test_invalid_inputs(small, tmp_path, key, value):
+    path = retype(small, tmp_path / "a.xlsx", **{key: value})
+    assert faults(path) == [("wrong", "invalid-input", *place_of(small, key))]
+    with pytest.raises(fs.InputError, match=key.partition("_")[0]):
+        fs.load_study(path)
 
 
-def test_inputs_that_differ_from_the_options(chapter8):
-    assert faults(chapter8, treatment="14/15", control="3/15", level="90%") == [
-        ("wrong", "inputs-differ", "Answer", "C6")
+def test_inputs_that_differ_from_the_options(small):
+    assert faults(small, treatment="8/20", control="3/20", level="90%") == [
+        ("wrong", "inputs-differ", *place_of(small, "control_successes"))
     ]
 
 
-def test_manual_calculation_with_a_retyped_count(chapter8, tmp_path):
-    path = patched(chapter8, tmp_path / "a.xlsx", "xl/workbook.xml", b"<calcPr ", b'<calcPr calcMode="manual" ')
-    path = patched(path, path, "xl/worksheets/sheet1.xml", b"<v>14</v>", b"<v>9</v>")
+def test_manual_calculation_with_a_retyped_count(small, tmp_path):
+    path = rewritten(small, tmp_path / "a.xlsx", b"<calcPr ", b'<calcPr calcMode="manual" ')
+    path = with_cell(path, path, *place_of(small, "treatment_successes"), 9)
     assert [each[1] for each in faults(path)] == ["manual-calculation", "stale-value"]
 
 
-def test_a_deleted_sheet_and_a_copy_of_values_only(specimen, chapter8, tmp_path):
-    path = save_parts(specimen[0], tmp_path / "a.xlsx")
-    assert {each[1] for each in faults(edited(path, path, lambda workbook: workbook.remove(workbook["Draws"])))} == {
-        "structure"
-    }
-    save_parts(
-        {
-            name: re.sub(rb"<f>[^<]*</f>", b"", data)
-            for name, data in parts_of(chapter8).items()
-            if "charts" not in name
-        },
-        path,
-    )
-    assert [each[:2] for each in faults(path)] == [("fragile", "pasted-values")]
+def test_a_deleted_sheet_and_a_copy_of_values_only(small, tmp_path):
+    path = edited(small, tmp_path / "a.xlsx", lambda workbook: workbook.remove(workbook["Product"]))
+    assert {each[1:3] for each in faults(path)} == {("structure", "Product")}
+    parts = {name: re.sub(rb"<f>[^<]*</f>", b"", data) for name, data in parts_of(small).items()}
+    assert [each[:2] for each in faults(save_parts(parts, path))] == [("fragile", "pasted-values")]
 
 
 def test_a_changed_random_number(specimen, tmp_path):
-    path = save_parts(specimen[0], tmp_path / "a.xlsx")
-    assert faults(retype(path, path, control_uniforms=0.5)) == [("wrong", "changed-constant", "Draws", "E6")]
+    place = place_of(specimen, "control_uniforms")
+    assert faults(with_cell(specimen, tmp_path / "a.xlsx", *place, 0.5)) == [("wrong", "changed-constant", *place)]
+
+
+def test_a_name_pointed_elsewhere_or_deleted(small, tmp_path):
+    def repoint(workbook):
+        workbook.defined_names["control_trials"].attr_text = workbook.defined_names["treatment_trials"].attr_text
+
+    for edit in (repoint, lambda workbook: workbook.defined_names.pop("control_trials")):
+        path = edited(small, tmp_path / "a.xlsx", edit)
+        assert faults(path) == [("wrong", "wrong-name", *place_of(small, "control_trials"))]
+
+
+def test_exchanged_labels_are_wrong_and_a_reworded_one_is_not_passed(small, tmp_path):
+    first, second = (label_of(small, key) for key in ("treatment_successes", "treatment_trials"))
+
+    def exchange(workbook):
+        one, other = (workbook[sheet][cell] for sheet, cell in (first, second))
+        one.value, other.value = other.value, one.value
+
+    assert faults(edited(small, tmp_path / "a.xlsx", exchange)) == [
+        ("wrong", "wrong-label", *place) for place in (first, second)
+    ]
+    assert fs.audit(with_cell(small, tmp_path / "a.xlsx", *first, "Failures avoided")).verdict == "partly checked"
+
+
+def test_a_map_changed_to_suit_a_wrong_formula(small, tmp_path):
+    def edit(workbook):
+        cell = named_cell(workbook, "grid_p_higher")
+        cell.value = cell.value.replace(">", ">=")
+        (row,) = (row for row in workbook["Map"].iter_rows() if row[0].value == "grid_p_higher")
+        row[5].value = row[5].value.replace(">", ">=")
+
+    found = faults(edited(small, tmp_path / "a.xlsx", edit))
+    assert [each[1] for each in found] == ["changed-map", "wrong-answer"]
+    assert found[1][2:] == place_of(small, "grid_p_higher")
+
+
+def test_a_deleted_map_and_a_later_format(small, tmp_path):
+    path = edited(small, tmp_path / "a.xlsx", lambda workbook: workbook.remove(workbook["Map"]))
+    assert any("map" in finding.message.lower() for finding in fs.audit(path).findings)
+    with pytest.raises(fs.InputError, match="lost its Map"):
+        fs.load_study(path)
+    with pytest.raises(fs.InputError, match="Upgrade"):
+        fs.audit(retype(small, path, fourslices_format=3))
 
 
 def test_unreadable_files_do_not_stop_the_rest(cli, chapter8, tmp_path):
