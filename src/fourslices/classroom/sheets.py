@@ -4,7 +4,7 @@ from fourslices.classroom.questions import Question
 from fourslices.classroom.students import Student
 from fourslices.handout.example import question
 from fourslices.handout.slices import Slices
-from fourslices.pages.document import Document, Lines, Listing, Part, Section, Text
+from fourslices.pages.document import Cell, Document, Lines, Listing, Matrix, Part, Section, Text
 
 
 def question_sheet(slices: Slices, student: Student, questions: list[Question]) -> Document:
@@ -33,5 +33,11 @@ def key_section(slices: Slices, student: Student, questions: list[Question]) -> 
     answers = tuple((f"{number}. {each.gist}", each.figure) for number, each in enumerate(questions, 1))
     return Section(
         str(student) or "Answers",
-        (Text(opening), slices.key(), Listing(("Question", "Answer"), answers)),
+        (Text(opening), _as_matrix(slices.key()), Listing(("Question", "Answer"), answers)),
     )
+
+
+def _as_matrix(listing: Listing) -> Matrix:
+    """It is typeset in half the time, and a key has one for each student."""
+    header = tuple(Cell(text, ("axis",)) for text in listing.header)
+    return Matrix((header, *(tuple(map(Cell, row)) for row in listing.rows)))
