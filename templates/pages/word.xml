@@ -97,7 +97,8 @@
 <w:p><w:pPr>{% if not loop.last %}<w:keepNext/>{% endif %}<w:tabs><w:tab w:val="right" w:leader="dot" w:pos="10200"/></w:tabs><w:spacing w:before="120"/></w:pPr><w:r><w:tab/></w:r></w:p>
       {% endfor %}
     {% else %}
-      {% call paragraph("Normal", keep) %}{% for chart in part %}<w:r><w:drawing>{{ picture(chart) | safe }}</w:drawing></w:r>{% endfor %}{% endcall %}
+<w:p><w:pPr>{% if keep %}<w:keepNext/>{% endif %}<w:textAlignment w:val="top"/></w:pPr>
+      {% for chart in part %}<w:r><w:drawing>{{ picture(chart) | safe }}</w:drawing></w:r>{% endfor %}</w:p>
     {% endif %}
   {% endfor %}
 {% endfor %}

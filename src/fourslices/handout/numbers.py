@@ -98,9 +98,9 @@ def follows(
     return np.asarray(np.logical_and.reduce([scales[name].rounded(each) == page[name] for name, each in steps.items()]))
 
 
-def best_cells(posterior: Array, exact: Array, count: int) -> list[tuple[int, int]]:
-    """Cells to work by hand: of the most probable, first those whose figures follow exactly."""
-    order = np.argsort(-posterior.round(12), axis=None, kind="stable").tolist()[: count + 5]
+def best_cells(posterior: Array, preferred: Array, count: int) -> list[tuple[int, int]]:
+    """Cells to work by hand: of the most probable, the preferred ones first."""
+    order = np.argsort(-posterior.round(12), axis=None, kind="stable").tolist()[: count + 10]
     worthwhile = posterior >= 0.02 * posterior.max()
-    order.sort(key=lambda at: not (exact.flat[at] and worthwhile.flat[at]))
+    order.sort(key=lambda at: not (preferred.flat[at] and worthwhile.flat[at]))
     return [divmod(at, posterior.shape[1]) for at in order[:count]]

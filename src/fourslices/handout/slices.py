@@ -100,7 +100,9 @@ class Slices:
             redone["prior"] = rows * columns
         exact = follows(shown, self.scales, redone, self.whole["product"].sum(keepdims=True))
         self.is_exact = bool(exact.all())
-        chosen = best_cells(shown["posterior"], exact, exact.size if exact.size <= _ALL_BLANK_UP_TO else 1 + _BLANKS)
+        # Where a constant is taken out, a group's largest likelihood is 1, and multiplying by it shows nothing.
+        instructive = exact & (self.down.likelihood != 1) & (self.across.likelihood != 1)
+        chosen = best_cells(shown["posterior"], instructive, exact.size if exact.size <= _ALL_BLANK_UP_TO else 1 + _BLANKS)
         self.worked, *others = [(self.down.places[row], self.across.places[column]) for row, column in chosen]
         self.blanks = sorted(others)
 
