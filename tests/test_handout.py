@@ -142,7 +142,7 @@ def test_paper_blanks_can_be_filled_from_the_page(name):
     slices = Slices(solution)
     page = as_fragment(Document("", "", slices.to_fill()), default_theme())
     prior, down, across, likelihood, product, posterior = printed_tables(page)
-    blanks = [at for at in np.ndindex(posterior[:-1, :-1].shape) if posterior[at] is None]
+    blanks = [at for at in np.ndindex(posterior.shape) if posterior[at] is None]
     assert len(blanks) == len(slices.blanks) >= 8
     diagonal = np.array([row.xpath("td/@class") for row in lxml.html.fromstring(page).xpath("(//table)[1]/tr[td]")])
     for at in blanks:
@@ -157,7 +157,8 @@ def test_paper_blanks_can_be_filled_from_the_page(name):
             prior[at] = prior[at[0], -1] * prior[-1, at[1]]
         assert likelihood[at] is None and product[at] is None
         product[at] = prior[at] * down[0, at[0]] * across[0, at[1]]
-    total = product[-1, -1] or product[:-1, :-1].sum()
+    figure, power = re.search(r"products add up to ([\d.]+\d)(?: × 10([^.]+))?", page).groups("0")
+    total = Decimal(figure).scaleb(int(power.translate(_LOWERED)))
     true = [solution.values["slice_posterior"][place] for place in slices.blanks]
     assert np.allclose([float(product[at] / total) for at in blanks], true, 0, 1e-3 * max(true))
 

@@ -22,14 +22,20 @@
   else { words }
 }
 
-#let listing(item) = block(breakable: item.rows.len() > 24 or item.word_columns.len() > 1, text(9pt, table(
-  columns: item.header.len(),
-  stroke: (_, y) => (bottom: if y == 0 { 0.6pt + ink } else { 0.3pt + band }),
-  inset: (x: 6pt, y: 3.6pt),
-  align: range(item.header.len()).map(x => if x in item.word_columns { left } else { right }),
-  table.header(..item.header.map(strong)),
-  ..item.rows.flatten(),
-)))
+// A table is laid out three times as fast when its columns' widths are given.
+#let width-of(words, size, ..font) = measure(text(size, weight: "bold", ..font, words)).width
+
+#let listing(item, room) = context {
+  let widths = item.header.zip(item.widest).map(texts => calc.max(..texts.map(it => width-of(it, 9pt))) + 13pt)
+  block(breakable: item.rows.len() > 24 or widths.sum() > room, text(9pt, table(
+    columns: if widths.sum() > room { widths.len() } else { widths },
+    stroke: (bottom: 0.3pt + band, rest: none),
+    inset: (x: 6pt, y: 3.6pt),
+    align: range(widths.len()).map(x => if x in item.word_columns { left } else { right }),
+    table.header(..item.header.map(it => text(weight: "bold", it)), table.hline(stroke: 0.6pt + ink)),
+    ..item.rows.flatten(),
+  )))
+}
 
 #let cell((figure, roles)) = if roles == () { figure } else {
   let body = if "blank" in roles { box(width: 2.2em, stroke: (bottom: dotted), outset: (bottom: 1pt), hide("0")) } else { figure }
@@ -43,11 +49,11 @@
   )
 }
 
-// The largest type that fits, and never under 7 pt. A table is laid out three times as fast when its sizes are given.
+// The largest type that fits, and never under 7 pt.
 #let matrix(item) = context {
   let (rows, columns) = (item.rows.len(), item.widest.len())
   let room = text-width - if item.down == "" { 0pt } else { 11pt }
-  let ems(font) = item.widest.map(it => measure(text(10pt, weight: "bold", ..font, it)).width / 10pt)
+  let ems(font) = item.widest.map(it => width-of(it, 10pt, ..font) / 10pt)
   let spare(size, font) = (room - size * ems(font).sum()) / (2 * columns)
   let tries = ((9.5pt, (:), 4pt), (8.5pt, (:), 2.5pt), (7.5pt, (:), 1.8pt), (7pt, (:), 1.2pt), (7pt, (font: built-in), -1in))
   let (size, font, _) = tries.find(((size, font, gap)) => spare(size, font) >= gap)
@@ -72,13 +78,13 @@
   })
 }
 
-#let part(item) = {
+#let part(item, room) = {
   if item.kind == "Text" { paragraph(item) }
-  else if item.kind == "Listing" { listing(item) }
+  else if item.kind == "Listing" { listing(item, room) }
   else if item.kind == "Matrix" { matrix(item) }
   else if item.kind == "Lines" { for _ in range(item.count) { block(width: 100%, height: 20pt, spacing: 0pt, stroke: (bottom: dotted)) } }
   else if item.kind == "Chart" { image(bytes(item.svg), format: "svg", width: 250pt, alt: item.title) }
-  else { grid(columns: (250pt, 250pt), column-gutter: 10pt, ..(item.left, item.right).map(side => side.map(it => block(part(it))).join())) }
+  else { grid(columns: (250pt, 250pt), column-gutter: 10pt, ..(item.left, item.right).map(side => side.map(it => block(part(it, 250pt))).join())) }
 }
 
 // A sticky block stays on the same page as the next, as far as that is possible.
@@ -86,7 +92,7 @@
   if item.heading != "" { heading(item.heading) } else { v(1.2em, weak: true) }
   for (number, each) in item.parts.enumerate(start: 1) {
     let next = item.parts.at(number, default: none)
-    block(sticky: next != none and (item.together or next.kind == "Lines"), part(each))
+    block(sticky: next != none and (item.together or next.kind == "Lines"), part(each, text-width))
   }
 }
 

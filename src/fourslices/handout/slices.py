@@ -102,7 +102,9 @@ class Slices:
         self.is_exact = bool(exact.all())
         # Where a constant is taken out, a group's largest likelihood is 1, and multiplying by it shows nothing.
         instructive = exact & (self.down.likelihood != 1) & (self.across.likelihood != 1)
-        chosen = best_cells(shown["posterior"], instructive, exact.size if exact.size <= _ALL_BLANK_UP_TO else 1 + _BLANKS)
+        chosen = best_cells(
+            shown["posterior"], instructive, exact.size if exact.size <= _ALL_BLANK_UP_TO else 1 + _BLANKS
+        )
         self.worked, *others = [(self.down.places[row], self.across.places[column]) for row, column in chosen]
         self.blanks = sorted(others)
 
@@ -129,7 +131,7 @@ class Slices:
         )
 
     def section(self, name: str, blank: Collection[Place] = ()) -> Section:
-        """With `blank`, those cells are left for a student, and the margins that would give them away."""
+        """With `blank`, those cells are left for a student, and the margins are left out."""
         if name == "prior" and not (self.is_shared or self.is_weighted):
             blank = ()
         parts: list[Part] = [Text(self._sentence(name))]
@@ -145,6 +147,8 @@ class Slices:
         if outside:
             rows, caption = self._with_likelihoods(rows), "The groups' own likelihoods are in italics."
         parts.append(Matrix(tuple(map(tuple, rows)), self.down.group.label, self.across.group.label, caption))
+        if name == "product" and blank:
+            parts.append(Text(f"The products add up to {self.total}."))
         return Section(tables.SLICE_TITLES[name], tuple(parts))
 
     def _sentence(self, name: str) -> Words:
@@ -201,12 +205,6 @@ class Slices:
 
     def _rows(self, name: str, blank: Collection[Place]) -> list[list[Cell]]:
         scale, whole = self.scales[name], self.whole[name]
-        has_sums = not blank or (name == "prior" and self.is_weighted)
-        # A student who is not shown most of the products cannot be asked to add them all up.
-        has_total = has_sums or (name == "product" and len(blank) + 1 < whole.size)
-
-        def sum_of(numbers: Array, is_given: bool) -> Cell:
-            return Cell(scale.figure(numbers.sum()) if is_given else "", ("sum",))
 
         def cell(place: Place) -> Cell:
             roles: tuple[Role, ...] = ("diagonal",) if self.diagonal[place] else ()
@@ -214,12 +212,16 @@ class Slices:
                 return Cell("", (*roles, "blank"))
             return Cell(scale.figure(whole[place]), (*roles, "worked") if place == self.worked else roles)
 
-        rows = [[Cell(label, ("axis",)) for label in ("", *self.across.labels, "Sum")]]
+        rows = [[Cell(label, ("axis",)) for label in ("", *self.across.labels)]]
         for row, label in zip(self.down.places, self.down.labels, strict=True):
-            body = [cell((row, column)) for column in self.across.places]
-            rows.append([Cell(label, ("axis",)), *body, sum_of(whole[row], has_sums)])
-        sums = [sum_of(whole[:, column], has_sums) for column in self.across.places]
-        return [*rows, [Cell("Sum", ("axis",)), *sums, sum_of(whole, has_total)]]
+            rows.append([Cell(label, ("axis",)), *(cell((row, column)) for column in self.across.places)])
+        if blank and not (name == "prior" and self.is_weighted):
+            return rows
+        right, below = (
+            [Cell("Sum", ("axis",)), *(Cell(scale.figure(each), ("sum",)) for each in sums)]
+            for sums in (whole.sum(1)[self.down.places], [*whole.sum(0)[self.across.places], whole.sum()])
+        )
+        return [*([*row, sum_] for row, sum_ in zip(rows, right, strict=True)), below]
 
     def _with_likelihoods(self, rows: list[list[Cell]]) -> list[list[Cell]]:
         """The chapter's layout, with each group's likelihoods outside its axis."""
@@ -227,7 +229,7 @@ class Slices:
             [Cell(), *(Cell(side.scale.figure(each), ("outside",)) for each in side.likelihood.flat), Cell()]
             for side in (self.down, self.across)
         )
-        return [[Cell(), *top], *([outside, *row] for outside, row in zip(left, rows, strict=True))]
+        return [[Cell(), *top[: len(rows[0])]], *([outside, *row] for outside, row in zip(left, rows, strict=False))]
 
 
 def _is_even(chances: Array) -> bool:

@@ -37,6 +37,11 @@ class Listing:
     word_columns: tuple[int, ...] = (0,)
     """These columns hold words, and are set to the left. The others hold figures."""
 
+    @property
+    def widest(self) -> tuple[str, ...]:
+        """The widest text in each column, below the header."""
+        return tuple(max([row[at] for row in self.rows], key=breadth, default="") for at in range(len(self.header)))
+
 
 Role = Literal["axis", "sum", "outside", "diagonal", "worked", "blank"]
 
