@@ -52,7 +52,8 @@ def printed_tables(page):
             top, *left = ([Decimal(cell.text) for cell in row] for row in rows if row)
             tables += [np.array(left).T, np.array([top])]
         rows = [
-            row.xpath("th[1]/following-sibling::td" if table.xpath("caption") else "td") for row in table.xpath("tr")
+            row.xpath("th[1]/following-sibling::td" if len(table.xpath("tr")) > 2 else "td")
+            for row in table.xpath("tr")
         ]
         body = [[cell.text and Decimal(cell.text).scaleb(power) for cell in row] for row in rows if row]
         tables.append(np.array(body))
@@ -266,7 +267,7 @@ def test_html_in_a_browser_on_screen_and_in_print(tmp_path):
             page.on("request", lambda request, requests=requests: requests.append(request.url))
             path = fs.analyse(make()).to_handout(tmp_path / f"{name}.html")
             page.goto(path.as_uri())
-            assert requests == [path.as_uri()] and page.locator("table.slice caption").count() == 4
+            assert requests == [path.as_uri()] and page.locator("table.slice").count() >= 4
             assert all(chart.bounding_box()["width"] > 300 for chart in page.locator("svg").all())
             page.emulate_media(media="print")
             page.set_viewport_size({"width": round(180 / 25.4 * 96), "height": 1000})

@@ -18,7 +18,7 @@
   let words = item.spans.map(span => styles.at(span.style)(span.text)).join()
   if item.style == "note" { text(9pt, fill: muted, words) }
   else if item.style == "worked" { block(stroke: (left: 2pt + colour("rule")), inset: (left: 7pt, y: 2pt), text(9.5pt, words)) }
-  else if item.style == "answer" { block(fill: band, inset: 9pt, width: 100%, breakable: false, strong(words)) }
+  else if item.style == "answer" { block(fill: band, inset: 9pt, width: text-width, breakable: false, strong(words)) }
   else { words }
 }
 
@@ -98,7 +98,7 @@
 
 #if "section" in data {
   set page(width: auto, height: auto, margin: 6pt, fill: colour("paper"))
-  context block(width: calc.min(text-width, measure(section(data.section)).width + 1pt), section(data.section))
+  context block(width: measure(section(data.section), width: text-width).width + 1pt, section(data.section))
 } else {
   let contents = data.document
   set document(title: contents.title, date: none)

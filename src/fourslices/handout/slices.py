@@ -19,6 +19,8 @@ Place = tuple[int, int]
 
 _MOST_ROWS, _MOST_COLUMNS = 13, 11
 _BLANKS, _ALL_BLANK_UP_TO = 8, 16
+_LETTERS_PER_ROW = 2.5
+"""A longer name does not fit up the side of a table."""
 _ROUNDING = "Every figure is rounded from the exact value, so one that you recompute may differ in its last digit."
 _P = Span("p", "italic")
 LIKELIHOOD = (_P, Span("successes", "raised"), " × (1 − ", _P, ")", Span("failures", "raised"))
@@ -146,7 +148,10 @@ class Slices:
         caption = _multiply(self.scales[name])
         if outside:
             rows, caption = self._with_likelihoods(rows), "The groups' own likelihoods are in italics."
-        parts.append(Matrix(tuple(map(tuple, rows)), self.down.group.label, self.across.group.label, caption))
+        down, across = self.down.group.label, self.across.group.label
+        if len(down) > _LETTERS_PER_ROW * len(rows):
+            down, across, caption = "", "", f"Rows: {down}. Columns: {across}. {caption}".strip()
+        parts.append(Matrix(tuple(map(tuple, rows)), down, across, caption))
         if name == "product" and blank:
             parts.append(Text(f"The products add up to {self.total}."))
         return Section(tables.SLICE_TITLES[name], tuple(parts))

@@ -84,8 +84,8 @@ def draw(chart: Chart) -> Drawing:
 
     if chart.tiles:
         drawing.shapes += _tiles(chart.tiles, x, y)
-    drawing.shapes += [_shape(chart, series, _path(chart, series, x, y)) for series in chart.series]
     _add_axes(drawing, x, y, y_ticks)
+    drawing.shapes += [_shape(chart, series, _path(chart, series, x, y)) for series in chart.series]
     drawing.labels += [
         Label(line, _LINE * number - 1, top + _PLOT_HEIGHT / 2, upright=False) for number, line in enumerate(y_label, 1)
     ]
