@@ -47,7 +47,7 @@ class Input:
         if self.kind == "text":
             fits = isinstance(value, str) and (not self.choices or value.lower() in self.choices)
             return None if fits else f"give {self.expectation if self.choices else 'text, in quotes'}."
-        if isinstance(value, bool) or not isinstance(value, Real):
+        if isinstance(value, bool) or not isinstance(value, int | float | Real):
             return "give a number."
         number = float(value) if -1e300 < value < 1e300 else math.nan  # type: ignore[operator]
         above = number > self.low if self.open_low else number >= self.low
@@ -59,4 +59,4 @@ class Input:
     def _spelled(self, end: float) -> str:
         if self.kind == "level":
             return f"{100 * end:g}%"
-        return f"{end:,.0f}" if abs(end) < 1e15 else f"{end:G}"
+        return f"{end:,.0f}" if abs(end) < 1e15 and end == int(end) else f"{end:G}"

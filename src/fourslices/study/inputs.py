@@ -122,3 +122,54 @@ SUBSET_FROM = Input(
 )
 SUBSET_TO = replace(SUBSET_FROM, name="to", label="To", prompt="The highest proportion in the subset.", default=1.0)
 SEED = Input("seed", "Seed of the stored random numbers", "", "fixed", 1, high=2**32 - 1, whole=True, fixed=True)
+
+PLANNED = Input(
+    "planned",
+    "Planned trials in a group",
+    "The number of trials that each group will have in the end.",
+    "count",
+    high=MAX_TRIALS,
+    whole=True,
+    subject="The planned size",
+)
+BAR = replace(
+    LEVEL,
+    name="bar",
+    label="The bar",
+    prompt="The probability that the study must end over. Type it with its sign, such as 95%.",
+    default=0.95,
+    subject="The bar",
+)
+EFFECT_MEAN = Input(
+    "effect_prior_mean",
+    "Log odds ratio: prior mean",
+    "0 expects no effect, and -0.69 expects the odds to be halved.",
+    low=-10,
+    high=10,
+    subject="The effect prior's mean",
+)
+EFFECT_SD = Input(
+    "effect_prior_sd",
+    "Log odds ratio: prior sd",
+    "0.35 is 95% sure that the odds ratio is within a factor of 2.",
+    low=0.001,
+    high=100,
+    subject="The effect prior's sd",
+)
+BASELINE_MEAN = Input(
+    "baseline_prior_mean",
+    "Mean logit: prior mean",
+    "0 centres the two proportions on a half.",
+    default=0.0,
+    low=-20,
+    high=20,
+    subject="The baseline prior's mean",
+)
+BASELINE_SD = replace(
+    EFFECT_SD,
+    name="baseline_prior_sd",
+    label="Mean logit: prior sd",
+    prompt="10 is vague, and JASP uses 1.",
+    default=10.0,
+    subject="The baseline prior's sd",
+)
