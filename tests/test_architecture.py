@@ -14,6 +14,7 @@ FLOW = [
     "bayes",
     "results",
     "priors",
+    "parts",
     "model",
     "report",
     "xlsx",

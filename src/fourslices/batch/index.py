@@ -4,7 +4,7 @@ import numpy as np
 
 from fourslices.batch.summarise import Row
 from fourslices.formula.expression import Block
-from fourslices.report.plots import Plot, Series
+from fourslices.results.exhibit import Plot, Series
 from fourslices.xlsx.listing import FIRST_ROW, Column, listing
 from fourslices.xlsx.sheet import Area, Book, Sheet
 
@@ -84,14 +84,16 @@ def _forest(rows: list[Row]) -> Sheet:
     )
     position = np.arange(1.0, len(plotted) + 1)[:, None]
     columns = {"mean": mean, "low": low, "high": high, "below": mean - low, "above": high - mean, "row": position}
+    blocks = {}
     for column, (key, numbers) in enumerate(columns.items(), 3):
         kind = "count" if key == "row" else "amount"
-        sheet.put(FIRST_ROW + 1, column, Block(f"forest_{key}", "", kind, (len(plotted), 1), constant=numbers))
+        blocks[key] = Block(f"forest_{key}", "", kind, (len(plotted), 1), constant=numbers)
+        sheet.put(FIRST_ROW + 1, column, blocks[key])
     for at, row in enumerate(plotted, FIRST_ROW + 1):
         sheet.text(at, 1, row["study"], "axis_name")
     sheet.heights |= dict.fromkeys(range(FIRST_ROW, FIRST_ROW + len(plotted) + 3), 18)
-    series = Series("forest_mean", "forest_row", "dots", whiskers=("forest_below", "forest_above"))
+    series = Series(blocks["mean"], blocks["row"], "dots", whiskers=(blocks["below"], blocks["above"]))
     # The axis is scaled to the points and not to their whiskers, so the ends are plotted too.
-    ends = (Series(f"forest_{end}", "forest_row", "dots") for end in ("low", "high"))
+    ends = (Series(blocks[end], blocks["row"], "dots") for end in ("low", "high"))
     sheet.charts.append((Plot("", "", "", (series, *ends)), Area(sheet.name, FIRST_ROW, 2, len(plotted) + 3, 1)))
     return sheet

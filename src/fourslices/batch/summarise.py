@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from fourslices.model.inputs import design_of
+from fourslices.model.design import design_of
 from fourslices.model.solve import refusals, solve_many
 from fourslices.report.summary import SINGLE, summaries
 from fourslices.sources.comparisons import Comparison
@@ -33,7 +33,9 @@ def summarise(comparisons: Sequence[Comparison]) -> list[Row]:
     for at, study in studies.items():
         alike[design_of(study, study.points or 0)].append(at)
     for places in alike.values():
-        for lot, _, values in solve_many([studies[at] for at in places]):
-            for at, results, refusal in zip(lot, summaries(values, len(lot)), refusals(values), strict=True):
+        for lot, model, values in solve_many([studies[at] for at in places]):
+            for at, results, refusal in zip(
+                lot, summaries(values, len(lot)), refusals(model, values, len(lot)), strict=True
+            ):
                 rows[places[at]] = row_of(comparisons[places[at]], results, refusal)
     return rows

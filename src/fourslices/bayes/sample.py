@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from fourslices.formula.expression import Block
-from fourslices.formula.scope import Scope
+from fourslices.formula.scope import Scope, Stage
 from fourslices.study import inputs
 
 
@@ -21,15 +21,35 @@ class Sample:
     trials: Block
     counts: Counts
     pooled: Counts
-    """All the data that the prior is updated by: these counts, and any earlier ones."""
+    """All the data that update the first prior: these counts, and any earlier ones."""
     earlier: Counts | None = None
+    """An earlier study's counts, after their discount."""
 
     def titled(self, title: str) -> str:
         return f"{self.role.title()}: {title[0].lower()}{title[1:]}" if self.role else title
 
 
-def typed_sample(scope: Scope, role: str) -> Sample:
+def typed_sample(scope: Scope, role: str, discount: Block | None = None) -> Sample:
+    """With a discount, the group has earlier counts too."""
     own = scope.within(role)
     label, successes, trials = (own.input(each) for each in (inputs.LABEL, inputs.SUCCESSES, inputs.TRIALS))
     counts = Counts(successes, own.add("failures", "Failures", trials - successes, "count", named=True))
-    return Sample(role, label, trials, counts, counts)
+    _check_order(own, "counts", f"{role} counts".strip(), successes, trials)
+    if discount is None:
+        return Sample(role, label, trials, counts, counts)
+    had, tried = own.input(inputs.EARLIER_SUCCESSES), own.input(inputs.EARLIER_TRIALS)
+    _check_order(own, "earlier_counts", " ".join(f"earlier {role} counts".split()), had, tried)
+    earlier = Counts(
+        own.add("weighted_successes", f"Earlier {role} successes, weighted", discount * had, named=True),
+        own.add("weighted_failures", "... and failures", discount * (tried - had), named=True),
+    )
+    pooled = Counts(
+        own.add("pooled_successes", "Successes in both studies", successes + earlier.successes),
+        own.add("pooled_failures", "Failures in both studies", counts.failures + earlier.failures),
+    )
+    return Sample(role, label, trials, counts, pooled, earlier)
+
+
+def _check_order(scope: Scope, name: str, subject: str, successes: Block, trials: Block) -> None:
+    message = f"The {subject} have more successes than trials. Change one of them."
+    scope.check(name, f"The {subject} are in order", successes <= trials, message, Stage.SETTINGS)

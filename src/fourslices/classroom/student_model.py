@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fourslices.bayes.axes import Axes, Axis
-from fourslices.bayes.likelihood import group_likelihood, log_likelihood, textbook
+from fourslices.bayes.likelihood import log_likelihood, safe_likelihood, textbook
 from fourslices.bayes.sample import Sample, typed_sample
 from fourslices.bayes.slices import FourSlices, four_slices
 from fourslices.classroom.key import Counts, Models
@@ -74,17 +73,14 @@ def student_model(models: Models, *, plain: bool) -> StudentModel:
     else:
         how["likelihood"] = "These counts are awkward for p^successes × (1 − p)^failures, so that is given for you."
         factors["likelihood"] = tuple(
-            group_likelihood(scope.within(each.role), p, each.counts).values for each, p in pairs
+            scope.within(each.role).add(
+                "likelihood", "", safe_likelihood(scope.within(each.role), p, each.counts).formula
+            )
+            for each, p in pairs
         )
         likelihood = _product(factors["likelihood"])
 
-    # Only the axes' values matter here. Adding 0 × a cell of each would spoil the formula that a student copies.
-    unused = axes[0]
-    grid = Axes(
-        tuple(Axis(role, axis, unused, unused, unused) for role, axis in zip(roles, axes, strict=True)), *[unused] * 5
-    )
-    prior_cells.shape = (prior.shape[0], prior.shape[1])
-    return StudentModel(samples, axes, four_slices(scope, grid, prior_cells, likelihood), factors, weights, how)
+    return StudentModel(samples, axes, four_slices(scope, prior_cells, likelihood), factors, weights, how)
 
 
 def _product(factors: tuple[Expr, ...]) -> Expr:

@@ -1,7 +1,9 @@
 """The commands for one study: build, show and new."""
 
-import sys
+import re
+import shutil
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -16,23 +18,55 @@ from fourslices.cli.common import (
     theme_option,
 )
 from fourslices.cli.output import print_json, tell
-from fourslices.cli.study_options import StudyOptions, with_study_options
+from fourslices.cli.study_options import StudyOptions, TopicCommand, with_study_options
+from fourslices.errors import InputError
+
+if TYPE_CHECKING:
+    from fourslices.study.spec import Study
+
+extra_argument = click.argument("extra", nargs=-1, metavar="")
 
 
-@click.command(epilog=STUDIES)
+def _study(options: StudyOptions, source: str | None, extra: tuple[str, ...]) -> "Study":
+    """Counts may stand in place of STUDY: two for the treatment and the control, or one."""
+    words = [word for word in (source, *extra) if word]
+    if words and len(words) <= 2 and all(re.fullmatch(r"[\d,]+/[\d,]+", word) for word in words):
+        roles = ("treatment", "control") if len(words) == 2 else ("counts",)
+        options.refuse("treatment", "control", "counts", why=f"and {' '.join(words)} both give counts: use one.")
+        options, source = StudyOptions(options.given | dict(zip(roles, words, strict=True))), None
+    elif extra:
+        raise InputError(
+            f"{extra[0]!r} is one word too many. Give one STUDY, or counts as in --treatment 14/15 --control 2/15."
+        )
+    study = options.study(source)
+    if not study.draws:
+        options.refuse("seed", why="is for a simulation: add --draws N, or leave it out.")
+    return study
+
+
+@click.command(cls=TopicCommand, epilog=STUDIES)
 @study_argument
-@click.option("--layout", metavar="sheets|stacked", default="sheets", help="A sheet for each slice, or all down one.")
+@extra_argument
+@click.option("--plain", is_flag=True, help="Only the chapter's calculation, in its own formulas, on one sheet.")
+@click.option("--layout", metavar="sheets|stacked", help="A sheet for each slice, or all down one.")
 @output_option
 @theme_option
 @force_option
 @with_study_options
 def build(
-    options: StudyOptions, study: str | None, layout: str, output: Path | None, theme: Path | None, force: bool
+    options: StudyOptions,
+    study: str | None,
+    extra: tuple[str, ...],
+    plain: bool,
+    layout: str | None,
+    output: Path | None,
+    theme: Path | None,
+    force: bool,
 ) -> None:
     """Write a workbook of live formulas.
 
     \b
-    fourslices build
+    fourslices build --plain
     fourslices build --treatment 38/55 --control 17/52 -o trial.xlsx
     fourslices build --data visits.csv --treatment-label B --control-label A
     """
@@ -40,40 +74,41 @@ def build(
     from fourslices.report.theme import load_theme
     from fourslices.workbook.write import write_workbook
 
-    solution = solve(options.study(study))
-    path = write_workbook(
-        solution, output or OUTPUT / f"{solution.study.stem}.xlsx", load_theme(theme), layout=layout, force=force
-    )
-    print(solution.values.item("answer"), solution.values.item("caution"))
+    if plain:
+        options.refuse("draws", why="needs the full workbook: leave it out, or --plain.")
+    solution = solve(_study(options, study, extra), plain=plain)
+    name = f"{solution.study.stem}-plain" if plain else solution.study.stem
+    path = write_workbook(solution, output or OUTPUT / f"{name}.xlsx", load_theme(theme), layout=layout, force=force)
+    front = solution.model.front
+    print(solution.values.item(front.answer), solution.values.item(front.caution))
     tell(f"Wrote {path}")
 
 
-@click.command(epilog=STUDIES)
+@click.command(cls=TopicCommand, epilog=STUDIES)
 @study_argument
+@extra_argument
 @json_option
 @with_study_options
-def show(options: StudyOptions, study: str | None, json: bool) -> None:
-    """Print the four slices and the answer.
+def show(options: StudyOptions, study: str | None, extra: tuple[str, ...], json: bool) -> None:
+    """Print the answer and the four slices.
 
     \b
+    fourslices show 14/15 2/15
     fourslices show topic21
     fourslices show output/chapter8.xlsx --json
     """
     from fourslices.model.solve import solve
     from fourslices.report.summary import everything
+    from fourslices.report.terminal import as_text
 
-    solution = solve(options.study(study))
+    solution = solve(_study(options, study, extra))
     if json:
         print_json(everything(solution.values))
     else:
-        from rich.console import Console
-
-        from fourslices.report.terminal import print_solution
-
-        print_solution(solution, Console(width=None if sys.stdout.isatty() else 200, highlight=False))
+        print(as_text(solution, max(shutil.get_terminal_size().columns, 40)))
 
 
-@click.command(epilog=STUDIES)
+@click.command(cls=TopicCommand, epilog=STUDIES)
 @click.argument("file", metavar="FILE.toml", type=PATH)
 @study_argument
 @force_option

@@ -7,7 +7,7 @@ leading axes hold many studies at once.
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -33,6 +33,9 @@ _GIVEN = itertools.count()
 class Expr:
     """`form` is the formula with a {} for each argument, and `meaning` computes it from their values."""
 
+    may_be_blank = False
+    """It may give "" in place of a number, which computes as NaN."""
+
     def __init__(
         self,
         form: str,
@@ -57,6 +60,10 @@ class Expr:
         """The blocks that this reads directly."""
         for argument in self.arguments:
             yield from argument.blocks()
+
+    def filling(self, shape: Shape) -> Expr:
+        """The same formula in every cell of this shape."""
+        return self if self.shape == shape else Expr("{}", np.asarray, self, rank=self.rank, shape=shape)
 
     def __bool__(self) -> bool:
         raise TypeError("an expression has no truth value: use IF")
@@ -129,6 +136,7 @@ class Block(Expr):
     ) -> None:
         super().__init__("", np.asarray, shape=shape)
         self.declared, self.named = declared, named
+        self.may_be_blank = source is not None and source.may_be_blank
         self.key, self.label, self.kind, self.source, self.constant = key, label, kind, source, constant
 
     @property
@@ -137,6 +145,10 @@ class Block(Expr):
 
     def formula(self, refer: Refer, span: Span = CELL) -> str:
         return refer(self, span)
+
+    def __bool__(self) -> bool:
+        """So that `if block` can ask whether a study has it."""
+        return True
 
     def compute(self, values: Values) -> Any:
         return values.of(self)
@@ -155,16 +167,20 @@ class Values:
         self.blocks, self.given = blocks, given
         self._known: dict[str, Array] = {}
 
-    def __getitem__(self, block: Block | str) -> Array:
-        """A block's value. A public result may also be asked for by its name."""
+    def __getitem__(self, wanted: Expr | str) -> Array:
+        """The value of a block or any expression. A public result may also be asked for by its name."""
         with np.errstate(all="ignore"):
-            return self.of(self.blocks[block] if isinstance(block, str) else block)
+            return np.asarray((self.blocks[wanted] if isinstance(wanted, str) else wanted).compute(self))
 
     def __contains__(self, key: object) -> bool:
         return key in self.blocks
 
-    def item(self, block: Block | str) -> Any:
-        return self[block].item()
+    def item(self, wanted: Expr | str) -> Any:
+        return self[wanted].item()
+
+    def known(self, keys: Iterable[str]) -> dict[str, Array]:
+        """The values of those blocks that have been computed so far."""
+        return {key: self._known[key] for key in keys if key in self._known}
 
     def of(self, block: Block) -> Array:
         value = self._known.get(block.key)

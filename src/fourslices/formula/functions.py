@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from fourslices.formula.expression import CELL, JOIN, WHOLE, Array, Block, Expr, Span, Term, operator, term
+from fourslices.formula.expression import ATOM, CELL, JOIN, WHOLE, Array, Block, Expr, Span, Term, Values, term
 
 
 def _function(name: str, meaning: Callable[..., Any]) -> Callable[..., Expr]:
@@ -44,6 +44,24 @@ def _as_text(value: object) -> str:
     return value if isinstance(value, str) else f"{value:.15G}"
 
 
+class Choice(Expr):
+    """As in a spreadsheet, a branch that no cell takes is not computed."""
+
+    def __init__(self, test: Expr, yes: Term, no: Term) -> None:
+        super().__init__("IF({},{},{})", np.where, test, yes, no)
+
+    def compute(self, values: Values) -> Any:
+        test, yes, no = self.arguments
+        taken = np.asarray(test.compute(values) != 0)
+        if (count := np.count_nonzero(taken)) in (0, taken.size):
+            return (yes if count else no).compute(values)
+        return np.where(taken, yes.compute(values), no.compute(values))
+
+
+def IF(test: Expr, yes: Term, no: Term) -> Expr:
+    return Choice(test, yes, no)
+
+
 ABS = _function("ABS", np.abs)
 AND = _function("AND", _fold(lambda x, y: ((x != 0) & (y != 0)).astype(float)))
 ASIN = _function("ASIN", np.arcsin)
@@ -54,9 +72,7 @@ COS = _function("COS", np.cos)
 COUNT = _function("COUNT", lambda *cells: sum(np.isfinite(cell).astype(float) for cell in cells))
 COUNTA = _function("COUNTA", lambda *cells: sum((~np.isnan(cell)).astype(float) for cell in cells))
 EXP = _function("EXP", np.exp)
-FIXED = _function("FIXED", lambda x, digits, _: np.frompyfunc(fixed, 2, 1)(x, digits))
 GAMMALN = _function("GAMMALN", lambda x: special.gammaln(_positive(x)))
-IF = _function("IF", lambda test, yes, no: np.where(test != 0, yes, no))
 INT = _function("INT", np.floor)
 ISNUMBER = _function("ISNUMBER", lambda x: np.isfinite(x).astype(float))
 LN = _function("LN", lambda x: np.log(_positive(x)))
@@ -76,8 +92,75 @@ SQRT = _function("SQRT", np.sqrt)
 
 
 def join(*parts: Term) -> Expr:
-    glue = np.frompyfunc(lambda left, right: _as_text(left) + _as_text(right), 2, 1)
-    return functools.reduce(lambda left, right: operator(left, "&", right, glue, JOIN), map(term, parts))
+    terms = [term(part) for part in parts]
+    glue = np.frompyfunc(lambda *each: "".join(map(_as_text, each)), len(terms), 1)
+    return Expr("&".join("({})" if each.rank < JOIN else "{}" for each in terms), glue, *terms, rank=JOIN)
+
+
+def written(x: Term, digits: Term) -> Expr:
+    """A number as text, to so many decimals. Unlike TEXT, this reads the same in every locale."""
+    spell = np.frompyfunc(lambda value, places: f"{value + 0:.{int(places) if 0 <= places < 20 else 0}f}", 2, 1)
+    return Expr("FIXED({},{},1)", spell, ROUND(x, digits), digits)
+
+
+def blank_unless(test: Expr, value: Term) -> Expr:
+    """A result that is there only when its question is asked. What reads it must first ask ISNUMBER."""
+    result = IF(test, value, Expr('""', lambda: np.float64(np.nan), rank=ATOM))
+    result.may_be_blank = True
+    return result
+
+
+def all_numbers(*cells: Expr) -> Expr:
+    return AND(*map(ISNUMBER, cells)) if len(cells) > 1 else ISNUMBER(cells[0])
+
+
+def product_of(*factors: Expr) -> Expr:
+    return functools.reduce(Expr.__mul__, factors)
+
+
+def sum_of(*terms: Expr) -> Expr:
+    return functools.reduce(Expr.__add__, terms)
+
+
+def chance_of_difference(rows: Block, columns: Block, weights: Block, values: Block, tie: float) -> Expr:
+    """For each of some ascending values, the weight of the cells whose row minus column is within `tie` of it."""
+
+    def meaning(row: Array, column: Array, weight: Array, value: Array) -> Array:
+        places = np.searchsorted(value.ravel(), (row - column).ravel() - tie)
+        flat = weight.reshape(-1, places.size)
+        sums = [np.bincount(places, each, value.size) for each in flat]
+        return np.reshape(sums, weight.shape[:-2] + values.shape)
+
+    form = f"SUMPRODUCT(({{0}}-{{1}}>{{3}}-{tie:G})*({{0}}-{{1}}<{{3}}+{tie:G})*{{2}})"
+    return Expr(form, meaning, rows, columns, weights, values, shape=values.shape, spans=(WHOLE, WHOLE, WHOLE, CELL))
+
+
+def weight_of_larger(column: Block, factor: float) -> Expr:
+    """For each row, the sum of the cells that are over `factor` times its own."""
+
+    def meaning(cells: Array, own: Array) -> Array:
+        return np.asarray(((cells.mT > own * factor) * cells.mT).sum(-1, keepdims=True))
+
+    return Expr(f"SUMPRODUCT(({{0}}>{{1}}*{factor!r})*{{0}})", meaning, column, column, spans=(WHOLE, CELL))
+
+
+def turn_among_equals(keys: Block, numbers: Block) -> Expr:
+    """For each row, how many rows up to and including it have its key. `numbers` ascends."""
+
+    def meaning(key: Array, _: Array, number: Array, __: Array) -> Array:
+        return np.asarray(((key.mT == key) & (number.mT <= number)).sum(-1, keepdims=True))
+
+    form = "SUMPRODUCT(({}={})*({}<={}))"
+    return Expr(form, meaning, keys, keys, numbers, numbers, spans=(WHOLE, CELL, WHOLE, CELL))
+
+
+def rows_at(column: Block, numbers: Block) -> Expr:
+    """The rows of a column that `numbers` names, counted from 1."""
+
+    def meaning(cells: Array, at: Array) -> Array:
+        return cells[..., at.ravel().astype(int) - 1, :]
+
+    return Expr("INDEX({},{},1)", meaning, column, numbers, shape=numbers.shape, spans=(WHOLE, CELL))
 
 
 def flag(test: Expr) -> Expr:
@@ -108,11 +191,11 @@ def column_sums(x: Expr) -> Expr:
 
 
 def largest(x: Block) -> Expr:
-    return _over("MAX", np.max, x)
+    return _over("MAX", np.fmax.reduce if x.may_be_blank else np.max, x)
 
 
 def smallest(x: Block) -> Expr:
-    return _over("MIN", np.min, x)
+    return _over("MIN", np.fmin.reduce if x.may_be_blank else np.min, x)
 
 
 def average(x: Block) -> Expr:

@@ -22,6 +22,8 @@ class Input:
     optional: bool = False
     """It may be left empty."""
     choices: tuple[str, ...] = ()
+    choices_from: str = ""
+    """The name of a column on the same sheet, whose cells after the first are the choices."""
     subject: str = ""
     """What a message calls it, with {} for its owner. Inputs with one subject share a check."""
     advice: str = ""

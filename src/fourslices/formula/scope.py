@@ -24,8 +24,10 @@ class Stage(IntEnum):
 
     INPUTS = 0
     SETTINGS = 1
-    RANGE = 2
-    SUMS = 3
+    GRID = 2
+    RANGE = 3
+    PRODUCTS = 4
+    SUMS = 5
 
 
 @dataclass(frozen=True, eq=False)

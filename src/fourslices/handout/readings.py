@@ -6,7 +6,7 @@ from fourslices.formula.expression import Values
 from fourslices.formula.functions import fixed
 from fourslices.handout.charts import chart_of, heat_map
 from fourslices.handout.slices import Side, Slices
-from fourslices.model.inputs import SUBSET
+from fourslices.model.cells import SUBSET
 from fourslices.pages.document import Beside, Listing, Part, Section, Text
 from fourslices.report import excerpt, plots, tables
 from fourslices.report.figures import show

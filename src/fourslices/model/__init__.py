@@ -1,1 +1,1 @@
-"""The calculation, written once: it gives both the numbers and the spreadsheet formulas."""
+"""The whole calculation for a study: its parts put together, and evaluated."""

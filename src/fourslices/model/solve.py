@@ -1,68 +1,23 @@
-"""Put the model together, size the automatic grid, and evaluate studies."""
+"""Size the automatic grid, and evaluate studies."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from fourslices.bayes.axes import COARSE, following_axes
-from fourslices.bayes.likelihood import group_likelihood
-from fourslices.bayes.sample import typed_sample
-from fourslices.bayes.slices import SLICES, four_slices
+from fourslices.bayes.axes import COARSE
 from fourslices.errors import InputError
 from fourslices.formula.expression import Array, Values
-from fourslices.formula.functions import LOWER, flag, join
-from fourslices.model.blocks import Design, Model
-from fourslices.model.checks import add_checks
-from fourslices.model.inputs import design_of, inputs_of
-from fourslices.model.simulation import add_simulation
-from fourslices.model.wording import add_wording
-from fourslices.priors.beta import BetaPrior
-from fourslices.priors.table import TablePrior
-from fourslices.priors.testing import TestingPrior
-from fourslices.results.difference import read_grid
-from fourslices.results.reading import Settings
-from fourslices.study import inputs as declared
-from fourslices.study.spec import GROUPS, Study
+from fourslices.model.assemble import Model, model_of
+from fourslices.model.cells import cells_of
+from fourslices.model.design import design_of, plain_design
+from fourslices.study.spec import Study
 
 _POINTS = (11, 21, 41, 81)
+_PLAIN_POINTS = (11, 21, 51, 101)
 _CLOSE_ENOUGH = 0.015
 _CELLS_AT_ONCE = 1_000_000
-
-
-@lru_cache(maxsize=16)
-def model_of(design: Design) -> Model:
-    m = Model(design)
-    scope = m.scope.section("Inputs", "")
-    scope.input(declared.TITLE), scope.input(declared.SOURCE)
-    samples = tuple(typed_sample(scope, role) for role in GROUPS)
-    lower = scope.add(
-        "prefers_lower", "Lower is better (1 = yes)", flag(LOWER(scope.input(declared.LOWER_IS_BETTER)).equals("yes"))
-    )
-    margin = None if design.prior == "table" else scope.input(declared.MARGIN)
-    settings = Settings(scope.input(declared.LEVEL), scope.input(declared.THRESHOLD), margin, lower)
-    prior = {"beta": BetaPrior, "testing": TestingPrior, "table": TablePrior}[design.prior](scope, samples)
-    axes = following_axes(
-        scope, samples, prior.posteriors, (design.rows, design.columns), diagonal=prior.needs_diagonal
-    )
-    scope = scope.section("The likelihoods", "They are worked in logs, so that large samples do not round to 0.")
-    rows, columns = (
-        group_likelihood(scope.within(each.role), p, each.counts) for each, p in zip(samples, axes.values, strict=True)
-    )
-    scope.add("likelihood_log_scale", "Log of the factor taken out", rows.log_scale + columns.log_scale)
-    slices = four_slices(scope, axes, prior.cells(axes), rows.values * columns.values)
-    for name in SLICES:
-        heading = join("Down the rows: ", samples[0].label, ".  Across the columns: ", samples[1].label, ".")
-        scope.text(f"{name}_heading", "Heading", heading)
-    read_grid(scope, axes, slices.posterior, settings)
-    prior.curves(settings)
-    if design.draws:
-        add_simulation(m)
-    add_checks(m)
-    add_wording(m)
-    return m
 
 
 @dataclass(frozen=True)
@@ -72,16 +27,33 @@ class Solution:
     values: Values
 
 
-def solve(study: Study) -> Solution:
-    _, model, values = next(solve_many([study]))
-    if refusal := refusals(values)[0]:
-        raise InputError(f"treatment {study.treatment} and control {study.control} have no answer. {refusal}")
+def solve(study: Study, *, plain: bool = False) -> Solution:
+    """A plain solution has only the chapter's calculation, on a grid that is fixed."""
+    model, values = _solve_plainly(study) if plain else next(solve_many([study]))[1:]
+    if refusal := refusals(model, values)[0]:
+        counts = " and ".join(f"{role or 'the counts'} {group}" for role, group in study.groups.items())
+        raise InputError(f"{counts} have no answer. {refusal}")
     return Solution(study, model, values)
 
 
-def refusals(values: Values) -> list[str]:
+def refusals(model: Model, values: Values, studies: int = 1) -> list[str]:
     """For each study, the messages of the checks that it fails."""
-    return [message.strip() for message in values["check_messages"].ravel()]
+    return [message.strip() for message in np.broadcast_to(values[model.checks.messages].ravel(), studies)]
+
+
+def _solve_plainly(study: Study) -> tuple[Model, Values]:
+    """The fewest points that are fine enough, unless more would outgrow the formulas."""
+    best = None
+    for points in (study.points,) if study.points else _PLAIN_POINTS:
+        model = model_of(plain_design(study, points))
+        values = Values(model.blocks, cells_of(study, model.design))
+        passes = not values.item(model.checks.failed)
+        if best is None or passes:
+            best = model, values
+        if passes and not values.item(model.evidence.fit.is_coarse):
+            break
+    assert best is not None
+    return best
 
 
 def solve_many(studies: Sequence[Study]) -> Iterator[tuple[list[int], Model, Values]]:
@@ -90,51 +62,70 @@ def solve_many(studies: Sequence[Study]) -> Iterator[tuple[list[int], Model, Val
     An automatic grid gets the fewest points that draw the posterior well.
     """
     first = studies[0]
-    automatic = first.points is None and not (first.treatment.grid and first.control.grid)
+    automatic = first.points is None and not all(group.grid for group in first.groups.values())
     candidates = _POINTS if automatic else (first.points or 0,)
-    inputs = [inputs_of(study) for study in studies]
-    known: list[dict[str, Any]] = [{} for _ in studies]
-    waiting = list(range(len(studies)))
+    model = model_of(design_of(first, candidates[0]))
+    lots = [(np.arange(len(studies)), _stacked(model, [cells_of(study, model.design) for study in studies]))]
     for points in candidates:
         model = model_of(design_of(first, points))
-        size = max(1, _CELLS_AT_ONCE // (model.design.rows * model.design.columns))
-        lots, waiting = [waiting[at : at + size] for at in range(0, len(waiting), size)], []
-        for lot in lots:
-            values = _evaluate(model, [inputs[at] | known[at] for at in lot])
-            good = np.ones(len(lot), bool) if points == candidates[-1] else _drawn_well(values).ravel()
+        size = max(1, _CELLS_AT_ONCE // int(np.prod(model.design.points)))
+        cut = [
+            (places[at : at + size], _taken(given, slice(at, at + size)))
+            for places, given in lots
+            for at in range(0, len(places), size)
+        ]
+        lots = []
+        for places, given in cut:
+            values = Values(model.blocks, given)
+            good = np.ones(len(places), bool) if points == candidates[-1] else _drawn_well(model, values, len(places))
             if not good.all():
-                # The curves do not depend on the grid, so the next size need not integrate them again.
-                for at, above in zip(lot, values["question_above"].reshape(len(lot), 1, -1), strict=True):
-                    known[at] = {"question_above": above}
-                waiting += [at for at, fine in zip(lot, good, strict=True) if not fine]
-                lot = [at for at, fine in zip(lot, good, strict=True) if fine]
-                values = _evaluate(model, [inputs[at] | known[at] for at in lot]) if lot else values
-            if lot:
-                yield lot, model, values
+                # The curves do not depend on the grid, so they need not be worked out again.
+                given |= values.known(model.gridless)
+                lots.append((places[~good], _taken(given, ~good)))
+                places, values = places[good], Values(model.blocks, _taken(given, good) if good.any() else {})
+            if len(places):
+                yield places.tolist(), model, values
 
 
-def _evaluate(model: Model, inputs: list[dict[str, Any]]) -> Values:
-    if len(inputs) == 1:
-        return Values(model.blocks, inputs[0])
-    stacked = {
-        key: np.array([each[key] for each in inputs], object if model[key].kind == "text" else float).reshape(
-            -1, *model[key].shape
-        )
-        for key in inputs[0]
-        if key in model
+def _stacked(model: Model, cells: list[dict[str, Any]]) -> dict[str, Any]:
+    """An input that differs between the studies gets a leading axis."""
+    stacked = dict(cells[0])
+    for key, block in model.blocks.items() if len(cells) > 1 else ():
+        if block.is_input:
+            column = np.array([each[key] for each in cells], object if block.kind == "text" else float)
+            if not np.array_equal(column, np.broadcast_to(column[:1], column.shape), equal_nan=block.kind != "text"):
+                stacked[key] = column.reshape(-1, *block.shape)
+    return stacked
+
+
+def _taken(given: dict[str, Any], which: Any) -> dict[str, Any]:
+    return {
+        key: value[which] if isinstance(value, np.ndarray) and value.ndim == 3 else value
+        for key, value in given.items()
     }
-    return Values(model.blocks, stacked)
 
 
-def weighted_p_higher(values: Values) -> Array:
+def weighted_p_higher(model: Model, values: Values) -> Array:
     """The grid's P(higher), with each cell spread over one step, which is what the curves should be compared with."""
-    lead = (values["treatment_grid"] - values["control_grid"]) / values["larger_step"]
-    return np.asarray((np.clip(lead + 0.5, 0, 1) * values["slice_posterior"]).sum((-2, -1), keepdims=True))
+    other = model.evidence.settings.above if len(model.samples) == 1 else model.axes.values[1]
+    assert other is not None
+    lead = (values[model.axes.values[0]] - values[other]) / values[model.axes.larger_step]
+    return np.asarray((np.clip(lead + 0.5, 0, 1) * values[model.slices.posterior.cells]).sum((-2, -1), keepdims=True))
 
 
-def _drawn_well(values: Values) -> Array:
-    # A testing prior's grid leaves the curves' own mass off the diagonal, and more points shrink that only slowly.
-    allowed = 0.05 if "prior_equal" in values else _CLOSE_ENOUGH
-    close = abs(weighted_p_higher(values) - values["curves_p_ahead"]) <= allowed
-    fine = values["larger_step"] <= COARSE * np.maximum(values["treatment_beta_sd"], values["control_beta_sd"])
-    return np.asarray((values["grid_is_wide"] == 1) | (values["grid_is_fixed"] == 1) & fine | close & fine)
+def _drawn_well(model: Model, values: Values, studies: int) -> Array:
+    axes, curves = model.axes, model.evidence.curves
+    good = values[axes.is_wide] == 1
+    if not good.all():
+        sds = [
+            values[axis.step] / values[steps] for axis, steps in zip(axes.each, model.evidence.fit.steps, strict=True)
+        ]
+        close = values[axes.is_fixed] == 1
+        if curves:
+            # A testing prior's grid leaves the curves' own mass off the diagonal, and more points shrink that slowly.
+            allowed = _CLOSE_ENOUGH if curves.reading.p_equal is None else 0.05
+            ahead = (1 + values[curves.reading.p_higher] - values[curves.reading.p_lower]) / 2
+            close = close | (abs(weighted_p_higher(model, values) - ahead) <= allowed)
+        fine = values[axes.larger_step] <= COARSE * np.maximum(sds[0], sds[-1])
+        good = good | (fine & (close | (curves is None)))
+    return np.broadcast_to(good.ravel(), studies)

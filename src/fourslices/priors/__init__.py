@@ -1,1 +1,24 @@
 """The priors: one object in one file for each."""
+
+from fourslices.errors import InputError, listed
+from fourslices.priors import beta, point, table, testing
+from fourslices.priors.prior import Prior
+from fourslices.study.spec import Study
+
+PRIORS: list[type[Prior]] = [
+    table.TablePrior,
+    testing.TestingPrior,
+    point.PointPrior,
+    beta.BetaPrior,
+]
+"""A study has the first that it chooses."""
+
+
+def prior_of(study: Study) -> type[Prior]:
+    for prior in PRIORS:
+        if prior.chosen_by(study):
+            return prior
+    raise InputError(
+        f"no prior has the inputs {listed(dict(study.prior_inputs))}. "
+        "Give two beta shapes, such as 1,1; or mean=0.3,weight=20; or 50%=0.3,90%=0.5."
+    )

@@ -1,21 +1,41 @@
 """A weight for each model."""
 
+from typing import Any
+
 from fourslices.bayes.axes import Axes
-from fourslices.bayes.beta import updated
-from fourslices.bayes.sample import Sample
-from fourslices.formula.expression import Expr
 from fourslices.formula.functions import total
-from fourslices.formula.scope import Scope
-from fourslices.priors.prior import Prior
-from fourslices.study import inputs
+from fourslices.formula.scope import Scope, Stage
+from fourslices.priors.prior import Cells, Prior, PriorSlice
+from fourslices.results.reading import Settings
+from fourslices.study.inputs import PRIOR_WEIGHTS
+from fourslices.study.spec import Study
 
 
 class TablePrior(Prior):
-    def __init__(self, scope: Scope, samples: tuple[Sample, ...]) -> None:
-        super().__init__(scope, samples)
-        self.posteriors = tuple(updated(scope, sample, 1, 1) for sample in samples)
+    @classmethod
+    def chosen_by(cls, study: Study) -> bool:
+        return study.prior_table is not None
 
-    def cells(self, axes: Axes) -> Expr:
-        scope = self.scope.section("Prior table", "")
-        weights = scope.input(inputs.PRIOR_WEIGHTS, (axes.values[0].shape[0], axes.values[-1].shape[1]))
-        return weights / scope.add("prior_weights_total", "Sum of the weights", total(weights))
+    @classmethod
+    def cells_of(cls, study: Study) -> Cells:
+        return {PRIOR_WEIGHTS.name: study.prior_table}
+
+    @classmethod
+    def options_of(cls, cells: Cells) -> dict[str, Any]:
+        return {"prior_table": cells[PRIOR_WEIGHTS.name].tolist()} if PRIOR_WEIGHTS.name in cells else {}
+
+    def on_grid(self, axes: Axes) -> PriorSlice:
+        if not axes.is_listed:
+            message = "A prior table needs its grid: type the start and the step again."
+            self.scope.check("pinned", "The table's grid is fixed", axes.is_pinned, message, Stage.SETTINGS)
+        return self.plainly(self.scope, axes, self.settings, flat=False)
+
+    @classmethod
+    def plainly(cls, scope: Scope, axes: Axes, settings: Settings, *, flat: bool) -> PriorSlice:
+        weights = scope.input(PRIOR_WEIGHTS, axes.shape)
+        sum_ = scope.add("prior_weights_total", "Sum of the weights", total(weights), named=True)
+        scope.check("weights", "Some model has a weight", sum_ > 0, "The prior weights are all 0.", Stage.SETTINGS)
+        how = "each model's weight, over the sum of the weights"
+        return PriorSlice(
+            weights / sum_, how, "the table of weights, scaled to sum to 1", beneath=(sum_,), weights=weights
+        )

@@ -1,61 +1,59 @@
-"""The results by their public names, for JSON, Python and batches."""
+"""The results by their public names, for JSON, Python, batches and a workbook's defined names."""
 
 from typing import Any
 
 import numpy as np
 
-from fourslices.formula.expression import Values
+from fourslices.formula.expression import Array, Values
 
 COUNTS = ("treatment_successes", "treatment_trials", "control_successes", "control_trials")
+_WHOLE = (*COUNTS, "successes", "trials", "planned", "checks_failed")
+_OF_BOTH_METHODS = (
+    *("p_higher", "p_equal", "p_lower", "p_at_least", "p_at_most", "treatment_mean", "control_mean"),
+    *("interval_low", "interval_high", "p_within", "p_below_margin", "p_above_margin", "p_ratio_at_least"),
+    *("mean", "p_above", "p_below"),
+)
 SINGLE = (
     *COUNTS,
-    "treatment_label",
-    "control_label",
-    "level",
-    "threshold",
-    "margin",
-    "likelihood_log_scale",
-    *(
-        f"{method}_{key}"
-        for method in ("grid", "continuous")
-        for key in (
-            "p_higher",
-            "p_equal",
-            "p_lower",
-            "p_at_least",
-            "treatment_mean",
-            "control_mean",
-            "interval_low",
-            "interval_high",
-        )
-    ),
-    "grid_interval_content",
-    "continuous_p_within",
-    "ratio_interval_low",
-    "ratio_interval_high",
-    "loss_treatment",
-    "loss_control",
-    "bayes_factor_equal",
+    *("treatment_label", "control_label", "successes", "trials", "label"),
+    *("level", "threshold", "ratio_threshold", "margin", "above", "planned", "bar", "likelihood_log_scale"),
+    *(f"{method}_{key}" for method in ("grid", "continuous") for key in _OF_BOTH_METHODS),
+    *("grid_interval_content", "grid_set_content"),
+    *("ratio_interval_low", "ratio_interval_high", "odds_ratio_interval_low", "odds_ratio_interval_high"),
+    *("loss_treatment", "loss_control", "bayes_factor_equal"),
     *(f"{role}_{key}" for role in ("treatment", "control") for key in ("interval_low", "interval_high", "p_above")),
-    "simulated_p_higher",
-    "simulated_p_higher_error",
-    "answer",
-    "caution",
-    "checks_failed",
+    *("simulated_p_higher", "simulated_p_higher_error", "simulated_p_above", "simulated_p_above_error"),
+    *("predictive_p_more", "predictive_p_success"),
+    *("answer", "caution", "checks_failed"),
 )
-LISTS = ("treatment_grid", "control_grid", "difference_values", "difference_probabilities", "difference_at_least")
+LISTS = (
+    *("treatment_grid", "control_grid", "grid_values", "grid_set"),
+    *("difference_values", "difference_probabilities", "difference_at_least"),
+    *("look_p_higher", "look_p_above", "predictive", "treatment_predictive", "control_predictive"),
+    *("compared_labels", "compared_p_higher", "group_labels", "group_p_best", "group_loss", "group_p_higher"),
+)
 TABLES = ("slice_prior", "slice_likelihood", "slice_product", "slice_posterior")
+
+
+def _as_list(column: Array) -> list[Any]:
+    """An empty cell is None."""
+    if column.dtype != object and np.isnan(column).any():
+        column = np.where(np.isnan(column), None, column)  # type: ignore[call-overload]
+    return list(column.tolist())
 
 
 def summaries(values: Values, studies: int = 1) -> list[dict[str, Any]]:
     """The single results of each study. One that does not exist is None."""
-    columns = []
-    for key in SINGLE:
-        column = np.broadcast_to(values[key].ravel(), studies) if key in values else np.full(studies, None)
-        columns.append((column.astype(int) if key in (*COUNTS, "checks_failed") else column).tolist())
-    return [dict(zip(SINGLE, row, strict=True)) for row in zip(*columns, strict=True)]
+    keys, columns = [key for key in SINGLE if key in values], []
+    for key in keys:
+        column = np.broadcast_to(values[key].ravel(), studies)
+        columns.append(_as_list(column.astype(int) if key in _WHOLE else column))
+    absent = dict.fromkeys(SINGLE)
+    return [absent | dict(zip(keys, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
 def everything(values: Values) -> dict[str, Any]:
-    lists = {key: values[key].ravel().tolist() for key in LISTS}
-    return summaries(values)[0] | lists | {key: values[key].tolist() for key in TABLES}
+    found = summaries(values)[0] | {key: _as_list(values[key].ravel()) if key in values else None for key in LISTS}
+    if found["grid_set"]:
+        found["grid_set"] = [value for value in found["grid_set"] if value is not None]
+    return found | {key: (values[key].ravel() if found["grid_values"] else values[key]).tolist() for key in TABLES}

@@ -3,7 +3,7 @@
 from collections.abc import Container
 from dataclasses import dataclass
 
-from fourslices.model.blocks import Design
+from fourslices.model.design import Design
 from fourslices.study.spec import Study
 
 
@@ -101,7 +101,7 @@ def how_made(name: str, design: Design) -> str:
             "testing": "What is believed before the data: "
             "the diagonal shares the probability of equality, and the other cells share the rest.",
             "table": "What is believed before the data: each weight in the prior table, over the sum of the weights.",
-        }[design.prior],
+        }[design.prior.__module__.rpartition(".")[2]],
         "likelihood": "How well each model predicts the data: "
         "the row's likelihood times the column's, each p^successes × (1 − p)^failures.",
         "product": "Each model's prior times its likelihood. The total is what the posterior divides by.",
@@ -111,5 +111,5 @@ def how_made(name: str, design: Design) -> str:
 
 def settings(study: Study) -> str:
     """The inputs that the tables' labels refer to."""
-    margin = "" if study.prior_table else f", the margin {study.margin:g}"
+    margin = "" if study.margin is None else f", the margin {study.margin:g}"
     return f"The intervals' level is {100 * study.level:g}%{margin} and the threshold {study.threshold:g}."

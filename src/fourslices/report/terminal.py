@@ -1,74 +1,151 @@
-"""A study's results as terminal tables."""
+"""A study's results as plain text that fits a terminal."""
+
+from collections.abc import Iterator, Sequence
+from textwrap import wrap
 
 import numpy as np
-from rich import box
-from rich.console import Console
-from rich.table import Column, Table
-from rich.text import Text
 
-from fourslices.formula.expression import Values
-from fourslices.model.slices import SLICES
+from fourslices.bayes.slices import SLICES, Slice
+from fourslices.formula.expression import Block, Values
 from fourslices.model.solve import Solution
-from fourslices.report import excerpt, tables
-from fourslices.report.figures import figure, show
+from fourslices.report import excerpt, views
+from fourslices.report.figures import figure, figures, show
+from fourslices.results.exhibit import Columns, Figures, Item, Plot, Words
 
-_CELL_WIDTH = 13
-
-
-def print_solution(solution: Solution, console: Console) -> None:
-    values = solution.values
-
-    def say(text: str, style: str = "") -> None:
-        if text:
-            console.print(Text(text, style), width=min(console.width, 110))
-
-    say(solution.study.title, "bold underline")
-    say(", ".join(f"{group.label} {group}" for group in solution.study.groups.values()))
-    part = excerpt.window(values, 25, max(3, console.width // _CELL_WIDTH - 2))
-    say(
-        f"Rows are {solution.study.treatment.label}, columns "
-        f"{solution.study.control.label}; * marks the diagonal. {part.note}"
-    )
-    for name in SLICES:
-        say("\n" + tables.SLICE_TITLES[name], "bold")
-        if name == "likelihood" and (scale := values.item("likelihood_log_scale")):
-            say(f"A factor of e^{scale:.2f} is taken out. It cancels in the posterior.")
-        console.print(_slice(values, name, part))
-    rows, note = excerpt.difference_rows(values, 25)
-    say("\nThe difference: treatment minus control", "bold")
-    say(note)
-    console.print(_table([values.blocks[key].label for key in tables.DIFFERENCE], rows, "right"))
-    for plan in (tables.EACH_GROUP, tables.SIMULATION, tables.RESULTS):
-        table = plan.within(values)
-        if table.rows and (plan is tables.RESULTS or "continuous_p_higher" in values):
-            console.print()
-            cells = [(label, *(figure(values, key) for key in keys)) for label, keys in table.rows]
-            console.print(_table([table.title, *table.columns], cells, "left"))
-    console.print()
-    say(tables.settings(solution.study))
-    for key in (*tables.NOTES, "source"):
-        say(figure(values, key))
-    say("\n" + values.item("answer"), "bold")
-    say(values.item("caution"), "yellow")
+_MOST_ROWS = 25
 
 
-def _slice(values: Values, name: str, part: excerpt.Window) -> Table:
-    down, across = excerpt.axes(values, part)
-    size = values.item(f"{name}_largest")
-    numbers = excerpt.with_margins(values, name, part).tolist()
-    marks = np.where(excerpt.diagonal(values, part), "*", "").tolist()
-    rows = [
-        (label, *(mark + show(number, name, size) for number, mark in zip(row, marked, strict=True)))
-        for label, row, marked in zip([*down, "Sum"], numbers, marks, strict=True)
-    ]
-    return _table(["", *across, "Sum"], rows, "right")
+def as_text(solution: Solution, width: int) -> str:
+    """The answer comes first."""
+    return "\n".join(line.rstrip() for line in _Printer(solution, min(width, 160) - 1).lines())
 
 
-def _table(headings: list[str], rows: list[tuple[str, ...]], first: str) -> Table:
-    columns = [Column(heading, justify="right", overflow="fold") for heading in headings]
-    if first == "left":
-        columns[0].justify = "left"
-    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
-    for row in rows:
-        table.add_row(*row)
-    return table
+class _Printer:
+    def __init__(self, solution: Solution, width: int) -> None:
+        self.solution, self.width = solution, width
+        self.values: Values = solution.values
+
+    def lines(self) -> Iterator[str]:
+        study, model = self.solution.study, self.solution.model
+        yield from self._say(model.front.answer)
+        yield from self._say(model.front.caution)
+        yield from self._heading(study.title)
+        yield from self._say(", ".join(f"{group.label} {group}" for group in study.groups.values()))
+        for note in (*model.notes, model.front.source):
+            yield from self._say(note)
+        yield from self._slices() if model.read_off.difference else self._bayes_table()
+        for item in (model.results, *model.more):
+            yield from self._item(item)
+        for exhibit in model.exhibits:
+            if not exhibit.is_listing:
+                yield from self._heading(exhibit.title)
+                yield from self._say(exhibit.note)
+                for item in exhibit.items:
+                    yield from self._item(item)
+
+    def _words(self, words: Words) -> str:
+        return words if isinstance(words, str) else str(self.values.item(words))
+
+    def _say(self, words: Words) -> list[str]:
+        return wrap(self._words(words), min(self.width, 110), break_on_hyphens=False)
+
+    def _heading(self, title: str) -> list[str]:
+        lines = self._say(title)
+        return ["", *lines, "=" * max(map(len, lines), default=0)]
+
+    def _scale(self) -> list[str]:
+        scale = self.solution.model.bayes.log_scale
+        if scale is None or not self.values.item(scale):
+            return []
+        return self._say(
+            f"A factor of e^{self.values.item(scale):.2f} is taken out of the likelihood. It cancels in the posterior."
+        )
+
+    def _slices(self) -> Iterator[str]:
+        model, part = self.solution.model, excerpt.window(self.values, _MOST_ROWS, 11)
+        rows, columns = (self._words(sample.label) for sample in model.samples)
+        yield from self._say(
+            f"Rows are {rows}, columns {columns}; * marks the diagonal, the null hypothesis. {part.note}"
+        )
+        yield from self._scale()
+        for each in model.slices:
+            yield from self._heading(views.SLICE_TITLES[each.name])
+            yield from self._slice(each, part)
+        assert model.read_off.difference is not None
+        yield from self._heading("The difference: treatment minus control")
+        yield from self._say(model.read_off.difference.note)
+        yield from self._columns(views.difference_table(model))
+
+    def _slice(self, each: Slice, part: excerpt.Window) -> list[str]:
+        down, across = excerpt.axes(self.values, part)
+        size, numbers = self.values.item(each.largest), excerpt.with_margins(self.values, each.name, part).tolist()
+        marks = np.where(excerpt.diagonal(self.values, part), "*", "").tolist()
+        rows = [
+            [label, *(mark + show(number, each.name, size) for number, mark in zip(row, marked, strict=True))]
+            for label, row, marked in zip([*down, "Sum"], numbers, marks, strict=True)
+        ]
+        return self._table([["", *across, "Sum"], *rows])
+
+    def _bayes_table(self) -> Iterator[str]:
+        yield from self._heading("The four slices")
+        yield from self._scale()
+        yield from self._columns(views.bayes_table(self.solution.model), self.solution.model.slices.posterior.cells)
+
+    def _item(self, item: Item) -> list[str]:
+        if isinstance(item, Figures):
+            rows = [[self._words(row.label), *(figure(self.values, cell) for cell in row.cells)] for row in item.rows]
+            rows = [row for row in rows if any(row[1:])]
+            return ["", *self._table([[item.title, *map(self._words, item.columns)], *rows], labelled=True)]
+        if isinstance(item, Columns):
+            return ["", *self._say(item.title), *self._columns(item)]
+        return [] if isinstance(item, Plot) or not self._words(item) else ["", *self._say(item)]
+
+    def _columns(self, table: Columns, weights: Block | None = None) -> list[str]:
+        """A long table of probabilities is cut to the rows that hold nearly all of it."""
+        rows = list(
+            zip(*([text for row in figures(self.values, block) for text in row] for block in table.blocks), strict=True)
+        )
+        weights = weights or next((block for block in table.blocks if block.kind in ("share", *SLICES)), None)
+        shown = rows[excerpt.bulk(self.values[weights], _MOST_ROWS)] if weights is not None else rows
+        totals = (
+            [[figure(self.values, total) or ("" if at else "Sum") for at, total in enumerate(table.totals)]]
+            if table.totals
+            else []
+        )
+        lines = self._table(
+            [[block.label for block in table.blocks], *shown, *totals], labelled=table.blocks[0].kind == "text"
+        )
+        if len(shown) < len(rows):
+            lines += self._say(
+                f"Shown are {len(shown)} of its {len(rows):,} rows, spanning nearly all the probability."
+            )
+        return lines
+
+    def _table(self, rows: Sequence[Sequence[str]], *, labelled: bool = False) -> list[str]:
+        """Headings and labels wrap, and columns that do not fit go on in another band."""
+        widths = [
+            max(*map(len, body), *map(len, head.split() or [""]), min(len(head), 10))
+            for head, *body in zip(*rows, strict=True)
+        ]
+        widths = [min(width, self.width // 3) for width in widths]
+        if labelled:
+            widths[0] = min(max(len(row[0]) for row in rows), max(self.width - sum(widths[1:]) - 2 * len(widths), 24))
+        gap = 2 if sum(widths) + 2 * len(widths) <= self.width else 1
+        bands = [[0]]
+        for at in range(1, len(widths)):
+            if sum(widths[each] + gap for each in bands[-1]) + widths[at] > self.width:
+                bands.append([0])
+            bands[-1].append(at)
+        lines = []
+        for band in bands:
+            for row in rows:
+                cells = [wrap(row[at], widths[at]) if len(row[at]) > widths[at] else [row[at]] for at in band]
+                for line in range(max(map(len, cells))):
+                    texts = [cell[line] if line < len(cell) else "" for cell in cells]
+                    padded = (
+                        text.ljust(widths[at]) if labelled and not at else text.rjust(widths[at])
+                        for text, at in zip(texts, band, strict=True)
+                    )
+                    lines.append((" " * gap).join(padded))
+            lines.append("")
+        return lines[:-1]

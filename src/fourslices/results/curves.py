@@ -1,16 +1,34 @@
 """Treatment against control from the two beta curves, with no grid."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from fourslices.bayes.beta import Beta, log_beta
 from fourslices.bayes.sample import Sample
 from fourslices.formula.expression import Block, Expr
-from fourslices.formula.functions import BETADIST, BETAINV, CHOOSE, EXP, IF, MAX, MIN, flag, pick
-from fourslices.formula.scope import Scope
-from fourslices.results.density import difference_density, fractions, group_density
-from fourslices.results.integral import chance_above, integration_nodes
+from fourslices.formula.functions import (
+    BETADIST,
+    BETAINV,
+    CHOOSE,
+    EXP,
+    IF,
+    ISNUMBER,
+    MAX,
+    all_numbers,
+    blank_unless,
+    flag,
+    join,
+    largest,
+    pick,
+    smallest,
+)
+from fourslices.formula.scope import Scope, Stage
+from fourslices.results.density import difference_density
+from fourslices.results.exhibit import Figures, Plot, Row, Series, figures, row
+from fourslices.results.integral import Nodes, chance_above, integration_nodes
 from fourslices.results.intervals import intervals
-from fourslices.results.reading import Settings, Tie
+from fourslices.results.reading import Curves, Interval, Margin, Reading, Settings, Sides, Tie
+from fourslices.results.strips import axis_labels, shaded, strips
 from fourslices.study import inputs
 
 
@@ -24,57 +42,151 @@ def _mixed(tie: Tie | None, if_different: Expr, if_equal: Expr | None = None) ->
 
 def compare_curves(
     scope: Scope, samples: Sequence[Sample], curves: Sequence[Beta], settings: Settings, tie: Tie | None = None
-) -> None:
+) -> Curves:
     treatment, control = curves
-    scope = scope.section("Each group", "")
-    for sample, curve in zip(samples, curves, strict=True):
-        own, a, b = scope.within(sample.role), curve.a, curve.b
-        own.add("interval_low", "Interval: low end", BETAINV((1 - settings.level) / 2, a, b), "amount")
-        own.add("interval_high", "Interval: high end", BETAINV((1 + settings.level) / 2, a, b), "amount")
-        own.add(
-            "p_above", "P(proportion exceeds that value)", 1 - BETADIST(own.input(inputs.ABOVE), a, b), "probability"
-        )
-        mean = _mixed(tie, curve.mean, tie.a / (tie.a + tie.b) if tie else None)
-        scope.add(f"continuous_{sample.role}_mean", f"{sample.role.title()} mean", mean, "amount")
     nodes = integration_nodes(scope, treatment, control)
-    scope = scope.section(
-        "Probabilities",
-        "The columns ask for a difference above zero, the threshold, minus the margin, and the margin.",
+    reading, higher = _probabilities(scope, nodes, samples, curves, settings, tie)
+    found = intervals(scope, nodes, treatment, control, settings.level, tie, reading.p_lower)
+    ends = [end for each in (found.difference, found.ratio, found.odds_ratio) for end in (each.low, each.high)]
+    message = (
+        "The beta curves could not be compared accurately. A formula may have been typed over, "
+        "or the counts are too large."
     )
-    threshold, margin, asking = settings.threshold, settings.margin, scope.within("question")
-    assert margin is not None
-    question = asking.constant("number", "Column", [1, 2, 3, 4])
-    factor = asking.constant("factor", "Compare with control times this", [1, 1, 1, 1])
-    shift = asking.add("shift", "... plus this", CHOOSE(question, 0, threshold, -margin, margin))
-    above = chance_above(asking, nodes, treatment, control, factor, shift)
+    miss = largest(found.miss)
+    scope.check(
+        "curves", "The curves' results have converged", miss < 0.01, message, Stage.SUMS, all_numbers(miss, *ends)
+    )
+    return Curves(
+        replace(reading, interval=found.difference),
+        found.ratio,
+        found.odds_ratio,
+        plot=_difference_plot(scope, samples, curves, found.difference, tie),
+        rows=_losses(scope, samples, curves, higher, settings, tie),
+        items=(_each_group(scope, samples, curves, settings, tie), _both_curves(scope, samples, curves)),
+    )
+
+
+def _probabilities(
+    scope: Scope, nodes: Nodes, samples: Sequence[Sample], curves: Sequence[Beta], settings: Settings, tie: Tie | None
+) -> tuple[Reading, Block]:
+    """Also gives P(higher) if the proportions differ."""
+    threshold, margin, ratio = settings.threshold, settings.margin, settings.ratio_threshold
+    assert threshold is not None and margin is not None and ratio is not None
+    note = "The columns ask about zero, the threshold, minus the margin, the margin, and the ratio's threshold."
+    scope = scope.section("Probabilities from the curves", note)
+    asking, width = scope.within("question"), IF(ISNUMBER(margin), margin, 0)
+    number = asking.constant("number", "Column", [1, 2, 3, 4, 5])
+    times = IF(number.equals(5), IF(ISNUMBER(ratio), ratio, 1), 1)
+    factor = asking.add("factor", "Compare with control times this", times)
+    shift = asking.add("shift", "... plus this", CHOOSE(number, 0, threshold, -width, width, 0))
+    above = chance_above(asking, nodes, curves[0], curves[1], factor, shift)
     higher = scope.add("curves_p_higher", "P(higher), if the proportions differ", pick(above, 1))
-    add = scope.within("continuous").add
-    add("p_higher", "P(higher)", _mixed(tie, higher), "probability")
-    lower = add("p_lower", "P(lower)", _mixed(tie, 1 - higher), "probability")
-    at_least = _mixed(tie, pick(above, 2), flag(threshold <= 0))
-    add("p_at_least", "P(difference at least the threshold)", at_least, "probability")
-    outside = _mixed(tie, MIN(1 - pick(above, 3) + pick(above, 4), 1))
-    add("p_within", "P(difference within the margin of zero)", 1 - outside, "probability")
-    intervals(scope, nodes, treatment, control, settings.level, tie, lower)
-    _losses(scope, treatment, control, higher, settings, tie)
+    scope = scope.within("continuous")
+
+    def chance(name: str, label: str, apart: Expr, if_equal: Expr | None = None, asked: Block | None = None) -> Block:
+        mixed = _mixed(tie, apart, if_equal)
+        return scope.add(name, label, mixed if asked is None else blank_unless(ISNUMBER(asked), mixed), "probability")
+
+    common_mean = tie.a / (tie.a + tie.b) if tie else None
+    return Reading(
+        chance("p_higher", "P(higher)", higher),
+        tie.probability if tie else None,
+        chance("p_lower", "P(lower)", 1 - higher),
+        tuple(
+            scope.within(sample.role).add("mean", sample.titled("Mean"), _mixed(tie, curve.mean, common_mean), "amount")
+            for sample, curve in zip(samples, curves, strict=True)
+        ),
+        None,
+        Sides(
+            chance("p_at_least", "P(at least the threshold)", pick(above, 2), flag(threshold <= 0)),
+            chance("p_at_most", "P(at most the threshold)", 1 - pick(above, 2), flag(threshold >= 0)),
+        ),
+        Sides(
+            chance("p_ratio_at_least", "P(ratio at least its threshold)", pick(above, 5), flag(ratio <= 1), ratio),
+            chance("p_ratio_at_most", "P(ratio at most its threshold)", 1 - pick(above, 5), flag(ratio >= 1), ratio),
+        ),
+        Margin(
+            chance("p_below_margin", "P(below the margin)", 1 - pick(above, 3), None, margin),
+            chance(
+                "p_within", "P(within the margin)", MAX(pick(above, 3) - pick(above, 4), 0), flag(margin >= 0), margin
+            ),
+            chance("p_above_margin", "P(above the margin)", pick(above, 4), None, margin),
+        ),
+    ), higher
 
 
-def _losses(scope: Scope, treatment: Beta, control: Beta, higher: Block, settings: Settings, tie: Tie | None) -> None:
+def _losses(
+    scope: Scope, samples: Sequence[Sample], curves: Sequence[Beta], higher: Block, settings: Settings, tie: Tie | None
+) -> tuple[Row, ...]:
     """E[max(T - C, 0)] = (mT - mC) P(T > C) + (1/(a+b) + 1/(c+d)) B(a+c, b+d) / (B(a, b) B(c, d)), by parts."""
     scope = scope.section("Expected loss", "The mean lead of one group over the other, counting 0 where it is behind.")
+    treatment, control = curves
     a, b, c, d = treatment.a, treatment.b, control.a, control.b
-    first = scope.add("treatment_log_beta", "Log of the beta function: treatment", log_beta(a, b))
-    second = scope.add("control_log_beta", "Log of the beta function: control", log_beta(c, d))
-    log = scope.add("overlap_log", "Log of the curves' overlap", log_beta(a + c, b + d) - (first + second))
-    overlap = scope.add("overlap_term", "Term for the overlap", EXP(log) * (1 / (a + b) + 1 / (c + d)))
-    gap = scope.add("mean_difference", "Difference of the means", treatment.mean - control.mean)
+    apart = scope.add("separate_log_beta", "Log of the two beta functions", log_beta(a, b) + (log_beta(c, d)))
+    log = scope.add("overlap_log", "Log of the curves' overlap", log_beta(a + c, b + d) - apart)
+    overlap = scope.add("overlap_term", "Term for the overlap", EXP(MAX(log, -1000)) * (1 / (a + b) + 1 / (c + d)))
+    gap = treatment.mean - control.mean
     up = scope.add("treatment_lead", "Mean lead of treatment", _mixed(tie, MAX(0, overlap + gap * higher)))
     down = scope.add("control_lead", "Mean lead of control", _mixed(tie, MAX(0, overlap - gap * (1 - higher))))
-    lower = settings.prefers_lower.equals(1)
-    scope.add("loss_treatment", "Expected loss of choosing treatment", IF(lower, up, down), "amount")
-    scope.add("loss_control", "Expected loss of choosing control", IF(lower, down, up), "amount")
-    scope = scope.section("The two beta curves", "Each is drawn from its 0.1% to its 99.9% quantile.")
-    along = fractions(scope)
-    group_density(scope.within("treatment"), treatment, first, along)
-    group_density(scope.within("control"), control, second, along)
-    difference_density(scope, treatment, control)
+    is_rare = MAX(treatment.mean, control.mean) < 0.01
+    unit = join(
+        " ",
+        IF(settings.prefers_lower, "more", "fewer"),
+        " ",
+        settings.outcome,
+        " per ",
+        IF(is_rare, "100,000", "1,000"),
+    )
+    rows = []
+    for sample, behind, ahead in zip(samples, (down, up), (up, down), strict=True):
+        name = f"loss_{sample.role}"
+        loss = scope.add(
+            name, f"Expected loss of choosing {sample.role}", IF(settings.prefers_lower, ahead, behind), "amount"
+        )
+        label = scope.text(f"{name}_label", "Label", join("Expected loss of choosing ", sample.label, ":", unit))
+        rows.append(
+            row(label, scope.add(f"{name}_scaled", "The same, scaled", loss * IF(is_rare, 100_000, 1000), "tally"))
+        )
+    return tuple(rows)
+
+
+def _each_group(
+    scope: Scope, samples: Sequence[Sample], curves: Sequence[Beta], settings: Settings, tie: Tie | None
+) -> Figures:
+    columns = []
+    for sample, curve in zip(samples, curves, strict=True):
+        own, a, b = scope.within(sample.role), curve.a, curve.b
+        low = own.add("interval_low", "Interval: low end", BETAINV((1 - settings.level) / 2, a, b), "amount")
+        high = own.add("interval_high", "Interval: high end", BETAINV((1 + settings.level) / 2, a, b), "amount")
+        value = own.input(inputs.ABOVE)
+        above = own.add("p_above", "P(the rate exceeds it)", 1 - BETADIST(value, a, b), "probability")
+        columns.append((a, b, curve.mean, curve.sd, low, high, value, above))
+    title = "Each group's beta curve, if the rates differ" if tie else "Each group's beta curve"
+    rows = (row(cells[0].label, *cells) for cells in zip(*columns, strict=True))
+    return figures(title, tuple(sample.label for sample in samples), *rows)
+
+
+def _both_curves(scope: Scope, samples: Sequence[Sample], curves: Sequence[Beta]) -> Plot:
+    scope = scope.section("The chart of the two curves", "Each curve's mean height over strips that span them both.")
+    along = strips(scope.within("curves"), [curve.low for curve in curves], [curve.high for curve in curves])
+    first, second = (
+        scope.within(sample.role).add("curve", sample.titled("Height"), along.heights(curve.a, curve.b))
+        for sample, curve in zip(samples, curves, strict=True)
+    )
+    series = (
+        Series(along.labels, first, "line", samples[0].label),
+        Series(along.labels, second, "dashes", samples[1].label),
+    )
+    return Plot("Where each group's true rate may be", "Proportion", "", series)
+
+
+def _difference_plot(
+    scope: Scope, samples: Sequence[Sample], curves: Sequence[Beta], interval: Interval, tie: Tie | None
+) -> Plot:
+    density = difference_density(scope, curves[0], curves[1])
+    scope = scope.within("chart").section("The first sheet's chart", "The difference in points, and its interval.")
+    span = 100 * (largest(density.values) - smallest(density.values))
+    labels = axis_labels(scope, scope.add("points", "Percentage points", 100 * density.values), span)
+    name = scope.text("axis", "Axis", join(samples[0].label, " minus ", samples[1].label, ", in percentage points"))
+    title = "If the rates differ: by how much (interval in dark)" if tie else "The true difference (interval in dark)"
+    return shaded(scope, title, name, Series(labels, density.heights, "area"), density.values, interval)

@@ -1,55 +1,113 @@
-"""What the posterior slice says about treatment minus control."""
+"""The posterior's distribution of treatment minus control."""
 
-from fourslices.bayes.axes import DECIMALS, TIE, Axes
-from fourslices.bayes.slices import Slice
-from fourslices.formula.functions import IF, ROUND, SIGN, from_here_on, pick, sum_by, total
-from fourslices.formula.scope import Scope
-from fourslices.results.reading import Settings
-from fourslices.study import inputs
+from dataclasses import dataclass
+
+import numpy as np
+
+from fourslices.bayes.axes import TIE, Axes
+from fourslices.errors import InputError
+from fourslices.formula.expression import Array, Block, Expr
+from fourslices.formula.functions import (
+    ABS,
+    AND,
+    IF,
+    INT,
+    ISNUMBER,
+    MEDIAN,
+    ROUND,
+    SIGN,
+    chance_of_difference,
+    from_here_on,
+    pick,
+    sum_by,
+    total,
+)
+from fourslices.formula.scope import Scope, Stage
+from fourslices.results.exhibit import Plot, Series, Words
+from fourslices.results.reading import Interval
+from fourslices.study.grid import DECIMALS
+
+_MOST_TERMS = 30_000_000
+"""Each distinct difference of a list scans every model."""
 
 
-def read_grid(scope: Scope, axes: Axes, slice_: Slice, settings: Settings) -> None:
-    (t, c), posterior = axes.values, slice_.cells
-    scope = scope.section("Read from the posterior's cells", "")
-    for axis, values, sums in zip(axes.each, slice_.axes, slice_.sums, strict=True):
-        terms = scope.within(axis.role).add("mean_terms", "Value × sum", values * sums, "term")
-        scope.within("grid", axis.role).add("mean", f"{axis.role.title()} mean", total(terms), "term")
-    add = scope.within("grid").add
-    add("p_higher", "P(higher)", total((t > c) * posterior), "probability")
-    add("p_equal", "P(equal)", total(t.equals(c) * posterior), "probability")
-    add("p_lower", "P(lower)", total((t < c) * posterior), "probability")
-    at_least = total((t - c >= settings.threshold - TIE) * posterior)
-    add("p_at_least", "P(difference at least the threshold)", at_least, "probability")
-    t_from, t_to, c_from, c_to = (
-        scope.within("subset", axis.role).input(end)
-        for axis in axes.each
-        for end in (inputs.SUBSET_FROM, inputs.SUBSET_TO)
-    )
-    inside = (t >= t_from) * (t <= t_to) * (c >= c_from) * (c <= c_to)
-    scope.add("subset_probability", "Probability of this subset", total(inside * posterior), "percent")
+@dataclass(frozen=True)
+class Difference:
+    values: Block
+    probabilities: Block
+    at_least: Block
+    at_most: Block
+    interval: Interval
+    content: Block
+    """The probability between the interval's ends."""
+    note: Words
+    plot: Plot
 
-    entries, step, (rows, columns) = sum(posterior.shape) - 1, axes.larger_step, axes.each
-    scope = scope.section(
-        "Bins for the difference",
-        "Each cell goes to the nearest entry. One halfway between two goes to the one farther from 0.",
-    )
+
+def difference(scope: Scope, axes: Axes, posterior: Block, level: Block, entries: int, name: Block) -> Difference:
+    """`entries` is the length of a grid's table, and `name` says what is subtracted from what."""
+    scope = scope.section("The difference", "Each cell of the posterior adds to the entry nearest to its difference.")
     table = scope.within("difference")
+    note: Words
+    if axes.is_listed:
+        values = table.constant("values", "Difference", _distinct(axes)[:, None], "axis")
+        sums = chance_of_difference(*axes.values, posterior, values, TIE)  # type: ignore[call-arg,arg-type]
+        note = "Each entry adds up the models that have that difference."
+    else:
+        values, sums, note = _binned(scope, axes, posterior, entries)
+    chances = table.add("probabilities", "Probability", sums, "share")
+    at_least = table.add("at_least", "P(at least this)", from_here_on(values, chances), "share")
+    at_most = table.add("at_most", "P(at most this)", 1 - at_least + chances, "share")
+    low, high = (
+        scope.add(
+            f"grid_interval_{end}",
+            f"Interval: {end} end",
+            pick(values, total((at_most < tail - 1e-12) * 1) + 1),
+            "amount",
+        )
+        for end, tail in (("low", (1 - level) / 2), ("high", (1 + level) / 2))
+    )
+    inside = table.add("inside", "In the interval", IF(AND(values >= low, values <= high), chances, 0), "share")
+    content = scope.add("grid_interval_content", "Probability between those ends", total(inside), "probability")
+    gap, message = ABS(total(chances) - 1), "The differences do not sum to 1. A formula may have been typed over."
+    scope.check("difference", "The differences sum to 1", gap < 1e-9, message, Stage.SUMS, ISNUMBER(gap))
+    series = Series(values, chances, "bars"), Series(values, inside, "shade")
+    plot = Plot("The difference on the grid, with its interval in dark", name, "Probability", series)
+    return Difference(values, chances, at_least, at_most, Interval(low, high), content, note, plot)
+
+
+def _distinct(axes: Axes) -> Array:
+    rows, columns = (np.array(axis.listed) for axis in axes.each)
+    values = np.unique((rows[:, None] - columns).round(DECIMALS))
+    values = values[np.diff(values, prepend=-2) > 2 * TIE] + 0.0
+    if values.size * rows.size * columns.size > _MOST_TERMS:
+        raise InputError(
+            f"these {rows.size} by {columns.size} models have {values.size:,} distinct differences, too many to list. "
+            "Use fewer values, or an evenly spaced grid in the full workbook."
+        )
+    return np.asarray(values)
+
+
+def _binned(scope: Scope, axes: Axes, posterior: Block, entries: int) -> tuple[Block, Expr, Block]:
+    table, (rows, columns), gaps = scope.within("difference"), axes.each, entries - 1
     lowest = table.add("lowest", "Lowest difference", rows.start - columns.stop)
     highest = table.add("highest", "Highest difference", rows.stop - columns.start)
-    centred = step * ROUND(ROUND((lowest + highest) / 2 / step - (entries - 1) / 2, 4), 0)
-    first = table.add("first", "First entry", IF(axes.steps_are_equal.equals(1), lowest, centred))
+    too_short = highest - lowest > 1.000001 * gaps * axes.larger_step
+    step = table.add("step", "Gap between entries", IF(too_short, (highest - lowest) / gaps, axes.larger_step))
+    exact = AND(axes.steps_are_equal.equals(1), step.equals(axes.larger_step))
+    reach = table.add("reach", "Whole gaps from 0 to 1", INT(1.000001 / step))
+    centred = step * MEDIAN(-reach, ROUND(ROUND((lowest + highest) / 2 / step - gaps / 2, 4), 0), reach - gaps)
+    first = table.add("first", "First entry", IF(IF(too_short, 1, exact), lowest, MEDIAN(-1, centred, 1 - gaps * step)))
     number = table.counter("entry", "Entry", 1, entries)
     values = table.add("values", "Difference", ROUND(first + (number - 1) * step, DECIMALS - 1), "axis")
-    t, c = (scope.add(f"entries_{axis.role}_axis", "Proportion", axis.values, "axis") for axis in axes.each)
+    t, c = axes.values
     # Computed differences that should be equal often are not, so the cells are grouped on whole numbers.
-    # The nudge settles ties, and is no round number so that it cannot make one.
-    entry = scope.add("cell_entries", "Each cell's entry", ROUND((t - c - first) / step + 1 + SIGN(t - c) / 70000, 0))
-    chances = table.add("probabilities", "Probability", sum_by(entry, number, posterior), "share")
-    at_least = table.add("at_least", "P(at least this)", from_here_on(values, chances), "share")
-    at_most = table.add("at_most", "P(at most this)", 1 - at_least + chances)
-    low, high = (
-        add(f"interval_{end}", f"Interval: {end} end", pick(values, total((at_most < tail - 1e-12) * 1) + 1), "amount")
-        for end, tail in (("low", (1 - settings.level) / 2), ("high", (1 + settings.level) / 2))
+    # The nudge sends a tie away from 0, and is no round number so that it cannot make one.
+    nearest = MEDIAN(1, ROUND((t - c - first) / step + 1 + SIGN(t - c) / 70000, 0), entries)
+    entry = scope.add("cell_entries", "Each cell's entry", nearest)
+    note = IF(
+        exact,
+        "Each entry sums one diagonal of the posterior, so the table is exact.",
+        "The two steps differ, so the table is binned: each cell of the posterior goes to the nearest entry.",
     )
-    inside = (values >= low) * (values <= high)
-    add("interval_content", "Probability that the interval really holds", total(inside * chances), "probability")
+    return values, sum_by(entry, number, posterior), table.text("note", "Note", note)

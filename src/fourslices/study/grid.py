@@ -70,4 +70,6 @@ def simplest(grids: list[Models]) -> list[Models]:
     gaps = [b - a for values in lists for a, b in pairwise(values)]
     if max(gaps) - min(gaps) > 3e-13:
         return [*lists]
-    return [Grid(values[0], values[-1], float(f"{(values[-1] - values[0]) / (len(values) - 1):.14g}")) for values in lists]
+    return [
+        Grid(values[0], values[-1], float(f"{(values[-1] - values[0]) / (len(values) - 1):.14g}")) for values in lists
+    ]

@@ -161,7 +161,9 @@ def _group(role: str, group: Group | None, fields: dict[str, Any]) -> Group:
         return replace(group, **fields)
     if not {"successes", "trials"} <= fields.keys():
         advice = " Both groups need them; for one proportion, use --counts 10/15." if role else ""
-        raise InputError(f"{name} has no counts: give its successes and trials, as in --{role or 'counts'} 14/15.{advice}")
+        raise InputError(
+            f"{name} has no counts: give its successes and trials, as in --{role or 'counts'} 14/15.{advice}"
+        )
     return Group(**fields)
 
 

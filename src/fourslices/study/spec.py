@@ -219,7 +219,9 @@ class Study:
         if len(table) != rows or any(not hasattr(row, "__len__") or len(row) != columns for row in table):
             raise InputError(f"prior_table does not fit the grid: give {rows} rows of {columns} weights.")
         weights = tuple(
-            tuple(checked(inputs.PRIOR_WEIGHTS, each, f"prior_table row {i}, column {j}") for j, each in enumerate(row, 1))
+            tuple(
+                checked(inputs.PRIOR_WEIGHTS, each, f"prior_table row {i}, column {j}") for j, each in enumerate(row, 1)
+            )
             for i, row in enumerate(table, 1)
         )
         if not any(map(any, weights)):

@@ -1,98 +1,86 @@
-"""The first sheet: the inputs, and the answer beside them."""
+"""The first sheet: the counts, the answer, its chart and a few results."""
 
-from fourslices.formula.expression import Block, Expr
+import math
+
+from fourslices.formula.expression import Block
 from fourslices.formula.functions import IF
-from fourslices.model.blocks import Model
-from fourslices.report.tables import NOTES, RESULTS
-from fourslices.study.spec import GROUPS
-from fourslices.xlsx.sheet import Sheet
+from fourslices.model.assemble import Model
+from fourslices.report.views import leading_plot
+from fourslices.workbook.placing import LINE_POINTS, Placer
+from fourslices.xlsx.sheet import Area, Highlight, Sheet
 
-_RIGHT = 5
-_ROW_HEIGHT = 17
-
-
-def shown(key: str, source: Expr, kind: str) -> Block:
-    """A cell that repeats what is worked out elsewhere."""
-    return Block(f"shown_{key}", "", kind, source.shape, source=source)
+_ROW_POINTS = 19
+_RIGHT, _RIGHT_WIDTH = 5, 84
 
 
-def answer(m: Model, lines: int) -> Sheet:
-    sheet = Sheet("Answer", [32, 17, 17, 3, 40, 21, 21])
-    sheet.put(1, 1, m["title"], "input_title")
-    sheet.merge(1, 1, 1, 7)
-    sheet.heights[1] = 28
-    sheet.text(
-        2,
-        1,
-        "Type in the shaded, boxed cells: every sheet follows. The difference is always treatment minus control.",
-        "note",
+def answer_sheet(placer: Placer, model: Model) -> Sheet:
+    front, sheet = model.front, Sheet("Answer", [36, 17, 17, 3, _RIGHT_WIDTH])
+    add_title(placer, sheet, model, _RIGHT)
+    sheet.text(2, 1, "Type in the shaded, boxed cells, and every sheet follows.", "note")
+    sheet.heights |= dict.fromkeys(range(4, 30), _ROW_POINTS)
+    row = add_counts(placer, sheet, 4, model, span=1) + 1
+    sheet.header(row, 1, "Settings", "", "")
+    for block in front.settings:
+        row += 1
+        sheet.text(row, 1, block.label)
+        placer.put(sheet, row, 2, block)
+        sheet.merge(row, 2, 1, 2)
+        sheet.text(row, 3, None, "input")
+
+    sheet.text(4, _RIGHT, "Answer", "heading")
+    add_answer(placer, sheet, Area(sheet.name, 5, _RIGHT, row - 4), model)
+    row += 1
+    placer.put(sheet, row, _RIGHT, front.caution, "caution")
+    sheet.heights[row] = 2 * LINE_POINTS + 2
+    row = top = row + 1
+    sheet.header(row, 1, "Results", "", "")
+    for each in front.headlines:
+        row += 1
+        sheet.heights[row] = 2 * LINE_POINTS + 6
+        placer.words(sheet, row, 1, each.label, "question")
+        assert each.cells[0] is not None
+        _show_unless_failed(placer, sheet, row, 2, each.cells[0], model, "headline")
+        sheet.merge(row, 2, 1, 2)
+    last = top + 9
+    sheet.charts.append(
+        (leading_plot(model, grid_leads=placer.look.grid_leads), Area(sheet.name, top, _RIGHT, last - top))
     )
-    last = max(_add_inputs(sheet, m), _add_answer(sheet, m)) + 2
-    for key in filter(m.__contains__, NOTES):
-        sheet.put(last, 1, m[key], "paragraph")
-        sheet.merge(last, 1, 1, 7)
-        last += 1
-    sheet.put(last, 1, m["source"], "paragraph")
-    sheet.merge(last, 1, 3, 7)
-    sheet.heights |= dict.fromkeys(range(6, last), _ROW_HEIGHT)
-    if lines > 1:
-        # Otherwise the names' row is left to grow by itself when a longer name is typed.
-        sheet.heights[5] = _ROW_HEIGHT * lines
-        sheet.heights |= {
-            each.area.row: _ROW_HEIGHT * (1 + lines // 2) for each in sheet.placed if each.block.key in NOTES[:2]
-        }
+    placer.words(sheet, last, 1, front.source, "paragraph", _RIGHT)
     return sheet
 
 
-def _add_inputs(sheet: Sheet, m: Model) -> int:
-    row = 4
-    for title, keys in (
-        ("Data", ("label", "successes", "trials")),
-        ("Prior (1 and 1 is flat)", ("prior_a", "prior_b")),
-        ("Grid" if m.design.prior == "table" else "Grid (empty is automatic)", ("grid_start", "grid_step")),
-    ):
-        if f"treatment_{keys[0]}" in m:
-            sheet.header(row, 1, title, "Treatment", "Control")
-            for offset, key in enumerate(keys, 1):
-                sheet.text(row + offset, 1, m[f"treatment_{key}"].label)
-                for column, block in enumerate(m.pair(key), 2):
-                    sheet.put(row + offset, column, block, "input")
-            row += len(keys) + 2
-    sheet.header(row, 1, "Settings", "", "")
-    for key in ("prior_equal", "level", "threshold", "margin", "lower_is_better"):
-        if key in m:
-            row += 1
-            sheet.text(row, 1, m[key].label)
-            sheet.put(row, 2, m[key], "input")
-    row += 2
-    sheet.header(row, 1, "A subset of the grid", "From", "To")
-    for role in GROUPS:
-        row += 1
-        sheet.text(row, 1, f"{role.title()} proportion")
-        for column, end in enumerate(("from", "to"), 2):
-            sheet.put(row, column, m[f"subset_{role}_{end}"], "input")
-    sheet.text(row + 1, 1, m["subset_probability"].label)
-    sheet.put(row + 1, 2, m["subset_probability"], "total")
-    return row + 1
+def add_title(placer: Placer, sheet: Sheet, model: Model, columns: int) -> None:
+    placer.put(sheet, 1, 1, model.front.title, "input_title")
+    sheet.merge(1, 1, 1, columns)
+    sheet.heights[1] = 28
 
 
-def _add_answer(sheet: Sheet, m: Model) -> int:
-    sheet.header(4, _RIGHT, "Answer", "Checks failed")
-    sheet.put(4, _RIGHT + 2, m["checks_failed"], "column")
-    sheet.put(5, _RIGHT, m["answer"], "answer")
-    sheet.merge(5, _RIGHT, 5, 3)
-    sheet.put(10, _RIGHT, m["caution"], "caution")
-    sheet.merge(10, _RIGHT, 2, 3)
-    table, row = RESULTS.within(m), 12
-    sheet.text(row, _RIGHT, table.title, "heading")
-    for column, name in enumerate(table.columns, _RIGHT + 1):
-        leads = m["grid_is_fixed"].equals(int(name == "Grid"))
-        sheet.put(row, column, shown(f"heading_{column}", IF(leads, f"{name} (leads)", name), "text"), "column")
-    for label, keys in table.rows:
-        row += 1
-        sheet.text(row, _RIGHT, label)
-        for column, key in enumerate(keys, _RIGHT + 1):
-            if key:
-                # The grid's means stay where the chapter has them, beside the posterior.
-                sheet.put(row, column, shown(key, m[key], "amount") if m[key].kind == "term" else m[key])
-    return row
+def add_counts(placer: Placer, sheet: Sheet, top: int, model: Model, span: int) -> int:
+    """The labels take `span` columns. Returns the next free row."""
+    roles = [sample.role.title() for sample in model.samples]
+    sheet.header(top, 1, "Counts", *[""] * (span - 1), *roles, *[""] * (2 - len(roles)))
+    for row, label in enumerate(("Name", "Successes", "Trials", "Failures", "Observed rate"), top + 1):
+        sheet.text(row, 1, label)
+    for column, (sample, rate) in enumerate(zip(model.samples, model.front.rates, strict=True), span + 1):
+        placer.words(sheet, top + 1, column, sample.label, "group_name")
+        for row, block in enumerate((sample.counts.successes, sample.trials, sample.counts.failures), top + 2):
+            placer.put(sheet, row, column, block)
+        _show_unless_failed(placer, sheet, top + 5, column, rate, model, "value")
+    return top + 6
+
+
+def add_answer(placer: Placer, sheet: Sheet, box: Area, model: Model) -> None:
+    """The box's rows grow to hold this study's answer, with room for a longer one after retyping."""
+    cell = placer.put(sheet, box.row, box.column, model.front.answer, "answer")
+    sheet.merged.append(box)
+    sheet.highlights.append(Highlight((cell,), f'LEFT({cell.cells("$")},12)="Check failed"', ("alarm",)))
+    width = sum(sheet.width(box.column + at) for at in range(box.columns))
+    needed = 16.5 * math.ceil(1.12 * placer.look.answer_length / width)
+    for row in range(box.row, box.last_row + 1):
+        sheet.heights[row] = max(sheet.heights.get(row, 0), math.ceil(needed / box.rows))
+
+
+def _show_unless_failed(
+    placer: Placer, sheet: Sheet, row: int, column: int, words: Block, model: Model, style: str
+) -> None:
+    placer.show(sheet, row, column, words.key, IF(model.checks.failed > 0, "", words), "text", style)

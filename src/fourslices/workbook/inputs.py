@@ -8,14 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from fourslices.errors import InputError, bad
-from fourslices.formula.expression import Array, Values
-from fourslices.model.blocks import Design
-from fourslices.model.inputs import SUBSET
-from fourslices.model.solve import model_of
+from fourslices.formula.expression import Array
+from fourslices.model.cells import DECLARED, study_from
 from fourslices.study.options import with_options
-from fourslices.study.spec import GROUPS, Grid, Study
+from fourslices.study.spec import Study
 from fourslices.workbook.format1 import format1_map, has_format1_names
-from fourslices.xlsx.map import FORMAT, FORMAT_NAME, Line, Map, format_of, read_map
+from fourslices.xlsx.map import FORMAT, FORMAT_NAME, Holds, Line, Map, format_of, read_map
 from fourslices.xlsx.read import Cell, Spreadsheet, read_spreadsheet
 from fourslices.xlsx.sheet import Area
 
@@ -66,9 +64,8 @@ def read_inputs(book: Spreadsheet, map: Map) -> dict[str, Array]:
 
 def bad_inputs(book: Spreadsheet, map: Map) -> Iterator[BadInput]:
     """The input cells that do not hold their kind of value."""
-    m = model_of(_design(map))
     for line in map.lines.values():
-        declared = m[line.key].declared if line.is_input and line.key in m else None
+        declared = DECLARED.get(line.key) if line.is_input else None
         if declared is None or line.area is None or (line.is_text and not declared.choices):
             continue
         for row, cells in enumerate(book.cells(line.area), line.area.row):
@@ -90,30 +87,12 @@ def plain_value(value: Array) -> str | float | None:
     return None if not math.isfinite(item) else int(item) if item.is_integer() else float(item)
 
 
-def _design(map: Map) -> Design:
-    rows, columns = map.lines["slice_posterior"].shape
-    if "prior_weights" in map.lines:
-        return Design(rows, columns, "table")
-    draws = map.lines["difference_draws"].shape[0] if "difference_draws" in map.lines else 0
-    return Design(rows, columns, "testing" if "prior_equal" in map.lines else "beta", draws)
-
-
 def study_of(inputs: Mapping[str, Array], map: Map) -> Study:
-    m = model_of(_design(map))
-    single = {key: plain_value(value) for key, value in inputs.items() if np.size(value) == 1}
-    options: dict[str, object] = {"subset": tuple(single.pop(key) for key in SUBSET), "draws": m.design.draws}
-    values = Values(m.blocks, inputs)
-    for role, points in zip(GROUPS, (m.design.rows, m.design.columns), strict=True):
-        typed = single.pop(f"{role}_grid_start"), single.pop(f"{role}_grid_step")
-        if typed == (None, None):
-            options["points"] = points
-        else:
-            options[f"{role}_grid"] = Grid(*(values.item(f"{role}_{part}") for part in ("start", "stop", "step")))
-        if f"{role}_prior_a" in single:
-            options[f"{role}_prior"] = single.pop(f"{role}_prior_a"), single.pop(f"{role}_prior_b")
-    if "prior_weights" in inputs:
-        options["prior_table"] = inputs["prior_weights"].tolist()
-    return with_options(None, {**single, **options})
+    cells: dict[str, object] = {
+        key: line.numbers() if line.holds == Holds.NUMBERS else np.broadcast_to(np.nan, line.shape)
+        for key, line in map.lines.items()
+    }
+    return study_from(cells | {key: plain_value(value) if value.size == 1 else value for key, value in inputs.items()})
 
 
 def read_workbook(path: Path) -> Study:

@@ -1,47 +1,113 @@
 """The workbook's sheets, in order."""
 
 from functools import lru_cache
-from unicodedata import east_asian_width
 
-from fourslices.errors import bad
-from fourslices.model.blocks import Model
-from fourslices.model.slices import SLICES
-from fourslices.study.spec import Study
-from fourslices.workbook import answer_sheet, result_sheets, slice_sheets, workings
-from fourslices.xlsx.sheet import Book, Sheet
+from fourslices.model.assemble import Model
+from fourslices.report.summary import LISTS, SINGLE, TABLES
+from fourslices.workbook import result_sheets, slice_sheets
+from fourslices.workbook.answer_sheet import add_answer, add_counts, add_title, answer_sheet
+from fourslices.workbook.placing import Look, Placer
+from fourslices.workbook.slice_sheets import BODY_ROW, WIDTH
+from fourslices.workbook.workings import add_sections, workings
+from fourslices.xlsx.map import with_map
+from fourslices.xlsx.sheet import Area, Book, Sheet
 
-FORMAT = 1
-FORMAT_NAME = "fourslices_format"
-LAYOUTS = ("sheets", "stacked")
-
-
-def label_lines(study: Study) -> int:
-    """How many lines the longer of the groups' names needs in its cell."""
-    widths = (
-        sum(1.9 if east_asian_width(each) in "WF" else 1 + 0.4 * each.isupper() for each in group.label)
-        for group in study.groups.values()
-    )
-    return 1 + int(max(widths) // 16)
+_LABEL_SPAN = 4
+"""On a sheet of narrow columns, labels take this many."""
 
 
 @lru_cache(maxsize=16)
-def lay_out(m: Model, layout: str = "sheets", lines: int = 1) -> Book:
-    if layout not in LAYOUTS:
-        raise bad("layout", layout, "use sheets or stacked.")
-    sheets = [answer_sheet.answer(m, lines)]
-    if layout == "stacked":
-        sheets.append(Sheet("Slices", [slice_sheets.WIDTH], frozen=(0, 2)))
+def lay_out(model: Model, look: Look) -> Book:
+    placer = Placer(look)
+    names = {*SINGLE, *LISTS, *TABLES, "subset_probability", *(each.total.key for each in model.slices)}
+    names |= {key for key, block in model.blocks.items() if block.named}
+    sheets = _plain(placer, model, names) if model.design.plain else _full(placer, model, names)
+    return with_map(Book(sheets, named=names, proportions=look.proportions))
+
+
+def _full(placer: Placer, model: Model, names: set[str]) -> list[Sheet]:
+    """A block's home is the first sheet made that shows it, so they are made in another order than they stand."""
+    before = [
+        result_sheets.exhibit_sheet(placer, each) for part in model.additions if part.leads for each in part.exhibits
+    ]
+    sheets = [*before, answer_sheet(placer, model), *_slices(placer, model)]
+    if model.read_off.difference:
+        sheets.append(_difference(placer, model))
+    parts = [each for part in model.additions if not part.leads for each in part.exhibits]
+    after = [result_sheets.exhibit_sheet(placer, each) for each in parts]
+    checks = Sheet("Checks", [52, 120])
+    result_sheets.add_checks(placer, checks, 1, model.checks.each, 1, 1)
+    return [*sheets, result_sheets.details(placer, model), *after, checks, workings(placer, model.sections, names)]
+
+
+def _slices(placer: Placer, model: Model) -> list[Sheet]:
+    if len(model.samples) == 1:
+        sheet = Sheet("Slices", [15], breaks=None if model.axes.shape[0] > 60 else [])
+        slice_sheets.add_bayes_table(placer, sheet, 1, model)
+        return [sheet]
+    sheets = []
+    if placer.look.layout == "stacked":
+        sheets.append(Sheet("Slices", [WIDTH], frozen=(0, 2)))
         top = 1
-        for name in SLICES:
-            top = slice_sheets.add_slice(sheets[-1], top, m, name)
+        for each in model.slices:
+            top = slice_sheets.add_slice(placer, sheets[-1], top, model, model.bayes, each)
     else:
-        for name in SLICES:
-            sheets.append(Sheet(name.title(), [slice_sheets.WIDTH], frozen=(slice_sheets.BODY_ROW - 1, 2)))
-            slice_sheets.add_slice(sheets[-1], 1, m, name)
-    sheets.append(result_sheets.difference(m))
-    sheets.append(slice_sheets.prior_table(m) if m.design.prior == "table" else result_sheets.curves(m, lines))
-    if m.design.draws:
-        sheets += [result_sheets.simulation(m), result_sheets.draws(m)]
-    sheets += [result_sheets.checks(m), slice_sheets.entries(m)]
-    placed = {each.block.key for sheet in sheets for each in sheet.placed}
-    return Book(sheets + workings.workings(m, placed), {FORMAT_NAME: str(FORMAT)})
+        for each in model.slices:
+            sheets.append(Sheet(each.name.title(), [WIDTH], frozen=(BODY_ROW - 1, 2)))
+            slice_sheets.add_slice(placer, sheets[-1], 1, model, model.bayes, each)
+    if model.earlier:
+        sheets.append(Sheet("Earlier", [WIDTH], frozen=(0, 2)))
+        _add_earlier(placer, sheets[-1], 1, model)
+    if model.prior.weights is not None:
+        sheets.append(Sheet("Weights", [WIDTH], frozen=(BODY_ROW - 1, 2)))
+        slice_sheets.add_weights(placer, sheets[-1], 1, model, model.prior.weights)
+    return sheets
+
+
+def _add_earlier(placer: Placer, sheet: Sheet, top: int, model: Model) -> int:
+    for each in model.earlier.slices if model.earlier else ():
+        top = slice_sheets.add_slice(placer, sheet, top, model, model.earlier, each)  # type: ignore[arg-type]
+    return top
+
+
+def _difference(placer: Placer, model: Model) -> Sheet:
+    sheet = Sheet("Difference", [16, 15, 15, 15, 15, 3, 66], frozen=(5, 0))
+    if result_sheets.add_difference(placer, sheet, 1, model) > 70:
+        sheet.breaks = None
+    return sheet
+
+
+def _plain(placer: Placer, model: Model, names: set[str]) -> list[Sheet]:
+    """Stacked, it is one sheet, with the counts and the answer held in view above the slices."""
+    is_pair = len(model.samples) == 2
+    if placer.look.layout == "sheets":
+        sheets = [answer_sheet(placer, model), *_slices(placer, model), Sheet("Read-offs", [WIDTH])]
+        sheet, top = sheets[-1], 1
+    else:
+        sheets = [sheet := Sheet("Slices", [WIDTH], frozen=(7, 0))]
+        add_title(placer, sheet, model, 14)
+        top = add_counts(placer, sheet, 2, model, span=2) + 1
+        sheet.header(2, 6, "Answer", *[""] * 10)
+        add_answer(placer, sheet, Area(sheet.name, 3, 6, 5, 11), model)
+        if is_pair:
+            for each in model.slices:
+                top = slice_sheets.add_slice(placer, sheet, top, model, model.bayes, each)
+            top = _add_earlier(placer, sheet, top, model)
+            if model.prior.weights is not None:
+                top = slice_sheets.add_weights(placer, sheet, top, model, model.prior.weights)
+        else:
+            top = slice_sheets.add_bayes_table(placer, sheet, top, model)
+    starts = [top]
+    if is_pair:
+        starts.append(result_sheets.add_difference(placer, sheet, top, model))
+    sheet.title(starts[-1], "Read from the posterior", "Each probability adds up cells of slice 4.")
+    top = placer.figures(sheet, starts[-1] + 3, model.results, _LABEL_SPAN) + 1
+    starts.append(result_sheets.add_settings(placer, sheet, top, model, _LABEL_SPAN))
+    top = result_sheets.add_checks(placer, sheet, starts[-1], model.checks.each, _LABEL_SPAN, 12)
+    sheet.breaks = [*(sheet.breaks or ()), *(start for start in starts if start > 1)]
+    sheet.print_area = Area(sheet.name, 1, 1, top - 1, max(16, sheet.extent().columns))
+    breaks = list(sheet.breaks)
+    sheet.title(top, "How the checks and the answer are worded", "Nothing here needs changing, and it is not printed.")
+    add_sections(placer, sheet, top + 3, model.sections, names, first=_LABEL_SPAN + 2)
+    sheet.breaks = breaks
+    return sheets

@@ -1,97 +1,98 @@
-"""The sheets behind the slices: the difference, the curves, the simulation and the checks."""
+"""The sheets behind the slices: the difference, the details, each part's own, and the checks."""
 
-from collections.abc import Iterable
+from fourslices.formula.checks import OK, WAITING
+from fourslices.formula.expression import Block
+from fourslices.model.assemble import Model
+from fourslices.report import views
+from fourslices.results.exhibit import Columns, Exhibit, Figures, Row
+from fourslices.workbook.placing import Placer
+from fourslices.workbook.slice_sheets import share_decimals
+from fourslices.xlsx.sheet import Area, Highlight, Sheet
 
-from fourslices.formula.functions import IF
-from fourslices.model.blocks import Model
-from fourslices.model.inputs import UNIFORMS
-from fourslices.report import plots, tables
-from fourslices.workbook.answer_sheet import shown
-from fourslices.xlsx.sheet import Area, Sheet
-
-
-def _add_columns(sheet: Sheet, row: int, column: int, m: Model, keys: Iterable[str]) -> None:
-    for at, key in enumerate(keys, column):
-        sheet.text(row, at, m[key].label, "column")
-        sheet.put(row + 1, at, m[key])
+_LONGEST_PAGE = 70
 
 
-def _add_table(sheet: Sheet, row: int, m: Model, table: tables.Table) -> int:
-    sheet.header(row, 1, table.title, *table.columns)
-    for label, keys in table.rows:
-        row += 1
-        sheet.text(row, 1, label)
-        for column, key in enumerate(keys, 2):
-            assert key is not None
-            sheet.put(row, column, m[key], "input" if m[key].is_input else "value")
-    return row
+def add_difference(placer: Placer, sheet: Sheet, top: int, model: Model) -> int:
+    found = model.read_off.difference
+    assert found is not None
+    sheet.title(top, "The difference: treatment minus control", "The probability of each difference on the grid.")
+    if isinstance(found.note, str):
+        sheet.text(top + 2, 1, found.note, "note")
+    else:
+        placer.put(sheet, top + 2, 1, found.note, "note")
+    if not model.axes.is_listed:
+        share_decimals(sheet, Area(sheet.name, top + 5, 1, found.values.shape[0]))
+    table = Columns("", (*views.difference_table(model).blocks, found.at_most, found.plot.series[1].y))
+    return placer.items(sheet, top + 4, (table, found.plot), len(table.blocks))
 
 
-def difference(m: Model) -> Sheet:
-    sheet = Sheet("Difference", [16, 14, 17, 8, 3, 12], frozen=(5, 0))
-    sheet.title(
-        1,
-        "The difference: treatment minus control",
-        "The probability of each difference on the grid, and of at least that much.",
+def add_settings(placer: Placer, sheet: Sheet, top: int, model: Model, span: int) -> int:
+    """Every input that has no home yet, with its prompt beside it. A group's own stand in the groups' columns."""
+    waiting = {
+        key: block
+        for key, block in model.blocks.items()
+        if block.declared and not block.declared.fixed and key not in placer.placed and block.shape == (1, 1)
+    }
+    source, roles = waiting.pop("source"), [sample.role for sample in model.samples]
+    shared: list[Row] = []
+    paired: list[Row] = []
+    for key, block in waiting.items():
+        assert block.declared is not None
+        each = [waiting.get(f"{role}_{block.declared.name}") for role in roles]
+        if block not in each:
+            shared.append(Row(block.label, (block,)))
+        elif key == next(cell.key for cell in each if cell is not None):
+            paired.append(Row(block.label, tuple(each)))
+    tables = (
+        Figures("Settings", ("",), tuple(shared)),
+        Figures("Each group's settings", tuple(map(str.title, roles)), tuple(paired)),
     )
-    sheet.put(3, 1, m["difference_note"], "note")
-    _add_columns(sheet, 5, 1, m, (*tables.DIFFERENCE, "difference_entry"))
-    sheet.charts.append((plots.GRID_DIFFERENCE, Area(sheet.name, 6, 6, 20, 7)))
-    if m["difference_values"].shape[0] > 45:
+    for table in tables:
+        if table.rows:
+            for row, each_row in enumerate(table.rows, top + 1):
+                prompt = next(cell.declared.prompt for cell in each_row.cells if cell is not None and cell.declared)
+                sheet.text(row, span + 4, prompt, "note")
+            top = placer.figures(sheet, top, table, span) + 1
+    sheet.text(top, 1, source.label)
+    placer.words(sheet, top, span + 1, source, "input", 4 if span == 1 else 8)
+    return top + 2
+
+
+def details(placer: Placer, model: Model) -> Sheet:
+    sheet = Sheet("Details", [62, 16, 16, 3, 66])
+    sheet.title(1, "Details", "More settings, and every result. The difference is always treatment minus control.")
+    row = add_settings(placer, sheet, 4, model, 1)
+    placer.items(sheet, row, (*model.notes, model.results, *model.more), 3)
+    return sheet
+
+
+def exhibit_sheet(placer: Placer, exhibit: Exhibit) -> Sheet:
+    tables = [item for item in exhibit.items if isinstance(item, Figures | Columns)]
+    width = max([3, *(len(each.columns) + 1 if isinstance(each, Figures) else len(each.blocks) for each in tables)])
+    has_labels = any(isinstance(each, Figures) or each.blocks[0].kind == "text" for each in tables)
+    sheet = Sheet(exhibit.name, [40 if has_labels else 16, *[16] * (width - 1), 3, 66])
+    sheet.title(1, exhibit.title)
+    placer.words(sheet, 2, 1, exhibit.note, "paragraph", width + 2)
+    if placer.items(sheet, 4, exhibit.items, width) > _LONGEST_PAGE:
         sheet.breaks = None
+    homes = {each.block.key: each.area for each in sheet.placed}
+    for each in sheet.placed:
+        if (declared := each.block.declared) and declared.choices_from:
+            labels = homes[declared.choices_from]
+            sheet.choices[each.block.key] = labels._replace(row=labels.row + 1, rows=labels.rows - 1)
     return sheet
 
 
-def curves(m: Model, lines: int) -> Sheet:
-    sheet = Sheet("Curves", [34, 18, 18, 3, 12])
-    note = "With no grid, each proportion's posterior is a beta curve. The Integrals sheet compares the two."
-    if m.design.prior == "testing":
-        note = "These curves hold if the proportions differ. The first sheet's results also allow for equality."
-    sheet.title(1, "The beta curves", note)
-    sheet.heights[4] = 16 * lines
-    row = _add_table(sheet, 5, m, tables.EACH_GROUP)
-    for column, label in enumerate(m.pair("label"), 2):
-        sheet.put(4, column, shown(label.key, label, "text"), "group_name")
-    sheet.charts += zip(
-        plots.CURVES, (Area(sheet.name, row + 2, 1, 19, 3), Area(sheet.name, row + 2, 5, 19, 6)), strict=True
-    )
-    return sheet
-
-
-def simulation(m: Model) -> Sheet:
-    sheet = Sheet("Simulation", [34, 18, 18, 14, 3, 12])
-    sheet.title(1, "Simulation", f"{m.design.draws:,} pairs drawn from the two posteriors. The Draws sheet lists them.")
-    row = _add_table(sheet, 4, m, tables.SIMULATION) + 2
-    sheet.text(row, 1, "The differences, grouped", "heading")
-    _add_columns(sheet, row, 2, m, (f"difference_bin_{part}" for part in ("from", "to", "counts")))
-    second = row + 22
-    areas = (4, 6, 26, 7), (second, 1, 17, 2), (second, 3, 17, 5), (second, 8, 17, 5)
-    sheet.charts += zip(plots.SIMULATED, (Area(sheet.name, *area) for area in areas), strict=True)
-    return sheet
-
-
-def draws(m: Model) -> Sheet:
-    sheet = Sheet("Draws", [18], frozen=(5, 0), breaks=None)
-    sheet.title(1, "The draws", "Each is the posterior's quantile at a stored random number.")
-    sheet.text(3, 1, "Made with seed", "note")
-    sheet.put(3, 2, m["seed"])
-    sheet.heights[5] = 32
-    keys = ("treatment_draws", "control_draws", "difference_draws", *UNIFORMS)
-    _add_columns(sheet, 5, 1, m, (key for key in keys if key in m))
-    return sheet
-
-
-def checks(m: Model) -> Sheet:
-    sheet = Sheet("Checks", [46, 10, 10, 100])
-    sheet.title(
-        1,
-        "Checks",
-        "A failed check replaces the answer on the first sheet. The checks after it wait until it is mended.",
-    )
-    sheet.header(4, 1, "Check", "Failed", "Result", "")
-    for row, key in enumerate((key for key in m.blocks if f"{key}_message" in m), 5):
-        sheet.text(row, 1, m[key].label)
-        sheet.put(row, 2, m[key])
-        sheet.put(row, 3, shown(key, IF(m[key] > 0, "FAILED", "OK"), "text"))
-        sheet.put(row, 4, m[f"{key}_message"], "label")
-    return sheet
+def add_checks(placer: Placer, sheet: Sheet, top: int, checks: tuple[Block, ...], span: int, width: int) -> int:
+    """Each result takes `width` columns."""
+    note = "A failed check replaces the answer. The checks after it wait until it is mended."
+    sheet.title(top, "Checks", note)
+    for row, check in enumerate(checks, top + 3):
+        sheet.text(row, 1, check.label)
+        placer.put(sheet, row, span + 1, check, "question")
+        if width > 1:
+            sheet.merge(row, span + 1, 1, width)
+    results = Area(sheet.name, top + 3, span + 1, len(checks))
+    first = results.cells().partition(":")[0]
+    sheet.highlights.append(Highlight((results,), f'AND({first}<>"{OK}",{first}<>"{WAITING}")', ("alarm",)))
+    return results.last_row + 2

@@ -1,37 +1,58 @@
-"""Every block that no other sheet shows, labelled and in the order of working."""
+"""Every block that no other sheet shows, in the order of working, under a sentence that says what it is for."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 
 from fourslices.formula.expression import Block
-from fourslices.model.blocks import Model
-from fourslices.xlsx.sheet import Sheet
+from fourslices.formula.scope import Section
+from fourslices.workbook.placing import Placer
+from fourslices.xlsx.sheet import Area, Sheet
 
-_SHEETS = {"Workings": "Workings"}
-_FIRST = 3
-
-
-def workings(m: Model, placed: Container[str]) -> list[Sheet]:
-    sheets = []
-    for name, title in _SHEETS.items():
-        sheet = Sheet(name, [58, 26, 15], workings=True)
-        sheet.title(1, title, "Nothing here needs changing. Formulas refer to these cells by the names in grey.")
-        row, breaks = 4, []
-        for section in m.sections:
-            blocks = [block for block in section.blocks if block.key not in placed]
-            if blocks:
-                breaks.append(row)
-                sheet.text(row, 1, section.title, "section")
-                if section.note:
-                    row += 1
-                    sheet.text(row, 1, section.note, "note")
-                row = _add_blocks(sheet, row + 1, blocks) + 1
-        sheet.breaks = breaks[1:]
-        if sheet.placed:
-            sheets.append(sheet)
-    return sheets
+_LONGEST_PRINTED, _PRINTED_COLUMNS = 12, 12
 
 
-def _add_blocks(sheet: Sheet, row: int, blocks: list[Block]) -> int:
+def workings(placer: Placer, sections: Iterable[Section], names: Container[str]) -> Sheet:
+    sheet = Sheet("Workings", [54, 26, 13], workings=True)
+    sheet.title(
+        1,
+        "Workings",
+        "Nothing here needs changing. A name in grey is one that formulas use. The Map lists every formula.",
+    )
+    sections = list(sections)
+    row = add_sections(placer, sheet, 4, sections, names, first=3, small_only=True)
+    sheet.print_area = Area(sheet.name, 1, 1, row - 1, 2 + _PRINTED_COLUMNS)
+    breaks = list(sheet.breaks or ())
+    sheet.title(row + 1, "Long tables", "These belong to the sections above, and are not printed.")
+    add_sections(placer, sheet, row + 4, sections, names, first=3)
+    sheet.breaks = breaks[1:]
+    return sheet
+
+
+def add_sections(
+    placer: Placer,
+    sheet: Sheet,
+    row: int,
+    sections: Iterable[Section],
+    names: Container[str],
+    *,
+    first: int,
+    small_only: bool = False,
+) -> int:
+    """Values start in column `first`, and names stand just before it. Returns the next free row."""
+    for section in sections:
+        blocks = [block for block in section.blocks if block.key not in placer.placed]
+        if small_only:
+            blocks = [
+                each for each in blocks if each.shape[0] <= _LONGEST_PRINTED and each.shape[1] <= _PRINTED_COLUMNS
+            ]
+        if blocks:
+            if sheet.breaks is not None:
+                sheet.breaks.append(row)
+            sheet.text(row, 1, f"{section.title}. {section.note}", "section")
+            row = _add_blocks(placer, sheet, row + 1, blocks, names, first) + 1
+    return row
+
+
+def _add_blocks(placer: Placer, sheet: Sheet, row: int, blocks: list[Block], names: Container[str], first: int) -> int:
     """Single cells and rows go one under another. Columns and tables of one height go side by side below them."""
     tall: dict[int, list[Block]] = {}
     for block in blocks:
@@ -39,17 +60,19 @@ def _add_blocks(sheet: Sheet, row: int, blocks: list[Block]) -> int:
             tall.setdefault(block.shape[0], []).append(block)
             continue
         sheet.text(row, 1, block.label)
-        sheet.text(row, 2, block.key, "name")
-        sheet.put(row, _FIRST, block, "label" if block.kind == "text" else "value", "number")
+        if block.key in names:
+            sheet.text(row, first - 1, block.key, "name")
+        if block.kind == "text" and placer.length(block) > 100:
+            placer.words(sheet, row, first, block, "question", _PRINTED_COLUMNS)
+        else:
+            placer.placed[block.key] += 1
+            sheet.put(row, first, block, "label" if block.kind == "text" else "value", "number")
         row += 1
     for height, group in tall.items():
-        column = _FIRST
-        sheet.heights[row] = 32
+        column = first
         for block in group:
-            sheet.text(row, column, block.label, "column")
-            sheet.text(row + 1, column, block.key, "name")
-            if block.shape[1] > 1:
-                sheet.merge(row, column, 1, block.shape[1])
-            column = sheet.put(row + 2, column, block, kind="number").last_column + 1
-        row += height + 2
+            placer.words(sheet, row, column, block.label, "column", block.shape[1])
+            placer.placed[block.key] += 1
+            column = sheet.put(row + 1, column, block, kind="number").last_column + 1
+        row += height + 1
     return row

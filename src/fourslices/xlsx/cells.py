@@ -10,9 +10,9 @@ import numpy as np
 import orjson
 
 from fourslices.formula.expression import Array, Values
-from fourslices.report.figures import TIERS, excel_format, size_key
+from fourslices.report.figures import TIERS, axis_decimals, decimals_format, excel_format
 from fourslices.study.spec import printable
-from fourslices.xlsx.formulas import OWN_ROW, Pattern
+from fourslices.xlsx.formulas import Pattern, row_gap
 from fourslices.xlsx.sheet import Book, Fixed, Placed, Sheet, letters
 from fourslices.xlsx.skeleton import Skeleton
 
@@ -43,23 +43,23 @@ def sheet_data(sheet: Sheet, book: Book, skeleton: Skeleton, values: Values) -> 
 
 def _stored(placed: Placed, values: Values) -> Array:
     block = placed.block
-    with np.errstate(all="ignore"):
-        array = values.of(block)
-    if block.kind != "text" and not block.is_input and not math.isfinite(array.sum()):
+    array = values[block]
+    if block.kind != "text" and not block.is_input and not block.may_be_blank and not math.isfinite(array.sum()):
         raise ArithmeticError(f"{block.key} would be an error cell")
     return array
 
 
 def _format(placed: Placed, values: Values) -> str:
+    if placed.kind == "axis":
+        return decimals_format(axis_decimals(values[placed.block]))
     if placed.kind not in TIERS:
         return excel_format(placed.kind)
-    return excel_format(
-        placed.kind,
-        abs(values.of(values.blocks.get(size_key(placed.block.key, placed.kind) or "", placed.block))).max(),
-    )
+    return excel_format(placed.kind, np.fmax.reduce(abs(values[placed.size or placed.block]), axis=None))
 
 
 def _texts(placed: Placed, row: Array) -> list[bytes]:
+    if placed.block.may_be_blank:
+        return [part for text in numbers(row) for part in ((b"str", b"") if text == b"null" else (b"n", text))]
     if placed.block.kind == "text":
         return [escape(text, quote=False).encode() for text in row]
     if placed.block.is_input:
@@ -69,13 +69,15 @@ def _texts(placed: Placed, row: Array) -> list[bytes]:
 
 @lru_cache(maxsize=128)
 def _whole(sheet: Sheet, book: Book, skeleton: Skeleton, styles: tuple[int, ...]) -> tuple[bytes, list[int]]:
-    starts = np.cumsum([0] + [each.area.rows * each.area.columns for each in sheet.placed]).tolist()
+    widths = [each.area.columns * (2 if each.block.may_be_blank else 1) for each in sheet.placed]
+    starts = np.cumsum(
+        [0] + [each.area.rows * width for each, width in zip(sheet.placed, widths, strict=True)]
+    ).tolist()
     pieces = list(_rows(sheet, book, skeleton, styles))
     order: list[int] = []
     for _, gaps in pieces:
         for at, row in gaps:
-            width = sheet.placed[at].area.columns
-            order += range(starts[at] + row * width, starts[at] + (row + 1) * width)
+            order += range(starts[at] + row * widths[at], starts[at] + (row + 1) * widths[at])
     return b"".join(xml for xml, _ in pieces), order
 
 
@@ -95,24 +97,27 @@ def _rows(sheet: Sheet, book: Book, skeleton: Skeleton, styles: tuple[int, ...])
                 parts.append(_fixed(item, skeleton))
                 continue
             template, pattern = templates[item]
-            offset = row - sheet.placed[item].area.row
-            parts.append(pattern.in_row(template, offset) if pattern else template.replace(OWN_ROW, str(row)))
-            gaps.append((item, offset))
+            first = sheet.placed[item].area.row
+            parts.append(
+                pattern.in_row(template, row - first) if pattern else template.replace(row_gap(first), str(row))
+            )
+            gaps.append((item, row - first))
         yield "".join([*parts, "</row>"]).encode(), gaps
 
 
 def _template(placed: Placed, book: Book, style: int) -> tuple[str, Pattern | None]:
     """One row of the block's cells."""
     block, area = placed.block, placed.area
-    pattern = Pattern(block, book.names) if block.source is not None else None
+    pattern = Pattern(block, book) if block.source is not None else None
     if pattern:
-        kind = ' t="str"' if block.kind == "text" else ""
+        kind = ' t="%b"' if block.may_be_blank else ' t="str"' if block.kind == "text" else ""
         insides = [f"{kind}><f>{_escaped(formula)}</f><v>%b</v>" for formula in pattern.across()]
     elif block.kind == "text":
         insides = [' t="inlineStr"><is><t xml:space="preserve">%b</t></is>']
     else:
         insides = [">%b" if block.is_input else "><v>%b</v>"] * area.columns
-    cells = (f'<c r="{letters(at)}{OWN_ROW}" s="{style}"{inside}</c>' for at, inside in enumerate(insides, area.column))
+    row = row_gap(area.row)
+    cells = (f'<c r="{letters(at)}{row}" s="{style}"{inside}</c>' for at, inside in enumerate(insides, area.column))
     return "".join(cells), pattern
 
 

@@ -1,9 +1,8 @@
-"""Native charts of the report's plots."""
+"""Native charts."""
 
-from collections.abc import Mapping
 from typing import Any
 
-from openpyxl.chart import BarChart, ScatterChart
+from openpyxl.chart import AreaChart, BarChart, LineChart, ScatterChart
 from openpyxl.chart.data_source import AxDataSource, NumDataSource, NumFmt, NumRef, StrRef
 from openpyxl.chart.error_bar import ErrorBars
 from openpyxl.chart.layout import Layout, ManualLayout
@@ -14,36 +13,67 @@ from openpyxl.chart.text import RichText, Text
 from openpyxl.chart.title import Title
 from openpyxl.drawing.line import LineProperties
 from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, TwoCellAnchor
-from openpyxl.drawing.text import CharacterProperties, Paragraph, RegularTextRun
+from openpyxl.drawing.text import (
+    CharacterProperties,
+    Paragraph,
+    ParagraphProperties,
+    RegularTextRun,
+    RichTextProperties,
+)
 
-from fourslices.report import plots
+from fourslices.formula.expression import Block
 from fourslices.report.theme import Theme
-from fourslices.xlsx.sheet import Area
+from fourslices.results import exhibit
+from fourslices.results.exhibit import Plot, Words
+from fourslices.xlsx.sheet import Area, Book
+
+_MOST_LABELS = 7
+_DASHES = ("solid", "dash", "sysDot", "dashDot")
+_MORE_COLOURS = ("2E7D32", "7B1FA2", "C62828", "00838F", "5D4037", "757575", "AD1457", "9E9D24")
 
 
-def chart_of(plot: plots.Plot, area: Area, names: Mapping[str, Area], theme: Theme) -> Any:
+def chart_of(plot: Plot, area: Area, book: Book, theme: Theme) -> Any:
+    """Only dots have a true x axis. One of categories cannot run past its data, however the counts are retyped."""
+    first = plot.series[0]
     chart: Any
-    if plot.series[0].mark == "bars":
-        chart = BarChart(gapWidth=25)
-    else:
+    if first.mark == "dots":
         chart = ScatterChart(scatterStyle="lineMarker")
-        chart.x_axis.majorGridlines = None
-        chart.x_axis.axPos = "b"
+        chart.x_axis.majorGridlines, chart.x_axis.axPos = None, "b"
         chart.y_axis.crosses = chart.x_axis.crosses = "min"
-    chart.series += [_series(series, names, theme) for series in plot.series]
-    chart.title = _title(plot.title, 1200, theme.colours["accent"])
-    x_label = plot.x_label + " (each bin's low end)" * plot.series[0].x.endswith("_from")
-    for axis, label in ((chart.x_axis, x_label), (chart.y_axis, plot.y_label)):
-        axis.title, axis.delete, axis.majorTickMark = _title(label, 1000, theme.colours["muted"]), False, "out"
-        axis.numFmt = NumFmt("General", sourceLinked=False)
+    else:
+        chart = (
+            BarChart(gapWidth=25, overlap=100 if plot.series[-1].mark == "shade" else 0)
+            if first.mark == "bars"
+            else AreaChart()
+            if first.mark == "area"
+            else LineChart()
+        )
+        chart.x_axis.tickLblSkip = chart.x_axis.tickMarkSkip = -(-(max(first.x.shape) - 1) // (_MOST_LABELS - 1)) or 1
+        chart.x_axis.axPos, chart.y_axis.scaling.min = "b", 0
+        chart.x_axis.txPr = RichText(
+            RichTextProperties(rot=0), p=[Paragraph(ParagraphProperties(defRPr=CharacterProperties(sz=1000)))]
+        )
+    chart.series += [_series(plot, at, book, theme) for at in range(len(plot.series))]
+    chart.title = _title(plot.title, 1200, theme.colours["accent"], book)
+    for axis, label in ((chart.x_axis, plot.x_label), (chart.y_axis, plot.y_label)):
+        axis.title = _title(label, 1000, theme.colours["muted"], book) if label else None
+        axis.delete, axis.majorTickMark, axis.numFmt = False, "out", NumFmt("General", sourceLinked=False)
     chart.y_axis.majorGridlines.spPr = GraphicalProperties(ln=LineProperties(solidFill=theme.colours["band"]))
+    if not plot.y_label:
+        chart.y_axis.majorGridlines, chart.y_axis.majorTickMark, chart.y_axis.tickLblPos = None, "none", "none"
+        chart.y_axis.numFmt = NumFmt(";;;", sourceLinked=False)
+    if plot.of_proportions:
+        for axis in (chart.x_axis, chart.y_axis) if plot.y_label else (chart.x_axis,):
+            axis.scaling.min, axis.scaling.max = book.proportions
+    if plot.of_probabilities:
+        chart.y_axis.scaling.max = 1
     chart.varyColors = chart.roundedCorners = chart.visible_cells_only = False
-    if plot.series[0].name:
+    if first.name:
         chart.legend.position, chart.legend.overlay = "b", False
     else:
         chart.legend = None
-    if whiskers := plot.series[0].whiskers:
-        _as_forest(chart, [names[key] for key in whiskers], area, theme)
+    if first.whiskers:
+        _as_forest(chart, [book.placed[block.key].area for block in first.whiskers], area, theme)
     corners = AnchorMarker(area.column - 1, row=area.row - 1), AnchorMarker(area.last_column, row=area.last_row)
     chart.anchor = TwoCellAnchor("oneCell", *corners)
     return chart
@@ -55,32 +85,47 @@ def _as_forest(chart: Any, whiskers: list[Area], area: Area, theme: Theme) -> No
     line = GraphicalProperties(ln=LineProperties(w=15000, solidFill=theme.colours["accent"]))
     chart.series[0].errBars = ErrorBars("x", "both", "cust", True, plus, minus, spPr=line)
     chart.series[0].marker.size = 7
-    chart.title = chart.x_axis.title = chart.y_axis.title = chart.y_axis.majorGridlines = None
+    chart.title = None
     scaling, rows = chart.y_axis.scaling, whiskers[0].rows
     scaling.min, scaling.max, scaling.orientation = 0.5, rows + 0.5, "maxMin"
     chart.y_axis.crosses, chart.x_axis.crosses = "autoZero", "max"
-    chart.y_axis.numFmt, chart.y_axis.majorTickMark = NumFmt(";;;", sourceLinked=False), "none"
     chart.layout = Layout(ManualLayout("inner", "edge", "edge", x=0.04, y=1 / area.rows, w=0.92, h=rows / area.rows))
 
 
-def _title(text: str, size: int, colour: str) -> Title:
-    run = RegularTextRun(CharacterProperties(sz=size, b=size > 1000, solidFill=colour), text)
-    return Title(Text(rich=RichText(p=[Paragraph(r=[run])])), overlay=False)
+def _reference(block: Block, book: Book) -> str:
+    return book.placed[block.key].area.reference()
 
 
-def _series(plan: plots.Series, names: Mapping[str, Area], theme: Theme) -> Series:
-    x, y = AxDataSource(NumRef(names[plan.x].reference())), NumDataSource(NumRef(names[plan.y].reference()))
-    colour = theme.colours["second" if plan.mark == "dashes" else "accent"]
-    if plan.mark == "bars":
-        return Series(cat=x, val=y, spPr=GraphicalProperties(solidFill=colour), invertIfNegative=False)
-    series = XYSeries(xVal=x, yVal=y, smooth=False)
-    if plan.mark == "dots":
-        series.marker = Marker("circle", 3, GraphicalProperties(solidFill=colour, ln=LineProperties(noFill=True)))
-        series.spPr = GraphicalProperties(ln=LineProperties(noFill=True))
+def _title(words: Words, size: int, colour: str, book: Book) -> Title:
+    look = CharacterProperties(sz=size, b=size > 1000, solidFill=colour)
+    if isinstance(words, str):
+        return Title(Text(rich=RichText(p=[Paragraph(r=[RegularTextRun(look, words)])])), overlay=False)
+    style = RichText(p=[Paragraph(ParagraphProperties(defRPr=look))])
+    return Title(Text(StrRef(_reference(words, book))), overlay=False, txPr=style)
+
+
+def _series(plot: Plot, at: int, book: Book, theme: Theme) -> Series:
+    plan: exhibit.Series = plot.series[at]
+    across = _reference(plan.x, book)
+    x = AxDataSource(strRef=StrRef(across)) if plan.x.kind == "text" else AxDataSource(NumRef(across))
+    y, colours = NumDataSource(NumRef(_reference(plan.y, book))), theme.colours
+    series: Series
+    if plan.mark in ("bars", "area", "shade"):
+        is_pale = at < len(plot.series) - 1
+        series = Series(cat=x, val=y, spPr=GraphicalProperties(solidFill=colours["pale" if is_pale else "accent"]))
+        series.invertIfNegative = False
+    elif plan.mark == "dots":
+        series = XYSeries(xVal=x, yVal=y, smooth=False, spPr=GraphicalProperties(ln=LineProperties(noFill=True)))
+        look = GraphicalProperties(solidFill=colours["accent"], ln=LineProperties(noFill=True))
+        series.marker = Marker("circle", 3 if plot.y_label or plot.series[0].whiskers else 5, look)
     else:
-        series.marker = Marker("none")
-        line = LineProperties(w=22000, solidFill=colour, prstDash="dash" if plan.mark == "dashes" else "solid")
-        series.spPr = GraphicalProperties(ln=line)
+        series = XYSeries(xVal=x, yVal=y) if plot.series[0].mark == "dots" else Series(cat=x, val=y)
+        colour = (colours["accent"], colours["second"], *_MORE_COLOURS)[at % 10]
+        dashes: Any = "dash" if plan.mark == "dashes" else _DASHES[at % 4] if len(plot.series) > 2 else "solid"
+        series.spPr = GraphicalProperties(ln=LineProperties(w=22000, solidFill=colour, prstDash=dashes))
+        series.marker, series.smooth = Marker("none"), False
     if plan.name:
-        series.tx = SeriesLabel(StrRef(names[plan.name].reference()))
+        series.tx = (
+            SeriesLabel(v=plan.name) if isinstance(plan.name, str) else SeriesLabel(StrRef(_reference(plan.name, book)))
+        )
     return series

@@ -1,19 +1,18 @@
 """Put the cells into the skeleton, and seal the package."""
 
 import hashlib
-import io
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from html import escape
+from functools import lru_cache
+from html import escape, unescape
 from pathlib import Path
 
-from isal import isal_zlib
-
 from fourslices.files import Where, check_replaceable, with_suffix, write_file
-from fourslices.formula.expression import Values
+from fourslices.formula.expression import Block, Values
 from fourslices.report.theme import Theme
+from fourslices.xlsx.archive import archive, member
 from fourslices.xlsx.cells import numbers, sheet_data
 from fourslices.xlsx.sheet import Book
 from fourslices.xlsx.skeleton import SEAL, skeleton_of
@@ -45,44 +44,41 @@ def package(book: Book, theme: Theme, values: Values) -> bytes:
         else:
             yield part
 
-    buffer = io.BytesIO()
     # One part is compressed while the next is made.
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive, ThreadPoolExecutor(1) as helper:
-        names = sorted(skeleton.parts.keys() - {_SEALED_PART})
-        for job in [helper.submit(_add, archive, name, b"".join(chunks(name))) for name in names]:
-            job.result()
-        _add(archive, _SEALED_PART, skeleton.parts[_SEALED_PART].replace(SEAL.encode(), _seal(archive)))
-    return buffer.getvalue()
-
-
-def _add(archive: zipfile.ZipFile, name: str, data: bytes) -> None:
-    with archive.open(name, "w") as member:
-        # ISA-L deflates several times faster than zlib. Should zipfile drop this attribute, zlib does the job.
-        member._compressor = isal_zlib.compressobj(1, wbits=-15)  # type: ignore[attr-defined]
-        member.write(data)
+    with ThreadPoolExecutor(1) as helper:
+        jobs = [
+            helper.submit(member, name, b"".join(chunks(name)))
+            for name in sorted(skeleton.parts.keys() - {_SEALED_PART})
+        ]
+    members = [job.result() for job in jobs]
+    seal = _seal((each.name, each.crc, each.size) for each in members)
+    return archive([*members, member(_SEALED_PART, skeleton.parts[_SEALED_PART].replace(SEAL.encode(), seal))])
 
 
 def _cache(reference: str, book: Book, values: Values) -> bytes:
     """Previews draw a chart from the copy of its data that it carries."""
-    block = book.placed[book.references[reference]].block
-    column, is_text = values.of(block).ravel(), block.kind == "text"
+    block = _blocks_by_reference(book)[unescape(reference)]
+    column, is_text = values[block].ravel(), block.kind == "text"
     texts = [escape(text).encode() for text in column] if is_text else numbers(column)
-    points = b"".join([b'<pt idx="%d"><v>%b</v></pt>' % pair for pair in enumerate(texts)])
+    points = b"".join([b'<pt idx="%d"><v>%b</v></pt>' % pair for pair in enumerate(texts) if pair[1] != b"null"])
     tag = b"strCache" if is_text else b"numCache"
     return b'<%b><ptCount val="%d"/>%b</%b>' % (tag, len(texts), points, tag)
 
 
-def _seal(archive: zipfile.ZipFile) -> bytes:
-    """A digest of every other part. Any program that saves the workbook changes some part."""
-    parts = sorted(
-        (part.filename, part.CRC, part.file_size) for part in archive.infolist() if part.filename != _SEALED_PART
-    )
-    return b"fourslices-" + hashlib.sha256(repr(parts).encode()).hexdigest()[:32].encode()
+@lru_cache(maxsize=8)
+def _blocks_by_reference(book: Book) -> dict[str, Block]:
+    return {each.area.reference(): each.block for each in book.placed.values()}
+
+
+def _seal(parts: Iterable[tuple[str, int, int]]) -> bytes:
+    """A digest of every other part's name, checksum and size. Any program that saves the workbook changes some part."""
+    others = sorted(part for part in parts if part[0] != _SEALED_PART)
+    return b"fourslices-" + hashlib.sha256(repr(others).encode()).hexdigest()[:32].encode()
 
 
 def is_untouched(path: Path) -> bool:
     try:
-        with zipfile.ZipFile(path) as archive, archive.open(_SEALED_PART) as part:
-            return _seal(archive) in part.read(10_000)
+        with zipfile.ZipFile(path) as package, package.open(_SEALED_PART) as part:
+            return _seal((each.filename, each.CRC, each.file_size) for each in package.infolist()) in part.read(10_000)
     except Exception:  # zipfile has many ways to say that a file is damaged.
         return False

@@ -10,20 +10,32 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from fourslices.xlsx.sheet import Sheet
 
-_PAGE = (700, 490)
-"""Points that a landscape page of either size has inside its margins, less an allowance for other fonts."""
+_PAGES: dict[Any, tuple[int, int]] = {"landscape": (700, 490), "portrait": (505, 680)}
+"""Points that a page of either size has inside its margins, less an allowance for other fonts."""
 _POINTS_PER_CHARACTER, _ROW_POINTS = 5.7, 15.5
 
 
 def set_up_printing(page: Worksheet, sheet: Sheet, zoom: float) -> None:
     page.page_margins = PageMargins(left=0.5, right=0.5, top=0.5, bottom=0.7, footer=0.3)
-    page.page_setup.orientation = "landscape"
     margins: Any = page.HeaderFooter
     margins.oddFooter.center.text = "&A, page &P of &N"
     # Gnumeric complains of these when they are empty.
     margins.evenHeader = margins.evenFooter = margins.firstHeader = margins.firstFooter = None
     if sheet.print_area:
         page.print_area = sheet.print_area.cells()
+    extent = sheet.print_area or sheet.extent()
+    width = max(sum(map(sheet.width, range(1, extent.columns + 1))), 115) * _POINTS_PER_CHARACTER * zoom
+    starts = [1, *(sheet.breaks or ()), extent.rows + 1]
+    bands = [zoom * sum(sheet.heights.get(row, _ROW_POINTS) for row in range(*rows)) for rows in pairwise(starts)]
+    scales = {way: min(1, across / width, down / max(bands)) for way, (across, down) in _PAGES.items()}
+    way: Any = (
+        "portrait"
+        if sheet.workings and sheet.breaks
+        else "landscape"
+        if sheet.breaks is None
+        else max(scales, key=scales.__getitem__)
+    )
+    page.page_setup.orientation = way
     if not sheet.breaks:
         page.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
         page.page_setup.fitToHeight = 0 if sheet.breaks is None else 1
@@ -31,17 +43,11 @@ def set_up_printing(page: Worksheet, sheet: Sheet, zoom: float) -> None:
             page.print_title_rows = f"{sheet.frozen[0]}:{sheet.frozen[0]}"
         return
     # Excel ignores page breaks when it fits to a page, so the scale is worked out here.
-    extent = sheet.extent()
-    width = (
-        max(sum(map(sheet.width, range(1, extent.columns + 1))), 150 if sheet.workings else 115) * _POINTS_PER_CHARACTER
-    )
-    starts = [1, *sheet.breaks, extent.rows + 1]
-    bands = [sum(sheet.heights.get(row, _ROW_POINTS) for row in range(*rows)) for rows in pairwise(starts)]
-    scale = max(0.1, min(1, _PAGE[0] / width / zoom, _PAGE[1] / max(bands) / zoom))
+    scale = max(0.1, scales[way])
     page.page_setup.scale = int(100 * scale)
     used = 0.0
     for start, height in zip(starts, bands, strict=False):
-        if start > 1 and (not sheet.workings or (used + height) * scale * zoom > _PAGE[1]):
+        if start > 1 and (used + height) * scale > _PAGES[way][1]:
             page.row_breaks.append(Break(start - 1))
             used = 0
         used += height

@@ -1,13 +1,14 @@
 """A sheet as a plan: what goes where, and in which style. Rows and columns count from 1."""
 
-from dataclasses import dataclass, field
+from collections.abc import Container
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from fourslices.formula.expression import Array, Block
-from fourslices.report.plots import Plot
+from fourslices.results.exhibit import Plot
 
 
 @cache
@@ -72,6 +73,19 @@ class Placed:
     area: Area
     style: str
     kind: str
+    size: Block | None = None
+    """The cell whose magnitude sets the format of all these; without one, each cell goes by its own."""
+
+
+@dataclass(frozen=True)
+class Highlight:
+    """A conditional format. Of those on the same cells, the first whose test holds applies."""
+
+    areas: tuple[Area, ...]
+    test: str
+    looks: tuple[str, ...] = ()
+    """Any of alarm, diagonal, boxed and underlined."""
+    decimals: int | None = None
 
 
 @dataclass(eq=False)
@@ -86,6 +100,10 @@ class Sheet:
     charts: list[tuple[Plot, Area]] = field(default_factory=list)
     to_fill: list[Area] = field(default_factory=list)
     """The bodies of slices that a student is to fill in."""
+    highlights: list[Highlight] = field(default_factory=list)
+    heat: list[Area] = field(default_factory=list)
+    choices: dict[str, Area] = field(default_factory=dict)
+    """For an input with a drop-down, the cells that it offers."""
     links: dict[str, str] = field(default_factory=dict)
     frozen: tuple[int, int] = (0, 0)
     """How many rows and columns stay in view."""
@@ -99,10 +117,22 @@ class Sheet:
     def text(self, row: int, column: int, value: str | float | None, style: str = "label", kind: str = "text") -> None:
         self.fixed.append(Fixed(row, column, value, style, kind))
 
-    def put(self, row: int, column: int, block: Block, style: str = "value", kind: str | None = None) -> Area:
+    def put(
+        self,
+        row: int,
+        column: int,
+        block: Block,
+        style: str = "value",
+        kind: str | None = None,
+        size: Block | None = None,
+    ) -> Area:
         area = Area(self.name, row, column, *block.shape)
-        self.placed.append(Placed(block, area, style, kind or block.kind))
+        self.placed.append(Placed(block, area, style, kind or block.kind, size))
         return area
+
+    def follow(self, area: Area, size: Block) -> None:
+        """Let the blocks in this area take their format from `size`."""
+        self.placed = [replace(each, size=size) if each.area.overlaps(area) else each for each in self.placed]
 
     def merge(self, row: int, column: int, rows: int, columns: int) -> None:
         self.merged.append(Area(self.name, row, column, rows, columns))
@@ -134,9 +164,12 @@ class Book:
     constants: dict[str, str] = field(default_factory=dict)
     """Defined names that hold a value. Unlike document properties, they survive a save by any program."""
     names: dict[str, Area] = field(default_factory=dict)
-    """Defined names for cells: every placed block's, and any others given."""
+    """Defined names for cells: the named blocks', and any others given."""
+    named: Container[str] | None = None
+    """The keys of the blocks that get a defined name. By default all do."""
+    proportions: tuple[float | None, float | None] = (0, 1)
+    """The ends of a scatter chart's axis of proportions. None lets an end follow the data."""
 
     def __post_init__(self) -> None:
         self.placed = {each.block.key: each for sheet in self.sheets for each in sheet.placed}
-        self.names |= {key: each.area for key, each in self.placed.items()}
-        self.references = {area.reference(): key for key, area in self.names.items()}
+        self.names |= {key: each.area for key, each in self.placed.items() if self.named is None or key in self.named}

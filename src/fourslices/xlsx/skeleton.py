@@ -14,7 +14,7 @@ from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.worksheet import Worksheet
 from openpyxl.writer.excel import ExcelWriter
 
-from fourslices.report.figures import TIERS, decimals_format, excel_format
+from fourslices.report.figures import excel_formats
 from fourslices.report.theme import Theme
 from fourslices.xlsx.charts import chart_of
 from fourslices.xlsx.printing import set_up_printing
@@ -48,7 +48,7 @@ def skeleton_of(book: Book, theme: Theme) -> Skeleton:
         add_rules(page, sheet, theme)
         set_up_printing(page, sheet, theme.size / _WIDTHS_ARE_FOR)
         for plot, area in sheet.charts:
-            page.add_chart(chart_of(plot, area, book.names, theme))
+            page.add_chart(chart_of(plot, area, book, theme))
     styles = _register_styles(workbook, book, theme)
     buffer = io.BytesIO()
     ExcelWriter(workbook, zipfile.ZipFile(buffer, "w")).save()
@@ -80,7 +80,7 @@ def _register_styles(workbook: Workbook, book: Book, theme: Theme) -> dict[tuple
         workbook.add_named_style(style)
     styles = {}
     for role, kind in sorted(used):
-        for code in [decimals_format(digits) for _, digits in TIERS[kind]] if kind in TIERS else [excel_format(kind)]:
+        for code in excel_formats(kind):
             cell = Cell(workbook.worksheets[0], 1, 1, style_array=named[role].as_tuple())
             cell.number_format = code
             styles[role, code] = cell.style_id

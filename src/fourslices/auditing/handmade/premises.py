@@ -14,9 +14,8 @@ from fourslices.auditing.handmade.ranges import agreement
 from fourslices.auditing.handmade.roles import Slices
 from fourslices.auditing.handmade.tables import Table
 from fourslices.errors import InputError
-from fourslices.formula.expression import Array, Values
-from fourslices.model.inputs import design_of, inputs_of
-from fourslices.model.solve import model_of
+from fourslices.formula.expression import Array
+from fourslices.model.solve import solve_many
 from fourslices.report.summary import COUNTS
 from fourslices.study.options import Options, without_data
 from fourslices.study.spec import Grid
@@ -147,5 +146,5 @@ def _prior(table: Table, rows_are_treatment: bool, options: Options) -> Array:
         return np.ones(table.body.shape)
     grids = [Grid(axis[0], axis[-1], (axis[-1] - axis[0]) / (len(axis) - 1)) for axis in axes]
     study = without_data({"treatment_grid": grids[0], "control_grid": grids[1], **chosen})
-    prior = Values(model_of(design_of(study, 0)).blocks, inputs_of(study))["slice_prior"]
+    prior = next(solve_many([study]))[2]["slice_prior"]
     return prior if rows_are_treatment else prior.T[::-1, ::-1]

@@ -35,7 +35,11 @@ def unexpected(today: Solution, areas: Mapping[str, Area], expected: Expected) -
     _, model, values = next(solve_many([with_options(today.study, expected.options)]))
     anywhere = areas.get("slice_prior") or next(iter(areas.values()))
     for key, block in model.blocks.items():
-        if not block.is_input or key in _ABOUT_THE_COUNTS or (block.declared is None and block.shape != (1, 1)):
+        if (
+            not block.is_input
+            or key in _ABOUT_THE_COUNTS
+            or (block.declared and block.declared.fixed and block.shape != (1, 1))
+        ):
             continue
         if key not in today.values or (now := today.values[key]).shape != block.shape:
             continue

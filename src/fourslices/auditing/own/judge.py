@@ -17,6 +17,7 @@ from fourslices.auditing.own.labels import Labels
 from fourslices.auditing.own.places import added_results, found_by_labels, has_gaps, misnamed, name_finding, whole_areas
 from fourslices.errors import InputError
 from fourslices.formula.expression import Array
+from fourslices.model.cells import is_plain
 from fourslices.model.solve import Solution, solve
 from fourslices.workbook.inputs import bad_inputs, map_of, plain_value, read_inputs, study_of
 from fourslices.xlsx.map import Line, Map
@@ -104,7 +105,7 @@ class _Judge:
 
     def _today(self, inputs: Mapping[str, Array]) -> Solution | None:
         try:
-            return solve(study_of(inputs, self.map))
+            return solve(study_of(inputs, self.map), plain=is_plain(self.map.lines))
         except InputError as error:
             self.refusal = str(error)
             return None

@@ -1,0 +1,280 @@
+"""Put the parts together, in the order of working."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from fourslices.bayes.axes import Axes, following_axes, listed_axes
+from fourslices.bayes.likelihood import plain_likelihood, safe_likelihood
+from fourslices.bayes.sample import Counts, Sample, typed_sample
+from fourslices.bayes.slices import SLICES, FourSlices, four_slices
+from fourslices.formula.checks import Checks, tally
+from fourslices.formula.expression import Block, Expr
+from fourslices.formula.functions import IF, LOWER, ROUND, join, sum_of
+from fourslices.formula.scope import Scope, Section
+from fourslices.model.design import Design
+from fourslices.parts.part import Addition, Core
+from fourslices.priors.beta import BetaPrior
+from fourslices.priors.prior import Prior, PriorSlice
+from fourslices.results import answer, details, fit, grid
+from fourslices.results.answer import Evidence
+from fourslices.results.difference import Difference, difference
+from fourslices.results.exhibit import Exhibit, Figures, Item, Row
+from fourslices.results.reading import Reading, Settings
+from fourslices.results.words import sentences
+from fourslices.study import inputs
+from fourslices.study.spec import GROUPS
+
+
+@dataclass(frozen=True)
+class Bayes:
+    """The four slices, and what stands around them."""
+
+    slices: FourSlices
+    axes: dict[str, tuple[Block, ...]]
+    """The axes as they stand around each slice."""
+    likelihoods: tuple[Block, ...]
+    """Each of two groups' own. One proportion's is the slice itself."""
+    log_scale: Block | None
+
+
+@dataclass(frozen=True)
+class ReadOff:
+    """What is read from the posterior. Two proportions have a difference and a subset; one has its probable set."""
+
+    reading: Reading
+    means: tuple[grid.Mean, ...]
+    content: Block
+    difference: Difference | None = None
+    subset: grid.Subset | None = None
+    probable: grid.ProbableSet | None = None
+
+
+@dataclass(frozen=True)
+class Front:
+    """What a reader sees first."""
+
+    title: Block
+    answer: Block
+    caution: Block
+    rates: tuple[Block, ...]
+    headlines: tuple[Row, ...]
+    settings: tuple[Block, ...]
+    source: Block
+    """The credit for the counts, unless they have been retyped."""
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    design: Design
+    blocks: dict[str, Block]
+    sections: list[Section]
+    evidence: Evidence
+    prior: PriorSlice
+    """The first prior. After an update, the slices' own prior is the posterior of `earlier`."""
+    bayes: Bayes
+    earlier: Bayes | None
+    read_off: ReadOff
+    front: Front
+    results: Figures
+    more: tuple[Item, ...]
+    """The details that only the curves give."""
+    notes: tuple[Block, ...]
+    """On the prior and the grid."""
+    additions: tuple[Addition, ...]
+    checks: Checks
+    gridless: tuple[str, ...]
+    """The blocks that are the same on any grid."""
+
+    @property
+    def samples(self) -> tuple[Sample, ...]:
+        return self.evidence.samples
+
+    @property
+    def axes(self) -> Axes:
+        return self.evidence.axes
+
+    @property
+    def slices(self) -> FourSlices:
+        return self.bayes.slices
+
+    @property
+    def exhibits(self) -> list[Exhibit]:
+        return [exhibit for addition in self.additions for exhibit in addition.exhibits]
+
+
+@lru_cache(maxsize=16)
+def model_of(design: Design) -> Model:
+    scope = Scope().section("The inputs", "The inputs, in the forms that the formulas need.")
+    title, source, source_counts = map(scope.input, (inputs.TITLE, inputs.SOURCE, inputs.SOURCE_COUNTS))
+    samples, counts_in_words = _samples(scope, design)
+    settings, typed_settings = _settings(scope, design)
+
+    prior = None if design.plain else design.prior(scope, samples, settings)
+    if design.lists or prior is None:
+        axes = listed_axes(scope, samples, design.lists or ())
+    else:
+        axes = following_axes(scope, samples, prior.posteriors, design.points, diagonal=prior.needs_diagonal)
+    first = prior.on_grid(axes) if prior else design.prior.plainly(scope, axes, settings, flat=design.is_flat)
+
+    earlier = None
+    if counts := [sample.earlier for sample in samples if sample.earlier]:
+        earlier = _bayes(scope.within("earlier"), design, axes, first.cells, counts)
+    prior_cells = earlier.slices.posterior.cells if earlier else first.cells
+    bayes = _bayes(scope, design, axes, prior_cells, [sample.counts for sample in samples])
+    read_off = _read_off(scope, design, samples, axes, bayes, settings)
+
+    before = len(scope.register.blocks)
+    curves = prior.curves() if prior else None
+    gridless = tuple(scope.register.blocks)[before:]
+
+    fit.check_sums(scope, bayes.slices)
+    conflict: Expr | None
+    if prior:
+        fit.check_underflow(scope, bayes.slices)
+        fitted, conflict, decimals = (
+            fit.fit_to_curves(scope, samples, axes, prior.posteriors),
+            prior.conflict(bayes.slices),
+            None,
+        )
+    else:
+        fitted, decimals = fit.fit_plainly(scope, samples, axes, bayes.slices), _percent_decimals(design)
+        conflict = (
+            None if design.is_flat and first.weights is None and not earlier else Prior.predicted_badly(bayes.slices)
+        )
+    evidence = Evidence(
+        samples, settings, axes, read_off.reading, curves, fitted, conflict, first.weights is not None, decimals
+    )
+    additions = tuple(
+        part.load().add(scope, Core(prior, bayes.slices, evidence), size) for part, size in design.parts if prior
+    )
+
+    said = answer.say(scope, evidence)
+    scope = scope.section("Notes", "Sentences for the other sheets.")
+    notes = _notes(scope, first, evidence, has_earlier=earlier is not None)
+    is_flat = isinstance(prior, BetaPrior) and prior.flat
+    named = (
+        IF(is_flat.equals(1), "flat priors", "these beta priors") if isinstance(is_flat, Block) else join("this prior")
+    )
+    more, caution = details.more_results(scope, evidence, named), answer.caution(scope, evidence)
+    retyped = join("The counts have been retyped. This workbook was built with ", source_counts, ".")
+    credit = scope.text("source_note", "Source", IF(counts_in_words.equals(source_counts), join(source, ""), retyped))
+    leading, following = (
+        [each.sentence for each in additions if each.sentence is not None and each.leads == leads]
+        for leads in (True, False)
+    )
+    checks = tally(scope)
+    failed = checks.failed > 0
+    whole = IF(failed, join("Check failed.", checks.messages), sentences(*leading, *said.sentences, *following))
+    front = Front(
+        title,
+        scope.text("answer", "Answer", whole),
+        scope.text("caution", "Caution", IF(failed, "", caution)),
+        said.rates,
+        said.headlines,
+        typed_settings,
+        credit,
+    )
+    register, results = scope.register, details.results_table(evidence, read_off.content)
+    return Model(
+        design,
+        register.blocks,
+        register.sections,
+        evidence,
+        first,
+        bayes,
+        earlier,
+        read_off,
+        front,
+        results,
+        tuple(more),
+        notes,
+        additions,
+        checks,
+        gridless,
+    )
+
+
+def _samples(scope: Scope, design: Design) -> tuple[tuple[Sample, ...], Expr]:
+    """The groups on the axes, and all the counts in words. A part may supply them."""
+    for part, size in design.parts:
+        if supply := getattr(part.load(), "samples", None):
+            found: tuple[tuple[Sample, ...], Expr] = supply(scope, size)
+            return found
+    discount = scope.input(inputs.DISCOUNT) if design.is_updated else None
+    samples = tuple(typed_sample(scope, role, discount) for role in (GROUPS if len(design.points) == 2 else ("",)))
+    words = [part for sample in samples for part in (", ", sample.counts.successes, " of ", sample.trials)]
+    return samples, join(*words[1:])
+
+
+def _settings(scope: Scope, design: Design) -> tuple[Settings, tuple[Block, ...]]:
+    """Also gives the inputs that belong on the first sheet."""
+    outcome, direction, level = map(scope.input, (inputs.OUTCOME, inputs.LOWER_IS_BETTER, inputs.LEVEL))
+    lower = scope.add(
+        "prefers_lower", "Lower is better (1 = yes)", IF(LOWER(direction).equals("yes"), 1, 0), named=True
+    )
+    counted = scope.text("outcome_words", "What is counted", IF(outcome.equals(""), "successes", outcome))
+    level_words = scope.text("level_words", "The level", join(ROUND(100 * level, 6), "%"))
+    if len(design.points) == 1:
+        above = scope.input(inputs.ABOVE)
+        return Settings(level, level_words, counted, lower.equals(1), above=above), (outcome, above, direction, level)
+    declared = (inputs.THRESHOLD, inputs.RATIO_THRESHOLD, inputs.MARGIN)
+    asked = {each.name: scope.input(each) for each in declared if each.name in design.questions}
+    return Settings(level, level_words, counted, lower.equals(1), **asked), (outcome, direction, level)
+
+
+def _bayes(scope: Scope, design: Design, axes: Axes, prior: Expr, counts: Sequence[Counts]) -> Bayes:
+    note = "Logs tell where the textbook's formula would meet 0^0 or underflow, and stand in for it there."
+    scope = scope.section("The likelihoods", note)
+    around = {name: axes.repeated(scope.within(name)) for name in SLICES[1:]}
+    around["prior"] = axes.repeated(scope.within("prior")) if scope.prefix else axes.values
+    likelihoods = tuple(
+        plain_likelihood(p, each, has_ends=axis.has_ends)
+        if design.plain
+        else safe_likelihood(scope.within(axis.role), p, each)
+        for axis, p, each in zip(axes.each, around["likelihood"], counts, strict=True)
+    )
+    scales = [each.log_scale for each in likelihoods if each.log_scale is not None]
+    scale = scope.add("likelihood_log_scale", "Log of the factor taken out", sum_of(*scales)) if scales else None
+    if len(likelihoods) == 1:
+        return Bayes(four_slices(scope, prior, likelihoods[0].formula), around, (), scale)
+    rows, columns = (
+        scope.within(axis.role).add("likelihood", "Likelihood", each.formula, "group")
+        for axis, each in zip(axes.each, likelihoods, strict=True)
+    )
+    return Bayes(four_slices(scope, prior, rows * columns), around, (rows, columns), scale)
+
+
+def _read_off(
+    scope: Scope, design: Design, samples: Sequence[Sample], axes: Axes, bayes: Bayes, settings: Settings
+) -> ReadOff:
+    posterior = bayes.slices.posterior
+    means = grid.means_of(scope, axes, bayes.axes["posterior"], posterior)
+    if settings.above is not None:
+        probable = grid.probable_set(scope, axes.values[0], posterior.cells, settings.level)
+        reading = grid.compare_with_value(
+            scope, axes.values[0], posterior.cells, settings.above, means[0], probable.ends
+        )
+        return ReadOff(reading, means, probable.content, probable=probable)
+    name = scope.text("difference_name", "The difference", join(samples[0].label, " minus ", samples[1].label))
+    found = difference(scope, axes, posterior.cells, settings.level, design.entries, name)
+    reading = grid.compare_cells(scope, axes, posterior.cells, settings, means, found.interval)
+    return ReadOff(reading, means, found.content, found, grid.subset_of(scope, axes, posterior.cells))
+
+
+def _percent_decimals(design: Design) -> int:
+    least_gap = min(np.diff(values).min() for values in design.lists or ())
+    return max(1, int(-np.log10(100 * least_gap) + 1.5))
+
+
+def _notes(scope: Scope, prior: PriorSlice, evidence: Evidence, *, has_earlier: bool) -> tuple[Block, ...]:
+    opening = "Prior: an earlier study's posterior, from its counts and a first prior: " if has_earlier else "Prior: "
+    window = "The grid is a window that follows the counts. The prior on it is the full prior restricted to the window."
+    whole = "The grid is automatic: 0 to 1 for these counts, zooming in for larger samples."
+    axes, fixed = evidence.axes, "The grid is fixed: only its values are taken to be possible."
+    on_grid = (
+        fixed if axes.is_listed else IF(axes.is_fixed.equals(1), fixed, IF(axes.is_window.equals(1), window, whole))
+    )
+    return scope.text("prior_note", "Prior", join(opening, prior.words, ".")), scope.text("grid_note", "Grid", on_grid)

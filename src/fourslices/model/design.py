@@ -1,0 +1,74 @@
+"""All that decides which cells and formulas there are. Everything else about a study is an input."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from fourslices.errors import InputError
+from fourslices.parts import PARTS, Listed
+from fourslices.priors import prior_of
+from fourslices.priors.prior import Prior
+from fourslices.study.grid import Grid, values_of
+from fourslices.study.group import FLAT
+from fourslices.study.spec import Study
+
+MAX_PLAIN_POINTS = 101
+QUESTIONS = ("threshold", "ratio_threshold", "margin")
+
+
+@dataclass(frozen=True)
+class Design:
+    points: tuple[int, ...]
+    """On each axis."""
+    prior: type[Prior]
+    lists: tuple[tuple[float, ...], ...] | None = None
+    """Each axis's values, if they are written into the workbook and cannot be retyped."""
+    entries: int = 0
+    """The length of a grid's table of differences."""
+    is_updated: bool = False
+    """An earlier study's posterior is the prior."""
+    parts: tuple[tuple[Listed, Hashable], ...] = ()
+    plain: bool = False
+    is_flat: bool = False
+    """A plain workbook has no cells for beta shapes that were not given."""
+    questions: tuple[str, ...] = QUESTIONS
+
+
+def design_of(study: Study, points: int) -> Design:
+    """`points` sizes whichever grids are automatic."""
+    grids = [group.grid for group in study.groups.values()]
+    sizes = tuple(points if grid is None else grid.points if isinstance(grid, Grid) else len(grid) for grid in grids)
+    steps = [
+        grid.step if isinstance(grid, Grid) else 1 / max(size - 1, 1) for grid, size in zip(grids, sizes, strict=True)
+    ]
+    return Design(
+        sizes,
+        prior_of(study),
+        tuple(values_of(grid) for grid in grids if grid) if isinstance(grids[0], tuple) else None,
+        # Unequal steps would otherwise carry the table past -1 or 1.
+        min(sum(sizes) - 1, int(2.000001 / max(steps)) + 1),
+        study.treatment.earlier is not None,
+        tuple((part, part.load().size_of(study)) for part in PARTS if getattr(study, part.field)),
+    )
+
+
+def plain_design(study: Study, points: int) -> Design:
+    """A grid that is not given runs from 0 to 1. The simulation is left out, and other parts are refused."""
+    for part in PARTS:
+        if getattr(study, part.field) and part.field != "draws":
+            raise InputError(
+                f"the plain workbook has only the chapter's calculation: leave out --{part.field}, or --plain."
+            )
+    lists = tuple(values_of(group.grid or Grid(0, 1, 1 / (points - 1))) for group in study.groups.values())
+    if study.control and (most := max(map(len, lists))) > MAX_PLAIN_POINTS:
+        raise InputError(
+            f"the grid has {most} points, and a plain workbook at most {MAX_PLAIN_POINTS}. Use the full workbook."
+        )
+    return Design(
+        tuple(map(len, lists)),
+        prior_of(study),
+        lists,
+        is_updated=study.treatment.earlier is not None,
+        plain=True,
+        is_flat=all(group.prior == FLAT for group in study.groups.values()),
+        questions=tuple(name for name in QUESTIONS if name == "threshold" or getattr(study, name) is not None),
+    )
