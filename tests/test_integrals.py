@@ -110,14 +110,21 @@ def test_ends_allow_for_the_chance_of_equality(equal):
     assert got(got.intervals.miss).max() < 0.01
 
 
+@pytest.mark.parametrize("shapes", [(2, 8e7, 13, 472), (13, 472, 2, 8e7)])
+def test_certain_equality_is_not_counted_as_a_miss(shapes):
+    got = Comparison(*shapes, 0.999, 1)
+    assert got.ends("difference") == (0, 0) and got.ends("odds_ratio") == (1, 1)
+    assert got(got.intervals.miss).max() == 0
+
+
 @pytest.mark.parametrize("shape", [(-1, 1), (1, -1)], ids=["a pair per row", "a pair per column"])
 def test_the_quick_chance_serves_a_table(shape):
     scope, pairs = Scope(), np.array(CASES)[:, :4]
     higher = chance_higher(scope, *(given(column.reshape(shape)) for column in pairs.T))
     got = Values(scope.register.blocks, {})[higher]
-    assert got == pytest.approx(np.reshape([exact_above(*pair) for pair in pairs], shape), abs=1e-4)
+    assert got == pytest.approx(np.reshape([exact_above(*pair) for pair in pairs], shape), abs=2e-5)
     cells = sum(np.prod(block.shape) for block in scope.register.blocks.values() if block.source is not None)
-    assert cells <= 70 * len(pairs)
+    assert cells <= 80 * len(pairs)
 
 
 @pytest.mark.parametrize("case", [(12, 1, 1, 2), (1, 2, 12, 1), (1, 1, 1, 1), *(case[:4] for case in CASES)], ids=str)

@@ -31,7 +31,7 @@ from fourslices.formula.functions import (
 )
 from fourslices.formula.scope import Scope
 
-_FINE, _ROUGH, _QUICK = 32, 16, 20
+_FINE, _ROUGH, _QUICK = 32, 16, 24
 """How many points each kind of integral takes."""
 
 
@@ -144,7 +144,7 @@ def chance_above(scope: Scope, nodes: Nodes, treatment: Beta, control: Beta, fac
 
 
 def chance_higher(scope: Scope, a: Expr, b: Expr, c: Expr, d: Expr) -> Block:
-    """P(beta(a, b) > beta(c, d)) to 0.0001, in 68 formulas a pair. The shapes are cells, or a row or column of them.
+    """P(beta(a, b) > beta(c, d)) to 0.00002, in 80 formulas a pair. The shapes are cells, or a row or column of them.
 
     As the angle whose sine squared it is, a proportion is nearly normal with a standard deviation of 0.5 / √(a + b).
     """
@@ -155,10 +155,11 @@ def chance_higher(scope: Scope, a: Expr, b: Expr, c: Expr, d: Expr) -> Block:
     weight = scope.constant("node_weights", "Weight", (6 * gauss * roots * (1 - roots)).round(14))
     first = add("first_angle", "Angle of the first curve's mean", ASIN(SQRT(a / (a + b))))
     second = add("second_angle", "Angle of the second curve's mean", ASIN(SQRT(c / (c + d))))
-    start = add("start", "Second curve: from", MAX(0, second - 2.3 / SQRT(c + d)))
-    end = add("end", "... to", MIN(PI() / 2, second + 2.3 / SQRT(c + d)))
-    low = add("low", "First is always higher below", MEDIAN(start, first - 2.3 / SQRT(a + b), end))
-    high = add("high", "... and never above", MEDIAN(start, first + 2.3 / SQRT(a + b), end))
+    first_reach, second_reach = 2.5 / SQRT(a + b), 2.5 / SQRT(c + d)
+    start = add("start", "Second curve: from", MAX(0, second - second_reach))
+    end = add("end", "... to", MIN(PI() / 2, second + second_reach))
+    low = add("low", "First is always higher below", MEDIAN(start, first - first_reach, end))
+    high = add("high", "... and never above", MEDIAN(start, first + first_reach, end))
     angle = add("angles", "Second's angle", low + (high - low) * fraction)
     density = EXP((2 * c - 1) * LN(SIN(angle) / SIN(second)) + (2 * d - 1) * LN(COS(angle) / COS(second)))
     weights = add("weights", "Its weight", weight * density)

@@ -44,7 +44,6 @@ class _Search:
     control: Beta
     log_beta: Block
     measure: Block
-    goal: Block
     up: _Line
     down: _Line
     even: Block
@@ -60,8 +59,10 @@ class _Pair:
 
 @dataclass(frozen=True)
 class _Round:
+    score: Block
     above: Block
-    next_score: Expr
+    reached: Block
+    slope: Block
 
 
 def intervals(
@@ -78,29 +79,34 @@ def intervals(
     lower: Expr = p_lower
     if tie:
         different = MAX(1 - tie.probability, 1e-12)
+        within = AND(below > p_lower, below <= p_lower + tie.probability)
+        at_equality = own.add("at_equality", "The end is at equality (1 = yes)", flag(within)).equals(1)
         share = IF(below <= p_lower, below, below - tie.probability) / different
-        sought, lower = own.add("share", "The same, if the proportions differ", share), p_lower / different
+        sought = own.add("share", "If not, the probability below it if they differ", IF(at_equality, 0.5, share))
+        lower = p_lower / different
     goal = own.add("goal", "Normal score to reach", _normal_score(sought))
     up, down = _line(own, "treatment", treatment, goal), _line(own, "control", control, -goal)
     even = own.add("even", "Score at which the pair is equal", (down.centre - up.centre) / (up.spread + down.spread))
     at_even = own.add("even_reached", "Normal score reached there", _normal_score(lower))
     log = own.add("log_beta", "Log of the beta function: treatment", log_beta(treatment.a, treatment.b))
-    search = _Search(nodes, treatment, control, log, measure, goal, up, down, even)
+    search = _Search(nodes, treatment, control, log, measure, up, down, even)
 
     # With rare events the curve has a spike at equality, which a step from afar would jump over.
     score = IF(ABS(goal - at_even) < 1, even + 0.4 * (goal - at_even), _USUAL * goal)
-    for number, rule in enumerate((nodes.rough, nodes.rough, nodes.fine), 1):
+    for number, (rule, longest) in enumerate([(nodes.rough, 1.4), (nodes.rough, 1.4), (nodes.fine, 0.4)], 1):
         note = "Integrate to find the probability below the value tried, and how fast it grows with the score."
         last = _round(own.within(str(number)).section(f"Interval ends: round {number}", note), search, rule, score)
-        score = last.next_score
+        # Newton's step is gap / slope. One that nears the longest allowed is shortened.
+        gap = goal - last.reached
+        score = last.score + gap / SQRT(last.slope**2 + (gap / longest) ** 2)
 
     scope = scope.section("Interval ends: found", "One more step gives the ends.")
     own = scope.within("search")
-    miss = own.add("miss", "Probability by which the last round missed", ABS(1 - last.above - MEDIAN(0, sought, 1)))
-    ends = _pair(own.within("end"), search, score).value
+    ends, missed = _pair(own.within("end"), search, score).value, ABS(1 - last.above - sought)
     if tie:
-        at_equality = AND(below > p_lower, below <= p_lower + tie.probability)
         ends = own.add("ends", "The end, allowing for equality", IF(at_equality, flag(measure > 1), ends))
+        missed = IF(at_equality, 0, missed)
+    miss = own.add("miss", "Probability by which the last round missed", missed)
 
     def interval(name: str, label: str, column: int) -> Interval:
         low = scope.add(f"{name}_interval_low", f"{label}: low end", pick(ends, column), "amount")
@@ -157,8 +163,7 @@ def _round(scope: Scope, search: _Search, rule: Rule, score: Expr) -> _Round:
     densities = add("densities", "Treatment's density at the bar", IF(bar > 0, on_scale, 0))
     first = search.up.spread * CHOOSE(measure, t * (1 - t), 1 - t, 1)
     second = search.down.spread * CHOOSE(measure, c * (1 - c), 1 - c, 1)
-    growth = integral.mean(densities) * (first + second)
+    pace = add("pace", "Pace of the difference, or of the ratio's log", first + second)
+    growth = integral.mean(densities) * pace
     slope = add("slope", "Normal score gained per score", MAX(growth * SQRT(2 * PI() * EXP(reached**2)), 0.01))
-    gap = search.goal - reached
-    # Newton's step is gap / slope. A long one is shortened.
-    return _Round(integral.above, pair.score + gap / SQRT(slope**2 + gap**2 / 2))
+    return _Round(pair.score, integral.above, reached, slope)
