@@ -17,6 +17,7 @@ from fourslices.model.solve import solve
 from fourslices.report.theme import default_theme, load_theme
 from fourslices.sources.comparisons import read_comparisons
 from fourslices.sources.prior_table import read_prior_table
+from fourslices.sources.reading import Reading
 from fourslices.sources.roster import read_roster
 from fourslices.sources.study_file import study_text
 from fourslices.study import spelling
@@ -181,7 +182,7 @@ def test_tables(folder, table, junk):
     separator, rows = table
     path = folder / "t.csv"
     path.write_bytes("\n".join(separator.join(row) for row in rows).encode() + junk)
-    for read in (fs.read_data, read_prior_table, read_roster, lambda path: read_comparisons(path, {}, {}, {})):
+    for read in (fs.read_data, read_prior_table, read_roster, lambda path: read_comparisons(path, {}, Reading())):
         with refusal_allowed:
             assert read(path)
 

@@ -1,15 +1,17 @@
 """Data, prior tables and rosters, as people really save them."""
 
 import csv
+import gzip
 import io
+import re
 
+import openpyxl
 import pandas as pd
 import pytest
 
 import fourslices as fs
-from fourslices.sources import table
+from fourslices.sources import delimited
 from fourslices.sources.prior_table import read_prior_table
-from fourslices.sources.roster import read_roster
 
 SUBJECTS = [["id", "arm", "was cured"]] + [
     [at, "Café" if at < 2500 else "Control", "yes" if at < 1200 or at % 2500 < 30 else "no"] for at in range(4000)
@@ -105,7 +107,7 @@ def test_what_was_read_is_said_and_recorded(cli, tmp_path):
         "d.csv",
         "treatment is 'B': 1 of 2",
         "control is 'A': 1 of 1",
-        "1 that --where",
+        "1 that the filter",
         "1 with no group",
         "1 with no outcome",
         "1 in other groups",
@@ -131,9 +133,9 @@ def test_one_row_of_a_list_of_trials(tmp_path):
     ("text", "how", "words"),
     [
         ("group,successes,trials|A,1,2|B,1,2", {}, "'A', 'B'.*treatment_label"),
-        ("group,successes,other|A,1,2|Control,1,2", {}, "trials=HEADER.*failures=HEADER"),
-        ("group,cured,n|A,1,2|Control,1,2", {"success": "cured"}, "trials=HEADER"),
-        ("group,successes,trials|A,1,2|Control,1,2|a,3,4", {}, "lines 2 and 4.*never added"),
+        ("group,successes,other|A,1,2|Control,1,2", {}, "'trials': 'HEADER'.*failures"),
+        ("group,cured,n|A,1,2|Control,1,2", {"success": "cured"}, "'trials'"),
+        ("group,successes,trials|A,1,2|Control,1,2|a,3,4", {}, "lines 2 and 4.*rows='sum'"),
         ("group,successes,trials|A,,2|Control,1,2", {}, "line 2, column 'successes'.*empty"),
         ("group,successes,trials|A,1,2.000|Control,1,20", {}, "line 2, column 'trials'.*could mean"),
         ("group,successes,trials|A,1,2,000|Control,1,20", {}, "line 2.*more cells"),
@@ -141,17 +143,37 @@ def test_one_row_of_a_list_of_trials(tmp_path):
         ("group,successes,trials|A,3,2|Control,1,20", {}, "cannot exceed"),
         (",yes,no,total|A,1,2,4|Control,1,2,3", {}, "agree"),
         ("group,outcome|A,cured|Control,ill|A,ill|A,ill", {}, "'cured', 'ill'.*success"),
-        ("group,outcome|A,yes|Control,|A,|Control,yes", {}, "blank is never"),
-        ("group,outcome|A,yes|Control,no|A,yse|A,no", {}, "line 4.*'yse'"),
+        ("group,outcome|A,yes|Control,|A,|Control,yes", {}, "and blanks"),
+        ("group,outcome|A,yes|Control,no|A,yse|A,no", {}, "missing='yse'"),
         ("group,outcome,amount|A,yes,3|A,no,4|Control,yes,5|Control,no,6", {}, "count_column"),
         ("group,outcome,outcome|A,yes,no|Control,no,yes|A,no,no|A,no,no", {}, "2 columns called"),
         ("group,outcome|A,yes|Control,no", {"where": {"site": 1}}, "where names 'site'"),
-        ("group,clicks,impressions|A,14,150|Control,2,150", {"success": "clicks"}, "trials=HEADER"),
-        ("group,outcome,freq|A,yes,14|,no,1|Control,yes,2|,no,13", {}, "line 3.*every row"),
+        ("group,clicks,impressions|A,14,150|Control,2,150", {"success": "clicks"}, "'trials'"),
+        ("group,outcome,freq|A,yes,14|,no,1|Control,yes,2|,no,13", {"count_column": "freq"}, "line 3.*every row"),
         ("site,group,outcome,patients|1,A,1,9|1,Control,0,8|2,A,1,7|2,Control,0,6|2,A,0,5", {}, "count_column"),
         ("id,group,outcome,frequency|1,A,1,2|2,Control,0,2|3,A,1,3|4,Control,0,1|5,A,0,2", {}, "count_column"),
         ("group;successes;trials|A;14,000;15,000|Control;2,000;15,000", {}, "line 2.*could mean"),
-        ("group,successes,trials|,1,2|,1,2", {}, "line 2.*name each"),
+        ("group,successes,trials|,1,2|,1,2", {}, "groups.*missing"),
+        ("arm,y,user_id|Control,0,70|Control,1,30|A,0,40|A,1,60", {}, "count_column='user_id'"),
+        ("arm,converted,n|Control,0,70|A,1,60", {}, "count_column='n'.*'successes': 'converted'"),
+        ("id,arm,female,days|1,A,1,30|2,A,0,12|3,Control,1,7|4,Control,1,9|5,A,0,5", {}, "outcome_column"),
+        ("arm,smoker,state2|A,yes,died|A,no,died|Control,no,alive|A,no,alive", {}, "'smoker' or outcome_column='st"),
+        ("arm,outcome|A,1|A,99|Control,0|A,-9", {"success": 1, "missing": 99}, "missing='99,-9'"),
+        ("arm,outcome|A,up|A,down|Control,flat|A,up", {"success": "up"}, "missing='none'"),
+        ("id,arm,outcome|1,A,1|2,A,0|3,Control,0|1,Control,1|5,A,1", {}, "lines 2 and 5.*id_column='id'"),
+        ('arm,outcome,note|A,1,"|A,0,x|Control,0,"|Control,1,y', {}, "line 2.*quote"),
+        ("treatment,yes|treatment,no|control,no|control,yes|control,no", {}, "header"),
+        ("arm,outcome" + "|A,1|Control,0" * 9 + "|Contorl,1" * 5, {}, "line 20.*'Contorl'"),
+        ("day,arm,events,n|1,A,5,9|2,A,4,12|1,Control,1,2", {"rows": "last"}, "falling on line 3"),
+        (
+            "day,arm,events,n|a,A,1,20|b,A,2,30|c,A,3,50|a,Control,1,20|b,Control,1,21|c,Control,2,41",
+            {"rows": "sum"},
+            "line 7.*sum",
+        ),
+        ("arm,events,n|A,1,2|Control,1,2", {"missing": "99"}, "missing does not apply"),
+        ("arm,outcome|A,1|Control,0|A,1", {"rows": "sum"}, "rows does not apply"),
+        (",yes,no|A,1,|Control,1,2", {}, "empty count"),
+        ("<html><table><tr><td>A", {}, "web page"),
         ("group,outcome", {}, "no rows"),
         ("", {}, "empty"),
     ],
@@ -179,23 +201,106 @@ def test_untidy_but_clear(text, how, tmp_path):
     assert (study.treatment.label, str(study.treatment), str(study.control)) == ("€5 off", "2/3", "1/2")
 
 
-@pytest.mark.parametrize("text", ["Class names\nAl Bo", "email\na@b.c", "name\nAl Bo\n```"])
-def test_what_is_no_name_is_not_enrolled(text, tmp_path):
-    (tmp_path / "r.csv").write_text(text)
-    with pytest.raises(fs.InputError, match="name"):
-        read_roster(tmp_path / "r.csv")
+@pytest.mark.parametrize(
+    ("text", "how"),
+    [
+        ("id,arm,age,site_id,y|1,New,30,1,1|2,New,41,1,0|3,New,30,2,1|4,Control,52,2,0|5,Control,41,1,0", {}),
+        ("id,arm,bmi,cured|1,New,20.5,yes|2,New,31,no|3,Control,22,no|4,Control,25,no|5,New,19,yes", {}),
+        ("#,arm,outcome|#1,New,yes|#2,New,no|#3,Control,no|#4,Control,no|#5,New,yes", {}),
+        ("# arm outcome|New   yes|  New no|Control no|Control\tno|New yes ", {}),
+        ('"arm" "y"|"1" "New" 1|"2" "New" 0|"3" "Control" 0|"4" "Control" 0|"5" "New" 1', {}),
+        ("# made by, say, Ann|# on Monday|drug,events,n|New,2,3|Control,0,2||Counted by Ann, and by Bo", {}),
+        ("arm,events,n|New,2,3,|Control,0,2,|Source: ward, clinic, and the register, too", {}),
+        ('arm,y,note|New,1,"called, no answer,|will try, again"|New,0,5" long|New,1,"|Control,0,|Control,0,', {}),
+        ('arm, outcome, note|"New", "yes", "a, ""b"""|New , no,|New,yes,|Control,no,|Control,no,', {}),
+        ("Row Labels,no,yes,(blank),Grand Total|Control,2,,,2|New,1,2,4,7|Grand Total,3,2,4,9", {}),
+        (",0,1,99,All|Control,2,0,0,2|New,1,2,4,7", {"missing": [99]}),
+        ("arm,outcome|New,1|New,1|New,0|New,99|Control,0|Control,0|Control,-9", {"missing": "99,-9"}),
+        ("arm,outcome|New,up|New,up|New,|Control,down|Control,flat", {"success": "up", "missing": "none"}),
+        ("arm,outcome|New,up|New,up|New,down|New,\\N|Control,down|Control,down", {"success": "up"}),
+        (
+            "id,arm,y|a,New,0|a,New,1|b,New,1|c,New,0|d,New,1|d,Control,|e,Control,0|f,Control,0|NA,New,1",
+            {"id_column": "id"},
+        ),
+        ("id,arm,y|1,New,1|1,New,1|1,New,0|2,Control,0|3,Control,0", {"id_column": "none"}),
+        ("id,arm,y|NA,New,1|NA,New,1|1,New,0|2,Control,0|3,Control,0", {}),
+        ("day,arm,events,n|1,New,1,1|2,New,1,2|All,New,2,3|1,Control,0,2|All,Control,0,2", {"rows": "sum"}),
+        ("day,arm,events,n|2,New,2,3|2,Control,0,2|1,New,1,1|1,Control,0,1", {"rows": "last"}),
+        ("sex,arm,y,Freq|f,New,1,2|m,New,0,1|f,New,0,0|Sum,New,1,2|f,Control,0,2", {}),
+        ("Variant,Users,Conversions|,5,2,Grand total|New,3,2|Control,2,0", {}),
+    ],
+)
+def test_one_reading_fits(text, how, tmp_path):
+    study = read(tmp_path, text, **how)
+    assert f"{study.treatment} {study.control}" == "2/3 0/2"
+
+
+def test_any_name_gzip_and_standard_input(cli, tmp_path, monkeypatch):
+    text = "\n".join(["группа\tsuccesses\ttrials", "\t".join(["Новое лекарство", "2", "3"]), "Control\t1\t2"])
+    (tmp_path / "d.xls").write_text(text, "utf-16")
+    (tmp_path / "d.csv.gz").write_bytes(gzip.compress(text.encode()))
+    (tmp_path / "d.txt").write_text(text, "cp1251")
+    saved(tmp_path / "w", list(csv.reader(text.splitlines(), delimiter="\t")), suffix=".xlsx").rename("w.csv")
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
+    for name in ("d.xls", "d.csv.gz", "d.txt", "w.csv", "-"):
+        run = cli("show", "--json", "--data", name)
+        assert (run.json["treatment_label"], run.json["treatment_trials"]) == ("Новое лекарство", 3)
+        assert ("cp1251" in run.err) == (name == "d.txt")
+    (tmp_path / "d.txt").write_text(text, "koi8-r")
+    assert fs.read_data("d.txt", encoding="koi8-r").treatment.label == "Новое лекарство"
+    for how, words in (
+        ({"encoding": "utf-8"}, "not all in"),
+        ({"encoding": "x"}, "such as"),
+        ({"sheet": "A"}, "no sheets"),
+    ):
+        with pytest.raises(fs.InputError, match=words):
+            fs.read_data("d.txt", **how)
+
+
+def test_sheets(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Read me first"])
+    for name, successes in (("Old", 1), ("Now", 2)):
+        sheet = book.create_sheet(name)
+        for row in (["arm", "successes", "trials"], ["New", successes, 3], ["Control", 1, 2]):
+            sheet.append(row)
+
+    def reread(**how):
+        book.save(tmp_path / "d.xlsx")
+        return fs.read_data(tmp_path / "d.xlsx", **how)
+
+    with pytest.raises(fs.InputError, match="sheet='Old' or sheet='Now'"):
+        reread()
+    book["Old"].sheet_state = "hidden"
+    sheet.row_dimensions[3].hidden = True
+    assert reread().treatment.successes == 2 and reread(sheet="old").treatment.successes == 1
+    assert re.search("sheet 'Now'.*hidden.*: 1", reread().source)
+    sheet["B2"] = "=1+1"
+    with pytest.raises(fs.InputError, match=r"line 2.*formula with no stored value"):
+        reread()
+    sheet["Z1048576"] = " "
+    with pytest.raises(fs.InputError, match="stray cell"):
+        reread()
+
+
+@pytest.mark.parametrize(("control", "remarks"), [(100_000, False), (103_000, True), (200_000, False)])
+def test_groups_that_should_be_equal(control, remarks, tmp_path):
+    source = read(tmp_path, f"arm,events,n|New,9,100500|Control,9,{control}").source
+    assert ("more than chance" in source) == remarks
 
 
 def test_limits(tmp_path, monkeypatch):
-    monkeypatch.setattr(table, "MAX_ROWS", 3)
+    def wide(columns):
+        rest = ",x" * (columns - 3)
+        return f"arm,events,n{rest}|New,2,3{rest}|Control,1,2{rest}"
+
+    assert read(tmp_path, wide(2000)).treatment.trials == 3
+    with pytest.raises(fs.InputError, match="over 2,000 columns"):
+        read(tmp_path, wide(2001))
+    monkeypatch.setattr(delimited, "MAX_ROWS", 3)
     assert read(tmp_path, "group,outcome|A,1|Control,0|A,0|").treatment.trials == 2
     with pytest.raises(fs.InputError, match="over 3 rows"):
         read(tmp_path, "group,outcome|A,1|Control,0|A,0|A,1|")
-    with pd.ExcelWriter(tmp_path / "far.xlsx", engine="openpyxl") as writer:
-        pd.DataFrame(SHAPES["trials"]).to_excel(writer)
-        writer.sheets["Sheet1"]["XFD1048576"] = 1
-    with pytest.raises(fs.InputError, match="stray cell"):
-        fs.read_data(tmp_path / "far.xlsx")
 
 
 @pytest.mark.parametrize("way", WAYS)
@@ -224,21 +329,3 @@ def test_bad_prior_tables(text, words, cli, tmp_path):
     (tmp_path / "p.csv").write_text(text.replace("|", "\n"))
     run = cli("show", "--prior-table", "p.csv")
     assert run.status == 2 and pd.Series([run.err]).str.contains(words).item()
-
-
-@pytest.mark.parametrize("way", WAYS)
-@pytest.mark.parametrize(
-    "rows",
-    [[["name"], ["José Ray"], ["Al Bo"]], [["id", "last name", "first_name"], [1, "Ray", "José"], [2, "Bo", "Al"]]],
-)
-def test_rosters(rows, way, tmp_path):
-    assert read_roster(saved(tmp_path / "r", rows, **WAYS[way])) == ["José Ray", "Al Bo"]
-
-
-@pytest.mark.parametrize(
-    "names",
-    [["José Ray", "Al Bo", "NA"], ["Ray, José", "Bo, Al"], ["José Ray", "Bo, Al", "Li, Wu", "Cy, Di"], ["Solo"]],
-)
-def test_a_bare_list_of_names(names, tmp_path):
-    (tmp_path / "r.txt").write_text("\n".join(names) + "\n\n", "utf-8")
-    assert read_roster(tmp_path / "r.txt") == names

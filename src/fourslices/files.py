@@ -5,7 +5,6 @@ import os
 import threading
 import unicodedata
 import uuid
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
 from pathlib import Path
@@ -101,19 +100,6 @@ def _unwritable(path: Path, error: OSError) -> InputError:
     if isinstance(error, PermissionError):
         fix = "If it is open in Excel or another program, close it. Otherwise choose another place with -o."
     return InputError(f"cannot write {path}: {error.strerror}. {fix}")
-
-
-_SEALS = {".pdf": b"\n%%fourslices %08x\n", ".html": b"<!-- fourslices %08x -->\n"}
-
-
-def write_sealed(path: Path, data: bytes, *, force: bool) -> Path:
-    """End the file with a comment that holds its checksum, so that a later run can tell that it is untouched."""
-    return write_file(path, data + _SEALS[path.suffix.lower()] % zlib.crc32(data), force=force, untouched=is_sealed)
-
-
-def is_sealed(path: Path) -> bool:
-    seal, data = _SEALS[path.suffix.lower()], path.read_bytes()
-    return data.endswith(seal % zlib.crc32(data[: -len(seal % 0)]))
 
 
 def distinct_stems(names: Iterable[str], reserved: Iterable[str] = ()) -> list[str]:

@@ -1,13 +1,18 @@
 """Write a batch: a workbook for each comparison, then the index."""
 
+import re
+import zipfile
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
+from html import unescape
 from pathlib import Path
+from urllib.parse import unquote
 
 from fourslices.batch.index import MAX_LINKS, index_book
 from fourslices.batch.summarise import LOT, Row, row_of, summarise
 from fourslices.errors import InputError
-from fourslices.files import check_replaceable, distinct_stems
+from fourslices.files import SPREADSHEETS, check_replaceable, distinct_stems, is_lock
 from fourslices.model.solve import solve
 from fourslices.report.summary import summaries
 from fourslices.report.theme import Theme
@@ -15,6 +20,15 @@ from fourslices.sources.comparisons import Comparison
 from fourslices.workbook.write import write_workbook
 from fourslices.workers import Progress, in_parallel, quietly
 from fourslices.xlsx.package import is_untouched, write_book
+
+
+@dataclass(frozen=True)
+class Written:
+    rows: list[Row]
+    removed: list[str]
+    """The workbooks of an earlier run that this one does not make."""
+    strays: list[str]
+    """Other workbooks in the folder, which may hold someone's work."""
 
 
 def write_batch(
@@ -26,7 +40,7 @@ def write_batch(
     jobs: int | None = None,
     force: bool = False,
     progress: Progress = quietly,
-) -> list[Row]:
+) -> Written:
     index = folder / "index.xlsx"
     check_replaceable(index, force=force, untouched=is_untouched)
     if summary_only:
@@ -40,8 +54,35 @@ def write_batch(
         paths = [folder / f"{stem}.xlsx" for stem in distinct_stems((each.name for each in comparisons), [index.stem])]
         results = in_parallel(partial(_write, theme, force), list(zip(comparisons, paths, strict=True)), 20, jobs)
     rows = list(progress(results, len(comparisons), "Comparing"))
+    earlier = _linked_from(index)
     write_book(index_book(rows), index, theme, force=force)
-    return rows
+    written = Written(rows, [], [])
+    current = {index.name, *(row["file"] for row in rows if "file" in row)}
+    # On Windows and macOS, a file that is written again may keep the old spelling of its name.
+    identities = {(folder / name).stat().st_ino for name in current}
+    for path in sorted(folder.iterdir()):
+        is_workbook = path.suffix.lower() in SPREADSHEETS and path.is_file() and not is_lock(path)
+        if is_workbook and path.name not in current and path.stat().st_ino not in identities:
+            (written.removed if path.name in earlier and _removed(path) else written.strays).append(path.name)
+    return written
+
+
+def _linked_from(index: Path) -> set[str]:
+    try:
+        with zipfile.ZipFile(index) as archive:
+            links = archive.read("xl/worksheets/_rels/sheet1.xml.rels").decode()
+    except (OSError, KeyError, ValueError, zipfile.BadZipFile):
+        return set()
+    return {unquote(unescape(target)) for target in re.findall(r'Target="([^"]+)"', links)}
+
+
+def _removed(path: Path) -> bool:
+    try:
+        check_replaceable(path, force=False, untouched=is_untouched)
+        path.unlink()
+    except (InputError, OSError):
+        return False
+    return True
 
 
 def _write(theme: Theme, force: bool, lot: Sequence[tuple[Comparison, Path]]) -> list[Row]:

@@ -16,7 +16,7 @@ LOT = 500
 
 def row_of(comparison: Comparison, results: Row | None = None, refusal: str = "") -> Row:
     error = comparison.refusal or refusal
-    return {"study": comparison.name, "line": comparison.line, "error": error or None} | (
+    return {"study": comparison.name, "line": comparison.lines[0], "error": error or None} | (
         results if results and not error else dict.fromkeys(SINGLE)
     )
 

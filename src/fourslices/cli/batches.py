@@ -16,6 +16,7 @@ from fourslices.cli.common import (
 )
 from fourslices.cli.output import print_json, progress, tell
 from fourslices.cli.study_options import StudyOptions, with_study_options
+from fourslices.errors import listed
 
 
 @click.command()
@@ -48,14 +49,28 @@ def batch(
     from fourslices.sources.comparisons import read_comparisons
 
     options.refuse_counts(why="is for one comparison: a batch takes its counts from the table.")
-    comparisons = read_comparisons(table, options.settings(), *data_options.filters(options.given))
-    folder = output or OUTPUT / table.stem
-    rows = write_batch(
-        comparisons, folder, load_theme(theme), summary_only=summary_only, jobs=jobs, force=force, progress=progress
+    if summary_only:
+        options.refuse("draws", "seed", why="is for the workbooks, which --summary-only leaves out.")
+    read = read_comparisons(table, options.settings(), data_options.for_batch(options.given))
+    tell(read.note)
+    folder = output or OUTPUT / ("batch" if str(table) == "-" else Path(table.name.removesuffix(".gz")).stem)
+    written = write_batch(
+        read.comparisons,
+        folder,
+        load_theme(theme),
+        summary_only=summary_only,
+        jobs=jobs,
+        force=force,
+        progress=progress,
     )
+    rows = written.rows
     refused = [row for row in rows if row["error"]]
     for row in refused:
         tell(f"Refused {table.name}, line {row['line']} ({row['study']}): {row['error']}")
+    if written.removed:
+        tell(f"Removed the earlier run's workbooks that this one does not make: {listed(written.removed)}.")
+    if written.strays:
+        tell(f"These in {folder} are not of this run, and were left as they are: {listed(written.strays, 100)}.")
     if json:
         print_json(rows)
     tell(f"Wrote {folder / 'index.xlsx'}: {len(rows) - len(refused):,} done, {len(refused):,} refused.")

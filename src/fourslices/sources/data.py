@@ -1,180 +1,243 @@
-"""One comparison's counts, from data in the shape that people have them."""
+"""One study's counts, from data in the shape that people have them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+import os
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
+import numpy as np
 
-from fourslices.errors import InputError, listed
+from fourslices.errors import InputError, bad, option
 from fourslices.files import Where
-from fourslices.sources.columns import COMPARISON, has_counts, locate
-from fourslices.sources.subjects import tally_subjects
-from fourslices.sources.table import Table, as_text, fold, from_frame, plain, read_table
-from fourslices.sources.tallies import TOTALS, Tally, per_group, two_by_two
+from fourslices.sources.cells import Integers, as_text, plain
+from fourslices.sources.columns import COMPARISON, COUNTS, PER_GROUP, has_counts, known_headers, locate
+from fourslices.sources.cross_table import tally_cross_table
+from fourslices.sources.per_group import tally_per_group
+from fourslices.sources.reading import Reading, Tally
+from fourslices.sources.subjects import columns_to_load, tally_subjects
+from fourslices.sources.table import Table, open_table
 from fourslices.study.options import with_options
 from fourslices.study.spec import GROUPS, Study, printable
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 _NAMES: dict[str, tuple[str, ...]] = {
-    "group": ("arm", "variant", "version", "treatment", "condition", "rx"),
+    **PER_GROUP,
     "outcome": ("result", "response", "converted"),
-    "count": (),
-    "successes": ("events", "conversions"),
-    "trials": (*TOTALS, "visitors", "users", "participants", "patients"),
-    "failures": (),
-    **dict.fromkeys(COMPARISON, ()),
+    **dict.fromkeys(("count", "id", "look", *COMPARISON), ()),
 }
-_ROLES = {"treatment": {"treatment", "treated", "experimental", "intervention"}, "control": {"control", "placebo"}}
-
-
-@dataclass(frozen=True)
-class Reading:
-    """How to read the data. `columns` maps our names to headers, and `labels` picks each group by its role."""
-
-    columns: Mapping[str, str] = field(default_factory=dict)
-    where: Mapping[str, str] = field(default_factory=dict)
-    success: str | None = None
-    labels: Mapping[str, str] = field(default_factory=dict)
-    sheet: str | None = None
-    encoding: str | None = None
 
 
 def read_data(
-    data: Where | pd.DataFrame,
+    data: "Where | pd.DataFrame",
     *,
     treatment_label: str | None = None,
     control_label: str | None = None,
+    label: str | None = None,
     group_column: str | None = None,
     outcome_column: str | None = None,
     count_column: str | None = None,
+    id_column: str | None = None,
+    look_column: str | None = None,
     success: object = None,
+    missing: str | Iterable[object] | None = None,
+    rows: str | None = None,
     columns: Mapping[str, str] | None = None,
     where: Mapping[str, object] | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
     study: Study | None = None,
 ) -> Study:
-    """Count a file's or a DataFrame's rows. The study's `source` says what was read; `study` gives the settings."""
+    """Count the rows of a file or a DataFrame. Where more than one reading fits, InputError says what to give.
 
-    def given(**values: Any) -> dict[str, str]:
-        return {key: as_text(value) for key, value in values.items() if value is not None}
+    Args:
+        data: A DataFrame, or the path of a text file (which may be gzipped) or of an .xlsx, .xls or .ods workbook.
+        treatment_label: The group that is the treatment. Without it, 3 to 10 groups are all compared.
+        control_label: The group that is the control.
+        label: The one group to take, for one proportion.
+        group_column: The header over the groups, or "none" for one proportion.
+        outcome_column: The header over the outcomes.
+        count_column: The header over frequencies, or "none" if each row is one subject.
+        id_column: Count each of this column's subjects once, as a success if any of its rows is one, and leave out
+            those seen in two groups. With "none", every row is counted.
+        look_column: Give a look for each of this column's values, such as dates, in order.
+        success: The outcome that is a success, unless the outcomes are yes and no.
+        missing: Outcomes to leave out, as in [99, -9]. With "none", every outcome but the success is a failure.
+        rows: Where a group has several rows of counts: "sum" adds them up, and "last" takes them as running totals.
+        columns: Our names with the table's headers, as in {"successes": "orders", "trials": "users"}.
+        where: Keep only the rows with these values, as in {"site": "A"}.
+        sheet: The sheet to read, of a workbook with several.
+        encoding: A text file's encoding. The default is to detect it.
+        study: The settings to lay the counts over.
 
-    labels = given(treatment=treatment_label, control=control_label)
+    Returns:
+        A study, whose `source` says what was read and what was left out.
+    """
+    labels = _texts(treatment=treatment_label, control=control_label, group=label)
     if study and not labels:
-        labels = {role: study.groups[role].label for role in GROUPS if study.groups[role].label != role.title()}
-    mapped = {**(columns or {}), **given(group=group_column, outcome=outcome_column, count=count_column)}
-    how = Reading(mapped, given(**(where or {})), given(success=success).get("success"), labels, sheet, encoding)
-    counts = read_counts(data if isinstance(data, pd.DataFrame) else Path(data), how)
-    try:
-        return with_options(study, counts)
-    except InputError as error:
-        raise InputError(f"{error} {counts['source']}") from None
-
-
-def read_counts(data: Path | pd.DataFrame, how: Reading) -> dict[str, Any]:
-    """Study options: the counts, the labels, and a `source` that says what was read."""
-    known = [*_NAMES, *(other for others in _NAMES.values() for other in others), *how.columns.values(), *how.where]
-    table = (
-        from_frame(data)
-        if isinstance(data, pd.DataFrame)
-        else read_table(data, known, sheet=how.sheet, encoding=how.encoding)
-    )
-    dropped = table.keep(how.where)
-    if not len(table.rows):
-        raise InputError(f"{table.name} has a header but no rows.")
+        labels = {
+            role: group.label for role, group in study.groups.items() if role in GROUPS and group.label != role.title()
+        }
+    mapped = _texts(**{plain(name): header for name, header in (columns or {}).items()})
+    mapped |= _texts(group=group_column, outcome=outcome_column, count=count_column, id=id_column, look=look_column)
+    filters = {as_text(header): as_text(value) for header, value in (where or {}).items()}
+    how = Reading(mapped, filters, labels, _texts(it=success).get("it"), _missing(missing), rows, sheet, encoding)
+    table = table_of(data, known_headers(_NAMES, mapped.values(), filters), how)
     tally = _tally(table, how)
-    picked = _pick(table, tally, how.labels)
-    left_out = {"that --where excludes": dropped, **tally.left_out}
-    left_out["in other groups"] = sum(rows for name, rows in tally.rows.items() if name not in picked.values())
-    options: dict[str, Any] = {}
-    said = []
-    for role, name in picked.items():
-        counts = tally.counts[name]
-        options |= {f"{role}_{key}": value for key, value in counts.items()}
-        options[f"{role}_label"] = printable(name)[:60]
-        said.append(
-            f"The {role} is {name!r}: {counts['successes']:,} of {counts.get('trials', sum(counts.values())):,}."
-        )
-    reasons = ", ".join(f"{rows:,} {why}" for why, rows in left_out.items() if rows) or "none"
-    chosen = "".join(f", where {header} is {value}" for header, value in how.where.items())
-    source = (
-        f"Read from {table.name} as {tally.shape}{chosen}. A success is {tally.success}. "
-        f"{' '.join(said)} Rows left out: {reasons}."
-    )
-    return options | {"source": printable(source)[:1000]}
+    source = _read_back(table, tally, how)
+    try:
+        return with_options(study, count_options(tally.groups, tally.successes, tally.trials) | {"source": source})
+    except InputError as error:
+        raise InputError(f"{error} {source}") from None
+
+
+def _texts(**values: object) -> dict[str, str]:
+    return {key: as_text(value) for key, value in values.items() if value is not None}
+
+
+def _missing(values: str | Iterable[object] | None) -> tuple[str, ...] | None:
+    if values is None:
+        return None
+    if isinstance(values, str):
+        return () if values == "none" else tuple(map(str.strip, values.split(",")))
+    return tuple(map(as_text, values if isinstance(values, Iterable) else [values]))
+
+
+def table_of(data: "Where | pd.DataFrame", known: list[str], how: Reading) -> Table:
+    if isinstance(data, str | os.PathLike):
+        return open_table(Path(data), known, how.sheet, how.encoding)
+    import pandas as pd
+
+    from fourslices.sources.frames import from_frame
+
+    if not isinstance(data, pd.DataFrame):
+        raise bad("the table", data, "give a DataFrame, or the path of a file.")
+    how.refuse("sheet", "encoding", shape="a DataFrame")
+    return from_frame(data)
 
 
 def _tally(table: Table, how: Reading) -> Tally:
-    told = {plain(name): header for name, header in how.columns.items()}
-    unweighted = told.get("count") == "none"
-    found = locate(table, _NAMES, {name: header for name, header in told.items() if name != "count" or not unweighted})
-    if unweighted:
-        found["count"] = -1
-    elif "count" not in told:
-        found.pop("count", None)
-    if all(has_counts(found, f"{role}_") for role in GROUPS):
-        return _one_comparison(table, found, how.labels)
-    if not told.keys() & {"outcome", "count"}:
-        if has_counts(found) and (
-            how.success is None or "successes" in told or table.find(how.success) == found["successes"]
-        ):
-            return per_group(table, found, how.labels.values())
-        if told.keys() & {"successes", "trials", "failures"} or "successes" in found:
+    found = locate(table, _NAMES, how.columns)
+    # These are never taken from a header alone.
+    found = {name: at for name, at in found.items() if name in how.columns or name not in ("count", "id", "look")}
+    is_one_comparison = all(has_counts(found, f"{role}_") for role in GROUPS)
+    says_counts = bool(how.columns.keys() & COUNTS)
+    says_subjects = bool(how.columns.keys() & {"outcome", "count"})
+    if says_counts:
+        how.refuse("outcome", "count", shape="a table of successes and trials")
+    names_successes = how.success is None or table.find(how.success) == found.get("successes")
+    is_per_group = has_counts(found) and (says_counts or (not says_subjects and names_successes))
+    if is_per_group:
+        found.pop("outcome", None)
+    elif not is_one_comparison:
+        if says_counts or ("successes" in found and "outcome" not in found and not says_subjects):
             raise InputError(
-                f"{table.name} has the columns {table.headers}. "
-                "Say which holds the successes, and which the trials or the "
-                "failures: --columns successes=HEADER,trials=HEADER or --columns successes=HEADER,failures=HEADER."
+                f"{table.name} has the columns {table.headers}. Say which hold the counts: "
+                f"{option('columns', {'successes': 'HEADER', 'trials': 'HEADER'})} (failures may replace trials). "
+                "If a row is a subject, say which holds the outcome with --outcome-column."
             )
-        if tally := two_by_two(table, how.success, found.get("outcome")):
-            return tally
-    return tally_subjects(table, found, how.success, how.labels.values())
+        found = {name: at for name, at in found.items() if name not in (*COUNTS, *COMPARISON)}
+    columns, ids = ([*found.values()], []) if is_per_group or is_one_comparison else columns_to_load(table, found, how)
+    table.load([*columns, *(table.need(header, "--where") for header in how.where)], ids)
+    table.drop_notes()
+    table.require_whole_rows()
+    if not len(table.rows):
+        raise InputError(f"{table.name} has a header but no rows.")
+    table.keep(how.where)
+    if is_one_comparison:
+        return _one_comparison(table, found, how)
+    if is_per_group:
+        return tally_per_group(table, found, how)
+    return (None if says_subjects else tally_cross_table(table, found, how)) or tally_subjects(table, found, how)
 
 
-def _one_comparison(table: Table, found: Mapping[str, int], labels: Mapping[str, str]) -> Tally:
-    if len(table.rows) > 1:
+def _one_comparison(table: Table, found: Mapping[str, int], how: Reading) -> Tally:
+    shape = "a row per comparison"
+    how.refuse("group", "outcome", "count", "id", "success", "missing", shape=shape)
+    if len(table.rows) > 1 and not how.rows:
         raise InputError(
-            f"{table.name} has {len(table.rows):,} comparisons. "
-            "Pick one with --where COLUMN=VALUE, or run them all with batch."
+            f"{table.name} has {len(table.rows):,} comparisons. Pick one with --where, or run them all as a batch. "
+            f"If they are days of one, give {option('rows', 'sum')}, or {option('rows', 'last')} for running totals."
         )
-    mark = table.decimal_mark(found[name] for name in COMPARISON if name in found)
-    counts = {
-        labels.get(role, role.title()): {
-            name.removeprefix(f"{role}_"): int(table.counts(at, mark).iloc[0])
-            for name, at in found.items()
-            if name.startswith(f"{role}_")
-        }
-        for role in GROUPS
-    }
+    rest = {name: at for name, at in found.items() if name == "look"}
+    roles = GROUPS[::-1]
+    each = Reading({"group": "none"}, rows=how.rows)
+    control, treatment = (
+        tally_per_group(table, rest | {key: found[f"{role}_{key}"] for key in COUNTS if f"{role}_{key}" in found}, each)
+        for role in roles
+    )
     return Tally(
-        "one comparison",
-        f"counted in {table.header[found['treatment_successes']]!r} and {table.header[found['control_successes']]!r}",
-        counts,
+        shape,
+        f"{treatment.success} and {table.header[found['control_successes']]!r}",
+        [how.labels.get(role, role.title()) for role in roles],
+        np.hstack([control.successes, treatment.successes]),
+        np.hstack([control.trials, treatment.trials]),
+        control.remark and treatment.remark,
     )
 
 
-def _pick(table: Table, tally: Tally, labels: Mapping[str, str]) -> dict[str, str]:
-    """A group's role comes from the user, from a name that says it, or from being the only other group."""
-    names = list(tally.counts)
-    picked = {}
-    for role, label in labels.items():
-        picked[role] = next((name for name in names if fold(name) == fold(label)), "")
-        if not picked[role]:
-            raise InputError(
-                f"the {role}'s label is {label!r}, but the groups in {table.name} are "
-                f"{listed(names) or 'missing'}. Give one of them as --{role}-label."
-            )
-    for role, words in _ROLES.items():
-        fits = [name for name in names if plain(name).lstrip("0123456789_") in words and name not in picked.values()]
-        if role not in picked and len(fits) == 1 and (len(names) == 2 or labels):
-            picked[role] = fits[0]
-    if len(picked) == 1 and len(names) == 2:
-        picked[GROUPS["treatment" in picked]] = next(name for name in names if name not in picked.values())
-    if len(set(picked.values())) < 2:
-        fix = (
-            "Say which to compare with --treatment-label NAME and --control-label NAME."
-            if len(names) > 1
-            else "Two are needed."
+def count_options(groups: list[str], successes: Integers, trials: Integers) -> dict[str, Any]:
+    """A tally's figures as study options."""
+    labels = [printable(name)[:60] for name in groups]
+    *earlier, last = (
+        [f"{part}/{whole}" for part, whole in zip(*look, strict=True)]
+        for look in zip(successes.tolist(), trials.tolist(), strict=True)
+    )
+    options: dict[str, Any] = {"look": [",".join(reversed(look)) for look in earlier]} if earlier else {}
+    if len(labels) == 1:
+        return (
+            options
+            | {
+                "counts": last[0],
+            }
+            | ({"label": labels[0]} if labels[0] else {})
         )
-        raise InputError(f"the groups in {table.name} are {listed(names) or 'missing'}. {fix}")
-    return {role: picked[role] for role in GROUPS}
+    if len(labels) == 2:
+        return options | {
+            "control": last[0],
+            "treatment": last[1],
+            "control_label": labels[0],
+            "treatment_label": labels[1],
+        }
+    if earlier:
+        raise InputError(f"--look-column is for one or two groups, not {len(labels)}. Pick one with --treatment-label.")
+    return {"group": [f"{label}={counts}" for label, counts in zip(labels, last, strict=True)]}
+
+
+def _read_back(table: Table, tally: Tally, how: Reading) -> str:
+    counts = [
+        f"{successes:,} of {trials:,}" for successes, trials in zip(tally.successes[-1], tally.trials[-1], strict=True)
+    ]
+    chosen = "".join(f", where {header} is {value}" for header, value in how.where.items())
+    said = [f"Read from {table.about} as {tally.shape}{chosen}.", f"A success is {tally.success}."]
+    if len(counts) == 1:
+        said.append(f"There is one group: {counts[0]}.")
+    elif len(counts) == 2:
+        said += [f"The {role} is {tally.groups[at]!r}: {counts[at]}." for role, at in zip(GROUPS, (1, 0), strict=True)]
+    else:
+        groups = "; ".join(f"{name[:30]!r}: {each}" for name, each in zip(tally.groups, counts, strict=True))
+        said.append(f"The groups, with the control first, are {groups}.")
+    if "look" in how.columns:
+        said.append(f"The looks are the {len(tally.trials)} values of {how.columns['look']!r}.")
+    said += [left_out(table), tally.remark, _imbalance(tally.trials[-1].tolist())]
+    return printable(" ".join(filter(None, said)))[:1000]
+
+
+def left_out(table: Table) -> str:
+    reasons = ", ".join(f"{rows:,} {why}" for why, rows in table.left_out.items() if rows) or "none"
+    if table.hidden_rows and (hidden := np.isin(table.rows, list(table.hidden_rows)).sum()):
+        return f"Rows left out: {reasons}. Rows hidden in the sheet, as by a filter, are read too: {hidden:,}."
+    return f"Rows left out: {reasons}."
+
+
+def _imbalance(sizes: list[int]) -> str:
+    """Near-equal sizes that an even split gives under once in 1,000 times mean that subjects were lost."""
+    low, high = min(sizes), max(sizes)
+    bar = 3.3 if len(sizes) == 2 else 4.3
+    if high < 1.2 * low and high - low > bar * (high + low) ** 0.5:
+        return (
+            f"If the groups were meant to be equal, {low:,} and {high:,} differ by more than chance allows: "
+            "check how subjects were assigned and recorded."
+        )
+    return ""

@@ -6,24 +6,25 @@ from typing import Any
 import numpy as np
 
 from fourslices.errors import InputError, bad, listed
-from fourslices.sources.table import plain, read_table
-from fourslices.sources.tallies import TOTALS
+from fourslices.sources.cells import TAIL_ROWS, is_total
+from fourslices.sources.table import open_table
 from fourslices.study import spelling
 from fourslices.study.spec import MAX_POINTS, Grid
 
 
 def read_prior_table(path: Path) -> dict[str, Any]:
     """Study options: the weights in sheet order, and the two grids."""
-    table = read_table(path)
-    if max(len(table.rows), sum(map(bool, table.header))) > MAX_POINTS + 2:
-        raise InputError(f"{path} has over {MAX_POINTS} values on a side, which is the limit. Use a coarser grid.")
-    used = [
-        at
-        for at, name in enumerate(table.header)
-        if plain(name) not in TOTALS and (name or table.column(at).ne("").any())
-    ]
+    table = open_table(path)
+    if max(len(table.sample), sum(map(bool, table.header))) > MAX_POINTS + TAIL_ROWS:
+        raise _too_large(path)
+    table.load(range(len(table.header)))
+    table.drop_notes()
+    table.require_whole_rows()
+    used = [at for at, name in enumerate(table.header) if not is_total(name) and (name or any(table.column(at).values))]
     if used:
-        table.rows = table.rows[np.array([plain(text) not in TOTALS for text in table.column(used[0])], bool)]
+        table.drop(table.column(used[0]).where(is_total), "of totals")
+    if max(len(table.rows), len(used) - 1) > MAX_POINTS:
+        raise _too_large(path)
     if len(used) < 3 or len(table.rows) < 2:
         raise InputError(
             f"{path} is not a prior table: put treatment values down the first column, control values "
@@ -31,11 +32,14 @@ def read_prior_table(path: Path) -> dict[str, Any]:
         )
     side, *body = used
     mark = spelling.decimal_mark([*table.header, *table.column(side)]) or spelling.decimal_mark(
-        text for at in body for text in table.column(at).cat.categories
+        text for at in body for text in table.column(at).values
     )
     across = [spelling.number(table.cell(table.line, at), table.header[at], mark) for at in body]
     down, *weights = (
-        [spelling.number(table.cell(line, at), text, mark) for line, text in table.column(at).items()]
+        [
+            spelling.number(table.cell(line, at), text, mark)
+            for line, text in zip(table.rows, table.column(at), strict=True)
+        ]
         for at in (side, *body)
     )
     for at, column in zip(body, weights, strict=True):
@@ -45,6 +49,10 @@ def read_prior_table(path: Path) -> dict[str, Any]:
             )
     grids = {f"{role}_grid": _grid(path, role, values) for role, values in (("treatment", down), ("control", across))}
     return grids | {"prior_table": np.array(weights).T[np.argsort(down)[::-1]][:, np.argsort(across)].tolist()}
+
+
+def _too_large(path: Path) -> InputError:
+    return InputError(f"{path} has over {MAX_POINTS} values on a side, which is the limit. Use a coarser grid.")
 
 
 def _grid(path: Path, role: str, values: list[float]) -> Grid:

@@ -1,6 +1,5 @@
 """Refuse a file that is too large before it costs time or memory."""
 
-import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -36,38 +35,16 @@ def check_unpacked(path: Path, limit: int) -> None:
             )
 
 
-def _check_extent(path: Path) -> None:
-    """pandas fills in every cell up to the farthest, so one stray cell in an xlsx file could take all the memory."""
-    if not zipfile.is_zipfile(path):
-        return
-    with zipfile.ZipFile(path) as archive:
-        for name in archive.namelist():
-            if name.startswith("xl/worksheets/") and name.endswith(".xml"):
-                xml = archive.read(name)
-                rows = re.findall(rb'<(?:\w+:)?c [^>]*?r="[A-Z]+(\d+)"[^>/]*>', xml[-100_000:])
-                columns = set(re.findall(rb'<(?:\w+:)?c [^>]*?r="([A-Z]{2,3})\d+"[^>/]*>', xml))
-                width = max(
-                    (int(column, 36) - int("A" * len(column), 36) + 27 ** (len(column) - 1) for column in columns),
-                    default=26,
-                )
-                if rows and int(rows[-1]) * width > 50_000_000:
-                    raise InputError(
-                        f"{path} has a cell far from its table, as far as row {int(rows[-1]):,}. Delete the stray cell."
-                    )
-
-
 @contextmanager
 def opening_spreadsheet(path: Path) -> Iterator[None]:
     """Refuse a spreadsheet that is too large, and turn whatever reading it raises into a message."""
     file_size(path, MAX_SPREADSHEET_BYTES)
     try:
         check_unpacked(path, MAX_SPREADSHEET_BYTES)
-        _check_extent(path)
         yield
     except InputError:
         raise
     except Exception as error:  # The reader's errors share no base class.
         raise InputError(
-            f"{path} is encrypted, damaged, not a workbook, or has a stray cell far from the rest ({error}). "
-            "Save it again as .xlsx, with no password."
+            f"{path} is encrypted, damaged or not a workbook ({error}). Save it again as .xlsx, with no password."
         ) from None

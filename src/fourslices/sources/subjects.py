@@ -1,151 +1,176 @@
 """Data with a row per subject, or a row per group and outcome with a frequency."""
 
-import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 
-from fourslices.errors import InputError, listed
-from fourslices.sources.table import Table, fold, plain, same
-from fourslices.sources.tallies import TOTALS, Tally
+from fourslices.errors import InputError, listed, option
+from fourslices.sources.cells import Integers, Mask, is_missing, same
+from fourslices.sources.columns import (
+    names_a_measure,
+    names_a_size,
+    names_a_time,
+    names_ids,
+    names_subjects,
+    other_shapes,
+)
+from fourslices.sources.frequencies import find_frequencies
+from fourslices.sources.groups import CODE, group_rows, holding_groups, which_column
+from fourslices.sources.looks import look_of_rows, running
+from fourslices.sources.outcomes import find_outcome, split
+from fourslices.sources.per_group import drop_subtotals
+from fourslices.sources.reading import Reading, Tally
+from fourslices.sources.table import Table
 from fourslices.study import spelling
 
-_MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "missing", "unknown", ".", "?", "-"}
-_FREQUENCIES = ("freq", "frequency")
-_SIZES = ("count", "counts", "n", "number", "total", "people", "patients", "subjects", "cases", "users", "visitors")
-_ERROR = re.compile(r"#[A-Z/0]+[!?]")
-_MOST_VALUES = 200
+_FEW, _MOST_VALUES = 12, 200
 
 
-def _is_missing(value: str, named: Collection[str | None] = ()) -> bool:
-    """A blank, an error or a subtotal, unless the user has named it."""
-    return (plain(value) in (*_MISSING, *TOTALS) or bool(_ERROR.fullmatch(value))) and not any(
-        name and same(value, name) for name in named
-    )
+def columns_to_load(table: Table, found: Mapping[str, int], how: Reading) -> tuple[list[int], list[int]]:
+    """The columns, and those of IDs, that a row per subject will need, so that one pass reads them all."""
+    columns = [at for name, at in found.items() if name != "id"]
+    if "outcome" not in found or ("group" not in found and not how.denies("group")):
+        columns += _few_valued(table, found)
+    return columns, _id_columns(table, found, how)
 
 
-def tally_subjects(table: Table, found: Mapping[str, int], success: str | None, labels: Collection[str]) -> Tally:
-    def is_outcome(values: list[str]) -> bool:
-        return (
-            any(same(value, success) for value in values)
-            if success
-            else all(spelling.truth(value) is not None for value in values)
-        )
+def tally_subjects(table: Table, found: Mapping[str, int], how: Reading) -> Tally:
+    group, outcome = _group_and_outcome(table, found, how)
+    count = found.get("count")
+    if count is None and not how.denies("count") and "id" not in found:
+        count = find_frequencies(table, group, outcome, [found.get("look"), *map(table.find, how.where)])
+    if count is None:
+        shape = "a row per subject"
+        how.refuse("rows", shape=shape)
+    else:
+        shape = f"frequencies in {table.header[count]!r}"
+        how.refuse("id", *(["rows"] if how.rows == "last" else []), shape=shape)
+        drop_subtotals(table, group, [outcome, count])
+    if group is not None and "" in table.column(group).values:
+        # A pivot table, or merged cells, name each group only on its first row.
+        unnamed = table.column(group).where("".__eq__) & table.column(outcome).where(bool)
+        if unnamed.any() and (count is not None or unnamed.mean() > 0.4):
+            raise InputError(f"{table.cell(table.rows[unnamed.argmax()], group)} is empty: name every row's group.")
 
-    def is_group(values: list[str]) -> bool:
-        named = all(any(same(value, label) for value in values) for label in labels)
-        return named if labels else len(set(map(fold, values))) == 2 and not is_outcome(values)
-
-    group = found["group"] if "group" in found else _only(table, found.values(), is_group, "groups", "--group-column")
-    taken = [group, found.get("count", -1)]
-    outcome = (
-        found["outcome"] if "outcome" in found else _only(table, taken, is_outcome, "outcomes", "--outcome-column")
-    )
-    groups, outcomes = table.column(group).cat, table.column(outcome).cat
-    for at, column in ((group, groups), (outcome, outcomes)):
-        if len(column.categories) > _MOST_VALUES:
-            raise InputError(
-                f"{table.name} has {len(column.categories):,} values in {table.header[at]!r}. "
-                "Name the right column with --group-column or --outcome-column."
-            )
-    shape = len(groups.categories), len(outcomes.categories)
-    codes = groups.codes.to_numpy().astype(np.int32) * shape[1] + outcomes.codes.to_numpy()
-    rows = np.bincount(codes, minlength=shape[0] * shape[1]).reshape(shape)
-    count = _count_column(table, found, (group, outcome), bool(rows.max() > 1))
-    people = (
-        rows
-        if count is None
-        else np.bincount(codes, table.counts(count, table.decimal_mark([count])), rows.size).reshape(shape)
-    )
-
-    named = np.array([not _is_missing(name, labels) for name in groups.categories]) & rows.any(axis=1)
-    # A pivot table, or merged cells, name each group only on its first row.
-    unnamed = table.column(group).eq("") & table.column(outcome).ne("") if "" in groups.categories else None
-    if unnamed is not None and unnamed.any() and (count is not None or unnamed.mean() > 0.4):
-        raise InputError(f"{table.cell(unnamed.idxmax(), group)} is empty: name the group on every row.")
-    values = [value for value, seen in zip(outcomes.categories, rows[named].any(axis=0), strict=True) if seen]
-    wins, losses = _split(table, outcome, values, success)
-    won, lost = outcomes.categories.isin(wins), outcomes.categories.isin(losses)
-    tally = Tally(
-        "a row per subject" if count is None else f"frequencies in {table.header[count]!r}",
-        f"{listed(wins) or 'absent'} in {table.header[outcome]!r}, and a failure {listed(losses) or 'absent'}",
-        {},
-        left_out={"with no group": int(rows[~named].sum()), "with no outcome": int(rows[named][:, ~won & ~lost].sum())},
-    )
-    spellings: dict[str, str] = {}
-    for at in sorted(np.flatnonzero(named).tolist(), key=lambda at: -rows[at].sum()):
-        name = spellings.setdefault(fold(groups.categories[at]), groups.categories[at])
-        counts = tally.counts.setdefault(name, {"successes": 0, "failures": 0})
-        counts["successes"] += int(people[at, won].sum())
-        counts["failures"] += int(people[at, lost].sum())
-        tally.rows[name] = tally.rows.get(name, 0) + int(rows[at, won | lost].sum())
-    return tally
+    grouping = group_rows(table, group, how.labels, are_subjects=count is None)
+    places, outcomes = grouping.places, table.stored(outcome)
+    is_compared = (places >= 0) & (places < len(grouping.names))
+    values = outcomes.values if is_compared.all() else outcomes.only(is_compared).values
+    wins, losses = split(values, how, f"the column {table.header[outcome]!r} of {table.name}")
+    won = is_compared & outcomes.where(wins.__contains__)
+    counted = won | (is_compared & outcomes.where(losses.__contains__))
+    table.left_out |= {
+        "with no group": int((places < 0).sum()),
+        "in other groups": int((places >= len(grouping.names)).sum()),
+        "with no outcome": int((is_compared & ~counted).sum()),
+    }
+    looks = look_of_rows(table, found.get("look"), np.where(counted, places, -1))
+    size = int(looks.max()) + 1, len(grouping.names)
+    if "id" in found:
+        shape = f"a subject for each {table.header[found['id']]!r}"
+        won, counted = _once_each(table, found["id"], places, looks, won, counted)
+    elif count is None:
+        for at in set(_id_columns(table, found, how)) - {group, outcome}:
+            _refuse_repeats(table, at, counted)
+    weights = None if count is None else table.counts(count, rows=counted)[0]
+    successes = running(looks[won], places[won], size, None if weights is None else weights[won[counted]])
+    success = f"{listed(wins) or 'absent'} in {table.header[outcome]!r}, and a failure {listed(losses) or 'absent'}"
+    return Tally(shape, success, grouping.names, successes, running(looks[counted], places[counted], size, weights))
 
 
-def _only(table: Table, taken: Collection[int], fits: Callable[[list[str]], bool], what: str, option: str) -> int:
-    found = []
-    for at in set(range(len(table.header))) - table.varied - set(taken):
-        values = table.column(at).cat.categories
-        if (
-            len(values) <= _MOST_VALUES
-            and (present := [value for value in values if not _is_missing(value)])
-            and fits(present)
-        ):
-            found.append(at)
-    if len(found) != 1:
-        also = " If the outcomes are not yes and no, name the success with --success." * (what == "outcomes")
+def _few_valued(table: Table, found: Mapping[str, int]) -> list[int]:
+    return [at for at, values in enumerate(table.sampled) if len(values) <= _FEW and at not in found.values()]
+
+
+def _group_and_outcome(table: Table, found: Mapping[str, int], how: Reading) -> tuple[int | None, int]:
+    group, outcome = found.get("group"), found.get("outcome")
+    must_find_group = group is None and not how.denies("group")
+    few = _few_valued(table, found) if outcome is None or must_find_group else []
+    table.load(few)
+    # In a short table, any column has few values. One in which none is repeated is a measurement or a remark.
+    few = [at for at in few if not names_a_size(table.header[at])]
+    few = [at for at in few if len(table.column(at).values) <= min(2 * _FEW, max(3, len(table.rows) * 2 / 3))]
+    if must_find_group:
+        holding = holding_groups(table, few, how.labels.values())
+        possible = holding or [at for at in few if len(table.column(at).values) > 1 and _could_group(table.header[at])]
+        if len(holding) == 1:
+            group = holding[0]
+        elif holding or len(possible) > (outcome is None):
+            raise which_column(table, possible, other_shapes(table))
+    if outcome is None:
+        outcome = find_outcome(table, few, [group, *found.values()], how)
+    if must_find_group and group is None and possible not in ([], [outcome]):
+        raise which_column(table, possible, other_shapes(table))
+
+    used = [outcome] if group is None else [group, outcome]
+    is_in_column = [any(same(table.header[at], value) for value in table.column(at).values) for at in used]
+    if all(is_in_column) or table.header[outcome].lower() in ("0", "1", "yes", "no", "true", "false"):
         raise InputError(
-            f"{table.name} has the columns {table.headers}. Say which holds the {what} with {option}.{also} "
-            "For a row per group, use --columns successes=HEADER,trials=HEADER (or failures=HEADER). "
-            "A two-by-two table needs a name for each row, and no other rows but totals."
+            f"{table.name} has {table.headers} on line {table.line}, and such values in the rows below. "
+            "Put one header at the top, such as group and outcome, and none elsewhere."
         )
-    return found[0]
-
-
-def _count_column(table: Table, found: Mapping[str, int], used: tuple[int, int], repeats: bool) -> int | None:
-    """Reading frequencies as subjects, or the reverse, would change the answer, so a doubt is put to the user."""
-    if "count" in found:
-        return found["count"] if found["count"] >= 0 else None
-    named = {plain(header): at for at, header in enumerate(table.header) if at not in used}
-    others = {at: table.column(at).cat.categories for at in named.values() if at not in table.varied}
-    numeric = [at for at, values in others.items() if len(values) > 1 and any(map(spelling.readings, values))]
-    hinted = [at for name, at in named.items() if name in (*_FREQUENCIES, *_SIZES)]
-    # Where a group and outcome come up again, the rows are strata or subjects; subjects usually have an identifier.
-    identified = table.varied or any(
-        len(values) == len(table.rows) for at, values in others.items() if at not in hinted
-    )
-    if len(hinted) == 1 and (not repeats or (plain(table.header[hinted[0]]) in _FREQUENCIES and not identified)):
-        return hinted[0]
-    doubts = hinted if repeats else [at for at in numeric if not plain(table.header[at]).endswith("id")]
-    if doubts:
+    values = [value for value in table.column(outcome).values if not (is_missing(value) or CODE.fullmatch(value))]
+    are_counts = all(map(spelling.readings, values)) and 2 * len(values) > len(table.rows) and {*values} - {"0", "1"}
+    if len(values) > _MOST_VALUES or (are_counts and "outcome" not in how.columns and how.success is None):
         raise InputError(
-            f"{table.name} may hold frequencies in {listed(table.header[at] for at in doubts)}. "
-            "Name that column with --count-column, or give --count-column none if each row is one subject."
+            f"{table.name} has {listed(values, 6)} in {table.header[outcome]!r}. If a row is a subject, say "
+            "which column holds the outcome with --outcome-column, and name the success with --success. "
+            f"{other_shapes(table)}"
         )
-    return None
+    return group, outcome
 
 
-def _split(table: Table, outcome: int, values: list[str], success: str | None) -> tuple[list[str], list[str]]:
-    """The outcomes that are successes, and those that are failures."""
-    present = [value for value in values if not _is_missing(value, [success, "-" * (success == "+")])]
-    column = f"the column {table.header[outcome]!r} of {table.name}"
-    sense = True if success is None else spelling.truth(success)
-    says = {value: spelling.truth(value) for value in present}
-    if sense is not None and None not in says.values():
-        wins = [value for value in present if says[value] == sense]
-    elif set(says.values()) == {True, False, None} and not all(map(spelling.readings, present)):
-        odd = next(value for value in present if says[value] is None)
-        line = table.column(outcome).eq(odd).idxmax()
+def _could_group(header: str) -> bool:
+    return not (names_subjects(header) or names_a_time(header) or names_a_measure(header))
+
+
+def _id_columns(table: Table, found: Mapping[str, int], how: Reading) -> list[int]:
+    """Those that may identify a subject. IDs of other things, such as doctors, have many rows to each."""
+    if "id" in how.columns:
+        return [found["id"]] if "id" in found else []
+    return [
+        at
+        for at, header in enumerate(table.header)
+        if names_ids(header)
+        and len(table.sampled[at]) > (2 if names_subjects(header) else max(2, len(table.sample) / 5))
+        and at not in found.values()
+    ]
+
+
+def _refuse_repeats(table: Table, at: int, counted: Mask) -> None:
+    keys = table.keys(at)
+    ordered = keys[counted & (keys != 0)]
+    ordered.sort()
+    if len(repeated := ordered[1:][ordered[1:] == ordered[:-1]]):
+        first, second = table.rows[counted & (keys == repeated[0])][:2]
         raise InputError(
-            f"{table.cell(line, outcome)} is {odd!r}, among {listed(present)}. "
-            "Correct it, or empty it to leave the row out."
+            f"{table.name} has the same {table.header[at]!r} on lines {first} and {second}, and {len(repeated):,} such "
+            f"repeats in all. To count each subject once, give {option('id_column', table.header[at])}; to count every "
+            f"row, {option('id_column', 'none')}; or pick one visit with --where."
         )
-    elif not (wins := [value for value in present if success is not None and same(value, success)]):
-        raise InputError(f"{column} holds {listed(present)}. Name the one that is a success with --success.")
-    losses = [value for value in present if value not in wins]
-    if not (wins and losses) and any(plain(value) in _MISSING for value in values if value not in present):
-        raise InputError(
-            f"{column} holds only {listed(present) or 'blanks'} and blanks. "
-            "A blank is never taken as an outcome: fill those in."
-        )
-    return wins, losses
+
+
+def _once_each(table: Table, at: int, places: Integers, looks: Integers, won: Mask, counted: Mask) -> tuple[Mask, Mask]:
+    """The row of each subject's first success, and that of its first outcome, unless it is in two groups."""
+    keys = table.keys(at)
+    distinct, subjects = np.unique(keys, return_inverse=True)
+    grouped = places >= 0
+    any_group = np.zeros(len(distinct), places.dtype)
+    any_group[subjects[grouped]] = places[grouped]
+    in_two = np.zeros(len(distinct), bool)
+    in_two[subjects[grouped & (places != any_group[subjects])]] = True
+    usable = (keys != 0) & ~in_two[subjects]
+    turns = looks.astype(np.int64) * len(keys) + np.arange(len(keys))
+
+    def firsts(rows: Mask) -> Mask:
+        earliest = np.full(len(distinct), turns.max() + 1)
+        np.minimum.at(earliest, subjects[rows & usable], turns[rows & usable])
+        return np.asarray(earliest[subjects] == turns)
+
+    entered = firsts(counted)
+    table.left_out |= {
+        "with no ID": int((counted & (keys == 0)).sum()),
+        "of subjects seen in two groups": int((counted & (keys != 0) & ~usable).sum()),
+        "that repeat a subject": int((counted & usable & ~entered).sum()),
+    }
+    return firsts(won), entered

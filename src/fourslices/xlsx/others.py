@@ -5,8 +5,9 @@ from functools import lru_cache
 from pathlib import Path
 
 from fourslices.sources.sizes import opening_spreadsheet
-from fourslices.sources.stored import StoredCell, read_stored
+from fourslices.sources.stored import StoredCell, is_xls, read_stored
 from fourslices.xlsx.read import Cell, ErrorValue, Spreadsheet
+from fourslices.xlsx.sheet import Area
 
 _PIECE = re.compile(
     r"""(?:"[^"]*")|\[(?:'[^']*'|[^\]'])*\]|\{(?:"[^"]*"|[^}"])*\}|COM\.MICROSOFT\.|LEGACY\.|#[A-Z/0]+!|[;~!]"""
@@ -19,11 +20,16 @@ def read_values(path: Path) -> Spreadsheet:
     with opening_spreadsheet(path):
         stored = read_stored(path)
     book = Spreadsheet(path)
+    book.formulas_read = not is_xls(path)
     book.names = {name.lower(): in_a1(formula) for name, formula in stored.ranges.items()}
     for sheet in stored.sheets:
         book.sheets[sheet.name] = {
             row: {column: _cell(cell) for column, cell in cells.items()} for row, cells in sheet.rows.items()
         }
+        for row, cells in sheet.rows.items():
+            for column, cell in cells.items():
+                if cell.spans:
+                    book.arrays[sheet.name, row, column] = Area(sheet.name, row, column, *cell.spans)
     return book
 
 

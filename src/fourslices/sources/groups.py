@@ -1,0 +1,119 @@
+"""Which column names the groups, and which of them are compared."""
+
+import difflib
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from fourslices.errors import InputError, listed, option
+from fourslices.sources.cells import Integers, fold, is_missing, is_total, plain, same
+from fourslices.sources.table import Table
+
+MAX_GROUPS = 10
+_ROLES = {
+    "control": ("control", "controls", "ctrl", "placebo"),
+    "treatment": ("treatment", "treated", "experimental", "intervention"),
+}
+CODE = re.compile(r"-\d+|9{2,}|9+[78]|7{2,}|8{2,}")
+"""What statistics packages put for a missing value."""
+
+
+@dataclass(frozen=True)
+class Grouping:
+    names: list[str]
+    """The groups that are compared, with the control first."""
+    places: Integers
+    """Each row's place among them. Other groups have later places, and a row with no group has -1."""
+
+
+def role_of(name: str) -> str | None:
+    word = plain(name).lstrip("0123456789_").removesuffix("_group").removesuffix("_arm")
+    return next((role for role, words in _ROLES.items() if word in words), None)
+
+
+def holding_groups(table: Table, columns: Collection[int], labels: Collection[str]) -> list[int]:
+    """Those of the columns that hold the labels or, with none given, a word such as 'control'."""
+    table.load(columns)
+    if labels:
+        return [at for at in columns if set(map(fold, labels)) <= set(map(fold, table.column(at).values))]
+    return [at for at in columns if any(map(role_of, table.column(at).values))]
+
+
+def which_column(table: Table, columns: Collection[int], more: str = "") -> InputError:
+    choices = [option("group_column", table.header[at]) for at in list(columns)[:6] if table.header[at]]
+    return InputError(
+        f"{table.name} has the columns {table.headers}. Say which names the groups: "
+        f"{' or '.join(choices) or '--group-column HEADER'}. For one proportion, give {option('group_column', 'none')}."
+        f" {more}".rstrip()
+    )
+
+
+def group_rows(table: Table, at: int | None, labels: Mapping[str, str], *, are_subjects: bool) -> Grouping:
+    if at is None:
+        if labels.keys() & _ROLES:
+            raise which_column(table, ())
+        return Grouping([labels.get("group", "")], np.zeros(len(table.rows), np.int8))
+    column = table.stored(at)
+    sizes = np.bincount(column.codes, minlength=len(column.values))
+    spellings: dict[str, str] = {}
+    for place in np.argsort(-sizes, kind="stable").tolist():
+        spellings.setdefault(fold(column.values[place]), column.values[place])
+    labelled = set(map(fold, labels.values()))
+    names = [
+        spellings[key]
+        for key in dict.fromkeys(map(fold, column.values))
+        if key in labelled or not (is_missing(key.upper()) or is_total(key))
+    ]
+    # The order of subjects means nothing.
+    chosen = choose(table.name, sorted(names, key=plain) if are_subjects else names, labels)
+    order = {key: place for place, key in enumerate(dict.fromkeys(map(fold, [*chosen, *names])))}
+    places = np.array([order.get(fold(value), -1) for value in column.values], np.int32)[column.codes]
+    if len(chosen) > 2 and are_subjects:
+        _refuse_slips(table, at, chosen, np.bincount(places[places >= 0]))
+    return Grouping(chosen, places)
+
+
+def choose(where: str, names: Sequence[str], labels: Mapping[str, str]) -> list[str]:
+    """A group's role comes from the user, from a name that says it, or from being the only other group."""
+    picked = {}
+    for role, label in labels.items():
+        picked[role] = next((name for name in names if same(name, label)), "")
+        if not picked[role]:
+            flag = "--label" if role == "group" else f"--{role}-label"
+            raise InputError(f"{flag} is {label!r}, but the groups in {where} are {listed(names) or 'missing'}.")
+    if "group" in picked or (len(names) == 1 and not picked and not role_of(names[0])):
+        return [picked.get("group", names[0])]
+    for role in _ROLES:
+        fits = [name for name in names if role_of(name) == role and name not in picked.values()]
+        if role not in picked and len(fits) == 1:
+            picked[role] = fits[0]
+    if 2 < len(names) <= MAX_GROUPS and "treatment" not in labels:
+        return list(dict.fromkeys([picked.get("control", names[0]), *names]))
+    if len(picked) == 1 and len(names) == 2:
+        other = next(name for name in names if name not in picked.values())
+        picked = dict.fromkeys(_ROLES, other) | picked
+    if len(set(picked.values())) == 2 and (len(names) == 2 or "treatment" in labels):
+        return [picked["control"], picked["treatment"]]
+    fix = "Say which two to compare with --treatment-label NAME and --control-label NAME."
+    if len(names) < 2:
+        fix = "Two are needed for a comparison. For one proportion, name it with --label NAME."
+    raise InputError(f"the groups in {where} are {listed(names) or 'missing'}. {fix}")
+
+
+def _refuse_slips(table: Table, at: int, names: list[str], sizes: Integers) -> None:
+    """A misspelling or a code is not taken for one more group."""
+    stems = [re.sub(r"[\d_]+|(?<![^_\d])\w$", "", plain(name)) for name in names]
+    odd = [
+        name for name, size in zip(names, sizes, strict=True) if CODE.fullmatch(name) or size <= min(2, sizes.max() / 5)
+    ]
+    for first, second in combinations(range(len(names)), 2):
+        if stems[first] != stems[second] and difflib.get_close_matches(stems[first], [stems[second]], cutoff=0.85):
+            odd.append(names[min(first, second, key=sizes.__getitem__)])
+    if odd:
+        raise InputError(
+            f"{table.first(at, lambda value: same(value, odd[0]))} is {odd[0]!r}, among the groups {listed(names)}. "
+            "Correct it, or pick two groups with --treatment-label NAME and --control-label NAME."
+        )

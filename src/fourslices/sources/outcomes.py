@@ -1,0 +1,91 @@
+"""Which column holds the outcomes, and which of them are successes."""
+
+import re
+from collections.abc import Collection
+
+from fourslices.errors import InputError, listed, option
+from fourslices.sources.cells import fold, is_missing, is_total, same
+from fourslices.sources.columns import is_ordinary, names_a_size, other_shapes, words
+from fourslices.sources.groups import CODE
+from fourslices.sources.reading import Reading
+from fourslices.sources.table import Table
+from fourslices.study import spelling
+
+_OUTCOME = re.compile(
+    r"outcome|result|success|event|respon|conver|cured|improved|recovered|healed|surviv|alive|died|dead|death|relaps"
+    r"|infect|purchas|bought|click|retain|retention|kept|churn|passed|sign"
+)
+_TRAIT = re.compile(r"(fe)?male|smok|diabet|control|treat|pregnan|married|mobile|eligible|consent")
+
+
+def find_outcome(table: Table, few_valued: Collection[int], taken: Collection[int | None], how: Reading) -> int:
+    """With no header that we know, a column is the outcome only when no other could be."""
+    others = [at for at in range(len(table.header)) if at not in taken and not is_ordinary(table.header[at])]
+    values = {at: _present(table.column(at).values, how) for at in others if at in few_valued}
+    rivals = [at for at in values if len(table.column(at).values) > 1 and values[at]] or [*filter(values.get, values)]
+    if how.success is not None:
+        holding = [at for at in rivals if any(_says(value, how.success) for value in values[at])]
+        if len(holding) == 1 and spelling.truth(how.success) is None:
+            return holding[0]
+    if len(rivals) == 1:
+        header = "_".join(words(table.header[rivals[0]]))
+        varying = [at for at in others if len(table.sampled[at]) > 1 and table.header[at]]
+        is_alone = all(at == rivals[0] or names_a_size(table.header[at]) for at in varying)
+        if not _TRAIT.search(header) and (is_alone or _OUTCOME.search(header)):
+            return rivals[0]
+    choices = [option("outcome_column", table.header[at]) for at in rivals[:6] if table.header[at]]
+    raise InputError(
+        f"{table.name} has the columns {table.headers}. If a row is a subject, say which holds the outcome: "
+        f"{' or '.join(choices) or '--outcome-column HEADER'}. {other_shapes(table)}"
+    )
+
+
+def _present(values: Collection[str], how: Reading) -> list[str]:
+    """Without what is missing, unless the user has named it as the success."""
+    named = [how.success or "", "-"] if how.success == "+" else [how.success or ""]
+
+    def is_left_out(value: str) -> bool:
+        if value and any(same(value, name) for name in named):
+            return False
+        if how.missing == ():
+            return is_total(value)
+        return is_missing(value) or is_total(value) or any(same(value, name) for name in how.missing or ())
+
+    return [value for value in values if not is_left_out(value)]
+
+
+def _says(value: str, success: str) -> bool:
+    sense = spelling.truth(success)
+    return same(value, success) or (sense is not None and spelling.truth(value) == sense)
+
+
+def split(values: Collection[str], how: Reading, where: str) -> tuple[list[str], list[str]]:
+    """The outcomes that are successes, and those that are failures. The rest are left out."""
+    present = _present(values, how)
+    is_yes_or_no = all(spelling.truth(value) is not None for value in present)
+    wins = [value for value in present if _says(value, "yes" if how.success is None else how.success)]
+    losses = [value for value in present if value not in wins]
+    has_sense = is_yes_or_no and (how.success is None or spelling.truth(how.success) is not None)
+    has_no = any(spelling.truth(value) is False for value in losses)
+    if not has_sense and not (wins and (how.success is not None or has_no or how.missing == ())):
+        raise InputError(f"{where} holds {listed(present)}. Name the one that is a success with --success.")
+    kinds = {fold(value) if spelling.truth(value) is None else spelling.truth(value) for value in losses}
+    odd = [value for value in losses if CODE.fullmatch(fold(value))]
+    if how.missing != () and not (len(kinds) == 1 and odd == ["-1"]):
+        if not odd and len(kinds) > 1 and (how.missing is None or how.success is None):
+            odd = [value for value in losses if spelling.truth(value) is None] if has_no else ["VALUE"]
+        if odd:
+            blanks = ""
+            if len(present) < len(values):
+                blanks = f" To leave out only the blanks, give {option('missing', 'NA')} and name the success."
+            raise InputError(
+                f"{where} holds {listed(present)}. Correct any that is mistyped, and say which to leave out, as in "
+                f"{option('missing', ','.join([*(how.missing or ()), *odd[:12]]))}. "
+                f"If all but {wins[0] if wins else 'yes'!r} are failures, give {option('missing', 'none')}.{blanks}"
+            )
+    if not (wins and losses) and any(is_missing(value) for value in values if value not in present) and not how.missing:
+        raise InputError(
+            f"{where} holds only {listed(present) or 'blanks'} and blanks. If a blank is a failure, give "
+            f"{option('missing', 'none')}. If it is to be left out, give {option('missing', 'NA')}."
+        )
+    return wins, losses

@@ -1,0 +1,162 @@
+"""True counts, written in every shape, come back right: at once, or by following the advice of each refusal."""
+
+import csv
+import io
+import random
+from dataclasses import dataclass, field
+from itertools import product
+
+import pytest
+
+import fourslices as fs
+from fourslices.sources import delimited
+
+GROUP_HEADERS = ["group", "Arm", "variant", "drug", "Gruppe", "allocation"]
+OUTCOME_HEADERS = ["outcome", "converted", "died", "cured", "y", "Ergebnis"]
+SIZE_HEADERS = ["Freq", "count", "n", "Count of ID", "user_id", "n_users", "Anzahl", "wt", "age"]
+WORDS = [("1", "0"), ("yes", "no"), ("TRUE", "FALSE"), ("better", "worse")]
+ORDINARY = {
+    "age": lambda chance: chance.randint(18, 90),
+    "site_id": lambda chance: chance.randint(1, 4),
+    "sex": lambda chance: chance.choice("MF"),
+    "date": lambda chance: f"2026-03-{chance.randint(10, 28)}",
+    "notes": lambda chance: chance.choice(["", "", 'said "no", twice', "a; b"]),
+}
+RIVALS = {"female": lambda chance: chance.randint(0, 1), "smoker": lambda chance: chance.choice(["yes", "no"])}
+
+
+@dataclass
+class Written:
+    rows: list
+    truths: dict = field(default_factory=dict)
+    """The options that the file's owner knows to be true of it."""
+    is_plain: bool = False
+
+
+def parts(chance, total, number):
+    cuts = sorted(chance.randint(0, total) for _ in range(number - 1))
+    return [high - low for low, high in zip([0, *cuts], [*cuts, total], strict=True)]
+
+
+def subjects(chance, counts, group):
+    outcome, (win, loss) = chance.choice(OUTCOME_HEADERS), chance.choice(WORDS)
+    extras = {name: make for name, make in ORDINARY.items() if chance.random() < 0.5}
+    trouble = chance.choice([None, None, None, "rival", "codes", "repeats"])
+    extras |= dict(chance.sample([*RIVALS.items()], 1)) if trouble == "rival" else {}
+    people = [(name, win if at < won else loss) for name, (won, size) in counts.items() for at in range(size)]
+    people += [(name, "99" if trouble == "codes" else "") for name in counts]
+    chance.shuffle(people)
+    rows = [
+        {"patient_id": f"P{at}", group: name, outcome: value} | {key: make(chance) for key, make in extras.items()}
+        for at, (name, value) in enumerate(people)
+    ]
+    truths = {"outcome_column": outcome, "count_column": "none", "success": win, "missing": "99"}
+    if trouble == "repeats":
+        rows += chance.sample([row for row in rows if row[outcome]], 3)
+        truths["id_column"] = "patient_id"
+    return Written(rows, truths, trouble is None and win != "better")
+
+
+def frequencies(chance, counts, group):
+    outcome, size, (win, loss) = chance.choice(OUTCOME_HEADERS), chance.choice(SIZE_HEADERS), chance.choice(WORDS)
+    strata = chance.choice([[None], [None], ["Mon", "Tue", "Wed"], [1, 2]])
+    header = chance.choice(["day", "site", "wave"])
+    rows = [
+        {group: name, outcome: value, size: part} | ({header: stratum} if stratum else {})
+        for name, (won, trials) in counts.items()
+        for value, total in ((win, won), (loss, trials - won))
+        for stratum, part in zip(strata, parts(chance, total, len(strata)), strict=True)
+    ]
+    is_plain = strata == [None] and size in SIZE_HEADERS[:4] and outcome == "outcome" and win != "better"
+    return Written(rows, {"outcome_column": outcome, "count_column": size, "success": win}, is_plain)
+
+
+def per_group(chance, counts, group):
+    known = [("successes", "trials"), ("events", "n"), ("Conversions", "Visitors")]
+    part, whole = chance.choice([*known, ("orders", "users"), ("converted", "n")])
+    way = chance.choice([None, None, "sum", "last"])
+    rows = []
+    for name, (won, trials) in counts.items():
+        days = 3 if way else 1
+        wins, losses = parts(chance, won, days), [1 + each for each in parts(chance, trials - won - days, days)]
+        for day in range(days):
+            taken = slice(0 if way == "last" else day, day + 1)
+            row = {group: name, part: sum(wins[taken]), whole: sum(wins[taken] + losses[taken])}
+            rows.append(row | ({"date": f"2026-03-1{day}"} if way else {"is_control": name == "Control"}))
+    truths = {"columns": {"successes": part, "trials": whole}, "rows": way}
+    return Written(rows, truths, not way and (part, whole) in known)
+
+
+def two_by_two(chance, counts, group):
+    win, loss = chance.choice(WORDS)
+    rows = [{"": name, win: won, loss: trials - won, "Total": trials} for name, (won, trials) in counts.items()]
+    if chance.random() < 0.5:
+        rows = [{"": key} | {row[""]: row[key] for row in rows} for key in (win, loss, "Total")]
+    return Written(rows, {"success": win}, win != "better")
+
+
+def save(path, rows, chance):
+    headers = [*rows[0]] if "" in rows[0] else chance.sample([*rows[0]], len(rows[0]))
+    with path.open("w", newline="", encoding=chance.choice(["utf-8", "utf-8-sig", "utf-16"])) as file:
+        file.write(chance.choice(["", "", "Results\n\n", "# Exported today\n"]))
+        quoting = chance.choice([csv.QUOTE_MINIMAL, csv.QUOTE_NONNUMERIC])
+        writer = csv.DictWriter(file, headers, delimiter=chance.choice(",;\t|"), quoting=quoting)
+        writer.writeheader()
+        writer.writerows(rows)
+        file.write(chance.choice(["", "", "\nSource: our records\n"]))
+
+
+def follow(path, truths):
+    """The study, and the options that were asked for on the way to it."""
+    given = {}
+    while True:
+        try:
+            return fs.read_data(path, **given), given
+        except fs.InputError as error:
+            advised = [
+                key
+                for key, value in truths.items()
+                if key not in given
+                and value
+                and any(
+                    form in str(error)
+                    for form in (f"{key}={value!r}", f"with {key}", "'HEADER'" if key == "columns" else "\0")
+                )
+            ]
+            assert advised, f"{error}\n{given}\n{path.read_bytes()[:400]}"
+            given[advised[0]] = truths[advised[0]]
+
+
+def test_every_outcome_is_right_or_leads_to_it(tmp_path):
+    asked = []
+    for shape, seed in product((subjects, frequencies, per_group, two_by_two), range(150)):
+        chance = random.Random(seed)
+        sizes = [chance.randint(12, 60 if shape is subjects else 5000) for _ in "tc"]
+        counts = {
+            name: (chance.randint(1, size - 4), size) for name, size in zip(("New", "Control"), sizes, strict=True)
+        }
+        group = chance.choice(GROUP_HEADERS)
+        written = shape(chance, counts, group)
+        save(tmp_path / "d.csv", written.rows, chance)
+        study, given = follow(tmp_path / "d.csv", written.truths | {"group_column": group})
+        assert [(each.successes, each.trials) for each in study.groups.values()] == [*counts.values()], (shape, seed)
+        assert not (written.is_plain and given), (shape, seed, given)
+        asked.append(bool(given))
+    assert sum(asked) / len(asked) < 0.65
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_cells_are_cut_as_the_csv_module_cuts_them(seed, monkeypatch):
+    chance = random.Random(seed)
+    pieces = ["a", "é", "1234567", " b", '"', ", ", "\n", "長"]
+    rows = [["x", "y", "z"]] + [
+        [str(at), *("".join(chance.choices(pieces, k=chance.choice([0, 1, 3]))) for _ in "yz")] for at in range(200)
+    ]
+    text = io.StringIO()
+    csv.writer(text, delimiter=";", quoting=chance.choice([csv.QUOTE_ALL, csv.QUOTE_MINIMAL])).writerows(rows)
+    monkeypatch.setattr(delimited, "_BLOCK", chance.choice([300, 10_000]))
+    source = delimited.Delimited("t", lambda: io.BytesIO(text.getvalue().encode()), "utf-8", spaces=False)
+    body = source.body(1, 3, range(3), ())
+    assert [list(row) for row in zip(*map(body.columns.get, range(3)), strict=True)] == [
+        [cell.strip() for cell in row] for row in rows[1:]
+    ]
