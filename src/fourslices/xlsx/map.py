@@ -88,7 +88,7 @@ class Line:
     def numbers(self) -> Array:
         first, to, last = self.pattern.partition(" to ")
         if to:
-            return np.linspace(float(first), float(last), self.built.rows * self.built.columns).reshape(self.shape)
+            return _evenly(float(first), float(last), self.built.rows * self.built.columns).reshape(self.shape)
         return np.array(self.pattern.split(","), float).reshape(self.shape)
 
 
@@ -106,9 +106,14 @@ def pattern_of(block: Block) -> str:
     if block.constant is None:
         return ""
     numbers = block.constant.ravel()
-    if numbers.size > 1 and np.allclose(numbers, np.linspace(numbers[0], numbers[-1], numbers.size), 1e-15, 0):
-        return f"{numbers[0]:.15G} to {numbers[-1]:.15G}"
-    return ", ".join(map(repr, numbers.tolist()))
+    texts = [repr(number).removesuffix(".0") for number in numbers.tolist()]
+    if numbers.size > 2 and np.array_equal(numbers, _evenly(numbers[0], numbers[-1], numbers.size)):
+        return f"{texts[0]} to {texts[-1]}"
+    return ", ".join(texts)
+
+
+def _evenly(first: float, last: float, count: int) -> Array:
+    return np.linspace(first, last, count).round(13)
 
 
 def _by_key(block: Block, span: Span) -> str:

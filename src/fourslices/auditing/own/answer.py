@@ -7,7 +7,7 @@ import numpy as np
 from fourslices.auditing.findings import Finding, TrueResults, differs
 from fourslices.formula.expression import Array, Values
 from fourslices.model.solve import Solution, solve_many
-from fourslices.report.summary import everything
+from fourslices.report.summary import LISTS, SINGLE, TABLES
 from fourslices.study.options import with_options
 from fourslices.study.spec import Grid
 from fourslices.xlsx.sheet import Area
@@ -34,16 +34,14 @@ def true_results(right: Mapping[str, Array]) -> TrueResults:
 
 def wrong_answers(right: Mapping[str, Array], areas: Mapping[str, Area], today: Solution) -> Iterator[Finding]:
     """In the order of working, so that the first is the cause."""
-    answers = {key: np.array(value) for key, value in everything(today.values).items()}
+    answers = _results(today.values)
     if (on_its_axes := _on_its_axes(right, today)) is not None:
-        answers |= {
-            key: np.array(value) for key, value in everything(on_its_axes).items() if key.startswith(_ON_THE_GRID)
-        }
+        answers |= _results(on_its_axes, _ON_THE_GRID)
     # How the table of differences is laid out is no result.
     same_table = "difference_values" in right and _same(right["difference_values"], answers.get("difference_values"))
     for key, value in right.items():
         answer = answers.get(key)
-        if answer is None or answer.dtype.kind not in "fi" or answer.size != value.size or key in _UNCOMPARED:
+        if answer is None or value.dtype == object or answer.size != value.size:
             continue
         if key not in areas or (key.startswith("difference_") and not same_table):
             continue
@@ -56,6 +54,11 @@ def wrong_answers(right: Mapping[str, Array], areas: Mapping[str, Area], today: 
                 f"{answer[wrong][0]:.6g}. Formulas and map have both been changed, so build the workbook again."
             )
             yield Finding("wrong", "wrong-answer", areas[key].around(wrong), message)
+
+
+def _results(values: Values, prefixes: tuple[str, ...] = ("",)) -> dict[str, Array]:
+    keys = (key for key in (*SINGLE, *LISTS, *TABLES) if key in values and key.startswith(prefixes))
+    return {key: values[key] for key in keys if values.blocks[key].kind != "text" and key not in _UNCOMPARED}
 
 
 def _same(first: Array, second: Array | None) -> bool:

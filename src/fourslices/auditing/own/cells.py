@@ -48,6 +48,8 @@ class Inspection:
     stored: dict[str, Array] = field(default_factory=dict)
     unstored: int = 0
     uncomputed: int = 0
+    _with_gaps: set[str] = field(default_factory=set)
+    """The blocks whose stored values give no basis for those that read them."""
 
     def __post_init__(self) -> None:
         trials = [value.max() for key, value in self.right.items() if "trials" in key]
@@ -66,6 +68,8 @@ class Inspection:
             kinds = {}
             if line.key in self.right and not line.is_text:
                 kinds["changed-constant"] = differs(stored, self.right[line.key], 1e-9, 1e-15)
+        if line.key in self.right and _has_gaps(cells, stored, self.right[line.key]):
+            self._with_gaps.add(line.key)
         return (Fault(kind, line, patch) for kind, mask in kinds.items() for patch in patches(mask))
 
     def _formula_faults(self, line: Line, cells: list[Cell]) -> dict[str, Array]:
@@ -83,31 +87,31 @@ class Inspection:
             return kinds
         self.right[line.key] = right
         if not line.is_text:
-            self.unstored += int((intact & ~held).sum())
-        if (bad := self._unexplained(line, intact & held)).any():
-            errors = np.array([isinstance(cell.value, ErrorValue) for cell in cells]).reshape(line.shape)
+            self.unstored += int((intact & ~held & ~np.isnan(right)).sum())
+        errors = np.array([isinstance(cell.value, ErrorValue) for cell in cells]).reshape(line.shape)
+        if (bad := self._unexplained(line, intact & held, errors)).any():
             kinds |= {
                 "error-cell": bad & errors,
                 "stale-value" if self.book.formulas_read else "wrong-value": bad & ~errors,
             }
         return kinds
 
-    def _unexplained(self, line: Line, among: Array) -> Array:
+    def _unexplained(self, line: Line, among: Array, errors: Array) -> Array:
         """The stored values that follow neither from the inputs nor from the stored cells that they read.
 
         So a fault is not reported again downstream, and another program's rounding does not pile up.
         """
         stored = self.stored[line.key]
-        suspect: Array = among & self.unequal(line, stored, self.right[line.key])
+        suspect: Array = among & (errors | self.unequal(line, stored, self.right[line.key]))
         if not suspect.any():
             return suspect
         read = {key: self.stored[key] for key in keys_read(line)}
         local = block_value(line, read, self.today.get(line.key))
         if local is None or self.misnamed & read.keys():
             return np.zeros(line.shape, bool)
-        if any(_has_gaps(value, self.right[key]) for key, value in read.items()):
+        if self._with_gaps & read.keys():
             suspect &= False if line.is_text else np.isfinite(local) & np.isfinite(stored)
-        return np.asarray(suspect & self.unequal(line, stored, local))
+        return np.asarray(suspect & (errors | self.unequal(line, stored, local)))
 
     def unequal(self, line: Line, stored: Array, right: Array) -> Array:
         """Beyond what programs may differ by. Only the slices are free of subtractions that cancel."""
@@ -121,8 +125,10 @@ class Inspection:
         """Whether the faulty cells, with all else right, come to what belongs there."""
         line, right = fault.line, self.right[fault.line.key]
         actual = self.stored[line.key].copy()
+        if fault.kind == "typed-over" and not line.is_text and np.isnan(actual[fault.mask]).any():
+            return False
         if fault.kind == "empty-cell" and not line.is_text:
-            actual = np.nan_to_num(actual)
+            actual[~np.isnan(right)] = 0
         if fault.kind == "changed-formula":
             area = self.formulas.areas[line.key]
             places = np.argwhere(fault.mask).tolist()
@@ -137,7 +143,7 @@ class Inspection:
     def cell_value(self, sheet: str, row: int, column: int) -> Any:
         """What a cell's own formula gives when all else is right, or None if that is not known."""
         formula = self.book.cell(sheet, row, column).formula or ""
-        value = computed(formula, lambda token: self._right_in(self.formulas.resolve(token, sheet)))
+        value = computed(formula, lambda token: self._right_in(self.formulas.resolve(token, sheet)), is_number=False)
         return None if value is None else value.item()
 
     def _right_in(self, read: object) -> Array:
@@ -154,10 +160,11 @@ class Inspection:
         return np.array([[[[cell.value or 0.0 for cell in row] for row in cells]]], float)
 
 
-def _has_gaps(stored: Array, right: Array) -> bool:
-    if stored.dtype == object:
-        return any(isinstance(text, ErrorValue) for text in stored.flat)
-    return bool((np.isnan(stored) & ~np.isnan(right)).any())
+def _has_gaps(cells: list[list[Cell]], stored: Array, right: Array) -> bool:
+    if stored.dtype != object and not (missing := np.isnan(stored)).any():
+        return False
+    has_errors = any(isinstance(cell.value, ErrorValue) for row in cells for cell in row)
+    return has_errors or (stored.dtype != object and bool((missing & ~np.isnan(right)).any()))
 
 
 def _wording(text: Any) -> list[str]:

@@ -17,7 +17,7 @@ from fourslices.xlsx.map import Line, pattern_of
 from fourslices.xlsx.trees import Call, Unreadable, parsed, plain_name
 
 _RANGE = (-2, -1)
-_OPERATORS: dict[str, Callable[..., Expr]] = {
+_OF_CELLS: dict[str, Callable[..., Expr]] = {
     "+": operator.add,
     "-": lambda *terms: operator.sub(*terms) if terms[1:] else -terms[0],
     "*": operator.mul,
@@ -30,6 +30,7 @@ _OPERATORS: dict[str, Callable[..., Expr]] = {
     "<=": operator.le,
     ">": operator.gt,
     ">=": operator.ge,
+    "FIXED": lambda number, digits, _: functions.written(number, digits),
 }
 
 
@@ -52,10 +53,10 @@ def _sum_if(keys: Array, wanted: Array, weights: Array) -> Array:
     return np.asarray(np.vectorize(lambda key: sums.get(key, 0.0), [float])(wanted))
 
 
-_RANGE_FUNCTIONS: dict[str, Callable[..., Any]] = {
-    "SUM": partial(_over_ranges, np.sum),
-    "MAX": partial(_over_ranges, np.max),
-    "MIN": partial(_over_ranges, np.min),
+_OF_RANGES: dict[str, Callable[..., Any]] = {
+    "SUM": partial(_over_ranges, np.nansum),
+    "MAX": partial(_over_ranges, np.fmax.reduce),
+    "MIN": partial(_over_ranges, np.fmin.reduce),
     "COUNT": lambda *values: _over_ranges(np.sum, *map(np.isfinite, values)),
     "SUMPRODUCT": lambda *values: _over_ranges(np.sum, np.prod(np.broadcast_arrays(*values), axis=0)),
     "AVERAGE": lambda value: value.mean(_RANGE, keepdims=True),
@@ -65,22 +66,24 @@ _RANGE_FUNCTIONS: dict[str, Callable[..., Any]] = {
 }
 
 
-def _expression(tree: Any) -> Expr:
+def _expression(tree: Any, *, is_number: bool = False) -> Expr:
+    """Where a number is wanted, "" is a blank, which computes as NaN."""
     if isinstance(tree, np.ndarray):
         return Expr("", lambda: tree)
     if not isinstance(tree, Call):
-        return term(tree)
-    name, arguments = plain_name(tree.name), [_expression(argument) for argument in tree.arguments]
-    if name in _RANGE_FUNCTIONS:
-        return Expr("", _RANGE_FUNCTIONS[name], *arguments)
-    function = _OPERATORS.get(name) or getattr(functions, name)
+        return term(np.nan if is_number and tree == "" else tree)
+    name = plain_name(tree.name)
+    arguments = [_expression(argument, is_number=is_number and name == "IF") for argument in tree.arguments]
+    if name in _OF_RANGES:
+        return Expr("", _OF_RANGES[name], *arguments)
+    function = _OF_CELLS.get(name) or getattr(functions, name)
     return term(function(*arguments))
 
 
-def computed(formula: str, read: Callable[[Any], Array]) -> Array | None:
+def computed(formula: str, read: Callable[[Any], Array], *, is_number: bool) -> Array | None:
     """`read` gives the value of each reference. None if the formula is beyond the functions known here."""
     try:
-        value = np.array(evaluate(_expression(parsed(formula, read))), ndmin=4, copy=None)
+        value = np.array(evaluate(_expression(parsed(formula, read), is_number=is_number)), ndmin=4, copy=None)
     except (Unreadable, ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError):
         return None
     return value[:, :, 0, 0] if value.shape[2:] == (1, 1) else None
@@ -99,7 +102,7 @@ def block_value(line: Line, known: Mapping[str, Array], today: Block | None) -> 
         value = value.swapaxes(0, 2) if down else value
         return value.swapaxes(1, 3) if along else value
 
-    value = computed(line.pattern, read)
+    value = computed(line.pattern, read, is_number=not line.is_text)
     if value is None or any(size not in (1, whole) for size, whole in zip(value.shape, line.shape, strict=True)):
         return None
     if value.dtype == object and not line.is_text:

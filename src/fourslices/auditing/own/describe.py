@@ -94,7 +94,8 @@ def _describe(fault: Fault, inspection: Inspection) -> Finding:
         formula = f"={inspection.formulas.expected(line)}"
         should, fix = shifted(formula, row, column), shifted(formula, row, area.column - block.column)
     if right is not None:
-        value = Cell(right.item(row, column))
+        value = right.item(row, column)
+        value = "nothing" if value == "" or value != value else Cell(value)
         should = f"{should}, which gives {value}" if should else str(value)
     there = {
         "typed-over": f"{str(cell)[0].upper()}{str(cell)[1:]} is typed over the formula",

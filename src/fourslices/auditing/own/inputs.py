@@ -2,58 +2,79 @@
 
 from collections.abc import Iterator, Mapping
 
+import numpy as np
+
 from fourslices.auditing.findings import Expected, Finding, differs
 from fourslices.auditing.own.formulas import keys_read
+from fourslices.errors import InputError
 from fourslices.formula.expression import Array
-from fourslices.model.solve import Solution, solve_many
+from fourslices.model.cells import cells_of
+from fourslices.model.design import design_of
+from fourslices.model.solve import Solution
 from fourslices.study.options import with_options
 from fourslices.workbook.inputs import plain_value
 from fourslices.xlsx.map import Map
 from fourslices.xlsx.sheet import Area
 
-_ABOUT_THE_COUNTS = ("source", "source_counts")
+_BUILT_IN = {
+    "points": "another grid",
+    "lists": "another grid",
+    "prior": "another kind of prior",
+    "is_updated": "another kind of prior",
+    "parts": "other draws, looks, predictions, compared priors or groups",
+}
+"""What a design settles, in a reader's words."""
 
 
 def failed_check(map: Map, right: Mapping[str, Array], areas: Mapping[str, Area]) -> Finding | None:
-    """The first of the workbook's own checks that its inputs fail, shown at the input nearest to that check."""
-    if "checks_failed" not in right or not right["checks_failed"].item():
+    """The workbook's own check whose message its inputs bring up, shown at the input nearest to that check."""
+    if "answer" not in right or "checks_failed" not in right or not right["checks_failed"].item():
         return None
-    line = map.lines["checks_failed"]
-    while "IF(" not in line.pattern and (failed := [key for key in keys_read(line) if right[key].max() > 0]):
-        line = map.lines[failed[0]]
-    queue = [line.key]
+    message = right["answer"].item().strip()
+    checks = (key for key in right if key.startswith("check_") and map.lines[key].is_text)
+    queue = [next((key for key in checks if (said := right[key].item().strip()) and said in message), "answer")]
     for key in queue:
         if map.lines[key].is_input:
             break
         queue += [read for read in keys_read(map.lines[key]) if read not in queue and "failed" not in read]
-    message = right["answer"].item().strip() if "answer" in right else f"This check fails: {line.label}."
     return Finding("wrong", "invalid-input", areas[key], message)
 
 
 def unexpected(today: Solution, areas: Mapping[str, Area], expected: Expected) -> Iterator[Finding]:
     """Where the workbook's study is not the one that the options describe."""
-    _, model, values = next(solve_many([with_options(today.study, expected.options)]))
     anywhere = areas.get("slice_prior") or next(iter(areas.values()))
-    for key, block in model.blocks.items():
-        if (
-            not block.is_input
-            or key in _ABOUT_THE_COUNTS
-            or (block.declared and block.declared.fixed and block.shape != (1, 1))
-        ):
+    try:
+        wanted = with_options(today.study, expected.options)
+    except InputError as error:
+        yield Finding("wrong", "inputs-differ", anywhere, f"The options do not fit this workbook's study: {error}")
+        return
+    design = design_of(wanted, wanted.points or today.model.design.points[0])
+    cells = cells_of(wanted, design)
+    for key, block in today.model.blocks.items():
+        if block.declared is None or block.declared.fixed or key == "source" or key not in cells:
             continue
-        if key not in today.values or (now := today.values[key]).shape != block.shape:
+        now, should = today.values[key], np.atleast_2d(np.array(cells[key], object if block.kind == "text" else float))
+        if now.size != should.size:
             continue
-        should = values[key]
-        if (now != should).any() if block.kind == "text" else differs(now, should).any():
-            area, edits = areas.get(key, anywhere), {}
-            if now.size > 1:
-                message = f"{key} is not what the options give."
-            else:
-                found, wanted = ("empty" if each is None else each for each in map(plain_value, (now, should)))
-                message = f"{key} is {found}, but the options give {wanted}."
-                edits = {area[:3]: plain_value(should)} if key in areas else {}
-            yield Finding("wrong", "inputs-differ", area, message, edits=edits)
-    now_design, design = vars(today.model.design), vars(model.design)
-    if changes := [key for key in design if design[key] != now_design[key]]:
-        message = " ".join(f"It has {key} {now_design[key]}, but the options give {design[key]}." for key in changes)
+        should = should.reshape(now.shape)
+        if (unequal := now != should if block.kind == "text" else differs(now, should)).any():
+            found, asked = (plain_value(each[unequal][:1]) for each in (now, should))
+            message = f"{key} is {'empty' if found is None else found}, but the options give {asked}."
+            if key not in areas:
+                yield Finding(
+                    "wrong", "inputs-differ", anywhere, f"It has no input {key}, but the options give {asked}."
+                )
+                continue
+            sheet, top, left = areas[key][:3]
+            edits = {
+                (sheet, top + row, left + column): plain_value(should[row : row + 1, column])
+                for row, column in np.argwhere(unequal).tolist()
+            }
+            yield Finding("wrong", "inputs-differ", areas[key].around(unequal), message, edits=edits)
+    built = design_of(today.study, today.study.points or today.model.design.points[0])
+    changes = [words for field, words in _BUILT_IN.items() if getattr(built, field) != getattr(design, field)]
+    if "seed" in areas and wanted.seed != today.study.seed:
+        changes.append("another seed")
+    if changes:
+        message = f"The options give {' and '.join(dict.fromkeys(changes))}. That takes a new workbook."
         yield Finding("wrong", "inputs-differ", anywhere, message)
