@@ -28,6 +28,7 @@ HARD = [
     (1e8 + 0.5, 0.5, 1e8 + 0.5, 0.5, 0.9),  # both within a hundred-millionth of 1
     (15.5, 0.5, 0.5, 118.5, 0.8),  # an odds ratio that spans many powers of ten
     (6.5, 3306.5, 1e8 + 0.5, 0.5, 0.9),
+    (12829313.5, 87170687.5, 39768585.5, 0.5, 0.999),  # a stretch too short to hold a point
     (0.7, 12.7, 2.7, 0.7, 0.95),
 ]
 

@@ -165,5 +165,5 @@ def _round(scope: Scope, search: _Search, rule: Rule, score: Expr) -> _Round:
     second = search.down.spread * CHOOSE(measure, c * (1 - c), 1 - c, 1)
     pace = add("pace", "Pace of the difference, or of the ratio's log", first + second)
     growth = integral.mean(densities) * pace
-    slope = add("slope", "Normal score gained per score", MAX(growth * SQRT(2 * PI() * EXP(reached**2)), 0.01))
+    slope = add("slope", "Normal score gained per score", MAX(growth * SQRT(2 * PI() * EXP(reached**2)), 0.5))
     return _Round(pair.score, integral.above, reached, slope)
