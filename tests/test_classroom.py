@@ -121,10 +121,63 @@ def test_the_key_of_an_exercise_is_never_replaced_unasked(cli, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "options", [("--seed", "3"), ("--draws", "100"), ("--columns", "name=A"), ("--sheet", "A"), ("--points", "103")]
+    ("options", "reason"),
+    [
+        ("--seed 3", "--roster"),
+        ("--draws 100", "simulation"),
+        ("--columns name=A", "--data"),
+        ("--points 103", "limit"),
+        ("--margin 0.1", "question"),
+        ("--next 5", "prediction"),
+        ("--look 1/2,1/2", "looks"),
+        ("--group A=1/4 --group B=2/4 --group C=3/4", "several groups"),
+    ],
 )
-def test_what_an_exercise_would_ignore_is_refused(options, cli, tmp_path):
-    assert cli("exercise", "-o", "x", *options).status == 2 and not (tmp_path / "x").exists()
+def test_what_an_exercise_does_not_offer_is_refused(options, reason, cli, tmp_path):
+    run = cli("exercise", "-o", "x", *options.split())
+    assert run.status == 2 and reason in run.err and not (tmp_path / "x").exists()
+
+
+OWN = """
+format = 2
+course = "STAT 101"
+introduction = "Work alone."
+closing = "Due on Friday."
+grid = "0.1:0.9:0.2"
+treatment = "6/8"
+control = "3/8"
+question = [
+    {text = "What is the treatment's mean?", marks = 1, result = "grid_treatment_mean"},
+    {text = "How likely is it to be worse?", marks = 2, result = "grid_p_lower"},
+    {text = "=Would you use it?\\nSay why.", marks = 3},
+]
+"""
+
+
+def test_the_lecturers_own_words_and_questions(cli, tmp_path):
+    (tmp_path / "s.toml").write_text(OWN)
+    (tmp_path / "r.csv").write_text("name\nAl Bo\nCy Di")
+    assert cli("exercise", "s.toml", "--roster", "r.csv", "-o", "x").status == 0
+    page = text_of(tmp_path / "x" / "Al Bo.pdf")
+    assert all(words in page for words in ("STAT 101", "Work alone.", "mean? [1 mark]", "Due on Friday."))
+    exercise = read_record(tmp_path / "x")
+    right = fs.analyse(exercise.students[0].study(exercise.study)).summary
+    answers = {"answer_6": round(right["grid_treatment_mean"], 2), "answer_7": f"{right['grid_p_lower']:.1%}"}
+    files = [
+        fill_in(tmp_path / "x", 0, tmp_path / "a.xlsx", **answers, answer_8="Yes."),
+        fill_in(tmp_path / "x", 1, tmp_path / "b.xlsx", answer_6=0.11),
+    ]
+    al, cy = cli("mark", "x", *files, "--json").json
+    assert (al["total"], al["out_of"], al["status"], al["marks"]["question 8"]) == (11, 14, "check by hand", None)
+    assert "'Yes.'" in al["feedback"] and cy["total"] == 8 and "“What is the treatment's mean?”" in cy["feedback"]
+
+    (tmp_path / "s.toml").write_text(OWN.replace("Friday", "Monday"))
+    assert [
+        cli("exercise", "s.toml", "--roster", "r.csv", "-o", "x", *force).status for force in ([], ["--force"])
+    ] == [2, 0]
+    assert "Monday" in text_of(tmp_path / "x" / "Al Bo.pdf") and cli("mark", "x", "--json").json == [al, cy]
+    (tmp_path / "s.toml").write_text(OWN.replace("grid_p_lower", "grid_p_lowr"))
+    assert "did you mean 'grid_p_lower'" in cli("exercise", "s.toml", "-o", "y").err
 
 
 STUDIES = {
@@ -134,6 +187,7 @@ STUDIES = {
     "testing": lambda: fs.load_study("testing-prior"),
     "testing-window": lambda: study("520/1000", "480/1000", prior_equal=0.5),
     "table": lambda: published_study("minitab_table_prior"),
+    "updated": lambda: study("4/10", "2/10", prior_from=fs.load_study("topic21")),
     "zero-and-beta": lambda: study("0/6", "3/6", control_prior="2,3", grid="0:1:0.25"),
 }
 

@@ -47,8 +47,10 @@ def answer_to(words, axes, posterior, labels):
     value = axes[""] if "" in axes else (axes["treatment"] - axes["control"]).round(12)
     if "cumulative" in words:
         return min(each for each in value.ravel() if posterior[value <= each].sum() >= figures[-1] - 1e-12)
-    if "posterior mean" in words:
-        return (value * posterior).sum()
+    if "probability set" in words:
+        order = np.argsort(-posterior.ravel())
+        taken = value.ravel()[order[: posterior.ravel()[order].cumsum().searchsorted(0.9) + 1]]
+        return taken.min() if "lowest" in words else taken.max()
     tests = {
         "are equal": lambda: value == 0,
         "has a higher": lambda: value > 0,
@@ -85,7 +87,7 @@ def fill_in(folder, number, target, fault=None, **cells):
         total.value = total.value.replace("C7", "C9")
     labels = {role: group.label for role, group in exercise.study.groups.items()}
     for question in student.questions:
-        if question.name.startswith("answer_") and not question.step.startswith("question"):
+        if not question.is_own:
             cell = named_cell(workbook, question.name)
             cell.value = round(float(answer_to(cell.offset(0, -1).value, axes, slices["posterior"], labels)), 4)
     for name, value in cells.items():

@@ -91,16 +91,15 @@ def targets(question: Question, models: Models, posteriors: Sequence[Array]) -> 
     """The key's answer, and what follows from each posterior that the student may rightly have used."""
     measure, answer = question.measure, question.answer or 0
     if measure is None:
-        return [Target(answer, min(CLOSE_ENOUGH, 0.02 * abs(answer)) + 1e-3 * abs(answer), 0.05 * abs(answer))]
+        size = abs(answer)
+        rounding = 0.05 * size if size > 1 else min(0.05 * size, _TWO_DECIMALS)
+        return [Target(answer, min(CLOSE_ENOUGH, 0.02 * size) + 1e-3 * size, rounding)]
     if measure.kind == "probability":
         return [Target(measure.of(models, each), CLOSE_ENOUGH) for each in posteriors]
-    values, _ = models.distribution(measure.quantity, posteriors[0])
-    if measure.kind == "mean":
-        slack = CLOSE_ENOUGH * min(1, 5 * float(values[-1] - values[0]))
-        return [Target(measure.of(models, each), slack, 2.525 * slack) for each in posteriors]
-    # A cumulative probability that only just reaches the tail may fall either side of it when it is rounded.
-    tails = (measure.tail - CLOSE_ENOUGH, measure.tail, measure.tail + CLOSE_ENOUGH)
-    ends = {replace(measure, tail=tail).of(models, each) for each in posteriors for tail in tails if 0 < tail < 1}
+    values, _ = models.distribution(models.subject, posteriors[0])
+    # A running total that only just reaches its level may fall either side of it when the cells are rounded.
+    levels = (measure.level - CLOSE_ENOUGH, measure.level, measure.level + CLOSE_ENOUGH)
+    ends = {replace(measure, level=level).of(models, each) for each in posteriors for level in levels if 0 < level < 1}
     return [Target(end, float(abs(values[values != end] - end).min()) / 4, 0) for end in ends]
 
 

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fourslices.classroom.grid import models_of, with_fixed_grid
+from fourslices.classroom.grid import models_of, solution_of, with_fixed_grid
 from fourslices.classroom.record import RECORD, Exercise, read_record
 from fourslices.classroom.sheets import key_section, question_sheet
 from fourslices.classroom.student_book import write_student_book
@@ -17,11 +17,12 @@ from fourslices.classroom.text_files import as_csv
 from fourslices.errors import InputError, listed
 from fourslices.files import check_replaceable, write_file
 from fourslices.handout.slices import Slices
-from fourslices.model.solve import Solution, solve, solve_many
+from fourslices.model.solve import solve
 from fourslices.pages.document import Document, Section
 from fourslices.pages.seals import is_sealed
 from fourslices.pages.write import paper_named, write_document
 from fourslices.report.theme import Theme
+from fourslices.study.options import with_options
 from fourslices.study.spec import Study
 from fourslices.workers import Progress, in_parallel, quietly
 from fourslices.xlsx.package import is_untouched
@@ -30,6 +31,15 @@ if TYPE_CHECKING:
     from fourslices.sources.roster import Person
 
 KEY, WORKED, MAILING = (RECORD.with_name(name) for name in ("key.pdf", "worked.xlsx", "mail-merge.csv"))
+_UNSEEN = ("source", "outcome")
+_WORDING = ("title", "course", "introduction", "closing")
+_NOT_OFFERED = {
+    "group": "several groups",
+    "look": "earlier looks",
+    "next": "a prediction",
+    "planned": "a planned size",
+    "compare": "several priors",
+}
 
 
 @dataclass(frozen=True)
@@ -55,8 +65,9 @@ def write_exercise(
     """Returns what the lecturer should be told. Students who are in the folder already keep their counts and files."""
     study, paper = _for_class(study), paper_named(paper)
     earlier = _earlier(folder, force)
-    continues = earlier is not None and earlier.has_roster == bool(people) and _for_class(earlier.study) == study
-    if earlier and not continues and not force:
+    before = _for_class(earlier.study) if earlier and earlier.has_roster == bool(people) else None
+    continues = before is not None and _without(before, _UNSEEN + _WORDING) == _without(study, _UNSEEN + _WORDING)
+    if earlier and not force and (before is None or _without(before, _UNSEEN) != _without(study, _UNSEEN)):
         raise InputError(
             f"{folder} holds another exercise, whose key is needed to mark it. "
             "Choose another folder with -o, or replace it with --force."
@@ -75,15 +86,15 @@ def write_exercise(
     for path in (*paths, folder / KEY, *([] if people else [folder / WORKED])):
         check_replaceable(path, force=force, untouched=_is_ours)
     if people:
-        before = _mailing(earlier.students if earlier else students)
-        check_replaceable(folder / MAILING, force=force, untouched=lambda path: path.read_bytes() == before)
+        listed_before = _mailing(earlier.students if earlier else students)
+        check_replaceable(folder / MAILING, force=force, untouched=lambda path: path.read_bytes() == listed_before)
 
     write_file(folder / RECORD, exercise.as_record(), force=True, untouched=Path.exists)
     if people:
         write_file(folder / MAILING, _mailing(students), force=True, untouched=Path.exists)
     writing = _Writing(study, folder, theme, paper, frozenset(paths))
     answers = progress(in_parallel(partial(_write_students, writing), students, 10), len(students), "Writing")
-    key = Document(f"Key: {study.title}", "Not for handing out.", tuple(answers))
+    key = Document(f"Key: {study.title}", "Not for handing out.", tuple(answers), study.course)
     write_document(key, folder / KEY, theme, paper=paper, force=True)
     if not people:
         from fourslices.workbook.write import write_workbook
@@ -95,7 +106,17 @@ def write_exercise(
 
 
 def _for_class(study: Study) -> Study:
-    return with_fixed_grid(replace(study, draws=0))
+    for name, what in _NOT_OFFERED.items():
+        if getattr(study, name):
+            raise InputError(
+                f"an exercise has students fill in the four slices once, so it cannot have {what}. "
+                f"Remove {name} from the study, or use `fourslices handout`."
+            )
+    return with_fixed_grid(replace(study, draws=0, leave_out=(), include=()))
+
+
+def _without(study: Study, texts: tuple[str, ...]) -> Study:
+    return with_options(study, dict.fromkeys(texts, ""))
 
 
 def _earlier(folder: Path, force: bool) -> Exercise | None:
@@ -125,9 +146,7 @@ def _write_students(writing: _Writing, students: Sequence[Student]) -> list[Sect
     exercise, answers = Exercise(writing.study, list(students)), []
     for student in students:
         key, study = exercise.key(student), student.study(writing.study)
-        # The class's study has passed the checks, and they would take longer than all else but the typesetting.
-        _, model, values = next(solve_many([study]))
-        slices = Slices(Solution(study, model, values))
+        slices = Slices(solution_of(study))
         sheet, workbook = student.files(writing.folder)
         if workbook in writing.paths:
             # A student of format 1 has a grid of their own.

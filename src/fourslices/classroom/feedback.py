@@ -54,7 +54,7 @@ def _page(study: Study, mark: Mark) -> Document:
     if mark.to_check:
         verdict = "Your mark is not settled yet: some of this work will be marked by hand."
     elif mark.steps:
-        verdict = f"Your mark is {mark.total:g} out of {mark.out_of:g}."
+        verdict = f"Your mark is {mark.total} out of {mark.out_of}."
     elif mark.file:
         verdict = f"{Path(mark.file).name} could not be read as a workbook, so it has no mark."
     else:
@@ -66,10 +66,10 @@ def _page(study: Study, mark: Mark) -> Document:
         parts += [Text(note) for note in mark.notes]
         parts.append(Text("A slip that is carried through correctly costs only its own step.", "note"))
     name = f"{mark.student} ({mark.id})" if mark.id else mark.student
-    return Document(f"Feedback: {study.title}", name, (Section("", tuple(parts), together=False),))
+    return Document(f"Feedback: {study.title}", name, (Section("", tuple(parts), together=False),), study.course)
 
 
 def _outcome(step: StepMark) -> tuple[str, str]:
     if step.earned is None:
-        return f"?/{step.out_of:g}", "To be marked by hand."
-    return f"{step.earned:g}/{step.out_of:g}", step.comment or "Right."
+        return f"?/{step.out_of}", "To be marked by hand."
+    return f"{step.earned}/{step.out_of}", step.comment or "Right."

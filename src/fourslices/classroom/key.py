@@ -23,6 +23,11 @@ class Models:
     axes: tuple[Array, ...]
     prior: Array
 
+    @property
+    def subject(self) -> Quantity:
+        """What the interval is for."""
+        return "difference" if len(self.axes) == 2 else "proportion"
+
     @cached_property
     def quantities(self) -> dict[Quantity, Array]:
         """The value in each cell of all that a question can be about."""
@@ -48,12 +53,12 @@ class Models:
 
 @dataclass(frozen=True)
 class Measure:
-    """The probability of the cells within `bounds`, or a quantity's mean, or its quantile at `tail`."""
+    """The probability of the cells within `bounds`, the difference's quantile at `level`, or for one proportion an
+    end of the likeliest models that hold `level` between them."""
 
-    kind: Literal["probability", "mean", "quantile"]
+    kind: Literal["probability", "quantile", "lowest", "highest"]
     bounds: dict[Quantity, list[float]] = field(default_factory=dict)
-    quantity: Quantity = "difference"
-    tail: float = 0
+    level: float = 0
 
     def of(self, models: Models, posterior: Array) -> float:
         if self.kind == "probability":
@@ -61,7 +66,14 @@ class Measure:
                 values = models.quantities[quantity]
                 posterior = posterior * (values >= round(low, DECIMALS)) * (values <= round(high, DECIMALS))
             return float(posterior.sum())
-        values, chances = models.distribution(self.quantity, posterior)
-        if self.kind == "mean":
-            return float((values * chances).sum())
-        return float(values[min((chances.cumsum() < self.tail - 1e-12).sum(), len(values) - 1)])
+        values, chances = models.distribution(models.subject, posterior)
+        if self.kind == "quantile":
+            return float(values[_reaching(chances, self.level)])
+        descending = -np.sort(-chances)
+        inside = values[chances >= descending[_reaching(descending, self.level)] - 1e-12]
+        return float(inside.min() if self.kind == "lowest" else inside.max())
+
+
+def _reaching(chances: Array, level: float) -> int:
+    """The first place at which the running total reaches the level."""
+    return min(int((chances.cumsum() < level - 1e-12).sum()), len(chances) - 1)

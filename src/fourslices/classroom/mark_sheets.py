@@ -39,7 +39,7 @@ def write_mark_sheet(marking: Marking, path: Path, theme: Theme, *, force: bool)
     return write_file(path, data, force=True, untouched=Path.exists)
 
 
-def _earned(mark: Mark, steps: Iterable[str]) -> list[float | None]:
+def _earned(mark: Mark, steps: Iterable[str]) -> list[int | None]:
     return [mark.steps[step].earned if step in mark.steps else None for step in steps]
 
 
@@ -68,7 +68,7 @@ def _marks(marking: Marking) -> Sheet:
         Column("Student", 24),
         Column("ID", 13),
         Column("Email", 24),
-        Column(f"Total, of {exercise.out_of:g}", 10, "number"),
+        Column(f"Total, of {exercise.out_of}", 10, "number"),
         Column("Status", 17),
         *(Column(step.capitalize(), 11, "number") for step in exercise.steps),
         Column("Feedback, with what to check first", 70),

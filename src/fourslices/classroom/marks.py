@@ -17,8 +17,8 @@ MARK_BOOK = Path("key", "marks.json")
 class StepMark:
     """`earned` is None where the lecturer must decide. `comment` gives the reason for anything but a plain "right"."""
 
-    earned: float | None
-    out_of: float = 1
+    earned: int | None
+    out_of: int = 1
     comment: str = ""
 
 
@@ -27,7 +27,7 @@ class Mark:
     """`steps` is empty for work that is missing or unreadable."""
 
     student: str
-    out_of: float
+    out_of: int
     id: str = ""
     email: str = ""
     owner: str = ""
@@ -47,7 +47,7 @@ class Mark:
     """For the lecturer alone, since they may name another student."""
 
     @property
-    def total(self) -> float | None:
+    def total(self) -> int | None:
         """What is established so far."""
         return sum(step.earned or 0 for step in self.steps.values()) if self.steps else None
 
@@ -85,7 +85,7 @@ class Mark:
         }
 
     def __str__(self) -> str:
-        score = f"{self.total:g}/{self.out_of:g}{' so far' if self.to_check else ''}, " if self.steps else ""
+        score = f"{self.total}/{self.out_of}{' so far' if self.to_check else ''}, " if self.steps else ""
         return f"{self.student}: {score}{self.status}. {self.feedback}"
 
 
@@ -148,7 +148,7 @@ def _standing(marks: list[Mark]) -> Mark:
         if other is chosen or not chosen.steps:
             continue
         name = Path(other.file).name
-        score = f"scores {other.total:g}" if other.steps else "could not be marked"
+        score = f"scores {other.total}" if other.steps else "could not be marked"
         if other.run < chosen.run:
             remarks.append("resubmitted")
             if (other.total or 0) > (chosen.total or 0):

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from fourslices.classroom.format1 import fixed_options
 from fourslices.classroom.grid import models_of
 from fourslices.classroom.key import Counts, Measure, Models
 from fourslices.classroom.questions import Examiner, Question
@@ -40,15 +41,14 @@ class Exercise:
         return bool(self.students[0].name)
 
     @cached_property
-    def steps(self) -> dict[str, float]:
+    def steps(self) -> dict[str, int]:
         """Each step's marks. They are the same for every student."""
         key = self.key(self.students[0])
-        return dict.fromkeys(key.slices, 1.0) | {each.step: each.marks for each in key.questions}
+        return dict.fromkeys(key.slices, 1) | {each.step: each.marks for each in key.questions}
 
     @property
-    def out_of(self) -> float:
-        total = float(sum(self.steps.values()))
-        return int(total) if total.is_integer() else total
+    def out_of(self) -> int:
+        return sum(self.steps.values())
 
     def key(self, student: Student) -> Key:
         study = student.study(self.study)
@@ -86,7 +86,6 @@ def _student(recorded: dict[str, Any], study: Study) -> Student:
         for each in recorded.get("questions", ())
     ]
     student = replace(Student(**recorded), questions=questions)
-    if not questions and study.prior_equal is not None:
-        # Fixing the class's grid may change this, should students be added to a folder of format 1.
-        student.options.setdefault("prior_equal", repr(study.prior_equal))
+    if "points" in student.options:
+        return replace(student, options=fixed_options(study, student.options))
     return student

@@ -3,6 +3,7 @@
 from fourslices.classroom.questions import Question
 from fourslices.classroom.students import Student
 from fourslices.handout.example import question
+from fourslices.handout.own import closing, introduction, paragraphs
 from fourslices.handout.slices import Slices
 from fourslices.pages.document import Cell, Document, Lines, Listing, Matrix, Part, Section, Text
 
@@ -14,17 +15,20 @@ def question_sheet(slices: Slices, student: Student, questions: list[Question]) 
     if slices.is_excerpt:
         asked.append(Text("The tables above leave out part of the grid, so use the workbook for the answers.", "note"))
     for number, each in enumerate(questions, 1):
-        if each.answer is None:
-            asked += [Text(f"{number}. {each.prompt}"), Lines(4)]
+        if each.is_own:
+            asked += [*paragraphs(f"{number}. {each.prompt}"), Lines(4 if each.answer is None else 1)]
         else:
             asked.append(Text(f"{number}. {each.prompt}  ____________"))
     sections = (
+        introduction(study),
         question(slices),
         Section("What to do", (Text(task),)),
         *slices.to_fill(),
-        Section("Questions", tuple(asked)),
+        Section("Questions", tuple(asked), together=not study.question),
+        closing(study),
     )
-    return Document(study.title, f"Name: {str(student) or '_' * 40}", sections)
+    name = f"Name: {str(student) or '_' * 40}"
+    return Document(study.title, name, tuple(section for section in sections if section.parts), study.course)
 
 
 def key_section(slices: Slices, student: Student, questions: list[Question]) -> Section:

@@ -104,7 +104,7 @@ class Marker:
     def _question(
         self, question: Question, cell: Area | None, value: Value, answer: Answer | None, percents: bool
     ) -> StepMark:
-        def outcome(earned: float | None, words: str) -> StepMark:
+        def outcome(earned: int | None, words: str) -> StepMark:
             return StepMark(earned, question.marks, printable(f"“{question.words}” {words}"))
 
         if cell is None:
@@ -129,7 +129,7 @@ class Marker:
             return outcome(None, f"{facts} It may follow from an earlier slip.")
         return outcome(0, facts)
 
-    def _unanswered(self, question: Question, cell: Area) -> tuple[float | None, str]:
+    def _unanswered(self, question: Question, cell: Area) -> tuple[int | None, str]:
         book = self.places.book
         if book.cell(*cell[:3]).formula:
             return None, f"The formula in {cell.sheet}!{cell.cells()} could not be worked out."

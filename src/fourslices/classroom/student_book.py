@@ -39,8 +39,8 @@ class _Slot:
 
     @classmethod
     def of(cls, question: Question) -> "_Slot":
-        lines = max(2, len(question.words) // (_QUESTION_WIDTH - 8) + 1)
-        return cls(question.name, lines, question.answer is None)
+        lines = sum(len(line) // (_QUESTION_WIDTH - 8) + 1 for line in question.prompt.splitlines())
+        return cls(question.name, max(2, lines), question.answer is None)
 
 
 def write_student_book(study: Study, student: Student, key: Key, path: Path, theme: Theme) -> None:
@@ -83,7 +83,7 @@ class _Plan:
     def _front(self, slots: tuple[_Slot, ...]) -> Sheet:
         study, sheet = self.study, Sheet("Exercise", [_QUESTION_WIDTH, 24, 24])
         task = "Fill in the shaded cells of the four slices with formulas, then answer the questions here."
-        sheet.title(1, study.title, task)
+        sheet.title(1, study.title, *filter(None, [study.course]), task)
         sheet.text(4, 1, NAME_LABEL)
         sheet.put(4, 2, _blank(STUDENT_NAME, "text"), "input")
         sheet.merge(4, 2, 1, 2)

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fourslices.classroom.grid import counts_option
 from fourslices.classroom.key import Counts, Models
 from fourslices.classroom.questions import Examiner, Question
 from fourslices.errors import listed
@@ -53,7 +54,9 @@ def counts_of(study: Study) -> Counts:
 
 def everyone(study: Study, models: Models) -> Student:
     """With no roster, the whole class works on the study's own counts."""
-    return _student(study, models, "", {role: str(group) for role, group in study.groups.items()}, "exercise")
+    return _student(
+        study, models, "", {counts_option(role): str(group) for role, group in study.groups.items()}, "exercise"
+    )
 
 
 def enrol(study: Study, models: Models, people: Sequence["Person"], earlier: Sequence[Student] = ()) -> list[Student]:
@@ -77,7 +80,7 @@ def enrol(study: Study, models: Models, people: Sequence["Person"], earlier: Seq
         else:
             identity += f"|{seen[identity]}"
             chance = random.Random(f"{study.seed}|{identity}")
-            counts = {role: _nearby(group, chance) for role, group in study.groups.items()}
+            counts = {counts_option(role): _nearby(group, chance) for role, group in study.groups.items()}
             student = _student(study, models, identity, counts, stems[at])
         details = {"id": person.id or student.id, "email": person.email or student.email}
         students.append(replace(student, name=person.name, id=details["id"], email=details["email"], on_roster=True))
@@ -123,6 +126,7 @@ def _student(shared: Study, models: Models, identity: str, counts: dict[str, str
     study = with_options(shared, counts)
     # No wording is part of the code, so files that were handed out outlive a corrected title.
     work = (identity, counts, [axis.round(12).tolist() for axis in models.axes], models.prior.round(9).tolist())
-    code = "fs" + hashlib.sha256(repr(work).encode()).hexdigest()[:12]
+    asked = (study.level, study.subset, [(each.marks, each.result) for each in study.question])
+    code = "fs" + hashlib.sha256(repr((work, asked)).encode()).hexdigest()[:12]
     questions = Examiner(study, models, models.slices(counts_of(study))["posterior"]).questions()
     return Student("", stem, code, counts, questions=questions)

@@ -18,14 +18,14 @@ from fourslices.cli.common import (
     theme_option,
 )
 from fourslices.cli.output import print_json, progress, tell
-from fourslices.cli.study_options import StudyOptions, with_study_options
+from fourslices.cli.study_options import StudyOptions, TopicCommand, with_study_options
 from fourslices.errors import InputError
 
 if TYPE_CHECKING:
     from fourslices.sources.roster import Person
 
 
-@click.command(epilog=STUDIES)
+@click.command(cls=TopicCommand, epilog=STUDIES)
 @study_argument
 @click.option("--roster", metavar="FILE", type=PATH, help="A class list: each student gets their own counts.")
 @paper_option
@@ -58,6 +58,9 @@ def exercise(
         options.refuse("seed", why="chooses each student's counts: add --roster FILE.")
     options.refuse("draws", why="adds a simulation, which an exercise does not have. Leave it out.")
     chosen = options.study(study)
+    if not any(question.result for question in chosen.question):
+        why = "matters to an exercise only through a [[question]] with a result. Add one to the study, or leave it out."
+        options.refuse("threshold", "ratio_threshold", "margin", *(["above"] if chosen.control else []), why=why)
     folder = output or OUTPUT / f"{chosen.stem}-exercise"
     for note in write_exercise(chosen, folder, people, load_theme(theme), paper=paper, force=force, progress=progress):
         tell(note)
