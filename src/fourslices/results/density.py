@@ -6,7 +6,7 @@ import numpy as np
 
 from fourslices.bayes.beta import Beta
 from fourslices.formula.expression import CELL, WHOLE, Array, Block, Expr
-from fourslices.formula.functions import BETADIST, EXP, IF, LN, MEDIAN, MIN, ROUND
+from fourslices.formula.functions import BETADIST, IF, MEDIAN, ROUND
 from fourslices.formula.scope import Scope
 
 _STEPS = 60
@@ -18,15 +18,6 @@ class Density:
 
     values: Block
     heights: Block
-
-
-def group_density(scope: Scope, curve: Beta, log_beta: Block, along: Block) -> Density:
-    p = scope.add("curve_values", "Proportion", MIN(curve.low + (curve.high - curve.low) * along, 0.99999999999999))
-    return Density(p, scope.add("curve", "Density", EXP((curve.a - 1) * LN(p) + (curve.b - 1) * LN(1 - p) - log_beta)))
-
-
-def fractions(scope: Scope) -> Block:
-    return scope.constant("curve_fraction", "Fraction of the way", np.linspace(0, 1, 41).round(6)[:, None])
 
 
 def difference_density(scope: Scope, treatment: Beta, control: Beta) -> Density:
