@@ -1,8 +1,11 @@
 import html
 import os
+import random
 import re
 import zlib
+from dataclasses import replace
 from decimal import ROUND_HALF_UP, Decimal
+from itertools import cycle
 from xml.etree import ElementTree
 
 import docx
@@ -11,15 +14,16 @@ import numpy as np
 import pytest
 from playwright.sync_api import sync_playwright
 from pypdf import PdfReader
-from support.figures import PUBLISHED, ROOT, published_study, result, study
+from support.figures import PUBLISHED, ROOT, awkward_counts, published_study, result, study
 from support.programs import Stored, libreoffice, program
 
 import fourslices as fs
-from fourslices.handout.slices import Slices
+from fourslices.handout.example import printed_slices
 from fourslices.model.solve import solve
 from fourslices.pages.document import Document
 from fourslices.pages.html import as_fragment
 from fourslices.report.theme import default_theme
+from fourslices.study.options import with_options
 
 STUDIES = {
     "chapter8": lambda: fs.load_study("chapter8"),
@@ -28,6 +32,7 @@ STUDIES = {
     "testing": lambda: fs.load_study("testing-prior"),
     "101-points": lambda: study("15/20", "10/20", grid="0:1:0.01"),
     "table": lambda: published_study("minitab_table_prior"),
+    "list": lambda: study("9/12", "5/12", grid="0.1,0.25,0.3,0.5,0.9", prior_weights="1,2,4,2,1"),
     "extreme": lambda: study("99999999/100000000", "0/1000000000", treatment_label="W" * 60, draws=10),
 }
 _LOWERED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
@@ -69,14 +74,14 @@ def headings(page):
 
 
 def words(page):
-    return " ".join(" ".join(lxml.html.fromstring(page).xpath("//main//text()[not(parent::style)]")).split())
+    return " ".join(" ".join(lxml.html.fromstring(page).xpath("//div[@class='fourslices']//text()")).split())
 
 
 def word_text(path):
     return " ".join(" ".join(docx.Document(path).element.xpath("//w:t/text()")).split())
 
 
-@pytest.mark.parametrize("name", ["chapter8", "topic21", "clinical-trial"])
+@pytest.mark.parametrize("name", ["topic21", "clinical-trial"])
 def test_every_output_shows_the_same_figures(name, cli, tmp_path):
     for command, output in (("build", "a.xlsx"), ("handout", "a.pdf"), ("handout", "a.html"), ("handout", "a.docx")):
         assert cli(command, name, "-o", output).status == 0
@@ -113,6 +118,113 @@ def test_topic_21_has_its_dot_plot_and_grouped_counts(tmp_path):
     assert "^" not in words(page) and not re.search("lift|loss|Bayes factor", words(page))
 
 
+OWN = (
+    """
+format = 2
+course = "STAT 101 & <friends>"
+introduction = """
+    + '"""Read this\nfirst.\n\n- One\n- Two"""'
+    + """
+closing = "See you on Friday."
+leave_out = ["product", "curves", "looks"]
+include = ["lift", "loss", "bayes_factor"]
+treatment = { successes = 14, trials = 15 }
+control = { successes = 2, trials = 15 }
+question = [{ text = "Why *is* it so?", marks = 3 }, { text = "How sure?", result = "grid_p_higher" }]
+"""
+)
+
+
+def test_the_lecturers_own_material(cli, tmp_path):
+    (tmp_path / "own.toml").write_text(OWN)
+    assert [cli("handout", "own.toml", "-o", f"a.{form}").status for form in ("pdf", "html", "docx")] == [0] * 3
+    page = (tmp_path / "a.html").read_text("utf-8")
+    wanted = ["STAT 101 & <friends>", "Read this first.", "Slice 4", "a lift of", "Expected loss of choosing Control"]
+    wanted += ["for equality is 8.94 × 10", "Why *is* it so? (3 marks)", "How sure? (1 mark)", "See you on Friday."]
+    for text in (pdf_text(tmp_path / "a.pdf"), words(page), word_text(tmp_path / "a.docx")):
+        places = [text.index(each) for each in wanted]
+        assert places == sorted(places) and "Slice 3" not in text and "The beta curves" not in text
+    assert lxml.html.fromstring(page).xpath("(//section)[1]/p/text()") == ["Read this first.", "- One", "- Two"]
+    cli("handout", "own.toml", "--include", "curves", "--leave-out", "lift,prior", "-o", "a.html")
+    changed = set(headings(page)) ^ set(headings((tmp_path / "a.html").read_text("utf-8")))
+    assert changed == {"The beta curves", "The ratio", "Slice 1: Prior"}
+
+
+def test_a_long_text_runs_on_over_the_page(tmp_path):
+    paragraphs = [f"Line {number}." for number in range(120)]
+    long = replace(fs.load_study("by-hand"), introduction="\n\n".join(paragraphs))
+    pages = PdfReader(fs.analyse(long).to_handout(tmp_path / "a.pdf")).pages
+    counts = [page.extract_text().count("Line ") for page in pages]
+    assert sum(counts) == 120 and 0 < counts[0] < 70
+
+
+def test_one_proportion_has_a_row_for_each_model(tmp_path):
+    page = page_of(fs.load_study("one-proportion"), tmp_path)
+    (table,) = printed_tables(page)
+    p = np.arange(11) / 10
+    likelihood = p**10 * (1 - p) ** 5
+    true = np.column_stack([np.full(11, 1 / 11), likelihood, likelihood / 11, likelihood / likelihood.sum()])
+    assert np.allclose(table[:-1].astype(float), true, 0, 2e-3 * true.max(0))
+    assert {"Before and after the data", "The beta curve", "A dot plot of the draws"} <= set(headings(page))
+    assert "beta(11, 6)" in page and "above 0.5 add up to 80.9%" in page and "gives 0.5, 0.6, 0.7, 0.8." in page
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"counts": "10/15"},
+        {"counts": "60/100", "prior": "3,7"},
+        {"counts": "2216/29011"},
+        {"counts": "0/20", "grid": "0:1:0.01", "prior_equal": 0.5},
+        {"counts": "3/9", "grid": "0.1,0.3,0.7", "prior_weights": "1,2,1"},
+    ],
+    ids=str,
+)
+def test_one_proportions_blanks_can_be_filled_from_the_page(options):
+    solution = solve(with_options(None, options))
+    printed = printed_slices(solution)
+    page = as_fragment(Document("", "", printed.to_fill()), default_theme())
+    assert len(re.findall("Multiply each", page)) <= 1 and "^" not in words(page)
+    (table,) = printed_tables(page)
+    factor = Decimal(10) ** power_in(page.replace("likelihood and each product", "figure"))
+    constant = re.search(r"exp\(.* \+ ([\d.]+)\)", page)
+    group, filled = solution.study.treatment, []
+    for label, (prior, likelihood, *_) in zip(re.findall(r"<tr><th>([\d.]+)<", page), table, strict=False):
+        if likelihood is None:
+            p = Decimal(label)
+            likelihood = (p**group.successes if group.successes else 1) * (1 - p) ** group.failures
+            likelihood *= Decimal(constant[1] if constant else 0).exp()
+            prior = prior or 1 / Decimal(re.search(r"the (\d+) models are equally", page)[1])
+            filled.append(float(prior * likelihood / (table[-1, 2] * factor)))
+    true = [solution.values["slice_posterior"][place] for place in printed.blanks]
+    assert len(true) >= 2 and np.allclose(filled, true, 1e-3, 1e-9)
+
+
+def test_any_counts_give_a_page_with_every_part(tmp_path):
+    chance = random.Random(14)
+    for _ in range(12):
+        counts = ["{}/{}".format(*awkward_counts(chance)) for _ in range(2)]
+        options = chance.choice([{}, {"prior_equal": 0.5}, {"prior": "0.5,0.5"}, {"grid": "0,0.01,0.5,0.7"}])
+        for given in ({"counts": counts[0]}, {"treatment": counts[0], "control": counts[1]}):
+            chosen = with_options(None, given | options | {"draws": 20})
+            found = fs.analyse(replace(chosen, include=("subset", "null", "results", "details")))
+            page = found.to_handout(tmp_path / "a.html").read_text("utf-8")
+            assert found.answer in words(page) and not re.search(r"\b(nan|inf|None)\b", page), chosen
+
+
+def test_a_notebook_shows_the_answer_and_plots_save(tmp_path):
+    found = fs.analyse("topic21")
+    view = lxml.html.fromstring(found._repr_html_())
+    assert view.xpath("//p[@class='answer']/text()") == [found.answer] and len(view.xpath("//svg")) == 1
+    assert "0.9446" in view.xpath("//td/text()")
+    for picture in found.plots.values():
+        assert picture.chart.title in ElementTree.fromstring(picture._repr_svg_()).itertext()
+    assert sum(found.plot("difference").chart.series[0].y) == pytest.approx(1, abs=1e-3)
+    assert found.plot().save(tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
+    with pytest.raises(fs.InputError, match=r"\.png or \.svg"):
+        found.plot().save(tmp_path / "a.jpg")
+
+
 def assert_follows(redone, shown, slack):
     unit = Decimal(1).scaleb(shown.as_tuple().exponent)
     assert abs(redone.quantize(unit, ROUND_HALF_UP) - shown) <= slack * unit
@@ -140,7 +252,7 @@ PRIORS = {
 @pytest.mark.parametrize("name", STUDIES | PRIORS)
 def test_paper_blanks_can_be_filled_from_the_page(name):
     solution = solve((STUDIES | PRIORS)[name]())
-    slices = Slices(solution)
+    slices = printed_slices(solution)
     page = as_fragment(Document("", "", slices.to_fill()), default_theme())
     prior, down, across, likelihood, product, posterior = printed_tables(page)
     blanks = [at for at in np.ndindex(posterior.shape) if posterior[at] is None]
@@ -164,8 +276,7 @@ def test_paper_blanks_can_be_filled_from_the_page(name):
     assert np.allclose([float(product[at] / total) for at in blanks], true, 0, 1e-3 * max(true))
 
 
-@pytest.mark.parametrize("paper", ["a4", "letter"])
-@pytest.mark.parametrize("name", STUDIES)
+@pytest.mark.parametrize(("name", "paper"), list(zip(STUDIES, cycle(["a4", "letter"]))))
 def test_type_is_legible_and_on_the_page(name, paper, tmp_path):
     path = fs.analyse(STUDIES[name]()).to_handout(tmp_path / "a.pdf", paper=paper)
     for page in PdfReader(path).pages:

@@ -84,7 +84,10 @@
   else if item.kind == "Matrix" { matrix(item) }
   else if item.kind == "Lines" { for _ in range(item.count) { block(width: 100%, height: 20pt, spacing: 0pt, stroke: (bottom: dotted)) } }
   else if item.kind == "Chart" { image(bytes(item.svg), format: "svg", width: 250pt, alt: item.title) }
-  else { grid(columns: (250pt, 250pt), column-gutter: 10pt, ..(item.left, item.right).map(side => side.map(it => block(part(it, 250pt))).join())) }
+  else {
+    let sides = (item.left, item.right).map(side => side.map(it => block(part(it, 250pt))).join())
+    block(breakable: false, grid(columns: (250pt, 250pt), column-gutter: 10pt, ..sides))
+  }
 }
 
 // A sticky block stays on the same page as the next, as far as that is possible.

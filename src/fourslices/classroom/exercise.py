@@ -16,7 +16,7 @@ from fourslices.classroom.students import Student, enrol, everyone
 from fourslices.classroom.text_files import as_csv
 from fourslices.errors import InputError, listed
 from fourslices.files import check_replaceable, write_file
-from fourslices.handout.slices import Slices
+from fourslices.handout.example import printed_slices
 from fourslices.model.solve import solve
 from fourslices.pages.document import Document, Section
 from fourslices.pages.seals import is_sealed
@@ -146,7 +146,7 @@ def _write_students(writing: _Writing, students: Sequence[Student]) -> list[Sect
     exercise, answers = Exercise(writing.study, list(students)), []
     for student in students:
         key, study = exercise.key(student), student.study(writing.study)
-        slices = Slices(solution_of(study))
+        slices = printed_slices(solution_of(study))
         sheet, workbook = student.files(writing.folder)
         if workbook in writing.paths:
             # A student of format 1 has a grid of their own.

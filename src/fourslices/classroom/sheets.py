@@ -4,11 +4,11 @@ from fourslices.classroom.questions import Question
 from fourslices.classroom.students import Student
 from fourslices.handout.example import question
 from fourslices.handout.own import closing, introduction, paragraphs
-from fourslices.handout.slices import Slices
-from fourslices.pages.document import Cell, Document, Lines, Listing, Matrix, Part, Section, Text
+from fourslices.handout.printed import Printed
+from fourslices.pages.document import Document, Lines, Listing, Part, Section, Text
 
 
-def question_sheet(slices: Slices, student: Student, questions: list[Question]) -> Document:
+def question_sheet(slices: Printed, student: Student, questions: list[Question]) -> Document:
     study = slices.solution.study
     task = "On paper, fill in the dotted blanks of each slice. In the workbook, fill in every cell with a formula."
     asked: list[Part] = []
@@ -31,17 +31,11 @@ def question_sheet(slices: Slices, student: Student, questions: list[Question]) 
     return Document(study.title, name, tuple(section for section in sections if section.parts), study.course)
 
 
-def key_section(slices: Slices, student: Student, questions: list[Question]) -> Section:
+def key_section(slices: Printed, student: Student, questions: list[Question]) -> Section:
     counts = ", ".join(f"{group.label} {group}" for group in slices.solution.study.groups.values())
     opening = f"{counts}. The products total {slices.total}. The file is {student.stem}.xlsx."
     answers = tuple((f"{number}. {each.gist}", each.figure) for number, each in enumerate(questions, 1))
     return Section(
         str(student) or "Answers",
-        (Text(opening), _as_matrix(slices.key()), Listing(("Question", "Answer"), answers)),
+        (Text(opening), slices.key(), Listing(("Question", "Answer"), answers)),
     )
-
-
-def _as_matrix(listing: Listing) -> Matrix:
-    """It is typeset in half the time, and a key has one for each student."""
-    header = tuple(Cell(text, ("axis",)) for text in listing.header)
-    return Matrix((header, *(tuple(map(Cell, row)) for row in listing.rows)))

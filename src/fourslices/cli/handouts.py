@@ -1,5 +1,6 @@
 """The handout command."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -14,12 +15,14 @@ from fourslices.cli.common import (
     theme_option,
 )
 from fourslices.cli.output import tell
-from fourslices.cli.study_options import StudyOptions, with_study_options
+from fourslices.cli.study_options import StudyOptions, TopicCommand, with_study_options
 
 
-@click.command(epilog=STUDIES)
+@click.command(cls=TopicCommand, epilog=STUDIES)
 @study_argument
 @click.option("--only", metavar="PART", help="Write one part, such as posterior. It may then be a .png or an .svg.")
+@click.option("--include", metavar="PART,...", multiple=True, help="Add parts, such as lift, loss or bayes-factor.")
+@click.option("--leave-out", metavar="PART,...", multiple=True, help="Leave parts out, such as curves.")
 @paper_option
 @output_option
 @theme_option
@@ -29,6 +32,8 @@ def handout(
     options: StudyOptions,
     study: str | None,
     only: str | None,
+    include: tuple[str, ...],
+    leave_out: tuple[str, ...],
     paper: str,
     output: Path | None,
     theme: Path | None,
@@ -45,7 +50,12 @@ def handout(
     from fourslices.model.solve import solve
     from fourslices.report.theme import load_theme
 
-    solution = solve(options.study(study))
-    stem = solution.study.stem
+    chosen = options.study(study)
+    if not chosen.draws:
+        options.refuse("seed", why="is for a simulation: add --draws N, or leave it out.")
+    more, fewer = ([name for names in given for name in names.split(",")] for given in (include, leave_out))
+    kept = [name for name in chosen.include if name not in fewer]
+    solution = solve(replace(chosen, include=(*kept, *more), leave_out=(*chosen.leave_out, *fewer)))
+    stem = chosen.stem
     path = output or OUTPUT / (f"{stem}-{only}.png" if only else f"{stem}.pdf")
     tell(f"Wrote {write_handout(solution, path, load_theme(theme), paper=paper, only=only, force=force)}")

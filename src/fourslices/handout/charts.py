@@ -1,40 +1,68 @@
-"""The report's plots, with a solution's numbers in them."""
+"""The model's plots, and two that only a page can draw, with a solution's numbers in them."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from fourslices.formula.expression import Array, Values
+from fourslices.model.solve import Solution
 from fourslices.pages.chart import Chart, Numbers, Series, Tiles
-from fourslices.report.plots import Plot
+from fourslices.results.exhibit import Plot, Words
 
 _MOST_DOTS, _MOST_TILES = 2000, 64
 _PILES, _TALLEST_PILE = 44, 22
 
 
-def numbers(values: Array) -> Numbers:
-    return tuple(values.ravel().tolist())
+def words_of(words: Words, values: Values) -> str:
+    return words if isinstance(words, str) else str(values.item(words))
 
 
 def chart_of(plot: Plot, values: Values) -> Chart:
-    title, drawn = plot.title, []
+    title, first = words_of(plot.title, values), plot.series[0]
+    names: tuple[str, ...] = tuple(values[first.x].ravel()) if first.x.kind == "text" else ()
+    keep = slice(None)
+    if first.mark == "bars" and not names:
+        heights = np.max([values[series.y].ravel() for series in plot.series], 0)
+        held = np.flatnonzero(heights >= 1e-4 * heights.max())
+        keep = slice(max(held[0] - 2, 0), held[-1] + 3)
+    elif first.mark == "dots" and values[first.x].size > _MOST_DOTS:
+        title, keep = f"{title} (first {_MOST_DOTS:,})", slice(_MOST_DOTS)
+
+    drawn: list[Series] = []
     for series in plot.series:
-        x, y = values[series.x].ravel(), values[series.y].ravel()
-        if series.mark == "bars":
-            held = np.flatnonzero(y > 1e-4 * y.max())
-            keep = slice(max(held[0] - 2, 0), held[-1] + 3)
-            x, y = x[keep] + (x[1] - x[0]) / 2 * series.x.endswith("_from"), y[keep]
-        elif series.mark == "dots" and len(x) > _MOST_DOTS:
-            title, x, y = f"{title} (first {_MOST_DOTS:,})", x[:_MOST_DOTS], y[:_MOST_DOTS]
-        drawn.append(Series(series.mark, numbers(x), numbers(y), values.item(series.name) if series.name else ""))
-    return Chart(title, _named(plot.x_label, values), _named(plot.y_label, values), tuple(drawn))
-
-
-def _named(label: str, values: Values) -> str:
-    treatment, control = str(values.item("treatment_label")), str(values.item("control_label"))
-    return {"Treatment": treatment, "Control": control, "Treatment minus control": f"{treatment} minus {control}"}.get(
-        label, label
+        y = values[series.y].ravel()[keep]
+        x = np.arange(len(y)) if names else values[series.x].ravel()[keep]
+        if first.mark in ("area", "line", "dashes"):
+            x = _evenly_spaced(x)
+        name = words_of(series.name, values)
+        if series.mark == "area":
+            drawn += [
+                Series("area", _numbers(x), _numbers(y), is_pale=True),
+                Series("line", _numbers(x), _numbers(y), name),
+            ]
+        elif series.mark == "shade" and first.mark == "bars":
+            drawn[-1] = replace(drawn[-1], is_pale=True)
+            drawn.append(Series("bars", _numbers(x), _numbers(y), name))
+        elif series.mark == "shade":
+            drawn += [Series("area", _numbers(x[y > 0]), _numbers(y[y > 0]), name)] if y.any() else []
+        else:
+            drawn.append(Series(series.mark, _numbers(x), _numbers(y), name))
+    x_label = words_of(plot.x_label, values)
+    return Chart(
+        title,
+        x_label,
+        words_of(plot.y_label, values),
+        tuple(drawn),
+        x_names=names,
+        y_top=1 if plot.of_probabilities else None,
     )
+
+
+def _evenly_spaced(labels: Array) -> Array:
+    """A curve's x values come rounded, as labels."""
+    steps = np.arange(len(labels))
+    return np.polyval(np.polyfit(steps, labels, 1), steps) if len(labels) > 2 else labels
 
 
 def dot_plot(draws: Array, label: str) -> Chart:
@@ -43,25 +71,30 @@ def dot_plot(draws: Array, label: str) -> Chart:
     counts, edges = np.histogram(draws, _PILES, (low, max(high, low + 1e-9)))
     each = math.ceil(counts.max() / _TALLEST_PILE)
     title = "Each dot is one draw" if each == 1 else f"Each dot is up to {each:,} draws"
-    return Chart(
-        title, label, "", (Series("piles", numbers((edges[:-1] + edges[1:]) / 2), numbers(np.ceil(counts / each))),)
-    )
+    piles = Series("piles", _numbers((edges[:-1] + edges[1:]) / 2), _numbers(np.ceil(counts / each)))
+    return Chart(title, label, "", (piles,))
 
 
-def heat_map(values: Values) -> Chart:
-    posterior = values["slice_posterior"][::-1]
-    edges = []
-    for axis, role in enumerate(("treatment", "control")):
-        starts = np.arange(0, posterior.shape[axis], math.ceil(posterior.shape[axis] / _MOST_TILES))
-        steps = np.append(starts, posterior.shape[axis]) - 0.5
-        edges.append(numbers(values.item(f"{role}_start") + steps * values.item(f"{role}_step")))
-        posterior = np.add.reduceat(posterior, starts, axis)
+def heat_map(solution: Solution) -> Chart:
+    """Each tile reaches halfway to its neighbours. On a large grid, a tile is the mean of several cells."""
+    model, values = solution.model, solution.values
+    shades, edges = values[model.slices.posterior.cells][::-1], []
+    for axis, block in enumerate(model.axes.values):
+        points = np.sort(values[block], None)
+        padded = (
+            np.pad(points, 1, "reflect", reflect_type="odd") if len(points) > 1 else points + np.array([-0.1, 0, 0.1])
+        )
+        starts = np.arange(0, len(points), math.ceil(len(points) / _MOST_TILES))
+        bounds = np.append(starts, len(points))
+        edges.append(_numbers(((padded[:-1] + padded[1:]) / 2).clip(0, 1)[bounds]))
+        shades = np.add.reduceat(shades, starts, axis) / np.expand_dims(np.diff(bounds), 1 - axis)
     y, x = edges
     ends = max(x[0], y[0]), min(x[-1], y[-1])
-    return Chart(
-        "The posterior: darker is more probable",
-        values.item("control_label"),
-        values.item("treatment_label"),
-        (Series("dashes", ends, ends, "Equal proportions"),) if ends[0] < ends[1] else (),
-        Tiles(x, y, tuple(map(numbers, posterior / posterior.max()))),
-    )
+    down, across = (group.label for group in solution.study.groups.values())
+    equal = (Series("dashes", ends, ends, "Equal proportions"),) if ends[0] < ends[1] else ()
+    tiles = Tiles(x, y, tuple(map(_numbers, shades / shades.max())))
+    return Chart("The posterior: darker is more probable", across, down, equal, tiles)
+
+
+def _numbers(values: Array) -> Numbers:
+    return tuple(values.ravel().tolist())

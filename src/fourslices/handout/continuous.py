@@ -1,56 +1,65 @@
 """Topic 21's second half: the beta curves, and draws from them."""
 
+from dataclasses import replace
+
+from fourslices.formula.scope import Scope
 from fourslices.handout.charts import chart_of, dot_plot
-from fourslices.handout.results import listing
+from fourslices.handout.exhibits import parts_of
 from fourslices.model.solve import Solution
+from fourslices.pages.chart import Chart
 from fourslices.pages.document import Beside, Listing, Section, Text
-from fourslices.report import plots, tables
-from fourslices.report.figures import figure, figures
+from fourslices.report.figures import figures
+from fourslices.results.exhibit import Columns, Exhibit, Figures, Plot
 
 
 def curves(solution: Solution) -> Section:
-    study, values = solution.study, solution.values
+    study, model, values = solution.study, solution.model, solution.values
+    found = model.evidence.curves
+    assert found is not None
     shapes = " and ".join(
-        f"beta({figure(values, f'{role}_beta_a')}, {figure(values, f'{role}_beta_b')}) for {group.label}"
-        for role, group in study.groups.items()
+        f"beta({group.prior[0] + values.item(sample.pooled.successes):.10g}, "
+        f"{group.prior[1] + values.item(sample.pooled.failures):.10g}) for {group.label}"
+        for sample, group in zip(model.samples, study.groups.values(), strict=True)
     )
-    opening = "If the proportions differ, and may" if study.prior_equal else "If the proportions may"
-    both, difference = (chart_of(plot, values) for plot in plots.CURVES)
-    return Section(
-        "The beta curves",
-        (Text(f"{opening} take any value, their posteriors are {shapes}."), Beside((both,), (difference,))),
-    )
+    opening = "If the null hypothesis is false, and a proportion" if study.prior_equal else "If a proportion"
+    words = f"{opening} may take any value, a beta(a, b) prior becomes beta(a + successes, b + failures): {shapes}."
+    plots = [item for item in (*found.items, found.plot) if isinstance(item, Plot)]
+    return Section("The beta curves" if study.control else "The beta curve", (Text(words), *parts_of(plots, values)))
 
 
-def simulation(solution: Solution) -> Section:
+def simulation(solution: Solution, exhibit: Exhibit) -> Section:
     values = solution.values
-    opening = (
-        f"These are {solution.study.draws:,} pairs drawn from the posteriors. "
-        "The share of them above the line of equality estimates P(higher)."
-    )
-    pairs = chart_of(plots.SIMULATED[0], values)
-    return Section("Simulation", (Text(opening), Beside((pairs,), (listing(tables.SIMULATION, values),))))
+    table = parts_of([item for item in exhibit.items if isinstance(item, Figures)], values)
+    if not solution.study.control:
+        return Section(exhibit.title, (Text(exhibit.note), *table))
+    words = f"{exhibit.note} The share of the pairs above the line of equality estimates P(higher)."
+    plot = next(item for item in exhibit.items if isinstance(item, Plot))
+    pairs = replace(chart_of(plot, values), y_label=solution.study.treatment.label)
+    return Section(exhibit.title, (Text(words), Beside((pairs,), table)))
 
 
 def dot_plots(solution: Solution) -> Section:
-    treatment, control = (
-        dot_plot(solution.values[f"{role}_draws"], f"Proportion for {group.label}")
+    plots = (
+        (dot_plot(solution.values[Scope(prefix=role).key("draws")], f"Proportion for {group.label}"),)
         for role, group in solution.study.groups.items()
     )
-    return Section("Dot plots of the draws", (Beside((treatment,), (control,)),))
+    return Section("Dot plots of the draws" if solution.study.control else "A dot plot of the draws", (Beside(*plots),))
 
 
-def grouped_counts(solution: Solution) -> Section:
+def dot_plot_of_the_answer(solution: Solution) -> Chart:
+    """Of the difference, or of the one proportion."""
     study, values = solution.study, solution.values
-    name = f"{study.treatment.label} minus {study.control.label}"
-    columns = ([row[0] for row in figures(values, f"difference_bin_{part}")] for part in ("from", "to", "counts"))
-    rows = list(zip(*columns, strict=True))
-    held = values["difference_bin_counts"].ravel().nonzero()[0]
-    table = Listing(("From", "Up to", "Draws"), tuple(rows[held[0] : held[-1] + 1]), ())
-    return Section(
-        "The simulated differences, grouped",
-        (
-            Text(f"Each pair gives one value of {name}. A group's share of the draws estimates its probability."),
-            Beside((table,), (dot_plot(values["difference_draws"], name),)),
-        ),
-    )
+    if study.control:
+        return dot_plot(values["difference_draws"], f"{study.treatment.label} minus {study.control.label}")
+    return dot_plot(values["draws"], f"Proportion for {study.treatment.label}")
+
+
+def grouped_counts(solution: Solution, exhibit: Exhibit) -> Section:
+    values, blocks = solution.values, next(item for item in exhibit.items if isinstance(item, Columns)).blocks
+    rows = list(zip(*([text for (text,) in figures(values, block)] for block in blocks), strict=True))
+    held = values[blocks[-1]].ravel().nonzero()[0]
+    table = Listing(tuple(block.label for block in blocks), tuple(rows[held[0] : held[-1] + 1]), ())
+    words = Text("The share of the draws in a range estimates the probability of that range.")
+    if not solution.study.control:
+        return Section("The draws, grouped", (words, table))
+    return Section("The simulated differences, grouped", (words, Beside((table,), (dot_plot_of_the_answer(solution),))))

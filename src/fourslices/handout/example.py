@@ -7,10 +7,29 @@ from functools import partial
 from fourslices.bayes.slices import SLICES
 from fourslices.errors import bad, suggest
 from fourslices.handout import continuous, own, readings, results
+from fourslices.handout.bayes_table import BayesTable
+from fourslices.handout.charts import words_of
+from fourslices.handout.printed import Printed
 from fourslices.handout.slices import Slices
 from fourslices.model.solve import Solution
 from fourslices.pages.document import Document, Listing, Section, Text
+from fourslices.parts import PARTS
 from fourslices.report.figures import show
+from fourslices.results.exhibit import Exhibit
+from fourslices.study.spec import WHOLE_GRID
+
+_ALWAYS = ("data", *SLICES, "means", "subset", "null", "results", "conclusion")
+_NEEDS = {
+    **dict.fromkeys(("table", "chart"), "one proportion"),
+    "difference": "two proportions",
+    **dict.fromkeys(("curves", "details"), "beta priors"),
+    **dict.fromkeys(("lift", "loss"), "two proportions with beta priors"),
+    "bayes-factor": "two proportions with beta priors, or a testing prior",
+    **{part.module: f"the study's {part.field}" for part in PARTS},
+    **dict.fromkeys(("simulation", "dot-plot", "counts"), "--draws 1000, say"),
+    "questions": "a [[question]] in the study file",
+}
+"""What a study that lacks one of the other parts would need."""
 
 
 @dataclass(frozen=True)
@@ -19,97 +38,125 @@ class Choice:
 
     make: Callable[[], Section]
     is_usual: bool = True
-    lacks: str = ""
-    """Why this study cannot have it, and what to do about that."""
 
 
-def choices(slices: Slices) -> dict[str, Choice]:
-    """Every part by its name, in the order of the page."""
-    solution, study = slices.solution, slices.solution.study
-    no_curves = "" if "treatment_curve" in solution.values else "this study's prior has no beta curves."
-    no_draws = "" if study.draws else "this study has no simulation. Add --draws 1000."
-    no_questions = "" if getattr(study, "question", ()) else "this study has none. Add a [[question]] to its file."
-    is_window = solution.values.item("grid_is_window")
-    return {
-        "data": Choice(partial(question, slices)),
-        **{name: Choice(partial(slices.section, name)) for name in SLICES},
-        "means": Choice(partial(readings.means, slices)),
-        "subset": Choice(partial(readings.subset, slices), study.subset != (0, 1, 0, 1) or not is_window),
-        "null": Choice(partial(readings.null_hypothesis, slices), bool(study.prior_equal) or not is_window),
-        "difference": Choice(partial(readings.difference, slices)),
-        "curves": Choice(partial(continuous.curves, solution), lacks=no_curves),
-        "simulation": Choice(partial(continuous.simulation, solution), lacks=no_draws),
-        "dot-plot": Choice(partial(continuous.dot_plots, solution), lacks=no_draws),
-        "counts": Choice(partial(continuous.grouped_counts, solution), lacks=no_draws),
-        "lift": Choice(partial(results.lift, solution), False, no_curves),
-        "loss": Choice(partial(results.loss, solution), False, no_curves),
-        "bayes-factor": Choice(partial(results.bayes_factor, solution), False, no_curves),
-        "results": Choice(partial(results.results, solution), False),
-        "conclusion": Choice(partial(results.conclusion, solution)),
-        "questions": Choice(partial(own.questions, study), lacks=no_questions),
-    }
+def printed_slices(solution: Solution) -> Slices | BayesTable:
+    return Slices(solution) if solution.study.control else BayesTable(solution)
 
 
 def worked_example(solution: Solution) -> Document:
-    study, parts = solution.study, choices(Slices(solution))
-    left_out = [_known("a part in leave_out", name, parts) for name in getattr(study, "leave_out", ())]
-    included = [_available("a part in include", name, parts) for name in getattr(study, "include", ())]
-    sections = [
-        part.make()
-        for name, part in parts.items()
-        if name in included or (part.is_usual and not part.lacks and name not in left_out)
-    ]
-    sections = [own.introduction(study), *sections, own.closing(study)]
-    return Document(
-        study.title, study.source, tuple(each for each in sections if each.parts), getattr(study, "course", "")
-    )
+    study, parts = solution.study, _choices(printed_slices(solution))
+    left_out = [_known("a part in leave_out", name, parts) for name in study.leave_out]
+    included = [_available("a part in include", name, parts) for name in study.include]
+    chosen = [part for name, part in parts.items() if name in included or (part.is_usual and name not in left_out)]
+    sections = own.introduction(study), *(part.make() for part in chosen), own.closing(study)
+    return Document(study.title, study.source, tuple(each for each in sections if each.parts), study.course)
 
 
 def one_part(solution: Solution, name: str) -> Section:
     """A slice that stands alone takes with it the notes on how to read it."""
-    slices = Slices(solution)
-    parts = choices(slices)
+    printed = printed_slices(solution)
+    parts = _choices(printed)
     name = _available("the part", name, parts)
     section = parts[name].make()
-    notes = [replace(text, style="note") for text in slices.guide()] if name in SLICES else []
+    notes = [replace(text, style="note") for text in printed.guide()] if name in (*SLICES, "table") else []
     return replace(section, parts=(*section.parts, *notes))
 
 
-def question(slices: Slices) -> Section:
-    study, values = slices.solution.study, slices.values
+def exhibits_of(solution: Solution) -> dict[str, list[Exhibit]]:
+    """What each optional part shows of itself."""
+    model = solution.model
+    shown = {
+        part.module: [exhibit for exhibit in addition.exhibits if not exhibit.is_listing]
+        for (part, _), addition in zip(model.design.parts, model.additions, strict=True)
+    }
+    return {name: exhibits for name, exhibits in shown.items() if exhibits}
+
+
+def _choices(printed: Slices | BayesTable) -> dict[str, Choice]:
+    """The parts that this study has, in the order of the page."""
+    solution = printed.solution
+    study, curves, exhibits = solution.study, solution.model.evidence.curves, exhibits_of(solution)
+    parts = {"data": Choice(partial(question, printed))}
+
+    def add(name: str, make: Callable[..., Section], *more: object, is_usual: bool = True) -> None:
+        parts[name] = Choice(partial(make, solution, *more), is_usual)
+
+    if isinstance(printed, Slices):
+        parts |= {name: Choice(partial(printed.section, name)) for name in SLICES}
+    else:
+        parts["table"] = Choice(printed.section)
+        add("chart", readings.prior_and_posterior)
+    parts["means"] = Choice(partial(readings.means, printed))
+    # In a window, the probability of one grid value says more about the step than about the data.
+    is_whole = not solution.values.item(solution.model.axes.is_window)
+    add("subset", readings.subset, is_usual=is_whole or study.subset != WHOLE_GRID)
+    add("null", readings.null_hypothesis, is_usual=(is_whole and bool(study.control)) or bool(study.prior_equal))
+    if study.control:
+        add("difference", readings.difference)
+    if curves and not study.effect_prior:
+        add("curves", continuous.curves)
+    for exhibit in exhibits.pop("simulation", ()):
+        add("simulation", continuous.simulation, exhibit)
+        add("dot-plot", continuous.dot_plots)
+        add("counts", continuous.grouped_counts, exhibit)
+    for name, shown in exhibits.items():
+        add(name, results.optional, shown)
+    if curves and curves.ratio:
+        add("lift", results.lift, curves, is_usual=False)
+        add("loss", results.loss, curves, is_usual=False)
+    if curves and curves.bayes_factor is not None:
+        add("bayes-factor", results.bayes_factor, curves, is_usual=False)
+    add("results", results.results, is_usual=False)
+    if curves:
+        add("details", results.details, is_usual=False)
+    add("conclusion", results.conclusion)
+    if study.question:
+        parts["questions"] = Choice(partial(own.questions, study))
+    return parts
+
+
+def question(printed: Printed) -> Section:
+    study, model, values = printed.solution.study, printed.solution.model, printed.solution.values
+    counts: list[tuple[str, float, float]]
+    counts = [(group.label, group.successes, group.trials) for group in study.group or study.groups.values()]
+    counts += [(f"{group.label}, earlier", *group.earlier) for group in study.groups.values() if group.earlier]
     rows = tuple(
         (
-            group.label,
-            *(f"{count:,}" for count in (group.successes, group.failures, group.trials)),
-            show(group.successes / group.trials, "amount") if group.trials else "",
+            label,
+            *(f"{count:,.10g}" for count in (hits, trials - hits, trials)),
+            show(hits / trials, "amount") if trials else "",
         )
-        for group in study.groups.values()
+        for label, hits, trials in counts
     )
-    asked = (
-        f"Does {study.treatment.label} have a {'lower' if study.lower_is_better else 'higher'} proportion "
-        f"than {study.control.label}, and by how much?"
-    )
-    window = values.item("grid_note") if values.item("grid_is_window") else ""
+    of = f" of {study.outcome}" if study.outcome else ""
+    asked = f"What is the proportion{of}, and is it above {study.treatment.above:.10g}?"
+    if study.control:
+        side = "lower" if study.lower_is_better else "higher"
+        asked = f"Does {study.treatment.label} have a {side} proportion{of} than {study.control.label}? By how much?"
+    prior, grid = (words_of(note, values) for note in model.notes)
+    if study.discount != 1:
+        prior += f" The earlier counts have the weight {study.discount:g}."
     return Section(
         "The question and the data",
         (
             Text(asked),
             Listing(("Group", "Successes", "Failures", "Trials", "Observed proportion"), rows),
-            Text(f"{values.item('prior_note')} {window}".strip()),
-            *slices.guide(),
+            Text(f"{prior} {grid}" if values.item(model.axes.is_window) else prior),
+            *printed.guide(),
         ),
     )
 
 
 def _known(field: str, name: str, parts: dict[str, Choice]) -> str:
     spelled = name.strip().lower().replace("_", "-").replace(" ", "-")
-    if spelled not in parts:
+    if spelled not in (*_ALWAYS, *_NEEDS):
         raise bad(field, name, suggest(spelled, parts))
-    return spelled
+    return "table" if spelled in SLICES and "table" in parts else spelled
 
 
 def _available(field: str, name: str, parts: dict[str, Choice]) -> str:
     spelled = _known(field, name, parts)
-    if parts[spelled].lacks:
-        raise bad(field, name, parts[spelled].lacks)
+    if spelled not in parts:
+        raise bad(field, name, f"this study has no such part. It needs {_NEEDS[spelled]}.")
     return spelled

@@ -1,30 +1,47 @@
 """What a notebook shows of a solution."""
 
-from fourslices.handout.charts import chart_of, dot_plot, heat_map
-from fourslices.handout.results import results
+from fourslices.handout import results
+from fourslices.handout.charts import chart_of, heat_map
+from fourslices.handout.continuous import dot_plot_of_the_answer
+from fourslices.handout.example import exhibits_of
 from fourslices.model.solve import Solution
-from fourslices.pages.document import Beside, Document, Section, Text
+from fourslices.pages.document import Beside, Document, Section
 from fourslices.pages.html import as_fragment
 from fourslices.pages.picture import Picture
-from fourslices.report import plots
+from fourslices.report import views
 from fourslices.report.theme import default_theme
+from fourslices.results.exhibit import Plot
 
 
 def pictures(solution: Solution) -> dict[str, Picture]:
     """Each of the study's charts by name. The first is the one that goes with the answer."""
-    values = solution.values
-    charts = {"grid_difference": chart_of(plots.GRID_DIFFERENCE, values), "posterior": heat_map(values)}
-    if "treatment_curve" in values:
-        charts = {"difference": chart_of(plots.CURVES[1], values), "curves": chart_of(plots.CURVES[0], values)} | charts
+    model, values = solution.model, solution.values
+    plots = {"answer": _leading_plot(solution)}
+    if model.read_off.difference:
+        plots["difference"] = model.read_off.difference.plot
+    else:
+        plots["posterior"] = views.prior_and_posterior(model)
+    described = {name: [item for each in shown for item in each.items] for name, shown in exhibits_of(solution).items()}
+    if curves := model.evidence.curves:
+        described = {"curves": [*curves.items, *filter(None, [curves.plot])]} | described
+    for name, items in described.items():
+        for number, plot in enumerate((item for item in items if isinstance(item, Plot)), 1):
+            plots[name if number == 1 else f"{name}-{number}"] = plot
+    charts = {name: chart_of(plot, values) for name, plot in plots.items()}
+    if model.read_off.difference:
+        charts["posterior"] = heat_map(solution)
     if solution.study.draws:
-        charts["draws"] = chart_of(plots.SIMULATED[0], values)
-        charts["dot_plot"] = dot_plot(values["difference_draws"], "Difference")
+        charts["dot-plot"] = dot_plot_of_the_answer(solution)
     return {name: Picture(chart) for name, chart in charts.items()}
 
 
 def notebook_html(solution: Solution) -> str:
-    """The answer, its chart and the results."""
-    chart = next(iter(pictures(solution).values())).chart
-    answer = Text(solution.values.item("answer"), "answer"), Text(solution.values.item("caution"))
-    section = Section(solution.study.title, (*answer, Beside((chart,), results(solution).parts)))
-    return as_fragment(Document("", "", (section,)), default_theme())
+    """The answer, its chart and the results, and then any parts that the study asks for."""
+    chart = chart_of(_leading_plot(solution), solution.values)
+    parts = (*results.answer(solution), Beside((chart,), results.results(solution).parts))
+    more = [results.optional(solution, shown) for name, shown in exhibits_of(solution).items() if name != "simulation"]
+    return as_fragment(Document("", "", (Section(solution.study.title, parts), *more)), default_theme())
+
+
+def _leading_plot(solution: Solution) -> Plot:
+    return views.leading_plot(solution.model, grid_leads=bool(solution.values.item(solution.model.axes.is_fixed)))

@@ -1,6 +1,7 @@
 """The slices' figures as printed: the chapter's own decimals where they show enough, and otherwise a scale factor."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -57,6 +58,12 @@ class Scale:
         return np.asarray(np.floor(values / self.unit + 0.5 + 1e-9) * self.unit)
 
 
+def typeset(figure: str) -> str:
+    """A result as the workbook shows it, but with a power of ten in place of E notation."""
+    digits, _, power = figure.partition("E")
+    return f"{digits} × {Scale(int(power), 0).factor}" if re.fullmatch(r"-?[\d.]+E[-+]\d+", figure) else figure
+
+
 def _magnitude(value: float) -> int:
     return math.floor(math.log10(max(value, 1e-290)) + 1e-9)
 
@@ -76,6 +83,23 @@ def scales_of(slices: Mapping[str, Array], first: Array, second: Array) -> dict[
         "product": Scale.of(slices["product"], (9,), 3, 4).no_finer_than(error),
         "posterior": Scale.of(slices["posterior"], (3, 6), 2, 3),
     }
+
+
+def column_scales(slices: Mapping[str, Array]) -> dict[str, Scale]:
+    """For one proportion. Its one table has room for more decimals, and the products share the likelihoods' factor."""
+    prior = _to_digits(slices["prior"], 0, 8)
+    likelihood = Scale.of(slices["likelihood"], range(7, 11), 4, 6)
+    error = (slices["prior"] * likelihood.unit + slices["likelihood"] * prior.unit).max() / 2
+    return {
+        "prior": prior,
+        "likelihood": likelihood,
+        "product": _to_digits(slices["product"], likelihood.power, 0 if likelihood.power else 9).no_finer_than(error),
+        "posterior": _to_digits(slices["posterior"], 0, 3, digits=2),
+    }
+
+
+def _to_digits(values: Array, power: int, decimals: int, digits: int = 4) -> Scale:
+    return Scale(power, max(decimals, min(power - _magnitude(values.max()) + digits - 1, 20)))
 
 
 def group_scale(likelihood: Array) -> Scale:

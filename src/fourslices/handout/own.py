@@ -7,16 +7,16 @@ from fourslices.study.spec import Study
 
 
 def introduction(study: Study) -> Section:
-    return Section("", paragraphs(getattr(study, "introduction", "")), together=False)
+    return Section("", paragraphs(study.introduction), together=False)
 
 
 def closing(study: Study) -> Section:
-    return Section("", paragraphs(getattr(study, "closing", "")), together=False)
+    return Section("", paragraphs(study.closing), together=False)
 
 
 def questions(study: Study) -> Section:
     parts: list[Part] = []
-    for number, question in enumerate(getattr(study, "question", ()), 1):
+    for number, question in enumerate(study.question, 1):
         marks = "1 mark" if question.marks == 1 else f"{question.marks:g} marks"
         parts += [*paragraphs(f"{number}. {question.text.strip()} ({marks})"), Lines(1 if question.result else 3)]
     return Section("Questions", tuple(parts), together=False)

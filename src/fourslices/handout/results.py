@@ -1,52 +1,83 @@
 """The conclusion, and the results that neither chapter has."""
 
-from fourslices.formula.expression import Values
+from fourslices.formula.functions import fixed
+from fourslices.handout.charts import words_of
+from fourslices.handout.exhibits import parts_of
+from fourslices.handout.numbers import typeset
 from fourslices.model.solve import Solution
-from fourslices.pages.document import Listing, Section, Text
-from fourslices.report import tables
-from fourslices.report.figures import figure
+from fourslices.pages.document import Section, Span, Text
+from fourslices.report.figures import figure, show
+from fourslices.results.exhibit import Exhibit, Figures, Plot
+from fourslices.results.reading import Curves
 
 
-def listing(plan: tables.Table, values: Values) -> Listing:
-    table = plan.within(values)
-    rows = ((label, *(figure(values, key) for key in keys)) for label, keys in table.rows)
-    return Listing((table.title, *table.columns), tuple(rows))
+def answer(solution: Solution) -> tuple[Text, Text]:
+    front, values = solution.model.front, solution.values
+    return Text(words_of(front.answer, values), "answer"), Text(words_of(front.caution, values))
 
 
 def conclusion(solution: Solution) -> Section:
-    values = solution.values
-    curves = (
-        "This answer lets each proportion take any value, so its figures differ a little from those of the slices, "
+    model = solution.model
+    words = (
+        "This answer lets a proportion take any value, so its figures differ a little from those of the slices, "
         "which allow only the grid's values."
     )
-    return Section(
-        "Conclusion",
-        (
-            Text(values.item("answer"), "answer"),
-            Text(values.item("caution")),
-            Text("" if values.item("grid_is_fixed") else curves, "note"),
-        ),
-    )
+    curves_lead = model.evidence.curves and not solution.values.item(model.axes.is_fixed)
+    return Section("Conclusion", (*answer(solution), Text(words if curves_lead else "", "note")))
 
 
 def results(solution: Solution) -> Section:
-    return Section("Results", (listing(tables.RESULTS, solution.values), Text(tables.settings(solution.study), "note")))
+    study = solution.study
+    asked = {"the value": study.treatment.above}
+    if study.control:
+        asked = {"the threshold": study.threshold}
+        asked |= {
+            name: x
+            for name, x in (("the ratio's", study.ratio_threshold), ("the margin", study.margin))
+            if x is not None
+        }
+    settings = "".join(f"; {name} is {value:.10g}" for name, value in asked.items())
+    note = Text(f"The intervals' level is {show(study.level, 'level')}{settings}.", "note")
+    return Section("Results", (*parts_of([solution.model.results], solution.values), note))
 
 
-def lift(solution: Solution) -> Section:
-    return Section("The ratio", (Text(solution.values.item("ratio_note")),))
+def details(solution: Solution) -> Section:
+    items = [item for item in solution.model.more if not isinstance(item, Plot)]
+    return Section("Details", parts_of(items, solution.values), together=False)
 
 
-def loss(solution: Solution) -> Section:
-    rows = ((group.label, figure(solution.values, f"loss_{role}")) for role, group in solution.study.groups.items())
-    words = "The expected loss of a choice is the mean of how much better the other is, counting zero where it is not."
-    return Section("Expected loss", (Text(words), Listing(("Choice", "Expected loss"), tuple(rows))))
-
-
-def bayes_factor(solution: Solution) -> Section:
-    values = solution.values
+def lift(solution: Solution, curves: Curves) -> Section:
+    study, values = solution.study, solution.values
+    assert curves.ratio is not None and study.control is not None
+    ends = curves.ratio.low, curves.ratio.high
+    low, high = (fixed(100 * (values.item(end) - 1), 2) for end in ends)
     words = (
-        f"The Bayes factor for equality is {figure(values, 'bayes_factor_equal')}: the data multiply the odds that the "
-        f"two proportions are equal by that much. It depends heavily on the prior. {values.item('prior_note')}"
+        f"The {show(study.level, 'level')} credible interval for {study.treatment.label} over {study.control.label} "
+        f"is {' to '.join(typeset(figure(values, end)) for end in ends)}: "
+        f"a {'change in risk' if study.lower_is_better else 'lift'} of {low}% to {high}%."
+    )
+    return Section("The ratio", (Text(words),))
+
+
+def loss(solution: Solution, curves: Curves) -> Section:
+    words = "The expected loss of a choice is the mean of how much better the other is, counting zero where it is not."
+    return Section("Expected loss", parts_of([words, Figures("Choice", ("Loss",), curves.rows)], solution.values))
+
+
+def bayes_factor(solution: Solution, curves: Curves) -> Section:
+    values = solution.values
+    factor = typeset(figure(values, curves.bayes_factor))
+    words = (
+        f"The Bayes factor for equality is {factor}: the data multiply the odds of the "
+        f"null hypothesis by that much. It depends heavily on the prior. {words_of(solution.model.notes[0], values)}"
     )
     return Section("The Bayes factor", (Text(words),))
+
+
+def optional(solution: Solution, exhibits: list[Exhibit]) -> Section:
+    """Any part that a study asks for, as it describes itself."""
+    first, *rest = exhibits
+    parts = parts_of([first.note, *first.items], solution.values)
+    for each in rest:
+        parts += (Text((Span(each.title, "bold"),)), *parts_of([each.note, *each.items], solution.values))
+    return Section(first.title, parts)

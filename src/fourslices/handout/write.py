@@ -5,7 +5,6 @@ from pathlib import Path
 from fourslices.errors import bad
 from fourslices.files import Where, with_suffix
 from fourslices.handout.example import one_part, worked_example
-from fourslices.handout.notebook import notebook_html
 from fourslices.model.solve import Solution
 from fourslices.pages.document import Document
 from fourslices.pages.write import DOCUMENTS, PICTURES, paper_named, write_document, write_picture
@@ -26,7 +25,3 @@ def write_handout(
     if is_picture:
         return write_picture(part, path, theme, force=force)
     return write_document(Document(solution.study.title, "", (part,)), path, theme, paper=paper, force=force)
-
-
-def slices_html(solution: Solution) -> str:
-    return notebook_html(solution)

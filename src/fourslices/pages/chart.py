@@ -14,7 +14,8 @@ class Series:
     x: Numbers
     y: Numbers
     name: str = ""
-    """Its entry in the legend, if it has one."""
+    """Its entry in the legend, if it has one. Bars with names stand side by side."""
+    is_pale: bool = False
 
 
 @dataclass(frozen=True)
@@ -34,3 +35,7 @@ class Chart:
     """Without one, there is no vertical axis."""
     series: tuple[Series, ...]
     tiles: Tiles | None = None
+    x_names: tuple[str, ...] = ()
+    """If x counts from 0, what each place is called."""
+    y_top: float | None = None
+    """With one, the vertical axis runs from 0 to it."""

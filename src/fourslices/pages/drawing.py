@@ -63,7 +63,7 @@ class Drawing:
 
     def write(self, text: str, x: float, anchor: str = "middle", *, bold: bool = False) -> None:
         """Add lines of text at the foot of what is drawn so far."""
-        for line in _wrapped(text, 50):
+        for line in _wrapped(text, 54):
             self.height += _LINE
             self.labels.append(Label(line, x, self.height, anchor, bold))
 
@@ -84,7 +84,7 @@ def draw(chart: Chart) -> Drawing:
 
     if chart.tiles:
         drawing.shapes += _tiles(chart.tiles, x, y)
-    _add_axes(drawing, x, y, y_ticks)
+    _add_axes(drawing, x, y, _x_ticks(chart, x), y_ticks)
     drawing.shapes += [_shape(chart, series, _path(chart, series, x, y)) for series in chart.series]
     drawing.labels += [
         Label(line, _LINE * number - 1, top + _PLOT_HEIGHT / 2, upright=False) for number, line in enumerate(y_label, 1)
@@ -113,10 +113,13 @@ def _limits(chart: Chart) -> tuple[tuple[float, float], tuple[float, float]]:
     low = min(min(series.x) - _spacing(series) / 2 for series in chart.series)
     high = max(max(series.x) + _spacing(series) / 2 for series in chart.series)
     floor = min(min(series.y) for series in chart.series)
-    if chart.series[0].mark != "dots":
+    if chart.series[0].mark != "dots" or chart.y_top:
         floor = min(floor, 0)
     reach = max(max(series.y) for series in chart.series) - floor
-    return (low, max(high, low + 1e-12)), (floor, floor + 1.04 * max(reach, 1e-12))
+    return (low, max(high, low + 1e-12)), (
+        floor,
+        floor + 1.04 * max(reach, 1e-12) if chart.y_top is None else chart.y_top,
+    )
 
 
 def _spacing(series: Series) -> float:
@@ -135,15 +138,24 @@ def _ticks(low: float, high: float, most: int) -> dict[float, str]:
     return {each * step: f"{each * step:,.{decimals}f}".replace("-", "−") for each in steps}
 
 
-def _add_axes(drawing: Drawing, x: Axis, y: Axis, y_ticks: dict[float, str]) -> None:
-    for most in (8, 5, 3, 2):
-        x_ticks = _ticks(x.low, x.high, most)
-        if sum(_DIGIT * len(label) + 8 for label in x_ticks.values()) < x.end - x.start:
+def _x_ticks(chart: Chart, x: Axis) -> dict[float, str]:
+    """As many as have room for their labels."""
+    for most in (10, 8, 5, 3, 2):
+        if names := chart.x_names:
+            ticks = {float(at): names[at] for at in range(0, len(names), math.ceil(len(names) / most))}
+        else:
+            ticks = _ticks(x.low, x.high, most)
+        if len(ticks) * (_DIGIT * max(map(len, ticks.values()), default=0) + 8) < x.end - x.start:
             break
+    return ticks
+
+
+def _add_axes(drawing: Drawing, x: Axis, y: Axis, x_ticks: dict[float, str], y_ticks: dict[float, str]) -> None:
     path = f"M{x.start} {y.end}V{y.start}H{x.end}" if y_ticks else f"M{x.start} {y.start}H{x.end}"
     for place, label in zip(x.at(tuple(x_ticks)), x_ticks.values(), strict=True):
         path += f"M{place} {y.start}v3"
-        drawing.labels.append(Label(label, min(place, WIDTH - _DIGIT * len(label) / 2), y.start + 12))
+        half = _DIGIT * len(label) / 2
+        drawing.labels.append(Label(label, min(max(place, half), WIDTH - half), y.start + 12))
     for place, label in zip(y.at(tuple(y_ticks)), y_ticks.values(), strict=True):
         path += f"M{x.start} {place}h-3"
         drawing.labels.append(Label(label, x.start - 5, place + 2.6, "end"))
@@ -156,7 +168,7 @@ def _path(chart: Chart, series: Series, x: Axis, y: Axis) -> str:
     line = "L".join(f"{across} {up}" for across, up in points)
     match series.mark:
         case "bars":
-            bars = [each for each in chart.series if each.mark == "bars"]
+            bars = [each for each in chart.series if each.mark == "bars"] if series.name else [series]
             width = max(0.86 * room / len(bars), 0.5)
             shift = width * (bars.index(series) - len(bars) / 2)
             return "".join(f"M{across + shift:.2f} {y.start}V{up}h{width:.2f}V{y.start}z" for across, up in points)
@@ -181,17 +193,17 @@ def _dot(x: float, y: float, radius: float) -> str:
 
 
 def _shape(chart: Chart, series: Series, path: str) -> Shape:
-    number = [each for each in chart.series if each.mark == series.mark].index(series)
+    alike = [each for each in chart.series if each.mark == series.mark]
     match series.mark:
-        case "area":
-            return Shape(path, "heat", 0.5)
         case "dashes":
             return Shape(path, "second", stroke=1.3, dashes=_DASHES[1])
         case "line":
+            number = alike.index(series)
             return Shape(path, _PENS[number % len(_PENS)], stroke=1.3, dashes=_DASHES[number % len(_DASHES)])
+        case _ if series.is_pale:
+            return Shape(path, "heat", 0.45)
         case _:
-            is_last = number == sum(each.mark == series.mark for each in chart.series) - 1
-            return Shape(path, "accent" if is_last else "rule")
+            return Shape(path, "accent" if series is alike[-1] else "rule")
 
 
 def _tiles(tiles: Tiles, x: Axis, y: Axis) -> list[Shape]:

@@ -1,4 +1,4 @@
-"""Slices and the difference table as text, cut down to the part that holds the probability."""
+"""Slices and tables, cut down to the part that holds the probability."""
 
 import math
 from dataclasses import dataclass
@@ -7,7 +7,6 @@ import numpy as np
 
 from fourslices.formula.expression import Array, Values
 from fourslices.report.figures import figures, show
-from fourslices.report.tables import DIFFERENCE
 
 
 def bulk(weights: Array, most: int) -> slice:
@@ -35,33 +34,21 @@ class Window:
 
 
 def window(values: Values, most_rows: int, most_columns: int) -> Window:
-    rows = bulk(values["posterior_row_sums"], most_rows)
-    columns = bulk(values["posterior_column_sums"], most_columns)
     posterior = values["slice_posterior"]
+    rows, columns = bulk(posterior.sum(1), most_rows), bulk(posterior.sum(0), most_columns)
     if posterior[rows, columns].shape == posterior.shape:
         return Window(rows, columns, "")
+    size = " by ".join(str(points) for points in posterior.shape if points > 1)
     held = show(float(posterior[rows.start : rows.stop, columns.start : columns.stop].sum()), "percent")
-    thinned = [f"one {what} in {part.step}" for what, part in (("row", rows), ("column", columns)) if part.step > 1]
-    note = (
-        f"The grid has {posterior.shape[0]} by {posterior.shape[1]} values. Shown is the part that holds {held} of the "
-        f"posterior probability{', thinned to ' * bool(thinned)}{' and '.join(thinned)}. Sums cover the whole grid."
-    )
-    return Window(rows, columns, note)
-
-
-def difference_rows(values: Values, most: int) -> tuple[list[tuple[str, ...]], str]:
-    """The difference table's rows, and a note on any that are left out."""
-    chances = values["difference_probabilities"]
-    part = bulk(chances, most)
-    rows = list(zip(*([row[0] for row in figures(values, key)[part]] for key in DIFFERENCE), strict=True))
-    cut = f" Shown are {len(rows)} of its {len(chances)} entries, spanning nearly all the probability."
-    return rows, values.item("difference_note") + cut * (len(rows) < len(chances))
+    note = f"The grid has {size} values. Shown is the part that holds {held} of the posterior probability"
+    if cuts := [f"one {what} in {part.step}" for what, part in (("row", rows), ("column", columns)) if part.step > 1]:
+        note += f", thinned to {' and '.join(cuts)}"
+    return Window(rows, columns, f"{note}. Sums cover the whole grid.")
 
 
 def axes(values: Values, part: Window) -> tuple[list[str], list[str]]:
-    return [row[0] for row in figures(values, "treatment_grid")[part.rows]], figures(values, "control_grid")[0][
-        part.columns
-    ]
+    down, (across,) = figures(values, "treatment_grid"), figures(values, "control_grid")
+    return [text for (text,) in down[part.rows]], across[part.columns]
 
 
 def with_margins(values: Values, name: str, part: Window) -> Array:

@@ -1,0 +1,59 @@
+"""The tables, plots and words by which a result describes itself, with a solution's numbers in them."""
+
+from collections.abc import Iterable
+from itertools import groupby
+
+from fourslices.formula.expression import Values
+from fourslices.handout.charts import chart_of, words_of
+from fourslices.handout.numbers import typeset
+from fourslices.pages.document import Beside, Listing, Part, Text
+from fourslices.report.excerpt import bulk
+from fourslices.report.figures import figure, figures
+from fourslices.results.exhibit import Columns, Figures, Item, Plot
+
+_MOST_ROWS = 25
+
+
+def parts_of(items: Iterable[Item], values: Values) -> tuple[Part, ...]:
+    """Plots that follow each other stand in pairs."""
+    parts: list[Part] = []
+    for are_plots, run in groupby(items, lambda item: isinstance(item, Plot)):
+        made = [part for item in run for part in _parts(item, values)]
+        if are_plots:
+            made = [Beside((made[at],), tuple(made[at + 1 : at + 2])) for at in range(0, len(made), 2)]
+        parts += made
+    return tuple(parts)
+
+
+def _parts(item: Item, values: Values) -> list[Part]:
+    match item:
+        case Plot():
+            return [chart_of(item, values)]
+        case Figures():
+            rows = [
+                (words_of(row.label, values), *(typeset(figure(values, cell)) for cell in row.cells))
+                for row in item.rows
+            ]
+            header = (item.title, *(words_of(column, values) for column in item.columns))
+            filled = tuple(row for row in rows if any(row[1:]))
+            return [Listing(header, filled)] if filled else []
+        case Columns():
+            return _columns(item, values)
+        case _:
+            return [Text(words_of(item, values))]
+
+
+def _columns(table: Columns, values: Values) -> list[Part]:
+    """A long table of probabilities is cut to the rows that hold nearly all of it."""
+    columns = ([typeset(text) for row in figures(values, block) for text in row] for block in table.blocks)
+    shown = rows = list(zip(*columns, strict=True))
+    if (weights := next((block for block in table.blocks if block.kind == "share"), None)) is not None:
+        shown = rows[bulk(values[weights], _MOST_ROWS)]
+    note = f"Shown are {len(shown)} of its {len(rows):,} rows, spanning nearly all the probability."
+    totals = [("Sum", *(figure(values, total) for total in table.totals[1:]))] if table.totals else []
+    listing = Listing(
+        tuple(block.label for block in table.blocks),
+        tuple(row for row in (*shown, *totals) if any(row)),
+        tuple(at for at, block in enumerate(table.blocks) if block.kind == "text"),
+    )
+    return [Text(table.title), listing, Text(note if len(shown) < len(rows) else "", "note")]
