@@ -133,8 +133,13 @@ def lines_of(book: Book) -> Iterator[Line]:
                 holds = Holds.TEXT_INPUT if block.kind == "text" else Holds.INPUT
             else:
                 holds = Holds.NUMBERS
-            beside = () if sheet.workings or holds == Holds.TEXT_FORMULA else (labels.left(area), labels.above(area))
-            yield Line(block.key, block.label, holds, pattern_of(block), area, area, *beside)
+            if sheet.workings:
+                left = above = ""
+            elif holds == Holds.TEXT_FORMULA:
+                left, above = labels.left(area, farthest=1), ""
+            else:
+                left, above = labels.left(area, farthest=area.column), labels.above(area)
+            yield Line(block.key, block.label, holds, pattern_of(block), area, area, left, above)
 
 
 class _Labels:
@@ -146,9 +151,9 @@ class _Labels:
             if each.block.kind == "text" and each.block.source is not None:
                 self._texts[each.area.row, each.area.column] = f"{{{each.block.key}}}"
 
-    def left(self, area: Area) -> str:
+    def left(self, area: Area, farthest: int) -> str:
         """The nearest text in the row of a block that is one row high."""
-        places = ((area.row, column) for column in range(area.column - 1, 0, -1))
+        places = ((area.row, area.column - by) for by in range(1, farthest + 1))
         return next(filter(None, map(self._texts.get, places)), "") if area.rows == 1 else ""
 
     def above(self, area: Area) -> str:

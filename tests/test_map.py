@@ -1,0 +1,121 @@
+"""A workbook describes itself: in every design, and whatever a later release changes."""
+
+import numpy as np
+import pytest
+from support.edits import faults, place_of, with_cell
+from support.figures import ROOT
+from support.programs import libreoffice
+
+import fourslices as fs
+from fourslices.auditing.own.compute import block_value
+from fourslices.formula.functions import join
+from fourslices.formula.inputs import Input
+from fourslices.formula.scope import Scope
+from fourslices.model import assemble, cells, solve
+from fourslices.study.options import with_options
+from fourslices.workbook.inputs import stored_in
+from fourslices.xlsx.map import read_map
+from fourslices.xlsx.read import read_spreadsheet
+
+TWO = {"treatment": "9/14", "control": "5/16"}
+DESIGNS = {
+    "plain": (TWO, "slice_likelihood"),
+    "plain-one": ({"counts": "10/15", "prior": "2,3"}, "slice_product"),
+    "one": ({"counts": "5/20", "prior_equal": 0.5, "draws": 10}, "continuous_p_equal"),
+    "list": (TWO | {"grid": "0.1,0.3,0.7", "prior_weights": "1,2,1"}, "difference_probabilities"),
+    "updated": (TWO | {"prior_from": fs.load_study("by-hand"), "margin": 0.1}, "earlier_slice_posterior"),
+}
+"""Each design's options, and a block of its own in which to plant a fault."""
+
+
+def lines_of(path):
+    return read_map(read_spreadsheet(path, only=("fourslices_format",))).lines
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    """Each design with its level retyped and a fault planted, then recalculated and saved by LibreOffice."""
+    folder = tmp_path_factory.mktemp("designs")
+    for name, (options, key) in DESIGNS.items():
+        path = fs.analyse(with_options(None, options)).to_excel(folder / f"{name}.xlsx", plain=name.startswith("plain"))
+        with_cell(path, path, *place_of(path, "level"), 0.8)
+        with_cell(path, path, *place_of(path, key), 0.0123)
+    return dict(zip(DESIGNS, libreoffice([folder / f"{name}.xlsx" for name in DESIGNS], folder / "out"), strict=True))
+
+
+@pytest.mark.parametrize("name", DESIGNS)
+def test_each_design_shows_just_its_fault_and_serves_as_a_study(saved, name):
+    (options, key), path = DESIGNS[name], saved[name]
+    audit = fs.audit(path)
+    assert [(each.kind, each.sheet, each.cells) for each in audit.faults] == [("typed-over", *place_of(path, key))]
+    assert audit.not_checked == []
+    study = with_options(None, options | {"level": 0.8})
+    results = [fs.analyse(each).to_dict() for each in (fs.load_study(path), study)]
+    for result in ("level", "continuous_p_higher", "continuous_interval_low", "look_p_higher", "group_p_best"):
+        assert results[0][result] == pytest.approx(results[1][result])
+
+
+@pytest.mark.parametrize("name", DESIGNS)
+def test_a_later_release_could_work_out_every_formula_from_the_map_alone(name, tmp_path):
+    path = fs.analyse(with_options(None, DESIGNS[name][0])).to_excel(
+        tmp_path / "a.xlsx", plain=name.startswith("plain")
+    )
+    book = read_spreadsheet(path)
+    lines = read_map(book).lines
+    stored = {key: stored_in(line, list(book.cells(line.area))) for key, line in lines.items()}
+    for key, line in lines.items():
+        if line.is_formula:
+            value = block_value(line, stored, None)
+            assert value is not None, key
+            assert (value == stored[key]).all() if line.is_text else np.allclose(value, stored[key], equal_nan=True), (
+                key
+            )
+
+
+@pytest.fixture
+def next_release(chapter8, monkeypatch):
+    """It changes a formula, rewords a sentence, and adds an input and a result."""
+    add, cells_of = Scope.add, cells.cells_of
+
+    def changed(scope, name, label, formula, *more, **named):
+        if scope.key(name) == "slice_product":
+            formula = 2 * formula
+        elif scope.key(name) == "answer":
+            formula = join("In short: ", formula)
+        elif scope.key(name) == "grid_p_higher":
+            top = Scope(scope.register, current=scope.current)
+            add(top, "expected_gain", "Expected gain", formula * top.input(Input("gain", "Gain", "", high=9)))
+        return add(scope, name, label, formula, *more, **named)
+
+    monkeypatch.setattr(Scope, "add", changed)
+    for module in (cells, solve):
+        monkeypatch.setattr(module, "cells_of", lambda *given: cells_of(*given) | {"gain": 2.0})
+    assemble.model_of.cache_clear()
+    yield
+    assemble.model_of.cache_clear()
+
+
+def test_workbooks_outlive_a_change_to_the_model(chapter8, next_release, tmp_path):
+    now, before = lines_of(fs.analyse(fs.load_study(chapter8)).to_excel(tmp_path / "new.xlsx")), lines_of(chapter8)
+    assert now.keys() - before.keys() >= {"gain", "expected_gain"}
+    assert all(now[key].pattern != before[key].pattern for key in ("slice_product", "answer"))
+    for path in (chapter8, ROOT / "tests" / "stored" / "format1" / "beta.xlsx"):
+        assert str(fs.load_study(path).treatment) == "14/15" and fs.audit(path).passed
+        assert faults(with_cell(path, tmp_path / "a.xlsx", "Product", "D8", 0.5)) == [
+            ("wrong", "typed-over", "Product", "D8")
+        ]
+
+
+def test_the_map_reads_as_the_list_of_formulas(chapter8):
+    lines = lines_of(chapter8)
+    assert lines["slice_product"].pattern == "slice_prior[i,j]*slice_likelihood[i,j]"
+    assert lines["product_row_sums"].pattern == "SUM(slice_product[i])"
+    assert lines["slice_product"].area == ("Product", 7, 3, 11, 11)
+    assert (lines["control_trials"].left, lines["control_trials"].above) == ("Trials", "Control")
+
+
+def test_a_long_list_runs_on_over_several_rows(tmp_path):
+    values = np.sort(np.random.default_rng(1).random(300)).round(9)
+    study = with_options(None, {"counts": "3/9", "grid": tuple(values.tolist())})
+    path = fs.analyse(study).to_excel(tmp_path / "a.xlsx")
+    assert (lines_of(path)["grid_values"].numbers().ravel() == values).all()
