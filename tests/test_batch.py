@@ -13,6 +13,8 @@ from support.figures import awkward_counts, result
 
 import fourslices as fs
 from fourslices.report.summary import COUNTS
+from fourslices.sources.comparisons import read_comparisons
+from fourslices.sources.reading import Reading
 
 TABLE = (
     "Trials of "
@@ -30,10 +32,13 @@ def test_a_workbook_for_each_row_and_an_index(cli, tmp_path):
     assert {path.name for path in folder.iterdir()} == {"index.xlsx", "index (2).xlsx", "A-B.xlsx", "A-B (3).xlsx"}
     assert fs.load_study(folder / "A-B.xlsx").level == 0.95
     index = openpyxl.load_workbook(folder / "index.xlsx")
-    assert index["Index"]["A5"].hyperlink.target == "index%20(2).xlsx" and index["Index"]["P7"].value.startswith(
+    assert index["Index"]["A5"].hyperlink.target == "index%20(2).xlsx" and index["Index"]["B7"].value.startswith(
         "Refused"
     )
-    assert len(index["Forest plot"]._charts) == 1
+    assert index["Index"]["B5"].value == fs.analyse(fs.load_study(folder / "index (2).xlsx")).summary["answer"]
+    forest = index["Forest plot"]
+    assert len(forest._charts) == 1 and "Right of zero, the treatment is better" in forest["B4"].value
+    assert forest.column_dimensions["G"].hidden and not forest.column_dimensions["C"].hidden
 
     openpyxl.load_workbook(folder / "A-B.xlsx").save(folder / "A-B.xlsx")
     edited = (folder / "A-B.xlsx").read_bytes()
@@ -98,3 +103,80 @@ def test_many_at_once_equal_one_at_a_time(options):
     for label, (s1, n1, s2, n2) in frame.iloc[:-1].iterrows():
         single = result(f"{s1}/{n1}", f"{s2}/{n2}", **options).summary.dropna()
         assert many.loc[label, single.index].to_dict() == pytest.approx(single.to_dict())
+
+
+def batch(cli, tmp_path, text, *more):
+    (tmp_path / "t.csv").write_text(text.replace("|", "\n").replace("COUNTS", ",".join(COUNTS)))
+    return cli("batch", "t.csv", "--json", "-o", "out", *more)
+
+
+def test_the_index_agrees_with_a_workbook_on_a_fixed_grid(cli, tmp_path):
+    batch(cli, tmp_path, "study,COUNTS,Lower is better?|A,5,20,3,20,yes", "--grid", "0:1:0.1")
+    own = fs.analyse(fs.load_study(tmp_path / "out" / "A.xlsx")).summary
+    index = openpyxl.load_workbook(tmp_path / "out" / "index.xlsx")
+    row = {heading.value: cell.value for heading, cell in zip(index["Index"][4], index["Index"][5], strict=True)}
+    assert row["P(treatment higher)"] == pytest.approx(own["grid_p_higher"]) != own["continuous_p_higher"]
+    assert row["Answer"] == own["answer"] and row["Difference: low end"] == pytest.approx(own["grid_interval_low"])
+    assert "Left of zero, the treatment is better" in index["Forest plot"]["B4"].value
+
+
+def test_a_rerun_leaves_no_stale_workbook(cli, tmp_path):
+    batch(cli, tmp_path, "study,COUNTS|A,1,2,1,2|B & b,1,3,1,2|C,1,4,1,2|D,1,5,1,2")
+    openpyxl.load_workbook(tmp_path / "out" / "C.xlsx").save(tmp_path / "out" / "C.xlsx")
+    cli("build", "-o", "out/mine.xlsx")
+    run = batch(cli, tmp_path, "study,COUNTS|A,1,2,1,2|D,9,5,1,2")
+    assert {path.stem for path in (tmp_path / "out").iterdir()} == {"index", "A", "C", "mine"}
+    assert "'B & b.xlsx', 'D.xlsx'" in run.err and "'C.xlsx', 'mine.xlsx'" in run.err
+
+
+def test_settings_are_used_asked_about_or_named_as_unused(cli, tmp_path):
+    text = "study,COUNTS,margin,confidence level,dose level|A,5,20,3,20,0.01,95%,high"
+    assert '--columns "level=confidence level"' in batch(cli, tmp_path, text).err
+    for header, level in (("confidence level", 0.95), ("none", 0.9)):
+        run = batch(cli, tmp_path, text, "--summary-only", "--columns", f"level={header}")
+        assert (run.json[0]["level"], run.json[0]["margin"]) == (level, 0.01) and "'dose level'." in run.err
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,COUNTS|A,1,10,2,10|B,3,20,2,20|Pooled (fixed),4,30,4,30",
+        'name,COUNTS,note|A,1,10,2,10,"|B,3,20,2,20,"',
+        "Name,Data Type,COUNTS|Drug,,,,,|Deaths,DIC,4,30,4,30|Adults,,1,10,2,10|A,,1,10,2,10|Children,,3,20,2,20"
+        "|B,,3,20,2,20|Days,CON,0,9,0,9|C,,0,9,0,9",
+        "study,arm,events,n|A,placebo,2,10|B,drug,3,20|A,drug,1,10|B,placebo,2,20|B,Total,5,40",
+        "study,successes,trials|A,1,10|B,3,20",
+    ],
+)
+def test_only_the_studies_are_taken(text, cli, tmp_path):
+    run = batch(cli, tmp_path, text, "--summary-only")
+    counts = [(row["study"], row["treatment_successes"] or row["successes"]) for row in run.json]
+    assert run.status == 0 and counts == [("A", 1), ("B", 3)]
+
+
+def test_a_bad_row_far_down_refuses_only_itself(tmp_path):
+    rows = [";".join(COUNTS), *["1;2;1;2"] * 2500, "1;2;1;2;x;y;z", "14,000;15,000;1;2", "1;2;1;2"]
+    (tmp_path / "t.csv").write_text("\n".join(rows))
+    comparisons = read_comparisons(tmp_path / "t.csv", {}, Reading()).comparisons
+    assert [each.lines for each in comparisons if each.refusal] == [(2502,), (2503,)] and len(comparisons) == 2503
+
+
+def test_running_totals_are_remarked(cli, tmp_path):
+    for last, is_remarked in (("9,30,7,30", True), ("4,30,7,30", False)):
+        run = batch(cli, tmp_path, f"COUNTS|2,10,1,10|5,20,4,20|{last}", "--summary-only")
+        assert ("running totals" in run.err) == is_remarked
+
+
+def test_a_frame_keeps_its_columns_and_index():
+    frame = pd.DataFrame(
+        {"hits": [3, None, 5], "trials": [9, None, 9], "answer": list("abc")}, pd.Index([7, 7, 2], name="at")
+    )
+    many = fs.analyse_many(frame, columns={"successes": "hits", "group": "none"})
+    assert many.index.equals(frame.index) and many.index.name == "at" and many.columns.is_unique
+    assert many["answer_given"].tolist() == list("abc") and many["hits"].equals(frame["hits"])
+    assert many["continuous_mean"].tolist() == pytest.approx([4 / 11, float("nan"), 6 / 11], nan_ok=True)
+    long = pd.DataFrame(
+        {"study": list("AABB"), "year": [1, 1, 2, 2], "arm": ["new", "control"] * 2, "events": range(4), "n": 9}
+    )
+    many = fs.analyse_many(long)
+    assert many[["year", "treatment_successes", "control_successes"]].to_numpy().tolist() == [[1, 0, 1], [2, 2, 3]]

@@ -174,6 +174,8 @@ def test_one_row_of_a_list_of_trials(tmp_path):
         ("arm,outcome|A,1|Control,0|A,1", {"rows": "sum"}, "rows does not apply"),
         (",yes,no|A,1,|Control,1,2", {}, "empty count"),
         ("<html><table><tr><td>A", {}, "web page"),
+        ("sex,passed|F,yes|M,no|F,yes", {}, "group_column='sex'.*group_column='none'"),
+        ("t,outcome|2/1/2026,1|1/3/2026,0|2/1/2026,1", {"look_column": "t"}, "order.*not clear"),
         ("group,outcome", {}, "no rows"),
         ("", {}, "empty"),
     ],
@@ -289,6 +291,58 @@ def test_groups_that_should_be_equal(control, remarks, tmp_path):
     assert ("more than chance" in source) == remarks
 
 
+@pytest.mark.parametrize(
+    ("text", "how"),
+    [
+        ("id,age,passed|1,30,yes|2,31,no|3,30,yes", {}),
+        ("passed|yes|no|yes", {}),
+        ("outcome,count|no,1|yes,2", {}),
+        ("successes,trials|2,3", {}),
+        ("day,events,n|1,1,1|2,1,2", {"rows": "sum"}),
+        ("sex,passed|F,yes|M,no|F,yes", {"group_column": "none"}),
+        ("arm,events,n|A,2,3|B,1,9", {"label": "a"}),
+    ],
+)
+def test_one_proportion(text, how, tmp_path):
+    study = read(tmp_path, text, **how)
+    assert (str(study.treatment), study.control) == ("2/3", None)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "arm,events,n|B,2,3|Control,0,2|C,1,2|Total,3,7",
+        "arm,y|C,1|C,0|B,1|B,1|B,0|Control,0|Control,0",
+        ",B,Control,C|yes,2,0,1|no,1,2,1",
+    ],
+)
+def test_several_groups(text, tmp_path):
+    assert [f"{each.label} {each}" for each in read(tmp_path, text).group] == ["Control 0/2", "B 2/3", "C 1/2"]
+    picked = read(tmp_path, text, treatment_label="C")
+    assert (str(picked.treatment), str(picked.control), picked.group) == ("1/2", "0/2", ())
+
+
+@pytest.mark.parametrize(
+    ("text", "how"),
+    [
+        (
+            "t,arm,events,n|2026-01-10,A,1,1|2026-01-09,A,1,2|2026-01-09,Control,0,1|2026-01-10,Control,1,1",
+            {"rows": "sum"},
+        ),
+        ("t,arm,events,n|13/1/2026,A,2,3|9/1/2026,A,1,2|9/1/2026,Control,0,1|13/1/2026,Control,1,2", {"rows": "last"}),
+        ("t,arm,outcome|week 10,A,1|week 9,A,1|week 9,A,0|week 10,Control,1|week 9,Control,0", {}),
+        (
+            "t,id,arm,outcome|Mon,a,A,1|Mon,b,A,0|Mon,c,Control,0|Tue,c,Control,1|Tue,d,Control,0|Tue,e,A,1",
+            {"id_column": "id"},
+        ),
+    ],
+)
+def test_looks(text, how, tmp_path):
+    study = read(tmp_path, text, look_column="t", **how)
+    assert (study.look, str(study.treatment), str(study.control)) == ((((1, 2), (0, 1)),), "2/3", "1/2")
+    assert len(study.look_labels) == 2
+
+
 def test_limits(tmp_path, monkeypatch):
     def wide(columns):
         rest = ",x" * (columns - 3)
@@ -321,7 +375,7 @@ def test_a_prior_table_in_any_order(way, tmp_path):
     [
         (",.2,.4|.2,1,-1|.4,1,1", "line 2.*negative"),
         (",.2,.4|.2,0,0|.4,0,0", "all zeros"),
-        (",.2,.4,.5|.2,1,1,1|.4,1,1,1", "evenly"),
+        (",.2,.4,.4|.2,1,1,1|.4,1,1,1", "each once"),
         (",.2,.4|.2,1,|.4,1,1", "empty"),
     ],
 )

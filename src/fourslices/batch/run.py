@@ -10,13 +10,12 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from fourslices.batch.index import MAX_LINKS, index_book
-from fourslices.batch.summarise import LOT, Row, row_of, summarise
+from fourslices.batch.summarise import LOT, Row, results_of, row_of, summarise
 from fourslices.errors import InputError
 from fourslices.files import SPREADSHEETS, check_replaceable, distinct_stems, is_lock
 from fourslices.model.solve import solve
-from fourslices.report.summary import summaries
 from fourslices.report.theme import Theme
-from fourslices.sources.comparisons import Comparison
+from fourslices.sources.batch_rows import Comparison
 from fourslices.workbook.write import write_workbook
 from fourslices.workers import Progress, in_parallel, quietly
 from fourslices.xlsx.package import is_untouched, write_book
@@ -88,13 +87,10 @@ def _removed(path: Path) -> bool:
 def _write(theme: Theme, force: bool, lot: Sequence[tuple[Comparison, Path]]) -> list[Row]:
     rows = []
     for comparison, path in lot:
-        row = row_of(comparison)
         try:
-            if comparison.study:
-                solution = solve(comparison.study)
-                write_workbook(solution, path, theme, force=force)
-                row = row_of(comparison, summaries(solution.values)[0]) | {"file": path.name}
+            solution = solve(comparison.study())
+            write_workbook(solution, path, theme, force=force)
+            rows.append(row_of(comparison, next(results_of(solution.model, solution.values))) | {"file": path.name})
         except InputError as error:
-            row = row_of(comparison, refusal=str(error))
-        rows.append(row)
+            rows.append(row_of(comparison, {"error": str(error)}))
     return rows

@@ -1,41 +1,61 @@
 """Each comparison's results as one flat row."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from fourslices.model.design import design_of
+import numpy as np
+
+from fourslices.errors import InputError
+from fourslices.formula.expression import Values
+from fourslices.model.assemble import Model
+from fourslices.model.design import Design, design_of
 from fourslices.model.solve import refusals, solve_many
 from fourslices.report.summary import SINGLE, summaries
-from fourslices.sources.comparisons import Comparison
+from fourslices.sources.batch_rows import Comparison
+from fourslices.study.spec import Study
 
 Row = dict[str, Any]
-LOT = 500
+LOT = 1000
+_NO_RESULTS = dict.fromkeys(("leads", "lower_is_better", *SINGLE))
 
 
-def row_of(comparison: Comparison, results: Row | None = None, refusal: str = "") -> Row:
-    error = comparison.refusal or refusal
-    return {"study": comparison.name, "line": comparison.lines[0], "error": error or None} | (
-        results if results and not error else dict.fromkeys(SINGLE)
+def row_of(comparison: Comparison, results: Row) -> Row:
+    """`results` may hold only an `error`."""
+    named = {"study": comparison.name, "line": comparison.lines[0]}
+    return named | {"error": results["error"]} | _NO_RESULTS if results["error"] else named | results
+
+
+def results_of(model: Model, values: Values, studies: int = 1) -> Iterator[Row]:
+    """`leads` begins the names of the results that the answer gives."""
+    evidence = model.evidence
+    on_grid, lower = (
+        np.broadcast_to(values[test].ravel(), studies).astype(bool).tolist()
+        for test in (evidence.either(1, 0), evidence.settings.prefers_lower)
     )
+    found = zip(refusals(model, values, studies), on_grid, lower, summaries(values, studies), strict=True)
+    for refusal, is_on_grid, is_lower, results in found:
+        yield {
+            "error": refusal or None,
+            "leads": "grid" if is_on_grid else "continuous",
+            "lower_is_better": is_lower,
+        } | results
 
 
 def summarise(comparisons: Sequence[Comparison]) -> list[Row]:
     """The same model as for one study, evaluated on many at once."""
-    rows = [row_of(each) for each in comparisons]
-    studies = {
-        at: replace(each.study, draws=0) if each.study.draws else each.study
-        for at, each in enumerate(comparisons)
-        if each.study
-    }
-    alike = defaultdict(list)
-    for at, study in studies.items():
-        alike[design_of(study, study.points or 0)].append(at)
-    for places in alike.values():
-        for lot, model, values in solve_many([studies[at] for at in places]):
-            for at, results, refusal in zip(
-                lot, summaries(values, len(lot)), refusals(model, values, len(lot)), strict=True
-            ):
-                rows[places[at]] = row_of(comparisons[places[at]], results, refusal)
-    return rows
+    results: dict[int, Row] = {}
+    alike: dict[Design, dict[int, Study]] = defaultdict(dict)
+    for at, comparison in enumerate(comparisons):
+        try:
+            study = comparison.study()
+            study = replace(study, draws=0) if study.draws else study
+            alike[design_of(study, study.points or 0)][at] = study
+        except InputError as error:
+            results[at] = {"error": str(error)}
+    for studies in alike.values():
+        places = list(studies)
+        for lot, model, values in solve_many(list(studies.values())):
+            results.update(zip(map(places.__getitem__, lot), results_of(model, values, len(lot)), strict=True))
+    return [row_of(comparison, results[at]) for at, comparison in enumerate(comparisons)]

@@ -15,11 +15,11 @@ from fourslices.cli.common import (
     theme_option,
 )
 from fourslices.cli.output import print_json, progress, tell
-from fourslices.cli.study_options import StudyOptions, with_study_options
+from fourslices.cli.study_options import StudyOptions, TopicCommand, with_study_options
 from fourslices.errors import listed
 
 
-@click.command()
+@click.command(cls=TopicCommand)
 @click.argument("table", type=PATH)
 @click.option("--summary-only", is_flag=True, help="Write only the index.")
 @click.option("--jobs", metavar="N", type=click.IntRange(1), help="Cores to use. The default is all.")
@@ -49,8 +49,10 @@ def batch(
     from fourslices.sources.comparisons import read_comparisons
 
     options.refuse_counts(why="is for one comparison: a batch takes its counts from the table.")
+    if "draws" not in options.given:
+        options.refuse("seed", why="is for a simulation: add --draws N.")
     if summary_only:
-        options.refuse("draws", "seed", why="is for the workbooks, which --summary-only leaves out.")
+        options.refuse("draws", why="is for the workbooks, which --summary-only leaves out.")
     read = read_comparisons(table, options.settings(), data_options.for_batch(options.given))
     tell(read.note)
     folder = output or OUTPUT / ("batch" if str(table) == "-" else Path(table.name.removesuffix(".gz")).stem)

@@ -7,11 +7,12 @@ import numpy as np
 
 from fourslices.errors import InputError, listed
 from fourslices.sources.cells import Integers, fold, is_missing, is_total, plain, same
-from fourslices.sources.groups import MAX_GROUPS, choose
+from fourslices.sources.groups import choose
 from fourslices.sources.outcomes import split
 from fourslices.sources.reading import Reading, Tally
 from fourslices.sources.table import Table
 from fourslices.study import spelling
+from fourslices.study.extras import MAX_GROUPS
 
 _OPPOSITE = re.compile(
     r"(no|not|non|did.?n.?t|without)[_-].+|un\w+ed|fail(ed|ures?)?|pass(ed)?|died|dead|survived|alive|lived|worse"

@@ -9,7 +9,7 @@ import numpy as np
 
 from fourslices.errors import InputError, bad, option
 from fourslices.files import Where
-from fourslices.sources.cells import Integers, as_text, plain
+from fourslices.sources.cells import as_text, plain
 from fourslices.sources.columns import COMPARISON, COUNTS, PER_GROUP, has_counts, known_headers, locate
 from fourslices.sources.cross_table import tally_cross_table
 from fourslices.sources.per_group import tally_per_group
@@ -86,8 +86,9 @@ def read_data(
     table = table_of(data, known_headers(_NAMES, mapped.values(), filters), how)
     tally = _tally(table, how)
     source = _read_back(table, tally, how)
+    options = _as_options(tally) | {"source": source}
     try:
-        return with_options(study, count_options(tally.groups, tally.successes, tally.trials) | {"source": source})
+        return with_options(study, options)
     except InputError as error:
         raise InputError(f"{error} {source}") from None
 
@@ -174,17 +175,20 @@ def _one_comparison(table: Table, found: Mapping[str, int], how: Reading) -> Tal
         np.hstack([control.successes, treatment.successes]),
         np.hstack([control.trials, treatment.trials]),
         control.remark and treatment.remark,
+        control.looks,
     )
 
 
-def count_options(groups: list[str], successes: Integers, trials: Integers) -> dict[str, Any]:
-    """A tally's figures as study options."""
-    labels = [printable(name)[:60] for name in groups]
+def _as_options(tally: Tally) -> dict[str, Any]:
+    labels = [printable(name)[:60] for name in tally.groups]
     *earlier, last = (
         [f"{part}/{whole}" for part, whole in zip(*look, strict=True)]
-        for look in zip(successes.tolist(), trials.tolist(), strict=True)
+        for look in zip(tally.successes.tolist(), tally.trials.tolist(), strict=True)
     )
-    options: dict[str, Any] = {"look": [",".join(reversed(look)) for look in earlier]} if earlier else {}
+    options: dict[str, Any] = {}
+    if earlier:
+        options["look"] = [",".join(reversed(look)) for look in earlier]
+        options["look_labels"] = [printable(name)[:60] for name in tally.looks]
     if len(labels) == 1:
         return (
             options

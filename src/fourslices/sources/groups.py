@@ -11,8 +11,8 @@ import numpy as np
 from fourslices.errors import InputError, listed, option
 from fourslices.sources.cells import Integers, fold, is_missing, is_total, plain, same
 from fourslices.sources.table import Table
+from fourslices.study.extras import MAX_GROUPS
 
-MAX_GROUPS = 10
 _ROLES = {
     "control": ("control", "controls", "ctrl", "placebo"),
     "treatment": ("treatment", "treated", "experimental", "intervention"),

@@ -10,16 +10,19 @@ import numpy as np
 from fourslices.errors import InputError, listed
 from fourslices.sources.cells import Integers, is_missing
 from fourslices.sources.table import Table
+from fourslices.study.extras import MAX_LOOKS
 
-MAX_LOOKS = 200
 _DATES = ("%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y", "%Y/%m/%d", "%d/%b/%Y", "%d/%b/%y", "%b/%d/%Y", "%b/%Y")
 
 
-def look_of_rows(table: Table, at: int | None, counted: Integers) -> Integers:
-    """Each row's look, from 0. `counted` is each row's group, and is negative for a row that is left out."""
+def look_of_rows(table: Table, at: int | None, counted: Integers) -> tuple[Integers, list[str]]:
+    """Each row's look, from 0, and the looks' names.
+
+    `counted` is each row's group, and is negative for a row that is left out.
+    """
     looks = np.zeros(len(counted), np.uint8)
     if at is None:
-        return looks
+        return looks, []
     column = table.stored(at).only(counted >= 0)
     if any(map(is_missing, column.values)):
         line = table.rows[counted >= 0][column.where(is_missing).argmax()]
@@ -38,8 +41,9 @@ def look_of_rows(table: Table, at: int | None, counted: Integers) -> Integers:
             f"the order of {listed(column.values, 4)} in the column {table.header[at]!r} of {table.name} is not clear. "
             "Write dates as 2026-12-31, or sort the rows by time."
         )
-    looks[counted >= 0] = np.argsort(orders.pop() if len(orders) == 1 else as_listed)[column.codes]
-    return looks
+    order = orders.pop() if len(orders) == 1 else as_listed
+    looks[counted >= 0] = np.argsort(order)[column.codes]
+    return looks, [column.values[place].removesuffix(" 00:00:00") for place in order]
 
 
 def _orders(values: list[str]) -> Iterator[tuple[int, ...]]:

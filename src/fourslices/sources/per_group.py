@@ -32,8 +32,8 @@ def tally_per_group(table: Table, found: Mapping[str, int], how: Reading) -> Tal
         if not could_be_total:
             raise InputError(f"{table.first(group, ''.__eq__)} is empty: name every row's group.")
     table.left_out["of totals or other groups"] = int((~counted).sum())
-    looks = look_of_rows(table, found.get("look"), np.where(counted, places, -1))[counted]
-    places, lines = places[counted], table.rows[counted]
+    looks, look_names = look_of_rows(table, found.get("look"), np.where(counted, places, -1))
+    looks, places, lines = looks[counted], places[counted], table.rows[counted]
 
     rows_of = [np.flatnonzero(places == place) for place in range(len(names))]
     rows_of = [rows[np.argsort(looks[rows], kind="stable")] for rows in rows_of]
@@ -58,7 +58,7 @@ def tally_per_group(table: Table, found: Mapping[str, int], how: Reading) -> Tal
     shape += ", with " + " and ".join(f"{key} in {table.header[found[key]]!r}" for key in COUNTS[1:] if key in found)
     success = f"counted in {table.header[found['successes']]!r}"
     totals = running(looks, places, size, successes), running(looks, places, size, trials)
-    return Tally(shape, success, names, *totals, remark)
+    return Tally(shape, success, names, *totals, remark, look_names)
 
 
 def _counts(table: Table, found: Mapping[str, int], rows: Mask) -> tuple[Integers, Integers]:

@@ -9,7 +9,7 @@ from fourslices.errors import InputError, bad, listed
 from fourslices.sources.cells import TAIL_ROWS, is_total
 from fourslices.sources.table import open_table
 from fourslices.study import spelling
-from fourslices.study.spec import MAX_POINTS, Grid
+from fourslices.study.grid import MAX_POINTS, Grid, Models
 
 
 def read_prior_table(path: Path) -> dict[str, Any]:
@@ -55,11 +55,11 @@ def _too_large(path: Path) -> InputError:
     return InputError(f"{path} has over {MAX_POINTS} values on a side, which is the limit. Use a coarser grid.")
 
 
-def _grid(path: Path, role: str, values: list[float]) -> Grid:
+def _grid(path: Path, role: str, values: list[float]) -> Models:
     ordered = np.sort(values)
     steps = np.diff(ordered)
-    if len(values) < 2 or ordered[0] < 0 or ordered[-1] > 1 or steps.min() <= 0 or np.ptp(steps) > 1e-6 * steps.max():
-        raise InputError(
-            f"{path} has the {role} values {listed(values)}: give two or more, evenly spaced, from 0 to 1, each once."
-        )
+    if ordered[0] < 0 or ordered[-1] > 1 or steps.min() <= 0:
+        raise InputError(f"{path} has the {role} values {listed(values)}: give values from 0 to 1, each once.")
+    if np.ptp(steps) > 1e-6 * steps.max():
+        return tuple(ordered.tolist())
     return Grid(float(ordered[0]), float(ordered[-1]), float(f"{steps.mean():.14g}"))

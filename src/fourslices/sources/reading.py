@@ -1,6 +1,6 @@
 """What the user has said about how to read a table, and what comes of reading it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from fourslices.errors import InputError, bad
@@ -47,3 +47,4 @@ class Tally:
     """Running totals, with a row for each look and a column for each group."""
     trials: Integers
     remark: str = ""
+    looks: Sequence[str] = ()

@@ -64,7 +64,7 @@ def tally_subjects(table: Table, found: Mapping[str, int], how: Reading) -> Tall
         "in other groups": int((places >= len(grouping.names)).sum()),
         "with no outcome": int((is_compared & ~counted).sum()),
     }
-    looks = look_of_rows(table, found.get("look"), np.where(counted, places, -1))
+    looks, look_names = look_of_rows(table, found.get("look"), np.where(counted, places, -1))
     size = int(looks.max()) + 1, len(grouping.names)
     if "id" in found:
         shape = f"a subject for each {table.header[found['id']]!r}"
@@ -75,7 +75,8 @@ def tally_subjects(table: Table, found: Mapping[str, int], how: Reading) -> Tall
     weights = None if count is None else table.counts(count, rows=counted)[0]
     successes = running(looks[won], places[won], size, None if weights is None else weights[won[counted]])
     success = f"{listed(wins) or 'absent'} in {table.header[outcome]!r}, and a failure {listed(losses) or 'absent'}"
-    return Tally(shape, success, grouping.names, successes, running(looks[counted], places[counted], size, weights))
+    trials = running(looks[counted], places[counted], size, weights)
+    return Tally(shape, success, grouping.names, successes, trials, looks=look_names)
 
 
 def _few_valued(table: Table, found: Mapping[str, int]) -> list[int]:
