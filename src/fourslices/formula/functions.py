@@ -154,13 +154,24 @@ def turn_among_equals(keys: Block, numbers: Block) -> Expr:
     return Expr(form, meaning, keys, keys, numbers, numbers, spans=(WHOLE, CELL, WHOLE, CELL))
 
 
-def rows_at(column: Block, numbers: Block) -> Expr:
+def rows_at(column: Block, numbers: Expr) -> Expr:
     """The rows of a column that `numbers` names, counted from 1."""
 
     def meaning(cells: Array, at: Array) -> Array:
         return cells[..., at.ravel().astype(int) - 1, :]
 
     return Expr("INDEX({},{},1)", meaning, column, numbers, shape=numbers.shape, spans=(WHOLE, CELL))
+
+
+def across(column: Block, numbers: Block) -> Expr:
+    """A column laid along a row. `numbers` is a row that counts from 1."""
+    return Expr("INDEX({},{},1)", lambda cells, _: cells.mT, column, numbers, shape=numbers.shape, spans=(WHOLE, CELL))
+
+
+def matrix_product(left: Block, right: Block) -> Expr:
+    """Each cell multiplies one row by one column, so it needs no array entry."""
+    shape, spans = (left.shape[0], right.shape[1]), ((False, True), (True, False))
+    return Expr("SUMPRODUCT(MMULT({},{}))", np.matmul, left, right, shape=shape, spans=spans)
 
 
 def flag(test: Expr) -> Expr:
