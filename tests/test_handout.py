@@ -47,6 +47,10 @@ def power_in(text):
     return int(found[1].translate(_LOWERED)) if found else 0
 
 
+def number(text):
+    return Decimal(text.replace("×10", "E").translate(_LOWERED))
+
+
 def printed_tables(page):
     """Each table of figures as a reader takes it: with the factor above it applied, and None for an empty cell."""
     tables = []
@@ -60,7 +64,7 @@ def printed_tables(page):
             row.xpath("th[1]/following-sibling::td" if len(table.xpath("tr")) > 2 else "td")
             for row in table.xpath("tr")
         ]
-        body = [[cell.text and Decimal(cell.text).scaleb(power) for cell in row] for row in rows if row]
+        body = [[cell.text and number(cell.text).scaleb(power) for cell in row] for row in rows if row]
         tables.append(np.array(body))
     return tables
 
@@ -175,6 +179,7 @@ def test_one_proportion_has_a_row_for_each_model(tmp_path):
         {"counts": "10/15"},
         {"counts": "60/100", "prior": "3,7"},
         {"counts": "2216/29011"},
+        {"counts": "10/100", "prior": "80,20", "grid": "0:1:0.1"},
         {"counts": "0/20", "grid": "0:1:0.01", "prior_equal": 0.5},
         {"counts": "3/9", "grid": "0.1,0.3,0.7", "prior_weights": "1,2,1"},
     ],
@@ -194,10 +199,11 @@ def test_one_proportions_blanks_can_be_filled_from_the_page(options):
             p = Decimal(label)
             likelihood = (p**group.successes if group.successes else 1) * (1 - p) ** group.failures
             likelihood *= Decimal(constant[1] if constant else 0).exp()
-            prior = prior or 1 / Decimal(re.search(r"the (\d+) models are equally", page)[1])
+            if prior is None:
+                prior = 1 / Decimal(re.search(r"the (\d+) models are equally", page)[1])
             filled.append(float(prior * likelihood / (table[-1, 2] * factor)))
     true = [solution.values["slice_posterior"][place] for place in printed.blanks]
-    assert len(true) >= 2 and np.allclose(filled, true, 1e-3, 1e-9)
+    assert len(true) >= 2 and np.allclose(filled, true, 2e-3, 1e-9)
 
 
 def test_any_counts_give_a_page_with_every_part(tmp_path):
@@ -245,6 +251,7 @@ PRIORS = {
     "beta": lambda: study("15/20", "10/20", treatment_prior="3,2", control_prior="0.5,4"),
     "beta-on-a-window": lambda: study("380/550", "170/520", treatment_prior="30,20"),
     "testing-beta": lambda: study("9/12", "5/12", prior_equal=0.3, treatment_prior="3,2", grid="0.1:0.9:0.1"),
+    "conflict": lambda: study("10/100", "20/100", prior="80,20", grid="0:1:0.1"),
     "by-hand": lambda: fs.load_study("by-hand"),
 }
 

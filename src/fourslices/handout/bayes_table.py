@@ -3,10 +3,10 @@
 from collections.abc import Collection
 
 from fourslices.bayes.slices import LABELS, SLICES
-from fourslices.handout.numbers import Scale, column_scales
 from fourslices.handout.printed import Place, Printed, is_even, with_powers
 from fourslices.model.solve import Solution
 from fourslices.pages.document import Cell, Matrix, Section, Span, Text
+from fourslices.priors.beta import BetaPrior
 from fourslices.report import excerpt, views
 
 _MOST_ROWS = 25
@@ -49,13 +49,13 @@ class BayesTable(Printed):
         steps = (Text((Span(f"{LABELS[name]}. ", "bold"), *with_powers(self._sentence(name)))) for name in SLICES)
         return Section("The four slices", (*steps, Text(working, "worked"), Matrix(rows, caption=self._factors())))
 
-    def _scales(self) -> dict[str, Scale]:
-        return column_scales(self.shown)
-
     def _sentence(self, name: str) -> str:
         if name == "prior" and is_even(prior := self.whole["prior"]):
             return f"What is believed before the data: the {prior.size:,} models are equally probable."
-        return views.how_made(name, self.solution.model) + (self._constant() if name == "likelihood" else "")
+        study, model = self.solution.study, self.solution.model
+        if name == "prior" and model.design.prior is BetaPrior and not study.treatment.earlier:
+            return "What is believed before the data: the beta curve's height at each value, scaled to add up to 1."
+        return views.how_made(name, model) + (self._constant() if name == "likelihood" else "")
 
     def _factors(self) -> str:
         scale = self.scales["likelihood"]

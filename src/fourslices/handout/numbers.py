@@ -11,6 +11,7 @@ from fourslices.formula.expression import Array
 from fourslices.formula.functions import fixed
 
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_TINY = 1e-290
 
 
 @dataclass(frozen=True)
@@ -36,13 +37,13 @@ class Scale:
         """What 1 in the last digit stands for."""
         return 10.0 ** (self.power - self.decimals)
 
+    @property
+    def factor(self) -> str:
+        return _ten_to(self.power)
+
     def no_finer_than(self, error: float) -> "Scale":
         """Without any digit that the error could change by 5 or more."""
         return Scale(self.power, max(0, min(self.decimals, self.power - _magnitude(2 * error))))
-
-    @property
-    def factor(self) -> str:
-        return "10" + str(self.power).translate(_RAISED)
 
     def figure(self, value: float) -> str:
         return fixed(value / 10.0**self.power, self.decimals)
@@ -52,72 +53,73 @@ class Scale:
 
     def term(self, value: float) -> str:
         """As part of a longer formula."""
-        return f"({self.in_full(value)})" if self.power else self.figure(value)
+        text = self.in_full(value)
+        return f"({text})" if "×" in text else text
 
     def rounded(self, values: Array) -> Array:
         return np.asarray(np.floor(values / self.unit + 0.5 + 1e-9) * self.unit)
 
 
-def typeset(figure: str) -> str:
-    """A result as the workbook shows it, but with a power of ten in place of E notation."""
-    digits, _, power = figure.partition("E")
-    return f"{digits} × {Scale(int(power), 0).factor}" if re.fullmatch(r"-?[\d.]+E[-+]\d+", figure) else figure
+class Scientific(Scale):
+    """Each figure has its own power of ten."""
+
+    def figure(self, value: float) -> str:
+        return typeset(f"{value:.{self.decimals}E}").replace(" ", "") if value > _TINY else "0"
+
+    def rounded(self, values: Array) -> Array:
+        return np.asarray(np.strings.mod(f"%.{self.decimals}E", values), float)
 
 
-def _magnitude(value: float) -> int:
-    return math.floor(math.log10(max(value, 1e-290)) + 1e-9)
+@dataclass(frozen=True)
+class Scales:
+    slices: dict[str, Scale]
+    groups: tuple[Scale, ...] = ()
+    """For each of two groups' own likelihoods."""
 
 
-def scales_of(slices: Mapping[str, Array], first: Array, second: Array) -> dict[str, Scale]:
-    """Chapter 8 prints its slices to 8, 7, 9 and 3 decimals. `first` and `second` are the groups' likelihoods.
+def scales_of(shown: Mapping[str, Array], groups: Sequence[Array], total: float) -> Scales:
+    """Chapter 8 prints its slices to 8, 7, 9 and 3 decimals. `groups` are two groups' own likelihoods, or none.
 
-    No slice is given a digit that the rounded figures before it could not supply.
+    No slice is given a digit that the rounded figures before it could not supply. Where prior and data conflict, the
+    cells that matter are tiny in both, and no one factor could show them.
     """
-    prior = Scale.of(slices["prior"], (8,), 4, 6)
-    error = (first.max() * group_scale(second).unit + second.max() * group_scale(first).unit) / 2
-    likelihood = Scale.of(slices["likelihood"], (7, 8), 3, 6).no_finer_than(error)
-    error = (slices["prior"] * likelihood.unit + slices["likelihood"] * prior.unit).max() / 2
-    return {
-        "prior": prior,
-        "likelihood": likelihood,
-        "product": Scale.of(slices["product"], (9,), 3, 4).no_finer_than(error),
-        "posterior": Scale.of(slices["posterior"], (3, 6), 2, 3),
-    }
+    own = tuple(Scale.of(each, (8,), 5, 7) for each in groups)
+    prior = Scale.of(shown["prior"], (8,), 4, 6)
+    product = Scale.of(shown["product"], (9,), 3, 4)
+    if groups:
+        error = (groups[0].max() * own[1].unit + groups[1].max() * own[0].unit) / 2
+        likelihood = Scale.of(shown["likelihood"], (7, 8), 3, 6)
+        likelihood = likelihood.no_finer_than(max(error, shown["likelihood"].max() / 1e5))
+    else:
+        # One table holds all four slices, so the products share the likelihoods' factor. It has room for more digits.
+        likelihood = Scale.of(shown["likelihood"], range(7, 11), 4, 6)
+        needed = likelihood.power - _magnitude(shown["product"].max()) + 3
+        product = Scale(likelihood.power, needed if likelihood.power else max(needed, 9))
+    posterior = Scale.of(shown["posterior"], (3, 6), 2, 3)
 
-
-def column_scales(slices: Mapping[str, Array]) -> dict[str, Scale]:
-    """For one proportion. Its one table has room for more decimals, and the products share the likelihoods' factor."""
-    prior = _to_digits(slices["prior"], 0, 8)
-    likelihood = Scale.of(slices["likelihood"], range(7, 11), 4, 6)
-    error = (slices["prior"] * likelihood.unit + slices["likelihood"] * prior.unit).max() / 2
-    return {
-        "prior": prior,
-        "likelihood": likelihood,
-        "product": _to_digits(slices["product"], likelihood.power, 0 if likelihood.power else 9).no_finer_than(error),
-        "posterior": _to_digits(slices["posterior"], 0, 3, digits=2),
-    }
-
-
-def _to_digits(values: Array, power: int, decimals: int, digits: int = 4) -> Scale:
-    return Scale(power, max(decimals, min(power - _magnitude(values.max()) + digits - 1, 20)))
-
-
-def group_scale(likelihood: Array) -> Scale:
-    return Scale.of(likelihood, (8,), 5, 7)
+    redone = prior.rounded(shown["prior"]) * likelihood.rounded(shown["likelihood"])
+    if abs(redone - shown["product"]).max() > 0.005 * total or (not groups and (prior.power or product.decimals > 14)):
+        prior = likelihood = Scientific(0, 3)
+        own = (Scientific(0, 3),) * len(groups)
+        product = Scale(_magnitude(shown["product"].max()), 2) if groups else Scientific(0, 2)
+    else:
+        error = (shown["prior"] * likelihood.unit + shown["likelihood"] * prior.unit).max() / 2
+        product = product.no_finer_than(min(error, 0.005 * total))
+    return Scales({"prior": prior, "likelihood": likelihood, "product": product, "posterior": posterior}, own)
 
 
 def follows(
-    slices: Mapping[str, Array], scales: Mapping[str, Scale], redone: Mapping[str, Array], total: Array
+    shown: Mapping[str, Array], scales: Mapping[str, Scale], redone: Mapping[str, Array], total: float
 ) -> Array:
     """Where a reader who works from the printed figures gets every printed figure, to its last digit.
 
     `redone` is what such a reader gets for the prior and the likelihood, and `total` is the products' total.
     """
-    page = {name: scales[name].rounded(values) for name, values in slices.items()}
+    page = {name: scales[name].rounded(values) for name, values in shown.items()}
     steps = {
         **redone,
         "product": page["prior"] * page["likelihood"],
-        "posterior": page["product"] / scales["product"].rounded(total),
+        "posterior": page["product"] / scales["product"].rounded(np.array([total])),
     }
     return np.asarray(np.logical_and.reduce([scales[name].rounded(each) == page[name] for name, each in steps.items()]))
 
@@ -128,3 +130,18 @@ def best_cells(posterior: Array, preferred: Array, count: int) -> list[tuple[int
     worthwhile = posterior >= 0.02 * posterior.max()
     order.sort(key=lambda at: not (preferred.flat[at] and worthwhile.flat[at]))
     return [divmod(at, posterior.shape[1]) for at in order[:count]]
+
+
+def typeset(figure: str) -> str:
+    """A result as the workbook shows it, but with a power of ten in place of E notation."""
+    if not (found := re.fullmatch(r"(-?[\d.]+)E([-+]\d+)", figure)):
+        return figure
+    return f"{found[1]} × {_ten_to(int(found[2]))}" if int(found[2]) else found[1]
+
+
+def _ten_to(power: int) -> str:
+    return "10" + str(power).translate(_RAISED)
+
+
+def _magnitude(value: float) -> int:
+    return math.floor(math.log10(max(value, _TINY)) + 1e-9)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from fourslices.bayes.slices import LABELS, SLICES
 from fourslices.formula.expression import Array
-from fourslices.handout.numbers import Scale, best_cells, follows
+from fourslices.handout.numbers import best_cells, follows, scales_of
 from fourslices.model.solve import Solution
 from fourslices.pages.document import Cell, Matrix, Section, Span, Text
 from fourslices.report.excerpt import Window
@@ -55,9 +55,13 @@ class Printed(ABC):
         self.sides = [self._side(at, places) for at, places in enumerate(window.places[: len(solution.model.samples)])]
         self.whole = {each.name: solution.values[each.cells] for each in solution.model.slices}
         self.shown = {name: whole[window.rows, window.columns] for name, whole in self.whole.items()}
-        self.scales = self._scales()
-        self.total = self.scales["product"].in_full(self.whole["product"].sum())
-        exact = follows(self.shown, self.scales, self._redone(), self.whole["product"].sum(keepdims=True))
+        total = float(self.whole["product"].sum())
+        scales = scales_of(
+            self.shown, [side.likelihood for side in self.sides] if solution.study.control else [], total
+        )
+        self.scales, self.group_scales = scales.slices, scales.groups
+        self.total = self.scales["product"].in_full(total)
+        exact = follows(self.shown, self.scales, self._redone(), total)
         self.is_exact = bool(exact.all())
         # Where a constant is taken out, a group's largest likelihood is 1, and multiplying by it shows nothing.
         instructive = exact & (self.sides[0].likelihood != 1)[:, None]
@@ -76,9 +80,6 @@ class Printed(ABC):
     @abstractmethod
     def to_fill(self) -> tuple[Section, ...]:
         """The slices of a question sheet. Every blank can be filled from what they print."""
-
-    @abstractmethod
-    def _scales(self) -> dict[str, Scale]: ...
 
     def _redone(self) -> dict[str, Array]:
         """The slices that a reader gets from printed figures outside them."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from fourslices.bayes.slices import SLICES
 from fourslices.formula.expression import Array
-from fourslices.handout.numbers import Scale, group_scale, scales_of
+from fourslices.handout.numbers import Scale, Scientific
 from fourslices.handout.printed import Pieces, Place, Printed, Side, is_even, with_powers
 from fourslices.model.solve import Solution
 from fourslices.pages.document import Cell, Matrix, Part, Role, Section, Text
@@ -46,8 +46,8 @@ class Slices(Printed):
         if not blank or (name == "prior" and self.is_weighted):
             rows = self._with_sums(name, rows)
         if name == "likelihood":
-            if caption or any(group_scale(side.likelihood).power for side in self.sides):
-                parts += map(_own_table, self.sides)
+            if caption or any(scale.power or isinstance(scale, Scientific) for scale in self.group_scales):
+                parts += map(_own_table, self.sides, self.group_scales)
             else:
                 rows, caption = self._with_likelihoods(rows), "The groups' own likelihoods are in italics."
         row, column = self.labels(self.worked)
@@ -60,13 +60,9 @@ class Slices(Printed):
             parts.append(Text(f"The products add up to {self.total}."))
         return Section(views.SLICE_TITLES[name], tuple(parts))
 
-    def _scales(self) -> dict[str, Scale]:
-        return scales_of(self.shown, *(side.likelihood for side in self.sides))
-
     def _redone(self) -> dict[str, Array]:
-        redone = {
-            "likelihood": np.outer(*(group_scale(side.likelihood).rounded(side.likelihood) for side in self.sides))
-        }
+        own = (scale.rounded(side.likelihood) for side, scale in zip(self.sides, self.group_scales, strict=True))
+        redone = {"likelihood": np.outer(*own)}
         if self.is_weighted:
             redone["prior"] = np.outer(*map(self.scales["prior"].rounded, self._sums("prior")))
         return redone
@@ -98,8 +94,9 @@ class Slices(Printed):
             return (self._product_working() if name == "product" else self._posterior_working(),)
         pieces: Pieces = ()
         terms = []
-        for opening, side, place in zip(("the row has ", " and the column "), self.sides, self.worked, strict=True):
-            scale, value = group_scale(side.likelihood), side.likelihood[side.places.index(place)]
+        openings = "the row has ", " and the column "
+        for opening, side, scale, place in zip(openings, self.sides, self.group_scales, self.worked, strict=True):
+            value = side.likelihood[side.places.index(place)]
             pieces += (opening, *side.formula(place), f" = {scale.in_full(value)}")
             terms.append(scale.term(value))
         return (*pieces, f", so {' × '.join(terms)} = {self._result(name)}")
@@ -137,18 +134,17 @@ class Slices(Printed):
 
     def _with_likelihoods(self, rows: list[list[Cell]]) -> list[list[Cell]]:
         """The chapter's layout, with each group's likelihoods outside its axis."""
-        left, top = ([Cell(), *(Cell(text, ("outside",)) for text in _own(side)), Cell()] for side in self.sides)
+        left, top = (
+            [Cell(), *(Cell(scale.figure(each), ("outside",)) for each in side.likelihood), Cell()]
+            for side, scale in zip(self.sides, self.group_scales, strict=True)
+        )
         return [[Cell(), *top[: len(rows[0])]], *([outside, *row] for outside, row in zip(left, rows, strict=False))]
 
 
-def _own(side: Side) -> list[str]:
-    return list(map(group_scale(side.likelihood).figure, side.likelihood))
-
-
-def _own_table(side: Side) -> Matrix:
-    rows = tuple(Cell(label, ("axis",)) for label in side.labels), tuple(map(Cell, _own(side)))
-    caption = f"The likelihoods for {side.group.label}. {_multiply(group_scale(side.likelihood))}"
-    return Matrix(rows, caption=caption.strip())
+def _own_table(side: Side, scale: Scale) -> Matrix:
+    axis = tuple(Cell(label, ("axis",)) for label in side.labels)
+    figures = tuple(Cell(scale.figure(each)) for each in side.likelihood)
+    return Matrix((axis, figures), caption=f"The likelihoods for {side.group.label}. {_multiply(scale)}".strip())
 
 
 def _multiply(scale: Scale) -> str:

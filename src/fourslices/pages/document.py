@@ -108,7 +108,9 @@ class Document:
 
 def breadth(text: str) -> float:
     """About how many digits wide a figure or a word is."""
-    return 1.3 * len(text) if text[:1].isalpha() else len(text) - text.count(".") / 2
+    if text[:1].isalpha():
+        return 1.3 * len(text)
+    return len(text) - text.count(".") / 2 - len(text.partition("×10")[2]) / 3
 
 
 def shown(parts: tuple[Part, ...]) -> list[Part]:
