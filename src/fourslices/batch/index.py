@@ -69,7 +69,7 @@ def index_book(rows: Sequence[Row]) -> Book:
         Column("Study", 24, style="link" if any("file" in row for row in rows) else "wrapped"),
         Column("Answer", 80),
         *figures.values(),
-        Column("Figures from", 11),
+        Column("Figures from", 14),
         Column("Line", 7, "number"),
     ]
     cells = (
@@ -112,7 +112,7 @@ def _forest(rows: list[Row], subject: _Subject) -> Sheet:
     """The chart lies beside the names, with a study to each row of the sheet."""
     plotted, top = rows[:_PLOTTED], FIRST_ROW + 1
     sides = ["left" if row["lower_is_better"] else "right" for row in plotted]
-    sheet = Sheet("Forest plot", [34, 80, 12], hidden=[7, 8, 9])
+    sheet = Sheet("Forest plot", [34, 80, 12], hidden=[7, 8, 9] if len(set(sides)) > 1 else [6, 7, 8, 9])
     note = f"Each dot is the {subject.mean}, and each line its interval."
     if len(rows) > _PLOTTED:
         note += f" These are the first {_PLOTTED} of {len(rows):,}."

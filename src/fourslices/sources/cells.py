@@ -23,6 +23,8 @@ _ERROR = re.compile(r"#[A-Z/0]+[!?]")
 
 def plain(text: str) -> str:
     """A header or a value, without the differences that people do not mean."""
+    if text.isascii() and text.isalnum():
+        return text.lower()
     return re.sub(r"[\s_]+", "_", unicodedata.normalize("NFKC", text).strip().casefold())
 
 
@@ -35,7 +37,7 @@ def same(first: str, second: str) -> bool:
 
 
 def is_missing(value: str) -> bool:
-    return plain(value) in MISSING or bool(_ERROR.fullmatch(value))
+    return not value[:1].isdigit() and (plain(value) in MISSING or bool(_ERROR.fullmatch(value)))
 
 
 def is_total(value: str) -> bool:
@@ -78,7 +80,7 @@ class Column:
         return Column([value for value, is_used in zip(self.values, used, strict=True) if is_used], places[codes])
 
     def where(self, test: Callable[[str], object]) -> Mask:
-        return np.array([bool(test(value)) for value in self.values], bool)[self.codes]
+        return np.array([bool(test(value)) for value in self.values], bool).take(self.codes)
 
     def __iter__(self) -> Iterator[str]:
         return map(self.values.__getitem__, self.codes.tolist())

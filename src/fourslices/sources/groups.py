@@ -70,7 +70,8 @@ def group_rows(table: Table, at: int | None, labels: Mapping[str, str], *, are_s
     # The order of subjects means nothing.
     chosen = choose(table.name, sorted(names, key=plain) if are_subjects else names, labels)
     order = {key: place for place, key in enumerate(dict.fromkeys(map(fold, [*chosen, *names])))}
-    places = np.array([order.get(fold(value), -1) for value in column.values], np.int32)[column.codes]
+    places = np.array([order.get(fold(value), -1) for value in column.values], np.min_scalar_type(-1 - len(order)))
+    places = places.take(column.codes)
     if len(chosen) > 2 and are_subjects:
         _refuse_slips(table, at, chosen, np.bincount(places[places >= 0]))
     return Grouping(chosen, places)

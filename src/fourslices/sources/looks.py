@@ -64,5 +64,6 @@ def _orders(values: list[str]) -> Iterator[tuple[int, ...]]:
 
 def running(looks: Integers, groups: Integers, shape: tuple[int, int], weights: Integers | None = None) -> Integers:
     """Running totals, with a row for each look and a column for each group."""
-    totals = np.bincount(looks.astype(np.int32) * shape[1] + groups, weights, shape[0] * shape[1])
+    cells = looks.astype(np.int16) * shape[1] + groups
+    totals = np.bincount(cells, weights, shape[0] * shape[1])
     return totals.astype(np.int64).reshape(shape).cumsum(axis=0)
