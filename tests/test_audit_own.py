@@ -52,7 +52,7 @@ def test_every_single_cell_change_is_found_at_its_cell(request, name, changes):
     for line in chance.sample(lines, changes):
         sheet, row, column = chance.choice(list(book.filled(line.area)))
         value, formula = book.cell(sheet, row, column)
-        other = "other" if line.is_text else 1.5 * value + 0.01
+        other = "other" if line.is_text else 1.5 * (value or 0) + 0.01
         kind, book.sheets[sheet][row][column] = chance.choice(
             [
                 ("typed-over", Cell(other)),
@@ -79,6 +79,21 @@ def test_harmless_edits_are_not_faults(small, tmp_path):
 
     audit = fs.audit(edited(small, tmp_path / "a.xlsx", edit))
     assert audit.passed and audit.inputs["treatment_successes"] == 12, audit
+
+
+@pytest.mark.parametrize(
+    ("formula", "found"),
+    [
+        ("=Product!D8/SUM(Product!$C$7:$F$9)", []),
+        ("=PRODUCT(Prior!D8,Likelihood!D8)*(1/product_total)", []),
+        ("=Product!D8/product_total*MIN(1,treatment_trials)", ["fragile"]),
+        ("=Product!D8/product_total*treatment_trials/control_trials", ["fragile"]),
+        ("=Product!D8/SUM(Product!$C$7:$F$8)", ["wrong"]),
+        ("=D8", ["wrong"]),
+    ],
+)
+def test_a_formula_written_another_way(small, tmp_path, formula, found):
+    assert [each[0] for each in faults(with_cell(small, tmp_path / "a.xlsx", "Posterior", "D8", formula))] == found
 
 
 @pytest.mark.parametrize("cells", [["Mine", "=SUM(Posterior!C7:D8)"], ["P(higher)", 0.97]])

@@ -24,6 +24,7 @@ DESIGNS = {
     "one": ({"counts": "5/20", "prior_equal": 0.5, "draws": 10}, "continuous_p_equal"),
     "list": (TWO | {"grid": "0.1,0.3,0.7", "prior_weights": "1,2,1"}, "difference_probabilities"),
     "updated": (TWO | {"prior_from": fs.load_study("by-hand"), "margin": 0.1}, "earlier_slice_posterior"),
+    "groups": ({"group": ["A=5/20", "B=9/20", "C=7/25"]}, "group_p_best"),
 }
 """Each design's options, and a block of its own in which to plant a fault."""
 

@@ -1,24 +1,23 @@
 """Hold each cell of a workbook of ours against its map: first what it holds, then the value stored with it."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from fourslices.auditing.findings import differs, patches
-from fourslices.auditing.own.compute import block_value, computed
+from fourslices.auditing.own.compute import block_value
 from fourslices.auditing.own.formulas import Formulas, keys_read
+from fourslices.auditing.own.rewritten import MOST_TRIED, Rewritten
 from fourslices.formula.expression import Array, Block
 from fourslices.report.summary import TABLES
 from fourslices.workbook.inputs import stored_in
 from fourslices.xlsx.map import Line
 from fourslices.xlsx.read import Cell, ErrorValue, Spreadsheet
-from fourslices.xlsx.sheet import Area
 
-_MOST_COMPUTED = 500
-_LARGEST_RANGE = 300_000
+EDITS = ("typed-over", "changed-formula", "empty-cell")
 _SAVED_AS_ZERO = 1e-10
 """Google Sheets stores a result below this as 0."""
 _FINEST = 1e-19
@@ -30,6 +29,7 @@ class Fault:
     kind: str
     line: Line
     mask: Array
+    is_right_now: bool = False
 
     @property
     def first(self) -> tuple[int, int]:
@@ -52,11 +52,12 @@ class Inspection:
     """The blocks whose stored values give no basis for those that read them."""
 
     def __post_init__(self) -> None:
+        self._rewritten = Rewritten(self.formulas, self.right)
         trials = [value.max() for key, value in self.right.items() if "trials" in key]
         # Programs' beta functions drift apart as the counts grow.
         self.tolerance = 1e-4 if any(count > 1e6 for count in trials) else 1e-7
 
-    def faults(self, line: Line) -> Iterator[Fault]:
+    def faults(self, line: Line) -> list[Fault]:
         """Lines must come in the order of working."""
         cells = list(self.book.cells(self.formulas.areas[line.key]))
         stored = self.stored[line.key] = stored_in(line, cells)
@@ -70,22 +71,32 @@ class Inspection:
                 kinds["changed-constant"] = differs(stored, self.right[line.key], 1e-9, 1e-15)
         if line.key in self.right and _has_gaps(cells, stored, self.right[line.key]):
             self._with_gaps.add(line.key)
-        return (Fault(kind, line, patch) for kind, mask in kinds.items() for patch in patches(mask))
+        faults = [
+            Fault(kind, line, patch, self._is_right_now(kind, line, patch))
+            for kind, mask in kinds.items()
+            for patch in patches(mask)
+        ]
+        self._rewritten.follow(line)
+        return faults
 
     def _formula_faults(self, line: Line, cells: list[Cell]) -> dict[str, Array]:
+        right = block_value(line, self.right, self.today.get(line.key))
+        if right is not None:
+            self.right[line.key] = right
         held = np.array([cell.value is not None for cell in cells]).reshape(line.shape)
         kinds = {}
         intact = np.ones(line.shape, bool)
         if self.book.formulas_read:
             typed = np.array([cell.formula is None for cell in cells]).reshape(line.shape)
             changed = self.formulas.changed(line, [cell.formula for cell in cells])
+            if right is not None and changed.sum() <= MOST_TRIED:
+                for row, column in np.argwhere(changed).tolist():
+                    changed[row, column] = not self._rewritten.is_same_arithmetic(line, row, column)
             kinds = {"typed-over": typed & held, "empty-cell": typed & ~held, "changed-formula": changed}
             intact = ~typed & ~changed
-        right = block_value(line, self.right, self.today.get(line.key))
         if right is None:
             self.uncomputed += len(cells)
             return kinds
-        self.right[line.key] = right
         if not line.is_text:
             self.unstored += int((intact & ~held & ~np.isnan(right)).sum())
         errors = np.array([isinstance(cell.value, ErrorValue) for cell in cells]).reshape(line.shape)
@@ -121,43 +132,23 @@ class Inspection:
         saved_as_zero = (stored == 0) & (abs(right) < _SAVED_AS_ZERO)
         return np.asarray(differs(stored, right, self.tolerance, absolute) & ~saved_as_zero)
 
-    def gives_right_values(self, fault: Fault) -> bool:
-        """Whether the faulty cells, with all else right, come to what belongs there."""
-        line, right = fault.line, self.right[fault.line.key]
-        actual = self.stored[line.key].copy()
-        if fault.kind == "typed-over" and not line.is_text and np.isnan(actual[fault.mask]).any():
+    def _is_right_now(self, kind: str, line: Line, mask: Array) -> bool:
+        """Whether edited cells, with all else right, come to what belongs there."""
+        if kind not in EDITS or line.key not in self.right:
             return False
-        if fault.kind == "empty-cell" and not line.is_text:
+        right, actual = self.right[line.key], self.stored[line.key].copy()
+        if kind == "changed-formula":
+            for row, column in np.argwhere(mask)[:MOST_TRIED].tolist():
+                value = self._rewritten.value(line, row, column)
+                if value is not None and isinstance(value, str) == line.is_text:
+                    actual[row, column] = value
+        if line.is_text:
+            return not self.unequal(line, actual, right)[mask].any()
+        if kind == "empty-cell":
             actual[~np.isnan(right)] = 0
-        if fault.kind == "changed-formula":
-            area = self.formulas.areas[line.key]
-            places = np.argwhere(fault.mask).tolist()
-            actual = right.copy()
-            for row, column in places[:: 1 + len(places) // _MOST_COMPUTED]:
-                value = self.cell_value(area.sheet, area.row + row, area.column + column)
-                fits = value is not None and isinstance(value, str) == line.is_text
-                actual[row, column] = value if fits else self.stored[line.key][row, column]
-        unequal = self.unequal(line, actual, right) if line.is_text else differs(actual, right, self.tolerance)
-        return not unequal[fault.mask].any()
-
-    def cell_value(self, sheet: str, row: int, column: int) -> Any:
-        """What a cell's own formula gives when all else is right, or None if that is not known."""
-        formula = self.book.cell(sheet, row, column).formula or ""
-        value = computed(formula, lambda token: self._right_in(self.formulas.resolve(token, sheet)), is_number=False)
-        return None if value is None else value.item()
-
-    def _right_in(self, read: object) -> Array:
-        if not isinstance(read, Area) or read.rows * read.columns > _LARGEST_RANGE:
-            raise LookupError(read)
-        for key, area in self.formulas.areas.items():
-            if key in self.right and area.overlaps(read):
-                down, along = read.row - area.row, read.column - area.column
-                if min(down, along) >= 0 and read.last_row <= area.last_row and read.last_column <= area.last_column:
-                    return self.right[key][None, None, down : down + read.rows, along : along + read.columns]
-        cells = list(self.book.cells(read))
-        if any(cell.formula and cell.value is None for row in cells for cell in row):
-            raise LookupError(read)
-        return np.array([[[[cell.value or 0.0 for cell in row] for row in cells]]], float)
+        elif np.isnan(actual[mask]).any():
+            return False
+        return not differs(actual, right, self.tolerance)[mask].any()
 
 
 def _has_gaps(cells: list[list[Cell]], stored: Array, right: Array) -> bool:

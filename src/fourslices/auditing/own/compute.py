@@ -59,6 +59,7 @@ _OF_RANGES: dict[str, Callable[..., Any]] = {
     "MIN": partial(_over_ranges, np.fmin.reduce),
     "COUNT": lambda *values: _over_ranges(np.sum, *map(np.isfinite, values)),
     "SUMPRODUCT": lambda *values: _over_ranges(np.sum, np.prod(np.broadcast_arrays(*values), axis=0)),
+    "PRODUCT": partial(_over_ranges, np.prod),
     "AVERAGE": lambda value: value.mean(_RANGE, keepdims=True),
     "STDEV": lambda value: value.std(_RANGE, ddof=1, keepdims=True),
     "INDEX": _index,

@@ -1,6 +1,8 @@
 """Put each fault into words, with its fix. Every value quoted is one that the file shows, or would if mended."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -9,10 +11,9 @@ from fourslices.auditing.own.cells import Fault, Inspection
 from fourslices.auditing.own.formulas import keys_read
 from fourslices.xlsx.map import Line
 from fourslices.xlsx.read import Cell
-from fourslices.xlsx.references import shifted
+from fourslices.xlsx.references import filled, shifted
 
 _MOST_PASTED = 20
-_EDITS = ("typed-over", "changed-formula", "empty-cell")
 _HEADLINES = {
     f"{method}_{key}": f"{whose} {name}"
     for method, whose in (("continuous", "The curves'"), ("grid", "The grid's"))
@@ -67,7 +68,9 @@ def _values_only(pasted: list[Fault], inspection: Inspection) -> Finding:
         fault = max(pasted, key=lambda each: each.mask.size)
     else:
         line = fault.line
-        fault = replace(fault, mask=inspection.unequal(line, inspection.stored[line.key], right[line.key]))
+        fault = replace(
+            fault, mask=inspection.unequal(line, inspection.stored[line.key], right[line.key]), is_right_now=False
+        )
     first = _describe(fault, inspection)
     message = f"{sum(each.mask.size for each in pasted):,} formulas have been replaced by their values. {first.message}"
     return replace(first, kind="pasted-values", message=message, edits=_edits(pasted, inspection))
@@ -77,10 +80,13 @@ def _edits(faults: list[Fault], inspection: Inspection) -> dict[Address, Content
     edits: dict[Address, Content] = {}
     for fault in faults:
         line, area = fault.line, inspection.formulas.areas[fault.line.key]
-        formula = f"={inspection.formulas.expected(line)}"
-        for row, column in np.argwhere(fault.mask).tolist():
-            content = shifted(formula, row, column) if line.is_formula else inspection.right[line.key].item(row, column)
-            edits[area.sheet, area.row + row, area.column + column] = content
+        places = ((area.sheet, area.row + row, area.column + column) for row, column in np.ndindex(line.shape))
+        contents: Iterable[Content]
+        if line.is_formula:
+            contents = filled(f"={inspection.formulas.expected(line)}", range(area.rows), range(area.columns))
+        else:
+            contents = inspection.right[line.key].ravel().tolist()
+        edits.update(compress(zip(places, contents, strict=True), fault.mask.flat))
     return edits
 
 
@@ -109,10 +115,12 @@ def _describe(fault: Fault, inspection: Inspection) -> Finding:
     where = f" in {plural(int(fault.mask.sum()), 'cell')}. The first" if fault.mask.sum() > 1 else ". It"
     message = f"{there}{where} should be {should}."
     severity: Severity = "wrong"
-    if right is not None and fault.kind in _EDITS and inspection.gives_right_values(fault):
+    if right is not None and fault.is_right_now:
         severity = "fragile"
         message += f" The value is right now, but {'may' if cell.formula else 'will'} not follow the inputs."
-    return Finding(severity, fault.kind, area, message, fix=fix or None, edits=_edits([fault], inspection))
+    # A repair fills the fix across the area, unless some of its cells are sound.
+    edits = {} if fix and fault.mask.sum() == area.rows * area.columns else _edits([fault], inspection)
+    return Finding(severity, fault.kind, area, message, fix=fix or None, edits=edits)
 
 
 def _consequence(fault: Fault, lines: list[Line], inspection: Inspection) -> str:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from itertools import islice
 
@@ -9,12 +10,13 @@ import numpy as np
 
 from fourslices.auditing.findings import Audit, Expected, Finding, manual_calculation, plural
 from fourslices.auditing.own.answer import true_results, wrong_answers
-from fourslices.auditing.own.cells import Inspection
+from fourslices.auditing.own.cells import EDITS, Inspection
 from fourslices.auditing.own.describe import findings_of
 from fourslices.auditing.own.formulas import Formulas, keys_read
 from fourslices.auditing.own.inputs import failed_check, unexpected
 from fourslices.auditing.own.labels import Labels
 from fourslices.auditing.own.places import added_results, found_by_labels, has_gaps, misnamed, name_finding, whole_areas
+from fourslices.auditing.own.rewritten import cell_value, stored_numbers
 from fourslices.errors import InputError
 from fourslices.formula.expression import Array
 from fourslices.model.cells import is_plain
@@ -61,7 +63,11 @@ class _Judge:
         if today:
             # An input that follows from the others, as the random numbers follow from their seed, is held to today's.
             made = (key for key, value in inputs.items() if value.size > 1 and key in today.values)
-            inputs |= {key: today.values[key] for key in made if today.model.blocks[key].kind == "fixed"}
+            inputs |= {
+                key: today.values[key]
+                for key in made
+                if (declared := today.model.blocks[key].declared) and declared.fixed
+            }
             result.findings += unexpected(today, self.areas, expected) if expected.options else []
 
         lines = self._in_working_order()
@@ -72,7 +78,7 @@ class _Judge:
         if invalid := failed_check(self.map, right, self.areas):
             result.findings.append(invalid)
             right.clear()
-            faults = [fault for fault in faults if fault.kind in ("typed-over", "empty-cell", "changed-formula")]
+            faults = [fault for fault in faults if fault.kind in EDITS]
         names = sorted((self.misnamed | self.formulas.undefined) & self.areas.keys())
         result.findings += [name_finding(book, key, self.areas[key]) for key in names]
         result.findings += manual_calculation(book) + findings_of(faults, lines, inspection)
@@ -98,10 +104,10 @@ class _Judge:
 
     def _compute_inputs(self, lines: list[Line]) -> None:
         """An input may be a formula, and a save by openpyxl drops its value."""
-        plain = Inspection(self.book, self.formulas, {}, {}, set())
         for sheet, row, column in (at for line in lines for at in self.book.filled(self.areas[line.key])):
             if (cell := self.book.cell(sheet, row, column)).value is None:
-                self.book.sheets[sheet][row][column] = Cell(plain.cell_value(sheet, row, column), cell.formula)
+                value = cell_value(self.formulas, (sheet, row, column), partial(stored_numbers, self.formulas))
+                self.book.sheets[sheet][row][column] = Cell(value, cell.formula)
 
     def _today(self, inputs: Mapping[str, Array]) -> Solution | None:
         try:
