@@ -189,7 +189,14 @@ def test_a_lost_anchor_is_wrong_wherever_it_was_copied(small, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("key", "value"), [("treatment_successes", 21), ("control_trials", "20"), ("control_trials", -1), ("level", 90)]
+    ("key", "value"),
+    [
+        ("treatment_successes", 21),
+        ("control_trials", "20"),
+        ("control_trials", -1),
+        ("level", 90),
+        ("control_label", "#N/A"),
+    ],
 )
 def test_invalid_inputs(small, tmp_path, key, value):
     path = retype(small, tmp_path / "a.xlsx", **{key: value})
@@ -254,6 +261,13 @@ def test_a_map_changed_to_suit_a_wrong_formula(small, tmp_path):
     found = faults(edited(small, tmp_path / "a.xlsx", edit))
     assert [each[1] for each in found] == ["changed-map", "wrong-answer"]
     assert found[1][2:] == place_of(small, "grid_p_higher")
+
+
+def test_a_map_that_has_lost_a_line(small, tmp_path):
+    path = with_cell(small, tmp_path / "a.xlsx", "Map", "E5", "no longer a kind")
+    assert faults(path)[0] == ("fragile", "changed-map", "Map", "A1")
+    with pytest.raises(fs.InputError, match="Map sheet edited"):
+        fs.load_study(path)
 
 
 def test_a_deleted_map_and_a_later_format(small, tmp_path):

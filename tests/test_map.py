@@ -24,7 +24,7 @@ DESIGNS = {
     "one": ({"counts": "5/20", "prior_equal": 0.5, "draws": 10}, "continuous_p_equal"),
     "list": (TWO | {"grid": "0.1,0.3,0.7", "prior_weights": "1,2,1"}, "difference_probabilities"),
     "updated": (TWO | {"prior_from": fs.load_study("by-hand"), "margin": 0.1}, "earlier_slice_posterior"),
-    "groups": ({"group": ["A=5/20", "B=9/20", "C=7/25"]}, "group_p_best"),
+    "looks": (TWO | {"look": ["2/5,1/6", "5/9,3/11"], "next": 5}, "look_p_higher"),
 }
 """Each design's options, and a block of its own in which to plant a fault."""
 
@@ -34,14 +34,22 @@ def lines_of(path):
 
 
 @pytest.fixture(scope="module")
-def saved(tmp_path_factory):
-    """Each design with its level retyped and a fault planted, then recalculated and saved by LibreOffice."""
+def built(tmp_path_factory):
     folder = tmp_path_factory.mktemp("designs")
-    for name, (options, key) in DESIGNS.items():
-        path = fs.analyse(with_options(None, options)).to_excel(folder / f"{name}.xlsx", plain=name.startswith("plain"))
-        with_cell(path, path, *place_of(path, "level"), 0.8)
-        with_cell(path, path, *place_of(path, key), 0.0123)
-    return dict(zip(DESIGNS, libreoffice([folder / f"{name}.xlsx" for name in DESIGNS], folder / "out"), strict=True))
+    return {
+        name: fs.analyse(with_options(None, options)).to_excel(folder / f"{name}.xlsx", plain=name.startswith("plain"))
+        for name, (options, _) in DESIGNS.items()
+    }
+
+
+@pytest.fixture(scope="module")
+def saved(built, tmp_path_factory):
+    """Each design with its level retyped and a fault planted, then recalculated and saved by LibreOffice."""
+    folder = tmp_path_factory.mktemp("edited")
+    for name, source in built.items():
+        path = with_cell(source, folder / source.name, *place_of(source, "level"), 0.8)
+        with_cell(path, path, *place_of(source, DESIGNS[name][1]), 0.0123)
+    return dict(zip(built, libreoffice([folder / path.name for path in built.values()], folder / "out"), strict=True))
 
 
 @pytest.mark.parametrize("name", DESIGNS)
@@ -57,11 +65,8 @@ def test_each_design_shows_just_its_fault_and_serves_as_a_study(saved, name):
 
 
 @pytest.mark.parametrize("name", DESIGNS)
-def test_a_later_release_could_work_out_every_formula_from_the_map_alone(name, tmp_path):
-    path = fs.analyse(with_options(None, DESIGNS[name][0])).to_excel(
-        tmp_path / "a.xlsx", plain=name.startswith("plain")
-    )
-    book = read_spreadsheet(path)
+def test_a_later_release_could_work_out_every_formula_from_the_map_alone(built, name):
+    book = read_spreadsheet(built[name])
     lines = read_map(book).lines
     stored = {key: stored_in(line, list(book.cells(line.area))) for key, line in lines.items()}
     for key, line in lines.items():
@@ -113,6 +118,11 @@ def test_the_map_reads_as_the_list_of_formulas(chapter8):
     assert lines["product_row_sums"].pattern == "SUM(slice_product[i])"
     assert lines["slice_product"].area == ("Product", 7, 3, 11, 11)
     assert (lines["control_trials"].left, lines["control_trials"].above) == ("Trials", "Control")
+
+
+def test_labels_are_found_across_a_wide_table(tmp_path):
+    study = with_options(None, TWO | {"treatment_grid": "0.4:0.6:0.2", "control_grid": "0:1:0.004"})
+    assert fs.audit(fs.analyse(study).to_excel(tmp_path / "a.xlsx")).passed
 
 
 def test_a_long_list_runs_on_over_several_rows(tmp_path):

@@ -14,7 +14,7 @@ from fourslices.study.options import with_options
 from fourslices.study.spec import Study
 from fourslices.workbook.format1 import format1_map, has_format1_names
 from fourslices.xlsx.map import FORMAT, FORMAT_NAME, Holds, Line, Map, format_of, read_map
-from fourslices.xlsx.read import Cell, Spreadsheet, read_spreadsheet
+from fourslices.xlsx.read import Cell, ErrorValue, Spreadsheet, read_spreadsheet
 from fourslices.xlsx.sheet import Area
 
 
@@ -66,13 +66,15 @@ def bad_inputs(book: Spreadsheet, map: Map) -> Iterator[BadInput]:
     """The input cells that do not hold their kind of value."""
     for line in map.lines.values():
         declared = DECLARED.get(line.key) if line.is_input else None
-        if declared is None or line.area is None or (line.is_text and not declared.choices):
+        if declared is None or line.area is None:
             continue
         for row, cells in enumerate(book.cells(line.area), line.area.row):
             for column, cell in enumerate(cells, line.area.column):
                 if cell.formula and cell.value is None:
                     message = "a formula with no stored value: open the workbook, and save it again."
-                elif advice := declared.fault(cell.value):
+                elif isinstance(cell.value, ErrorValue):
+                    message = f"{cell}: type a value in its place."
+                elif (declared.choices or not line.is_text) and (advice := declared.fault(cell.value)):
                     message = f"{cell}: {advice}"
                 else:
                     continue
@@ -102,8 +104,9 @@ def read_workbook(path: Path) -> Study:
             f"{path} was not written by fourslices, so it holds no study. To take counts from it, use --data."
         )
     map = map_of(book)
-    if map is None:
-        raise InputError(f"{path} has lost its Map sheet, which lists its inputs. Undo that, or build it again.")
+    if map is None or map.is_edited:
+        what = "had its Map sheet edited" if map else "lost its Map sheet"
+        raise InputError(f"{path} has {what}, and that lists its inputs. Undo that, or build it again.")
     places = {line.key: line.area for line in map.lines.values() if line.is_input and line.area}
     for key, area in places.items():
         if (book.area(key) or area) != area or list(places.values()).count(area) > 1:

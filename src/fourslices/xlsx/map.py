@@ -236,6 +236,7 @@ def read_map(book: Spreadsheet) -> Map | None:
     if (sheet := map_sheet(book)) is None:
         return None
     headings = [column.heading for column in _COLUMNS]
+    kinds = set(Holds)
     columns: list[int] = []
     lines: list[Line] = []
     for _, row in sorted(book.sheets[sheet].items()):
@@ -245,7 +246,7 @@ def read_map(book: Spreadsheet) -> Map | None:
             continue
         cells = [row.get(column, Cell(None)) for column in columns]
         key, label, place, _, holds, pattern, left, above = (_text(cell.value) for cell in cells)
-        if holds in list(Holds) and (built := area_of(place)):
+        if holds in kinds and (built := area_of(place)):
             # With the map's formulas pasted as values, a block is taken to be where it was built.
             area = next(areas_in(count, sheet), None) if (count := cells[3].formula) else book.area(key) or built
             found_at = area if area and area.sheet in book.sheets else None

@@ -74,6 +74,7 @@ class Inspection:
         faults = [
             Fault(kind, line, patch, self._is_right_now(kind, line, patch))
             for kind, mask in kinds.items()
+            if mask.any()
             for patch in patches(mask)
         ]
         self._rewritten.follow(line)
@@ -126,6 +127,8 @@ class Inspection:
 
     def unequal(self, line: Line, stored: Array, right: Array) -> Array:
         """Beyond what programs may differ by. Only the slices are free of subtractions that cancel."""
+        if not (unequal := np.asarray(stored != right)).any():
+            return unequal
         if line.is_text:
             return np.vectorize(lambda first, second: _wording(first) != _wording(second))(stored, right)  # type: ignore[no-any-return]
         absolute = _FINEST if line.key in TABLES else self.tolerance / 100

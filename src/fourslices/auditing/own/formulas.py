@@ -46,9 +46,10 @@ def _parts(pattern: str) -> tuple[str | Read, ...]:
     )
 
 
-def keys_read(line: Line) -> list[str]:
+@lru_cache(maxsize=4096)
+def keys_read(line: Line) -> tuple[str, ...]:
     parts = _parts(line.pattern) if line.is_formula else ()
-    return list(dict.fromkeys(part.key for part in parts if isinstance(part, Read)))
+    return tuple(dict.fromkeys(part.key for part in parts if isinstance(part, Read)))
 
 
 @dataclass
@@ -104,6 +105,8 @@ class Formulas:
         A formula that is right at both far corners is right wherever it is copied, so few need to be parsed.
         """
         (rows, columns), home, expected = line.shape, self.areas[line.key].sheet, self.expected(line)
+        if found == [expected]:
+            return np.zeros(line.shape, bool)
         waiting = [at for at, formula in enumerate(found) if formula]
         for sample in dict.fromkeys((0, len(found) // 2, len(found) - 1)):
             row, column = divmod(sample, columns)

@@ -39,8 +39,17 @@ def audit_own(book: Spreadsheet, expected: Expected) -> Audit | None:
     if not book.formulas_read and has_gaps(book, map):
         reason = "anything, since cells have moved and the formulas of an .xls file cannot be read. Save it as .xlsx"
         return Audit(str(book.path), not_checked=[reason])
-    with np.errstate(all="ignore"):
-        return _Judge(book, map).audit(expected)
+    try:
+        with np.errstate(all="ignore"):
+            audit = _Judge(book, map).audit(expected)
+    except (LookupError, TypeError, ValueError):
+        if not map.is_edited:
+            raise
+        audit = Audit(str(book.path), not_checked=["anything, since the map no longer makes sense"])
+    if map.sheet and map.is_edited:
+        message = "The map has been edited, so it may not list the formulas as they were built. Undo that."
+        audit.findings.insert(0, Finding("fragile", "changed-map", Area(map.sheet, 1, 1), message))
+    return audit
 
 
 class _Judge:
@@ -55,9 +64,6 @@ class _Judge:
 
     def audit(self, expected: Expected) -> Audit:
         book, result = self.book, self.result
-        if self.map.sheet and self.map.is_edited:
-            message = "The map has been edited, so it may not list the formulas as they were built. Undo that."
-            result.findings.insert(0, Finding("fragile", "changed-map", Area(self.map.sheet, 1, 1), message))
         inputs = self._inputs()
         today = self._today(inputs) if inputs else None
         if today:
@@ -95,9 +101,11 @@ class _Judge:
             return {}
         self._compute_inputs(lines)
         inputs = read_inputs(self.book, self.map)
-        self.result.inputs = {
-            key: plain_value(value) for key, value in inputs.items() if value.size == 1 and key not in _UNLISTED
-        }
+        sheets = list(self.book.sheets)
+        for key in sorted(inputs, key=lambda key: (sheets.index(self.areas[key].sheet), self.areas[key])):
+            if inputs[key].size == 1 and key not in _UNLISTED:
+                value = plain_value(inputs[key])
+                self.result.inputs[key] = None if value == "" else value
         bad = list(islice(bad_inputs(self.book, self.map), _MOST_BAD_INPUTS))
         self.result.findings += [Finding("wrong", "invalid-input", each.area, each.message) for each in bad]
         return {} if bad else inputs

@@ -8,7 +8,7 @@ from fourslices.xlsx.map import Line
 from fourslices.xlsx.read import Spreadsheet
 from fourslices.xlsx.sheet import Area
 
-_FARTHEST = 200
+_MOST_NOTES = 5
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,14 @@ class Labels:
         self.book, self.lines = book, lines
         self.known = {label for line in lines.values() for label in (line.left, line.above) if label}
         self._single = {line.area[:3]: line for line in lines.values() if line.area and line.shape == (1, 1)}
+        self._texts: dict[str, list[Address]] = {}
+
+    def _on(self, sheet: str) -> list[Address]:
+        """The cells of a sheet that hold labels."""
+        if sheet not in self._texts:
+            rows = self.book.sheets[sheet].items()
+            self._texts[sheet] = [(sheet, row, at) for row, cells in rows for at in cells if self.at((sheet, row, at))]
+        return self._texts[sheet]
 
     def at(self, address: Address) -> str:
         """A cell's label, in the map's spelling."""
@@ -37,7 +45,7 @@ class Labels:
     def _sides(self, line: Line, area: Area) -> Iterator[tuple[str, list[Address]]]:
         """Each label that belongs to the block, with the cells that hold any on that side, nearest first."""
         sheet, row, column = area[:3]
-        left = ((sheet, row, at) for at in range(column - 1, max(column - _FARTHEST, 0), -1))
+        left = ((sheet, row, at) for at in range(column - 1, 0, -1))
         above = ((sheet, at, column) for at in range(row - 1, 0, -1))
         for expected, addresses in ((line.left, left), (line.above, above)):
             if expected:
@@ -54,7 +62,7 @@ class Labels:
     def cells_by(self, line: Line) -> Iterator[Area]:
         """The filled cells that stand by both of this block's labels."""
         for sheet in {each.area.sheet for each in self.lines.values() if each.area and each.left}:
-            for address in self.book.filled(Area(sheet, 1, 1, _FARTHEST, _FARTHEST)):
+            for address in self._on(sheet):
                 if self.book.cell(*address).value == line.left:
                     beside = (Area(*each) for each in self.book.filled(Area(sheet, address[1], address[2] + 1, 1, 3)))
                     yield from (area for area in beside if self.fit(line, area))
@@ -70,14 +78,17 @@ class Labels:
                     nearest = addresses[0] if addresses else None
                     mismatches.append(Mismatch(line, expected, self.at(nearest) if nearest else "", nearest))
         findings: dict[Area, Finding] = {}
+        unsure = []
         main_sheets = {line.built.sheet for line in self.lines.values() if line.is_input and line.shape == (1, 1)}
         for mismatch in mismatches:
             finding = self._describe(mismatch, in_use)
-            is_new = findings.setdefault(finding.area, finding) is finding
-            line = mismatch.line
-            if is_new and finding.severity == "note" and line.built.sheet in main_sheets:
-                audit.not_checked.append(f"whether {finding.sheet}!{finding.cells} still labels {line.key} truly")
-        audit.findings += findings.values()
+            findings.setdefault(finding.area, finding)
+            if finding.severity == "note" and mismatch.line.built.sheet in main_sheets:
+                unsure.append(f"{finding.sheet}!{finding.cells}")
+        audit.findings += [each for each in findings.values() if each.severity != "note"]
+        audit.findings += [each for each in findings.values() if each.severity == "note"][:_MOST_NOTES]
+        if unsure:
+            audit.not_checked.append(f"whether the changed labels are true, at {', '.join(dict.fromkeys(unsure))}")
 
     def _describe(self, mismatch: Mismatch, in_use: set[Address]) -> Finding:
         line, at = mismatch.line, mismatch.at
@@ -90,8 +101,7 @@ class Labels:
                 )
                 edits = {} if mismatch.expected.startswith("{") else {at: expected}
                 return Finding("wrong", "wrong-label", Area(*at), message, edits=edits)
-            sheet = Area(line.area.sheet, 1, 1, _FARTHEST, _FARTHEST)
-            if mismatch.expected in map(self.at, self.book.filled(sheet)):
+            if mismatch.expected in map(self.at, self._on(line.area.sheet)):
                 message = f"This is {line.key}, which is {expected!r}, but it stands by the label {found!r}."
                 return Finding("wrong", "wrong-label", line.area, message)
         elif at:
