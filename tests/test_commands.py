@@ -4,11 +4,12 @@ import sys
 
 import openpyxl
 import pytest
-from support.figures import published_study, study
+from support.figures import one, published_study, study
 from support.programs import retype
 
 import fourslices as fs
 from fourslices.sources.study_file import study_text, template_names
+from fourslices.study.options import with_options
 
 COUNTS = ["--treatment", "14/15", "--control", "2/15"]
 STUDY = "[treatment]\nsuccesses = 14\ntrials = 15\n[control]\nsuccesses = 2\nfailures = 13\n"
@@ -46,6 +47,17 @@ def test_files_are_named_after_the_study_or_the_counts(cli, tmp_path):
         ("--points 502", "501"),
         ("--level 90", "90%"),
         ("--level 100%", "strictly between"),
+        ("--level 0.95%", "95%"),
+        ("--seed 3", "--draws"),
+        ("--treatment 10/15", "--counts"),
+        ("--counts 1/2 --margin 0.1", "two proportions"),
+        ("--counts 1/2 --grid 0.1,0.2,0.4 --prior-weights 1,2", "2 prior weights and 3"),
+        ("--prior 50%=0.5,90%=0.3", "no beta fits"),
+        ("--prior 49%=0.001,51%=0.999", "no usable beta"),
+        ("--prior tilt=2", "no prior has"),
+        ("--discount 0.5", "prior_from"),
+        ("--plain --treatment 520/1000 --control 480/1000", "Use the full workbook"),
+        ("topic21 chapter8", "too many"),
         ("--level nan", "'nan'"),
         ("--draws 20001", "20,000"),
         ("--treatment-prior 0,1", "treatment prior"),
@@ -69,7 +81,7 @@ def test_bad_input_gets_status_2_a_reason_and_no_file(cli, tmp_path, arguments, 
     [
         ("levle = 0.9\n" + STUDY, "did you mean 'level'"),
         (STUDY + "level = 0.9\n", "above the first"),
-        ("format = 2\n" + STUDY, "Upgrade"),
+        ("format = 3\n" + STUDY, "Upgrade"),
         (STUDY + "trials = 16\n", "make them agree"),
         (STUDY.replace("14", "true"), "give a number"),
         ("title = “A”\n" + STUDY, "straight quotes"),
@@ -93,6 +105,10 @@ def test_study_files_hold_everything(tmp_path):
         *map(fs.load_study, template_names()),
         published_study("minitab_table_prior"),
         study(points=31, control_prior="2,3"),
+        study(grid="0.1,0.3,0.7", prior_weights="1,2,1", outcome="sales", ratio_threshold=1.1),
+        study(prior_from=study("3/4", "1/4"), discount=0.5, introduction="Two\nlines", question=[{"text": "Why?"}]),
+        one(grid="0.1,0.3,0.7", prior_weights="1,2,1"),
+        with_options(None, {"group": ["A=1/9", "B=2/9", "C=3/9"], "treatment_label": "C", "prior": "2,2"}),
     ]:
         (tmp_path / "s.toml").write_text(study_text(each), "utf-8")
         assert fs.load_study(tmp_path / "s.toml") == each
@@ -157,6 +173,21 @@ def test_a_command_loads_only_what_it_uses(command, unused, tmp_path):
         [sys.executable, "-X", "importtime", "-m", "fourslices", command], capture_output=True, cwd=tmp_path, check=True
     )
     assert f" {unused}\n".encode() not in run.stderr.replace(b"\r", b"")
+
+
+@pytest.mark.parametrize(
+    "arguments", [["14/15", "2/15"], ["10/15"], ["ab-test"], ["topic21", "--treatment-label", "W" * 60]]
+)
+def test_show_gives_the_answer_first_within_80_columns(cli, monkeypatch, arguments):
+    monkeypatch.setenv("COLUMNS", "80")
+    lines = cli("show", *arguments).out.splitlines()
+    assert max(map(len, lines)) < 80
+    assert "".join("".join(lines).split()).startswith("".join(cli("show", *arguments, "--json").json["answer"].split()))
+
+
+def test_help_groups_the_options_by_topic(cli):
+    text = cli("build", "--help").out
+    assert text.index("--plain") < text.index("Counts:") < text.index("Priors:") < text.index("--prior-equal")
 
 
 def test_version(cli):

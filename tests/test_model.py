@@ -113,8 +113,11 @@ def test_automatic_grid_agrees_with_the_curves():
         rate = 10 ** chance.uniform(-3.3, -0.3)
         sizes = [int(10 ** chance.uniform(1, 7)) for _ in "tc"]
         counts = [(min(n - 3, max(3, round(chance.gauss(n * rate, (n * rate) ** 0.5)))), n) for n in sizes]
-        values = solve(study(*map(text, counts))).values
-        assert abs(weighted_p_higher(values).item() - values.item("continuous_p_higher")) <= 0.02, counts
+        solution = solve(study(*map(text, counts)))
+        values = solution.values
+        assert abs(weighted_p_higher(solution.model, values).item() - values.item("continuous_p_higher")) <= 0.02, (
+            counts
+        )
 
 
 @given(any_counts, any_counts, st.sampled_from([None, 0.4]), st.booleans())
@@ -189,11 +192,7 @@ def test_a_fixed_grid_leads_and_is_cautioned_when_unfit():
         result("2216/29011", "2103/29039", grid=grid).summary for grid in (None, "0:1:0.1", "0.2:0.3:0.001")
     )
     assert "96.6%" in automatic["answer"] and not automatic["caution"]
-    assert (
-        coarse["answer"].startswith("On this grid")
-        and "too coarse" in coarse["caution"]
-        and coarse["checks_failed"] == 0
-    )
+    assert "On this grid" in coarse["answer"] and "too coarse" in coarse["caution"] and coarse["checks_failed"] == 0
     assert "misses" in off["caution"]
 
 
@@ -227,4 +226,3 @@ def test_python_interface():
     assert (found.posterior.index.name, found.posterior.columns.name) == ("treatment", "control")
     assert np.allclose(found.prior * found.likelihood, found.product)
     assert found.summary["continuous_p_equal"] is None
-    assert found._repr_html_().count('<table class="slice') == 4

@@ -7,12 +7,12 @@ import numpy as np
 import openpyxl
 import pytest
 from support import exact
-from support.figures import TABLES, TRIALS, assert_published, assert_trial, awkward_counts, published_study, study
+from support.figures import TABLES, TRIALS, assert_published, assert_trial, awkward_counts, one, published_study, study
 from support.programs import PROGRAMS, Stored, libreoffice, retype
 
 import fourslices as fs
 from fourslices.formula.expression import Values, term
-from fourslices.model.blocks import Design, Model
+from fourslices.formula.scope import Scope
 from fourslices.model.solve import solve
 from fourslices.report.summary import COUNTS, everything
 from fourslices.report.theme import default_theme
@@ -45,6 +45,24 @@ CASES = {
         study(),
         counts("0/7", "9/9") | {f"{role}_prior_{shape}": 0.5 for role in ("treatment", "control") for shape in "ab"},
     ),
+    "questions": (
+        study(),
+        counts("130/100000", "100/100000") | {"margin": 1e-4, "ratio_threshold": 1.05, "outcome": "sales"},
+    ),
+    "too-few": (study(), counts("0/500", "50/50000")),
+    "listed": (study(grid="0.1,0.3,0.7", prior_weights="1,2,1"), counts("4/10", "2/10")),
+    "updated": (study(prior_from=study("15/20", "10/20", prior="2,2")), counts("90/150", "60/160") | {"discount": 0.5}),
+    "one": (one(draws=30), {"successes": 1000, "trials": 150000, "above": 0.007}),
+    "one-none": (one(), {"successes": 0, "trials": 12, "prior_a": 0.5, "prior_b": 0.5}),
+    "one-testing": (one(prior_equal=0.5, draws=10), {"successes": 520, "trials": 1000}),
+    "one-listed": (one(grid="0.2,0.25,0.4", prior_weights="1,2,1"), {"successes": 5, "trials": 20}),
+    "plain": (study(), counts("9/12", "5/14")),
+    "plain-ends": (study(margin=0.1, ratio_threshold=2), counts("15/15", "0/15")),
+    "plain-beta": (study(prior="2,3"), counts("0/9", "4/9") | {"treatment_prior_a": 1}),
+    "plain-testing": (study(prior_equal=0.5), counts("9/12", "5/14")),
+    "plain-testing-beta": (study(prior_equal=0.5, prior="2,2"), counts("9/12", "5/14")),
+    "plain-table": (published_study("minitab_table_prior"), {}),
+    "plain-one": (one(), {"successes": 4, "trials": 4}),
     "draws": (study(draws=50), counts("380/550", "170/520")),
     "testing": (study(prior_equal=0.5, draws=20, points=21), counts("2216/29011", "2103/29039") | {"prior_equal": 0.2}),
 }
@@ -54,12 +72,15 @@ INVALID = {
     "fraction": ({"control_trials": 15.5}, "control counts"),
     "empty": ({"treatment_trials": None}, "treatment counts"),
     "level": ({"level": 90}, "level"),
+    "percent-cell": ({"level": 0.0095}, "95%"),
+    "margin": ({"margin": "0.1"}, "margin"),
     "beyond": ({"treatment_grid_start": 0.5, "treatment_grid_step": 0.1}, "within 0 to 1"),
-    "typed-step": ({"control_grid_step": "0.1"}, "must be numbers"),
+    "typed-step": ({"control_grid_step": "0.1"}, "must be a number"),
     "conflict": (counts("0/100000", "2/15") | PINNED | {"treatment_prior_a": 1e5}, "no probability"),
-    "no-quantile": ({"search_3_treatment": "=NA()"}, "beta curves"),
+    "no-quantile": ({"treatment_beta_sd": "=NA()"}, "Check failed"),
     "typed-over": ({"slice_posterior": 0.5}, "does not sum to 1"),
 }
+OUTGROWN = {"outgrown": counts("520/1000", "480/1000"), "far-outgrown": counts("8279/45489", "8502/44700")}
 
 
 @pytest.fixture(scope="module")
@@ -67,8 +88,14 @@ def typed(tmp_path_factory, chapter8):
     folder = tmp_path_factory.mktemp("typed")
     paths = {}
     for name, (start, inputs) in CASES.items():
-        built = fs.analyse(start).to_excel(folder / "built.xlsx", layout="stacked" if name == "pinned" else "sheets")
+        built = fs.analyse(start).to_excel(
+            folder / "built.xlsx",
+            plain=name.startswith("plain"),
+            layout="stacked" if name in ("pinned", "plain") else "sheets",
+        )
         paths[name] = retype(built, folder / f"{name}.xlsx", **inputs)
+    plain = fs.analyse(study()).to_excel(folder / "built.xlsx", plain=True)
+    paths |= {name: retype(plain, folder / f"{name}.xlsx", **inputs) for name, inputs in OUTGROWN.items()}
     return paths | {
         name: retype(chapter8, folder / f"bad-{name}.xlsx", **inputs) for name, (inputs, _) in INVALID.items()
     }
@@ -80,12 +107,18 @@ def recalculated(request, typed, tmp_path_factory):
 
 
 def assert_agrees(stored, path):
-    solution = solve(fs.load_study(path))
+    solution = solve(fs.load_study(path), plain="likelihood_log_scale" not in stored.names)
     slack = 1e-6 if max(group.trials for group in solution.study.groups.values()) > 1e6 else 1e-9
     assert stored.errors == 0
     for key, right in everything(solution.values).items():
         if right is None:
-            assert key not in stored.names
+            assert key not in stored.names or stored(key) in ("", None), key
+        elif isinstance(right, list) and (None in right or key == "grid_set"):
+            assert np.allclose(
+                [float(each) for each in np.ravel(stored(key)) if each], [each for each in right if each], 0, slack
+            ), key
+        elif key.endswith("_labels"):
+            assert np.ravel(stored(key)).tolist() == right
         elif isinstance(right, str):
             assert stored(key).replace(",", ".").replace("−", "-") == right.replace(",", "."), key
         else:
@@ -109,6 +142,14 @@ def test_a_failed_check_replaces_the_answer(name, recalculated):
     stored = Stored(recalculated[name])
     assert stored("checks_failed") >= 1
     assert stored("answer").startswith("Check failed") and INVALID[name][1] in stored("answer")
+
+
+@pytest.mark.parametrize("name", OUTGROWN)
+def test_counts_that_outgrow_the_plain_workbook_get_no_answer(name, recalculated):
+    answer = Stored(recalculated[name])("answer")
+    with pytest.raises(fs.InputError) as refused:
+        solve(study(*("{}/{}".format(*list(OUTGROWN[name].values())[at : at + 2]) for at in (0, 2))), plain=True)
+    assert "Use the full workbook" in answer and answer.removeprefix("Check failed. ") in str(refused.value)
 
 
 @pytest.mark.parametrize(
@@ -140,8 +181,8 @@ def test_any_counts_typed_into_the_default_workbook(chapter8, tmp_path):
 
 @pytest.mark.parametrize("program", ["libreoffice", "gnumeric"])
 def test_random_expressions_keep_their_brackets(program, tmp_path):
-    chance, m, sheet = random.Random(5), Model(Design(2, 3)), Sheet("Sums", [12])
-    m.section("", "")
+    chance, m, sheet = random.Random(5), Scope(), Sheet("Sums", [12])
+    blocks = m.register.blocks
     leaves = [
         m.constant("single", "", 1.7),
         m.constant("tall", "", [[0.6], [2.2]]),
@@ -156,15 +197,15 @@ def test_random_expressions_keep_their_brackets(program, tmp_path):
 
     for number in range(300):
         block = m.add(f"sum_{number}", "", expression(3))
-        if not (abs(Values(m.blocks, {})[block.key]) < 1e6).all():
-            del m.blocks[block.key]
-    for row, block in enumerate(m.blocks.values()):
+        if not (abs(Values(blocks, {})[block.key]) < 1e6).all():
+            del blocks[block.key]
+    for row, block in enumerate(blocks.values()):
         sheet.put(1 + 2 * row, 1, block)
-    values = Values(m.blocks, {})
+    values = Values(blocks, {})
     path = retype(
         write_book(Book([sheet]), tmp_path / "sums.xlsx", default_theme(), values, force=False), tmp_path / "bare.xlsx"
     )
     stored = Stored(PROGRAMS[program]([path], tmp_path / "out")[0])
-    assert len(m.blocks) > 250
-    for key in m.blocks:
+    assert len(blocks) > 250
+    for key in blocks:
         assert np.allclose(stored(key), values[key], 1e-9, 1e-9), key

@@ -5,5 +5,6 @@ from pathlib import Path
 import fourslices as fs
 
 for name in ("chapter8", "topic21"):
-    fs.analyse(fs.load_study(name)).to_excel(Path(__file__).with_name(f"{name}.xlsx"), force=True)
-fs.analyse(fs.load_study("chapter8")).to_handout(Path(__file__).with_name("chapter8.pdf"), force=True)
+    fs.analyse(name).to_excel(Path(__file__).with_name(f"{name}.xlsx"), force=True)
+fs.analyse("chapter8").to_excel(Path(__file__).with_name("chapter8-plain.xlsx"), plain=True, force=True)
+fs.analyse("chapter8").to_handout(Path(__file__).with_name("chapter8.pdf"), force=True)

@@ -11,15 +11,18 @@ if TYPE_CHECKING:
     from fourslices.result import Result, analyse
     from fourslices.sources.data import read_data
     from fourslices.studies import load_study
+    from fourslices.study.extras import Compared, Question
     from fourslices.study.spec import Grid, Group, Study
 
 __version__ = "0.1.0"
 __all__ = [
     "Audit",
+    "Compared",
     "Finding",
     "Grid",
     "Group",
     "InputError",
+    "Question",
     "Result",
     "Study",
     "analyse",
@@ -38,6 +41,7 @@ _HOMES = {
     "result": ("Result", "analyse"),
     "sources.data": ("read_data",),
     "studies": ("load_study",),
+    "study.extras": ("Compared", "Question"),
     "study.spec": ("Grid", "Group", "Study"),
 }
 

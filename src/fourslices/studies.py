@@ -9,7 +9,11 @@ from fourslices.study.spec import Study
 
 
 def load_study(source: Where) -> Study:
-    """Read a TOML study file, a shipped template by name, or a fourslices workbook with its inputs as they stand."""
+    """Read a TOML study file, a shipped template by name, or a fourslices workbook with its inputs as they stand.
+
+    Args:
+        source: The file, or the template's name.
+    """
     path = Path(source)
     if isinstance(source, str) and source.lower() in template_names() and not path.is_file():
         return read_template(source.lower())

@@ -38,7 +38,7 @@ for _ in range(2000):
     counts = [(min(n, max(0, round(chance.gauss(n * rate, (n * rate) ** 0.5)))), n) for n in sizes]
     values = solve(study(*(f"{s}/{n}" for s, n in counts))).values
     kind = "3 or more of each" if min(min(s, n - s) for s, n in counts) >= 3 else "rarer events"
-    note(f"the grid, {kind}", weighted_p_higher(values).item() - values.item("continuous_p_higher"))
+    note(f"the grid, {kind}", weighted_p_higher(solution.model, values).item() - values.item("continuous_p_higher"))
     points[kind, values["treatment_grid"].size] += 1
 
 print(*(f"{name}: {error:.1e}" for name, error in worst.items()), sorted(points.items()), sep="\n")

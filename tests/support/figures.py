@@ -29,6 +29,10 @@ def study(treatment="14/15", control="2/15", **options):
     return with_options(None, {"treatment": treatment, "control": control, **options})
 
 
+def one(counts="10/15", **options):
+    return with_options(None, {"counts": counts, **options})
+
+
 def result(*counts, **options):
     return fs.analyse(study(*counts, **options))
 

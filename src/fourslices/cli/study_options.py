@@ -137,5 +137,7 @@ def with_study_options(command: Callable[..., None]) -> Callable[..., None]:
 
     for name, (form, text) in reversed(texts.items()):
         option = f"--{name.replace('_', '-')}"
-        click.option(option, metavar=form or None, is_flag=not form, help=text, multiple=name in _REPEATED)(run)
+        click.option(
+            option, metavar=form or None, is_flag=None if form else True, help=text, multiple=name in _REPEATED
+        )(run)
     return run

@@ -157,13 +157,23 @@ def turn_among_equals(keys: Block, numbers: Block) -> Expr:
     return Expr(form, meaning, keys, keys, numbers, numbers, spans=(WHOLE, CELL, WHOLE, CELL))
 
 
-def rows_at(column: Block, numbers: Expr) -> Expr:
-    """The rows of a column that `numbers` names, counted from 1."""
+def rows_at(line: Block, numbers: Expr) -> Expr:
+    """The cells of a row or a column that `numbers` names, counted from 1, laid out as `numbers` is."""
 
     def meaning(cells: Array, at: Array) -> Array:
-        return cells[..., at.ravel().astype(int) - 1, :]
+        return cells.reshape(*cells.shape[:-2], -1)[..., at.astype(int) - 1]
 
-    return Expr("INDEX({},{},1)", meaning, column, numbers, shape=numbers.shape, spans=(WHOLE, CELL))
+    form = "INDEX({},{},1)" if line.shape[0] > 1 else "INDEX({},1,{})"
+    return Expr(form, meaning, line, numbers, shape=numbers.shape, spans=(WHOLE, CELL))
+
+
+def kth_smallest(line: Block, ranks: Expr) -> Expr:
+    """For each rank, counted from 1, that cell of a row or a column in ascending order."""
+
+    def meaning(cells: Array, at: Array) -> Array:
+        return np.sort(cells.reshape(*cells.shape[:-2], -1))[..., at.astype(int) - 1]
+
+    return Expr("SMALL({},{})", meaning, line, ranks, shape=ranks.shape, spans=(WHOLE, CELL))
 
 
 def across(column: Block, numbers: Block) -> Expr:
@@ -204,6 +214,10 @@ def column_sums(x: Expr) -> Expr:
     return total(x, (True, False))
 
 
+def row_products(x: Block) -> Expr:
+    return _over("PRODUCT", np.prod, x, (False, True))
+
+
 def largest(x: Block) -> Expr:
     return _over("MAX", np.fmax.reduce if x.may_be_blank else np.max, x)
 
@@ -229,7 +243,9 @@ def pick(x: Block, position: Term) -> Expr:
     axis = -2 if x.shape[0] > 1 else -1
 
     def meaning(value: Array, at: Array) -> Array:
-        index = np.broadcast_to(np.nan_to_num(at, nan=1).astype(int) - 1, (*value.shape[:-2], 1, 1))
+        studies = np.broadcast_shapes(value.shape[:-2], np.shape(at)[:-2])
+        value = np.broadcast_to(value, studies + value.shape[-2:])
+        index = np.broadcast_to(np.nan_to_num(at, nan=1).astype(int) - 1, (*studies, 1, 1))
         return np.take_along_axis(value, index.clip(0, value.shape[axis] - 1), axis)
 
     form = "INDEX({},{},1)" if axis == -2 else "INDEX({},1,{})"

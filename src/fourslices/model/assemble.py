@@ -227,13 +227,17 @@ def _settings(scope: Scope, design: Design) -> tuple[Settings, tuple[Block, ...]
 
 def _bayes(scope: Scope, design: Design, axes: Axes, prior: Expr, counts: Sequence[Counts]) -> Bayes:
     note = "Logs tell where the textbook's formula would meet 0^0 or underflow, and stand in for it there."
-    scope = scope.section("The likelihoods", note)
+    scope = scope.section("The slices", "What stands around them.")
     around = {name: axes.repeated(scope.within(name)) for name in SLICES[1:]}
     around["prior"] = axes.repeated(scope.within("prior")) if scope.prefix else axes.values
     likelihoods = tuple(
         plain_likelihood(p, each, has_ends=axis.has_ends)
         if design.plain
-        else safe_likelihood(scope.within(axis.role), p, each)
+        else safe_likelihood(
+            scope.within(axis.role).section(f"{scope.prefix} {axis.role} likelihood".strip().capitalize(), note),
+            p,
+            each,
+        )
         for axis, p, each in zip(axes.each, around["likelihood"], counts, strict=True)
     )
     scales = [each.log_scale for each in likelihoods if each.log_scale is not None]

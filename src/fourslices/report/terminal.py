@@ -29,6 +29,7 @@ class _Printer:
         study, model = self.solution.study, self.solution.model
         yield from self._say(model.front.answer)
         yield from self._say(model.front.caution)
+        yield from self._exhibits(leads=True)
         yield from self._heading(study.title)
         yield from self._say(", ".join(f"{group.label} {group}" for group in study.groups.values()))
         for note in (*model.notes, model.front.source):
@@ -36,12 +37,16 @@ class _Printer:
         yield from self._slices() if model.read_off.difference else self._bayes_table()
         for item in (model.results, *model.more):
             yield from self._item(item)
-        for exhibit in model.exhibits:
-            if not exhibit.is_listing:
-                yield from self._heading(exhibit.title)
-                yield from self._say(exhibit.note)
-                for item in exhibit.items:
-                    yield from self._item(item)
+        yield from self._exhibits(leads=False)
+
+    def _exhibits(self, *, leads: bool) -> Iterator[str]:
+        for part in self.solution.model.additions:
+            for exhibit in part.exhibits if part.leads == leads else ():
+                if not exhibit.is_listing:
+                    yield from self._heading(exhibit.title)
+                    yield from self._say(exhibit.note)
+                    for item in exhibit.items:
+                        yield from self._item(item)
 
     def _words(self, words: Words) -> str:
         return words if isinstance(words, str) else str(self.values.item(words))

@@ -85,7 +85,11 @@ def _rates(scope: Scope, evidence: Evidence, digits: Term) -> tuple[Block, ...]:
         rate = 100 * successes / MAX(sample.trials, 1)
         rarer = 100 * MAX(MIN(successes, sample.counts.failures), 1) / MAX(sample.trials, 1)
         words = join(written(rate, digits if evidence.decimals else MAX(digits, decimals_for(rarer))), "%")
-        found.append(scope.within(sample.role).text("rate", "Observed rate", IF(sample.trials > 0, words, "unknown")))
+        found.append(
+            scope.within(sample.role).text(
+                "rate", sample.titled("Observed rate"), IF(sample.trials > 0, words, "unknown")
+            )
+        )
     return tuple(found)
 
 

@@ -60,6 +60,10 @@ class Plot:
     of_probabilities: bool = False
     """Its vertical axis runs from 0 to 1."""
 
+    def blocks(self) -> list[Block]:
+        parts = [part for each in self.series for part in (each.x, each.y, each.name, *(each.whiskers or ()))]
+        return [part for part in (self.title, self.x_label, *parts) if isinstance(part, Block)]
+
 
 Item: TypeAlias = Figures | Columns | Plot | Words
 

@@ -25,7 +25,7 @@ class Strips:
 
 def axis_labels(scope: Scope, values: Block, span: Expr) -> Block:
     """Evenly spaced values, rounded to about a hundredth of their span."""
-    return scope.add("labels", "Label on the axis", ROUND(values, 1 - INT(LOG10(span / 2))))
+    return scope.add("labels", "Label on the axis", ROUND(values, 1 - INT(LOG10(span / 6))))
 
 
 def strips(scope: Scope, lows: Sequence[Expr], highs: Sequence[Expr]) -> Strips:

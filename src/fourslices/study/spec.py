@@ -162,8 +162,8 @@ class Study:
     def _check_settings(self) -> None:
         for name, longest in (("title", 150), ("source", 1000), ("outcome", 40), ("course", 150)):
             writable(name, getattr(self, name), longest)
-        if self.control is None and self.title == inputs.DEFAULT_TITLE:
-            self._set(title="One proportion")
+        if self.title == inputs.DEFAULT_TITLE and (self.group or not self.control):
+            self._set(title="Comparing several groups" if self.group else "One proportion")
         for declared in (inputs.LEVEL, inputs.THRESHOLD, inputs.MARGIN, inputs.RATIO_THRESHOLD, inputs.SEED):
             self._set(**{declared.name: checked(declared, getattr(self, declared.name))})
         if not isinstance(self.lower_is_better, bool):

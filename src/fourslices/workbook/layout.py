@@ -1,5 +1,6 @@
 """The workbook's sheets, in order."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 from fourslices.model.assemble import Model
@@ -8,7 +9,7 @@ from fourslices.workbook import result_sheets, slice_sheets
 from fourslices.workbook.answer_sheet import add_answer, add_counts, add_title, answer_sheet
 from fourslices.workbook.placing import Look, Placer
 from fourslices.workbook.slice_sheets import BODY_ROW, WIDTH
-from fourslices.workbook.workings import add_sections, workings
+from fourslices.workbook.workings import add_sections, needed, workings
 from fourslices.xlsx.map import with_map
 from fourslices.xlsx.sheet import Area, Book, Sheet
 
@@ -27,8 +28,9 @@ def lay_out(model: Model, look: Look) -> Book:
 
 def _full(placer: Placer, model: Model, names: set[str]) -> list[Sheet]:
     """A block's home is the first sheet made that shows it, so they are made in another order than they stand."""
+    leading = [each for part in model.additions if part.leads for each in part.exhibits]
     before = [
-        result_sheets.exhibit_sheet(placer, each) for part in model.additions if part.leads for each in part.exhibits
+        result_sheets.exhibit_sheet(placer, replace(each, items=(model.front.answer, *each.items))) for each in leading
     ]
     sheets = [*before, answer_sheet(placer, model), *_slices(placer, model)]
     if model.read_off.difference:
@@ -37,7 +39,8 @@ def _full(placer: Placer, model: Model, names: set[str]) -> list[Sheet]:
     after = [result_sheets.exhibit_sheet(placer, each) for each in parts]
     checks = Sheet("Checks", [52, 120])
     result_sheets.add_checks(placer, checks, 1, model.checks.each, 1, 1)
-    return [*sheets, result_sheets.details(placer, model), *after, checks, workings(placer, model.sections, names)]
+    sheets += [result_sheets.details(placer, model), *after, checks]
+    return [*sheets, workings(placer, needed(model.sections, sheets, names), names)]
 
 
 def _slices(placer: Placer, model: Model) -> list[Sheet]:
@@ -108,6 +111,6 @@ def _plain(placer: Placer, model: Model, names: set[str]) -> list[Sheet]:
     sheet.print_area = Area(sheet.name, 1, 1, top - 1, max(16, sheet.extent().columns))
     breaks = list(sheet.breaks)
     sheet.title(top, "How the checks and the answer are worded", "Nothing here needs changing, and it is not printed.")
-    add_sections(placer, sheet, top + 3, model.sections, names, first=_LABEL_SPAN + 2)
+    add_sections(placer, sheet, top + 3, needed(model.sections, sheets, names), names, first=_LABEL_SPAN + 2)
     sheet.breaks = breaks
     return sheets

@@ -13,6 +13,7 @@ from fourslices.xlsx.sheet import Area, Sheet
 LINE_POINTS = 15
 _NUMBER_LENGTH = 7
 _CHART_ROWS = 17
+_WIDEST_BESIDE_A_CHART = 105
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ class Placer:
                 return _NUMBER_LENGTH
             if words.source is not None:
                 return self.length(words.source)
-            return 300 if words.key == "source" else self.look.name_length
+            return 250 if words.key == "source" else self.look.name_length
         if isinstance(words, Choice):
             return max(map(self.length, words.arguments[1:]))
         if words.form.startswith('"'):
@@ -100,6 +101,8 @@ class Placer:
         for column, block in enumerate(table.blocks, 1):
             self.words(sheet, row, column, block.label, "column")
             self.put(sheet, row + 1, column, block, "axis" if column == 1 and block.kind == "axis" else "value")
+            if block.kind == "text" and (lines := math.ceil(self.length(block) / sheet.width(column))) > 1:
+                sheet.heights |= dict.fromkeys(range(row + 1, below), LINE_POINTS * lines + 2)
         for column, total in enumerate(table.totals, 1):
             if total is None:
                 sheet.text(below, column, "Sum" if column == 1 else None, "total")
@@ -108,10 +111,13 @@ class Placer:
         return below + bool(table.totals)
 
     def items(self, sheet: Sheet, row: int, items: Iterable[Item], width: int, span: int = 1) -> int:
-        """Tables and words go down the first `width` columns, and charts beside them. Returns the next free row."""
-        beside = row
+        """Tables and words go down `width` columns, with charts beside if there is room. Returns the next free row."""
+        beside, is_wide = row, sum(map(sheet.width, range(1, width + 1))) > _WIDEST_BESIDE_A_CHART
         for item in items:
-            if isinstance(item, Plot):
+            if isinstance(item, Plot) and is_wide:
+                sheet.charts.append((item, Area(sheet.name, row, 1, _CHART_ROWS, min(width, 6))))
+                row += _CHART_ROWS + 1
+            elif isinstance(item, Plot):
                 columns = math.ceil(60 / sheet.width(width + 2))
                 sheet.charts.append((item, Area(sheet.name, beside, width + 2, _CHART_ROWS, columns)))
                 beside += _CHART_ROWS + 1
@@ -120,6 +126,13 @@ class Placer:
             elif isinstance(item, Columns):
                 row = self.columns(sheet, row, item) + 1
             else:
-                self.words(sheet, row, 1, item, "paragraph" if isinstance(item, str) else "question", width)
+                self.words(
+                    sheet,
+                    row,
+                    1,
+                    item,
+                    "paragraph" if isinstance(item, str) else "answer" if item.key == "answer" else "question",
+                    width,
+                )
                 row += 2
         return max(row, beside)

@@ -59,10 +59,12 @@ def add_settings(placer: Placer, sheet: Sheet, top: int, model: Model, span: int
 
 
 def details(placer: Placer, model: Model) -> Sheet:
-    sheet = Sheet("Details", [62, 16, 16, 3, 66])
+    sheet = Sheet("Details", [62, 16, 16, 3, 66, 2])
     sheet.title(1, "Details", "More settings, and every result. The difference is always treatment minus control.")
     row = add_settings(placer, sheet, 4, model, 1)
-    placer.items(sheet, row, (*model.notes, model.results, *model.more), 3)
+    sheet.print_area = Area(
+        sheet.name, 1, 1, placer.items(sheet, row, (*model.notes, model.results, *model.more), 3), 6
+    )
     return sheet
 
 
@@ -70,9 +72,9 @@ def exhibit_sheet(placer: Placer, exhibit: Exhibit) -> Sheet:
     tables = [item for item in exhibit.items if isinstance(item, Figures | Columns)]
     width = max([3, *(len(each.columns) + 1 if isinstance(each, Figures) else len(each.blocks) for each in tables)])
     has_labels = any(isinstance(each, Figures) or each.blocks[0].kind == "text" for each in tables)
-    sheet = Sheet(exhibit.name, [40 if has_labels else 16, *[16] * (width - 1), 3, 66])
+    sheet = Sheet(exhibit.name, [40 if has_labels else 16, *[16 if width < 7 else 13.5] * (width - 1), 3, 66])
     sheet.title(1, exhibit.title)
-    placer.words(sheet, 2, 1, exhibit.note, "paragraph", width + 2)
+    placer.words(sheet, 2, 1, exhibit.note, "paragraph", width)
     if placer.items(sheet, 4, exhibit.items, width) > _LONGEST_PAGE:
         sheet.breaks = None
     homes = {each.block.key: each.area for each in sheet.placed}

@@ -1,54 +1,60 @@
 """Every block that no other sheet shows, in the order of working, under a sentence that says what it is for."""
 
 from collections.abc import Container, Iterable
+from dataclasses import replace
 
 from fourslices.formula.expression import Block
 from fourslices.formula.scope import Section
 from fourslices.workbook.placing import Placer
 from fourslices.xlsx.sheet import Area, Sheet
 
-_LONGEST_PRINTED, _PRINTED_COLUMNS = 12, 12
+_LONGEST_PRINTED, _PRINTED_COLUMNS = 25, 12
+
+
+def needed(sections: Iterable[Section], sheets: Iterable[Sheet], names: Container[str]) -> list[Section]:
+    """Without the blocks that have no name, and that no sheet or chart reads, however indirectly."""
+    waiting = [block for section in sections for block in section.blocks if block.key in names]
+    for sheet in sheets:
+        waiting += [each.block for each in sheet.placed] + [
+            block for plot, _ in sheet.charts for block in plot.blocks()
+        ]
+    found = set()
+    while waiting:
+        if (block := waiting.pop()).key not in found:
+            found.add(block.key)
+            waiting += block.source.blocks() if block.source is not None else ()
+    return [replace(section, blocks=[each for each in section.blocks if each.key in found]) for section in sections]
 
 
 def workings(placer: Placer, sections: Iterable[Section], names: Container[str]) -> Sheet:
-    sheet = Sheet("Workings", [54, 26, 13], workings=True)
-    sheet.title(
-        1,
-        "Workings",
-        "Nothing here needs changing. A name in grey is one that formulas use. The Map lists every formula.",
+    sheet = Sheet("Workings", [48, 20, 11.5], workings=True, most_pages=3)
+    note = "Nothing here needs changing. Formulas use the names in grey. Only the first sections print."
+    sheet.title(1, "Workings", note)
+    end = add_sections(placer, sheet, 4, sections, names, first=3)
+    starts = [*(sheet.breaks or ()), end]
+    large = (
+        each.area.row
+        for each in sheet.placed
+        if each.area.rows > _LONGEST_PRINTED or each.area.last_column > 2 + _PRINTED_COLUMNS
     )
-    sections = list(sections)
-    row = add_sections(placer, sheet, 4, sections, names, first=3, small_only=True)
-    sheet.print_area = Area(sheet.name, 1, 1, row - 1, 2 + _PRINTED_COLUMNS)
-    breaks = list(sheet.breaks or ())
-    sheet.title(row + 1, "Long tables", "These belong to the sections above, and are not printed.")
-    add_sections(placer, sheet, row + 4, sections, names, first=3)
-    sheet.breaks = breaks[1:]
+    first_large = min(large, default=end)
+    last = max(start for start in starts if start <= first_large)
+    sheet.print_area = Area(sheet.name, 1, 1, last - 1, 2 + _PRINTED_COLUMNS)
+    sheet.breaks = [start for start in starts[1:] if start < last]
     return sheet
 
 
 def add_sections(
-    placer: Placer,
-    sheet: Sheet,
-    row: int,
-    sections: Iterable[Section],
-    names: Container[str],
-    *,
-    first: int,
-    small_only: bool = False,
+    placer: Placer, sheet: Sheet, row: int, sections: Iterable[Section], names: Container[str], *, first: int
 ) -> int:
     """Values start in column `first`, and names stand just before it. Returns the next free row."""
     for section in sections:
-        blocks = [block for block in section.blocks if block.key not in placer.placed]
-        if small_only:
-            blocks = [
-                each for each in blocks if each.shape[0] <= _LONGEST_PRINTED and each.shape[1] <= _PRINTED_COLUMNS
-            ]
-        if blocks:
+        if blocks := [block for block in section.blocks if block.key not in placer.placed]:
             if sheet.breaks is not None:
                 sheet.breaks.append(row)
-            sheet.text(row, 1, f"{section.title}. {section.note}", "section")
-            row = _add_blocks(placer, sheet, row + 1, blocks, names, first) + 1
+            sheet.text(row, 1, section.title, "section")
+            placer.words(sheet, row + 1, 1, section.note, "paragraph", first + _PRINTED_COLUMNS - 1)
+            row = _add_blocks(placer, sheet, row + 2, blocks, names, first) + 1
     return row
 
 

@@ -28,6 +28,8 @@ from fourslices.results.exhibit import Plot, Words
 from fourslices.xlsx.sheet import Area, Book
 
 _MOST_LABELS = 7
+_LEVEL = 1
+"""A rotation of a 60,000th of a degree. At exactly 0, LibreOffice breaks labels up instead of skipping some."""
 _DASHES = ("solid", "dash", "sysDot", "dashDot")
 _MORE_COLOURS = ("2E7D32", "7B1FA2", "C62828", "00838F", "5D4037", "757575", "AD1457", "9E9D24")
 
@@ -51,13 +53,19 @@ def chart_of(plot: Plot, area: Area, book: Book, theme: Theme) -> Any:
         chart.x_axis.tickLblSkip = chart.x_axis.tickMarkSkip = -(-(max(first.x.shape) - 1) // (_MOST_LABELS - 1)) or 1
         chart.x_axis.axPos, chart.y_axis.scaling.min = "b", 0
         chart.x_axis.txPr = RichText(
-            RichTextProperties(rot=0), p=[Paragraph(ParagraphProperties(defRPr=CharacterProperties(sz=1000)))]
+            RichTextProperties(rot=_LEVEL), p=[Paragraph(ParagraphProperties(defRPr=CharacterProperties(sz=1000)))]
         )
-    chart.series += [_series(plot, at, book, theme) for at in range(len(plot.series))]
+    order = list(range(len(plot.series)))
+    if first.mark == "area":
+        # Excel draws the last area on top and LibreOffice the first, so the shade goes in both places.
+        order = order[1:] + order
+    chart.series += [_series(plot, at, book, theme) for at in order]
     chart.title = _title(plot.title, 1200, theme.colours["accent"], book)
     for axis, label in ((chart.x_axis, plot.x_label), (chart.y_axis, plot.y_label)):
         axis.title = _title(label, 1000, theme.colours["muted"], book) if label else None
         axis.delete, axis.majorTickMark, axis.numFmt = False, "out", NumFmt("General", sourceLinked=False)
+    if first.mark != "dots":
+        chart.x_axis.majorTickMark = "none"
     chart.y_axis.majorGridlines.spPr = GraphicalProperties(ln=LineProperties(solidFill=theme.colours["band"]))
     if not plot.y_label:
         chart.y_axis.majorGridlines, chart.y_axis.majorTickMark, chart.y_axis.tickLblPos = None, "none", "none"

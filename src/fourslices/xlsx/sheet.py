@@ -113,6 +113,8 @@ class Sheet:
     hidden: list[int] = field(default_factory=list)
     """Columns that only feed a chart."""
     print_area: Area | None = None
+    most_pages: int | None = None
+    """Printing stops at the last of its `breaks` that fits on so many pages."""
 
     def text(self, row: int, column: int, value: str | float | None, style: str = "label", kind: str = "text") -> None:
         self.fixed.append(Fixed(row, column, value, style, kind))

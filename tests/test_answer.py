@@ -1,0 +1,100 @@
+"""What the answer says. The probabilities quoted here come from adaptive integration."""
+
+import random
+
+import numpy as np
+import pytest
+from support import exact
+from support.figures import awkward_counts, result, study
+from support.programs import Stored, libreoffice, retype
+
+import fourslices as fs
+
+WINDOW = {"grid": "0.1:0.9:0.1"}
+
+
+@pytest.mark.parametrize(
+    ("counts", "options", "words"),
+    [
+        (("38/55", "17/52"), {}, ["69.1%", "32.7%", "difference of 35.1 percentage points", "20.2 to 49.2", "99.99%"]),
+        (("130/100000", "100/100000"), {}, ["0.130%", "0.100%", "97.6%"]),
+        (
+            ("22/680", "39/674"),
+            {"lower_is_better": True, "outcome": "deaths"},
+            ["deaths", "risk reduction of 2.5", "lower"],
+        ),
+        (("39/674", "22/680"), {"lower_is_better": True}, ["risk increase of 2.5"]),
+        (("425/500", "435/500"), {"threshold": -0.1}, ["no more than 10 percentage points below Control is 99.98%"]),
+        (
+            ("60/500", "55/500"),
+            {"threshold": 0.05, "lower_is_better": True},
+            ["no more than 5", "above Control is 97.6%"],
+        ),
+        (("60/500", "95/500"), {"threshold": -0.05, "lower_is_better": True}, ["at least 5 percentage points below"]),
+        (("130/100000", "100/100000"), {"ratio_threshold": 1.05}, ["at least 1.05 times that for Control is 94.6%"]),
+        (("100/100000", "130/100000"), {"ratio_threshold": 0.9, "lower_is_better": True}, ["at most 0.9 times"]),
+        (("130/100000", "100/100000"), {"margin": 0.0001}, ["within 0.01 percentage points of each other is 9.0%"]),
+        (("0/500", "50/50000"), {}, ["too few", "60.1% under a flat prior", "31.7% under Jeffreys'"]),
+        (("22/40", "18/40"), WINDOW, ["On this grid", "67.0%", "equal", "lower rate"]),
+        (("520/1000", "480/1000"), WINDOW, ["too coarse", "96.3%"]),
+        (("1/100", "3/100"), WINDOW, ["misses", "18.4%"]),
+        (("18/20", "11/20"), {"grid": "0.1,0.2,0.3", "prior_weights": "1,2,1"}, ["prior table misses"]),
+        (("14/15", "2/15"), {"prior": "mean=0.1,weight=200"}, ["conflict"]),
+        (("45/50", "40/50"), {"grid": "0:1:0.25", "prior_weights": "1,1,1,1e-6,1"}, ["conflict"]),
+        (("30/50", "20/50"), {"prior_equal": 0.5}, ["that the two are equal"]),
+    ],
+)
+def test_the_answer_says(counts, options, words):
+    answer = result(*counts, **options).answer
+    assert [each for each in words if each not in answer] == []
+
+
+@pytest.mark.parametrize(
+    ("counts", "options", "word"),
+    [
+        (("38/55", "17/52"), {}, "prior"),
+        (("0/500", "50/50000"), {"prior": "0.5,0.5"}, "too few"),
+        (("14/15", "2/15"), {"prior": "2,2"}, "conflict"),
+        (("0/1000000", "1000000/1000000"), {}, "conflict"),
+        (("15/20", "10/20"), WINDOW, "coarse"),
+    ],
+)
+def test_the_answer_does_not_say(counts, options, word):
+    assert word not in result(*counts, **options).answer
+
+
+def test_there_is_no_default_margin():
+    summary = result().summary
+    assert summary["margin"] is None and summary["continuous_p_within"] is None
+
+
+def test_the_margin_splits_the_probability_in_three():
+    summary = result("30/50", "20/50", margin=0.1).summary
+    assert summary["continuous_p_above_margin"] == pytest.approx(exact.chance_above(31, 21, 21, 31, 0.1), abs=1e-5)
+    for method in ("grid", "continuous"):
+        assert sum(
+            summary[f"{method}_p_{side}"] for side in ("below_margin", "within", "above_margin")
+        ) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("counts", "words"),
+    [(("38/55", "17/52"), "from 2.0 to 4.9 for one to benefit"), (("15/20", "10/20"), "through infinity, to 135 for")],
+)
+def test_the_number_needed_to_treat_inverts_the_interval(counts, words):
+    assert words in result(*counts)._solution.values.item("needed_to_treat")
+
+
+def test_no_table_lists_a_difference_beyond_1():
+    chance = random.Random(2)
+    studies = [study(*("{}/{}".format(*awkward_counts(chance)) for _ in "tc")) for _ in range(40)]
+    for each in [*studies, study("6/10", "10/100", treatment_grid="0:1:0.1", control_grid="0:0.2:0.01")]:
+        table = fs.analyse(each).difference
+        assert np.abs(table.index).max() <= 1 and table.sum() == pytest.approx(1)
+
+
+def test_the_source_note_does_not_outlive_its_counts(chapter8, tmp_path):
+    retyped = retype(chapter8, tmp_path / "a.xlsx", control_successes=3)
+    shown = [cell for row in Stored(libreoffice([retyped], tmp_path / "out")[0]).sheets["Answer"] for cell in row]
+    assert not any("Berry" in str(cell) for cell in shown) and any("retyped" in str(cell) for cell in shown)
+    assert fs.load_study(retyped).source == "" and "Berry" in fs.load_study(chapter8).source
