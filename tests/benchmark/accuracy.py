@@ -36,7 +36,8 @@ for _ in range(1000):
 for _ in range(2000):
     rate, sizes = 10 ** chance.uniform(-3.3, -0.3), [int(10 ** chance.uniform(1, 7)) for _ in "tc"]
     counts = [(min(n, max(0, round(chance.gauss(n * rate, (n * rate) ** 0.5)))), n) for n in sizes]
-    values = solve(study(*(f"{s}/{n}" for s, n in counts))).values
+    solution = solve(study(*(f"{s}/{n}" for s, n in counts)))
+    values = solution.values
     kind = "3 or more of each" if min(min(s, n - s) for s, n in counts) >= 3 else "rarer events"
     note(f"the grid, {kind}", weighted_p_higher(solution.model, values).item() - values.item("continuous_p_higher"))
     points[kind, values["treatment_grid"].size] += 1

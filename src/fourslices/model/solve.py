@@ -56,16 +56,20 @@ def _solve_plainly(study: Study) -> tuple[Model, Values]:
     return best
 
 
-def solve_many(studies: Sequence[Study]) -> Iterator[tuple[list[int], Model, Values]]:
+def solve_many(
+    studies: Sequence[Study], varying: dict[str, Array] | None = None
+) -> Iterator[tuple[list[int], Model, Values]]:
     """Evaluate studies that differ only in their inputs, in lots that share a design. Yields each lot's positions.
 
-    An automatic grid gets the fewest points that draw the posterior well.
+    An automatic grid gets the fewest points that draw the posterior well. With `varying`, one study stands for many,
+    which differ in those inputs, each of shape (studies, 1, 1).
     """
     first = studies[0]
     automatic = first.points is None and not all(group.grid for group in first.groups.values())
     candidates = _POINTS if automatic else (first.points or 0,)
     model = model_of(design_of(first, candidates[0]))
-    lots = [(np.arange(len(studies)), _stacked(model, [cells_of(study, model.design) for study in studies]))]
+    count = len(next(iter(varying.values()))) if varying else len(studies)
+    lots = [(np.arange(count), _stacked(model, [cells_of(study, model.design) for study in studies]) | (varying or {}))]
     for points in candidates:
         model = model_of(design_of(first, points))
         size = max(1, _CELLS_AT_ONCE // int(np.prod(model.design.points)))

@@ -14,8 +14,8 @@ def percent(scope: Scope, name: str, label: str, probability: Expr) -> Block:
 
 
 def decimals_for(size: Expr) -> Expr:
-    """Enough to show two figures of something this large."""
-    return MEDIAN(1, 1 - INT(LOG10(MAX(size, 1e-12))), 10)
+    """Enough to show two figures of something this large. The nudge settles an exact power of ten."""
+    return MEDIAN(1, 1 - INT(LOG10(MAX(1.000001 * size, 1e-12))), 10)
 
 
 def as_typed(x: Term) -> Expr:
