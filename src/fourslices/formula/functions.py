@@ -161,7 +161,7 @@ def rows_at(line: Block, numbers: Expr) -> Expr:
     """The cells of a row or a column that `numbers` names, counted from 1, laid out as `numbers` is."""
 
     def meaning(cells: Array, at: Array) -> Array:
-        return cells.reshape(*cells.shape[:-2], -1)[..., at.astype(int) - 1]
+        return cells.reshape(*cells.shape[:-2], -1)[..., at.reshape(numbers.shape).astype(int) - 1]
 
     form = "INDEX({},{},1)" if line.shape[0] > 1 else "INDEX({},1,{})"
     return Expr(form, meaning, line, numbers, shape=numbers.shape, spans=(WHOLE, CELL))
