@@ -74,7 +74,14 @@ def _input_checks(scope: Scope) -> list[Check]:
         holds = [_is_valid(block, declared) for block in blocks]
         valid = AND(*holds) if len(holds) > 1 else holds[0]
         checks.append(
-            Check(first.key, f"{subject} is valid", valid, message, _readable(blocks, declared), Stage.INPUTS)
+            Check(
+                first.key,
+                f"Input: {subject[0].lower()}{subject[1:]}",
+                valid,
+                message,
+                _readable(blocks, declared),
+                Stage.INPUTS,
+            )
         )
     return checks
 

@@ -1,7 +1,7 @@
 """Topic 21's simulation. Stored uniforms are inverted, so the draws follow the counts and never change alone."""
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -100,6 +100,9 @@ def add(scope: Scope, core: Core, size: int) -> Addition:
             [_pairs(scope, core, draws), _histogram("The differences", "Treatment minus control", bins)],
             [*draws, gap],
         )
+        for sample, column in zip(evidence.samples, draws, strict=True):
+            own = _bins(scope.within(sample.role), column, 0, evidence.axes.is_wide)
+            plots.append(_histogram(sample.titled("The draws"), "Proportion", own))
     for sample, column, mean in zip(evidence.samples, draws, reading.means, strict=True):
         error = spread(column) / SQRT(size)
         name = Scope(prefix=sample.role).key("mean")
@@ -128,10 +131,13 @@ def _draws(scope: Scope, core: Core, size: int) -> tuple[list[Block], list[Block
     evidence = core.evidence
     assert evidence.curves is not None
     owners = [scope.within(sample.role) for sample in evidence.samples]
-    uniforms = [own.input(_UNIFORMS, (size, 1)) for own in owners]
+    uniforms = [
+        own.input(replace(_UNIFORMS, label=each.titled(_UNIFORMS.label)), (size, 1))
+        for own, each in zip(owners, evidence.samples, strict=True)
+    ]
     drawn = [BETAINV(u, curve.a, curve.b) for u, curve in zip(uniforms, core.prior.posteriors, strict=True)]
     if (equal := evidence.curves.reading.p_equal) is not None:
-        uniforms.append(scope.within("equal").input(_UNIFORMS, (size, 1)))
+        uniforms.append(scope.within("equal").input(replace(_UNIFORMS, label="Equality: random number"), (size, 1)))
         tie, value = evidence.curves.tie, evidence.settings.above
         if_equal = BETAINV(uniforms[0], tie.a, tie.b) if tie else value
         assert if_equal is not None

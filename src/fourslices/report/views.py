@@ -12,6 +12,9 @@ SLICE_TITLES = {
 DIAGONAL = (
     "Each cell is a model: a pair of proportions. The boxed diagonal, where they are equal, is the null hypothesis."
 )
+PROBABLE_SET = (
+    "The set takes the most probable values until they reach the level. Equally probable ones go in together."
+)
 
 
 def how_made(name: str, model: Model, *, earlier: bool = False) -> str:

@@ -9,7 +9,8 @@ from fourslices.workbook.placing import Placer
 from fourslices.workbook.slice_sheets import share_decimals
 from fourslices.xlsx.sheet import Area, Highlight, Sheet
 
-_LONGEST_PAGE = 70
+_LONGEST_PAGE = 80
+_DIFFERENCE = " The difference is always treatment minus control."
 
 
 def add_difference(placer: Placer, sheet: Sheet, top: int, model: Model) -> int:
@@ -60,7 +61,7 @@ def add_settings(placer: Placer, sheet: Sheet, top: int, model: Model, span: int
 
 def details(placer: Placer, model: Model) -> Sheet:
     sheet = Sheet("Details", [62, 16, 16, 3, 66, 2])
-    sheet.title(1, "Details", "More settings, and every result. The difference is always treatment minus control.")
+    sheet.title(1, "Details", "More settings, and every result." + (_DIFFERENCE if len(model.samples) == 2 else ""))
     row = add_settings(placer, sheet, 4, model, 1)
     sheet.print_area = Area(
         sheet.name, 1, 1, placer.items(sheet, row, (*model.notes, model.results, *model.more), 3), 6
@@ -77,6 +78,8 @@ def exhibit_sheet(placer: Placer, exhibit: Exhibit) -> Sheet:
     placer.words(sheet, 2, 1, exhibit.note, "paragraph", width)
     if placer.items(sheet, 4, exhibit.items, width) > _LONGEST_PAGE:
         sheet.breaks = None
+        header = max(sheet.placed, key=lambda each: each.area.rows).area.row - 1
+        sheet.frozen = (header if header < 10 else 0, 0)
     homes = {each.block.key: each.area for each in sheet.placed}
     for each in sheet.placed:
         if (declared := each.block.declared) and declared.choices_from:

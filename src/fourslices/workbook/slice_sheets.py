@@ -147,7 +147,9 @@ def add_weights(placer: Placer, sheet: Sheet, top: int, model: Model, weights: B
 
 def add_bayes_table(placer: Placer, sheet: Sheet, top: int, model: Model) -> int:
     """One proportion: a row for each model, and the four slices across. The first prior's own cells stand after."""
-    sheet.title(top, "The four slices", *(views.how_made(each.name, model) for each in model.slices))
+    sheet.title(
+        top, "The four slices", *(f"{each.cells.label}. {views.how_made(each.name, model)}" for each in model.slices)
+    )
     table, prior, earlier = views.bayes_table(model), model.prior, model.earlier
     more = (*(() if prior.weights is None else (prior.weights,)), *(prior.outside if model.design.plain else ()))
     row = placer.columns(sheet, top + 6, Columns("", (*table.blocks, *more), table.totals))
@@ -159,7 +161,13 @@ def add_bayes_table(placer: Placer, sheet: Sheet, top: int, model: Model) -> int
         for above, digits in TIERS[each.name]:
             test = f"MAX({cells._replace(rows=cells.rows - 1).cells('$')})>{above:G}"
             sheet.highlights.append(Highlight((cells,), test, decimals=digits))
-    for block in (*prior.beneath, *(() if model.bayes.log_scale is None else (model.bayes.log_scale,))):
+    sheet.text(row + 1, 1, views.PROBABLE_SET, "note")
+    row += 1
+    for block in (
+        model.read_off.content,
+        *prior.beneath,
+        *(() if model.bayes.log_scale is None else (model.bayes.log_scale,)),
+    ):
         row += 1
         sheet.text(row, 1, block.label, "note")
         placer.put(sheet, row, 4, block, "outside")
