@@ -1,12 +1,16 @@
 """The priors: one object in one file for each."""
 
 from fourslices.errors import InputError, listed
-from fourslices.priors import beta, point, table, testing
+from fourslices.priors import beta, effect, point, table, testing
 from fourslices.priors.prior import Prior
 from fourslices.study.spec import Study
 
 PRIORS: list[type[Prior]] = [
     table.TablePrior,
+    effect.EffectPrior,
+    effect.HowardPrior,
+    effect.TestingEffectPrior,
+    effect.TestingHowardPrior,
     testing.TestingPrior,
     point.PointPrior,
     beta.BetaPrior,
