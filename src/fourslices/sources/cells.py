@@ -16,8 +16,8 @@ Rows = dict[int, list[str]]
 
 HEAD_ROWS, TAIL_ROWS = 2_000, 50
 MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "\\n", "<na>", "missing", "unknown", "(blank)", ".", "?", "-")
-TOTALS = ("total", "totals", "subtotal", "sum", "all", "overall", "grand_total")
 UNSTORED = "a formula with no stored value"
+_TOTAL = re.compile(r"(sub|.+_)?totals?|sum|overall|all(_(?!others)[a-z]+s)?")
 _ERROR = re.compile(r"#[A-Z/0]+[!?]")
 
 
@@ -41,8 +41,8 @@ def is_missing(value: str) -> bool:
 
 
 def is_total(value: str) -> bool:
-    """Also a pivot table's subtotal, such as 'Monday Total'."""
-    return plain(value) in TOTALS or plain(value).endswith("_total")
+    """Also such as 'Monday Total' and 'All users'."""
+    return bool(_TOTAL.fullmatch(plain(value)))
 
 
 def as_text(value: object) -> str:

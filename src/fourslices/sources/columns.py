@@ -24,8 +24,8 @@ SIZES = {"freq", "frequency", "count", "counts", "n", "num", "number", "total", 
 SIZES |= {"people", "patients", "participants", "subjects", "cases", "users", "visitors", "sessions"}
 _SUBJECT = re.compile(
     r"(subject|subj|patient|pat|pt|participant|person|respondent|student|record|case|user|visitor|customer|client"
-    r"|member|account|cookie|anonymous|distinct|user_?pseudo)(_?(id|no|nr|num|number|code|key))?"
-    r"|id|(p|u|uu|gu|usubj)id|mrn|e_?mail|study_?id"
+    r"|member|account|cookie|anonymous|distinct|user_?pseudo)(_?(id|identifier|no|nr|num|number|code|key))?"
+    r"|id|identifier|(p|u|uu|gu|usubj)id|mrn|e_?mail|study_?id"
 )
 _TIME = re.compile(r"(.+_)?(date|day|week|month|year|hour|time|timestamp|datetime|period|look)|.+_at")
 _MEASURE = re.compile(
@@ -135,5 +135,5 @@ def other_shapes(table: Table) -> str:
     if len(rows) <= 4:
         advice += " If this is a two-by-two table, name the success with --success."
     if any(map(spelling.readings, table.header)):
-        advice += f" If line {table.line} is data, put a header above it."
+        advice = f"If line {table.line} is data, first put a header above it. {advice}"
     return advice

@@ -7,7 +7,7 @@ import numpy as np
 
 from fourslices.errors import InputError, listed
 from fourslices.sources.cells import Integers, fold, is_missing, is_total, plain, same
-from fourslices.sources.groups import choose
+from fourslices.sources.groups import choose, refuse_unnamed_total
 from fourslices.sources.outcomes import split
 from fourslices.sources.reading import Reading, Tally
 from fourslices.sources.table import Table
@@ -50,6 +50,10 @@ class _Crossing:
         )
 
 
+def _is_rate(text: str) -> bool:
+    return "%" in text or bool(re.fullmatch(r"0?[.,]\d*[1-9]\d*", text))
+
+
 def _is_size(name: str) -> bool:
     return is_total(name) or plain(name) == "trials"
 
@@ -64,11 +68,14 @@ def tally_cross_table(table: Table, found: dict[str, int], how: Reading) -> Tall
         at for at in cells if 2 * sum(bool(spelling.readings(text)) or not text for text in cells[at]) >= len(cells[at])
     ]
     numeric = [at for at in numeric if any(map(spelling.readings, cells[at]))]
+    if found.get("group") in numeric and len(numeric) < len(cells) and "group" not in how.columns:
+        # Over counts, a header such as 'treatment' names one group.
+        found = {name: at for name, at in found.items() if name != "group"}
     worded = sorted(
         (at for at in cells if at not in numeric), key=lambda at: (at != found.get("group"), bool(table.header[at]))
     )
     side = found.get("group", found.get("outcome", (worded or [*cells])[0]))
-    body = [at for at in numeric if at != side and not any("%" in text for text in cells[at])]
+    body = [at for at in numeric if at != side and not any(map(_is_rate, cells[at]))]
     if side not in cells or found.get("outcome", side) != side or not body:
         return None
     read, across = table.count_reader(body), [table.header[at] for at in body]
@@ -110,6 +117,7 @@ def _tally(table: Table, crossing: _Crossing, how: Reading) -> Tally:
     named = [name for name in groups if fold(name) in labelled or not (is_total(name) or is_missing(name))]
     names = choose(table.name, named, how.labels)
     counts = counts[[groups.index(name) for name in names]]
+    refuse_unnamed_total(table, names, *counts.T)
 
     def total(which: list[str]) -> Integers:
         return np.array([counts[:, np.isin(outcomes, which)].sum(axis=1)])

@@ -42,6 +42,17 @@ def holding_groups(table: Table, columns: Collection[int], labels: Collection[st
     return [at for at in columns if any(map(role_of, table.column(at).values))]
 
 
+def require_sole_group(table: Table, at: int, labels: Collection[str]) -> None:
+    """A header such as 'version' does not settle it where another column holds the labels, or 'control'."""
+
+    def holds(values: set[str]) -> bool:
+        return set(map(fold, labels)) <= set(map(fold, values)) if labels else "control" in map(role_of, values)
+
+    rivals = [other for other, values in enumerate(table.sampled) if len(values) <= MAX_GROUPS and holds(values)]
+    if rivals and at not in rivals and not holding_groups(table, [at], labels):
+        raise which_column(table, [*rivals, at])
+
+
 def which_column(table: Table, columns: Collection[int], more: str = "") -> InputError:
     choices = [option("group_column", table.header[at]) for at in list(columns)[:6] if table.header[at]]
     return InputError(
@@ -72,8 +83,6 @@ def group_rows(table: Table, at: int | None, labels: Mapping[str, str], *, are_s
     order = {key: place for place, key in enumerate(dict.fromkeys(map(fold, [*chosen, *names])))}
     places = np.array([order.get(fold(value), -1) for value in column.values], np.min_scalar_type(-1 - len(order)))
     places = places.take(column.codes)
-    if len(chosen) > 2 and are_subjects:
-        _refuse_slips(table, at, chosen, np.bincount(places[places >= 0]))
     return Grouping(chosen, places)
 
 
@@ -104,12 +113,16 @@ def choose(where: str, names: Sequence[str], labels: Mapping[str, str]) -> list[
     raise InputError(f"the groups in {where} are {listed(names) or 'missing'}. {fix}")
 
 
-def _refuse_slips(table: Table, at: int, names: list[str], sizes: Integers) -> None:
-    """A misspelling or a code is not taken for one more group."""
+def refuse_slips(table: Table, at: int | None, grouping: Grouping) -> None:
+    """Among rows of subjects or frequencies, a misspelling or a code is not taken for one more group."""
+    names = grouping.names
+    if at is None or len(names) < 3:
+        return
+    sizes = np.bincount(grouping.places[grouping.places >= 0])
+    # A group of frequencies that a slip has split leaves two with one row each.
+    least = 1 if (sizes == 1).sum() > 1 else min(2, sizes.max() / 5)
+    odd = [name for name, size in zip(names, sizes, strict=True) if CODE.fullmatch(name) or size <= least]
     stems = [re.sub(r"[\d_]+|(?<![^_\d])\w$", "", plain(name)) for name in names]
-    odd = [
-        name for name, size in zip(names, sizes, strict=True) if CODE.fullmatch(name) or size <= min(2, sizes.max() / 5)
-    ]
     for first, second in combinations(range(len(names)), 2):
         if stems[first] != stems[second] and difflib.get_close_matches(stems[first], [stems[second]], cutoff=0.85):
             odd.append(names[min(first, second, key=sizes.__getitem__)])
@@ -117,4 +130,13 @@ def _refuse_slips(table: Table, at: int, names: list[str], sizes: Integers) -> N
         raise InputError(
             f"{table.first(at, lambda value: same(value, odd[0]))} is {odd[0]!r}, among the groups {listed(names)}. "
             "Correct it, or pick two groups with --treatment-label NAME and --control-label NAME."
+        )
+
+
+def refuse_unnamed_total(table: Table, names: Sequence[str], *counts: Integers) -> None:
+    """A total under a name that we do not know is not taken for one more group."""
+    if len(names) > 2 and all(2 * each[-1] == each.sum() for each in counts):
+        raise InputError(
+            f"{table.name} ends with {names[-1]!r}, which is the sum of the other groups. "
+            "If it is their total, name it Total. If it is a group, move it up."
         )

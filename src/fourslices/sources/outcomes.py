@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from fourslices.errors import InputError, listed, option
-from fourslices.sources.cells import fold, is_missing, is_total, same
+from fourslices.sources.cells import fold, is_missing, is_total, plain, same
 from fourslices.sources.columns import is_ordinary, names_a_size, other_shapes, words
 from fourslices.sources.groups import CODE
 from fourslices.sources.reading import Reading
@@ -13,30 +13,54 @@ from fourslices.study import spelling
 
 _OUTCOME = re.compile(
     r"outcome|result|success|event|respon|conver|cured|improved|recovered|healed|surviv|alive|died|dead|death|relaps"
-    r"|infect|purchas|bought|click|retain|retention|kept|churn|passed|sign"
+    r"|infect|purchas|bought|click|retain|retention|kept|churn|passed|sign_?(ed_?)?up|revenue|amount"
 )
-_TRAIT = re.compile(r"(fe)?male|smok|diabet|control|treat|pregnan|married|mobile|eligible|consent")
+_TRAIT = re.compile(r"male|smok|diabet|control|treat|pregnan|married|mobile|eligible|consent|prior|previous|baseline")
 
 
 def find_outcome(table: Table, few_valued: Collection[int], taken: Collection[int | None], how: Reading) -> int:
     """With no header that we know, a column is the outcome only when no other could be."""
-    others = [at for at in range(len(table.header)) if at not in taken and not is_ordinary(table.header[at])]
+    others = [at for at in range(len(table.header)) if at not in taken and _could_be_outcome(table.header[at])]
     values = {at: _present(table.column(at).values, how) for at in others if at in few_valued}
     rivals = [at for at in values if len(table.column(at).values) > 1 and values[at]] or [*filter(values.get, values)]
-    if how.success is not None:
-        holding = [at for at in rivals if any(_says(value, how.success) for value in values[at])]
-        if len(holding) == 1 and spelling.truth(how.success) is None:
-            return holding[0]
-    if len(rivals) == 1:
-        header = "_".join(words(table.header[rivals[0]]))
-        varying = [at for at in others if len(table.sampled[at]) > 1 and table.header[at]]
-        is_alone = all(at == rivals[0] or names_a_size(table.header[at]) for at in varying)
-        if not _TRAIT.search(header) and (is_alone or _OUTCOME.search(header)):
+    if how.success is not None and spelling.truth(how.success) is None:
+        rivals = [at for at in rivals if any(same(value, how.success) for value in values[at])] or rivals
+        if len(rivals) == 1:
             return rivals[0]
-    choices = [option("outcome_column", table.header[at]) for at in rivals[:6] if table.header[at]]
-    raise InputError(
+    # A scale or a tally stands in the way only of a column whose header says nothing.
+    coded = [at for at in rivals if sum(value.isdigit() and not CODE.fullmatch(value) for value in values[at]) <= 4]
+    if len(coded) == 1:
+        header = "_".join(words(table.header[coded[0]]))
+        is_alone = all(at == coded[0] or len(table.sampled[at]) < 2 for at in others)
+        if not _TRAIT.search(header) and (_OUTCOME.search(header) or (is_alone and not re.match("(is|has)_", header))):
+            return coded[0]
+    raise _which_outcome(table, rivals)
+
+
+def require_sole_outcome(table: Table, at: int, taken: Collection[int | None]) -> None:
+    """A header such as 'response' does not settle it beside one such as 'died'."""
+    rivals = [
+        other
+        for other, values in enumerate(table.sampled)
+        if other not in (at, *taken) and len(values) == 2 and not is_ordinary(table.header[other])
+        if _OUTCOME.search(header := plain(table.header[other])) and not _TRAIT.search(header)
+    ]
+    if rivals and plain(table.header[at]) != "outcome":
+        raise _which_outcome(table, [at, *rivals])
+
+
+def _could_be_outcome(header: str) -> bool:
+    return (
+        bool(header) and not names_a_size(header) and (not is_ordinary(header) or bool(_OUTCOME.search(plain(header))))
+    )
+
+
+def _which_outcome(table: Table, rivals: list[int]) -> InputError:
+    headers = [table.header[at] for at in rivals if not spelling.readings(table.header[at])]
+    choices = " or ".join(option("outcome_column", header) for header in headers[:6]) or "--outcome-column HEADER"
+    return InputError(
         f"{table.name} has the columns {table.headers}. If a row is a subject, say which holds the outcome: "
-        f"{' or '.join(choices) or '--outcome-column HEADER'}. {other_shapes(table)}"
+        f"{choices}. {other_shapes(table)}"
     )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from fourslices.errors import InputError, option
 from fourslices.sources.cells import Integers, Mask, is_total
 from fourslices.sources.columns import COUNTS, names_a_time
-from fourslices.sources.groups import group_rows, holding_groups, which_column
+from fourslices.sources.groups import group_rows, holding_groups, refuse_unnamed_total, require_sole_group, which_column
 from fourslices.sources.looks import look_of_rows, running
 from fourslices.sources.reading import Reading, Tally
 from fourslices.sources.table import Table
@@ -22,6 +22,8 @@ def tally_per_group(table: Table, found: Mapping[str, int], how: Reading) -> Tal
     group = found.get("group")
     if group is None and not how.denies("group"):
         group = _find_group(table, found, how)
+    elif group is not None and "group" not in how.columns:
+        require_sole_group(table, group, how.labels.values())
     drop_subtotals(table, group, [found[key] for key in COUNTS if key in found])
     grouping = group_rows(table, group, how.labels, are_subjects=False)
     names, places = grouping.names, grouping.places
@@ -54,10 +56,12 @@ def tally_per_group(table: Table, found: Mapping[str, int], how: Reading) -> Tal
             raise InputError(f"{table.name}, line {line}, is the sum of its group's other rows. Name it Total.")
     elif how.rows == "last":
         shape = "running totals"
+        _require_one_series(table, found, counted, places)
     size = int(looks.max()) + 1, len(names)
     shape += ", with " + " and ".join(f"{key} in {table.header[found[key]]!r}" for key in COUNTS[1:] if key in found)
     success = f"counted in {table.header[found['successes']]!r}"
     totals = running(looks, places, size, successes), running(looks, places, size, trials)
+    refuse_unnamed_total(table, names, *(each[-1] for each in totals))
     return Tally(shape, success, names, *totals, remark, look_names)
 
 
@@ -103,6 +107,18 @@ def are_running_totals(successes: Integers, trials: Integers) -> bool:
     """Whether three or more rows look like them: trials rise, and neither outcome falls."""
     more_successes, more_trials = np.diff(successes), np.diff(trials)
     return len(trials) > 2 and bool(((more_trials > 0) & (more_successes >= 0) & (more_successes <= more_trials)).all())
+
+
+def _require_one_series(table: Table, found: Mapping[str, int], counted: Mask, places: Integers) -> None:
+    """With a series for each segment, the last row would give only one of them."""
+    times = [at for at, header in enumerate(table.header) if names_a_time(header) or at == found.get("look")]
+    table.load(times)
+    moments = np.array([places, *(table.column(at).codes[counted] for at in times)])
+    if times and np.unique(moments, axis=1).shape != moments.shape:
+        raise InputError(
+            f"{table.name} has several rows for one group and {table.header[times[0]]!r}, so they are not one series "
+            "of running totals. Pick one with --where."
+        )
 
 
 def _has_own_total(*counts: Integers) -> bool:

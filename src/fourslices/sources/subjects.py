@@ -1,5 +1,6 @@
 """Data with a row per subject, or a row per group and outcome with a frequency."""
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from fourslices.errors import InputError, listed, option
 from fourslices.sources.cells import Integers, Mask, is_missing, same
 from fourslices.sources.columns import (
+    is_ordinary,
     names_a_measure,
     names_a_size,
     names_a_time,
@@ -15,14 +17,15 @@ from fourslices.sources.columns import (
     other_shapes,
 )
 from fourslices.sources.frequencies import find_frequencies
-from fourslices.sources.groups import CODE, group_rows, holding_groups, which_column
+from fourslices.sources.groups import CODE, group_rows, holding_groups, refuse_slips, require_sole_group, which_column
 from fourslices.sources.looks import look_of_rows, running
-from fourslices.sources.outcomes import find_outcome, split
+from fourslices.sources.outcomes import find_outcome, require_sole_outcome, split
 from fourslices.sources.per_group import drop_subtotals
 from fourslices.sources.reading import Reading, Tally
 from fourslices.sources.table import Table
 from fourslices.study import spelling
 
+_SERIAL = re.compile(r"[A-Za-z]+[-_]?\d+")
 _FEW, _MOST_VALUES = 12, 200
 
 
@@ -53,6 +56,7 @@ def tally_subjects(table: Table, found: Mapping[str, int], how: Reading) -> Tall
             raise InputError(f"{table.cell(table.rows[unnamed.argmax()], group)} is empty: name every row's group.")
 
     grouping = group_rows(table, group, how.labels, are_subjects=count is None)
+    refuse_slips(table, group, grouping)
     places, outcomes = grouping.places, table.stored(outcome)
     is_compared = (places >= 0) & (places < len(grouping.names))
     values = outcomes.values if is_compared.all() else outcomes.only(is_compared).values
@@ -85,6 +89,8 @@ def _few_valued(table: Table, found: Mapping[str, int]) -> list[int]:
 
 def _group_and_outcome(table: Table, found: Mapping[str, int], how: Reading) -> tuple[int | None, int]:
     group, outcome = found.get("group"), found.get("outcome")
+    if group is not None and "group" not in how.columns:
+        require_sole_group(table, group, how.labels.values())
     must_find_group = group is None and not how.denies("group")
     few = _few_valued(table, found) if outcome is None or must_find_group else []
     table.load(few)
@@ -100,15 +106,27 @@ def _group_and_outcome(table: Table, found: Mapping[str, int], how: Reading) -> 
             raise which_column(table, possible, other_shapes(table))
     if outcome is None:
         outcome = find_outcome(table, few, [group, *found.values()], how)
+    elif "outcome" not in how.columns:
+        require_sole_outcome(table, outcome, [group, *map(table.find, how.where)])
     if must_find_group and group is None and possible not in ([], [outcome]):
         raise which_column(table, possible, other_shapes(table))
 
     used = [outcome] if group is None else [group, outcome]
     is_in_column = [any(same(table.header[at], value) for value in table.column(at).values) for at in used]
-    if all(is_in_column) or table.header[outcome].lower() in ("0", "1", "yes", "no", "true", "false"):
+    # Headers may be values too, as in 'treatment' and 'success'.
+    is_vouched_for = how.columns.keys() & {"group", "outcome"} or any(map(is_ordinary, table.header))
+    if (all(is_in_column) and not is_vouched_for) or table.header[outcome].lower() in (
+        "0",
+        "1",
+        "yes",
+        "no",
+        "true",
+        "false",
+    ):
         raise InputError(
             f"{table.name} has {table.headers} on line {table.line}, and such values in the rows below. "
-            "Put one header at the top, such as group and outcome, and none elsewhere."
+            "Put one header at the top, such as group and outcome, and none elsewhere. "
+            f"If that line is the header, confirm it with {option('outcome_column', 'HEADER')}."
         )
     values = [value for value in table.column(outcome).values if not (is_missing(value) or CODE.fullmatch(value))]
     are_counts = all(map(spelling.readings, values)) and 2 * len(values) > len(table.rows) and {*values} - {"0", "1"}
@@ -129,12 +147,12 @@ def _id_columns(table: Table, found: Mapping[str, int], how: Reading) -> list[in
     """Those that may identify a subject. IDs of other things, such as doctors, have many rows to each."""
     if "id" in how.columns:
         return [found["id"]] if "id" in found else []
-    return [
+    free = {at: values for at, values in enumerate(table.sampled) if len(values) > 2 and at not in found.values()}
+    return [at for at in free if names_subjects(table.header[at])] or [
         at
-        for at, header in enumerate(table.header)
-        if names_ids(header)
-        and len(table.sampled[at]) > (2 if names_subjects(header) else max(2, len(table.sample) / 5))
-        and at not in found.values()
+        for at, values in free.items()
+        if len(values) > len(table.sample) / 5
+        and (names_ids(table.header[at]) or (not is_ordinary(table.header[at]) and all(map(_SERIAL.fullmatch, values))))
     ]
 
 

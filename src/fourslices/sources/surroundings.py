@@ -76,7 +76,7 @@ def notes_below(tail: Rows, width: int) -> list[int]:
         if not filled or _NOTE.match(filled[0]) or len(filled) == 1 < width:
             prose.append(line)
             is_apart = len(prose) == 1
-        elif len(filled[0].split()) > 2 and len(filled) != width and not any(map(spelling.readings, filled)):
+        elif any(len(text.split()) > 2 for text in filled) and not _is_data(cells, tail):
             prose.append(line)
             is_apart = False
         else:

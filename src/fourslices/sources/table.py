@@ -110,7 +110,11 @@ class Table:
         return found[0] if found else None
 
     def need(self, header: str, option: str) -> int:
-        if (at := self.find(header)) is None:
+        """A column with no header goes by its number."""
+        at = self.find(header)
+        if at is None and header in [str(place) for place, name in enumerate(self.header, 1) if not name]:
+            return int(header) - 1
+        if at is None:
             raise InputError(f"{option} names {header!r}, but the columns of {self.name} are {self.headers}.")
         return at
 
@@ -133,10 +137,13 @@ class Table:
             self.left_out[why] = self.left_out.get(why, 0) + int(rows.sum())
 
     def drop_notes(self) -> None:
-        """Also a total that has its name beyond the last column, as Google Analytics writes it."""
+        """Also a rule under the header, and a total named beyond the last column, as Google Analytics writes it."""
         body = self.load()
+        notes = notes_below(body.tail, sum(map(bool, self.header)))
+        if re.fullmatch(r"[-+=:| ]{6,}", "".join(self.sample.get(self.line + 1, ()))):
+            notes.append(self.line + 1)
         totals = [line for line, cells in body.overlong.items() if is_total(cells[-1])]
-        for lines, why in ((notes_below(body.tail, sum(map(bool, self.header))), "of notes"), (totals, "of totals")):
+        for lines, why in ((notes, "of notes"), (totals, "of totals")):
             if lines:
                 self.drop(np.isin(self.rows, lines), why)
             for line in lines:
