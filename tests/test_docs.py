@@ -24,7 +24,7 @@ def test_examples_run_and_links_lead_somewhere(page, cli, capsys):
             exec(code, {})
         elif language == "text":
             assert capsys.readouterr().out.split() == code.split()
-        else:
+        elif detail:
             Path(detail).write_text(code, "utf-8")
     assert [link for link in re.findall(r"\]\(([^)#]+)", text) if not (page.parent / link).exists()] == []
 
