@@ -206,6 +206,23 @@ def test_one_proportions_blanks_can_be_filled_from_the_page(options):
     assert len(true) >= 2 and np.allclose(filled, true, 2e-3, 1e-9)
 
 
+def test_optional_parts_show_their_own_tables_and_charts(tmp_path):
+    looked = study("70/120", "50/120", look=["10/20,9/20"], next=200, planned=300)
+    found, root = fs.analyse(looked).to_dict(), lxml.html.fromstring(page_of(looked, tmp_path))
+    (looks,), (ahead,) = (root.xpath(f"//section[contains(h2, '{title}')]") for title in ("evidence", "next 200"))
+    assert looks.xpath(".//td[6]/text()") == [f"{chance:.4f}" for chance in found["look_p_higher"]]
+    assert looks.xpath(".//svg") and "Sum" not in looks.text_content()
+    rows = np.array([row.xpath("td/text()")[:3] for row in ahead.xpath("table[last()]/tr")], float)
+    assert np.allclose(rows[:, 1], np.array(found["treatment_predictive"])[rows[:, 0].astype(int)], 0, 5e-5)
+    assert rows[[0, -1], 1:].max() < 0.001 and "of its 201 rows" in ahead.text_content()
+    assert "chance of ending over the bar" in " ".join(root.xpath("//h2/text()"))
+
+    several = with_options(None, {"group": ["A=10/50", "B=15/50", "C=22/50"]})
+    page = page_of(several, tmp_path)
+    assert headings(page)[1] == "3 groups"
+    assert all(f"{chance:.4f}" in page for chance in fs.analyse(several).to_dict()["group_p_best"])
+
+
 def test_any_counts_give_a_page_with_every_part(tmp_path):
     chance = random.Random(14)
     for _ in range(12):

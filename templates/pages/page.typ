@@ -26,9 +26,15 @@
 #let width-of(words, size, ..font) = measure(text(size, weight: "bold", ..font, words)).width
 
 #let listing(item, room) = context {
-  let widths = item.header.zip(item.widest).map(texts => calc.max(..texts.map(it => width-of(it, 9pt))) + 13pt)
-  block(breakable: item.rows.len() > 24 or widths.sum() > room, text(9pt, table(
-    columns: if widths.sum() > room { widths.len() } else { widths },
+  let fitting(..texts) = calc.max(..texts.pos().map(it => width-of(it, 9pt))) + 13pt
+  let columns = item.header.zip(item.widest)
+  let widths = columns.map(texts => fitting(..texts))
+  let wraps = widths.sum() > room
+  if wraps {
+    widths = columns.enumerate().map(((x, (head, widest))) => if x in item.word_columns { auto } else { fitting(widest, ..head.split()) })
+  }
+  block(breakable: item.rows.len() > 24 or wraps, text(9pt, table(
+    columns: widths,
     stroke: (bottom: 0.3pt + band, rest: none),
     inset: (x: 6pt, y: 3.6pt),
     align: range(widths.len()).map(x => if x in item.word_columns { left } else { right }),
@@ -95,7 +101,7 @@
   if item.heading != "" { heading(item.heading) } else { v(1.2em, weak: true) }
   for (number, each) in item.parts.enumerate(start: 1) {
     let next = item.parts.at(number, default: none)
-    block(sticky: next != none and (item.together or next.kind == "Lines"), part(each, text-width))
+    block(sticky: next != none and (item.together or each.kind == "Text" and next.kind != "Text"), part(each, text-width))
   }
 }
 

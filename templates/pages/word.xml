@@ -87,7 +87,7 @@
   {% elif not loop.first %}<w:p/>
   {% endif %}
   {% for part in in_one_column(section.parts) %}
-    {% set keep = not loop.last and (section.together or kind(loop.nextitem) == "Lines") %}
+    {% set keep = not loop.last and (section.together or kind(part) == "Text" and kind(loop.nextitem) != "Text") %}
     {% if kind(part) == "Text" %}
       {% call paragraph("Normal" if part.style == "body" else part.style | title, keep) %}{% for span in part.spans %}{{ run(span.text, (span.style,)) }}{% endfor %}{% endcall %}
     {% elif kind(part) == "Listing" %}{{ listing(part, keep) }}

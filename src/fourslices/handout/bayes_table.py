@@ -17,7 +17,9 @@ class BayesTable(Printed):
         super().__init__(solution, excerpt.window(solution.values, _MOST_ROWS, 2))
 
     def guide(self) -> tuple[Text, ...]:
-        return Text("Each row is a model: a value of the proportion. The worked row is underlined."), self._note()
+        return Text(
+            "Each row is a model: a value of the proportion. The worked row is underlined.", "note"
+        ), self._note()
 
     def to_fill(self) -> tuple[Section, ...]:
         return (self.section(self.blanks),)

@@ -18,6 +18,7 @@ from fourslices.report.figures import show
 from fourslices.results.exhibit import Exhibit
 from fourslices.study.spec import WHOLE_GRID
 
+_TABLES = (*SLICES, "table")
 _ALWAYS = ("data", *SLICES, "means", "subset", "null", "results", "conclusion")
 _NEEDS = {
     **dict.fromkeys(("table", "chart"), "one proportion"),
@@ -45,11 +46,15 @@ def printed_slices(solution: Solution) -> Slices | BayesTable:
 
 
 def worked_example(solution: Solution) -> Document:
-    study, parts = solution.study, _choices(printed_slices(solution))
+    study, printed = solution.study, printed_slices(solution)
+    parts = _choices(printed)
     left_out = [_known("a part in leave_out", name, parts) for name in study.leave_out]
     included = [_available("a part in include", name, parts) for name in study.include]
-    chosen = [part for name, part in parts.items() if name in included or (part.is_usual and name not in left_out)]
-    sections = own.introduction(study), *(part.make() for part in chosen), own.closing(study)
+    names = [name for name, part in parts.items() if name in included or (part.is_usual and name not in left_out)]
+    made = {name: parts[name].make() for name in names}
+    if first := next((name for name in names if name in _TABLES), None):
+        made[first] = replace(made[first], parts=(*made[first].parts, *printed.guide()))
+    sections = own.introduction(study), *made.values(), own.closing(study)
     return Document(study.title, study.source, tuple(each for each in sections if each.parts), study.course)
 
 
@@ -59,7 +64,7 @@ def one_part(solution: Solution, name: str) -> Section:
     parts = _choices(printed)
     name = _available("the part", name, parts)
     section = parts[name].make()
-    notes = [replace(text, style="note") for text in printed.guide()] if name in (*SLICES, "table") else []
+    notes = printed.guide() if name in _TABLES else ()
     return replace(section, parts=(*section.parts, *notes))
 
 
@@ -77,11 +82,13 @@ def _choices(printed: Slices | BayesTable) -> dict[str, Choice]:
     """The parts that this study has, in the order of the page."""
     solution = printed.solution
     study, curves, exhibits = solution.study, solution.model.evidence.curves, exhibits_of(solution)
-    parts = {"data": Choice(partial(question, printed))}
+    parts = {"data": Choice(partial(_data, solution))}
 
     def add(name: str, make: Callable[..., Section], *more: object, is_usual: bool = True) -> None:
         parts[name] = Choice(partial(make, solution, *more), is_usual)
 
+    if study.group:
+        add("groups", results.optional, exhibits.pop("groups"))
     if isinstance(printed, Slices):
         parts |= {name: Choice(partial(printed.section, name)) for name in SLICES}
     else:
@@ -117,7 +124,13 @@ def _choices(printed: Slices | BayesTable) -> dict[str, Choice]:
 
 
 def question(printed: Printed) -> Section:
-    study, model, values = printed.solution.study, printed.solution.model, printed.solution.values
+    """The opening of a question sheet."""
+    data = _data(printed.solution)
+    return replace(data, parts=(*data.parts, *printed.guide()))
+
+
+def _data(solution: Solution) -> Section:
+    study, model, values = solution.study, solution.model, solution.values
     counts: list[tuple[str, float, float]]
     counts = [(group.label, group.successes, group.trials) for group in study.group or study.groups.values()]
     counts += [(f"{group.label}, earlier", *group.earlier) for group in study.groups.values() if group.earlier]
@@ -134,6 +147,8 @@ def question(printed: Printed) -> Section:
     if study.control:
         side = "lower" if study.lower_is_better else "higher"
         asked = f"Does {study.treatment.label} have a {side} proportion{of} than {study.control.label}? By how much?"
+    if study.group:
+        asked = f"Which group is best? The four slices take one pair. {asked}"
     prior, grid = (words_of(note, values) for note in model.notes)
     if study.discount != 1:
         prior += f" The earlier counts have the weight {study.discount:g}."
@@ -143,7 +158,6 @@ def question(printed: Printed) -> Section:
             Text(asked),
             Listing(("Group", "Successes", "Failures", "Trials", "Observed proportion"), rows),
             Text(f"{prior} {grid}" if values.item(model.axes.is_window) else prior),
-            *printed.guide(),
         ),
     )
 

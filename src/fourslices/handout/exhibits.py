@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 from itertools import groupby
 
+import numpy as np
+
 from fourslices.formula.expression import Values
 from fourslices.handout.charts import chart_of, words_of
 from fourslices.handout.numbers import typeset
-from fourslices.pages.document import Beside, Listing, Part, Text
+from fourslices.pages.document import Beside, Listing, Part, Span, Text
 from fourslices.report.excerpt import bulk
 from fourslices.report.figures import figure, figures
 from fourslices.results.exhibit import Columns, Figures, Item, Plot
@@ -47,13 +49,18 @@ def _columns(table: Columns, values: Values) -> list[Part]:
     """A long table of probabilities is cut to the rows that hold nearly all of it."""
     columns = ([typeset(text) for row in figures(values, block) for text in row] for block in table.blocks)
     shown = rows = list(zip(*columns, strict=True))
-    if (weights := next((block for block in table.blocks if block.kind == "share"), None)) is not None:
-        shown = rows[bulk(values[weights], _MOST_ROWS)]
+    chances = [values[block].ravel() for block in table.blocks if block.kind == "share"]
+    if distributions := [each for each in chances if abs(each.sum() - 1) < 1e-6]:
+        shown = rows[bulk(np.mean(distributions, 0), _MOST_ROWS)]
     note = f"Shown are {len(shown)} of its {len(rows):,} rows, spanning nearly all the probability."
-    totals = [("Sum", *(figure(values, total) for total in table.totals[1:]))] if table.totals else []
+    totals = [figure(values, total) or ("" if at else "Sum") for at, total in enumerate(table.totals)]
     listing = Listing(
         tuple(block.label for block in table.blocks),
-        tuple(row for row in (*shown, *totals) if any(row)),
+        tuple(row for row in (*shown, tuple(totals)) if any(row)),
         tuple(at for at, block in enumerate(table.blocks) if block.kind == "text"),
     )
-    return [Text(table.title), listing, Text(note if len(shown) < len(rows) else "", "note")]
+    return [
+        Text((Span(table.title, "bold"),) if table.title else ""),
+        listing,
+        Text(note if len(shown) < len(rows) else "", "note"),
+    ]

@@ -80,4 +80,4 @@ def optional(solution: Solution, exhibits: list[Exhibit]) -> Section:
     parts = parts_of([first.note, *first.items], solution.values)
     for each in rest:
         parts += (Text((Span(each.title, "bold"),)), *parts_of([each.note, *each.items], solution.values))
-    return Section(first.title, parts)
+    return Section(first.title, parts, together=False)

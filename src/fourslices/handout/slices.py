@@ -32,7 +32,7 @@ class Slices(Printed):
         super().__init__(solution, excerpt.window(values, *most))
 
     def guide(self) -> tuple[Text, ...]:
-        return Text(f"{views.DIAGONAL} The worked cell is underlined."), self._note()
+        return Text(f"{views.DIAGONAL} The worked cell is underlined.", "note"), self._note()
 
     def to_fill(self) -> tuple[Section, ...]:
         return tuple(self.section(name, self.blanks) for name in SLICES)

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import count, groupby
 
@@ -21,6 +22,13 @@ from fourslices.report.theme import Theme
 _PAPERS = {"a4": (Mm(210), Mm(297)), "letter": (Pt(612), Pt(792))}
 _TEXT_WIDTH = 510
 """In points, as are the lengths below."""
+
+
+@dataclass(frozen=True)
+class _Fit:
+    size: float
+    widths: list[float]
+    margin: float
 
 
 def as_word(document: Document, theme: Theme, paper: str) -> bytes:
@@ -99,14 +107,20 @@ def _in_one_column(parts: Iterable[Part]) -> list[Part | list[Chart]]:
 
 
 def _listing_widths(listing: Listing) -> list[float]:
-    widths = [14 + 5 * min(50, max(map(len, column))) for column in zip(listing.header, *listing.rows, strict=True)]
-    return [width * min(1, _TEXT_WIDTH / sum(widths)) for width in widths]
+    """If it is too wide, the headings wrap, and then the columns of words."""
+    columns = list(zip(listing.header, listing.widest, strict=True))
+    widths = [12 + 4.8 * max(map(len, texts)) for texts in columns]
+    if sum(widths) > _TEXT_WIDTH:
+        widths = [12 + 4.8 * max(map(len, (*heading.split(), widest))) for heading, widest in columns]
+    words = sum(widths[at] for at in listing.word_columns)
+    room = max(_TEXT_WIDTH - (sum(widths) - words), 60)
+    return [width * min(1, room / words) if at in listing.word_columns else width for at, width in enumerate(widths)]
 
 
-def _fitted(matrix: Matrix, letter: float) -> dict[str, object]:
+def _fitted(matrix: Matrix, letter: float) -> _Fit:
     """The largest type that fits, and the columns' widths. `letter` is a digit's width in type of size 1."""
     lengths = [letter * breadth(text) for text in matrix.widest]
     room = _TEXT_WIDTH - (13 if matrix.down else 0)
     size = next((size for size in (9.5, 8.5, 7.5, 7, 6.5) if size * sum(lengths) + 2.4 * len(lengths) <= room), 6)
     gap = min((room - size * sum(lengths)) / len(lengths), 24)
-    return {"size": size, "widths": [size * length + gap for length in lengths], "margin": max(0, gap / 2 - 0.6)}
+    return _Fit(size, [size * length + gap for length in lengths], max(0, gap / 2 - 0.6))
