@@ -148,7 +148,9 @@ def model_of(design: Design) -> Model:
         samples, settings, axes, read_off.reading, curves, fitted, conflict, first.weights is not None, decimals
     )
     additions = tuple(
-        part.load().add(scope, Core(prior, bayes.slices, evidence), size) for part, size in design.parts if prior
+        part.load().add(scope, Core(prior, bayes.slices, evidence, first.words), size)
+        for part, size in design.parts
+        if prior
     )
 
     said = answer.say(scope, evidence)

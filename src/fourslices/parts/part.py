@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from fourslices.bayes.slices import FourSlices
-from fourslices.formula.expression import Block
+from fourslices.formula.expression import Block, Term
 from fourslices.formula.scope import Scope
 from fourslices.priors.prior import Cells, Prior
 from fourslices.results.answer import Evidence
@@ -18,6 +18,7 @@ class Core:
     prior: Prior
     slices: FourSlices
     evidence: Evidence
+    prior_words: Term
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from textwrap import wrap
 
 import numpy as np
 
-from fourslices.bayes.slices import SLICES, Slice
+from fourslices.bayes.slices import Slice
 from fourslices.formula.expression import Block, Values
 from fourslices.model.solve import Solution
 from fourslices.report import excerpt, views
@@ -110,8 +110,10 @@ class _Printer:
         rows = list(
             zip(*([text for row in figures(self.values, block) for text in row] for block in table.blocks), strict=True)
         )
-        weights = weights or next((block for block in table.blocks if block.kind in ("share", *SLICES)), None)
-        shown = rows[excerpt.bulk(self.values[weights], _MOST_ROWS)] if weights is not None else rows
+        chances = [weights] if weights else [block for block in table.blocks if block.kind == "share"]
+        # A running total is no distribution.
+        spread = [self.values[block] for block in chances if self.values[block].sum() < 1.001]
+        shown = rows[excerpt.bulk(np.mean(spread, axis=0), _MOST_ROWS)] if spread else rows
         totals = (
             [[figure(self.values, total) or ("" if at else "Sum") for at, total in enumerate(table.totals)]]
             if table.totals

@@ -78,8 +78,8 @@ def exhibit_sheet(placer: Placer, exhibit: Exhibit) -> Sheet:
     placer.words(sheet, 2, 1, exhibit.note, "paragraph", width)
     if placer.items(sheet, 4, exhibit.items, width) > _LONGEST_PAGE:
         sheet.breaks = None
-        header = max(sheet.placed, key=lambda each: each.area.rows).area.row - 1
-        sheet.frozen = (header if header < 10 else 0, 0)
+        sheet.repeated_row = max(sheet.placed, key=lambda each: each.area.rows).area.row - 1
+        sheet.frozen = (sheet.repeated_row if exhibit.is_listing else 0, 0)
     homes = {each.block.key: each.area for each in sheet.placed}
     for each in sheet.placed:
         if (declared := each.block.declared) and declared.choices_from:

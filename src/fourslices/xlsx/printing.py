@@ -33,8 +33,8 @@ def set_up_printing(page: Worksheet, sheet: Sheet, zoom: float) -> None:
     if not sheet.breaks:
         page.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
         page.page_setup.fitToHeight = 0 if sheet.breaks is None else 1
-        if sheet.breaks is None and sheet.frozen[0]:
-            page.print_title_rows = f"{sheet.frozen[0]}:{sheet.frozen[0]}"
+        if sheet.breaks is None and (header := sheet.repeated_row or sheet.frozen[0]):
+            page.print_title_rows = f"{header}:{header}"
         return
     # Excel ignores page breaks when it fits to a page, so the scale is worked out here.
     scale = max(0.1, scales[way])

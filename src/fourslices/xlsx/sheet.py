@@ -113,6 +113,8 @@ class Sheet:
     hidden: list[int] = field(default_factory=list)
     """Columns that only feed a chart."""
     print_area: Area | None = None
+    repeated_row: int = 0
+    """The header to print on every page of a long list, if it is not the last frozen row."""
     most_pages: int | None = None
     """Printing stops at the last of its `breaks` that fits on so many pages."""
 
