@@ -91,16 +91,16 @@ def test_several_cores_give_the_same_files(cli, tmp_path):
     )
 
 
-@pytest.mark.parametrize("options", [{}, {"prior_equal": 0.3, "level": 0.8}, {"grid": "0.1:0.9:0.1"}])
+@pytest.mark.parametrize("options", [{}, {"prior_equal": 0.3, "level": 0.8}, {"grid": "0.1:0.9:0.1"}, {"next": 3}])
 def test_many_at_once_equal_one_at_a_time(options):
     chance = random.Random(4)
     frame = pd.DataFrame(
-        [(*awkward_counts(chance), *awkward_counts(chance)) for _ in range(30)], range(100, 130), COUNTS
+        [(*awkward_counts(chance), *awkward_counts(chance)) for _ in range(60)], range(70, 130), COUNTS
     )
     frame.loc[130] = 3, 2, 1, 1
     many = fs.analyse_many(frame, **options)
     assert many.index.equals(frame.index) and "cannot exceed" in many.loc[130, "error"]
-    for label, (s1, n1, s2, n2) in frame.iloc[:-1].iterrows():
+    for label, (s1, n1, s2, n2) in frame.iloc[:-1:3].iterrows():
         single = result(f"{s1}/{n1}", f"{s2}/{n2}", **options).summary.dropna()
         assert many.loc[label, single.index].to_dict() == pytest.approx(single.to_dict())
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fourslices.errors import InputError
-from fourslices.formula.expression import Values
+from fourslices.formula.expression import Array, Values
 from fourslices.model.assemble import Model
 from fourslices.model.design import Design, design_of
 from fourslices.model.solve import refusals, solve_many
@@ -48,14 +48,34 @@ def summarise(comparisons: Sequence[Comparison]) -> list[Row]:
     results: dict[int, Row] = {}
     alike: dict[Design, dict[int, Study]] = defaultdict(dict)
     for at, comparison in enumerate(comparisons):
+        if at in results:
+            continue
         try:
             study = comparison.study()
             study = replace(study, draws=0) if study.draws else study
-            alike[design_of(study, study.points or 0)][at] = study
+            design = design_of(study, study.points or 0)
         except InputError as error:
             results[at] = {"error": str(error)}
+            continue
+        # Most rows differ only in their counts, and then the first one's study stands for them all.
+        if not alike and not design.parts and len(same := _with_same_settings(comparisons, at)) > 50:
+            counts = np.array([list(comparisons[place].counts.values()) for place in same], float)
+            results |= _solved(same, [study], dict(zip(comparison.counts, counts.T[..., None, None], strict=True)))
+        else:
+            alike[design][at] = study
     for studies in alike.values():
-        places = list(studies)
-        for lot, model, values in solve_many(list(studies.values())):
-            results.update(zip(map(places.__getitem__, lot), results_of(model, values, len(lot)), strict=True))
+        results |= _solved(list(studies), list(studies.values()))
     return [row_of(comparison, results[at]) for at, comparison in enumerate(comparisons)]
+
+
+def _with_same_settings(comparisons: Sequence[Comparison], first: int) -> list[int]:
+    settings = comparisons[first].settings
+    return [at for at, each in enumerate(comparisons) if at >= first and each.counts and each.settings == settings]
+
+
+def _solved(places: list[int], studies: list[Study], varying: dict[str, Array] | None = None) -> dict[int, Row]:
+    return {
+        places[at]: results
+        for lot, model, values in solve_many(studies, varying)
+        for at, results in zip(lot, results_of(model, values, len(lot)), strict=True)
+    }

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import operator
 from collections.abc import Callable
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
@@ -94,10 +95,16 @@ SINH = _function("SINH", np.sinh)
 SQRT = _function("SQRT", np.sqrt)
 
 
+_as_texts = np.frompyfunc(_as_text, 1, 1)
+
+
+def _glued(*parts: Array) -> Array:
+    return np.asarray(functools.reduce(operator.add, map(_as_texts, parts)), object)
+
+
 def join(*parts: Term) -> Expr:
     terms = [term(part) for part in parts]
-    glue = np.frompyfunc(lambda *each: "".join(map(_as_text, each)), len(terms), 1)
-    return Expr("&".join("({})" if each.rank < JOIN else "{}" for each in terms), glue, *terms, rank=JOIN)
+    return Expr("&".join("({})" if each.rank < JOIN else "{}" for each in terms), _glued, *terms, rank=JOIN)
 
 
 def written(x: Term, digits: Term) -> Expr:
