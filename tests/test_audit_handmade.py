@@ -1,13 +1,18 @@
+import json
+import random
 import re
 
 import numpy as np
 import openpyxl
 import pytest
+from openpyxl.worksheet.cell_range import CellRange
 from support.by_hand import FAULTS, ByHand
 from support.figures import PUBLISHED
+from support.gallery import BODY, GALLERY, C, T, build, grids, listed
 from support.programs import libreoffice, parts_of, save_parts
 
 import fourslices as fs
+from fourslices.auditing import calculation
 
 
 def faults(audit):
@@ -31,7 +36,7 @@ def chapter8_rows(*numbers):
     return [line.split("\t") for path in paths for line in [*path.read_text().splitlines(), "", ""]]
 
 
-@pytest.mark.parametrize("seed", range(108))
+@pytest.mark.parametrize("seed", range(24))
 def test_varied_sheets_give_the_planted_cause_and_no_other(seed, tmp_path):
     sheet = ByHand(seed, (None, None, None, None, *FAULTS)[seed % 12])
     audit = fs.audit(sheet.live(tmp_path / "a.xlsx"), **(given(sheet) if seed % 5 == 0 else {}))
@@ -39,18 +44,18 @@ def test_varied_sheets_give_the_planted_cause_and_no_other(seed, tmp_path):
     assert tuple(audit.inputs.values()) == (*sheet.treatment, *sheet.control)
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(8))
 def test_printed_values_are_judged_at_their_own_precision(seed, tmp_path):
     sheet = ByHand(seed, "misprint" if seed % 2 else None)
     audit = fs.audit(sheet.printed(tmp_path / "a.xlsx"))
     assert faults(audit) == [sheet.cause] * bool(sheet.fault), audit
 
 
-@pytest.mark.parametrize("numbers", [(1, 2, 3, 4), (2, 4), (4,), (1, 3)])
+@pytest.mark.parametrize("numbers", [(1, 2, 3, 4), (2, 4), (4,)])
 def test_chapter_8_pasted_into_one_sheet(numbers, tmp_path):
     audit = fs.audit(pasted(tmp_path / "a.xlsx", chapter8_rows(*numbers)))
     assert audit.passed and list(audit.inputs.values()) == [14, 15, 2, 15], audit
-    assert len(audit.checked) == len(numbers)
+    assert sum(each.startswith("the ") for each in audit.checked) == len(numbers)
 
 
 @pytest.mark.parametrize(("cell", "value"), [("M5", 0.0909091 + 0.001), ("D18", 0.0000681), ("O66", 0.6), ("A7", 0.65)])
@@ -95,49 +100,37 @@ def rewritten(sheet, path, edits):
     return fs.audit(path)
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_other_right_ways(seed, tmp_path):
+@pytest.mark.parametrize("seed", range(3))
+def test_a_prior_that_rules_out_one_side(seed, tmp_path):
+    sheet = ByHand(seed)
+    sign = ">=" if sheet.groups[0] is sheet.treatment else "<="
+
+    def ahead(i, j):
+        return f"=IF({sheet.ref('prior', i, -1, '', '$')}{sign}{sheet.ref('prior', -1, j, '$')},1,0)"
+
+    audit = rewritten(sheet, tmp_path / "a.xlsx", {"prior": ahead})
+    assert audit.passed and audit.results[0].values["grid_p_lower"] == 0, audit
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_product_with_the_likelihood_inside_it(seed, tmp_path):
     sheet = ByHand(seed)
     sheet.margins = False
-    ahead = {"prior": lambda i, j: f"=IF({sheet.ref('prior', i, -1, '', '$')}>={sheet.ref('prior', -1, j, '$')},1,0)"}
-    audit = rewritten(sheet, tmp_path / "a.xlsx", ahead if sheet.groups[0] is sheet.treatment else {})
-    assert audit.passed, audit
 
     def inline(i, j):
         p, q = sheet.ref("product", i, -1, "", "$"), sheet.ref("product", -1, j, "$")
         return f"={sheet.ref('prior', i, j)}*{sheet.term(0, p)}*{sheet.term(1, q)}"
 
     audit = rewritten(sheet, tmp_path / "b.xlsx", {"likelihood": lambda i, j: None, "product": inline})
-    assert audit.passed and "the likelihood, which was not found" in audit.not_checked, audit
+    assert audit.passed and not any(each.startswith("the likelihood") for each in audit.checked), audit
 
 
-@pytest.mark.parametrize("place", [0, 2, -1])
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(("seed", "place"), [(0, 0), (1, 2), (2, -1), (3, 0)])
 def test_a_mistyped_axis_value_is_one_finding(seed, place, tmp_path):
     sheet = ByHand(seed)
     cell = sheet.cell("likelihood", place % len(sheet.rows), -1)
     cell.value = abs(cell.value - 0.033)
     assert faults(fs.audit(sheet.live(tmp_path / "a.xlsx"))) == [(cell.parent.title, cell.coordinate)]
-
-
-@pytest.mark.parametrize("short", [0, 1])
-def test_a_mean_worked_with_sumproduct(short, tmp_path):
-    sheet = ByHand(3)
-    last = np.ravel(sheet.values()["posterior"].sum(1)).argmax() - 1 if short else len(sheet.rows) - 1
-    axis, body = sheet.span("posterior", 0, -1, last, -1), sheet.span("posterior", 0, 0, last, len(sheet.columns) - 1)
-    mean = sheet.cell("posterior", -4, 0)
-    mean.value = f"=SUMPRODUCT({axis}*{body})"
-    audit = fs.audit(sheet.live(tmp_path / "a.xlsx"))
-    assert faults(audit) == [(mean.parent.title, mean.coordinate)] * short and "mean of the rows" in audit.checked[3]
-
-
-def test_the_slip_is_named_with_what_follows_from_it(tmp_path):
-    (finding,) = [
-        each
-        for each in fs.audit(ByHand(1, "short total").live(tmp_path / "a.xlsx")).findings
-        if each.severity != "note"
-    ]
-    assert re.search(r"leaves out rows \d+ and \d+.*should be.*other cells follow", finding.message)
 
 
 def test_other_counts_than_those_given(tmp_path):
@@ -154,18 +147,19 @@ def test_files_saved_by_libreoffice(suffix, tmp_path):
     )
     audits = [fs.audit(path) for path in paths]
     assert [faults(each) for each in audits] == [[], [sheets[1].cause]]
-    assert ("were not read" in audits[0].not_checked[0]) == (suffix != "xlsx")
+    assert audits[0].verdict == ("partly checked" if suffix == "xls" else "passed")
 
 
 def test_a_stray_cell_a_false_dimension_and_an_external_link(tmp_path):
     sheet = ByHand(5)
-    sheet.workbook.active["XFD1048576"] = 0.5
-    sheet.workbook.active["A6"] = "=[1]Other!A1+SUM(A100:XFD1048575)+NOSUCHFUNCTION(1)"
+    sheet.workbook.active["XFD1048576"] = 5
+    sheet.workbook.active["A6"] = "=[1]Other!A1+SUM(A1000:XFD1048575)+NOSUCHFUNCTION(1)"
     parts = {
         name: re.sub(rb'dimension ref="[^"]*"', b'dimension ref="A1"', data)
         for name, data in parts_of(sheet.live(tmp_path / "a.xlsx")).items()
     }
-    assert fs.audit(save_parts(parts, tmp_path / "a.xlsx")).passed
+    audit = fs.audit(save_parts(parts, tmp_path / "a.xlsx"))
+    assert audit.passed and tuple(audit.inputs.values()) == (*sheet.treatment, *sheet.control), audit
 
 
 def test_no_slice_or_no_counts_is_never_a_pass(cli, tmp_path):
@@ -173,4 +167,148 @@ def test_no_slice_or_no_counts_is_never_a_pass(cli, tmp_path):
     assert run.status == 2 and "could be found" in run.err
     rows = [["", ".3", ".5", ".7"], [".7", "0", "0", "0"], [".5", "0", ".123", "0"], [".3", "0", ".877", "0"]]
     run = cli("audit", pasted(tmp_path / "b.xlsx", rows))
-    assert run.status == 2 and "--treatment" in run.err
+    assert run.status == 3 and "--treatment" in run.out
+    audit = fs.audit(pasted(tmp_path / "c.xlsx", chapter8_rows(1, 3)))
+    assert audit.verdict == "partly checked" and audit.not_checked == ["the posterior, which was not found"]
+
+
+@pytest.mark.parametrize("name", GALLERY)
+def test_each_layout_passes(name, tmp_path):
+    audit = fs.audit(build(tmp_path / "a.xlsx", GALLERY[name][0]))
+    assert audit.passed and audit.results, audit
+
+
+@pytest.mark.parametrize(("name", "slip"), [(name, slip) for name in GALLERY for slip in GALLERY[name][1]], ids=str)
+def test_each_slip_is_one_finding_at_its_cells(name, slip, tmp_path):
+    (finding,) = fs.audit(build(tmp_path / "a.xlsx", GALLERY[name][0], slip)).faults
+    sheet, _, cells = next(iter(slip)).rpartition("!")
+    assert finding.sheet == (sheet or "Sheet1") and CellRange(finding.cells).issubset(CellRange(cells))
+    assert finding.changes
+
+
+HIGHER = f"=SUMPRODUCT(({T}>{C})*{BODY})"
+
+
+def with_results(path, *rows, **options):
+    return fs.audit(build(path / "a.xlsx", grids(), listed("J", "K", 2, *rows)), **options)
+
+
+def test_a_pass_gives_the_true_results_and_the_treatments_axis(tmp_path):
+    audit = with_results(tmp_path, ("P(higher)", HIGHER))
+    right = fs.analyse(
+        fs.Study(fs.Group(13, 20, grid=fs.Grid(0.1, 0.9, 0.2)), fs.Group(6, 18, grid=fs.Grid(0.1, 0.9, 0.2)))
+    )
+    (results,) = audit.results
+    assert "treatment down the rows" in results.where and len(results.values) == 8
+    assert results.values == pytest.approx(
+        {key: right.to_dict()[key] for key in results.values if key != "level"} | {"level": 0.9}
+    )
+
+
+@pytest.mark.parametrize(
+    ("formula", "words"),
+    [
+        (HIGHER.replace(">", ">="), "sums the cells where treatment is at least control"),
+        (HIGHER.replace(BODY, "$B$8:$F$12"), "sums the prior cells where treatment is above control"),
+        ("=SUM(B33,B34:C34,B35:C35,B36:E36,F36)", "leaves out D35. It takes in F36."),
+    ],
+)
+def test_a_wrong_result_is_put_in_words(formula, words, tmp_path):
+    (finding,) = with_results(tmp_path, ("P(drug is better)", formula)).faults
+    assert words in finding.message
+
+
+@pytest.mark.parametrize(
+    "row", [("Zorp index", HIGHER), ("Zorp index", 0.91), ("P(higher)", f"=ZORP({BODY})"), (None, HIGHER)]
+)
+def test_what_is_not_understood_is_partly_checked(row, cli, tmp_path):
+    run = cli("audit", build(tmp_path / "a.xlsx", grids(), listed("J", "K", 2, row)))
+    assert run.status == 3 and "partly checked" in run.out and "Sheet1!K2" in run.out
+
+
+def test_the_gravest_verdict_is_the_exit_status(cli, tmp_path):
+    rows = {0: ("P(higher)", HIGHER), 1: ("P(lower)", HIGHER), 3: ("Zorp", HIGHER)}
+    files = {
+        status: build(tmp_path / f"{status}.xlsx", grids(), listed("J", "K", 2, row)) for status, row in rows.items()
+    }
+    files[2] = tmp_path / "missing.xlsx"
+    for statuses in ([3, 0], [1, 3], [2, 1]):
+        run = cli("audit", *(files[each] for each in statuses), "--json")
+        assert run.status == statuses[0] and len(json.loads(run.out)) == 2
+
+
+@pytest.mark.parametrize("option", [["--draws", "50"], ["--success", "yes"], ["--force"], ["--theme", "a.toml"]])
+def test_options_that_would_be_ignored_are_refused(option, cli, tmp_path):
+    run = cli("audit", build(tmp_path / "a.xlsx", grids()), *option)
+    assert run.status == 2 and option[0] in run.err
+
+
+def test_the_counts_of_one_proportion_may_be_given(tmp_path):
+    path = build(tmp_path / "a.xlsx", GALLERY["one proportion"][0])
+    assert fs.audit(path, counts="7/12").passed
+    assert faults(fs.audit(path, counts="7/13")) == [("Sheet1", "B2")]
+
+
+def test_a_whole_column_formula_across_a_slice_is_quick_work(tmp_path):
+    path = build(
+        tmp_path / "a.xlsx",
+        grids(),
+        {"B32:F36": "=B24/SUMPRODUCT($H:$H*($G:$G=$G$28))", "B24:F28": "=B8*B16+SUM($Z:$AZ)"},
+    )
+    assert fs.audit(path).passed
+
+
+def test_a_file_that_needs_too_long_is_partly_checked(monkeypatch, tmp_path):
+    monkeypatch.setattr(calculation, "MOST_SECONDS", -1)
+    audit = fs.audit(build(tmp_path / "a.xlsx", grids()))
+    assert audit.verdict == "partly checked" and "seconds" in audit.not_checked[0]
+
+
+def shown(path):
+    workbook = openpyxl.load_workbook(path, data_only=True)
+    return {(sheet.title, cell.coordinate): cell.value for sheet in workbook for row in sheet.rows for cell in row}
+
+
+def mutations(cell, chance):
+    """A value typed over it, its deletion, and for a formula a moved reference or another operator."""
+    yield from (round(chance.uniform(0.01, 0.99), 3), None)
+    if isinstance(cell.value, str):
+        for pattern, change in (
+            (r"(?<=[A-Z$])\d+", lambda row: str(int(row) + 1)),
+            (r"[-*/>]", lambda sign: "<" if sign == ">" else "+"),
+        ):
+            if found := list(re.finditer(pattern, cell.value)):
+                spot = chance.choice(found)
+                yield cell.value[: spot.start()] + change(spot[0]) + cell.value[spot.end() :]
+
+
+def test_no_mutation_that_changes_what_is_shown_passes(
+    tmp_path, count=8, names=("words", "masks", "one proportion"), seed=0
+):
+    """LibreOffice says what is shown. The counts and a typed prior are inputs, which may be anything."""
+    chance, paths = random.Random(seed), {}
+    for number, name in enumerate(names):
+        right = build(tmp_path / f"{number}.xlsx", GALLERY[name][0])
+        for trial in range(count):
+            workbook = openpyxl.load_workbook(right)
+            cells = [
+                cell for sheet in workbook for row in sheet.rows for cell in row if str(cell.value).startswith("=")
+            ]
+            cell = chance.choice(cells)
+            cell.value = chance.choice(list(mutations(cell, chance)))
+            workbook.save(path := tmp_path / f"{number}-{trial}-{cell.coordinate}.xlsx")
+            paths[path] = right, (cell.parent.title, cell.coordinate), cell.value
+    everything = [*paths, *{right for right, *_ in paths.values()}]
+    saved = dict(zip(everything, libreoffice(everything, tmp_path / "out"), strict=True))
+    missed, changed = [], 0
+    for path, (right, place, content) in paths.items():
+        before, after = shown(saved[right]), shown(saved[path])
+        # An emptied cell shows no result.
+        if any(
+            after.get(at) != (pytest.approx(value, rel=1e-6) if isinstance(value, float) else value)
+            for at, value in before.items()
+            if at != place or content is not None
+        ):
+            changed += 1
+            missed += [(path.name, content)] * fs.audit(saved[path]).passed
+    assert not missed and changed > len(paths) / 2

@@ -11,7 +11,7 @@ from fourslices.formula.expression import Array
 from fourslices.study.options import Options, with_options, without_data
 from fourslices.study.spec import GROUPS, Study
 from fourslices.xlsx.read import Address as Address
-from fourslices.xlsx.read import Spreadsheet
+from fourslices.xlsx.read import Spreadsheet, Value
 from fourslices.xlsx.references import shifted
 from fourslices.xlsx.sheet import Area
 
@@ -36,12 +36,18 @@ class Expected:
 
     @classmethod
     def of(cls, study: Study, **options: Any) -> "Expected":
-        return cls({role: str(group) for role, group in study.groups.items()} | options)
+        return cls({role or "counts": str(group) for role, group in study.groups.items()} | options)
 
     @property
-    def counts(self) -> Study | None:
-        given = {key: value for key, value in self.options.items() if key in GROUPS}
-        return with_options(None, given) if given else None
+    def given_counts(self) -> list[tuple[float, float]]:
+        """Successes and failures for each group, the treatment first."""
+        given = {key: value for key, value in self.options.items() if key in (*GROUPS, "counts")}
+        groups = with_options(None, given).groups.values() if given else ()
+        return [(group.successes, group.failures) for group in groups]
+
+    @property
+    def level(self) -> float:
+        return without_data(self.options).level
 
 
 @dataclass(frozen=True)
@@ -72,6 +78,12 @@ class Finding:
         return self.area.cells()
 
     @property
+    def expected(self) -> str:
+        """What its first cell should hold, as someone would type it."""
+        content = self.fix or self.edits.get(self.area[:3])
+        return f"{content:.15g}" if isinstance(content, float) else content or ""
+
+    @property
     def changes(self) -> Mapping[Address, Content]:
         """Each cell that mending it changes."""
         if self.edits or not self.fix:
@@ -83,7 +95,8 @@ class Finding:
         }
 
     def __str__(self) -> str:
-        return f"{self.severity.upper()} {self.sheet}!{self.cells} ({self.kind}): {self.message}"
+        fix = f" Fix: {self.fix}" if self.fix and self.fix not in self.message and self.fix != self.found else ""
+        return f"{self.severity.upper()} {self.sheet}!{self.cells} ({self.kind}): {self.message}{fix}"
 
 
 @dataclass(frozen=True)
@@ -96,6 +109,14 @@ class TrueResults:
     def __str__(self) -> str:
         figures = ", ".join(f"{key} {value:.6g}" for key, value in self.values.items())
         return f"True results ({self.where}): {figures}."
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """The cells around a fault, for the report workbook."""
+
+    area: Area
+    rows: list[list[Value]]
 
 
 @dataclass
@@ -112,8 +133,10 @@ class Audit:
     results: list[TrueResults] = field(default_factory=list)
     """For each study in the file, what its inputs truly give."""
     sha256: str | None = None
-    excerpts: list[tuple[Area, list[list[Any]]]] = field(default_factory=list, repr=False)
-    """The cells around the faults, for the report workbook."""
+    slices: list[Area] = field(default_factory=list, repr=False)
+    excerpts: list[Excerpt] = field(default_factory=list, repr=False)
+    mended_values: Mapping[Address, Value] = field(default_factory=dict, repr=False)
+    """What formulas give once the faults are mended, where that is known."""
 
     @property
     def faults(self) -> list[Finding]:

@@ -1,52 +1,114 @@
 """The audit's report as a workbook: a line per file, a line per finding, and the faulty cells in their slices."""
 
+import datetime
 from pathlib import Path
 
-from fourslices.auditing.findings import Audit
-from fourslices.report.summary import COUNTS
+from fourslices import __version__
+from fourslices.auditing.findings import Audit, Verdict
+from fourslices.files import check_replaceable, with_suffix
 from fourslices.report.theme import Theme
-from fourslices.xlsx.listing import Column, listing
-from fourslices.xlsx.package import write_book
+from fourslices.xlsx.listing import FIRST_ROW, Column, listing
+from fourslices.xlsx.package import is_untouched, write_book
 from fourslices.xlsx.sheet import Area, Book, Sheet, letters
+
+_LOOKS: dict[Verdict, tuple[str, str]] = {
+    "passed": ("✓", "list_heading"),
+    "faults": ("✗", "fault"),
+    "partly checked": ("?", "input"),
+    "not audited": ("–", "margin"),
+}
+"""Each verdict's sign and style."""
+
+
+def check_report(path: Path, *, force: bool) -> None:
+    check_replaceable(with_suffix(path, ".xlsx"), force=force, untouched=is_untouched)
 
 
 def write_report(audits: list[Audit], path: Path, theme: Theme, *, force: bool) -> Path:
-    counts = [Column(key.replace("_", " ").capitalize(), 12, "count") for key in COUNTS]
-    files = listing(
-        "Files",
-        "Audit",
-        "The Findings sheet says what is wrong, and the Cells sheet shows where.",
-        [Column("File", 32), Column("Result", 13), *counts, Column("Checked", 50), Column("Not checked", 50)],
+    return write_book(
+        Book([_files(audits), _findings(audits), _scope(audits), _cells(audits)]), path, theme, force=force
+    )
+
+
+def _files(audits: list[Audit]) -> Sheet:
+    rows = [
+        [
+            each.file,
+            None,
+            len(each.faults),
+            len(each.not_checked),
+            each.error or " ".join(map(str, each.results)),
+            each.sha256,
+        ]
+        for each in audits
+    ]
+    columns = [
+        Column("File", 28),
+        Column("Verdict", 19),
+        Column("Faults", 8, "count"),
+        Column("Not checked", 10, "count"),
+        Column("What its inputs truly give", 62),
+        Column("SHA-256", 36),
+    ]
+    note = (
+        f"Made on {datetime.date.today():%Y-%m-%d} by fourslices {__version__}. A file passes only if"
+        " everything in its calculation was checked."
+    )
+    sheet = listing("Files", "Audit", note, columns, rows)
+    for row, each in enumerate(audits, FIRST_ROW):
+        sign, style = _LOOKS[each.verdict]
+        sheet.text(row, 2, f"{sign} {each.verdict}", style)
+    row = FIRST_ROW + len(audits) + 2
+    sheet.text(row, 1, f"Reviewed by {'_' * 32}     Date {'_' * 14}     Signature {'_' * 32}")
+    return sheet
+
+
+def _findings(audits: list[Audit]) -> Sheet:
+    return listing(
+        "Findings",
+        "Findings, cause first",
+        "Wrong: a number is wrong now. Fragile: right now, but wrong as soon as an input changes."
+        " Formulas are the first cell's.",
+        [
+            Column("File", 22),
+            Column("Severity", 10),
+            Column("Kind", 17),
+            Column("Sheet", 14),
+            Column("Cells", 11),
+            Column("What is wrong", 48),
+            Column("Found", 30),
+            Column("Expected", 30),
+        ],
         (
             [
                 each.file,
-                each.verdict,
-                *map(each.inputs.get, COUNTS),
-                "; ".join(each.checked),
-                each.error or "; ".join(each.not_checked),
+                found.severity,
+                found.kind,
+                found.sheet,
+                found.cells,
+                found.message,
+                found.found,
+                found.expected,
             ]
-            for each in audits
-        ),
-    )
-    findings = listing(
-        "Findings",
-        "Findings, cause first",
-        "Wrong: a number is wrong now. Fragile: right now, but wrong as soon as an input changes.",
-        [
-            Column("File", 32),
-            Column("Severity", 11),
-            Column("Kind", 20),
-            Column("Sheet", 20),
-            Column("Cells", 13),
-            Column("What is wrong", 85),
-        ],
-        (
-            [each.file, found.severity, found.kind, found.sheet, found.cells, found.message]
             for each in audits
             for found in each.findings
         ),
     )
-    return write_book(Book([files, findings, _cells(audits)]), path, theme, force=force)
+
+
+def _scope(audits: list[Audit]) -> Sheet:
+    return listing(
+        "Scope",
+        "What was checked, and what was not",
+        "Charts and formatting are never audited.",
+        [Column("File", 28), Column("Checked", 14), Column("What", 110)],
+        (
+            [each.file, answer, what]
+            for each in audits
+            for answer, items in (("no", each.not_checked), ("yes", each.checked))
+            for what in items
+        ),
+    )
 
 
 def _cells(audits: list[Audit]) -> Sheet:
@@ -59,7 +121,8 @@ def _cells(audits: list[Audit]) -> Sheet:
     top, starts = 4, []
     for audit in audits:
         faults = [each.area for each in audit.findings if each.severity != "note"]
-        for area, rows in audit.excerpts:
+        for excerpt in audit.excerpts:
+            area, rows = excerpt.area, excerpt.rows
             starts.append(top)
             sheet.text(top, 1, f"{audit.file}: {area.sheet}", "section")
             for along in range(area.columns):

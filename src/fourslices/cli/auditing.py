@@ -5,42 +5,67 @@ from pathlib import Path
 
 import click
 
-from fourslices.cli.common import (
-    files_argument,
-    force_option,
-    json_option,
-    output_option,
-    theme_option,
-)
+from fourslices.cli import data_options
+from fourslices.cli.common import PATH, files_argument, force_option, json_option, output_option, theme_option
 from fourslices.cli.output import print_json, progress, tell
-from fourslices.cli.study_options import StudyOptions, with_study_options
+from fourslices.cli.study_options import StudyOptions, TopicCommand, with_study_options
+from fourslices.errors import InputError
 
 
-@click.command()
+@click.command(cls=TopicCommand)
 @files_argument
 @json_option
 @output_option
+@click.option("--repair", metavar="FILE.xlsx", type=PATH, help="Write a mended copy of one workbook.")
 @theme_option
 @force_option
 @with_study_options
 def audit(
-    options: StudyOptions, files: tuple[Path, ...], json: bool, output: Path | None, theme: Path | None, force: bool
+    options: StudyOptions,
+    files: tuple[Path, ...],
+    json: bool,
+    output: Path | None,
+    repair: Path | None,
+    theme: Path | None,
+    force: bool,
 ) -> None:
     """Check four-slice spreadsheets, and name the cell that is wrong.
 
     \b
-    fourslices audit homework.xlsx
+    fourslices audit homework.xlsx --repair mended.xlsx
     fourslices audit *.xlsx --treatment 14/15 --control 2/15 -o report.xlsx
+
+    The exit status is 0 for a pass, 1 for faults, 2 if a file was not audited, and 3 if one was only partly checked.
     """
     from fourslices.auditing.audit import audit_or_refusal, workbooks_in
     from fourslices.auditing.findings import Expected, exit_status
-    from fourslices.report.theme import load_theme
 
+    if theme and not output:
+        raise InputError("--theme is for the report: add -o FILE.xlsx.")
+    if force and not (output or repair):
+        raise InputError("--force is for a file that is written: add -o FILE.xlsx or --repair FILE.xlsx.")
     if "data" in options.given:
-        expected = Expected.of(options.study(None), **options.settings())
+        settings = {key: value for key, value in options.settings().items() if not key.endswith("_label")}
+        expected = Expected.of(options.study(None), **settings)
     else:
+        options.refuse(*data_options.OPTIONS, why="says how to read a file: add --data FILE.")
         expected = Expected(options.settings())
     paths = workbooks_in(files)
+    if repair:
+        from fourslices.auditing import repair as repairing
+
+        if len(paths) != 1:
+            raise InputError(f"--repair mends one workbook, and {len(paths)} were given.")
+        if output and output.resolve() == repair.resolve():
+            raise InputError("-o and --repair name the same file: give each its own.")
+        repairing.check_repairable(paths[0], repair, force=force)
+    if output:
+        from fourslices.auditing.report import check_report, write_report
+        from fourslices.report.theme import load_theme
+
+        look = load_theme(theme)
+        check_report(output, force=force)
+
     audits = [audit_or_refusal(path, expected) for path in progress(paths, len(paths), "Auditing")]
     for each in audits:
         if each.error:
@@ -50,7 +75,10 @@ def audit(
     elif readable := [str(each) for each in audits if not each.error]:
         print(*readable, sep="\n\n")
     if output:
-        from fourslices.auditing.report import write_report
-
-        tell(f"Wrote {write_report(audits, output, load_theme(theme), force=force)}")
+        tell(f"Wrote {write_report(audits, output, look, force=force)}")
+    if repair and not audits[0].error:
+        copy = repairing.repair(paths[0], audits[0], repair, expected, force=force)
+        tell(f"Wrote {repair}, whose own verdict is: {copy.verdict}")
+        for finding in copy.faults:
+            tell(f"Left to mend by hand: {finding}")
     sys.exit(exit_status(audits))

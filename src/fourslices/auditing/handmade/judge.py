@@ -1,172 +1,147 @@
-"""Audit a hand-built spreadsheet: check each step, then change the inputs and check again."""
+"""Audit a hand-built spreadsheet: the counts, then each step, then all that is read from the posterior."""
 
-from collections import Counter
-from dataclasses import dataclass, replace
+import warnings
 
 import numpy as np
 
-from fourslices.auditing.findings import MOST_TRACED, Audit, Expected, Finding, consequence, manual_calculation, plural
-from fourslices.auditing.handmade.count_cells import CountCells
-from fourslices.auditing.handmade.describe import findings_of, traced_to_helper
-from fourslices.auditing.handmade.exponents import Counts
-from fourslices.auditing.handmade.live import Live
-from fourslices.auditing.handmade.margins import find_margins, group_likelihoods
-from fourslices.auditing.handmade.premises import Premises, given_counts, premises_of
-from fourslices.auditing.handmade.roles import Slices, assign
-from fourslices.auditing.handmade.steps import Layout, Step, check_steps
-from fourslices.auditing.handmade.tables import Table, find_tables
+from fourslices.auditing.calculation import Calculation, TooMuchWork
+from fourslices.auditing.findings import Audit, Expected, TrueResults, manual_calculation, plural
+from fourslices.auditing.handmade.counts import labelled_counts
+from fourslices.auditing.handmade.inquiry import Inquiry, with_figures
+from fourslices.auditing.handmade.panels import find_panels, place
+from fourslices.auditing.handmade.premises import Evidence, counts_read
+from fourslices.auditing.handmade.priors import PRIOR_OPTIONS
+from fourslices.auditing.handmade.quantities import Condition, Quantity
+from fourslices.auditing.handmade.results import Results
+from fourslices.auditing.handmade.scenarios import probes_for
+from fourslices.auditing.handmade.series import check_series
+from fourslices.auditing.handmade.slices import check_studies
+from fourslices.auditing.handmade.stored import check_errors, check_stored, mended_values
+from fourslices.auditing.handmade.studies import Flow, find_studies
+from fourslices.auditing.handmade.views import View
 from fourslices.errors import InputError
-from fourslices.formula.expression import Array
-from fourslices.model.slices import SLICES
+from fourslices.study import spelling
+from fourslices.study.options import Options
 from fourslices.xlsx.read import Spreadsheet
-from fourslices.xlsx.sheet import Area
 
-_MOST_GRIDS = 6
+_MOST_LISTED = 12
+_OPTIONS = {"treatment", "control", "counts", "level", "above", "lower_is_better", *PRIOR_OPTIONS}
 
 
-def audit_handmade(book: Spreadsheet, expected: Expected) -> tuple[Audit, list[Area]]:
-    """The audit, and where the slices are."""
-    with np.errstate(all="ignore"):
-        live = Live(book)
-        tables = find_tables(live)
-        grids = [grid for grid, _ in Counter(table.grid for table in tables).most_common(_MOST_GRIDS)]
-        slices = max(
-            (assign([each for each in tables if each.grid == grid], given_counts(expected)) for grid in grids),
-            key=len,
-            default={},
+def audit_handmade(book: Spreadsheet, expected: Expected) -> Audit:
+    grids = {"treatment_grid", "control_grid"} if "prior_table" in expected.options else set()
+    for key in sorted(expected.options.keys() - _OPTIONS - grids):
+        raise InputError(
+            f"--{key.replace('_', '-')} has no use for {book.path}, which was built by hand: leave it out."
         )
-        if not slices:
-            raise InputError(
-                f"{book.path} has no likelihood, product or posterior that could be "
-                "found. A slice is a table of numbers, "
-                "with three or more evenly spaced proportions down its side and along its top."
-            )
-        audit = Judge(live, slices, tables, premises_of(live, slices, tables, expected)).audit()
-    for at, cell in live.formulas.items():
-        if not cell.value:
-            book.sheets[at[0]][at[1]][at[2]] = cell._replace(value=live.values[at])
-    return audit, [table.body.area() for table in slices.values()]
+    audit = Audit(str(book.path))
+    try:
+        with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+            calc = Calculation(book)
+            inquiry = Inquiry(calc, calc, audit.findings, audit.checked, audit.not_checked)
+            _audit(inquiry, audit, expected)
+            audit.findings = sorted(with_figures(inquiry), key=lambda finding: finding.severity == "note")
+            audit.mended_values = mended_values(inquiry) if audit.faults else {}
+    except TooMuchWork as reason:
+        audit.not_checked.append(f"the rest of the file, because {reason}")
+    if len(audit.not_checked) > _MOST_LISTED:
+        audit.not_checked[_MOST_LISTED:] = [f"and {len(audit.not_checked) - _MOST_LISTED} more"]
+    return audit
 
 
-@dataclass
-class Judge:
-    live: Live
-    slices: Slices
-    tables: list[Table]
-    premises: Premises
+def _audit(inquiry: Inquiry, audit: Audit, expected: Expected) -> None:
+    calc = inquiry.calc
+    flow = Flow(calc, find_panels(calc))
+    studies = find_studies(flow)
+    taken = {
+        at
+        for panel in flow.panels
+        for cells in (panel.cells, *panel.axes)
+        for at in cells
+        if any(panel in study.panels for study in studies)
+    }
+    read = {at for study in studies for at in counts_read(flow, study)}
+    evidence = Evidence(inquiry, flow, expected.options, labelled_counts(calc, taken) - calc.precedents(read) - read)
+    checked = check_studies(evidence, studies, expected.given_counts)
+    probes = probes_for(evidence, checked, expected.given_counts)
+    if not studies and not probes.changes and all(len(panel.cells) < 3 for panel in flow.panels):
+        raise InputError(
+            f"{calc.book.path} has no likelihood, product or posterior that could be found. "
+            "A slice is a table of numbers, with a proportion beside each row or above each column."
+        )
+    results = Results(probes)
+    for _ in range(2):
+        before = inquiry.calc
+        check_series(probes, [panel for panel in flow.panels if inquiry.accounted.isdisjoint(panel.cells)])
+        results.check()
+        # Once a working is mended, more may be understood.
+        if inquiry.calc is before:
+            break
+    check_errors(inquiry)
+    check_stored(inquiry)
+    results.leave_the_rest()
 
-    def __post_init__(self) -> None:
-        margins = {name: find_margins(name, self.slices, self.tables) for name in self.slices}
-        groups = group_likelihoods(self.slices["likelihood"]) if "likelihood" in self.slices else None
-        self.layout = Layout(self.slices, margins, groups)
-        self.printed = all(table.body.is_pasted for name, table in self.slices.items() if name != "prior")
+    if unproven := sorted(inquiry.calc.unproven & (results.inputs | probes.all_read() | results.slices)):
+        audit.not_checked.insert(
+            0, f"{plural(len(unproven), 'formula')} that could not be worked out, such as {place(unproven[:1])}"
+        )
+    views = [view for view in probes.changes if view.steps and "posterior" in view.steps.study.slices]
+    views = views or [view for view in probes.changes if view.curves and not studies and calc.betas]
+    if not views:
+        audit.not_checked.insert(0, "the posterior, which was not found")
+    for panel in flow.panels:
+        if (
+            flow.is_titled(panel)
+            and inquiry.accounted.isdisjoint(panel.cells)
+            and results.inputs.isdisjoint(panel.cells)
+        ):
+            inquiry.leave(panel.cells, f"which is called a {flow.is_titled(panel)} but has no place in the calculation")
+    audit.findings += manual_calculation(calc.book) if calc.formulas else []
+    audit.results = [_true_results(view, expected.options) for view in views]
+    for view in views[:1] or list(probes.changes)[:1]:
+        premises = view.steps.premises if view.steps else view.curves.premises if view.curves else None
+        audit.inputs = premises.inputs(inquiry.calc) if premises else {}
+    audit.slices = [panel.area for study in studies for panel in study.slices.values()]
 
-    def audit(self) -> Audit:
-        premises = self.premises
-        audit = Audit(str(self.live.book.path), premises.inputs, list(premises.findings))
-        steps = list(check_steps(self.layout, premises.counts, premises.prior))
-        involved = {at for step in steps for at in step.cells.addresses}
-        unproven = self.live.unproven and self.live.unproven & (involved | self.live.precedents(involved))
-        probes = [None] * len(steps) if self.printed or unproven else self._probe(premises.cells)
-        self._withhold(steps, audit)
-        helpers, traced = [table for table in self.tables if table not in self.slices.values()], 0
-        for step, probe in zip(steps, probes, strict=True):
-            # A pasted likelihood with no counts on the sheet is an input, like a typed prior.
-            printed = self.printed or (step.slice == "likelihood" and step.cells.is_pasted and not premises.cells)
-            for finding, patch in findings_of(step, probe, self.layout, printed=printed):
-                if finding.severity == "wrong" and (traced := traced + 1) <= MOST_TRACED:
-                    finding = replace(finding, message=finding.message + self._consequence(step, patch))
-                cells = [step.cells.addresses[at] for at in np.flatnonzero(patch)]
-                audit.findings.append(traced_to_helper(finding, cells, helpers))
-        audit.findings += self._calculation(involved)
-        audit.findings.sort(key=lambda finding: finding.severity == "note")
 
-        for name, table in self.slices.items():
-            extras = [step.name for step in steps if step.slice == name and step.name not in (name, "axis")]
-            audit.checked.append(
-                f"the {name} at {table.body.sheet}!{table.body.area().cells()}"
-                + f" ({', '.join(dict.fromkeys(extras))})" * bool(extras)
-            )
-        if self.printed:
-            audit.not_checked.append("formulas: the slices hold values, which were judged at their own precision")
-        elif unproven:
-            sheet, row, column = min(unproven)
-            audit.not_checked.append(
-                f"how the formulas follow a change: {plural(len(unproven), 'formula')} could not be "
-                f"evaluated, such as {sheet}!{Area(sheet, row, column).cells()}"
-            )
-        else:
-            audit.checked.append(f"the formulas again, with {'other counts and ' * bool(premises.cells)}a sloped prior")
-            audit.not_checked += ["how the formulas follow the counts, which are not in cells of their own"] * (
-                not premises.cells
-            )
-        audit.not_checked += [f"the {name}, which was not found" for name in SLICES if name not in self.slices]
-        others = [table.body.area() for table in helpers]
-        audit.not_checked += [f"the table at {area.sheet}!{area.cells()}" for area in others[:5]]
-        return audit
-
-    def _probe(self, cells: CountCells | None) -> list[Step | None]:
-        """A flat prior hides a forgotten one, and any counts hide a pasted value, so both are changed."""
-        counts, prior = self.premises.counts, self.premises.prior
-        changes = {}
-        if cells:
-            counts = Counts(*(count + more for count, more in zip(counts, (1, 2, 3, 1), strict=True)))
-            changes = cells.holding(counts)
-        if "prior" in self.slices:
-            body, prior = self.slices["prior"].body, None
-            slope = np.sqrt(2 + np.arange(len(body.addresses)))
-            changes |= dict(
-                zip(body.addresses, (slope * (np.nansum(body.values) or 1) / slope.sum()).tolist(), strict=True)
-            )
-        with self.live.supposing(changes):
-            return [
-                None if step.name in ("axis", "prior") else step for step in check_steps(self.layout, counts, prior)
-            ]
-
-    def _withhold(self, steps: list[Step], audit: Audit) -> None:
-        """With no prior to see, products that are all out of proportion to the likelihood may still be right."""
-        if "prior" not in self.slices and "likelihood" in self.slices and not self.premises.prior_is_known:
-            step = next((step for step in steps if step.name in ("product", "posterior")), None)
-            if step and step.cells.is_pasted and step.bad.sum() > 0.5 * (step.expected > step.cells.rounding).sum():
-                step.bad[:] = False
-                audit.not_checked.append(
-                    f"the {step.name} against the likelihood: it implies a prior that is neither flat nor shown"
-                )
-
-    def _consequence(self, step: Step, patch: Array) -> str:
-        fixes = {
-            at: value
-            for at, value, faulty in zip(
-                step.cells.addresses, step.expected.ravel().tolist(), patch.ravel(), strict=True
-            )
-            if faulty and np.isfinite(value)
+def _true_results(view: View, options: Options) -> TrueResults:
+    level = Expected(options).level
+    signs = {"higher": ">", "equal": "=", "lower": "<"}
+    if view.reader.groups == 1:
+        wanted = {
+            "mean": Quantity("mean", "p"),
+            "p_above": Quantity(
+                "probability", "", (Condition("p", ">", spelling.number("above", str(options.get("above", 0.5)))),)
+            ),
         }
-        before, now = self.live.values, self._p_higher()
-        with self.live.supposing(fixes):
-            after, right = self.live.values, self._p_higher()
-        following = sum(_changed(value, after[at]) for at, value in before.items() if at not in fixes)
-        return consequence(following, "P(higher)" * bool(np.isfinite(right)), now, right)
-
-    def _p_higher(self) -> float:
-        if (table := self.slices.get("posterior")) is None:
-            return np.nan
-        lead = (table.p - table.q) * (1 if self.premises.rows_are_treatment else -1)
-        return float(table.body.read()[lead > 1e-9].sum())
-
-    def _calculation(self, involved: set[tuple[str, int, int]]) -> list[Finding]:
-        findings = []
-        if stale := [at for at in self.live.stale if at in involved]:
-            all_stale = set(self.live.stale)
-            at = next((at for at in stale if all_stale.isdisjoint(self.live.reads([at]))), stale[0])
-            message = (
-                f"The file shows {self.live.book.cell(*at)} here, but the formula gives "
-                f"{self.live.value(at):.6g}: recalculate it. In all, {plural(len(stale), 'cell')} went stale."
+    else:
+        wanted = {
+            f"p_{name}": Quantity("probability", "", (Condition("t-c", sign, 0),)) for name, sign in signs.items()
+        }
+        wanted |= {"treatment_mean": Quantity("mean", "t"), "control_mean": Quantity("mean", "c")}
+    variable = "p" if view.reader.groups == 1 else "t-c"
+    wanted |= {
+        f"interval_{end}": Quantity("quantile", variable, share=(1 + side * level) / 2)
+        for end, side in (("low", -1), ("high", 1))
+    }
+    values = {
+        f"{'grid' if view.steps else 'continuous'}_{key}": round(float(view.of(each)[1]), 12) + 0
+        for key, each in wanted.items()
+    }
+    if view.curves and view.reader.groups == 2:
+        values = {key: value for key, value in values.items() if key.endswith("mean")}
+    where = "the beta curves"
+    if view.steps:
+        panel, premises = view.steps.study.last, view.steps.premises
+        counts = " against ".join(
+            f"{s:g}/{s + f:g}" for s, f in premises.read(view.steps.inquiry.calc)[premises.order, :, 0]
+        )
+        where = f"{panel}, for {counts}"
+        if view.reader.groups == 2:
+            way = (
+                ("down the rows", "across the columns")[premises.treatment_axis]
+                if panel.is_grid
+                else f"in {place(panel.axes[premises.treatment_axis])}"
             )
-            findings.append(Finding("wrong", "stale-value", Area(*at), message))
-        return findings + manual_calculation(self.live.book) * (not self.printed)
-
-
-def _changed(before: object, after: object) -> bool:
-    if isinstance(before, float) and isinstance(after, float):
-        return abs(before - after) > 1e-12 * abs(after)
-    return before != after
+            where += f", with the treatment {way}"
+    return TrueResults(where, {"level": level} | {key: value for key, value in values.items() if np.isfinite(value)})

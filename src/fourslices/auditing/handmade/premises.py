@@ -1,150 +1,204 @@
-"""What a hand-built sheet is held to: the counts and the prior, as given or as recovered from it."""
+"""What a study is held to: each axis's counts, and which axis is the treatment's."""
 
 from dataclasses import dataclass, field
-from functools import cache
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 
-from fourslices.auditing.findings import Expected, Finding
-from fourslices.auditing.handmade.count_cells import CountCells, find_count_cells
-from fourslices.auditing.handmade.exponents import Counts, Fit, fit, likelihood
-from fourslices.auditing.handmade.live import Live
-from fourslices.auditing.handmade.ranges import agreement
-from fourslices.auditing.handmade.roles import Slices
-from fourslices.auditing.handmade.tables import Table
-from fourslices.errors import InputError
+from fourslices.auditing.calculation import Calculation
+from fourslices.auditing.handmade.counts import Counts, CountSearch, check_counts, counts_in_text
+from fourslices.auditing.handmade.figures import agreement, exponents, fitted_counts, likelihood
+from fourslices.auditing.handmade.groups import Names, axis_labels, treatment_among
+from fourslices.auditing.handmade.inquiry import Inquiry
+from fourslices.auditing.handmade.priors import hidden_prior
+from fourslices.auditing.handmade.studies import Flow, SheetStudy
 from fourslices.formula.expression import Array
-from fourslices.model.solve import solve_many
-from fourslices.report.summary import COUNTS
-from fourslices.study.options import Options, without_data
-from fourslices.study.spec import Grid
-from fourslices.xlsx.read import Cell
-from fourslices.xlsx.sheet import Area
+from fourslices.study.options import Options
+from fourslices.xlsx.read import Address
 
-_PRIOR_OPTIONS = {"treatment_prior", "control_prior", "prior_equal", "prior_table"}
-_USUAL_EQUAL = (0.5, 0.1, 0.2, 0.25, 0.3, 0.4, 0.6, 0.7, 0.75, 0.8, 0.9)
+Given = list[tuple[float, float]]
+"""Successes and failures for each group, the treatment first."""
+
+
+@dataclass(eq=False)
+class Premises:
+    counts: list[Counts]
+    """For each axis."""
+    treatment_axis: int = 0
+    names: Names = field(default_factory=lambda: Names.of([], []).with_roles(set()))
+    """The treatment's first."""
+    is_treatment_known: bool = True
+    """False if the first group was taken for it, for want of any sign."""
+    prior: Array | None = None
+    """The one that should be used, if that is known."""
+
+    @property
+    def order(self) -> list[int]:
+        """The axes, the treatment's first."""
+        return [1, 0] if self.treatment_axis else list(range(len(self.counts)))
+
+    def read(self, calc: Calculation) -> Array:
+        """With the shape (axes, 2, scenarios)."""
+        return np.array(np.broadcast_arrays(*(counts.read(calc) for counts in self.counts)))
+
+    def inputs(self, calc: Calculation) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        prefixes = ("treatment_", "control_") if len(self.counts) == 2 else ("",)
+        for prefix, (successes, failures) in zip(
+            prefixes, np.nan_to_num(self.read(calc))[self.order, :, 0], strict=True
+        ):
+            found |= {f"{prefix}successes": round(successes), f"{prefix}trials": round(successes + failures)}
+        return found
 
 
 @dataclass
-class Premises:
-    counts: Counts
-    rows_are_treatment: bool
-    cells: CountCells | None
-    prior: Array | None = None
-    prior_is_known: bool = False
-    findings: list[Finding] = field(default_factory=list)
+class Evidence:
+    """What the file's studies have to go on between them."""
 
-    @property
-    def inputs(self) -> dict[str, Any]:
-        s1, f1, s2, f2 = self.counts if self.rows_are_treatment else self.counts.transposed
-        return dict(zip(COUNTS, (s1, s1 + f1, s2, s2 + f2), strict=True))
+    inquiry: Inquiry
+    flow: Flow
+    options: Options
+    spare: set[Address]
+    """The labelled counts that no study reads."""
+    claimed: set[Address] = field(default_factory=set)
 
-
-def given_counts(expected: Expected) -> Counts | None:
-    return Counts.of(study) if (study := expected.counts) else None
-
-
-def premises_of(live: Live, slices: Slices, tables: list[Table], expected: Expected) -> Premises:
-    name, table = next((name, table) for name, table in slices.items() if name != "prior")
-    given, stated = given_counts(expected), bool(expected.options.keys() & _PRIOR_OPTIONS)
-    # Each way that the sheet might be meant: which group is down the rows, and with what prior if it shows none.
-    ways: list[tuple[bool, Options]] = [(True, expected.options), (False, expected.options)]
-    if not stated and "prior" not in slices and table.grid[0] == table.grid[1][::-1]:
-        ways += [(down, {"prior_equal": equal}) for equal in _USUAL_EQUAL for down in (True, False)]
-
-    def weights(way: tuple[bool, Options]) -> Array:
-        return slices["prior"].body.values if "prior" in slices else _prior(table, *way)
-
-    def shown(way: tuple[bool, Options]) -> Fit:
-        return fit(table, 1.0 if name == "likelihood" else weights(way))
-
-    fits = [shown(way) for way in ways[: 1 if name == "likelihood" else None] if way[0] or stated]
-    found = max(fits, key=lambda each: each.agreement)
-    factor = 1.0 if name == "likelihood" else weights(ways[0])
-    suits = cache(lambda counts: agreement(table.body, factor * likelihood(table, counts)))
-    cells = find_count_cells(live, slices, tables, found.counts if found.agreement > 0.5 else given, suits)
-    findings = []
-    if given and not cells:
-        options = {way[0]: given if way[0] else given.transposed for way in ways[:2]}
-    elif cells or (found.counts and found.agreement > 0.6 and found.is_unique):
-        counts = cells.counts(live) if cells else found.counts
-        assert counts is not None
-        down = cells.rows_are_treatment if cells else True
-        if given and cells:
-            down = max(
-                (down, not down),
-                key=lambda down: sum(a == b for a, b in zip(counts, given if down else given.transposed, strict=True)),
-            )
-            findings = count_differences(live, cells, given if down else given.transposed)
-        else:
-            source = "read from the sheet" if cells else f"recovered from the {name}'s own numbers"
-            area = Area(*cells.cells[0 if down else 2]) if cells else table.body.area()
-            findings = [
-                Finding(
-                    "note",
-                    "counts-recovered",
-                    area,
-                    f"The counts were {source}: {counts}. If others were meant, give --treatment and --control.",
+    def premises(self, study: SheetStudy, given: Given) -> Premises | None:
+        """None if the counts cannot be told."""
+        calc, panel = self.inquiry.calc, study.data_slice
+        fitted = self._fitted(study)
+        read = counts_read(self.flow, study)
+        search = CountSearch(calc, panel, read, self.spare)
+        likely = [*map(list, given), *(fitted.tolist() if fitted is not None else [])]
+        groups = search.best(len(panel.axes), likely, self.claimed)
+        cells = {at for counts in groups for at in counts.cells.values()}
+        others = search.effects.keys() - cells - calc.precedents(cells) - calc.dependents(cells)
+        is_pooled = ("likelihood" not in study.slices and len(study.workings) > 1) or any(
+            search.kinds[at] for at in others
+        )
+        is_pooled = (
+            is_pooled
+            and bool(others)
+            and all(at in search.effects for each in groups for at in list(each.cells.values())[:2])
+        )
+        if len(groups) < len(panel.axes) or (is_pooled and fitted is not None):
+            if not given and fitted is None:
+                return None
+            groups = [Counts(fixed=(pair[0], pair[1])) for pair in likely[: len(panel.axes)]]
+            if not given:
+                self._recovered(study, likely, bool(search.effects))
+        self.claimed |= cells
+        premises = self._arranged(study, groups, given, search)
+        for axis, wanted in zip_longest(premises.order, given):
+            counts = premises.counts[axis]
+            check_counts(self.inquiry, counts, wanted, groups)
+            if not counts.is_clear and not given:
+                self.inquiry.leave(
+                    [counts.cells["failures"]], "which is used as failures, though its label does not say that it is"
                 )
-            ]
-        options = {down: counts}
-    else:
-        raise InputError(
-            f"the counts in {live.book.path} cannot be told from its numbers: give them with --treatment and --control."
-        )
+        return premises
 
-    def merit(way: tuple[bool, Options]) -> float:
-        like = likelihood(table, options[way[0]])
-        later = [each for role, each in slices.items() if role in ("product", "posterior")][:1]
-        score = agreement(table.body, like) if name == "likelihood" else 0
-        score += sum(agreement(each.body, weights(way) * like) for each in later)
-        if "posterior" in slices:
-            score += agreement(slices["posterior"].body, (joint := weights(way) * like) / joint.sum(), scaled=False)
-        # A group whose likelihood alone is right still shows which way round the sheet is.
-        score += 0.1 * sum(a == b for a, b in zip(found.counts or (), options[way[0]], strict=False))
-        return score - 1.5 / table.body.values.size * (way[1] is not expected.options)
+    def _fitted(self, study: SheetStudy) -> Array | None:
+        for name, panel in study.slices.items():
+            if name == "prior":
+                continue
+            priors = [np.prod([each.shown for each in study.priors if name != "likelihood"], axis=0)]
+            if name != "likelihood" and not study.priors:
+                priors = hidden_prior(panel, self.options)
+            for prior in priors:
+                if (found := fitted_counts(panel.models, panel.shown, panel.slack, prior)) is not None:
+                    return found
+        return None
 
-    down, chosen = max((way for way in ways if way[0] in options), key=merit)
-    guessed = chosen is not expected.options
-    if "prior" not in slices and not stated and (guessed or len(slices) > (name == "likelihood")):
-        words = f"a testing prior with probability {chosen['prior_equal']} of equality" if guessed else "a flat prior"
-        findings.append(
-            Finding("note", "prior-assumed", table.body.area(), f"No prior was found or given, so {words} was assumed.")
-        )
-    prior = _prior(table, down, chosen) if stated or guessed else None
-    return Premises(options[down], down, cells, prior, stated or guessed, findings)
-
-
-def count_differences(live: Live, cells: CountCells, given: Counts) -> list[Finding]:
-    return [
-        Finding(
-            "wrong",
-            "inputs-differ",
-            Area(*at),
-            f"This count is {Cell(live.value(at))}, but should be {value:.0f}. "
-            "The slices were checked against the sheet's own counts.",
-            "counts",
-        )
-        for at, value in cells.holding(given).items()
-        if live.number(at) != value
-    ]
-
-
-def _prior(table: Table, rows_are_treatment: bool, options: Options) -> Array:
-    """The model's own prior on this table's grid, turned the way that the table is."""
-    chosen = {key: value for key, value in options.items() if key in _PRIOR_OPTIONS}
-    if not chosen:
-        return np.ones(table.body.shape)
-    axes = [np.sort(axis.ravel()) for axis in (table.p, table.q)][:: 1 if rows_are_treatment else -1]
-    if "prior_table" in chosen and np.shape(chosen["prior_table"]) != tuple(map(len, axes)):
-        if rows_are_treatment and np.shape(chosen["prior_table"]) != table.body.shape[::-1]:
-            raise InputError(
-                f"the prior table does not fit the {table.body.shape[0]} by {table.body.shape[1]} "
-                f"grid in {table.body.live.book.path}."
+    def _recovered(self, study: SheetStudy, counts: list[list[float]], has_cells: bool) -> None:
+        cells = study.data_slice.cells
+        stated = counts_in_text(self.inquiry.texts)
+        if has_cells or (stated and any(pair not in stated for pair in counts)):
+            self.inquiry.not_checked.append(
+                f"whether {study.data_slice} has the counts that the sheet states: give them"
             )
-        return np.ones(table.body.shape)
-    grids = [Grid(axis[0], axis[-1], (axis[-1] - axis[0]) / (len(axis) - 1)) for axis in axes]
-    study = without_data({"treatment_grid": grids[0], "control_grid": grids[1], **chosen})
-    prior = next(solve_many([study]))[2]["slice_prior"]
-    return prior if rows_are_treatment else prior.T[::-1, ::-1]
+        self.inquiry.note(
+            "counts-recovered", cells, "The counts were recovered from these numbers. If others were meant, give them."
+        )
+
+    def _arranged(self, study: SheetStudy, groups: list[Counts], given: Given, search: CountSearch) -> Premises:
+        if len(groups) == 1:
+            return Premises(groups, names=Names((" ".join(groups[0].name), ""), (set(groups[0].name), set())))
+        calc = self.inquiry.calc
+        labelled = [axis_labels(calc, panel) for panel in study.slices.values()]
+        labels = [list(dict.fromkeys(word for each in labelled for word in each[axis])) for axis in (0, 1)]
+        treatment = treatment_of(calc, groups, given)
+        is_known = treatment is not None
+        if not groups[0].cells and not given:
+            treatment = treatment_among(*map(" ".join, labels))
+            names = Names.of(*labels).reversed() if treatment else Names.of(*labels)
+            return Premises(groups, treatment or 0, names.with_roles(set()), treatment is not None)
+        first = groups[0]
+        groups = groups[::-1] if treatment else groups
+        names = Names.of(groups[0].name, groups[1].name)
+        shared = set(groups[0].name) & set(groups[1].name)
+        named = names.with_roles(shared) if is_known else names
+        votes = {
+            axis ^ group for axis in (0, 1) for word in labels[axis] if (group := named.group_of(word)) is not None
+        }
+        if (
+            not votes
+            and not names.phrases[0]
+            and given
+            and (vote := treatment_among(*map(" ".join, labels))) is not None
+        ):
+            votes = {vote}
+        if len(votes) > 1:
+            self.inquiry.not_checked.append(f"which group is on which axis of {study.last}: the labels disagree")
+        axis = votes.pop() if len(votes) == 1 else self._likelier_axis(study, groups, search)
+        if not is_known and treatment_among(" ".join(labels[axis]), " ".join(labels[1 - axis])) == 1:
+            groups, names, axis = groups[::-1], names.reversed(), 1 - axis
+        names = names.also(set(labels[axis]), set(labels[1 - axis])).with_roles(shared)
+        numbered = ({"@1"}, {"@2"}) if groups[0] is first else ({"@2"}, {"@1"})
+        return Premises(groups[::-1] if axis else groups, axis, names.also(*numbered), is_known)
+
+    def _likelier_axis(self, study: SheetStudy, groups: list[Counts], search: CountSearch) -> int:
+        """The treatment's, by which axis its cells act on, and then by the numbers."""
+        counts = np.array([each.read(self.inquiry.calc) for each in groups])
+        panel = study.data_slice
+        powers = exponents(panel.models, panel.shown, panel.slack)
+
+        def rank(axis: int) -> tuple[float, ...]:
+            turned = counts[::-1] if axis else counts
+            acting = [
+                search.effects[at][axis ^ place].any()
+                for place, each in enumerate(groups)
+                for at in each.cells.values()
+                if at in search.effects
+            ]
+            fits = [
+                agreement(each.shown, likelihood(each.models, turned)[:, 0], each.slack)
+                for each in study.slices.values()
+            ]
+            return (
+                sum(acting),
+                max(fits) > 0.5 and max(fits),
+                0 if powers is None else -abs(powers - turned[..., 0]).sum(),
+            )
+
+        return max((0, 1), key=rank)
+
+
+def treatment_of(calc: Calculation, groups: list[Counts], given: Given) -> int | None:
+    """By their names, or else by the counts that were given."""
+    if not groups[0].cells:
+        return 0 if given else None
+    names = Names.of(groups[0].name, groups[1].name).phrases
+    by_name = treatment_among(*names)
+    if not given or (by_name is not None and {"treatment", "control"} & set(" ".join(names).split())):
+        return by_name
+    now = np.array([counts.read(calc)[:, 0] for counts in groups])
+    return int(abs(now[::-1] - given).sum() < abs(now - given).sum())
+
+
+def counts_read(flow: Flow, study: SheetStudy) -> set[Address]:
+    """The whole numbers that go into its likelihood."""
+    panel = study.data_slice
+    before = {each for prior in study.priors for each in (prior, *flow.ancestors(prior))}
+    panels = flow.ancestors(panel, set(study.priors)) - (before if "likelihood" not in study.slices else set())
+    return {at for each in (panel, *panels) for at in flow.whole_numbers(each)}

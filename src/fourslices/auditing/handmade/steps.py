@@ -1,235 +1,331 @@
-"""Check each step against the sheet's own previous step, so that a slip is charged only where it is made."""
+"""Check each slice against the steps before it: as the sheet stands, and with other counts and another prior."""
 
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial, reduce
 
 import numpy as np
 
-from fourslices.auditing.engine import Address
-from fourslices.auditing.handmade.exponents import Counts, curve, likelihood
-from fourslices.auditing.handmade.margins import Margin
-from fourslices.auditing.handmade.ranges import Range, best_scale, mismatch, own_rounding
-from fourslices.auditing.handmade.roles import Slices, is_flat
-from fourslices.auditing.handmade.tables import Table
+from fourslices.auditing.calculation import Calculation
+from fourslices.auditing.handmade.counts import other_counts
+from fourslices.auditing.handmade.figures import best_scale, exponents, likelihood, mismatch
+from fourslices.auditing.handmade.formulas import Formulas
+from fourslices.auditing.handmade.inquiry import Edits, Inquiry, Suspect
+from fourslices.auditing.handmade.panels import Panel
+from fourslices.auditing.handmade.premises import Premises
+from fourslices.auditing.handmade.studies import Flow, SheetStudy, whole_of
 from fourslices.formula.expression import Array
+from fourslices.xlsx.read import Address
+
+_SCENARIOS = 3
+_NEGLIGIBLE = 1e-30
+"""As a share of a slice's largest cell. Programs differ on where numbers underflow."""
+_SHOULD = {
+    "likelihood": "the likelihood of the counts",
+    "product": "the prior times the likelihood",
+    "posterior": "each product over the total of the products",
+}
 
 
 @dataclass(frozen=True)
-class Layout:
-    slices: Slices
-    margins: dict[str, list[Margin]]
-    groups: tuple[Range, Range] | None
+class Outcome:
+    """For each cell: whether it is wrong now, whether it is wrong now or after a change, and its right value."""
 
-    @property
-    def grid(self) -> Table:
-        return next(iter(self.slices.values()))
+    wrong: Array
+    faulty: Array
+    expected: Array
 
 
 @dataclass
-class Step:
-    slice: str
-    name: str
-    cells: Range
-    actual: Array
-    expected: Array
-    bad: Array
-    slips: dict[str, Array] = field(default_factory=dict)
-    """What the cells would hold after each usual mistake."""
-    slack: Array | float = 0
-    """How far the cells may stray, because what they were worked out from is known only roughly."""
+class Steps:
+    inquiry: Inquiry
+    flow: Flow
+    study: SheetStudy
+    premises: Premises
+    models: Array
+    exact: dict[Panel, Array] = field(default_factory=dict)
+    """What each slice holds before any rounding."""
+    supplied: set[Address] = field(default_factory=set)
+    """Cells that are never to be blamed."""
 
-    @property
-    def doubt(self) -> Array:
-        """As a share of each cell. Among typed numbers, a formula's result may be carried on exactly or rounded."""
-        is_mixed = self.cells.is_pasted and self.cells.has_formula.any()
-        return np.asarray(np.nan_to_num(self.cells.rounding * is_mixed / self.actual, posinf=0))
+    def __post_init__(self) -> None:
+        self.formulas = Formulas(self.study, self.premises, self.models)
+        likelihoods = [each for each in self.study.slices.values() if each is self.study.slices.get("likelihood")]
+        self.factors = [each for panel in likelihoods for each in _group_likelihoods(panel, self.flow)]
+        cells = {at for counts in self.premises.counts for at in counts.cells.values()}
+        self._follows_counts = not cells.isdisjoint(self.inquiry.calc.precedents(self.study.data_slice.typical))
 
-    @property
-    def versions(self) -> list[Array]:
-        """What the next step may start from. A printed table was worked out before it was rounded."""
-        return [self.expected, self.actual] if self.cells.rounding.all() else [self.actual]
+    def check(self) -> None:
+        for name, panel in self.study.slices.items():
+            if name != "prior":
+                self._check(name, panel)
+                self.inquiry.accounted.update(panel.cells)
 
+    def _check(self, name: str, panel: Panel) -> None:
+        inquiry = self.inquiry
+        outcome = self._judge(name, panel, inquiry.calc)
+        for _ in range(4):
+            if not outcome.faulty.any():
+                break
+            cause = inquiry.first_that(self._suspects(name, panel), partial(self._improves, name, panel, outcome))
+            if cause is None:
+                self._blame(name, panel, outcome)
+                break
+            now = inquiry.calc.numbers(list(cause.edits))
+            is_wrong = mismatch(now, inquiry.calc.edited(cause.edits).numbers(list(cause.edits))).any()
+            inquiry.report(bool(is_wrong), list(cause.edits), cause.words, cause.edits, cause.step or name)
+            outcome = self._judge(name, panel, inquiry.calc)
+        self.exact[panel] = self._judge(name, panel, inquiry.calc).expected if panel.is_pasted else outcome.expected
+        before = list(self.study.slices.values())[: list(self.study.slices).index(name)]
+        is_live = any(not each.is_pasted for each in before if each not in self.study.priors)
+        is_input = name == "likelihood" and (not self.premises.counts[0].cells or self.study.last.is_pasted)
+        if panel.is_pasted and not outcome.faulty.any() and not is_input and (is_live or not self.study.last.is_pasted):
+            words = f"The {name} is pasted as values among live formulas, so it will not follow a change."
+            inquiry.report(False, panel.cells, words, self.formulas.of(name, panel, panel.cells), name, "pasted-values")
 
-def _compare(
-    slice_: str, name: str, cells: Range, candidates: list[Array], *, scaled: bool = True, slack: Array | float = 0
-) -> Step:
-    """A cell is right if it matches any of the candidates."""
-    actual, tries = cells.read(), []
-    for expected in candidates:
-        rounding = cells.rounding + slack
-        expected = expected * (best_scale(actual, rounding, expected) if scaled else 1)
-        tries.append((mismatch(actual, rounding, expected), expected))
-    expected = min(tries, key=lambda pair: pair[0].sum())[1]
-    return Step(slice_, name, cells, actual, expected, np.logical_and.reduce([bad for bad, _ in tries]), slack=slack)
+    def _improves(self, name: str, panel: Panel, before: Outcome, calc: Calculation) -> bool:
+        after = self._judge(name, panel, calc)
+        return bool(2 * after.faulty.sum() <= before.faulty.sum())
 
+    def _probed(self, calc: Calculation, panel: Panel) -> Calculation:
+        """A flat prior hides a forgotten one, and any counts hide a pasted value, so both are changed."""
+        changes = other_counts(calc, self.premises.counts, _SCENARIOS) if self._follows_counts else {}
+        chance = np.random.default_rng(0)
+        for prior in self.study.priors if panel is not self.study.slices.get("likelihood") else ():
+            root = prior
+            while len(
+                parents := self.flow.parents[root] & set(self.study.workings)
+            ) == 1 and root not in self.flow.ancestors(min(parents, key=id)):
+                (root,) = parents
+            now = np.nan_to_num(calc.numbers(root.cells))
+            other = chance.uniform(0.5, 1.5, (len(now), _SCENARIOS - 1))
+            other = np.log(other) if root.is_log else other * (now.sum() or 1) / other.sum(0)
+            changes |= dict(zip(root.cells, np.hstack([now, other]), strict=True))
+        return calc.supposing(changes)
 
-def check_steps(layout: Layout, counts: Counts, prior: Array | None) -> Iterator[Step]:
-    """`prior` is the one that should be used. With None, the sheet's own is taken as it is."""
-    slices, grid = layout.slices, layout.grid
-    yield from _axes(slices)
+    def _versions(self, name: str, calc: Calculation, *, as_shown: bool = False) -> list[Array]:
+        """What the slice may rightly hold: from exact figures, or from rounded ones on the sheet."""
+        slices = self.study.slices
+        found = [likelihood(self.models, self.premises.read(calc))]
+        if as_shown:
+            found.append(likelihood(self.study.data_slice.models, self.premises.read(calc)))
+        if len(self.factors) == 2 and (as_shown or all(self._is_rounded_rightly(each, calc) for each in self.factors)):
+            found.append(self.factors[0].read(calc) * self.factors[1].read(calc))
+        if name == "likelihood":
+            return found
+        if "likelihood" in slices:
+            found.append(slices["likelihood"].read(calc))
+        priors = [np.ones((1, 1)) if self.premises.prior is None else self.premises.prior[:, None]]
+        if self.study.priors:
+            shown = reduce(np.multiply, [np.nan_to_num(each.read(calc)) for each in self.study.priors])
+            priors = [shown, *priors] if self.premises.prior is not None and self.study.last.is_pasted else [shown]
+        found = [prior * each for prior in priors for each in found]
+        if name == "product":
+            return found
+        if "product" in slices:
+            found.append(slices["product"].read(calc))
+        whole = whole_of(slices["posterior"]) or (100 if slices["posterior"].uses("100") else 1)
+        shares = [whole * each / np.nansum(each, axis=0) for each in found]
+        if "product" in slices and slices["posterior"].is_pasted:
+            area = slices["product"].area
+            totals = calc.numbers([(area.sheet, area.last_row + 1, area.last_column + (area.columns > 1))])
+            shares += [whole * found[-1] / totals] * bool(np.isfinite(totals).all())
+        return shares
 
-    priors, vague = [np.ones(grid.body.shape) if prior is None else prior], np.zeros(grid.body.shape)
-    if "prior" in slices:
-        step = _prior(slices, prior)
-        yield from (step, *_margins(layout, step))
-        priors, vague = step.versions, step.doubt
-        if prior is None and _was_rounded(slices["prior"]):
-            vague = np.nan_to_num(step.cells.rounding / step.actual, posinf=0)
-
-    # A slip in an axis is charged there, not to the likelihoods that follow it faithfully.
-    source = next(table for name, table in slices.items() if name != "prior")
-    typed = [source.as_typed] * (source.as_typed is not source)
-    likes = [likelihood(table, counts) for table in (*typed, grid)]
-    if "likelihood" in slices:
-        if layout.groups:
-            rows = _group(layout.groups[0], [table.p for table in (*typed, grid)], *counts[:2])
-            columns = _group(layout.groups[1], [table.q for table in (*typed, grid)], *counts[2:])
-            yield from (rows, columns)
-            likes = [row * column for row in rows.versions for column in columns.versions]
-        step = _compare("likelihood", "likelihood", slices["likelihood"].body, likes)
-        step.slips = _count_slips(grid, counts) | _neighbours(likes[-1], "the grid")
-        yield from (step, *_margins(layout, step))
-        likes, vague = step.versions, vague + step.doubt
-
-    joints = [each * like for each in priors for like in likes]
-    slips = {"the prior is left out": likes[-1], "the prior and the likelihood are added": priors[-1] + likes[-1]}
-    slips |= {words: priors[-1] * each for words, each in _neighbours(likes[-1], "likelihoods").items()}
-    slips |= {words: each * likes[-1] for words, each in _neighbours(priors[-1], "the prior").items()}
-    if "likelihood" not in slices:
-        slips |= {words: priors[-1] * each for words, each in _count_slips(grid, counts).items()}
-    totals: list[float] = []
-    if "product" in slices:
-        cells = slices["product"].body
-        step = _compare(
-            "product", "product", cells, joints, slack=vague * np.nan_to_num(cells.values) * cells.is_pasted
+    def _is_rounded_rightly(self, factor: Panel, calc: Calculation) -> bool:
+        axis = int(factor.cells[0] != factor.cells[1])
+        exact = likelihood(self.models[:, [axis]], self.premises.read(calc)[[axis]])[:, 0]
+        actual = factor.read(calc)[:, 0]
+        return (
+            bool(factor.slack.any())
+            and not mismatch(actual, exact * best_scale(actual, exact, factor.slack), factor.slack).any()
         )
-        step.slips = slips
-        after = list(_margins(layout, step))
-        yield from (step, *after)
-        joints, totals = step.versions, [each.actual.item() for each in after if each.name == "total"]
-        vague = vague + step.doubt
-        slips = {"the likelihood is divided, not the product": likes[-1]} | _neighbours(joints[-1], "products")
 
-    if "posterior" in slices:
-        cells = slices["posterior"].body
-        whole = 100 if abs(np.nansum(cells.values) - 100) < 5 else 1
-        shares = [whole * each / total for each in joints for total in (np.nansum(each), *totals)]
-        slack = (vague + np.nansum(vague * cells.values) / whole) * np.nan_to_num(cells.values) * cells.is_pasted
-        step = _compare("posterior", "posterior", cells, shares, scaled=False, slack=slack)
-        step.slips = {"the divisor is not the total of the products": joints[-1]} | slips
-        if any(np.isnan(total) or total == 0 for total in totals) or np.isnan(joints[-1]).any():
-            step.bad &= np.isfinite(step.actual)
-        yield from (step, *_margins(layout, step))
+    def _judge(self, name: str, panel: Panel, calc: Calculation) -> Outcome:
+        is_typed = np.array([at not in calc.formulas for at in panel.cells])
+        is_probed = not panel.is_pasted and not (
+            calc.unproven and calc.unproven & {*panel.cells, *calc.precedents(panel.cells)}
+        )
+        probed = self._probed(calc, panel) if is_probed else calc
+        versions = self._versions(name, probed)
+        if name == "likelihood" and any(each.is_pasted for each in self.factors):
+            versions = [each[:, :1] for each in versions]
+        actual = panel.read(probed)[:, : versions[0].shape[1]]
+        slack = panel.slack + self._carried_rounding(name, panel)
+        if panel.is_pasted:
+            versions += self._versions(name, self.inquiry.original, as_shown=True)
+            actual = np.where(np.isnan(actual) & (versions[0] <= slack[:, None]), 0, actual)
+        tries = [_compared(actual, each, slack, scaled=name != "posterior") for each in versions]
+        bad = reduce(np.logical_and, [each for each, _ in tries])
+        expected = min(tries, key=lambda pair: pair[0][:, 0].sum())[1]
+        # A zero may be typed where a formula would fail, at a proportion of 0 or 1.
+        typed_over = is_typed & (not panel.is_pasted) & ((expected != 0) | ((self.models % 1 != 0).all(1)))
+        blamable = np.array([at not in self.supplied for at in panel.cells])
+        faulty = np.where(is_typed, bad[:, 0] | typed_over, bad.any(1))
+        return Outcome(bad[:, 0] & blamable, faulty & blamable, expected)
 
+    def _carried_rounding(self, name: str, panel: Panel) -> Array | float:
+        """A printed slice may have been worked out from a prior before that was rounded."""
+        if name == "likelihood" or not panel.is_pasted:
+            return 0
+        rounded = [
+            each
+            for each in self.study.priors
+            if whole_of(each) and abs(np.nansum(each.values) - 1) > 1e-9 and np.ptp(each.values)
+        ]
+        share = np.nan_to_num(sum(each.slack / each.shown for each in rounded), posinf=0)
+        values = np.nan_to_num(panel.shown)
+        return np.asarray(values * (share + (share * values).sum() / (values.sum() or 1)))
 
-def _axes(slices: Slices) -> Iterator[Step]:
-    """An axis that slices share, or that copies a faulty one, is at fault only once."""
-    faulty: set[Address] = set()
-    for name, table in slices.items():
-        for cells, axis in ((table.down, table.p * table.unit), (table.across, table.q * table.unit)):
-            bad = mismatch(cells.values, np.full(1, 1e-9), axis)
-            found = {at: place for place, at in enumerate(cells.addresses) if bad.flat[place]}
-            for at, place in found.items():
-                bad.flat[place] = at not in faulty and cells.live.reads([at]).isdisjoint({*faulty, *found})
-            faulty.update(found)
-            yield Step(name, "axis", cells, cells.values, axis, bad)
+    def _suspects(self, name: str, panel: Panel) -> Iterator[Suspect]:
+        """The cells between this slice and those before it, the earliest first."""
+        if panel.is_pasted:
+            return
+        calc, settled = self.inquiry.calc, self.inquiry.accounted
+        helpers = calc.precedents(panel.cells, settled) - settled - set(panel.cells)
+        workings = [each for each in (*self.study.workings, *self.factors) if not helpers.isdisjoint(each.cells)]
+        for working in workings:
+            yield from self._rewritten(working, name)
+        yield from self.inquiry.odd_cells(helpers - {at for each in workings for at in each.cells})
+        for parent in (*self.study.slices.values(), *workings):
+            if parent is self.study.slices.get("product") or (
+                parent in self.flow.parents[panel] and name == "posterior"
+            ):
+                yield from self.formulas.totals(
+                    calc, parent, helpers, calc.read_by(panel.typical[:1]) & calc.read_by(panel.typical[1:])
+                )
 
-
-def _prior(slices: Slices, given: Array | None) -> Step:
-    cells = slices["prior"].body
-    if given is not None:
-        return _compare("prior", "prior", cells, [given / given.sum()])
-    actual = cells.read()
-    expected = np.where(actual >= 0, actual, np.nanmedian(actual))
-    # Any prior is allowed. But one odd cell in a flat prior is a slip if it breaks a formula, or nothing follows it.
-    unchanged = np.array_equal(actual, cells.values, equal_nan=True)
-    if unchanged and is_flat(slices["prior"]):
-        flat = np.full(cells.shape, np.nanmedian(actual))
-        if not cells.is_pasted or _ignores_odd_cells(slices, flat):
-            expected = (
-                np.full(cells.shape, 1 / flat.size)
-                if not mismatch(flat, cells.rounding, flat / flat.sum()).any()
-                else flat
+    def _rewritten(self, panel: Panel, name: str) -> Iterator[Suspect]:
+        """A working may be any part of the likelihood, or the product on another scale."""
+        calc = self.inquiry.calc
+        actual, counts = panel.read(calc), self.premises.read(calc)
+        options: list[tuple[Array, Array, str, Array | None]] = []
+        for part in self.formulas.parts(panel):
+            bad, expected = _compared(
+                actual, likelihood(self.models, counts * part[..., None]), panel.slack, scaled=True
             )
-    return Step(
-        "prior",
-        "prior",
-        cells,
-        actual,
-        expected,
-        mismatch(actual, np.minimum(cells.rounding, own_rounding(actual)), expected),
-    )
+            options.append((bad[:, 0], expected, "likelihood", part))
+        if name != "likelihood":
+            bad, expected = _compared(actual, self._versions("product", calc)[0], panel.slack, scaled=True)
+            options.append((bad[:, 0], expected, "product", None))
+        for bad, expected, step, terms in sorted(options, key=lambda option: round(2 * option[0].mean())):
+            cells = _chosen(panel, bad | (~panel.has_formula & (not panel.is_pasted) & (expected != 0)))
+            words = f"This does not give {_SHOULD[step]}.{self._slip(step, panel, terms) if bad.mean() > 0.5 else ''}"
+            if panel.is_pasted and cells:
+                yield Suspect(_numbers(panel, bad, expected), words, step)
+            for edits in self._copies(panel, cells) if bad.mean() < 0.6 else ():
+                yield Suspect(edits, words, step)
+            yield Suspect(self.formulas.of(step, panel, self.inquiry.with_arrays(panel.cells), terms), words, step)
+
+    def _copies(self, panel: Panel, cells: list[Address]) -> Iterator[Edits]:
+        """The panel's commonest other formulas, filled over these cells."""
+        calc = self.inquiry.calc
+        good = [at for at in set(panel.cells) - set(cells) if at in calc.formulas and at not in calc.arrays]
+        examples = {calc.patterns[at]: at for at in sorted(good)}
+        for pattern, _ in Counter(calc.patterns[at] for at in sorted(good)).most_common(2) if cells else ():
+            yield self.inquiry.filled_from(examples[pattern], cells)
+
+    def _blame(self, name: str, panel: Panel, outcome: Outcome) -> None:
+        inquiry = self.inquiry
+        cells = _chosen(panel, outcome.faulty)
+        words = f"This does not give {_SHOULD[name]}." + self._slip(name, panel, None) * bool(
+            outcome.wrong.mean() > 0.3
+        )
+        if panel.is_pasted:
+            kind = "misprint" if inquiry.kind_of(cells) == "typed-over" else ""
+            inquiry.report(True, cells, words, _numbers(panel, outcome.faulty, outcome.expected), name, kind)
+            return
+        if inquiry.kind_of(cells) == "typed-over":
+            words = f"A value is typed where a formula should give {_SHOULD[name]}."
+        elif inquiry.kind_of(cells) == "empty-cell":
+            words = f"This is empty, where a formula should give {_SHOULD[name]}."
+        elif not outcome.wrong.any():
+            words = f"This gives {_SHOULD[name]} now, but not once the counts or the prior change."
+        # Copies of a faulty formula are faulty too, even where they happen to be right.
+        patterns = inquiry.calc.patterns
+        uses, faults = Counter(patterns.get(at) for at in panel.cells), Counter(patterns.get(at) for at in cells)
+        spoilt = {each for each in faults if each and 2 * faults[each] > uses[each]}
+        cells = inquiry.with_arrays([*cells, *(at for at in panel.cells if patterns.get(at) in spoilt)])
+        whole = self.formulas.of(name, panel, panel.cells)
+        ways = [*self._copies(panel, cells), {at: whole[at] for at in cells if at in whole}]
+        fix = inquiry.first_that(
+            (Suspect(edits, "") for edits in ways), lambda calc: not self._judge(name, panel, calc).faulty.any()
+        )
+        inquiry.report(bool(outcome.wrong.any()), cells, words, fix.edits if fix else whole, name)
+
+    def _slip(self, name: str, panel: Panel, terms: Array | None) -> str:
+        """What the numbers are instead, if that can be told."""
+        calc = self.inquiry.calc
+        actual, counts = panel.read(calc)[:, 0], self.premises.read(calc)[..., 0]
+        if name == "posterior" and np.isfinite(actual).all() and abs(actual.sum() - 1) > 1e-3:
+            return f" The cells add up to {actual.sum():.6g}."
+        prior = 1 if name == "likelihood" else np.prod([each.read(calc)[:, 0] for each in self.study.priors], axis=0)
+        if (
+            name != "likelihood"
+            and not _compared(actual[:, None], likelihood(self.models, counts[..., None]), panel.slack, scaled=True)[
+                0
+            ].any()
+        ):
+            return " The prior is left out."
+        powers = exponents(self.models, actual / prior)
+        if (
+            powers is None
+            or _compared(
+                actual[:, None],
+                likelihood(self.models, powers.round()[..., None]) * np.reshape(prior, (-1, 1)),
+                panel.slack,
+                scaled=True,
+            )[0].any()
+        ):
+            return ""
+        powers = powers.round() + 0
+        if len(counts) == 2 and np.array_equal(powers, counts[::-1]):
+            return " The two groups' counts are exchanged."
+        whose = ["", ""] if len(counts) == 1 else [" for the treatment", " for the control"]
+        return "".join(
+            f" It uses {powers[axis][0]:g} successes and {powers[axis][1]:g} failures{group}, not"
+            f" {counts[axis][0]:g} and {counts[axis][1]:g}."
+            for axis, group in zip(self.premises.order, whose, strict=False)
+            if (powers[axis] != counts[axis]).any() and (terms is None or terms[axis].all())
+        )
 
 
-def _was_rounded(prior: Table) -> bool:
-    """Short weights that sum to exactly 1 were chosen so, not rounded."""
-    return prior.body.is_pasted and not is_flat(prior) and abs(np.nansum(prior.body.values) - 1) > 1e-9
+def _compared(actual: Array, expected: Array, slack: Array, *, scaled: bool) -> tuple[Array, Array]:
+    """Which cells differ in each scenario, and the first scenario's expected values on the panel's own scale."""
+    actual, expected = np.broadcast_arrays(actual, expected)
+    if scaled:
+        expected = expected * [best_scale(*pair, slack) for pair in zip(actual.T, expected.T, strict=True)]
+    return mismatch(actual, expected, slack[:, None] + _NEGLIGIBLE * np.fmax.reduce(expected, axis=0)), expected[:, 0]
 
 
-def _ignores_odd_cells(slices: Slices, flat: Array) -> bool:
-    later = [table.body for name, table in slices.items() if name != "prior"]
-    if not all(cells.is_pasted for cells in later):
-        return False
-    odd = slices["prior"].body.values != flat
-    later = [cells for cells in later if np.nansum(cells.values)]
-    if len(later) < 2:
-        return not odd.any()
-    before, after = later[0], later[1]
-    scale = best_scale(after.values, after.rounding, before.values)
-    return not mismatch(after.values, after.rounding + before.rounding * scale, before.values * scale)[odd].any()
+def _chosen(panel: Panel, mask: Array) -> list[Address]:
+    return sorted({panel.cells[at] for at in np.flatnonzero(mask)})
 
 
-def _group(cells: Range, axes: list[Array], successes: int, failures: int) -> Step:
-    step = _compare("likelihood", "group's likelihood", cells, [curve(axis, successes, failures) for axis in axes])
-    step.slips = {words: curve(axes[-1], *pair) for words, pair in _miscounts(successes, failures).items()}
-    return step
-
-
-def _miscounts(successes: int, failures: int) -> dict[str, tuple[int, int]]:
+def _numbers(panel: Panel, mask: Array, expected: Array) -> Edits:
+    """The right numbers, to the decimals that the panel has."""
+    right = np.log(expected) / np.log(panel.base) if panel.is_log else expected
+    decimals = np.round(-np.log10(2 * np.maximum(panel.rounding, 1e-300))).astype(int)
     return {
-        "successes and failures are exchanged": (failures, successes),
-        "the trials are used as the failures": (successes, successes + failures),
-        "the failures are left out": (successes, 0),
+        panel.cells[at]: round(float(right[at]), int(decimals[at])) for at in np.flatnonzero(mask & np.isfinite(right))
     }
 
 
-def _count_slips(grid: Table, counts: Counts) -> dict[str, Array]:
-    slips = {"the two groups' counts are exchanged": counts.transposed}
-    rows, columns = _miscounts(*counts[:2]), _miscounts(*counts[2:])
-    for words in rows:
-        slips[f"for the group down the rows, {words}"] = Counts(*rows[words], *counts[2:])
-        slips[f"for the group across the columns, {words}"] = Counts(*counts[:2], *columns[words])
-        slips[f"for both groups, {words}"] = Counts(*rows[words], *columns[words])
-    added = curve(grid.p, *counts[:2]) + curve(grid.q, *counts[2:])
-    return {words: likelihood(grid, each) for words, each in slips.items()} | {
-        "the groups' likelihoods are added": added
-    }
-
-
-def _neighbours(values: Array, what: str) -> dict[str, Array]:
-    return {
-        f"the figures come from the next {line} of {what}{' ' * (shift > 0)}": np.roll(values, shift, axis)
-        for axis, line in enumerate(("row", "column"))
-        for shift in (-1, 1)
-    }
-
-
-def _margins(layout: Layout, body: Step) -> Iterator[Step]:
-    """A total or a mean may rightly add up a faulty margin beside it."""
-    before: list[Array] = []
-    for margin in layout.margins[body.slice]:
-        has_gaps = np.isnan(margin.cells.read()).any()
-        candidates = [margin.of(each if has_gaps else np.nan_to_num(each)) for each in body.versions]
-        if margin.cells.shape == (1, 1):
-            candidates += [np.nansum(each, keepdims=True) for each in before]
-        slack = margin.rounding - margin.cells.rounding
-        if margin.cells.is_pasted:
-            slack = slack + margin.of(
-                body.slack + body.cells.rounding * (body.slice == "prior" and np.ptp(body.expected) > 0)
-            )
-        if "×" in margin.name:
-            candidates += [margin.weights * each for each in before if each.shape == margin.cells.shape]
-        step = _compare(body.slice, margin.name, margin.cells, candidates, scaled=False, slack=slack)
-        if margin.cells.shape != (1, 1) and (step.bad.any() or margin.cells.is_pasted):
-            before.append(step.actual)
-        yield step
+def _group_likelihoods(panel: Panel, flow: Flow) -> Iterator[Panel]:
+    """The cells, one for each row or one for each column, that a grid's formulas read beside its axes."""
+    calc = panel.calc
+    axes = {at for each in flow.panels for axis in each.axes for at in axis}
+    for axis in panel.axes if panel.is_grid and not panel.is_pasted else ():
+        lines: dict[Address, list[Address]] = {}
+        for key, at in zip(axis, panel.cells, strict=True):
+            lines.setdefault(key, []).append(at)
+        read = {}
+        for key, cells in lines.items():
+            sample = cells[:: 1 + len(cells) // 5]
+            times = Counter(area[:3] for at in sample for area in set(calc.reads.get(at, ())) if area[3:] == (1, 1))
+            read[key] = {at for at, count in times.items() if 2 * count > len(sample)} - axes
+        everywhere = Counter(at for cells in read.values() for at in cells)
+        own = {key: [at for at in cells if everywhere[at] == 1] for key, cells in read.items()}
+        if all(len(cells) == 1 for cells in own.values()):
+            yield replace(panel, cells=[own[key][0] for key in axis], titles=())

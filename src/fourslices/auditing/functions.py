@@ -1,0 +1,380 @@
+"""What the spreadsheet functions mean, for the audit of other people's formulas.
+
+Everything has the shape (rows, columns, scenarios), so that one pass answers many what-if questions. An error is NaN.
+"""
+
+import functools
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import special
+
+from fourslices.formula.expression import Array
+from fourslices.study import spelling
+
+MOST_NUMBERS = 8_000_000
+
+
+class Unsupported(Exception):
+    """The audit cannot work this formula out."""
+
+
+class Operand(NamedTuple):
+    """`texts` has None for a number and "" for an empty cell. `numbers` is what arithmetic makes of each."""
+
+    numbers: Array
+    texts: Array | None = None
+
+    @property
+    def is_number(self) -> Array:
+        marks = True if self.texts is None else np.equal(self.texts, np.array(None))
+        return np.broadcast_to(marks, np.broadcast_shapes(np.shape(marks), self.numbers.shape))
+
+    def map(self, change: Callable[[Array], Array]) -> "Operand":
+        if self.texts is None:
+            return Operand(change(self.numbers))
+        return Operand(*map(change, np.broadcast_arrays(self.numbers, self.texts)))
+
+    def line(self) -> "Operand":
+        """Its cells in one column."""
+        return self.map(lambda each: each.reshape(-1, 1, each.shape[2]))
+
+    def words(self) -> Array:
+        spell = np.frompyfunc(lambda number, text: f"{number:.15g}" if text is None else text, 2, 1)
+        return np.asarray(spell(self.numbers, self.texts))
+
+    def whole(self) -> int:
+        """For an argument that sets a shape, which must be the same in every scenario."""
+        if np.ptp(self.numbers) != 0:
+            raise Unsupported
+        return int(self.numbers.flat[0])
+
+
+def number(value: float) -> Operand:
+    return Operand(np.array(value, float, ndmin=3))
+
+
+@functools.lru_cache(maxsize=4096)
+def number_in(text: str) -> float:
+    found = spelling.readings(text) if len(text) < 30 else {}
+    return next(iter(found.values()), np.nan)
+
+
+def text(words: Any) -> Operand:
+    texts = np.array(words, object, ndmin=3)
+    return Operand(np.frompyfunc(number_in, 1, 1)(texts).astype(float), texts)
+
+
+BLANK = Operand(np.zeros((1, 1, 1)), np.full((1, 1, 1), "", object))
+ZERO, ONE, ERROR = number(0), number(1), number(np.nan)
+
+
+def _close(x: Array, y: Array) -> Array:
+    """Spreadsheets take numbers that agree to 15 digits as equal."""
+    return np.asarray(abs(x - y) <= 3.6e-15 * abs(x))
+
+
+def _round(x: Array, digits: Any = 0, way: Callable[[Array], Array] = lambda size: np.floor(size + 0.5)) -> Array:
+    return np.asarray(np.sign(x) * way(np.round(abs(x) * 10.0**digits, 9)) / 10.0**digits)
+
+
+def _choose(n: Array, k: Array) -> Array:
+    return np.asarray(np.where((k >= 0) & (k <= n), special.binom(n, k), np.nan))
+
+
+def _binomial(k: Array, n: Array, p: Array, cumulative: Array) -> Array:
+    ways = special.gammaln(n + 1) - special.gammaln(k + 1) - special.gammaln(n - k + 1)
+    mass = np.exp(ways + special.xlogy(k, p) + special.xlog1py(n - k, -p))
+    chance = np.where(cumulative, special.betainc(n - k, k + 1, 1 - p), mass) if cumulative.any() else mass
+    return np.asarray(np.where((k >= 0) & (k <= n), chance, np.nan))
+
+
+def _beta(x: Array, a: Array, b: Array, cumulative: Any = 1, low: Any = 0, high: Any = 1) -> Array:
+    if np.any(high != 1) or np.any(low != 0):
+        raise Unsupported
+    density = np.exp(special.xlogy(a - 1, x) + special.xlog1py(b - 1, -x) - special.betaln(a, b))
+    return np.asarray(np.where(cumulative, special.betainc(a, b, x), density))
+
+
+def _normal(x: Array, mean: Array, sd: Array, cumulative: Array) -> Array:
+    z = (x - mean) / sd
+    return np.asarray(np.where(cumulative, special.ndtr(z), np.exp(-z * z / 2) / sd / np.sqrt(2 * np.pi)))
+
+
+ARITHMETIC: dict[str, Callable[..., Any]] = {
+    "+": lambda x, y: np.where(_close(x, -y), 0, x + y),
+    "-": lambda x, y=None: -x if y is None else np.where(_close(x, y), 0, x - y),
+    "*": np.multiply,
+    "/": np.divide,
+    "^": lambda x, y: np.where(np.isnan(x + y), np.nan, np.power(x, y)),
+    "ABS": np.abs,
+    "BETADIST": _beta,
+    "BETAINV": lambda p, a, b, low=0, high=1: low + (high - low) * special.betaincinv(a, b, p),
+    "BINOMDIST": _binomial,
+    "COMBIN": _choose,
+    "EXP": np.exp,
+    "FACT": special.factorial,
+    "FALSE": lambda: ZERO.numbers,
+    "GAMMA": special.gamma,
+    "GAMMALN": special.gammaln,
+    "GAMMALNPRECISE": special.gammaln,
+    "INT": lambda x: np.floor(np.round(x, 12)),
+    "LN": np.log,
+    "LOG": lambda x, base=10: np.log(x) / np.log(base),
+    "LOG10": np.log10,
+    "MOD": np.mod,
+    "MROUND": lambda x, step: _round(x / step) * step,
+    "NA": lambda: ERROR.numbers,
+    "NORMDIST": _normal,
+    "NORMSINV": special.ndtri,
+    "NOT": lambda x: 1 - np.sign(abs(x)),
+    "PI": lambda: np.pi * ONE.numbers,
+    "QUOTIENT": lambda x, y: np.trunc(x / y),
+    "ROUND": _round,
+    "ROUNDDOWN": functools.partial(_round, way=np.floor),
+    "ROUNDUP": functools.partial(_round, way=np.ceil),
+    "SIGN": np.sign,
+    "SIN": np.sin,
+    "SQRT": np.sqrt,
+    "TRUE": lambda: ONE.numbers,
+    "TRUNC": functools.partial(_round, way=np.floor),
+    "VALUE": np.asarray,
+}
+"""From numbers to numbers, cell by cell."""
+
+_TESTS = {"=": (0,), "<>": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
+
+
+def _order(x: Operand, y: Operand) -> Array:
+    """-1, 0 or 1. Text comes after every number."""
+    order = np.where(_close(x.numbers, y.numbers), 0, np.sign(x.numbers - y.numbers))
+    if x.texts is None and y.texts is None:
+        return order
+
+    def of_texts(first: str | None, second: str | None, of_numbers: float) -> float:
+        if first is None or second is None:
+            return of_numbers if not (first or second) and of_numbers == of_numbers else 1 if second is None else -1
+        return (first.casefold() > second.casefold()) - (first.casefold() < second.casefold())
+
+    by_text = np.asarray(np.frompyfunc(of_texts, 3, 1)(np.array(x.texts), np.array(y.texts), order), float)
+    return np.where(x.is_number & y.is_number, order, by_text)
+
+
+def _compare(sign: str, x: Operand, y: Operand) -> Operand:
+    order, wanted = _order(x, y), _TESTS[sign]
+    return Operand((order == wanted[0]) + (order == wanted[-1]) * (len(wanted) - 1) + 0 * order)
+
+
+def _if(test: Operand, yes: Operand, no: Operand = ZERO) -> Operand:
+    numbers = np.where(test.numbers != 0, yes.numbers, no.numbers) + 0 * test.numbers
+    if yes.texts is None and no.texts is None:
+        return Operand(numbers)
+    return Operand(numbers, np.where(test.numbers != 0, np.array(yes.texts), np.array(no.texts)))
+
+
+def _is_error(x: Operand) -> Operand:
+    return Operand(1.0 * (x.is_number & np.isnan(x.numbers)))
+
+
+def _join(*parts: Operand) -> Operand:
+    failed = sum(_is_error(part).numbers for part in parts)
+    return _if(Operand(np.asarray(failed)), ERROR, text(functools.reduce(np.add, [part.words() for part in parts])))
+
+
+def _formatted(x: Operand, form: Operand) -> Operand:
+    found = re.fullmatch(r"(?:\+?[#,]*0(?:\.([0#]+))?(%?))(?:;.*)?", form.words().flat[0])
+    if not found:
+        raise Unsupported
+    decimals, percent = len(found[1] or ""), found[2]
+    shown = _round(x.numbers * (100 if percent else 1), decimals)
+    return _if(_is_error(x), ERROR, text(np.frompyfunc(lambda each: f"{each:.{decimals}f}{percent}", 1, 1)(shown)))
+
+
+def _part(x: Operand, start: int, stop: int | None) -> Operand:
+    return text(np.frompyfunc(lambda words: words[start:stop], 1, 1)(x.words()))
+
+
+CELL_BY_CELL: dict[str, Callable[..., Operand]] = {
+    **{sign: functools.partial(_compare, sign) for sign in _TESTS},
+    "&": _join,
+    "CONCAT": _join,
+    "CHOOSE": lambda k, *choices: functools.reduce(
+        lambda rest, pair: _if(Operand(1.0 * (k.numbers == pair[0])), pair[1], rest), enumerate(choices, 1), ERROR
+    ),
+    "IFS": lambda test, yes, *rest: _if(test, yes, CELL_BY_CELL["IFS"](*rest) if rest else ERROR),
+    "LOWER": lambda x: text(np.frompyfunc(str.lower, 1, 1)(x.words())),
+    "FIXED": lambda x, digits, *_: _formatted(x, text(f"{0:.{digits.whole()}f}")),
+    "IF": _if,
+    "IFERROR": lambda x, instead: _if(_is_error(x), instead, x),
+    "ISBLANK": lambda x: Operand(1.0 * (~x.is_number & (x.words() == ""))),
+    "ISERROR": _is_error,
+    "ISNUMBER": lambda x: Operand(1.0 * (x.is_number & np.isfinite(x.numbers))),
+    "LEFT": lambda x, count: _part(x, 0, count.whole()),
+    "MID": lambda x, start, count: _part(x, start.whole() - 1, start.whole() - 1 + count.whole()),
+    "N": lambda x: Operand(np.where(x.is_number, x.numbers, 0)),
+    "RIGHT": lambda x, count: _part(x, -count.whole(), None),
+    "SEQUENCE": lambda rows, columns=ONE, start=ONE, step=ONE: Operand(
+        start.numbers + step.numbers * counting(rows.whole(), columns.whole())
+    ),
+    "TEXT": _formatted,
+}
+"""These may meet text."""
+
+
+def counting(rows: int, columns: int) -> Array:
+    if rows * columns > MOST_NUMBERS:
+        raise Unsupported
+    return np.arange(float(rows * columns)).reshape(rows, columns, 1)
+
+
+def _gathered(operands: tuple[Operand, ...], otherwise: float) -> Array:
+    """All their cells in one column, with `otherwise` for text and empty cells."""
+    columns = [np.where(each.is_number, each.numbers, otherwise) for each in map(Operand.line, operands)]
+    scenarios = max(column.shape[2] for column in columns)
+    return np.concatenate([np.broadcast_to(column, (len(column), 1, scenarios)) for column in columns])
+
+
+def _over(reduce: Callable[..., Any], neutral: float) -> Callable[..., Operand]:
+    return lambda *operands: Operand(1.0 * reduce(_gathered(operands, neutral), axis=0, keepdims=True))
+
+
+def _of_numbers(reduce: Callable[..., Any]) -> Callable[..., Operand]:
+    """For a statistic that has no neutral value. `reduce` must pass over NaN."""
+    return lambda *operands: Operand(
+        reduce(_gathered(operands, np.nan), axis=0, keepdims=True) + 0 * _sum(*operands).numbers
+    )
+
+
+_sum = _over(np.sum, 0)
+
+
+def _sumproduct(*operands: Operand) -> Operand:
+    if len({each.numbers.shape[:2] for each in operands}) > 1:
+        return ERROR
+    return _sum(Operand(functools.reduce(np.multiply, [CELL_BY_CELL["N"](each).numbers for each in operands])))
+
+
+def _meeting(*pairs: Operand) -> Operand:
+    """1 where every range meets its criterion."""
+    met = ONE.numbers
+    for cells, criterion in zip(pairs[::2], pairs[1::2], strict=True):
+        if criterion.numbers.shape[:2] != (1, 1):
+            raise Unsupported
+        sign = "="
+        if criterion.texts is not None:
+            parts = [re.findall(r"(<=|>=|<>|[<>=]|)(.*)", each)[0] for each in criterion.words().flat]
+            sign, criterion = parts[0][0] or "=", text([rest for _, rest in parts])
+            if np.isfinite(criterion.numbers).any():
+                criterion = Operand(criterion.numbers)
+        comparable = (cells.is_number == criterion.is_number) | (sign == "<>")
+        met = met * comparable * np.nan_to_num(_compare(sign, cells, criterion).numbers)
+    return Operand(met)
+
+
+def _where(name: str) -> Callable[..., Operand]:
+    return lambda cells, *pairs: OF_RANGES[name](_if(_meeting(*pairs), cells, BLANK))
+
+
+def _pick(x: Operand, place: Array) -> Operand:
+    """The cell at this place in its line, counted from 0."""
+    size = x.numbers.shape[0] * x.numbers.shape[1]
+    found = (place >= 0) & (place < size)
+    index = np.where(found, place, 0).astype(int)
+    picked = x.line().map(lambda each: each[index, 0, np.arange(each.shape[2])])
+    return _if(Operand(1.0 * found), picked, ERROR)
+
+
+def _index(x: Operand, row: Operand, column: Operand | None = None) -> Operand:
+    rows, columns = x.numbers.shape[:2]
+    if column is None:
+        row, column = (ONE, row) if rows == 1 else (row, ONE if columns == 1 else ZERO)
+    if not row.numbers.any():
+        return x if not column.numbers.any() else x.map(lambda each: each[:, [column.whole() - 1]])
+    if not column.numbers.any():
+        return x.map(lambda each: each[[row.whole() - 1]])
+    place = (np.floor(row.numbers) - 1) * columns + np.floor(column.numbers) - 1
+    return _pick(x, np.where(column.numbers <= columns, place, -1))
+
+
+def _match(sought: Operand, among: Operand, way: Operand = ONE) -> Operand:
+    if sought.numbers.shape[:2] != (1, 1):
+        raise Unsupported
+    line = among.line()
+    order, comparable = _order(line, sought), line.is_number == sought.is_number
+    hits = comparable & (order * way.whole() <= 0 if way.whole() else order == 0)
+    place = len(hits) - hits[::-1].argmax(0, keepdims=True) if way.whole() else hits.argmax(0, keepdims=True) + 1
+    return Operand(np.where(hits.any(0, keepdims=True), place, np.nan))
+
+
+def _xmatch(sought: Operand, among: Operand, way: Operand = ZERO) -> Operand:
+    """With `way` 1 or -1, the nearest that is not smaller, or not larger."""
+    if way.whole():
+        sought = _where("MIN" if way.whole() > 0 else "MAX")(
+            among, _compare(">=" if way.whole() > 0 else "<=", among, sought), ONE
+        )
+    return _match(sought, among, ZERO)
+
+
+def _vlookup(sought: Operand, cells: Operand, column: Operand, nearest: Operand = ONE) -> Operand:
+    return _index(cells, _match(sought, cells.map(lambda each: each[:, :1]), nearest), column)
+
+
+def _transpose(x: Operand) -> Operand:
+    return x.map(lambda each: each.swapaxes(0, 1))
+
+
+def _percentile(x: Operand, share: Operand, method: Any = "linear") -> Operand:
+    column = _gathered((x,), np.nan)
+    if np.ptp(share.numbers) != 0:
+        raise Unsupported
+    return Operand(np.nanquantile(column, share.numbers.flat[0], axis=0, keepdims=True, method=method))
+
+
+def _subtotal(code: Operand, *cells: Operand) -> Operand:
+    return OF_RANGES[{1: "AVERAGE", 2: "COUNT", 4: "MAX", 5: "MIN", 9: "SUM"}[code.whole() % 100]](*cells)
+
+
+OF_RANGES: dict[str, Callable[..., Operand]] = {
+    "AND": _over(np.all, 1),
+    "AVERAGE": _of_numbers(np.nanmean),
+    "AVERAGEIF": lambda cells, test, other=None: _where("AVERAGE")(other or cells, cells, test),
+    "COLUMNS": lambda x: number(x.numbers.shape[1]),
+    "COUNT": lambda *operands: _sum(*map(CELL_BY_CELL["ISNUMBER"], operands)),
+    "COUNTA": lambda *operands: _sum(*(Operand(1 - CELL_BY_CELL["ISBLANK"](each).numbers) for each in operands)),
+    "COUNTIF": lambda cells, test: _sum(_meeting(cells, test)),
+    "COUNTIFS": lambda *pairs: _sum(_meeting(*pairs)),
+    "HLOOKUP": lambda sought, cells, *rest: _vlookup(sought, _transpose(cells), *rest),
+    "INDEX": _index,
+    "LARGE": lambda x, k: _pick(Operand(-np.sort(-_gathered((x,), np.nan), axis=0)), k.numbers - 1),
+    "LOOKUP": lambda sought, among, result: _pick(result, _match(sought, among).numbers - 1),
+    "MATCH": _match,
+    "MAX": _over(np.max, -np.inf),
+    "MAXIFS": _where("MAX"),
+    "MEDIAN": _of_numbers(np.nanmedian),
+    "MIN": _over(np.min, np.inf),
+    "MINIFS": _where("MIN"),
+    "MMULT": lambda x, y: Operand(np.einsum("ij...,jk...->ik...", x.numbers, y.numbers)),
+    "OR": _over(np.any, 0),
+    "PERCENTILE": _percentile,
+    "PERCENTILEEXC": functools.partial(_percentile, method="weibull"),
+    "PERCENTILEINC": _percentile,
+    "PRODUCT": _over(np.prod, 1),
+    "ROWS": lambda x: number(x.numbers.shape[0]),
+    "SMALL": lambda x, k: _pick(Operand(np.sort(_gathered((x,), np.nan), axis=0)), k.numbers - 1),
+    "STDEV": _of_numbers(functools.partial(np.nanstd, ddof=1)),
+    "STDEVP": _of_numbers(np.nanstd),
+    "SUBTOTAL": _subtotal,
+    "SUM": _sum,
+    "SUMIF": lambda cells, test, other=None: _where("SUM")(other or cells, cells, test),
+    "SUMIFS": _where("SUM"),
+    "SUMPRODUCT": _sumproduct,
+    "TRANSPOSE": _transpose,
+    "VLOOKUP": _vlookup,
+    "XLOOKUP": lambda sought, among, result, _=None, way=ZERO: _pick(result, _xmatch(sought, among, way).numbers - 1),
+    "XMATCH": _xmatch,
+}
+"""These take a range whole."""
+OF_ARRAYS = {"SUMPRODUCT", "MMULT", "INDEX", "LOOKUP", "XLOOKUP", "XMATCH"}
+"""These also work arithmetic on ranges, as an array formula does."""

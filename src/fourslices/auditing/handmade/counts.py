@@ -1,0 +1,327 @@
+"""Find the cells that hold the counts: by their labels, and by what the likelihood does when they change."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import permutations, product
+
+import numpy as np
+
+from fourslices.auditing.calculation import Calculation
+from fourslices.auditing.handmade.figures import exponents
+from fourslices.auditing.handmade.inquiry import Inquiry, reference
+from fourslices.auditing.handmade.labels import LEFT, UP, beside, defined_name, heading, plain, says, words_in
+from fourslices.auditing.handmade.panels import Panel
+from fourslices.formula.expression import Array
+from fourslices.xlsx.read import Address
+
+_KINDS = (
+    ("failures", r"(non|not|un).?success|fail|misserfolg|fehlschl|[ée]chec|fracas|失敗|f\b|n ?- ?[sxykr]\b"),
+    ("successes", r"succ[eè]s|erfolg|[ée]xito|成功|[sxykr]\b"),
+    ("trials", r"trials\b|versuch|essais|ensayos|試行|n\b|(sample |group )?size"),
+    (
+        "failures",
+        r"not\b|non|no\b(?!\.| of)|without|didn|tails|miss|loss|lost|un(cured|improved|converted)|nicht|bounce",
+    ),
+    (
+        "successes",
+        r"heads|hits|wins|won\b|made\b|makes\b|conver|click|cure|recover|respon|improv|event|yes\b|surviv"
+        r"|death|died|pass"
+        r"|positive|purchas|order|sales|sign.?up|open|correct|defect|infect|cases|germinat|heal|remission"
+        r"|relapse|geheilt",
+    ),
+    (
+        "trials",
+        r"total|toss|flip|throw|spin|visit|patient|subject|attempt|tries|user|participant|people|student|sent\b|shots"
+        r"|observations|sample|enrolled|randomi|session|impression|views|tested|games|gesamt"
+        r"|anzahl|planted|out of",
+    ),
+)
+"""The first that fits a label says what the cell counts."""
+_FILLER = {
+    "of",
+    "number",
+    "no",
+    "the",
+    "in",
+    "count",
+    "counts",
+    "group",
+    "arm",
+    "data",
+    "observed",
+    "value",
+    "who",
+    "a",
+}
+_MOST_CELLS = 40
+_FARTHEST = 6
+
+
+@dataclass(eq=False)
+class Counts:
+    """One group's counts. Without `cells`, they are `fixed`."""
+
+    cells: dict[str, Address] = field(default_factory=dict)
+    """By what each counts: successes, failures or trials. The first two decide the third."""
+    fixed: tuple[float, float] = (0, 0)
+    name: list[str] = field(default_factory=list)
+    is_clear: bool = True
+    """False if what is taken for the failures could as well be the trials."""
+
+    def read(self, calc: Calculation) -> Array:
+        """Successes and failures, with a column for each scenario."""
+        if not self.cells:
+            return np.reshape(self.fixed, (2, 1)).astype(float)
+        known = dict(zip(self.cells, calc.numbers(list(self.cells.values())[:2]), strict=False))
+        if "trials" not in known:
+            return np.array([known["successes"], known["failures"]])
+        if "successes" in known:
+            return np.array([known["successes"], known["trials"] - known["successes"]])
+        return np.array([known["trials"] - known["failures"], known["failures"]])
+
+    def holding(self, successes: Array, failures: Array) -> dict[Address, Array]:
+        numbers = {"successes": successes, "failures": failures, "trials": successes + failures}
+        return {at: numbers[kind] for kind, at in self.cells.items()}
+
+    def formula(self, kind: str, home: str, *, worked_out: bool = False) -> str:
+        if not self.cells:
+            return (
+                f"{dict(zip(('successes', 'failures', 'trials'), (*self.fixed, sum(self.fixed)), strict=True))[kind]:g}"
+            )
+        cells = {each: reference(at, home, "$", "$") for each, at in self.cells.items()}
+        if kind in cells and not worked_out:
+            return cells[kind]
+        if kind == "trials":
+            return f"({cells['successes']}+{cells['failures']})"
+        return f"({cells['trials']}-{cells['failures' if kind == 'successes' else 'successes']})"
+
+
+def _labels(calc: Calculation, at: Address) -> list[str]:
+    return [text for text in (beside(calc, at, LEFT, 2), beside(calc, at, UP), defined_name(calc, at)) if text]
+
+
+def _kind(calc: Calculation, at: Address) -> str | None:
+    """A heading that names several kinds names none."""
+    labels = [
+        each for each in _labels(calc, at) if len(each) < 60 and not (says("success", each) and says("and|,", each))
+    ]
+    if any(
+        says(r"prior|alpha|beta\b|grid|points|models|draws|simul|future|next|rate\b|planned", each)
+        for each in labels[:1]
+    ):
+        return None
+    return next((kind for kind, words in _KINDS if any(says(words, each) for each in labels)), None)
+
+
+def _name(calc: Calculation, at: Address) -> list[str]:
+    """The words of its labels that could name a group: those that do not say what it counts."""
+    found: list[str] = []
+    kind = _kind(calc, at)
+    counting = [
+        words
+        for place, (each, words) in enumerate(_KINDS)
+        if place < 3 or kind == each or (kind, each) == ("failures", "successes")
+    ]
+    for label in (*_labels(calc, at)[:2], heading(calc, at)):
+        words = [word for word in words_in(label) if word not in _FILLER]
+        if len(words) < 7:
+            found += [word for word in words if not re.match("|".join(counting), word)]
+    return list(dict.fromkeys(found))
+
+
+def labelled_counts(calc: Calculation, taken: set[Address]) -> set[Address]:
+    """The typed whole numbers whose labels make them counts."""
+    free = [
+        at for at in calc.typed if at not in taken and isinstance(value := calc.value(at), float) and value.is_integer()
+    ]
+    return {at for at in free[: 25 * _MOST_CELLS] if _kind(calc, at)}
+
+
+class CountSearch:
+    """`read` are the whole numbers that the panel depends on, and `spare` the labelled ones that no panel does."""
+
+    def __init__(self, calc: Calculation, panel: Panel | None, read: set[Address], spare: set[Address]) -> None:
+        self.calc, self.panel = calc, panel
+        known = [*sorted(read)[:_MOST_CELLS], *sorted(spare - read)[:_MOST_CELLS]]
+        derived = sorted(
+            at for at in calc.readers(known) if calc.read_by([at]) <= set(known) and calc.number(at).is_integer()
+        )
+        self.cells = [
+            at for at in dict.fromkeys(known + derived[:_MOST_CELLS]) if calc.number(at) >= 0 or at in calc.formulas
+        ]
+        self.kinds = {at: _kind(calc, at) for at in self.cells}
+        self.names = {at: _name(calc, at) for at in self.cells}
+        self.effects = self._effects([at for at in self.cells if at in read])
+        """For each cell that has any, what adding 1 to it does to the exponents of each axis."""
+        for at in self.cells:
+            self._infer(at)
+
+    def _effects(self, cells: list[Address]) -> dict[Address, Array]:
+        if self.panel is None or not cells:
+            return {}
+        steps = np.hstack([np.zeros((len(cells), 1)), np.eye(len(cells)), -np.eye(len(cells))])
+        # A count that is worked out from others must be free to follow them, so it is tried apart.
+        inputs = [at for at in cells if at not in self.calc.formulas]
+        found = {}
+        for batch in (
+            inputs,
+            *([at] for at in cells if at not in inputs and not self.calc.read_by([at]) <= set(inputs)),
+        ):
+            tried = self.panel.read(
+                self.calc.supposing({at: self.calc.number(at) + steps[cells.index(at)] for at in batch})
+            )
+            for at, step in product(batch if tried.shape[1] > 1 else (), (-1, 1)):
+                powers = exponents(
+                    self.panel.models, tried[:, steps[cells.index(at)].tolist().index(step)] / tried[:, 0]
+                )
+                if powers is not None and powers.round(3).any():
+                    found[at] = (powers * step).round(3)
+        return found | {
+            at: found[min(read)] for at in cells if at not in found and (read := self.calc.read_by([at]) & found.keys())
+        }
+
+    def _infer(self, at: Address) -> None:
+        """Whatever the labels' language, a count less another is the failures."""
+        parts = sorted(self.calc.read_by([at]) & set(self.cells), key=self.calc.number)
+        if len(parts) == 2 and self.calc.number(at) == self.calc.number(parts[1]) - self.calc.number(parts[0]):
+            for cell, kind in zip((*parts, at), ("successes", "trials", "failures"), strict=True):
+                self.kinds[cell] = self.kinds[cell] or kind
+
+    def best(self, how_many: int, likely: list[list[float]], claimed: set[Address]) -> list[Counts]:
+        """`likely` holds pairs of successes and failures that there is other evidence for, the strongest first."""
+
+        def rank(counts: Counts) -> tuple[float, ...]:
+            first, second = cells = list(counts.cells.values())
+            names = [set(self.names[at]) for at in cells]
+            now = counts.read(self.calc)[:, 0].tolist()
+            return (
+                claimed.isdisjoint(cells),
+                sum(self.kinds[at] == kind for kind, at in counts.cells.items()),
+                self.panel is None or first[0] == self.panel.area.sheet,
+                not (names[0] - names[1] and names[1] - names[0]),
+                -likely.index(now) if now in likely else -len(likely),
+                sum(at in self.effects for at in cells),
+                -abs(first[1] - second[1]) - abs(first[2] - second[2]),
+            )
+
+        pairs = [
+            each
+            for each in self._pairs()
+            if all(self.kinds[at] for at in each.cells.values())
+            or (
+                any(at in self.effects for at in each.cells.values())
+                and (rank(each)[1] or set(each.cells.values()) <= self.effects.keys())
+            )
+            or each.read(self.calc)[:, 0].tolist() in likely
+        ]
+        found: list[Counts] = []
+        for counts in sorted(pairs, key=rank, reverse=True):
+            used = {at for each in found for at in each.cells.values()}
+            if len(found) < how_many and used.isdisjoint(counts.cells.values()):
+                found.append(self._completed(counts, used))
+        return sorted(found, key=lambda counts: min(counts.cells.values()))
+
+    def _pairs(self) -> Iterator[Counts]:
+        for first, second in permutations(self.cells, 2):
+            if _in_line(first, second) or self._share_an_axis(first, second):
+                yield Counts({"successes": first, "failures": second})
+                if self.calc.number(first) <= self.calc.number(second) or self.kinds[second] == "trials":
+                    yield Counts({"successes": first, "trials": second})
+
+    def _share_an_axis(self, *cells: Address) -> bool:
+        axes = [self.effects[at].any(1).tolist() for at in cells if at in self.effects and not self.kinds[at]]
+        return len(axes) == 2 and axes[0] == axes[1]
+
+    def _completed(self, counts: Counts, used: set[Address]) -> Counts:
+        """With its third cell, its name, and the cells that are typed put first."""
+        first, second = counts.cells.values()
+        missing = "trials" if "failures" in counts.cells else "failures"
+        side = 1 if first[1] == second[1] else 2
+        names = set(self.names[first]) & set(self.names[second])
+        thirds = [
+            at
+            for at in self.cells
+            if self.kinds[at] == missing
+            and at not in (*used, first, second)
+            and _in_line(first, at)
+            and at[side] == first[side]
+            if names <= set(self.names[at])
+        ]
+        cells = dict(counts.cells)
+        if thirds:
+            third = min(
+                thirds,
+                key=lambda at: (
+                    not {first, second} <= self.calc.read_by([at]),
+                    _distance(at, first) + _distance(at, second),
+                ),
+            )
+            if min(_distance(third, first), _distance(third, second)) <= 2:
+                cells[missing] = third
+        order = sorted(
+            cells, key=lambda kind: (bool(self.calc.read_by([cells[kind]]) & set(self.cells)), kind == "failures")
+        )
+        is_clear = (
+            missing == "failures"
+            or bool(thirds or self.kinds[second])
+            or self.calc.number(second) < self.calc.number(first)
+        )
+        name = [word for word in self.names[first] if word in names]
+        return Counts({kind: cells[kind] for kind in order}, name=name, is_clear=is_clear)
+
+
+def _distance(first: Address, second: Address) -> int:
+    return abs(first[1] - second[1]) + abs(first[2] - second[2])
+
+
+def _in_line(first: Address, second: Address) -> bool:
+    return (
+        first[0] == second[0]
+        and (first[1] == second[1] or first[2] == second[2])
+        and _distance(first, second) <= _FARTHEST
+    )
+
+
+def other_counts(calc: Calculation, groups: Iterable[Counts], scenarios: int) -> dict[Address, Array]:
+    """The counts as they are, and then others. A count that is worked out from the rest is left to follow."""
+    groups = list(groups)
+    changes: dict[Address, Array] = {}
+    cells = {at for counts in groups for at in counts.cells.values()}
+    for place, counts in enumerate(groups):
+        more = np.array([[0, 1, 3, 2], [0, 2, 1, 5]])[:, :scenarios] * (1 + place)
+        holding = counts.holding(*(counts.read(calc)[:, :1] + more))
+        changes |= {at: numbers for at, numbers in holding.items() if cells.isdisjoint(calc.read_by([at]))}
+    return changes
+
+
+def check_counts(inquiry: Inquiry, counts: Counts, given: tuple[float, float] | None, groups: list[Counts]) -> None:
+    """The cells that decide the counts are held to those given, and a third cell to the first two."""
+    cells = list(counts.cells.items())
+    wanted = counts.holding(*np.array(given, float)) if given else {}
+    for kind, at in cells[:2]:
+        if given and inquiry.calc.number(at) != wanted[at]:
+            words = f"The {kind} should be {wanted[at]:.0f}, by the counts that were given."
+            inquiry.report(True, [at], words, {at: float(wanted[at])}, "counts", "inputs-differ")
+        elif not given and any(area.rows * area.columns > 4 for area in inquiry.calc.reads.get(at, ())):
+            inquiry.leave([at], "which counts up data: give the counts to have it checked")
+    if cells and counts.read(inquiry.calc).min() < 0:
+        inquiry.report(True, [cells[0][1]], "There are more successes than trials.", {}, "counts", "invalid-input")
+    for kind, at in cells[2:]:
+        calc = inquiry.calc.supposing(other_counts(inquiry.calc, groups, 3))
+        differs = calc.numbers([at])[0] != counts.holding(*counts.read(calc))[at]
+        is_alone = at not in calc.formulas and any(each.cells.get(kind) in calc.formulas for each in groups)
+        if differs.any() or is_alone:
+            fix = "=" + counts.formula(kind, at[0], worked_out=True)[1:-1].replace("$", "")
+            inquiry.report(
+                differs[0], [at], f"The {kind} do not follow from this group's other two counts.", {at: fix}, "counts"
+            )
+    inquiry.accounted.update(counts.cells.values())
+
+
+def counts_in_text(texts: Iterable[str]) -> list[list[float]]:
+    """The successes and failures in phrases such as "14 out of 15"."""
+    found = (
+        pair for text in texts for pair in re.findall(r"\b(\d+)(?: [a-z]+)? ?(?:out of|of|in|/) ?(\d+)\b", plain(text))
+    )
+    return [[float(part), float(whole) - float(part)] for part, whole in found if 1 < float(part) <= float(whole)]

@@ -1,0 +1,252 @@
+"""Change some cells of an .xlsx file, each with a fill and a note, and leave everything else in it as it was."""
+
+import copy
+import io
+import posixpath
+import zipfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from lxml import etree  # type: ignore[import-untyped]
+
+from fourslices.auditing.findings import Content
+from fourslices.xlsx.read import Address, ErrorValue, Spreadsheet, Value
+from fourslices.xlsx.references import column_number
+from fourslices.xlsx.sheet import letters
+
+_RELATION = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+_CONTENT = "application/vnd.openxmlformats-officedocument"
+_MARK = "FFFFE699"
+_AFTER_DRAWING = (
+    "legacyDrawingHF",
+    "drawingHF",
+    "picture",
+    "oleObjects",
+    "controls",
+    "webPublishItems",
+    "tableParts",
+    "extLst",
+)
+_AFTER_NAMES = ("oleSize", "customWorkbookViews", "pivotCaches", "webPublishing", "fileRecoveryPr", "extLst")
+_VML = (
+    '<xml xmlns:v="urn:schemas-microsoft-com:vml" xmlns:o="urn:schemas-microsoft-com:office:office" '
+    'xmlns:x="urn:schemas-microsoft-com:office:excel">{}</xml>'
+)
+_BOX_TYPE = (
+    '<v:shapetype id="_x0000_t202" coordsize="21600,21600" o:spt="202" path="m,l,21600r21600,l21600,xe">'
+    '<v:stroke joinstyle="miter"/><v:path gradientshapeok="t" o:connecttype="rect"/></v:shapetype>'
+)
+_BOX = (
+    '<v:shape id="mended_{row}_{column}" type="#_x0000_t202" fillcolor="#ffffe1" '
+    'style="position:absolute;width:240pt;height:80pt;visibility:hidden"><v:textbox/><x:ClientData ObjectType="Note">'
+    "<x:MoveWithCells/><x:SizeWithCells/><x:AutoFill>False</x:AutoFill><x:Row>{row}</x:Row>"
+    "<x:Column>{column}</x:Column></x:ClientData></v:shape>"
+)
+Element = Any
+
+
+@dataclass(frozen=True)
+class Change:
+    content: Content
+    note: str
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    cells: Mapping[Address, Change]
+    names: Mapping[str, str]
+    stored: Mapping[Address, Value]
+    """The values to store with formulas. None takes the stored value away."""
+
+
+class _Package:
+    """Only the parts that are asked for are parsed and written again."""
+
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self.data = {name: archive.read(name) for name in archive.namelist()}
+        self.trees: dict[str, Element] = {}
+
+    def tree(self, part: str, otherwise: str = "") -> Element:
+        if part not in self.trees:
+            parser = etree.XMLParser(resolve_entities=False, recover=part.endswith(".vml"), huge_tree=True)
+            self.trees[part] = etree.fromstring(self.data.setdefault(part, otherwise.encode()), parser)
+        return self.trees[part]
+
+    def relations(self, part: str) -> Element:
+        folder, name = posixpath.split(part)
+        empty = '<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships"/>'
+        return self.tree(posixpath.join(folder, "_rels", name + ".rels"), empty)
+
+    def related(self, part: str, kind: str, key: str | None = None) -> str | None:
+        for each in self.relations(part):
+            if each.get("Type").endswith("/" + kind) and key in (None, each.get("Id")):
+                return str(posixpath.normpath(posixpath.join(posixpath.dirname(part), each.get("Target"))).lstrip("/"))
+        return None
+
+    def add(self, owner: str, kind: str, name: str, content_type: str, text: str) -> str:
+        """A new part, under a name that is free. The id of its relation is `kind`."""
+        part = next(part for number in range(1, 10**6) if (part := name.format(number)) not in self.data)
+        self.tree(part, text)
+        _child(self.relations(owner), "Relationship", Id=kind, Type=f"{_RELATION}/{kind}", Target="/" + part)
+        _child(self.tree("[Content_Types].xml"), "Override", PartName="/" + part, ContentType=content_type)
+        return part
+
+    def remove(self, owner: str, kind: str) -> None:
+        if part := self.related(owner, kind):
+            self.data.pop(part, None)
+            for parent in (self.relations(owner), self.tree("[Content_Types].xml")):
+                for each in parent.xpath("*[contains(@Type, $kind) or @PartName = $part]", kind=kind, part="/" + part):
+                    parent.remove(each)
+
+    def as_bytes(self) -> bytes:
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, data in self.data.items():
+                is_parsed = name in self.trees
+                archive.writestr(
+                    name,
+                    etree.tostring(self.trees[name], xml_declaration=True, encoding="UTF-8") if is_parsed else data,
+                )
+        return buffer.getvalue()
+
+
+def _child(
+    parent: Element, tag: str, before: tuple[str, ...] = (), text: str | None = None, **attributes: str
+) -> Element:
+    """A new child, put before any of those named."""
+    child = etree.SubElement(parent, f"{{{etree.QName(parent).namespace}}}{tag}", attributes)
+    child.text = text
+    if later := [each for name in before for each in parent.iterfind("{*}" + name)]:
+        min(later, key=parent.index).addprevious(child)
+    return child
+
+
+def rewritten(book: Spreadsheet, rewrite: Rewrite) -> bytes:
+    with zipfile.ZipFile(book.path) as archive:
+        package = _Package(archive)
+    main = package.related("", "officeDocument") or ""
+    _set_up(package.tree(main), rewrite.names)
+    # The chain lists the cells that have formulas. Excel makes a new one, but objects to one that is out of date.
+    package.remove(main, "calcChain")
+    styles = package.related(main, "styles")
+    marks = _Marks(package.tree(styles) if styles else None)
+    for sheet in {at[0] for at in (*rewrite.cells, *rewrite.stored)}:
+        root = package.tree(book.parts[sheet])
+        changes = {at: change for at, change in rewrite.cells.items() if at[0] == sheet}
+        for at, cell in _cells(root.find("{*}sheetData"), sheet, changes).items():
+            formula = cell.find("{*}f")
+            if at in changes:
+                _write(cell, changes[at].content)
+                cell.set("s", marks.style(cell.get("s", "0")))
+            elif changes and formula is not None and formula.get("t") == "shared":
+                # The cell that it was shared from may be among those changed.
+                formula.attrib.clear()
+                formula.text = book.cell(*at).formula
+            if at in rewrite.stored and (cell.find("{*}f") is not None or at not in changes):
+                _store(cell, rewrite.stored[at])
+        if changes:
+            _add_notes(package, book.parts[sheet], changes)
+    return package.as_bytes()
+
+
+def _set_up(workbook: Element, names: Mapping[str, str]) -> None:
+    """Point the names, and have the workbook recalculate by itself."""
+    settings = workbook.find("{*}calcPr")
+    settings = _child(workbook, "calcPr", _AFTER_NAMES) if settings is None else settings
+    settings.attrib.pop("calcMode", None)
+    settings.set("fullCalcOnLoad", "1")
+    for name, reference in names.items():
+        listed = workbook.find("{*}definedNames")
+        listed = _child(workbook, "definedNames", ("calcPr",)) if listed is None else listed
+        found = [each for each in listed if each.get("name").lower() == name and each.get("localSheetId") is None]
+        (found or [_child(listed, "definedName", name=name)])[0].text = reference
+
+
+def _cells(data: Element, sheet: str, wanted: Mapping[Address, Change]) -> dict[Address, Element]:
+    """Every cell of the sheet, with new ones where those wanted are missing."""
+    rows, cells, number = {}, {}, 0
+    for row in data:
+        number, column = int(row.get("r", number + 1)), 0
+        rows[number] = row
+        for cell in row.iterfind("{*}c"):
+            column = column_number(cell.get("r").rstrip("0123456789")) if cell.get("r") else column + 1
+            cells[sheet, number, column] = cell
+            cell.set("r", f"{letters(column)}{number}")
+        row.set("r", str(number))
+    for _, number, column in sorted(wanted.keys() - cells.keys()):
+        if number not in rows:
+            rows[number] = _child(data, "row", r=str(number))
+            data.insert(sum(each < number for each in rows), rows[number])
+        row = rows[number]
+        row.attrib.pop("spans", None)
+        place = sum(column_number(each.get("r").rstrip("0123456789")) < column for each in row.iterfind("{*}c"))
+        cells[sheet, number, column] = _child(row, "c", r=f"{letters(column)}{number}")
+        row.insert(place, cells[sheet, number, column])
+    return cells
+
+
+def _write(cell: Element, content: Content) -> None:
+    cell[:] = []
+    for key in ("t", "cm", "vm"):
+        cell.attrib.pop(key, None)
+    if isinstance(content, str) and content.startswith("="):
+        _child(cell, "f", text=content[1:])
+    elif isinstance(content, str):
+        cell.set("t", "inlineStr")
+        _child(_child(cell, "is"), "t", text=content).set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
+    elif content is not None:
+        _child(cell, "v", text=repr(float(content)))
+
+
+def _store(cell: Element, value: Value) -> None:
+    is_truth = cell.attrib.pop("t", None) == "b" and value in (0, 1)
+    cell[:] = cell.findall("{*}f")
+    if is_truth or isinstance(value, str):
+        cell.set("t", "b" if is_truth else "e" if isinstance(value, ErrorValue) else "str")
+    if value is not None:
+        _child(cell, "v", text=value if isinstance(value, str) else f"{value:.17g}")
+
+
+class _Marks:
+    """For each style, a copy of it with the fill that marks a mended cell."""
+
+    def __init__(self, styles: Element | None) -> None:
+        self.styles = styles
+        self.marked: dict[str, str] = {}
+
+    def style(self, old: str) -> str:
+        if self.styles is not None and old not in self.marked:
+            fills, formats = self.styles.find("{*}fills"), self.styles.find("{*}cellXfs")
+            _child(_child(_child(fills, "fill"), "patternFill", patternType="solid"), "fgColor", rgb=_MARK)
+            formats.append(copy.deepcopy(formats[int(old)]))
+            formats[-1].attrib.update({"fillId": str(len(fills) - 1), "applyFill": "1"})
+            for each in (fills, formats):
+                each.set("count", str(len(each)))
+            self.marked[old] = str(len(formats) - 1)
+        return self.marked.get(old, old)
+
+
+def _add_notes(package: _Package, part: str, changes: Mapping[Address, Change]) -> None:
+    """A note is a comment in one part, and the box that shows it in another."""
+    root = package.tree(part)
+    empty = f'<comments xmlns="{etree.QName(root).namespace}"><authors/><commentList/></comments>'
+    name = package.related(part, "comments")
+    comments = package.tree(
+        name or package.add(part, "comments", "xl/comments{}.xml", f"{_CONTENT}.spreadsheetml.comments+xml", empty)
+    )
+    if (link := root.find("{*}legacyDrawing")) is None:
+        package.add(part, "vmlDrawing", "xl/drawings/notes{}.vml", f"{_CONTENT}.vmlDrawing", _VML.format(_BOX_TYPE))
+        link = _child(root, "legacyDrawing", _AFTER_DRAWING, **{f"{{{_RELATION}}}id": "vmlDrawing"})
+    boxes = package.tree(package.related(part, "vmlDrawing", link.get(f"{{{_RELATION}}}id")) or "")
+    authors, listed = comments.find("{*}authors"), comments.find("{*}commentList")
+    _child(authors, "author", text="fourslices")
+    old = {each.get("ref"): each.find("{*}text") for each in listed}
+    for (_, row, column), change in sorted(changes.items()):
+        if (text := old.get(f"{letters(column)}{row}")) is None:
+            text = _child(
+                _child(listed, "comment", ref=f"{letters(column)}{row}", authorId=str(len(authors) - 1)), "text"
+            )
+            boxes.extend(etree.fromstring(_VML.format(_BOX.format(row=row - 1, column=column - 1))))
+        words = "".join(each if each.isprintable() else " " for each in change.note)
+        _child(_child(text, "r", ("rPh", "phoneticPr")), "t", text=f" ({words})" if len(text) > 1 else words)
