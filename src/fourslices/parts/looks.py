@@ -137,9 +137,9 @@ def _history(scope: Scope, sample: Sample, prior_a: Block, prior_b: Block, size:
 
 
 def _row_or(column: Block, number: Block, last: Block) -> Expr:
-    """The numbered row of a column, and past its end, `last`."""
+    """The numbered row of a column, and past its end, `last`. Gnumeric cannot index a single cell."""
     rows = column.shape[0]
-    return IF(number <= rows, rows_at(column, MIN(number, rows)), last)
+    return IF(number <= rows, rows_at(column, MIN(number, rows)) if rows > 1 else column, last)
 
 
 def _check_counts(scope: Scope, histories: list[History]) -> None:

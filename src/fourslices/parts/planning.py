@@ -76,8 +76,8 @@ def _sentence(scope: Scope, evidence: Evidence, planned: Block, bar: Block, chan
     else:
         size, claim = " trials", join("the rate is ", IF(lower, "below ", "above "), ROUND(100 * above, 8), "%")
     words = join(
-        *(evidence.either("With no grid, the", "The"), " chance that the study ends, at ", planned, size),
-        *(", more than ", ROUND(100 * bar, 8), "% sure that ", claim, " is ", chance, "."),
+        *(evidence.either("With no grid, if", "If"), " the study runs to ", planned, size, ", the chance is ", chance),
+        *(" that it ends more than ", ROUND(100 * bar, 8), "% sure that ", claim, "."),
     )
     return scope.text("planned_sentence", "On the planned end", words)
 

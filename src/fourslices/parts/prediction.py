@@ -10,13 +10,16 @@ from fourslices.formula.expression import Block, Expr, Term
 from fourslices.formula.functions import (
     BETADIST,
     IF,
+    INT,
     LN,
     MAX,
+    MIN,
     across,
     from_here_on,
     join,
     matrix_product,
     row_sums,
+    sum_by,
     total,
 )
 from fourslices.formula.scope import Scope
@@ -27,14 +30,14 @@ from fourslices.priors.prior import Cells
 from fourslices.results.exhibit import Columns, Exhibit, Figures, Item, Plot, Series, row
 from fourslices.study.spec import Study
 
-_MOST_BARS = 40
+_MOST_BARS, _UNSEEN = 26, 0.0005
+"""A chart of more counts than that groups them, and may leave out this much at each end."""
 
 
 @dataclass(frozen=True)
 class Outcomes:
     """A row for each number of successes, from none to all."""
 
-    trials: int
     successes: Block
     failures: Block
     log_ways: Block
@@ -47,6 +50,14 @@ class Mixture:
     values: Block
     binomials: Block
     probabilities: Block
+
+
+@dataclass(frozen=True)
+class FromCurve:
+    """One group's outcomes under its own beta curve, and overall, which allows for a testing prior's equality."""
+
+    own: Block
+    overall: Expr
 
 
 @dataclass(frozen=True)
@@ -70,11 +81,11 @@ def options_of(cells: Cells) -> dict[str, Any]:
 
 
 def add(scope: Scope, core: Core, size: int) -> Addition:
-    samples, outcome = core.evidence.samples, core.evidence.settings.outcome
+    samples = core.evidence.samples
     own = scope.within("predictive").section("The next subjects", "Each row is one outcome.")
     counts = own.constant("counts", "Count", np.arange(size + 1)[:, None], "count")
     ways = own.add("log_ways", "Log of the number of ways", log_ways(size, counts))
-    outcomes = Outcomes(size, counts, own.add("failures", "The others", size - counts), ways)
+    outcomes = Outcomes(counts, own.add("failures", "The others", size - counts), ways)
     mixtures = [_mixture(own, core, outcomes, at) for at in range(len(samples))]
     curves = _from_curves(own, core, outcomes) if _has_curves(core) else None
 
@@ -92,18 +103,38 @@ def add(scope: Scope, core: Core, size: int) -> Addition:
         if core.prior.given or not isinstance(core.prior, BetaPrior):
             contest = _jointly(own, core, outcomes, mixtures, curves)
         items.append(_contest_table(own, core, contest))
-    series = tuple(
-        Series(counts, chance, "bars" if size <= _MOST_BARS else "line", sample.label if len(samples) == 2 else "")
-        for sample, chance in zip(samples, chances, strict=True)
-    )
     subjects = f"{size:,} subjects" if size > 1 else "subject"
     title = f"The next {subjects} in each group" if len(samples) == 2 else f"The next {subjects}"
     items += [
         Columns("Each count's probability", (counts, *chances, *tails)),
-        Plot(title, own.text("axis", "Axis", join("Number of ", outcome)), "Probability", series),
+        _plot(own, core, title, counts, chances, tails),
     ]
     note = "These allow both for chance and for what is still unknown of the true rate."
     return Addition((Exhibit("Prediction", title, note, tuple(items)),))
+
+
+def _plot(scope: Scope, core: Core, title: str, counts: Block, chances: list[Block], tails: list[Block]) -> Plot:
+    note = "Its bars span nearly all the probability, and group the counts if there are many."
+    scope, samples = scope.within("chart").section("The chart of the next subjects", note), core.evidence.samples
+    name, x, heights = join("Number of ", core.evidence.settings.outcome), counts, chances
+    if counts.shape[0] > _MOST_BARS:
+        low = scope.add("low", "Lowest count to show", MIN(*(total((each > 1 - _UNSEEN) * 1) for each in tails)) - 1)
+        high = scope.add("high", "Highest count", MAX(*(total((each > _UNSEEN) * 1) for each in tails)) - 1)
+        width = scope.add("width", "Counts in a bar", 1 + INT((high - low) / _MOST_BARS))
+        start = scope.add("start", "First count", MAX(0, MIN(low, counts.shape[0] - _MOST_BARS * width)))
+        bars = scope.counter("number", "Bar", 1, _MOST_BARS)
+        bar = scope.add("bar", "The bar that the count is in", 1 + INT((counts - start) / width))
+        x = scope.add("from", "Its first count", start + (bars - 1) * width)
+        heights = [
+            scope.within(sample.role).add("heights", sample.titled("Probability"), sum_by(bar, bars, each))
+            for sample, each in zip(samples, chances, strict=True)
+        ]
+        name = join(name, IF(width > 1, join(", in groups of ", width, " from this"), ""))
+    series = tuple(
+        Series(x, each, "bars", sample.label if len(samples) == 2 else "")
+        for sample, each in zip(samples, heights, strict=True)
+    )
+    return Plot(title, scope.text("axis", "Axis", name), "Probability", series)
 
 
 def _has_curves(core: Core) -> bool:
@@ -136,14 +167,6 @@ def _mixture(scope: Scope, core: Core, outcomes: Outcomes, at: int) -> Mixture:
     binomial = from_log(outcomes.log_ways + outcomes.successes * log_p + outcomes.failures * log_q)
     table = scope.add("binomials", "Binomial probability", _if_grid_leads(core, binomial).filling(binomial.shape))
     return Mixture(values, table, scope.add("on_grid", "Weighted mean", row_sums(table * weights)))
-
-
-@dataclass(frozen=True)
-class FromCurve:
-    """One group's outcomes under its own beta curve, and overall, which allows for a testing prior's equality."""
-
-    own: Block
-    overall: Expr
 
 
 def _from_curves(scope: Scope, core: Core, outcomes: Outcomes) -> list[FromCurve]:

@@ -19,6 +19,7 @@ from fourslices.formula.functions import (
     MEDIAN,
     MIN,
     NORMSINV,
+    OR,
     ROUND,
     SIGN,
     SIN,
@@ -61,8 +62,8 @@ def winning_counts(scope: Scope, treatment: Future, control: Future, bar: Block,
     )
     scope = scope.section("The planned end: which group is listed", note)
     first, second = _spread(scope, "treatment", treatment), _spread(scope, "control", control)
-    both_alike = flag(first.counts <= _ROWS).equals(flag(second.counts <= _ROWS))
-    choice = flag(IF(both_alike, first.sd < second.sd, first.counts <= _ROWS))
+    fits, control_fits = first.counts <= _ROWS, second.counts <= _ROWS
+    choice = flag(IF(control_fits, AND(fits, prefers_lower), OR(fits, first.sd < second.sd)))
     lists_treatment = scope.add("lists_treatment", "The treatment is listed (1 = yes)", choice)
     reverses = IF(prefers_lower, 1 - lists_treatment, lists_treatment)
     counts_failures = scope.add("counts_failures", "Failures are counted (1 = yes)", reverses)
