@@ -4,7 +4,7 @@ With it goes a normal prior on the mean of the two logits or, as Howard has it, 
 Either may also give a probability to the rates being exactly equal.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -150,7 +150,11 @@ class EffectPrior(Prior):
             p = own.add("mean", "Mean, kept off 0 and 1", IF(ISNUMBER(variance), MEDIAN(1e-9, mean, 1 - 1e-9), 0.5))
             matched = MEDIAN(0.5 / MIN(p, 1 - p), p * (1 - p) / MAX(variance, _TINY) - 1, 2e9)
             weight = own.add("weight", "Weight, with no shape under a half", IF(ISNUMBER(variance), matched, 2))
-            curves.append(beta_curve(own, p * weight, (1 - p) * weight))
+            curve = beta_curve(own, p * weight, (1 - p) * weight)
+            across = curve.sd * IF(ISNUMBER(variance), found.integral.peak.narrowing, 1)
+            curves.append(
+                replace(curve, sd=own.add("ridge_sd", "Sd across the ridge, which the step must suit", across))
+            )
         return tuple(curves)
 
     def curves(self) -> Curves:
@@ -179,8 +183,8 @@ class EffectPrior(Prior):
     def on_grid(self, axes: Axes) -> PriorSlice:
         note = "Its density at each model. On proportions, a density of logits is divided by p(1 − p) for each group."
         scope = self.scope.within("ridge").section("The prior on the grid", note)
-        logits, own_terms = [], []
-        for sample, p, shapes in zip(self.samples, axes.values, self.shapes or (None, None), strict=True):
+        logits, own_terms, points = [], [], self._points(scope, axes)
+        for sample, p, shapes in zip(self.samples, points, self.shapes or (None, None), strict=True):
             add = scope.within(sample.role).add
             logits.append(add("logit", "Logit", IF(AND(p > 0, p < 1), LN(p / (1 - p)), 0), "term"))
             own_terms.append(add("log_weight", sample.titled("Log of its own factor"), _log_weight(p, shapes)))
@@ -198,21 +202,33 @@ class EffectPrior(Prior):
         how = "a normal curve in the row's logit minus the column's, which makes a ridge; 0 and 1 get no weight"
         if not self.equal:
             return PriorSlice(cells, how, self.words(), (x, y), (apart.peak, sum_))
-        together, share, on = self._diagonal(axes, x, apart.peak + LN(sum_))
+        together, share, on = self._diagonal(axes, points[0], x, apart.peak + LN(sum_))
         cells = IF(t.equals(c), share * together / MAX(on, _TINY), (1 - share) * cells)
         how = "the diagonal shares the probability of equality, and a ridge, normal in the log odds ratio, the rest"
         return PriorSlice(cells, how, self.words(), (x, y), (share, on, apart.peak, sum_))
 
-    def _diagonal(self, axes: Axes, logit: Block, log_apart: Expr) -> tuple[Block, Block, Block]:
+    def _points(self, scope: Scope, axes: Axes) -> tuple[Block, ...]:
+        """Where the density is taken. A window that keeps a diagonal may have a whole posterior nearest to 0 or 1."""
+        if not self.equal:
+            return axes.values
+        inset = scope.add(
+            "inset", "How far inside 0 and 1 stand", IF(axes.is_window.equals(1), axes.larger_step / 4, 0)
+        )
+        return tuple(
+            scope.within(axis.role).add("point", "Proportion", MEDIAN(inset, axis.values, 1 - inset))
+            for axis in axes.each
+        )
+
+    def _diagonal(self, axes: Axes, p: Block, logit: Block, log_apart: Expr) -> tuple[Block, Block, Block]:
         """Each row's weight if the rates are equal, the diagonal's share of the prior, and the sum of its weights."""
         note = "If the rates are equal, the prior is the ridge's at no effect. A window holds only its part of each."
         scope, (t, c), equal = self.scope.within("common").section("Testing prior", note), axes.values, self.given[-1]
         if self.baseline:
-            log = _log_weight(t, None) - self.baseline.squared_score(logit) / 2
+            log = _log_weight(p, None) - self.baseline.squared_score(logit) / 2
         else:
             first, second = self.shapes
             a = scope.add("a", "Shape a: the two groups' together", first.successes + second.successes)
-            log = _log_weight(t, Counts(a, scope.add("b", "Shape b", first.failures + second.failures)))
+            log = _log_weight(p, Counts(a, scope.add("b", "Shape b", first.failures + second.failures)))
         together = _weights(scope, log)
         on = scope.add("on_diagonal", "Weights on the diagonal", total(t.equals(c) * together.cells), named=True)
         scale = -self.log_density_at_zero - self.effect.squared_score(term(0)) / 2

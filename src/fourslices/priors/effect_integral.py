@@ -106,7 +106,7 @@ def integrate(scope: Scope, surface: Surface, title: str) -> Integral:
     masses = add("masses", "Times the row's width", IF(number > 1, from_log(logs) * _EVEN * COSH(u) * step, 0))
     whole = add("whole", "The whole integral", total(masses))
     shares = add("shares", "Row's share", masses / whole)
-    tails, last_term = _tails(scope, number, shares)
+    tails, fifth = _tails(scope, number, shares)
     found = Integral(
         peak,
         start,
@@ -122,12 +122,12 @@ def integrate(scope: Scope, surface: Surface, title: str) -> Integral:
         add("log_density_at_zero", "Log density at no effect", pick(logs, 1) - LN(whole)),
         add("log_height_at_zero", "Log density on the ridge there", pick(ridge.log_height, 1) + peak.log_height),
     )
-    _check(scope, found, last_term, title)
+    _check(scope, found, whole, fifth, title)
     return found
 
 
 def _tails(scope: Scope, number: Block, shares: Block) -> tuple[Block, Block]:
-    """The trapezoid rule from each row on, with Gauss's corrections for its end. Also gives the last correction."""
+    """The trapezoid rule from each row on, with Gauss's end corrections. Also gives the fifth differences."""
     rows = np.arange(1, _ROWS + 1)[:, None]
     before = scope.constant("before", "Row before", np.maximum(rows - 1, 1))
     after = scope.constant("after", "Row after", np.minimum(rows + 1, _ROWS))
@@ -138,7 +138,7 @@ def _tails(scope: Scope, number: Block, shares: Block) -> tuple[Block, Block]:
     return scope.add("above", "P(a larger effect)", tail), fifth
 
 
-def _check(scope: Scope, found: Integral, fifth: Block, title: str) -> None:
+def _check(scope: Scope, found: Integral, whole: Block, fifth: Block, title: str) -> None:
     note = f"Odd columns should agree with even ones, and the edges be empty. Each figure must be under {_ROUGHEST}."
     scope = scope.section(f"{title}: is the integral accurate?", note)
     add, weights, sums, shares = scope.add, found.weights, found.sums, found.shares
@@ -158,7 +158,7 @@ def _check(scope: Scope, found: Integral, fifth: Block, title: str) -> None:
         ),
         add("rough_ends", "100 times the end rows' share", 100 * (pick(shares, 2) + pick(shares, _ROWS))),
     )
-    readable = all_numbers(*figures, found.log_density_at_zero)
+    readable = all_numbers(*figures, whole, found.log_density_at_zero)
     scope.check(
         "accurate", f"{title} is integrated to 0.0001", MAX(*figures) < _ROUGHEST, _INACCURATE, Stage.GRID, readable
     )

@@ -81,6 +81,8 @@ class Peak:
     log_height: Block
     sd: Block
     """The effect's, judging by the curvature at the peak."""
+    narrowing: Block
+    """A group's sd if the other's rate is known, over its sd if not."""
 
 
 @dataclass(frozen=True)
@@ -125,7 +127,8 @@ def find_peak(scope: Scope, surface: Surface, title: str) -> Peak:
     middle = scope.add("baseline", "Mean logit there", total(logits) / 2)
     log = surface.along(middle, EXP(middle), EXP(at / 2)) + surface.across(at)
     sd = scope.add("sd", "The log odds ratio's rough sd", SQRT((total(bends) + 2 * shared) / determinant))
-    return Peak(at, middle, scope.add("log_height", "Log density there", log), sd)
+    narrowing = scope.add("narrowing", "√(1 − correlation²)", SQRT(determinant / (pick(bends, 1) * pick(bends, 2))))
+    return Peak(at, middle, scope.add("log_height", "Log density there", log), sd, narrowing)
 
 
 def find_ridge(scope: Scope, surface: Surface, peak: Peak, effect: Block) -> Ridge:
