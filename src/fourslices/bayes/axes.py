@@ -36,7 +36,7 @@ TIE = 5e-13
 """Differences of grid values that are nearer than this are equal."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Axis:
     """A list's `step` is its widest gap."""
 
@@ -53,7 +53,7 @@ class Axis:
         return self.listed is None or self.listed[0] == 0 or self.listed[-1] == 1
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Axes:
     """The flags are 1 or 0."""
 

@@ -11,7 +11,7 @@ _SCORE = 3.0902
 """The normal score of 99.9%."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Shapes:
     """A beta prior."""
 
@@ -20,7 +20,7 @@ class Shapes:
     log_beta: Block
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Beta:
     """About 0.1% of the curve lies below `low`, and as much above `high`."""
 

@@ -14,7 +14,7 @@ _SCALE_BELOW = -230
 _UNDERFLOW = -700
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Likelihood:
     """One group's, at each value of its axis, divided by exp(log_scale) if there is one."""
 

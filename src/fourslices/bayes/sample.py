@@ -7,13 +7,13 @@ from fourslices.formula.scope import Scope, Stage
 from fourslices.study import inputs
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Counts:
     successes: Block
     failures: Block
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sample:
     role: str
     """Treatment or control; empty for one proportion. It begins the names of the group's blocks."""

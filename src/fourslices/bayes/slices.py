@@ -11,7 +11,7 @@ LABELS = {"prior": "Prior", "likelihood": "Likelihood", "product": "Prior × lik
 SLICES = tuple(LABELS)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Slice:
     """A number for each model. `sums` adds them up along each axis in turn; with one axis, it is the cells."""
 
@@ -22,7 +22,7 @@ class Slice:
     largest: Block
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class FourSlices:
     prior: Slice
     likelihood: Slice

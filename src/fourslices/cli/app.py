@@ -13,6 +13,7 @@ from fourslices import __version__
 from fourslices.cli import analysing, auditing, batches, handouts, teaching
 from fourslices.cli.guard import guarded
 from fourslices.cli.output import tell
+from fourslices.cli.startup import defer_numpy_extras
 from fourslices.errors import InputError
 
 
@@ -38,6 +39,7 @@ def app() -> None:
     fourslices audit homework.xlsx
     fourslices handout topic21
     """
+    defer_numpy_extras()
 
 
 for command in app.commands.values():

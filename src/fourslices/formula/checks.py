@@ -27,7 +27,7 @@ from fourslices.formula.scope import Check, Scope, Stage
 OK, WAITING = "OK", "Waiting for the checks above"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Checks:
     each: tuple[Block, ...]
     failed: Block

@@ -49,7 +49,7 @@ class Register:
     checks: list[Check] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Scope:
     register: Register = field(default_factory=Register)
     prefix: str = ""

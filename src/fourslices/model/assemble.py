@@ -28,7 +28,7 @@ from fourslices.study import inputs
 from fourslices.study.spec import GROUPS
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Bayes:
     """The four slices, and what stands around them."""
 
@@ -40,7 +40,7 @@ class Bayes:
     log_scale: Block | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ReadOff:
     """What is read from the posterior. Two proportions have a difference and a subset; one has its probable set."""
 
@@ -52,7 +52,7 @@ class ReadOff:
     probable: grid.ProbableSet | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Front:
     """What a reader sees first."""
 

@@ -20,7 +20,7 @@ _CLOSE_ENOUGH = 0.015
 _CELLS_AT_ONCE = 1_000_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Solution:
     study: Study
     model: Model

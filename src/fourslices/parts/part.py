@@ -13,7 +13,7 @@ from fourslices.results.exhibit import Exhibit
 from fourslices.study.spec import Study
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Core:
     prior: Prior
     slices: FourSlices
@@ -21,7 +21,7 @@ class Core:
     prior_words: Term
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Addition:
     exhibits: tuple[Exhibit, ...]
     sentence: Block | None = None

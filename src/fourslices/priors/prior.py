@@ -21,7 +21,7 @@ Cells = Mapping[str, Any]
 """Values by their blocks' names. An empty cell is None."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class PriorSlice:
     cells: Expr
     how: str

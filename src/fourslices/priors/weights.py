@@ -11,7 +11,7 @@ from fourslices.formula.scope import Scope, Stage
 from fourslices.results.words import decimals_for
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Weights:
     values: Block
     log_total: Expr

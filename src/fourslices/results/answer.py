@@ -15,7 +15,7 @@ from fourslices.results.reading import Curves, Reading, Settings
 from fourslices.results.words import as_typed, decimals_for, percent
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Evidence:
     """All that the answer is drawn from. A plain workbook writes its rates to `decimals` places, and has no curves."""
 
@@ -50,7 +50,7 @@ class Evidence:
         return self.either(words, "" if self.curves and getattr(self.curves.reading, field) else words)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Said:
     sentences: tuple[Block, ...]
     headlines: tuple[Row, ...]

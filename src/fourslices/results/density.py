@@ -12,7 +12,7 @@ from fourslices.formula.scope import Scope
 _STEPS = 60
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Density:
     """Heights at evenly spaced values."""
 

@@ -31,7 +31,7 @@ _MOST_TERMS = 30_000_000
 """Each distinct difference of a list scans every model."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Difference:
     values: Block
     probabilities: Block

@@ -10,7 +10,7 @@ from fourslices.formula.functions import CHOOSE, EXP, GAMMALN, IF, LN, MIN, PI, 
 from fourslices.formula.scope import Scope
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Equality:
     """`a` and `b` are the posterior shapes of the common proportion."""
 

@@ -9,13 +9,13 @@ Words: TypeAlias = str | Block
 """Fixed text, or a cell of text that follows the inputs."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Row:
     label: Words
     cells: tuple[Block | None, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Figures:
     """Single cells, in labelled rows."""
 
@@ -24,7 +24,7 @@ class Figures:
     rows: tuple[Row, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Columns:
     """Blocks of one height side by side, each under its label, with any totals beneath."""
 
@@ -33,7 +33,7 @@ class Columns:
     totals: tuple[Block | None, ...] = ()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Series:
     """An area is a line with a pale fill. A shade fills in part of the series before it, and is 0 elsewhere."""
 
@@ -46,7 +46,7 @@ class Series:
     """How far each dot's interval reaches to the left and to the right."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Plot:
     """If the first series is dots, each series has its own x. Otherwise all share one, drawn evenly spaced."""
 
@@ -68,7 +68,7 @@ class Plot:
 Item: TypeAlias = Figures | Columns | Plot | Words
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Exhibit:
     """One sheet of a workbook, one section of a handout, or one passage in the terminal."""
 

@@ -22,7 +22,7 @@ _TRUSTED_TOTAL = 1e-280
 _USE_FULL = "Use the full workbook, whose grid and formulas follow the counts."
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Fit:
     """Two tests, and each axis's step in posterior standard deviations."""
 

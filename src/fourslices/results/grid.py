@@ -11,19 +11,19 @@ from fourslices.results.reading import Interval, Margin, Reading, Settings, Side
 from fourslices.study import inputs
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Mean:
     terms: Block
     value: Block
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Subset:
     ranges: tuple[Interval, ...]
     probability: Block
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ProbableSet:
     """The most probable values of one proportion, taken until they reach the level. Equals go in together."""
 

@@ -35,7 +35,7 @@ _FINE, _ROUGH, _QUICK = 32, 16, 24
 """How many points each kind of integral takes."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rule:
     """Where to take points, as fractions of a stretch, and their weights."""
 
@@ -43,7 +43,7 @@ class Rule:
     weights: Block
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Extent:
     """Less than a millionth of a curve lies outside these."""
 
@@ -51,7 +51,7 @@ class Extent:
     high: Block
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Nodes:
     """What all the integrals over one pair of curves share."""
 
@@ -61,7 +61,7 @@ class Nodes:
     control: Extent
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Integral:
     """One column per question, and in `weights` and `bars` one row per point."""
 

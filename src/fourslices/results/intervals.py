@@ -18,7 +18,7 @@ _USUAL = 0.75
 """Between normal curves, the score to try is 0.71 to 1 times the score to reach."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Intervals:
     difference: Interval
     ratio: Interval
@@ -27,7 +27,7 @@ class Intervals:
     """By how much probability each end was missed before the last step, which corrects nearly all of it."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Line:
     """A group's log odds at each score."""
 
@@ -35,7 +35,7 @@ class _Line:
     spread: Block
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Search:
     """What every round needs. `measure` is 1 for a difference, 2 for a ratio and 3 for an odds ratio."""
 
@@ -49,7 +49,7 @@ class _Search:
     even: Block
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Pair:
     score: Block
     treatment: Block
@@ -57,7 +57,7 @@ class _Pair:
     value: Block
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Round:
     score: Block
     above: Block

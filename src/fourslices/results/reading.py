@@ -6,7 +6,7 @@ from fourslices.formula.expression import Block, Expr, Term
 from fourslices.results.exhibit import Item, Plot, Row
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Settings:
     """The cells of a margin and a ratio threshold may be empty."""
 
@@ -22,26 +22,26 @@ class Settings:
     """One proportion's value to compare with."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Interval:
     low: Block
     high: Block
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sides:
     at_least: Block
     at_most: Block
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Margin:
     below: Block
     within: Block
     above: Block
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Reading:
     """The treatment against the control; or one proportion against its value, with the interval its own."""
 
@@ -55,7 +55,7 @@ class Reading:
     margin: Margin | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Curves:
     """All that a prior gives with no grid."""
 
@@ -74,7 +74,7 @@ class Curves:
     tie: "Tie | None" = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Tie:
     """A testing prior's posterior probability that the proportions are equal, and their common curve if they are."""
 

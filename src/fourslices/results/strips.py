@@ -12,7 +12,7 @@ from fourslices.results.reading import Interval
 _STRIPS = 61
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Strips:
     middles: Block
     half: Block

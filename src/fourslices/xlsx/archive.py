@@ -9,7 +9,7 @@ from isal import isal_zlib
 _VERSION, _DEFLATED, _FIRST_DAY = 20, 8, 0x21
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Member:
     name: str
     crc: int

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from html import escape
+from operator import itemgetter
 
 import numpy as np
 import orjson
@@ -12,7 +13,7 @@ import orjson
 from fourslices.formula.expression import Array, Values
 from fourslices.report.figures import TIERS, axis_decimals, decimals_format, excel_format
 from fourslices.study.spec import printable
-from fourslices.xlsx.formulas import Pattern, row_gap
+from fourslices.xlsx.formulas import Pattern, RowTemplate, row_gap
 from fourslices.xlsx.sheet import Book, Fixed, Placed, Sheet, letters
 from fourslices.xlsx.skeleton import Skeleton
 
@@ -91,34 +92,29 @@ def _rows(sheet: Sheet, book: Book, skeleton: Skeleton, styles: tuple[int, ...])
     templates = [_template(each, book, style) for each, style in zip(sheet.placed, styles, strict=True)]
     for row in sorted(contents):
         height = f' ht="{sheet.heights[row]}" customHeight="1"' if row in sheet.heights else ""
-        parts, gaps = [f'<row r="{row}"{height}>'], []
-        for _, item in sorted(contents[row], key=lambda content: content[0]):
+        parts, gaps = [f'<row r="{row}"{height}>'.encode()], []
+        for _, item in sorted(contents[row], key=itemgetter(0)):
             if isinstance(item, Fixed):
-                parts.append(_fixed(item, skeleton))
-                continue
-            template, pattern = templates[item]
-            first = sheet.placed[item].area.row
-            parts.append(
-                pattern.in_row(template, row - first) if pattern else template.replace(row_gap(first), str(row))
-            )
-            gaps.append((item, row - first))
-        yield "".join([*parts, "</row>"]).encode(), gaps
+                parts.append(_fixed(item, skeleton).encode())
+            else:
+                gaps.append((item, row - sheet.placed[item].area.row))
+                parts.append(templates[item].filled(gaps[-1][1]))
+        yield b"".join([*parts, b"</row>"]), gaps
 
 
-def _template(placed: Placed, book: Book, style: int) -> tuple[str, Pattern | None]:
-    """One row of the block's cells."""
+def _template(placed: Placed, book: Book, style: int) -> RowTemplate:
     block, area = placed.block, placed.area
-    pattern = Pattern(block, book) if block.source is not None else None
-    if pattern:
+    if block.source is not None:
         kind = ' t="%b"' if block.may_be_blank else ' t="str"' if block.kind == "text" else ""
-        insides = [f"{kind}><f>{_escaped(formula)}</f><v>%b</v>" for formula in pattern.across()]
+        insides = [f"{kind}><f>{_escaped(formula)}</f><v>%b</v>" for formula in Pattern(block, book).across()]
     elif block.kind == "text":
         insides = [' t="inlineStr"><is><t xml:space="preserve">%b</t></is>']
     else:
         insides = [">%b" if block.is_input else "><v>%b</v>"] * area.columns
     row = row_gap(area.row)
-    cells = (f'<c r="{letters(at)}{row}" s="{style}"{inside}</c>' for at, inside in enumerate(insides, area.column))
-    return "".join(cells), pattern
+    return RowTemplate(
+        [f'<c r="{letters(at)}{row}" s="{style}"{inside}</c>' for at, inside in enumerate(insides, area.column)]
+    )
 
 
 def _fixed(cell: Fixed, skeleton: Skeleton) -> str:

@@ -1,12 +1,28 @@
 """A block's formula at each of its addresses."""
 
+import re
+
 from fourslices.formula.expression import Block, Span
 from fourslices.xlsx.sheet import Book, letters, sheet_prefix
+
+_ROW_GAP = re.compile(rb"\{row (\d+)\}")
 
 
 def row_gap(first: int) -> str:
     """Stands for a row's number, in a block that starts at row `first`."""
     return f"{{row {first}}}"
+
+
+class RowTemplate:
+    """One row of a block's cells, from which each of its rows is made by filling in the rows' numbers."""
+
+    def __init__(self, cells: list[str]) -> None:
+        self._parts = _ROW_GAP.split("".join(cells).encode())
+        self._firsts, self._cells = [int(first) for first in _ROW_GAP.findall(cells[0].encode())], len(cells)
+
+    def filled(self, offset: int) -> bytes:
+        self._parts[1::2] = [b"%d" % (first + offset) for first in self._firsts] * self._cells
+        return b"".join(self._parts)
 
 
 class Pattern:
@@ -18,21 +34,15 @@ class Pattern:
     def __init__(self, block: Block, book: Book) -> None:
         assert block.source is not None
         self._block, self._book, self._home = block, book, book.placed[block.key].area
-        self._rows = {self._home.row: row_gap(self._home.row)}
         self._columns: dict[int, str] = {}
         self._text = block.source.formula(self._refer)
 
     def across(self) -> list[str]:
-        """The formula in each column, still to be passed through `in_row`."""
+        """The formula in each column, with a gap for each row that moves."""
         formulas = [self._text] * self._block.shape[1]
         for first, gap in self._columns.items():
             formulas = [text.replace(gap, letters(first + at)) for at, text in enumerate(formulas)]
         return formulas
-
-    def in_row(self, text: str, at: int) -> str:
-        for first, gap in self._rows.items():
-            text = text.replace(gap, str(first + at))
-        return text
 
     def _refer(self, block: Block, span: Span) -> str:
         area = self._book.placed[block.key].area
@@ -45,7 +55,7 @@ class Pattern:
             [f"${letters(each)}" for each in (area.column, area.last_column)],
         )
         if down:
-            rows = [self._rows.setdefault(area.row, row_gap(area.row))] * 2
+            rows = [row_gap(area.row)] * 2
         if along:
             columns = [self._columns.setdefault(area.column, f"{{column {area.column}}}")] * 2
         first, last = (column + row for column, row in zip(columns, rows, strict=True))
