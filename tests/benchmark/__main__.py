@@ -10,10 +10,10 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import peers
-from measure import Cost, call, command, python
+from measure import Cost, call, command, earlier_command, python
 
 import fourslices as fs
-from fourslices.model.solve import model_of
+from fourslices.model.assemble import model_of
 from fourslices.report.summary import COUNTS
 from fourslices.xlsx.read import read_spreadsheet
 
@@ -25,6 +25,18 @@ from support.students import fill_in
 
 DATA = ("23/41", "11/37")
 OPTIONS = ("--treatment", DATA[0], "--control", DATA[1])
+EARLIER = "version 0.1.0"
+TWO = {"treatment": "230/410", "control": "201/370"}
+PARTS = {
+    "one proportion, 150,000 trials": {"counts": "1037/150000"},
+    "lists of 40 models": TWO | {"grid": ",".join(f"{0.4 + at**1.1 / 200:.4f}" for at in range(40))},
+    "an update": TWO | {"prior_from": "topic21", "points": 41},
+    "200 looks": TWO | {"look": [f"{at}/{at + at // 2},{at}/{at + at // 2}" for at in range(1, 201)]},
+    "the next 1,000": TWO | {"next": 1000},
+    "a planned size": TWO | {"planned": 2_000_000},
+    "a prior on the effect": TWO | {"effect_prior": "0,0.35"},
+    "ten groups": {"group": [f"G{at}={50 * 3**at + at}/{1000 * 3**at}" for at in range(10)]},
+}
 
 
 def report(work, ours, peer_name="", peer=None):
@@ -56,6 +68,10 @@ def writing():
     imports = python("-c", "import numpy, openpyxl, pandas", repeats=10)
     report("`--help`", command("--help", repeats=10), "importing numpy, openpyxl, pandas", imports)
     report("`build`, default", command("build", repeats=10), "the same import", imports)
+    report(
+        "the same", command("build", repeats=10), EARLIER, earlier_command("build", "-o", "earlier.xlsx", repeats=10)
+    )
+    report("`build --plain`", command("build", "--plain"))
     report("`show`", command("show", *OPTIONS))
     report("`analyse` and its summary", call(lambda: result(*DATA).summary))
     ours, cells = call(build, 301, repeats=5), cells_of("ours.xlsx")
@@ -79,17 +95,34 @@ def writing():
     report("`build`, 501 points", command("build", *OPTIONS, "--points", 501))
 
 
-def recalculation():
+def in_libreoffice(path, count="treatment_successes"):
+    """Seconds to open it, and to follow a retyped count. LibreOffice's bindings belong to the system's Python."""
     script = Path(__file__).with_name("retype_in_libreoffice.py")
+    run = subprocess.run(
+        ["/usr/bin/python3", script, path.resolve(), count], capture_output=True, text=True, check=True
+    )
+    return [float(seconds) for seconds in run.stdout.split()]
+
+
+def recalculation():
     for points in (11, 101, 501):
-        # LibreOffice's own Python bindings belong to the system's Python.
-        run = subprocess.run(
-            ["/usr/bin/python3", script, build(points).resolve()], capture_output=True, text=True, check=True
-        )
-        opening, retyping = map(float, run.stdout.split())
+        opening, retyping = in_libreoffice(build(points))
         if points == 11:
             report("LibreOffice opens and recalculates the default, beyond an empty file", Cost(opening))
-        report(f"LibreOffice follows a retyped count, {points} points", Cost(retyping))
+        built = earlier_command("build", *OPTIONS, "--points", points, "-o", "earlier.xlsx", repeats=1)
+        earlier = built and Cost(in_libreoffice(Path("earlier.xlsx"))[1])
+        report(f"LibreOffice follows a retyped count, {points} points", Cost(retyping), EARLIER, earlier)
+
+
+def parts():
+    for name, options in PARTS.items():
+        words = [f"--{key.replace('_', '-')}={each}" for key, value in options.items() for each in np.atleast_1d(value)]
+        report(f"`build`, {name}", command("build", *words, "-o", "part.xlsx"))
+        report("the same from Python, every result", call(lambda options=options: fs.analyse(**options).to_dict()))
+        count = (
+            "group_successes" if "group" in options else "successes" if "counts" in options else "treatment_successes"
+        )
+        report("the same in LibreOffice, a retyped count", Cost(in_libreoffice(Path("part.xlsx"), count)[1]))
 
 
 def auditing():
@@ -118,7 +151,14 @@ def teaching():
         )
     report("`to_handout`", call(lambda: result(*DATA).to_handout("a.pdf"), repeats=1))
     Path("class.csv").write_text("name\n" + "".join(f"Student {number}\n" for number in range(200)))
-    report("`exercise`, class of 200", command("exercise", *OPTIONS, "--roster", "class.csv", "-o", "class", repeats=1))
+    report("`handout` for Word", command("handout", *OPTIONS, "-o", "a.docx"))
+    writing = ("exercise", *OPTIONS, "--roster", "class.csv", "-o")
+    report(
+        "`exercise`, class of 200",
+        command(*writing, "class", repeats=1),
+        EARLIER,
+        earlier_command(*writing, "earlier", repeats=1),
+    )
     for number in range(200):
         fill_in(Path("class"), number, Path("back", f"{number}.xlsx"), "no prior" if number % 2 else None)
     report("`mark`, class of 200", command("mark", "class", "back", repeats=1))
@@ -155,31 +195,35 @@ def batches():
 
 
 def reading():
-    for rows in (1_000_000, 10_000_000):
+    for rows in (20_000, 2_000_000):
         chance = np.random.default_rng(rows)
         columns = {
-            "visitor": np.arange(rows),
+            "visitor_id": chance.permutation(rows),
             "variant": chance.choice(["control", "new"], rows),
             "converted": chance.random(rows) < 0.1,
+            "age": chance.integers(18, 90, rows),
+            "country": chance.choice(["France", "Ghana", "Japan", "Peru"], rows),
+            "device": chance.choice(["phone", "tablet", "desktop"], rows),
+            "seconds": chance.exponential(60, rows).round(2),
+            "date": chance.choice(pd.date_range("2026-01-01", periods=90).astype(str), rows),
         }
         pd.DataFrame(columns).to_csv("visits.csv", index=False)
+        name = "read_csv, duplicated, groupby"
+        script = python("-c", f"import runpy; runpy.run_path({peers.__file__!r})['count_visits']('visits.csv')")
         report(
-            f"`read_data`, {rows:,} rows",
+            f"`read_data`, {rows:,} rows of 8 columns",
             call(fs.read_data, "visits.csv"),
-            "pandas.read_csv",
-            call(pd.read_csv, "visits.csv"),
+            name,
+            call(peers.count_visits, "visits.csv"),
         )
         report(
-            f"`show --data`, {rows:,} rows",
-            command("show", "--data", "visits.csv", "--json"),
-            "a read_csv script",
-            python("-c", "import pandas; pandas.read_csv('visits.csv')"),
+            "`show --data`, the same", command("show", "--data", "visits.csv", "--json"), "that, as a script", script
         )
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (writing, recalculation, auditing, teaching, batches, reading)}
+    sections = {part.__name__: part for part in (writing, recalculation, parts, auditing, teaching, batches, reading)}
     print("| Work | Seconds | Peak MB | Peer | Its seconds | Ratio |\n|---|--:|--:|---|--:|--:|")
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        for name in sys.argv[1:] or parts:
-            parts[name]()
+        for name in sys.argv[1:] or sections:
+            sections[name]()

@@ -1,5 +1,6 @@
 """Time a function or a whole process."""
 
+import os
 import subprocess
 import sys
 import time
@@ -29,11 +30,11 @@ def call(function, *arguments, repeats=3):
     return min(costs)
 
 
-def python(*arguments, repeats=3):
+def python(*arguments, repeats=3, executable=sys.executable):
     """The memory is that of the largest single process."""
     costs = []
     for _ in range(repeats):
-        command = [sys.executable, "-S", "-c", _GO_BETWEEN, sys.executable, *map(str, arguments)]
+        command = [sys.executable, "-S", "-c", _GO_BETWEEN, executable, *map(str, arguments)]
         seconds, megabytes, status = map(float, subprocess.run(command, capture_output=True, check=True).stdout.split())
         if status:
             raise SystemExit(f"failed: {arguments}")
@@ -43,3 +44,10 @@ def python(*arguments, repeats=3):
 
 def command(*arguments, repeats=3):
     return python("-m", "fourslices", *arguments, repeats=repeats)
+
+
+def earlier_command(*arguments, repeats=3):
+    """The same, in the release whose Python is named by EARLIER, if one is."""
+    if executable := os.environ.get("EARLIER"):
+        return python("-m", "fourslices", *arguments, repeats=repeats, executable=executable)
+    return None

@@ -51,6 +51,14 @@ def quad_and_brentq(s1, n1, s2, n2):
     return above(0), *(brentq(lambda x, tail=tail: above(x) - tail, -1, 1) for tail in (0.95, 0.05))
 
 
+def count_visits(path):
+    import pandas as pd
+
+    frame = pd.read_csv(path)
+    assert not frame["visitor_id"].duplicated().any()
+    return frame.groupby("variant")["converted"].agg(["sum", "size"])
+
+
 def compare_with_openpyxl(first, second):
     import openpyxl
 

@@ -39,10 +39,11 @@ def best_opening(desktop, url, repeats):
     return best, document
 
 
-def retyping(document, count):
+def retyping(document, change):
     """Every formula's result is read, since LibreOffice computes a cell only when it is asked for."""
     start = time.perf_counter()
-    document.NamedRanges.getByName("treatment_successes").ReferredCells.getCellByPosition(0, 0).setValue(count)
+    cell = document.NamedRanges.getByName(sys.argv[2]).ReferredCells.getCellByPosition(0, 0)
+    cell.setValue(cell.getValue() + change)
     document.calculate()
     assert "probability" in document.NamedRanges.getByName("answer").ReferredCells.getCellByPosition(0, 0).String
     return time.perf_counter() - start
@@ -59,7 +60,7 @@ with tempfile.TemporaryDirectory() as profile:
         path = Path(sys.argv[1])
         empty, _ = best_opening(desktop, "private:factory/scalc", 3)
         ours, document = best_opening(desktop, path.as_uri(), 3 if path.stat().st_size < 10**6 else 1)
-        print(ours - empty, min(retyping(document, count) for count in (20, 25)))
+        print(ours - empty, min(retyping(document, change) for change in (-3, 5)))
         document.close(True)
     finally:
         desktop.terminate()
