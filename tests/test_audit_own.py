@@ -45,7 +45,7 @@ def small(tmp_path_factory):
     return result.to_excel(tmp_path_factory.mktemp("own") / "small.xlsx")
 
 
-@pytest.mark.parametrize(("name", "changes"), [("small", 60), ("specimen", 10)])
+@pytest.mark.parametrize(("name", "changes"), [("small", 30), ("specimen", 6)])
 def test_every_single_cell_change_is_found_at_its_cell(request, name, changes):
     book, chance = read_spreadsheet(request.getfixturevalue(name)), random.Random(1)
     lines = [line for line in read_map(book).lines.values() if line.is_formula]

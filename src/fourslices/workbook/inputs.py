@@ -13,7 +13,7 @@ from fourslices.model.cells import DECLARED, study_from
 from fourslices.study.options import with_options
 from fourslices.study.spec import Study
 from fourslices.workbook.format1 import format1_map, has_format1_names
-from fourslices.xlsx.map import FORMAT, FORMAT_NAME, Holds, Line, Map, format_of, read_map
+from fourslices.xlsx.map import FORMAT, FORMAT_NAME, Holds, Line, Map, as_text, format_of, read_map
 from fourslices.xlsx.read import Cell, ErrorValue, Spreadsheet, read_spreadsheet
 from fourslices.xlsx.sheet import Area
 
@@ -42,10 +42,7 @@ def map_of(book: Spreadsheet) -> Map | None:
 def stored_in(line: Line, cells: list[list[Cell]]) -> Array:
     """A block's values. Among numbers, NaN is a cell that holds no number."""
     if line.is_text:
-        value = cells[0][0].value if line.is_input else None
-        if isinstance(value, float):
-            return np.array([[f"{value:.15g}"]], object)
-        return np.array([["" if cell.value is None else cell.value for cell in row] for row in cells], object)
+        return np.array([[as_text(cell.value) for cell in row] for row in cells], object)
     return np.array([[cell.value if isinstance(cell.value, float) else np.nan for cell in row] for row in cells])
 
 

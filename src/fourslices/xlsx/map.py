@@ -245,7 +245,7 @@ def read_map(book: Spreadsheet) -> Map | None:
             columns = [found[heading] for heading in headings] if found.keys() >= set(headings) else []
             continue
         cells = [row.get(column, Cell(None)) for column in columns]
-        key, label, place, _, holds, pattern, left, above = (_text(cell.value) for cell in cells)
+        key, label, place, _, holds, pattern, left, above = (as_text(cell.value) for cell in cells)
         if holds in kinds and (built := area_of(place)):
             # With the map's formulas pasted as values, a block is taken to be where it was built.
             area = next(areas_in(count, sheet), None) if (count := cells[3].formula) else book.area(key) or built
@@ -257,5 +257,5 @@ def read_map(book: Spreadsheet) -> Map | None:
     return Map({line.key: line for line in lines}, sheet, is_edited) if lines else None
 
 
-def _text(value: Value) -> str:
+def as_text(value: Value) -> str:
     return f"{value:.15G}" if isinstance(value, float) else value or ""
