@@ -7,7 +7,7 @@ import pytest
 from openpyxl.formula.translate import Translator
 from support.edits import faults, place_of, rewritten, with_cell
 from support.figures import ROOT, study
-from support.programs import gnumeric, libreoffice, named_cell, parts_of, retype, save_parts
+from support.programs import Stored, gnumeric, libreoffice, named_cell, parts_of, retype, save_parts
 
 import fourslices as fs
 from fourslices.auditing.findings import Expected
@@ -67,6 +67,17 @@ def test_every_single_cell_change_is_found_at_its_cell(request, name, changes):
         assert (finding.kind, finding.area) == (kind, Area(sheet, row, column))
         book.sheets[sheet][row][column] = Cell(value, finding.fix.removeprefix("="))
     assert audit_own(book, Expected()).passed, "every fix is a right formula"
+
+
+def test_a_repaired_copy_audits_clean_and_recalculates_to_the_right_answer(cli, small, tmp_path):
+    path = with_cell(small, tmp_path / "a.xlsx", "Likelihood", "D8", 0.5)
+    path = with_cell(path, path, *label_of(small, "treatment_trials"), "Successes")
+    path = rewritten(path, path, b'"control_trials">Answer!$C$7', b'"control_trials">Answer!$C$6')
+    assert {each[1] for each in faults(path)} == {"typed-over", "wrong-label", "wrong-name"}
+    cli("audit", path, "--repair", "mended.xlsx")
+    assert fs.audit(tmp_path / "mended.xlsx").passed
+    found, right = (Stored(each) for each in (gnumeric([tmp_path / "mended.xlsx"], tmp_path / "out")[0], small))
+    assert found("slice_posterior") == pytest.approx(right("slice_posterior"))
 
 
 def test_harmless_edits_are_not_faults(small, tmp_path):
@@ -272,7 +283,7 @@ def test_a_map_that_has_lost_a_line(small, tmp_path):
 
 def test_a_deleted_map_and_a_later_format(small, tmp_path):
     path = edited(small, tmp_path / "a.xlsx", lambda workbook: workbook.remove(workbook["Map"]))
-    assert any("map" in finding.message.lower() for finding in fs.audit(path).findings)
+    assert audit_own(read_spreadsheet(path), Expected()) is None, "it is left to the audit of hand-made sheets"
     with pytest.raises(fs.InputError, match="lost its Map"):
         fs.load_study(path)
     with pytest.raises(fs.InputError, match="Upgrade"):

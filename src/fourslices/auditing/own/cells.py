@@ -19,7 +19,7 @@ from fourslices.xlsx.read import Cell, ErrorValue, Spreadsheet
 
 EDITS = ("typed-over", "changed-formula", "empty-cell")
 _SAVED_AS_ZERO = 1e-10
-"""Google Sheets stores a result below this as 0."""
+"""Google Sheets stores a result below this as 0, as an .xls file does a blank one."""
 _FINEST = 1e-19
 """LibreOffice stores 20 decimals in an .ods file."""
 
@@ -132,7 +132,7 @@ class Inspection:
         if line.is_text:
             return np.vectorize(lambda first, second: _wording(first) != _wording(second))(stored, right)  # type: ignore[no-any-return]
         absolute = _FINEST if line.key in TABLES else self.tolerance / 100
-        saved_as_zero = (stored == 0) & (abs(right) < _SAVED_AS_ZERO)
+        saved_as_zero = (stored == 0) & ((abs(right) < _SAVED_AS_ZERO) | np.isnan(right))
         return np.asarray(differs(stored, right, self.tolerance, absolute) & ~saved_as_zero)
 
     def _is_right_now(self, kind: str, line: Line, mask: Array) -> bool:

@@ -63,6 +63,8 @@ _OF_RANGES: dict[str, Callable[..., Any]] = {
     "AVERAGE": lambda value: value.mean(_RANGE, keepdims=True),
     "STDEV": lambda value: value.std(_RANGE, ddof=1, keepdims=True),
     "INDEX": _index,
+    "SMALL": lambda cells, rank: np.sort(cells.ravel())[rank.astype(int) - 1],
+    "MMULT": np.matmul,
     "SUMIF": _sum_if,
 }
 

@@ -69,7 +69,8 @@ def _overlapping(areas: dict[str, Area]) -> Iterator[tuple[str, str]]:
 
 def has_gaps(book: Spreadsheet, map: Map) -> bool:
     """Whether a cell of some block of numbers is empty, as one is when rows have been inserted above or within it."""
-    areas = (line.area for line in map.lines.values() if line.area and not line.is_input and not line.is_text)
+    full = (line for line in map.lines.values() if not (line.is_input or line.is_text or '""' in line.pattern))
+    areas = (line.area for line in full if line.area)
     return any(cell.value is None for area in areas for row in book.cells(area) for cell in row)
 
 
