@@ -208,7 +208,7 @@ def _plot(scope: Scope, core: Core, entries: Sequence[_Entry], better: Sequence[
     """Each interval is a line, the study's own at the top."""
     scope = scope.within("chart").section("The chart of the priors", "The two ends of each line.")
     end = scope.counter("end", "First end (1) or second (2)", 1, 2)
-    lines = []
+    lines: list[Series] = []
     for at, (each, chance) in enumerate(zip(entries, better, strict=True)):
         if each.odds_ratio:
             own = scope.within(str(at))

@@ -11,7 +11,6 @@ import numpy as np
 from fourslices.bayes.likelihood import from_log
 from fourslices.formula.expression import Block, Expr
 from fourslices.formula.functions import (
-    ABS,
     ASINH,
     COSH,
     EXP,
@@ -20,7 +19,9 @@ from fourslices.formula.functions import (
     LN,
     MAX,
     MEDIAN,
+    ROUND,
     SINH,
+    SQRT,
     all_numbers,
     column_sums,
     from_here_on,
@@ -34,9 +35,11 @@ from fourslices.formula.functions import (
 from fourslices.formula.scope import Scope, Stage
 from fourslices.priors.effect_ridge import Peak, Surface, baseline_reach, effect_range, find_peak, find_ridge
 
-_ROWS, _COLUMNS, _EVEN = 40, 23, 4
-_ROUGHEST = 0.004
-"""Using every point about squares the error of using every other one."""
+_ROWS, _COLUMNS, _EVEN = 40, 27, 4
+_ROUGHEST = 0.0025
+"""Found by trial: of random studies that were smoother than this, none erred by 0.0001."""
+_WAVE = 0.85 * np.pi
+"""Nearly the shortest wave that the columns can follow. The sum's error is a far shorter and weaker one."""
 _INACCURATE = (
     "The prior on the effect could not be integrated to 0.0001: it is too wide for so few events, or too far from "
     "the data. Give it, or the baseline prior, a more moderate mean and sd."
@@ -139,15 +142,19 @@ def _tails(scope: Scope, number: Block, shares: Block) -> tuple[Block, Block]:
 
 
 def _check(scope: Scope, found: Integral, whole: Block, fifth: Block, title: str) -> None:
-    note = f"Odd columns should agree with even ones, and the edges be empty. Each figure must be under {_ROUGHEST}."
+    note = f"The rows should hold no short wave, and the edges be empty. Each figure must be under {_ROUGHEST}."
     scope = scope.section(f"{title}: is the integral accurate?", note)
     add, weights, sums, shares = scope.add, found.weights, found.sums, found.shares
     column = np.arange(_COLUMNS)
-    signs = scope.constant("signs", "Alternate signs", (-1) ** column)
+    cosine = scope.constant("cosine", "A short wave: cosine", np.cos(_WAVE * column).round(14))
+    sine = scope.constant("sine", "... and sine", np.sin(_WAVE * column).round(14))
     edges = scope.constant("edges", "At an edge (1 = yes)", column % (_COLUMNS - 1) == 0)
-    gaps = (ABS(row_sums(weights * signs * each)) for each in (1, *found.rates()))
-    uneven = add("uneven", "Odd against even: weights, or rates", MAX(*gaps) / sums)
-    rough = add("rough", "Or 20 times the edges' share", MAX(uneven, 20 * row_sums(weights * edges) / sums))
+    treatment, control = found.rates()
+    waves = []
+    for name, cells in (("weights", weights), ("treatment", weights * treatment), ("control", weights * control)):
+        real, imaginary = (ROUND(row_sums(cells * part), 9) for part in (cosine, sine))
+        waves.append(add(f"wave_{name}", f"The wave's strength: {name}", SQRT(real**2 + imaginary**2)))
+    rough = add("rough", "The most, or 20 times the edges", MAX(*waves, 20 * row_sums(weights * edges)) / sums)
     figures = (
         add("rough_along", "Roughness along the rows, on average", total(rough * shares)),
         add("rough_at_zero", "... and at no effect", pick(rough, 1)),

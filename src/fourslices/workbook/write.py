@@ -28,7 +28,7 @@ def book_of(solution: Solution, layout: str | None = None) -> Book:
     study, model, values = solution.study, solution.model, solution.values
     if layout not in (None, "sheets", "stacked"):
         raise bad("layout", layout, "use sheets or stacked.")
-    names = [study.outcome, *(group.label for group in study.group or study.groups.values())]
+    names = [study.outcome, *(each.label for each in (*(study.group or study.groups.values()), *study.compare))]
     widest = max(
         sum(1.9 if east_asian_width(each) in "WF" else 1 + 0.4 * each.isupper() for each in name) for name in names
     )
