@@ -19,6 +19,7 @@ from fourslices.classroom.record import Exercise, read_record
 from fourslices.classroom.students import enrol
 from fourslices.report.theme import default_theme
 from fourslices.sources.roster import Person
+from fourslices.study.options import with_options
 
 PEOPLE = [Person(f"Student {number}", f"id{number}") for number in range(60)]
 
@@ -188,6 +189,10 @@ STUDIES = {
     "testing-window": lambda: study("520/1000", "480/1000", prior_equal=0.5),
     "table": lambda: published_study("minitab_table_prior"),
     "updated": lambda: study("4/10", "2/10", prior_from=fs.load_study("topic21")),
+    "list": lambda: study("4/10", "2/10", grid="0.1,0.3,0.7"),
+    "one": lambda: fs.load_study("one-proportion"),
+    "one-list": lambda: with_options(None, {"counts": "0/6", "grid": "0,0.1,0.2,0.5", "prior_weights": "1,3,2,1"}),
+    "one-window": lambda: with_options(None, {"counts": "5100/10000", "prior_equal": 0.5}),
     "zero-and-beta": lambda: study("0/6", "3/6", control_prior="2,3", grid="0:1:0.25"),
 }
 

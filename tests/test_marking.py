@@ -93,6 +93,19 @@ def test_right_work_gets_its_marks_in_any_format_and_with_its_names_lost(folder,
     ]
 
 
+def test_one_proportion_is_marked_step_by_step_with_its_names_lost(tmp_path):
+    folder = tmp_path / "week5"
+    write_exercise(fs.load_study("one-proportion"), folder, PEOPLE[:3], default_theme())
+    paths = [fill_in(folder, at, tmp_path / f"{at}.xlsx", fault) for at, fault in enumerate([None, "no prior"])]
+    paths.append(fill_in(folder, 2, tmp_path / "2.xlsx", answer_p_above=1))
+    edited(paths[0], lambda workbook: workbook.defined_names.clear())
+    assert [(lost(mark), mark.status) for mark in marked(folder, *paths)] == [
+        ([], "marked"),
+        (["product"], "marked"),
+        (["above"], "marked"),
+    ]
+
+
 def test_right_work_on_the_students_own_sheet(folder, tmp_path):
     def move(workbook):
         axes, slices = slices_of(workbook, np.full((9, 9), 1 / 81))
@@ -105,11 +118,11 @@ def test_right_work_on_the_students_own_sheet(folder, tmp_path):
             sheet.append([])
 
     path = edited(retype(folder / "Ben Moss.xlsx", tmp_path / "a.xlsx", **answers_of(folder, 1)), move)
-    assert [lost(mark) for mark in marked(folder, path)] == [[]]
+    assert [(mark.total, mark.to_check) for mark in marked(folder, path)] == [(8, [])]
 
 
 @pytest.mark.parametrize("digits", [3, 4, 6])
-@pytest.mark.parametrize("scaled", [False])
+@pytest.mark.parametrize("scaled", [False, True])
 def test_figures_typed_from_the_page_around_the_worked_cell(digits, scaled, folder, tmp_path):
     def type_in(workbook):
         for name, values in slices_of(workbook, np.full((9, 9), 1 / 81))[1].items():

@@ -56,6 +56,7 @@ def answer_to(words, axes, posterior, labels):
         "has a higher": lambda: value > 0,
         "is exactly": lambda: value == figures[0],
         "is at least": lambda: value >= figures[0],
+        "is below": lambda: value < figures[0],
         "is above": lambda: value > figures[0],
     }
     for phrase, test in tests.items():

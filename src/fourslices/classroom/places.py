@@ -4,26 +4,27 @@ import difflib
 import re
 from collections.abc import Iterator
 
+from fourslices.bayes.slices import LABELS
 from fourslices.classroom.key import Counts
 from fourslices.classroom.questions import Question
 from fourslices.classroom.record import Key
 from fourslices.classroom.student_book import CODE_NAME, COUNT_LABELS, NAME_LABEL, STUDENT_NAME
 from fourslices.xlsx.read import Spreadsheet
-from fourslices.xlsx.references import area_of
+from fourslices.xlsx.references import column_number
 from fourslices.xlsx.sheet import Area
 
-_WORKED = re.compile(r"([A-Z]+\d+) is worked for you")
+_WORKED = re.compile(r"(?:Row |(?P<column>[A-Z]{1,3}))(?P<row>\d{1,7}) is worked for you")
 
 
 class Places:
     def __init__(self, book: Spreadsheet) -> None:
         self.book = book
         self._texts: dict[str, Area] = {}
-        self._worked: dict[str, str] = {}
+        self._worked: dict[str, re.Match[str]] = {}
         for text, area in self._all_texts():
             self._texts.setdefault(text, area)
             if found := _WORKED.match(text):
-                self._worked[area.sheet] = found[1]
+                self._worked[area.sheet] = found
 
     def _all_texts(self) -> Iterator[tuple[str, Area]]:
         for sheet, rows in self.book.sheets.items():
@@ -75,19 +76,28 @@ class Places:
         """Name the counts, the slices and the worked cells again, so that the audit knows them."""
         found = self._count_cells(len(key.counts))
         for name in key.slices:
-            sheet = name.title()
-            if sheet in self._worked and (area := area_of(f"{sheet}!{self._worked[sheet]}")):
-                found[f"worked_{name}"] = area
-            if body := self._body(sheet, key):
-                found[f"slice_{name}"] = body
+            body = self._column(name, key) if len(key.counts) == 1 else self._body(name.title(), key)
+            if body is None:
+                continue
+            found[f"slice_{name}"] = body
+            if worked := self._worked.get(body.sheet):
+                column = column_number(worked["column"]) if worked["column"] else body.column
+                found[f"worked_{name}"] = Area(body.sheet, int(worked["row"]), column)
         for name, area in found.items():
             if not self.book.area(name):
                 self.book.names[name] = area.reference()
 
+    def _column(self, name: str, key: Key) -> Area | None:
+        """Under its heading in one proportion's table, and level with the axis."""
+        heading, models = self._texts.get(LABELS[name]), self._texts.get("p")
+        if heading is None or models is None or heading[:2] != models[:2]:
+            return None
+        axis = key.models.axes[0].ravel().tolist()
+        side = (self.book.cell(models.sheet, models.row + 1 + at, models.column).value for at in range(len(axis)))
+        return heading._replace(row=heading.row + 1, rows=len(axis)) if all(map(_is_same, side, axis)) else None
+
     def _body(self, sheet: str, key: Key) -> Area | None:
         """Under and beside the axes, on the sheet that the exercise gave it."""
-        if len(key.counts) == 1:
-            return None
         down, across = (axis.ravel().tolist() for axis in key.models.axes)
         for row, cells in self.book.sheets.get(sheet, {}).items():
             for column in cells:

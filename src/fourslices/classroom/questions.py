@@ -94,7 +94,7 @@ class Examiner:
 
     def _candidates(self) -> list[Iterator[Question]]:
         if self.study.control is None:
-            return [self._ranges(), self._values(), self._above()]
+            return [self._ranges(), self._below(), self._above()]
         return [self._subsets(), self._diagonals(), self._triangles()]
 
     def _ask(self, step: str, name: str, words: str, measure: Measure) -> Question:
@@ -155,10 +155,10 @@ class Examiner:
                 "subset", "subset_probability", f"the proportion is {_span(*ends)}", {"proportion": ends}
             )
 
-    def _values(self) -> Iterator[Question]:
+    def _below(self) -> Iterator[Question]:
         for value in self._likeliest("proportion"):
-            event = f"the proportion is exactly {_figure(value)}"
-            yield self._chance("value", "p_exactly", event, {"proportion": [value, value]})
+            event = f"the proportion is below {_figure(value)}"
+            yield self._chance("below", "p_below", event, {"proportion": [0, value - _LEAST]})
 
     def _above(self) -> Iterator[Question]:
         for value in (self.study.treatment.above, *self._likeliest("proportion")):
