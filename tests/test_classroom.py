@@ -15,10 +15,11 @@ import fourslices as fs
 from fourslices.classroom.exercise import write_exercise
 from fourslices.classroom.grid import models_of, with_fixed_grid
 from fourslices.classroom.marking import mark_class
-from fourslices.classroom.record import Exercise, read_record
+from fourslices.classroom.record import RECORD, Exercise, read_record
 from fourslices.classroom.students import enrol
 from fourslices.report.theme import default_theme
 from fourslices.sources.roster import Person
+from fourslices.sources.study_file import study_text
 from fourslices.study.options import with_options
 
 PEOPLE = [Person(f"Student {number}", f"id{number}") for number in range(60)]
@@ -232,6 +233,22 @@ def test_a_window_under_the_testing_prior_keeps_its_answer():
     asked = STUDIES["testing-window"]()
     before, after = (fs.analyse(each).summary["grid_p_equal"] for each in (asked, with_fixed_grid(asked)))
     assert after == pytest.approx(before, abs=0.002)
+
+
+def test_a_folder_of_format_1_keeps_its_grids_and_takes_more_students(tmp_path):
+    """The axes and the answer are those that the first release gave this student."""
+    asked = study("5/100", "9/100", prior_equal=0.3, control_prior="2,3")
+    options = {"treatment": "5/114", "control": "13/111", "points": "11"}
+    students = [{"name": "Al Bo", "stem": "Al Bo", "code": "5efb60bdd81a", "options": options}]
+    (tmp_path / "key").mkdir()
+    (tmp_path / RECORD).write_text(json.dumps({"format": 1, "study": study_text(asked), "students": students}))
+    for _ in range(2):
+        exercise = read_record(tmp_path)
+        key = exercise.key(exercise.students[0])
+        assert [(axis.min(), axis.max()) for axis in key.models.axes] == [(0, 0.2), (0.04, 0.24)]
+        assert [each.answer for each in key.questions[1:3]] == pytest.approx([0.362832276925, 0.004943752051])
+        write_exercise(asked, tmp_path, [Person("Al Bo"), Person("Cy Di")], default_theme())
+    assert [each.code.startswith("fs") for each in exercise.students] == [False, True]
 
 
 def test_a_workbook_holds_its_code_and_format_in_cells_and_no_answer(exercises, tmp_path):
