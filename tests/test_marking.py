@@ -77,6 +77,18 @@ def test_a_slip_carried_through_costs_only_its_own_step(folder, tmp_path):
     assert f"“{questions[1].words}” Exercise!B15 has 0.77, and the answer is {second.answer:.4f}." in mark.feedback
 
 
+def test_right_numbers_earn_their_mark_with_the_counts_typed_into_the_formula(folder, tmp_path):
+    def type_in(workbook):
+        successes = str(named_cell(workbook, "treatment_successes").value)
+        for row in named_range(workbook, "slice_likelihood"):
+            for cell in row:
+                cell.value = cell.value.replace("treatment_successes", successes)
+
+    for fault in (None, "divides likelihood"):
+        (mark,) = marked(folder, edited(fill_in(folder, 0, tmp_path / "a.xlsx", fault), type_in))
+        assert (lost(mark), mark.status) == (["posterior"] if fault else [], "marked")
+
+
 def test_guessing_earns_nothing(tmp_path):
     write_exercise(fs.load_study("chapter8"), tmp_path, None, default_theme())
     for guess in (0, 0.5, 1):

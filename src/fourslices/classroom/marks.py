@@ -10,6 +10,7 @@ from fourslices.errors import InputError
 from fourslices.files import write_file
 
 BY_HAND = "check by hand"
+CARRIED = "This follows rightly from your own earlier figures."
 MARK_BOOK = Path("key", "marks.json")
 
 

@@ -14,6 +14,7 @@ from fourslices.xlsx.references import column_number
 from fourslices.xlsx.sheet import Area
 
 _WORKED = re.compile(r"(?:Row |(?P<column>[A-Z]{1,3}))(?P<row>\d{1,7}) is worked for you")
+_SHEETS = {"Exercise", "Prior", "Likelihood", "Product", "Posterior", "Table"}
 
 
 class Places:
@@ -49,6 +50,15 @@ class Places:
         area = self.book.area(STUDENT_NAME) or self._beside(NAME_LABEL)
         value = area and self.book.cell(*area[:3]).value
         return " ".join(value.split()) if isinstance(value, str) else ""
+
+    @property
+    def own_sheet(self) -> str | None:
+        """One that the student added."""
+        return next((name for name, rows in self.book.sheets.items() if rows and name not in _SHEETS), None)
+
+    def is_given(self, area: Area) -> bool:
+        """Whether this is the column of likelihoods that one proportion's table may supply."""
+        return self.book.cell(area.sheet, area.row - 1, area.column).value == "Given: likelihood"
 
     def answer(self, question: Question) -> Area | None:
         if area := self.book.area(question.name):

@@ -4,21 +4,17 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from fourslices.auditing.findings import Finding
-from fourslices.auditing.work import Step, Task, check_work
 from fourslices.classroom.answers import Answer, judge, read_answer, targets
 from fourslices.classroom.copies import COMPARED, Figures, has_shape_of
-from fourslices.classroom.marks import StepMark
+from fourslices.classroom.marks import CARRIED, StepMark
 from fourslices.classroom.places import Places
 from fourslices.classroom.questions import Question
 from fourslices.classroom.record import Key
+from fourslices.classroom.slices import slice_marks, work_in
 from fourslices.formula.expression import Array
 from fourslices.study.spec import printable
 from fourslices.xlsx.read import ErrorValue, Value
 from fourslices.xlsx.sheet import Area
-
-_SHEETS = {"Exercise", "Prior", "Likelihood", "Product", "Posterior", "Table"}
-_CARRIED = "This follows rightly from your own earlier figures."
 
 
 @dataclass
@@ -32,10 +28,7 @@ class Marked:
 class Marker:
     def __init__(self, places: Places, key: Key) -> None:
         self.places, self.key = places, key
-        places.restore_names(key)
-        prior = key.models.prior
-        axes = tuple(axis.ravel() for axis in key.models.axes)
-        self.work = check_work(places.book, Task(key.counts, axes, prior if len(axes) > 1 else prior.ravel()))
+        self.work, prior = work_in(places, key), key.models.prior
         self.values = {
             name: step.values.reshape(prior.shape) for name, step in self.work.steps.items() if step.values is not None
         }
@@ -47,11 +40,11 @@ class Marker:
         """The slices that are not right for the student's own counts, be it only for an earlier slip."""
 
     def mark(self) -> Marked:
-        marked = Marked({name: self._slice(name, step) for name, step in self.work.steps.items()})
+        marked = Marked(slice_marks(self.work, self.values, self.places, self.key))
         if self.work.changed_counts:
             marked.remarks.append("changed counts")
-            marked.steps["likelihood"] = StepMark(0, comment=_located(self.work.changed_counts[0]))
-        typed = any(step.is_typed for name, step in self.work.steps.items() if name != "prior")
+        later = [step for name, step in self.work.steps.items() if name != "prior"]
+        typed = any(step.is_typed and not (step.area and self.places.is_given(step.area)) for step in later)
         if typed and self.places.book.formulas_read:
             marked.remarks.append("no formulas")
             marked.notes.append("A slice holds typed numbers, not formulas.")
@@ -73,23 +66,6 @@ class Marker:
             marked.steps[question.step] = _together(marked.steps.get(question.step), mark)
         marked.figures = Figures(self.astray, wrong)
         return marked
-
-    def _slice(self, name: str, step: Step) -> StepMark:
-        if step.status == "right":
-            follows = (
-                name != "prior" and name in self.values and not has_shape_of(self.values[name], self.key.slices[name])
-            )
-            return StepMark(1, comment=_CARRIED if follows else "")
-        if step.status == "unsure":
-            return StepMark(None, comment=printable(step.reason))
-        if step.status == "wrong":
-            return StepMark(0, comment=_located(step.findings[0]) if step.findings else f"The {name} is wrong.")
-        if sheet := self._own_sheet():
-            return StepMark(None, comment=f"The {name} is not filled in, but may be on the sheet {sheet!r}.")
-        return StepMark(0, comment=f"The {name} is not filled in.")
-
-    def _own_sheet(self) -> str | None:
-        return next((name for name, rows in self.places.book.sheets.items() if rows and name not in _SHEETS), None)
 
     def _posteriors(self) -> list[Array]:
         """A slip that is carried through costs only its own step. Slices that were left blank carry nothing."""
@@ -118,7 +94,7 @@ class Marker:
         if isinstance(value, ErrorValue):
             return outcome(0, f"{where} shows the error {value}. The answer is {question.figure}.")
         posteriors = self._posteriors()
-        for used, comment in ((posteriors[:1], ""), (posteriors, _CARRIED)):
+        for used, comment in ((posteriors[:1], ""), (posteriors, CARRIED)):
             verdict = judge(answer, targets(question, self.key.models, used), writes_percents=percents)
             if verdict == "right":
                 return StepMark(question.marks, question.marks, comment)
@@ -135,7 +111,7 @@ class Marker:
             return None, f"The formula in {cell.sheet}!{cell.cells()} could not be worked out."
         if any(column > cell.column for column in book.sheets[cell.sheet].get(cell.row, ())):
             return None, "Its cell is empty, but something is written beside it."
-        if sheet := self._own_sheet():
+        if sheet := self.places.own_sheet:
             return None, f"Its cell is empty, but the answer may be on the sheet {sheet!r}."
         if question.answer is None:
             return None, "This is marked by hand. Its cell is empty, but it may be answered on paper."
@@ -150,7 +126,3 @@ def _together(first: StepMark | None, second: StepMark) -> StepMark:
         return first
     earned = 0 if 0 in (first.earned, second.earned) else None
     return StepMark(earned, first.out_of, f"{first.comment} {second.comment}")
-
-
-def _located(finding: Finding) -> str:
-    return printable(f"{finding.sheet}!{finding.cells}: {finding.message}")

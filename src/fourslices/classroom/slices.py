@@ -1,0 +1,97 @@
+"""Mark the four slices. The audit finds and explains a fault, but right numbers earn their mark however made."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from fourslices.auditing.calculation import Calculation, cells_of
+from fourslices.auditing.findings import Finding
+from fourslices.auditing.work import Step, Task, Work, check_work
+from fourslices.classroom.copies import has_shape_of
+from fourslices.classroom.marks import CARRIED, StepMark
+from fourslices.classroom.places import Places
+from fourslices.classroom.record import Key
+from fourslices.formula.expression import Array
+from fourslices.study.spec import printable
+from fourslices.xlsx.read import Address, Spreadsheet, Value
+
+
+def work_in(places: Places, key: Key) -> Work:
+    places.restore_names(key)
+    prior, axes = key.models.prior, tuple(axis.ravel() for axis in key.models.axes)
+    task = Task(key.counts, axes, prior if len(axes) > 1 else prior.ravel())
+    return _exact_work(places, key) or check_work(places.book, task)
+
+
+def _exact_work(places: Places, key: Key) -> Work | None:
+    """Most work is in its place and right to the last digit, and then needs no audit."""
+    book, steps = places.book, {}
+    areas = {name: book.area(f"slice_{name}") for name in key.slices}
+    if places.counts(len(key.counts)) != key.counts or not all(areas.values()):
+        return None
+    value = _values_of(book)
+    for name, area in areas.items():
+        if area is None or (area.rows, area.columns) != key.models.prior.shape:
+            return None
+        cells = cells_of(area)
+        numbers = np.array([each if isinstance(each := value(at), float) else np.nan for at in cells])
+        is_typed = 2 * sum(bool(book.cell(*at).formula) for at in cells) < len(cells)
+        steps[name] = Step("right", area=area, values=numbers.reshape(area.rows, area.columns), is_typed=is_typed)
+    found = {name: step.values for name, step in steps.items() if step.values is not None}
+    is_exact = all(_is_exact(found[name], _expected(name, found, key)) for name in found)
+    return Work(steps, key.counts, [], value) if is_exact else None
+
+
+def _values_of(book: Spreadsheet) -> Callable[[Address], Value]:
+    """What the student saw, unless their program stored no results."""
+    cells = (cell for rows in book.sheets.values() for row in rows.values() for cell in row.values())
+    if any(cell.formula and cell.value is None for cell in cells):
+        return Calculation(book).value
+    return lambda at: book.cell(*at).value
+
+
+def _expected(name: str, found: Mapping[str, Array], key: Key) -> Array:
+    """From the student's own earlier slices. A likelihood may have any constant factor."""
+    if name == "likelihood":
+        return np.asarray(key.slices[name] * found[name].max() / key.slices[name].max())
+    if name == "product":
+        return found["prior"] * found["likelihood"]
+    return found["product"] / found["product"].sum() if name == "posterior" else key.slices[name]
+
+
+def _is_exact(values: Array, expected: Array) -> bool:
+    return bool(expected.max() > 0 and np.allclose(values, expected, 1e-8, 1e-12 * expected.max()))
+
+
+def slice_marks(work: Work, values: Mapping[str, Array], places: Places, key: Key) -> dict[str, StepMark]:
+    """`values` are the work's, in the shape of the key's."""
+
+    def mark(name: str, step: Step) -> StepMark:
+        if step.status == "unsure":
+            return StepMark(None, comment=printable(step.reason))
+        if step.status == "blank" or (step.area and places.is_given(step.area)):
+            if places.own_sheet:
+                return StepMark(None, comment=f"The {name} is not filled in, but may be on {places.own_sheet!r}.")
+            return StepMark(0, comment=f"The {name} is not filled in.")
+        if wrong := [each for each in step.findings if each.severity == "wrong"]:
+            return StepMark(0, comment=_located(wrong[0]))
+        if name == "product" and step.findings and values.keys() >= {"prior", "likelihood"}:
+            # Under a flat prior, a product that leaves the prior out is in the right proportions.
+            if _is_exact(values[name], values["likelihood"]):
+                return StepMark(0, comment="Product: each cell is the likelihood alone. Multiply it by the prior.")
+            if not _is_exact(values[name], _expected(name, values, key)):
+                return StepMark(None, comment=f"The product is not plainly right. {_located(step.findings[0])}")
+        if name == "prior" or has_shape_of(values[name], key.slices[name]):
+            return StepMark(1)
+        if name == "likelihood" and not step.is_typed and not work.changed_counts:
+            return StepMark(None, comment="The likelihood is not that of the counts, and no cause was found.")
+        return StepMark(1, comment="" if step.is_typed else CARRIED)
+
+    marks = {name: mark(name, step) for name, step in work.steps.items()}
+    if work.changed_counts:
+        marks["likelihood"] = StepMark(0, comment=_located(work.changed_counts[0]))
+    return marks
+
+
+def _located(finding: Finding) -> str:
+    return printable(f"{finding.sheet}!{finding.cells}: {finding.message}")
