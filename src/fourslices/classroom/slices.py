@@ -75,12 +75,12 @@ def slice_marks(work: Work, values: Mapping[str, Array], places: Places, key: Ke
             return StepMark(0, comment=f"The {name} is not filled in.")
         if wrong := [each for each in step.findings if each.severity == "wrong"]:
             return StepMark(0, comment=_located(wrong[0]))
-        if name == "product" and step.findings and values.keys() >= {"prior", "likelihood"}:
-            # Under a flat prior, a product that leaves the prior out is in the right proportions.
-            if _is_exact(values[name], values["likelihood"]):
+        if name in ("product", "posterior") and step.findings and values.keys() == key.slices.keys():
+            # Under a flat prior, a step that leaves the prior out is still in the right proportions.
+            if name == "product" and _is_exact(values[name], values["likelihood"]):
                 return StepMark(0, comment="Product: each cell is the likelihood alone. Multiply it by the prior.")
             if not _is_exact(values[name], _expected(name, values, key)):
-                return StepMark(None, comment=f"The product is not plainly right. {_located(step.findings[0])}")
+                return StepMark(None, comment=f"The {name} is not plainly right. {_located(step.findings[0])}")
         if name == "prior" or has_shape_of(values[name], key.slices[name]):
             return StepMark(1)
         if name == "likelihood" and not step.is_typed and not work.changed_counts:
