@@ -183,15 +183,10 @@ def kth_smallest(line: Block, ranks: Expr) -> Expr:
     return Expr("SMALL({},{})", meaning, line, ranks, shape=ranks.shape, spans=(WHOLE, CELL))
 
 
-def across(column: Block, numbers: Block) -> Expr:
-    """A column laid along a row. `numbers` is a row that counts from 1."""
-    return Expr("INDEX({},{},1)", lambda cells, _: cells.mT, column, numbers, shape=numbers.shape, spans=(WHOLE, CELL))
-
-
 def matrix_product(left: Block, right: Block) -> Expr:
     """Each cell multiplies one row by one column, so it needs no array entry."""
     shape, spans = (left.shape[0], right.shape[1]), ((False, True), (True, False))
-    return Expr("SUMPRODUCT(MMULT({},{}))", np.matmul, left, right, shape=shape, spans=spans)
+    return Expr("SUM(MMULT({},{}))", np.matmul, left, right, shape=shape, spans=spans)
 
 
 def flag(test: Expr) -> Expr:

@@ -40,7 +40,7 @@ _SUCCESSES = replace(
     inputs.SUCCESSES, prompt="The running total at this look: a whole number.", subject="Each count at a look"
 )
 _TRIALS = replace(_SUCCESSES, name="trials", label="Trials")
-_NOTE = "Each row has the running totals at one look, and can be retyped. The last row is the study's own counts."
+_NOTE = "Each row has the running totals at one look. The last row is the study's own counts."
 
 
 @dataclass(frozen=True)

@@ -21,10 +21,7 @@ _BASE, _ROUNDS = 32, 6
 _TIE = 1e-12
 """A probability that is no more than this over the bar is the bar itself, but for rounding."""
 _HIGHEST_BAR = 0.9995
-_NOTE = (
-    "The trials to come are predicted from the beta curves, with no grid, and the study is judged once, at its end. "
-    "The planned size and the bar can be retyped."
-)
+_NOTE = "The trials to come are predicted from the beta curves, with no grid. The study is judged once, at its end."
 
 
 def size_of(study: Study) -> None:

@@ -14,11 +14,11 @@ from fourslices.formula.functions import (
     LN,
     MAX,
     MIN,
-    across,
     from_here_on,
     join,
     matrix_product,
     row_sums,
+    rows_at,
     sum_by,
     total,
 )
@@ -160,8 +160,8 @@ def _mixture(scope: Scope, core: Core, outcomes: Outcomes, at: int) -> Mixture:
     scope = scope.within(sample.role).section(sample.titled("The next subjects, on the grid"), note)
     if values.shape[0] > 1:
         number = scope.constant("model_number", "Row of the grid", np.arange(values.shape[0]) + 1)
-        values = scope.add("values", "Proportion", across(values, number))
-        weights = scope.add("weights", "Its posterior probability", across(weights, number))
+        values = scope.add("values", "Proportion", rows_at(values, number))
+        weights = scope.add("weights", "Its posterior probability", rows_at(weights, number))
     log_p = scope.add("log_p", "Log of the proportion", IF(values > 0, LN(values), LOG_ZERO))
     log_q = scope.add("log_q", "Log of 1 minus it", IF(values < 1, LN(1 - values), LOG_ZERO))
     binomial = from_log(outcomes.log_ways + outcomes.successes * log_p + outcomes.failures * log_q)

@@ -33,6 +33,7 @@ from fourslices.parts.future import Future, beta_binomial, chance_of_at_least, l
 from fourslices.results.integral import chance_higher
 
 _ROWS, _STEPS = 100, 3
+_NEAR_ZERO = 0.2
 _TIE = 4e-5
 """A final probability within this share of its tail from the bar may be the bar itself, so it is not over it."""
 
@@ -126,7 +127,7 @@ def _listed_counts(scope: Scope, listed: Future) -> tuple[Block, Block, Block]:
     each = beta_binomial(log_ways(m, counts), counts, m - counts, listed.a, listed.b)
     rough = add("rough", "Beta-binomial probability, times the counts", widths * each)
     sum_ = add("rough_total", "Sum of those", total(rough))
-    return counts, widths, add("probabilities", "Their probability", rough / sum_, "share")
+    return counts, widths, add("probabilities", "Probability", rough / sum_, "share")
 
 
 def _least_winning(scope: Scope, other: Future, listed: Future, counts: Block, bar: Block) -> Block:
@@ -174,6 +175,7 @@ def _score(scope: Scope, a: Block, b: Block, c: Block, d: Block, first: Block, s
     q = add("q", "Wald score q", (a - first * p) * SQRT(size * p * (1 - p) * first / a / b * second / c / d))
     cells = (a, first * p), (b, first * (1 - p)), (c, second * p), (d, second * (1 - p))
     deviance = 2 * sum_of(*(seen * LN(seen / expected) for seen, expected in cells))
-    r = add("r", "Root deviance r", SIGN(q) * SQRT(MAX(deviance, 0)))
+    # Near 0 the deviance is mostly rounding, and the score's limit stands in for it.
+    r = add("r", "Root deviance r, unless q is near 0", IF(ABS(q) > _NEAR_ZERO, SIGN(q) * SQRT(MAX(deviance, 0)), 0))
     near_zero = q + (1 - 2 * p) * (first - second) / (3 * SQRT(size * first * second * p * (1 - p)))
-    return add("score", "Score r*", IF(AND(ABS(q) > 0.1, ABS(r) > 0.01), r + LN(q / r) / r, near_zero))
+    return add("score", "Score r*", IF(r.equals(0), near_zero, r + LN(q / r) / r))
