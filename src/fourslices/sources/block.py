@@ -15,6 +15,7 @@ import numpy as np
 from fourslices.sources.cells import MISSING, Column, Integers, Rows
 
 _NEWLINE, _SPACE, _QUOTE = b'\n "'
+_MOST_PADDING = 250
 _QUOTED = re.compile(rb'"(?:[^"]++|"")*+"')
 _FIRST_BYTES = np.array([2 ** (8 * size) - 1 for size in range(9)], np.uint64)
 
@@ -61,9 +62,9 @@ class Block:
         found, start = [], data.find(b'"')
         while start >= 0:
             end = start + 1
-            before = b"\n" + data[max(start - 40, 0) : start]
+            before = b"\n" + data[max(start - _MOST_PADDING, 0) : start]
             if before.rstrip(padding)[-1] in edges and (quoted := _QUOTED.match(data, start)):
-                closes = (data[quoted.end() : quoted.end() + 40].lstrip(padding) or b"\n")[0] in edges
+                closes = (data[quoted.end() : quoted.end() + _MOST_PADDING].lstrip(padding) or b"\n")[0] in edges
                 if closes and b"\n" in quoted[0] and sum(map(is_row, self._lines_of(*quoted.span()))) > 1:
                     self.stray_quotes.append(int(self.lines[np.searchsorted(breaks, start)]))
                 elif closes:
@@ -132,7 +133,10 @@ class Block:
             starts, ends = starts.copy(), ends.copy()
             for edge, step, inside in ((starts, 1, 0), (ends, -1, -1)):
                 live = np.flatnonzero(self._bytes[edge + inside] == _SPACE)
-                while len(live := live[(starts[live] < ends[live]) & (self._bytes[edge[live] + inside] == _SPACE)]):
+                for _ in range(_MOST_PADDING):
+                    live = live[(starts[live] < ends[live]) & (self._bytes[edge[live] + inside] == _SPACE)]
+                    if not len(live):
+                        break
                     edge[live] += step
         return starts, ends
 

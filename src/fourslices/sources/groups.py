@@ -13,6 +13,7 @@ from fourslices.sources.cells import Integers, fold, is_missing, is_total, plain
 from fourslices.sources.table import Table
 from fourslices.study.extras import MAX_GROUPS
 
+_MOST_NAMES = 10_000
 _ROLES = {
     "control": ("control", "controls", "ctrl", "placebo"),
     "treatment": ("treatment", "treated", "experimental", "intervention"),
@@ -68,6 +69,11 @@ def group_rows(table: Table, at: int | None, labels: Mapping[str, str], *, are_s
             raise which_column(table, ())
         return Grouping([labels.get("group", "")], np.zeros(len(table.rows), np.int8))
     column = table.stored(at)
+    if len(column.values) > _MOST_NAMES:
+        raise InputError(
+            f"{table.name} has {len(column.values):,} values in {table.header[at]!r}, which are too many to be groups. "
+            "Name the right column with --group-column, or keep fewer rows with --where."
+        )
     sizes = np.bincount(column.codes, minlength=len(column.values))
     spellings: dict[str, str] = {}
     for place in np.argsort(-sizes, kind="stable").tolist():

@@ -16,6 +16,9 @@ _TABLE, _OFFICE, _TEXT, _STYLE = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{part}:1.0}}" for part in ("table", "office", "text", "style")
 )
 _KIND = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
+_TYPE, _NUMBER, _LINE = _OFFICE + "value-type", _OFFICE + "value", _TEXT + "p"
+_FORMULA, _COLUMNS = _TABLE + "formula", _TABLE + "number-columns-repeated"
+_SPANNED_ROWS, _SPANNED_COLUMNS = (f"{_TABLE}number-matrix-{each}-spanned" for each in ("rows", "columns"))
 
 
 class StoredCell(NamedTuple):
@@ -128,26 +131,27 @@ def _runs(row: Element) -> Iterator[tuple[range, StoredCell]]:
     """Each filled cell, with the columns that it is repeated over."""
     column = 1
     for element in row:
-        times = int(element.get(_TABLE + "number-columns-repeated", 1))
-        formula, value = element.get(_TABLE + "formula"), _value(element)
-        if formula or value not in (None, ""):
-            rows = element.get(_TABLE + "number-matrix-rows-spanned")
-            spans = (int(rows), int(element.get(_TABLE + "number-matrix-columns-spanned", 1))) if rows else None
-            yield range(column, column + times), StoredCell(value, formula, element.get(_KIND) == "error", spans)
+        about = element.attrib
+        times = int(about.get(_COLUMNS, 1))
+        value = _value(element, about)
+        if _FORMULA in about:
+            spans = (int(about[_SPANNED_ROWS]), int(about.get(_SPANNED_COLUMNS, 1))) if _SPANNED_ROWS in about else None
+            yield range(column, column + times), StoredCell(value, about[_FORMULA], about.get(_KIND) == "error", spans)
+        elif value is not None and value != "":
+            yield range(column, column + times), StoredCell(value, None, about.get(_KIND) == "error")
         column += times
 
 
-def _value(cell: Element) -> float | str | None:
-    kind = cell.get(_OFFICE + "value-type")
-    if cell.get(_KIND) != "error":
-        if kind in ("float", "percentage", "currency"):
-            return float(cell.attrib[_OFFICE + "value"])
-        if kind == "boolean":
-            return "TRUE" if cell.get(_OFFICE + "boolean-value", "").lower() in ("true", "1") else "FALSE"
-        if kind == "date":
-            return cell.attrib[_OFFICE + "date-value"].replace("T", " ").removesuffix(" 00:00:00")
-    lines = ["".join(_pieces(line)) for line in cell.findall(_TEXT + "p")]
-    return "\n".join(lines) if lines else cell.get(_OFFICE + "string-value")
+def _value(cell: Element, about: dict[str, str]) -> float | str | None:
+    kind = "error" if about.get(_KIND) == "error" else about.get(_TYPE)
+    if kind in ("float", "percentage", "currency"):
+        return float(about[_NUMBER])
+    if kind == "boolean":
+        return "TRUE" if about.get(_OFFICE + "boolean-value", "").lower() in ("true", "1") else "FALSE"
+    if kind == "date":
+        return about[_OFFICE + "date-value"].replace("T", " ").removesuffix(" 00:00:00")
+    lines = ["".join(_pieces(line)) if len(line) else line.text or "" for line in cell if line.tag == _LINE]
+    return "\n".join(lines) if lines else about.get(_OFFICE + "string-value")
 
 
 def _pieces(element: Element) -> Iterator[str]:
