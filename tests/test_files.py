@@ -3,6 +3,7 @@
 import os
 import zipfile
 
+import pandas as pd
 import pytest
 
 import fourslices as fs
@@ -89,6 +90,14 @@ def test_a_file_given_is_never_replaced(line, cli, tmp_path):
     assert cli("build", "-o", "t.xlsx").status == 0
 
 
+def test_a_batch_does_not_replace_its_own_table(cli, tmp_path):
+    frame = pd.DataFrame({"study": [*map(str, range(3)), "t"], "successes": 1, "trials": 2})
+    frame.to_excel(tmp_path / "t.xlsx", index=False)
+    before = (tmp_path / "t.xlsx").read_bytes()
+    run = cli("batch", "t.xlsx", "-o", ".", "--force")
+    assert run.status == 1 and "given to be read" in run.err and (tmp_path / "t.xlsx").read_bytes() == before
+
+
 def test_lock_files_are_skipped(cli, tmp_path):
     cli("build", "-o", "t.xlsx")
     (tmp_path / "~$t.xlsx").write_bytes(b"\x05Owner")
@@ -107,6 +116,7 @@ def test_patterns_are_expanded_for_windows(tmp_path):
 @pytest.mark.parametrize(
     ("command", "python"),
     [
+        ("Pick one with --where COLUMN=VALUE.", "Pick one with where={COLUMN: VALUE}."),
         ("Use --draws 0.", "Use draws=0."),
         ("Give --treatment-label NAME and --control 2/15.", "Give treatment_label=NAME and control='2/15'."),
         (

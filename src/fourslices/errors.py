@@ -13,7 +13,8 @@ ON_COMMAND_LINE = ContextVar("on_command_line", default=False)
 _FLAGS = ("force", "plain", "lower-is-better")
 _QUOTED = r"""(?<!\w)(?:'[^']*'|"[^"]*")"""
 _OPTION = re.compile(
-    rf"{_QUOTED}| with -o\b|(?<![\w/\\.-])--(?P<name>[a-z]+(?:-[a-z]+)*)(?: (?P<value>[A-Z]{{2,}}\b|\d(?:\S*[\d%])?))?"
+    rf"{_QUOTED}| with -o\b|(?<![\w/\\.-])--(?P<name>[a-z]+(?:-[a-z]+)*)"
+    r"(?: (?P<value>[A-Z]{2,}(?:=[A-Z]+)?\b|\d(?:\S*[\d%])?))?"
 )
 
 
@@ -37,6 +38,8 @@ def _as_argument(found: re.Match[str]) -> str:
         return f"{name}=True"
     if not value:
         return name
+    if re.fullmatch("[A-Z]+=[A-Z]+", value):
+        return f"{name}={{{value.replace('=', ': ')}}}"
     return f"{name}={value}" if re.fullmatch(r"[A-Z]+|[\d.]+", value) else f"{name}={value!r}"
 
 

@@ -5,7 +5,7 @@ import os
 import threading
 import unicodedata
 import uuid
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextvars import ContextVar
 from pathlib import Path
 
@@ -15,22 +15,23 @@ SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 WRITING = threading.Lock()
 """Held while a draft exists, so that a process that is told to stop can wait for it to go."""
 Where = str | os.PathLike[str]
-GIVEN: ContextVar[frozenset[tuple[int, int]]] = ContextVar("given", default=frozenset())
-"""The files that the running command was given to read, by device and number, whatever names lead to them."""
+GIVEN: ContextVar[frozenset[Hashable]] = ContextVar("given", default=frozenset())
+"""The files that the running command was given to read, by their identities."""
 
 
-def _identity(path: Where) -> tuple[int, int] | None:
+def identity(path: Where) -> Hashable:
+    """The same for every name that leads to one file. Some network drives do not number their files."""
     try:
         status = Path(path).stat()
     except (OSError, ValueError):
         return None
-    return status.st_dev, status.st_ino
+    return (status.st_dev, status.st_ino) if status.st_ino else os.path.normcase(Path(path).resolve())
 
 
 @contextlib.contextmanager
 def protecting(paths: Iterable[Where]) -> Iterator[None]:
     """Within this, none of these files is replaced, even by force."""
-    token = GIVEN.set(GIVEN.get() | {identity for path in paths if (identity := _identity(path))})
+    token = GIVEN.set(GIVEN.get() | set(filter(None, map(identity, paths))))
     try:
         yield
     finally:
@@ -55,7 +56,7 @@ def check_replaceable(path: Path, *, force: bool, untouched: Callable[[Path], bo
             return
         if path.is_dir():
             raise InputError(f"{path} is a folder: give the name of a file.")
-        if _identity(path) in GIVEN.get():
+        if identity(path) in GIVEN.get():
             raise InputError(f"{path} was given to be read, so it is never replaced. Choose another name with -o.")
         for lock in (f"~${path.name}", f".~lock.{path.name}#"):
             if path.with_name(lock).exists():

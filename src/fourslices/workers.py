@@ -5,7 +5,7 @@ import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from typing import Protocol, TypeVar
 
@@ -49,7 +49,7 @@ def in_parallel(
             yield from waiting.popleft().result()
 
 
-def _serve_parent(on_command_line: bool, given: frozenset[tuple[int, int]]) -> None:
+def _serve_parent(on_command_line: bool, given: frozenset[Hashable]) -> None:
     """Leave Ctrl+C to the parent, do not outlive it, and do not stop in the middle of a file."""
     ON_COMMAND_LINE.set(on_command_line)
     GIVEN.set(given)

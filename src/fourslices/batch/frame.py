@@ -31,6 +31,7 @@ def analyse_many(
         The frame's own columns and index, with a column for each result. A refused row has its reason in `error`.
         A column that is not read but has a result's name gains the ending `_given`.
         Where several rows make one comparison, it has the first one's index, and the columns on which they agree.
+        `attrs["source"]` says what was read.
     """
     if not isinstance(frame, pd.DataFrame):
         raise bad("frame", frame, "give a DataFrame, as pandas.read_csv makes.")
@@ -48,4 +49,6 @@ def analyse_many(
         own = own.loc[:, agree.to_numpy()]
     own = own.loc[:, [name not in results or as_text(name) not in batch.used for name in own.columns]]
     kept = own.rename(columns={name: f"{name}_given" for name in results}).reset_index(drop=True)
-    return pd.concat([kept, results], axis=1).set_axis(own.index)
+    found = pd.concat([kept, results], axis=1).set_axis(own.index)
+    found.attrs["source"] = batch.note
+    return found

@@ -8,6 +8,7 @@ import numpy as np
 from fourslices.batch.summarise import Row
 from fourslices.formula.expression import Array, Block
 from fourslices.results.exhibit import Plot, Series
+from fourslices.study.limits import printable
 from fourslices.xlsx.listing import FIRST_ROW, Column, listing
 from fourslices.xlsx.sheet import Area, Book, Sheet
 
@@ -60,7 +61,7 @@ _PROPORTION = _Subject(
 )
 
 
-def index_book(rows: Sequence[Row]) -> Book:
+def index_book(rows: Sequence[Row], source: str) -> Book:
     shown = [row | _leading(row) for row in rows]
     done = [row for row in shown if not row["error"]]
     subject = _PROPORTION if done and done[0]["trials"] is not None else _DIFFERENCE
@@ -78,6 +79,9 @@ def index_book(rows: Sequence[Row]) -> Book:
     )
     note = "Each row's figures are those of its answer: from the grid if that is fixed, and otherwise from the curves."
     sheet = listing("Index", f"{len(rows):,} {'study' if len(rows) == 1 else 'studies'}", note, columns, cells)
+    sheet.text(FIRST_ROW - 2, 1, printable(source), "wrapped")
+    sheet.merge(FIRST_ROW - 2, 1, 1, 2)
+    sheet.heights[FIRST_ROW - 2] = 15 * (1 + len(printable(source)) // 100) + 6
     sheet.links = {f"A{at}": row["file"].replace(" ", "%20") for at, row in enumerate(rows, FIRST_ROW) if "file" in row}
     plotted = [row for row in done if row["interval_low"] is not None]
     return Book([sheet, _forest(plotted, subject)] if plotted else [sheet])

@@ -12,10 +12,11 @@ from urllib.parse import unquote
 from fourslices.batch.index import MAX_LINKS, index_book
 from fourslices.batch.summarise import LOT, Row, results_of, row_of, summarise
 from fourslices.errors import InputError
-from fourslices.files import SPREADSHEETS, check_replaceable, distinct_stems, is_lock
+from fourslices.files import SPREADSHEETS, check_replaceable, distinct_stems, identity, is_lock
 from fourslices.model.solve import solve
 from fourslices.report.theme import Theme
 from fourslices.sources.batch_rows import Comparison
+from fourslices.sources.comparisons import Batch
 from fourslices.workbook.write import write_workbook
 from fourslices.workers import Progress, in_parallel, quietly
 from fourslices.xlsx.package import is_untouched, write_book
@@ -31,7 +32,7 @@ class Written:
 
 
 def write_batch(
-    comparisons: list[Comparison],
+    batch: Batch,
     folder: Path,
     theme: Theme,
     *,
@@ -40,7 +41,7 @@ def write_batch(
     force: bool = False,
     progress: Progress = quietly,
 ) -> Written:
-    index = folder / "index.xlsx"
+    comparisons, index = batch.comparisons, folder / "index.xlsx"
     check_replaceable(index, force=force, untouched=is_untouched)
     if summary_only:
         results = in_parallel(summarise, comparisons, LOT, jobs)
@@ -54,14 +55,13 @@ def write_batch(
         results = in_parallel(partial(_write, theme, force), list(zip(comparisons, paths, strict=True)), 20, jobs)
     rows = list(progress(results, len(comparisons), "Comparing"))
     earlier = _linked_from(index)
-    write_book(index_book(rows), index, theme, force=force)
+    write_book(index_book(rows, batch.note), index, theme, force=force)
     written = Written(rows, [], [])
-    current = {index.name, *(row["file"] for row in rows if "file" in row)}
     # On Windows and macOS, a file that is written again may keep the old spelling of its name.
-    identities = {(folder / name).stat().st_ino for name in current}
+    current = {identity(index), *(identity(folder / row["file"]) for row in rows if "file" in row)}
     for path in sorted(folder.iterdir()):
         is_workbook = path.suffix.lower() in SPREADSHEETS and path.is_file() and not is_lock(path)
-        if is_workbook and path.name not in current and path.stat().st_ino not in identities:
+        if is_workbook and identity(path) not in current:
             (written.removed if path.name in earlier and _removed(path) else written.strays).append(path.name)
     return written
 

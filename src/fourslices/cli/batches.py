@@ -57,7 +57,7 @@ def batch(
     tell(read.note)
     folder = output or OUTPUT / ("batch" if str(table) == "-" else Path(table.name.removesuffix(".gz")).stem)
     written = write_batch(
-        read.comparisons,
+        read,
         folder,
         load_theme(theme),
         summary_only=summary_only,

@@ -133,7 +133,7 @@ def other_shapes(table: Table) -> str:
     mapping = " or ".join(choices[:3]) or option("columns", {"successes": "HEADER", "trials": "HEADER"})
     advice = f"If a row counts a group, give {mapping} (failures may replace trials)."
     if len(rows) <= 4:
-        advice += " If this is a two-by-two table, name the success with --success."
+        advice += " If this is a two-by-two table, name the success with --success VALUE."
     if any(map(spelling.readings, table.header)):
         advice = f"If line {table.line} is data, first put a header above it. {advice}"
     return advice

@@ -136,7 +136,7 @@ def _tally(table: Table, how: Reading) -> Tally:
             raise InputError(
                 f"{table.name} has the columns {table.headers}. Say which hold the counts: "
                 f"{option('columns', {'successes': 'HEADER', 'trials': 'HEADER'})} (failures may replace trials). "
-                "If a row is a subject, say which holds the outcome with --outcome-column."
+                "If a row is a subject, say which holds the outcome with --outcome-column HEADER."
             )
         found = {name: at for name, at in found.items() if name not in (*COUNTS, *COMPARISON)}
     columns, ids = ([*found.values()], []) if is_per_group or is_one_comparison else columns_to_load(table, found, how)
@@ -158,7 +158,8 @@ def _one_comparison(table: Table, found: Mapping[str, int], how: Reading) -> Tal
     how.refuse("group", "outcome", "count", "id", "success", "missing", shape=shape)
     if len(table.rows) > 1 and not how.rows:
         raise InputError(
-            f"{table.name} has {len(table.rows):,} comparisons. Pick one with --where, or run them all as a batch. "
+            f"{table.name} has {len(table.rows):,} comparisons. Pick one with --where COLUMN=VALUE, or run "
+            "them all as a batch. "
             f"If they are days of one, give {option('rows', 'sum')}, or {option('rows', 'last')} for running totals."
         )
     rest = {name: at for name, at in found.items() if name == "look"}

@@ -72,7 +72,7 @@ def group_rows(table: Table, at: int | None, labels: Mapping[str, str], *, are_s
     if len(column.values) > _MOST_NAMES:
         raise InputError(
             f"{table.name} has {len(column.values):,} values in {table.header[at]!r}, which are too many to be groups. "
-            "Name the right column with --group-column, or keep fewer rows with --where."
+            "Name the right column with --group-column HEADER, or keep fewer rows with --where COLUMN=VALUE."
         )
     sizes = np.bincount(column.codes, minlength=len(column.values))
     spellings: dict[str, str] = {}

@@ -92,7 +92,7 @@ def split(values: Collection[str], how: Reading, where: str) -> tuple[list[str],
     has_sense = is_yes_or_no and (how.success is None or spelling.truth(how.success) is not None)
     has_no = any(spelling.truth(value) is False for value in losses)
     if not has_sense and not (wins and (how.success is not None or has_no or how.missing == ())):
-        raise InputError(f"{where} holds {listed(present)}. Name the one that is a success with --success.")
+        raise InputError(f"{where} holds {listed(present)}. Name the one that is a success with --success VALUE.")
     kinds = {fold(value) if spelling.truth(value) is None else spelling.truth(value) for value in losses}
     odd = [value for value in losses if CODE.fullmatch(fold(value))]
     if how.missing != () and not (len(kinds) == 1 and odd == ["-1"]):

@@ -90,7 +90,7 @@ def increments(successes: Integers, trials: Integers, lines: Integers, rows: str
         hint = " They look like running totals." if are_running_totals(successes, trials) else ""
         raise InputError(
             f"on lines {lines[0]} and {lines[1]}.{hint} To add the rows up, give {option('rows', 'sum')}; if they are "
-            f"running totals, {option('rows', 'last')}; or pick one comparison with --where."
+            f"running totals, {option('rows', 'last')}; or pick one comparison with --where COLUMN=VALUE."
         )
     if rows != "last":
         return successes, trials
@@ -98,7 +98,7 @@ def increments(successes: Integers, trials: Integers, lines: Integers, rows: str
     if (falls := (more_successes < 0) | (more_trials < 0)).any():
         raise InputError(
             f"falling on line {lines[falls.argmax()]}, so these are not running totals in order of time. "
-            f"Sort the rows, pick one series with --where, or add them up with {option('rows', 'sum')}."
+            f"Sort the rows, pick one series with --where COLUMN=VALUE, or add them up with {option('rows', 'sum')}."
         )
     return more_successes, more_trials
 
@@ -117,7 +117,7 @@ def _require_one_series(table: Table, found: Mapping[str, int], counted: Mask, p
     if times and np.unique(moments, axis=1).shape != moments.shape:
         raise InputError(
             f"{table.name} has several rows for one group and {table.header[times[0]]!r}, so they are not one series "
-            "of running totals. Pick one with --where."
+            "of running totals. Pick one with --where COLUMN=VALUE."
         )
 
 

@@ -133,7 +133,7 @@ def _group_and_outcome(table: Table, found: Mapping[str, int], how: Reading) -> 
     if len(values) > _MOST_VALUES or (are_counts and "outcome" not in how.columns and how.success is None):
         raise InputError(
             f"{table.name} has {listed(values, 6)} in {table.header[outcome]!r}. If a row is a subject, say "
-            "which column holds the outcome with --outcome-column, and name the success with --success. "
+            "which column holds the outcome with --outcome-column HEADER, and name the success with --success VALUE. "
             f"{other_shapes(table)}"
         )
     return group, outcome
@@ -165,7 +165,7 @@ def _refuse_repeats(table: Table, at: int, counted: Mask) -> None:
         raise InputError(
             f"{table.name} has the same {table.header[at]!r} on lines {first} and {second}, and {len(repeated):,} such "
             f"repeats in all. To count each subject once, give {option('id_column', table.header[at])}; to count every "
-            f"row, {option('id_column', 'none')}; or pick one visit with --where."
+            f"row, {option('id_column', 'none')}; or pick one visit with --where COLUMN=VALUE."
         )
 
 
