@@ -8,7 +8,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
 
 import numpy as np
-from scipy import special
+import scipy
 
 from fourslices.formula.expression import ATOM, CELL, JOIN, WHOLE, Array, Block, Expr, Span, Term, Values, term
 
@@ -67,15 +67,15 @@ ABS = _function("ABS", np.abs)
 AND = _function("AND", _fold(lambda x, y: ((x != 0) & (y != 0)).astype(float)))
 ASIN = _function("ASIN", np.arcsin)
 ASINH = _function("ASINH", np.arcsinh)
-BETADIST = _function("BETADIST", lambda x, a, b: special.betainc(a, b, x))
-BETAINV = _function("BETAINV", lambda p, a, b: special.betaincinv(a, b, _proper(p)))
+BETADIST = _function("BETADIST", lambda x, a, b: scipy.special.betainc(a, b, x))
+BETAINV = _function("BETAINV", lambda p, a, b: scipy.special.betaincinv(a, b, _proper(p)))
 CHOOSE = _function("CHOOSE", lambda k, *choices: np.choose(np.nan_to_num(k).astype(int) - 1, choices, mode="clip"))
 COS = _function("COS", np.cos)
 COSH = _function("COSH", np.cosh)
 COUNT = _function("COUNT", lambda *cells: sum(np.isfinite(cell).astype(float) for cell in cells))
 COUNTA = _function("COUNTA", lambda *cells: sum((~np.isnan(cell)).astype(float) for cell in cells))
 EXP = _function("EXP", np.exp)
-GAMMALN = _function("GAMMALN", lambda x: special.gammaln(_positive(x)))
+GAMMALN = _function("GAMMALN", lambda x: scipy.special.gammaln(_positive(x)))
 INT = _function("INT", np.floor)
 ISNUMBER = _function("ISNUMBER", lambda x: np.isfinite(x).astype(float))
 LN = _function("LN", lambda x: np.log(_positive(x)))
@@ -84,8 +84,8 @@ LOWER = _function("LOWER", np.frompyfunc(str.lower, 1, 1))
 MAX = _function("MAX", _fold(np.maximum))
 MEDIAN = _function("MEDIAN", lambda x, y, z: np.maximum(np.minimum(x, y), np.minimum(np.maximum(x, y), z)))
 MIN = _function("MIN", _fold(np.minimum))
-NORMSDIST = _function("NORMSDIST", special.ndtr)
-NORMSINV = _function("NORMSINV", lambda p: special.ndtri(_proper(p)))
+NORMSDIST = _function("NORMSDIST", lambda z: scipy.special.ndtr(z))
+NORMSINV = _function("NORMSINV", lambda p: scipy.special.ndtri(_proper(p)))
 OR = _function("OR", _fold(lambda x, y: ((x != 0) | (y != 0)).astype(float)))
 PI = _function("PI", lambda: np.float64(np.pi))
 ROUND = _function("ROUND", _round)

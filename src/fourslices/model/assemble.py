@@ -18,9 +18,9 @@ from fourslices.model.design import Design
 from fourslices.parts.part import Addition, Core
 from fourslices.priors.beta import BetaPrior
 from fourslices.priors.prior import Prior, PriorSlice
-from fourslices.results import answer, details, fit, grid
-from fourslices.results.answer import Evidence
+from fourslices.results import answer, details, fit, grid, remarks
 from fourslices.results.difference import Difference, difference
+from fourslices.results.evidence import Evidence
 from fourslices.results.exhibit import Exhibit, Figures, Item, Row
 from fourslices.results.reading import Reading, Settings
 from fourslices.results.words import sentences
@@ -160,7 +160,7 @@ def model_of(design: Design) -> Model:
     named = (
         IF(is_flat.equals(1), "flat priors", "these beta priors") if isinstance(is_flat, Block) else join("this prior")
     )
-    more, caution = details.more_results(scope, evidence, named), answer.caution(scope, evidence)
+    more, caution = details.more_results(scope, evidence, named), remarks.caution(scope, evidence)
     retyped = join("The counts have been retyped. This workbook was built with ", source_counts, ".")
     credit = scope.text("source_note", "Source", IF(counts_in_words.equals(source_counts), join(source, ""), retyped))
     leading, following = (

@@ -28,7 +28,7 @@ from fourslices.formula.scope import Scope, Stage
 from fourslices.parts.part import Addition, Core
 from fourslices.priors.beta import BetaPrior
 from fourslices.priors.prior import Cells
-from fourslices.results.answer import Evidence
+from fourslices.results.evidence import Evidence
 from fourslices.results.exhibit import Columns, Exhibit, Plot, Series
 from fourslices.results.integral import chance_higher
 from fourslices.study import inputs

@@ -8,7 +8,7 @@ from fourslices.bayes.slices import FourSlices
 from fourslices.formula.expression import Block, Term
 from fourslices.formula.scope import Scope
 from fourslices.priors.prior import Cells, Prior
-from fourslices.results.answer import Evidence
+from fourslices.results.evidence import Evidence
 from fourslices.results.exhibit import Exhibit
 from fourslices.study.spec import Study
 

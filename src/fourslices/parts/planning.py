@@ -9,7 +9,7 @@ from fourslices.parts.future import Future, beta_binomial, chance_of_at_least, l
 from fourslices.parts.part import Addition, Core
 from fourslices.parts.winning import winning_counts
 from fourslices.priors.prior import Cells
-from fourslices.results.answer import Evidence
+from fourslices.results.evidence import Evidence
 from fourslices.results.exhibit import Columns, Exhibit, Figures, Row, row
 from fourslices.results.words import percent
 from fourslices.study.inputs import BAR, PLANNED

@@ -3,7 +3,7 @@
 from fourslices.formula.expression import Block, Expr
 from fourslices.formula.functions import ABS, IF, join, written
 from fourslices.formula.scope import Scope
-from fourslices.results.answer import Evidence
+from fourslices.results.evidence import Evidence
 from fourslices.results.exhibit import Figures, Item, Row, figures, row
 from fourslices.results.reading import Interval, Reading
 
