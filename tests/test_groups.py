@@ -51,7 +51,7 @@ def test_the_cprior_librarys_example():
     found = fs.analyse(group=THREE).to_dict()
     assert (found["group_p_best"][1], found["group_loss"][1]) == pytest.approx((0.5996840, 0.0030241), abs=1e-5)
     assert found["group_p_higher"][:2] == [None, pytest.approx(found["continuous_p_higher"], abs=1e-4)]
-    assert found["group_labels"] == ["A", "B", "C"] and "B is the most likely" in found["answer"]
+    assert found["group_labels"] == ["A", "B", "C"] and "B (69 of 968) is the most likely" in found["answer"]
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -61,6 +61,8 @@ def test_random_groups_agree_with_adaptive_integration(seed):
 
 def test_a_group_that_leads_on_few_data_owes_it_to_the_prior():
     assert "owes that to the prior" in fs.analyse(group=["A=50/1000", "B=0/5", "C=52/1000"]).answer
+    assert "owes much to the prior" in fs.analyse(group=["A=500/10000", "B=600/10000", "C=1/2"]).answer
+    assert "3 are tied" in fs.analyse(group=[f"{name}=50/1000" for name in "ABC"]).answer
     assert "prior" not in fs.analyse(group=THREE).answer
 
 

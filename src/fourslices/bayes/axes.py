@@ -48,6 +48,10 @@ class Axis:
     listed: tuple[float, ...] | None = None
 
     @property
+    def finest_step(self) -> Expr:
+        return self.step if self.listed is None else term(round(float(np.diff(self.listed).min()), DECIMALS))
+
+    @property
     def has_ends(self) -> bool:
         """Whether it may hold 0 or 1."""
         return self.listed is None or self.listed[0] == 0 or self.listed[-1] == 1

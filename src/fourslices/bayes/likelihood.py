@@ -20,6 +20,7 @@ class Likelihood:
 
     formula: Expr
     log_scale: Block | None = None
+    needs_logs: Block | None = None
 
 
 def textbook(p: Expr, successes: Expr, failures: Expr) -> Expr:
@@ -61,9 +62,9 @@ def safe_likelihood(scope: Scope, p: Block, counts: Counts) -> Likelihood:
     scale = scope.add("log_scale", label, IF(peak < _SCALE_BELOW, peak, 0), named=True)
     too_small = AND(log < _UNDERFLOW, log > LOG_ZERO / 2)
     needs_logs = flag(OR(scale < 0, too_small, _meets_zero_to_zero(p, successes, failures)))
-    by_logs = scope.add("needs_logs", "Needs logs (1 = yes)", needs_logs)
+    by_logs = scope.add("needs_logs", "Needs logs?", needs_logs)
     formula = IF(by_logs.equals(0), textbook(p, successes, failures), from_log(log - scale))
     message = "The data are impossible on this grid. Give it a value between 0 and 1."
     label = " ".join(f"The {scope.prefix.replace('_', ' ')} data are possible on the grid".split())
     scope.check("possible", label, peak > LOG_ZERO / 2, message, Stage.RANGE, ISNUMBER(peak))
-    return Likelihood(formula, scale)
+    return Likelihood(formula, scale, by_logs)

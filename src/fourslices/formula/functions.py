@@ -178,7 +178,7 @@ def kth_smallest(line: Block, ranks: Expr) -> Expr:
     """For each rank, counted from 1, that cell of a row or a column in ascending order."""
 
     def meaning(cells: Array, at: Array) -> Array:
-        return np.sort(cells.reshape(*cells.shape[:-2], -1))[..., at.astype(int) - 1]
+        return np.sort(cells.reshape(*cells.shape[:-2], -1))[..., np.reshape(at, ranks.shape).astype(int) - 1]
 
     return Expr("SMALL({},{})", meaning, line, ranks, shape=ranks.shape, spans=(WHOLE, CELL))
 

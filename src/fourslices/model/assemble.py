@@ -16,7 +16,6 @@ from fourslices.formula.functions import IF, LOWER, ROUND, join, sum_of
 from fourslices.formula.scope import Scope, Section
 from fourslices.model.design import Design
 from fourslices.parts.part import Addition, Core
-from fourslices.priors.beta import BetaPrior
 from fourslices.priors.prior import Prior, PriorSlice
 from fourslices.results import answer, details, fit, grid, remarks
 from fourslices.results.difference import Difference, difference
@@ -38,6 +37,8 @@ class Bayes:
     likelihoods: tuple[Block, ...]
     """Each of two groups' own. One proportion's is the slice itself."""
     log_scale: Block | None
+    needs_logs: tuple[Block, ...]
+    """For each value of each axis, 1 if logs stand in for the textbook's formula."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,10 +109,8 @@ class Model:
 @lru_cache(maxsize=16)
 def model_of(design: Design) -> Model:
     scope = Scope().section("The inputs", "The inputs, in the forms that the formulas need.")
-    title, source, source_counts = map(scope.input, (inputs.TITLE, inputs.SOURCE, inputs.SOURCE_COUNTS))
     samples, counts_in_words = _samples(scope, design)
     settings, typed_settings = _settings(scope, design)
-
     prior = None if design.plain else design.prior(scope, samples, settings)
     if design.lists or prior is None:
         axes = listed_axes(scope, samples, design.lists or ())
@@ -129,74 +128,48 @@ def model_of(design: Design) -> Model:
     before = len(scope.register.blocks)
     curves = prior.curves() if prior else None
     gridless = tuple(scope.register.blocks)[before:]
-
     fit.check_sums(scope, bayes.slices)
-    conflict: Expr | None
+    conflict = None
     if prior:
         fit.check_underflow(scope, bayes.slices)
-        fitted, conflict, decimals = (
-            fit.fit_to_curves(scope, samples, axes, prior.posteriors),
-            prior.conflict(bayes.slices),
-            None,
-        )
+        fitted, conflict = fit.fit_to_curves(scope, samples, axes, prior.posteriors), prior.conflict(bayes.slices)
     else:
-        fitted, decimals = fit.fit_plainly(scope, samples, axes, bayes.slices), _percent_decimals(design)
-        conflict = (
-            None if design.is_flat and first.weights is None and not earlier else Prior.predicted_badly(bayes.slices)
-        )
+        fitted = fit.fit_plainly(scope, samples, axes, bayes.slices)
+        if first.weights or earlier or not design.is_flat:
+            conflict = Prior.predicted_badly(bayes.slices)
+    decimals = _percent_decimals(design) if design.plain else None
     evidence = Evidence(
-        samples, settings, axes, read_off.reading, curves, fitted, conflict, first.weights is not None, decimals
-    )
-    additions = tuple(
-        part.load().add(scope, Core(prior, bayes.slices, evidence, first.words), size)
-        for part, size in design.parts
-        if prior
+        samples, settings, axes, read_off.reading, curves, fitted, conflict, bool(first.weights), decimals
     )
 
-    said = answer.say(scope, evidence)
+    core = prior and Core(prior, bayes.slices, evidence, first.words)
+    additions = tuple(part.load().add(scope, core, size) for part, size in design.parts if core)
     scope = scope.section("Notes", "Sentences for the other sheets.")
     notes = _notes(scope, first, evidence, has_earlier=earlier is not None)
-    is_flat = isinstance(prior, BetaPrior) and prior.flat
-    named = (
-        IF(is_flat.equals(1), "flat priors", "these beta priors") if isinstance(is_flat, Block) else join("this prior")
-    )
-    more, caution = details.more_results(scope, evidence, named), remarks.caution(scope, evidence)
-    retyped = join("The counts have been retyped. This workbook was built with ", source_counts, ".")
-    credit = scope.text("source_note", "Source", IF(counts_in_words.equals(source_counts), join(source, ""), retyped))
-    leading, following = (
-        [each.sentence for each in additions if each.sentence is not None and each.leads == leads]
-        for leads in (True, False)
-    )
-    checks = tally(scope)
-    failed = checks.failed > 0
-    whole = IF(failed, join("Check failed.", checks.messages), sentences(*leading, *said.sentences, *following))
-    front = Front(
-        title,
-        scope.text("answer", "Answer", whole),
-        scope.text("caution", "Caution", IF(failed, "", caution)),
-        said.rates,
-        said.headlines,
-        typed_settings,
-        credit,
-    )
-    register, results = scope.register, details.results_table(evidence, read_off.content)
+    more = details.more_results(scope, evidence, prior.short_name() if prior else "")
+    front, checks = _front(scope, evidence, additions, typed_settings, counts_in_words)
     return Model(
-        design,
-        register.blocks,
-        register.sections,
-        evidence,
-        first,
-        bayes,
-        earlier,
-        read_off,
-        front,
-        results,
-        tuple(more),
-        notes,
-        additions,
-        checks,
-        gridless,
+        *(design, scope.register.blocks, scope.register.sections, evidence, first, bayes, earlier, read_off, front),
+        *(details.results_table(evidence, read_off.content), tuple(more), notes, additions, checks, gridless),
     )
+
+
+def _front(
+    scope: Scope, evidence: Evidence, additions: Sequence[Addition], settings: tuple[Block, ...], counts: Expr
+) -> tuple[Front, Checks]:
+    """This comes last, since a failed check replaces the answer."""
+    title, source, source_counts = map(scope.input, (inputs.TITLE, inputs.SOURCE, inputs.SOURCE_COUNTS))
+    retyped = join("The counts have been retyped. This workbook was built with ", source_counts, ".")
+    credit = scope.text("source_note", "Source", IF(counts.equals(source_counts), join(source, ""), retyped))
+    said, caution = answer.say(scope, evidence), remarks.caution(scope, evidence)
+    leading = [each.sentence for each in additions if each.sentence and each.leads]
+    following = [each.sentence for each in additions if each.sentence and not each.leads]
+    checks = tally(scope)
+    whole = IF(
+        checks.failed > 0, join("Check failed.", checks.messages), sentences(*leading, *said.sentences, *following)
+    )
+    words = scope.text("answer", "Answer", whole), scope.text("caution", "Caution", IF(checks.failed > 0, "", caution))
+    return Front(title, *words, said.rates, said.headlines, settings, credit), checks
 
 
 def _samples(scope: Scope, design: Design) -> tuple[tuple[Sample, ...], Expr]:
@@ -244,13 +217,14 @@ def _bayes(scope: Scope, design: Design, axes: Axes, prior: Expr, counts: Sequen
     )
     scales = [each.log_scale for each in likelihoods if each.log_scale is not None]
     scale = scope.add("likelihood_log_scale", "Log of the factor taken out", sum_of(*scales)) if scales else None
+    flags = tuple(each.needs_logs for each in likelihoods if each.needs_logs)
     if len(likelihoods) == 1:
-        return Bayes(four_slices(scope, prior, likelihoods[0].formula), around, (), scale)
+        return Bayes(four_slices(scope, prior, likelihoods[0].formula), around, (), scale, flags)
     rows, columns = (
         scope.within(axis.role).add("likelihood", "Likelihood", each.formula, "group")
         for axis, each in zip(axes.each, likelihoods, strict=True)
     )
-    return Bayes(four_slices(scope, prior, rows * columns), around, (rows, columns), scale)
+    return Bayes(four_slices(scope, prior, rows * columns), around, (rows, columns), scale, flags)
 
 
 def _read_off(
@@ -264,7 +238,7 @@ def _read_off(
             scope, axes.values[0], posterior.cells, settings.above, means[0], probable.ends
         )
         return ReadOff(reading, means, probable.content, probable=probable)
-    name = scope.text("difference_name", "The difference", join(samples[0].label, " minus ", samples[1].label))
+    name = scope.text("difference_name", "Treatment minus control", join(samples[0].label, " minus ", samples[1].label))
     found = difference(scope, axes, posterior.cells, settings.level, design.entries, name)
     reading = grid.compare_cells(scope, axes, posterior.cells, settings, means, found.interval)
     return ReadOff(reading, means, found.content, found, grid.subset_of(scope, axes, posterior.cells))

@@ -225,5 +225,7 @@ def _plot(scope: Scope, core: Core, entries: Sequence[_Entry], better: Sequence[
     )
     zero = scope.constant("zero", "No effect", [[0], [0]])
     none = Series(zero, scope.constant("top", "Height", [[0], [len(entries) + 1]]), "dashes", "No effect")
-    title = scope.text("title", "Title", join("Each prior's interval and ", probability))
+    title = scope.text(
+        "title", "Each prior's interval and probability", join("Each prior's interval and ", probability)
+    )
     return Plot(title, "Log odds ratio", "", (dots, *lines, none))

@@ -9,7 +9,7 @@ from numpy.polynomial.legendre import leggauss
 from fourslices.bayes.beta import log_beta
 from fourslices.bayes.likelihood import from_log
 from fourslices.bayes.sample import Counts, Sample
-from fourslices.formula.expression import Block, Expr
+from fourslices.formula.expression import Block, Expr, term
 from fourslices.formula.functions import (
     ABS,
     AND,
@@ -45,7 +45,7 @@ from fourslices.priors.beta import BetaPrior
 from fourslices.priors.prior import Cells
 from fourslices.results.exhibit import Columns, Exhibit, Plot, Series, figures, row
 from fourslices.results.integral import chance_higher
-from fourslices.results.strips import strips
+from fourslices.results.strips import round_scale
 from fourslices.results.words import percent
 from fourslices.study import inputs
 from fourslices.study.group import Group
@@ -209,44 +209,46 @@ def _best(scope: Scope, typed: _Typed, shape_a: Block, shape_b: Block, prefers_l
 
 
 def _sentence(scope: Scope, core: Core, typed: _Typed, best: Block, observed: Block) -> Block:
-    settings = core.evidence.settings
-    scope = scope.section(
-        "The sentence on the groups", "The leader owes its place to the prior if one with more data did as well."
-    )
-    leads = scope.add("leads", "Its row, if it leads", IF(best >= largest(best) - 1e-9, typed.number, 0))
-    at = scope.add("leader", "Row of the leader", largest(leads))
-    rate, trials = pick(observed, at), pick(typed.trials, at)
+    settings, (picked, control) = core.evidence.settings, core.evidence.samples
+    note = "A leader has few data if it has under 5 of an outcome, and a tenth of another group's trials."
+    scope = scope.section("The sentence on the groups", note)
+    leads = scope.add("leads", "It leads (1 = yes)", flag(best >= largest(best) - 1e-6))
+    at = scope.add("leader", "Row of a leader", largest(scope.add("rows", "Its row, if so", leads * typed.number)))
+    rate, successes, trials = pick(observed, at), pick(typed.successes, at), pick(typed.trials, at)
     as_good = AND(IF(settings.prefers_lower, observed <= rate, observed >= rate), typed.trials > trials)
     rivals = scope.add("rivals", "It did as well on more data (1 = yes)", flag(as_good))
-    owes = join(
-        " It leads only because it has so few data (",
-        pick(typed.successes, at),
-        " of ",
-        trials,
-        "), so it owes that to the prior.",
+    has_few = AND(MIN(successes, trials - successes) < 5, 10 * trials <= largest(typed.trials))
+    few = IF(has_few, " It has so few data that this owes much to the prior.", "")
+    owes = IF(total(rivals) > 0, " It leads only because it has fewer data, so it owes that to the prior.", few)
+    top = join(" to have the ", IF(settings.prefers_lower, "lowest", "highest"), " rate of ", settings.outcome)
+    chance = percent(scope, "chance", "P(the leader is best)", largest(best))
+    alone = join(
+        *(pick(typed.labels, at), " (", successes, " of ", trials, ") is the most likely", top),
+        *(", with probability ", chance, ".", owes),
     )
+    tied = join(total(leads), " are tied as the most likely", top, ", each with probability ", chance, ".")
     words = join(
-        *(f"Of the {typed.number.shape[0]} groups, ", pick(typed.labels, at), " is the most likely to have the "),
-        *(IF(settings.prefers_lower, "lowest", "highest"), " rate of ", settings.outcome, ", with probability "),
-        *(percent(scope, "chance", "P(the leader is best)", largest(best)), ".", IF(total(rivals) > 0, owes, "")),
+        *(f"Of the {typed.number.shape[0]} groups, ", IF(total(leads) > 1, tied, alone)),
+        *(" What follows is for ", picked.label, ", which is picked to compare with ", control.label, "."),
     )
     return scope.text("sentence", "The sentence", words)
 
 
 def _curves(scope: Scope, typed: _Typed, a: Block, b: Block, mean: Block) -> Plot:
-    scope = scope.within("chart").section(
-        "The chart of the groups", "Each curve's mean height over strips that span them all."
-    )
+    note = "Each curve's mean height over strips. They span every curve that is not far wider than the others."
+    scope, size = scope.within("chart").section("The chart of the groups", note), typed.number.shape[0]
     reach = scope.add("reach", "Three and a half sds", 3.5 * SQRT(mean * (1 - mean) / (a + b + 1)))
-    lows, highs = scope.add("lows", "From", MAX(mean - reach, 0)), scope.add("highs", "To", MIN(mean + reach, 1))
-    along = strips(scope, [smallest(lows)], [largest(highs)])
+    is_usual = reach <= scope.add("widest", "Four times the middle one", 4 * kth_smallest(reach, term(size // 2 + 1)))
+    lows = scope.add("lows", "From", IF(is_usual, MAX(mean - reach, 0), 1))
+    highs = scope.add("highs", "To", IF(is_usual, MIN(mean + reach, 1), 0))
+    along = round_scale(scope, smallest(lows), largest(highs))
     series = tuple(
         Series(
-            along.labels,
+            along.values,
             scope.add(f"heights_{at}", f"Group {at}", along.heights(pick(a, at), pick(b, at))),
             "line",
             scope.text(f"name_{at}", f"Name of group {at}", join(pick(typed.labels, at), "")),
         )
-        for at in range(1, typed.number.shape[0] + 1)
+        for at in range(1, size + 1)
     )
-    return Plot("Where each group's true rate may be", "Proportion", "", series)
+    return Plot("Where each group's true rate may be", "Proportion", "", series, ticks=along.ticks)

@@ -134,7 +134,12 @@ def _plot(scope: Scope, core: Core, title: str, counts: Block, chances: list[Blo
         Series(x, each, "bars", sample.label if len(samples) == 2 else "")
         for sample, each in zip(samples, heights, strict=True)
     )
-    return Plot(title, scope.text("axis", "Axis", name), "Probability", series)
+    return Plot(
+        title,
+        scope.text("axis", "Successes (where a bar holds several counts, its lowest)", name),
+        "Probability",
+        series,
+    )
 
 
 def _has_curves(core: Core) -> bool:

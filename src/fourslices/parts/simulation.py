@@ -97,7 +97,7 @@ def add(scope: Scope, core: Core, size: int) -> Addition:
         ]
         bins = _bins(scope.within("difference"), gap, -1, evidence.axes.is_wide)
         plots, listed = (
-            [_pairs(scope, core, draws), _histogram("The differences", "Treatment minus control", bins)],
+            [_pairs(scope, draws), _histogram("The differences", "Treatment minus control", bins)],
             [*draws, gap],
         )
         for sample, column in zip(evidence.samples, draws, strict=True):
@@ -111,7 +111,7 @@ def add(scope: Scope, core: Core, size: int) -> Addition:
         )
     table = figures("Estimates from the draws", ("Estimate", "Monte Carlo error", "Exact"), *rows)
     grouped = Columns("The draws, grouped", (bins.low, bins.high, bins.counts))
-    note = "Each is the posterior's quantile at a stored random number."
+    note = "Each is the posterior's quantile at a stored random number. Only the first few print."
     return Addition(
         (
             Exhibit("Simulation", "Simulation", f"{size:,} draws from the posterior.", (table, grouped, *plots)),
@@ -167,13 +167,12 @@ def _histogram(title: str, name: str, bins: Bins) -> Plot:
     return Plot(title, f"{name} (each bin's low end)", "Draws", (Series(bins.low, bins.counts, "bars"),))
 
 
-def _pairs(scope: Scope, core: Core, draws: list[Block]) -> Plot:
+def _pairs(scope: Scope, draws: list[Block]) -> Plot:
     scope = scope.section("The line of equality", "Its two ends, for the chart of the pairs.")
     (treatment, control), ends = draws, scope.counter("equality_ends", "Low end (0) or high end (1)", 0, 2)
     line = scope.add("equality_line", "Proportion", IF(ends.equals(0), smallest(control), largest(control)))
     series = Series(control, treatment, "dots"), Series(line, line, "dashes")
-    names = [sample.label for sample in core.evidence.samples]
-    return Plot("The pairs, and the line of equality", names[1], "Treatment", series, of_proportions=True)
+    return Plot("The pairs, and the line of equality", "Control", "Treatment", series, of_proportions=True)
 
 
 def _dot_plot(scope: Scope, draws: Block, width: Block) -> Plot:

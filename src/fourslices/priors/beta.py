@@ -97,6 +97,9 @@ class BetaPrior(Prior):
             for sample, shapes, axis in zip(self.samples, self.shapes, axes.each, strict=True)
         ]
 
+    def short_name(self) -> Term:
+        return IF(self.flat.equals(1), "flat priors", "these beta priors")
+
     def words(self) -> Expr:
         if len(self.samples) == 1:
             return beta_words(self.shapes[0].a, self.shapes[0].b)

@@ -12,7 +12,7 @@ from fourslices.formula.scope import Scope
 from fourslices.priors.effect_integral import Integral, chance_above_zero, density_at, effects_with
 from fourslices.results.exhibit import Plot, Series, row
 from fourslices.results.reading import Curves, Interval, Reading, Settings
-from fourslices.results.strips import shaded
+from fourslices.results.strips import shaded, ticks
 
 _POINTS = 61
 
@@ -87,14 +87,17 @@ def _plot(
 ) -> Plot:
     scope = scope.within("chart").section("The first sheet's chart", "The log odds ratio's density, at even steps.")
     width = scope.add("width", "Width, in logs", high - low)
-    effects = scope.add(
-        "effects", "Log odds ratio", low + scope.constant("steps", "Step", np.arange(_POINTS)) * width / (_POINTS - 1)
-    )
+    steps = scope.constant("steps", "Step", np.arange(_POINTS))
+    effects = scope.add("effects", "Log odds ratio", low + steps * width / (_POINTS - 1))
     values = scope.add("values", "Odds ratio", EXP(effects))
-    labels = scope.add("labels", "Label on the axis", _rounded(values, width))
+    labels = scope.add("labels", "The same, rounded", _rounded(values, width))
     curve = Series(labels, density_at(scope, posterior.integral, effects), "area")
     name = scope.text(
-        "axis", "Axis", join("Odds ratio of ", samples[0].label, " to ", samples[1].label, ", on a log scale")
+        "axis",
+        "Odds ratio of treatment to control, on a log scale",
+        join("Odds ratio of ", samples[0].label, " to ", samples[1].label, ", on a log scale"),
     )
     title = "If the rates differ: the odds ratio" if posterior.p_equal else "The true odds ratio"
-    return shaded(scope, f"{title} (interval in dark)", name, curve, values, interval)
+    return shaded(
+        scope, f"{title} (interval in dark)", name, curve, values, interval, ticks(scope, steps, join(labels, ""))
+    )

@@ -76,6 +76,10 @@ class Prior(ABC):
             "this prior cannot be written in the textbook's formulas. Use the full workbook: leave out --plain."
         )
 
+    def short_name(self) -> Term:
+        """For the label of a result that depends on it."""
+        return "this prior"
+
     def curves(self) -> Curves | None:
         return None
 

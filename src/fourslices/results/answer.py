@@ -145,7 +145,7 @@ def _relative(scope: Scope, evidence: Evidence, curves: Curves) -> tuple[Expr, E
     level, lower = evidence.settings.level_words, evidence.settings.prefers_lower
     if ratio := curves.ratio:
         is_reduction = AND(lower, curves.reading.means[0] <= curves.reading.means[1])
-        digits = scope.add("lift_decimals", "Decimals for the lift", decimals_for(100 * (ratio.high - ratio.low)) - 1)
+        digits = scope.add("lift_decimals", "Decimals for the lift", decimals_for(100 * (ratio.high - ratio.low)))
         low, high = IF(is_reduction, 1 - ratio.high, ratio.low - 1), IF(is_reduction, 1 - ratio.low, ratio.high - 1)
         label = join(level, " interval for the relative ", IF(lower, IF(is_reduction, "reduction", "increase"), "lift"))
         highest = IF(high > 1e4, "over a million", written(100 * high, digits))

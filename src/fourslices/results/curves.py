@@ -7,20 +7,25 @@ from fourslices.bayes.beta import Beta, log_beta
 from fourslices.bayes.sample import Sample
 from fourslices.formula.expression import Block, Expr
 from fourslices.formula.functions import (
+    AND,
     BETADIST,
     BETAINV,
     CHOOSE,
     EXP,
     IF,
+    INT,
     ISNUMBER,
     MAX,
+    MEDIAN,
+    MIN,
+    SQRT,
     all_numbers,
     blank_unless,
     flag,
     join,
     largest,
     pick,
-    smallest,
+    rows_at,
 )
 from fourslices.formula.scope import Scope, Stage
 from fourslices.results.density import difference_density
@@ -28,7 +33,7 @@ from fourslices.results.exhibit import Figures, Plot, Row, Series, figures, row
 from fourslices.results.integral import Nodes, chance_above, integration_nodes
 from fourslices.results.intervals import intervals
 from fourslices.results.reading import Curves, Interval, Margin, Reading, Settings, Sides, Tie
-from fourslices.results.strips import axis_labels, shaded, strips
+from fourslices.results.strips import round_scale, shaded
 from fourslices.study import inputs
 
 
@@ -168,25 +173,38 @@ def _each_group(
 
 def _both_curves(scope: Scope, samples: Sequence[Sample], curves: Sequence[Beta]) -> Plot:
     scope = scope.section("The chart of the two curves", "Each curve's mean height over strips that span them both.")
-    along = strips(scope.within("curves"), [curve.low for curve in curves], [curve.high for curve in curves])
+    low, high = MIN(*(curve.low for curve in curves)), MAX(*(curve.high for curve in curves))
+    along = round_scale(scope.within("curves"), low, high)
     first, second = (
         scope.within(sample.role).add("curve", sample.titled("Height"), along.heights(curve.a, curve.b))
         for sample, curve in zip(samples, curves, strict=True)
     )
     series = (
-        Series(along.labels, first, "line", samples[0].label),
-        Series(along.labels, second, "dashes", samples[1].label),
+        Series(along.values, first, "line", samples[0].label),
+        Series(along.values, second, "dashes", samples[1].label),
     )
-    return Plot("Where each group's true rate may be", "Proportion", "", series)
+    return Plot("Where each group's true rate may be", "Proportion", "", series, ticks=along.ticks)
 
 
 def _difference_plot(
     scope: Scope, samples: Sequence[Sample], curves: Sequence[Beta], interval: Interval, tie: Tie | None
 ) -> Plot:
-    density = difference_density(scope, curves[0], curves[1])
-    scope = scope.within("chart").section("The first sheet's chart", "The difference in points, and its interval.")
-    span = 100 * (largest(density.values) - smallest(density.values))
-    labels = axis_labels(scope, scope.add("points", "Percentage points", 100 * density.values), span)
-    name = scope.text("axis", "Axis", join(samples[0].label, " minus ", samples[1].label, ", in percentage points"))
+    (treatment, control), density = curves, difference_density(scope, curves[0], curves[1])
+    note = "The curve of the difference, read off between its points along a scale with round ticks."
+    scope = scope.within("chart").section("The first sheet's chart", note)
+    first, last = pick(density.values, 1), pick(density.values, points := density.values.shape[0])
+    mean, reach = treatment.mean - control.mean, 3.5 * SQRT(treatment.sd**2 + control.sd**2)
+    low, high = scope.add("low", "From", MAX(first, mean - reach)), scope.add("high", "To", MIN(last, mean + reach))
+    along = round_scale(scope, low, high, least=-1, unit=100)
+    place = scope.add(
+        "place", "Place among the curve's points", 1 + (points - 1) * (along.unscaled - first) / (last - first)
+    )
+    before = scope.add("before", "The point before it", MEDIAN(1, INT(place), points - 1))
+    left, right = rows_at(density.heights, before), rows_at(density.heights, before + 1)
+    heights = scope.add(
+        "heights", "Height", IF(AND(place >= 1, place <= points), left + (place - before) * (right - left), 0)
+    )
+    words = join(samples[0].label, " minus ", samples[1].label, ", in percentage points")
+    name = scope.text("axis", "Treatment minus control, in percentage points", words)
     title = "If the rates differ: by how much (interval in dark)" if tie else "The true difference (interval in dark)"
-    return shaded(scope, title, name, Series(labels, density.heights, "area"), density.values, interval)
+    return shaded(scope, title, name, Series(along.values, heights, "area"), along.unscaled, interval, along.ticks)

@@ -1,6 +1,6 @@
 """Every single result beside its label, from the curves and from the grid."""
 
-from fourslices.formula.expression import Block, Expr
+from fourslices.formula.expression import Block, Term
 from fourslices.formula.functions import ABS, IF, join, written
 from fourslices.formula.scope import Scope
 from fourslices.results.evidence import Evidence
@@ -54,11 +54,14 @@ def results_table(evidence: Evidence, content: Block) -> Figures:
         _results(evidence.curves.reading if evidence.curves else None, is_pair),
     )
     rows = [row(label, curves.get(label), cell) for label, cell in grid.items()]
-    rows.insert(7 if is_pair else len(rows), row("Probability that the grid's range holds", None, content))
+    rows.insert(
+        7 if is_pair else len(rows),
+        row("Probability between the grid's two ends" if is_pair else "Probability of the set", None, content),
+    )
     return figures("Results", ("Curves" if is_pair else "Curve", "Grid"), *rows)
 
 
-def more_results(scope: Scope, evidence: Evidence, prior_name: Expr) -> list[Item]:
+def more_results(scope: Scope, evidence: Evidence, prior_name: Term) -> list[Item]:
     """What only the curves give. `prior_name` completes the Bayes factor's label."""
     curves = evidence.curves
     if curves is None:

@@ -6,7 +6,10 @@ from typing import Literal, TypeAlias
 from fourslices.formula.expression import Block
 
 Words: TypeAlias = str | Block
-"""Fixed text, or a cell of text that follows the inputs."""
+"""Fixed text, or a cell of text that follows the inputs. A workbook's chart shows such a cell's label instead, since
+not every program refreshes a title that is linked to a cell."""
+TICKS = 5
+"""The gaps between the labels of a plot that has its own `ticks`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,10 +62,12 @@ class Plot:
     """Its dots are proportions, so its axes may not pass 0 or 1."""
     of_probabilities: bool = False
     """Its vertical axis runs from 0 to 1."""
+    ticks: Block | None = None
+    """For a workbook: text to show in place of x, which is empty between the ticks."""
 
     def blocks(self) -> list[Block]:
         parts = [part for each in self.series for part in (each.x, each.y, each.name, *(each.whiskers or ()))]
-        return [part for part in (self.title, self.x_label, *parts) if isinstance(part, Block)]
+        return [part for part in (self.ticks, *parts) if isinstance(part, Block)]
 
 
 Item: TypeAlias = Figures | Columns | Plot | Words

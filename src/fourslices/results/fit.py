@@ -12,7 +12,6 @@ from fourslices.bayes.slices import FourSlices
 from fourslices.formula.expression import Block, Expr
 from fourslices.formula.functions import ABS, AND, BETADIST, ISNUMBER, MAX, MEDIAN, SQRT, sum_of, total
 from fourslices.formula.scope import Scope, Stage
-from fourslices.study.grid import DECIMALS
 
 _MISSED = 0.05
 _OUTGROWN = 3
@@ -38,7 +37,7 @@ def fit_to_curves(scope: Scope, samples: Sequence[Sample], axes: Axes, curves: S
     steps, missed = [], []
     for sample, axis, curve in zip(samples, axes.each, curves, strict=True):
         own = scope.within(axis.role)
-        steps.append(own.add("coarseness", sample.titled("Step, in standard deviations"), axis.step / curve.sd))
+        steps.append(own.add("coarseness", sample.titled("Step, in standard deviations"), axis.finest_step / curve.sd))
         below = BETADIST(MEDIAN(0, axis.start - axis.step / 2, 1), curve.a, curve.b)
         above = 1 - BETADIST(MEDIAN(0, axis.stop + axis.step / 2, 1), curve.a, curve.b)
         missed.append(own.add("missed", "Probability beyond the ends", below + above))
@@ -50,7 +49,7 @@ def fit_plainly(scope: Scope, samples: Sequence[Sample], axes: Axes, slices: Fou
     scope = scope.section(
         "Does the grid suit the counts?", "Its step and its ends, against each rate's standard error."
     )
-    steps, finest, beyond, in_range = [], [], [], []
+    steps, beyond, in_range = [], [], []
     for sample, axis in zip(samples, axes.each, strict=True):
         own, counts = scope.within(axis.role), sample.pooled
         trials = counts.successes + counts.failures
@@ -58,14 +57,13 @@ def fit_plainly(scope: Scope, samples: Sequence[Sample], axes: Axes, slices: Fou
             "rate", sample.titled("Rate, with one more of each outcome"), (counts.successes + 1) / (trials + 2)
         )
         error = own.add("rate_error", "Its standard error", SQRT(rate * (1 - rate) / (trials + 3)))
-        steps.append(own.add("coarseness", "Step, in standard errors", axis.step / error))
+        steps.append(own.add("coarseness", "Step, in standard errors", axis.finest_step / error))
         gap = MAX(axis.start - rate, rate - axis.stop) - axis.step / 2
         beyond.append(own.add("beyond", "How far beyond the grid it is, in standard errors", gap / error))
-        finest.append(round(float(np.diff(axis.listed or ()).min()), DECIMALS) / error)
         inside = np.array([value for value in axis.listed or () if 0 < value < 1] or [0.5])
         for count, least in ((counts.successes, inside.min()), (counts.failures, 1 - inside.max())):
             in_range.append(count <= int(-300 / np.log10(least)))
-    holds = MAX(*finest, *beyond) <= _OUTGROWN
+    holds = MAX(*steps, *beyond) <= _OUTGROWN
     scope.check(
         "outgrown", "The grid suits the counts", holds, f"These counts have outgrown this grid. {_USE_FULL}", Stage.GRID
     )

@@ -6,7 +6,7 @@ from fourslices.formula.functions import BETADIST, BETAINV, IF, MAX, MEDIAN, joi
 from fourslices.formula.scope import Scope
 from fourslices.results.exhibit import Series, row
 from fourslices.results.reading import Curves, Interval, Reading, Settings
-from fourslices.results.strips import axis_labels, shaded, strips
+from fourslices.results.strips import round_scale, shaded
 
 
 def read_curve(scope: Scope, curve: Beta, settings: Settings, equal: Block | None = None) -> Curves:
@@ -35,13 +35,12 @@ def read_curve(scope: Scope, curve: Beta, settings: Settings, equal: Block | Non
         add("interval_high", "Interval: high end", quantile((1 + settings.level) / 2), "amount"),
     )
     chart = scope.within("chart").section("The first sheet's chart", "The curve's mean height over narrow strips.")
-    along = strips(chart.within("strips"), [curve.low], [curve.high])
-    labels = axis_labels(chart, chart.add("percent", "Percent", 100 * along.middles), 100 * (curve.high - curve.low))
-    series = Series(labels, chart.add("heights", "Height", along.heights(a, b)), "area")
-    name = chart.text("axis", "Axis", join("Rate of ", settings.outcome, ", in percent"))
+    along = round_scale(chart, curve.low, curve.high, unit=100)
+    series = Series(along.values, chart.add("heights", "Height", along.heights(a, b)), "area")
+    name = chart.text("axis", "The rate, in percent", join("Rate of ", settings.outcome, ", in percent"))
     title = "The true rate (interval in dark)" if equal is None else "The true rate, if it is not the value itself"
     return Curves(
         Reading(above, equal, below, (mean,), interval),
-        plot=shaded(chart, title, name, series, along.middles, interval),
+        plot=shaded(chart, title, name, series, along.unscaled, interval, along.ticks),
         rows=tuple(row(each.label, each) for each in (a, b, curve.sd)),
     )

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from fourslices.formula.expression import Block, Expr, Term
-from fourslices.formula.functions import ABS, IF, ISNUMBER, MIN, OR, join
+from fourslices.formula.functions import ABS, IF, ISNUMBER, MIN, OR, SIGN, join
 from fourslices.formula.scope import Scope
 from fourslices.results.evidence import Evidence
 from fourslices.results.reading import Reading, Sides
@@ -16,11 +16,21 @@ def remarks(scope: Scope, evidence: Evidence) -> list[Block]:
     settings = evidence.settings
     asked = ((_threshold, settings.threshold), (_ratio, settings.ratio_threshold), (_margin, settings.margin))
     found = [*(say(scope, evidence, cell) for say, cell in asked if cell), _unfit(scope, evidence)]
+    if len(evidence.samples) == 2 and evidence.curves:
+        found.append(_reversal(scope, evidence))
     for at, words in enumerate(evidence.curves.remarks if evidence.curves else ()):
         found.append(words if isinstance(words, Block) else scope.text(f"remark_{at}", "Remark", words))
     if evidence.conflict is not None:
         found.append(scope.text("conflict", "On conflict", IF(evidence.conflict, _CONFLICT, "")))
     return found
+
+
+def _reversal(scope: Scope, evidence: Evidence) -> Block:
+    first, second = evidence.samples
+    observed = first.counts.successes * second.trials - second.counts.successes * first.trials
+    estimated = evidence.leading(lambda each: each.means[0]) - evidence.leading(lambda each: each.means[1])
+    words = "The estimate points the other way from the observed rates, because it also draws on the prior."
+    return scope.text("reversal", "On a reversal", IF(SIGN(observed) * estimated < -1e-12, words, ""))
 
 
 def _good_side(evidence: Evidence, sides: Callable[[Reading], Sides | None]) -> Expr:
@@ -74,6 +84,8 @@ def _unfit(scope: Scope, evidence: Evidence) -> Block:
     if evidence.is_table:
         misses = "The prior table misses where the data point, at least in part"
     ending: Term = ", so these figures depend on the grid."
+    if evidence.decimals:
+        ending = ", so these figures depend on it. The full workbook also gives the answer with no grid."
     if curves:
         better = IF(lower, curves.reading.p_lower, curves.reading.p_higher)
         side = IF(lower, "lower", "higher")

@@ -1,45 +1,57 @@
-"""Beta curves for drawing: the mean height of each over strips that they share, so that a narrow one is not missed."""
+"""Curves for drawing, along a scale with round ticks that follows the counts and never passes what is possible."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fourslices.formula.expression import Block, Expr
-from fourslices.formula.functions import AND, BETADIST, IF, INT, LOG10, MAX, MIN, ROUND
+from fourslices.bayes.axes import round_step
+from fourslices.formula.expression import Block, Expr, Term
+from fourslices.formula.functions import AND, BETADIST, IF, INT, LOG10, MAX, MEDIAN, MIN, written
 from fourslices.formula.scope import Scope
-from fourslices.results.exhibit import Plot, Series, Words
+from fourslices.results.exhibit import TICKS, Plot, Series, Words
 from fourslices.results.reading import Interval
 
-_STRIPS = 61
+_STEPS = 100
 
 
 @dataclass(frozen=True, eq=False)
-class Strips:
-    middles: Block
-    half: Block
-    labels: Block
+class Scale:
+    """Evenly spaced values, each `unit` times the proportion or difference that it stands for."""
+
+    values: Block
+    half_step: Block
+    ticks: Block
+    unit: int
+
+    @property
+    def unscaled(self) -> Expr:
+        return self.values if self.unit == 1 else self.values / self.unit
 
     def heights(self, a: Expr, b: Expr) -> Expr:
-        upper, lower = MIN(self.middles + self.half, 1), MAX(self.middles - self.half, 0)
-        return (BETADIST(upper, a, b) - BETADIST(lower, a, b)) / (2 * self.half)
+        """A beta curve's mean height over the strip around each value, so that a narrow curve is not missed."""
+        upper, lower = MIN(self.unscaled + self.half_step, 1), MAX(self.unscaled - self.half_step, 0)
+        return (BETADIST(upper, a, b) - BETADIST(lower, a, b)) / (upper - lower)
 
 
-def axis_labels(scope: Scope, values: Block, span: Expr) -> Block:
-    """Evenly spaced values, rounded to about a hundredth of their span."""
-    return scope.add("labels", "Label on the axis", ROUND(values, 1 - INT(LOG10(span / 6))))
+def round_scale(scope: Scope, low: Expr, high: Expr, *, least: int = 0, unit: int = 1) -> Scale:
+    """It spans `low` to `high`, within `least` to 1."""
+    rounded = round_step(scope, "round_gap", "Gap between ticks", (high - low) / (TICKS - 1))
+    gap = scope.add("gap", "The gap in use", MIN(rounded, (1 - least) / TICKS))
+    spare = INT((TICKS - (INT(high / gap) + 1 - INT(low / gap))) / 2)
+    start = scope.add("start", "First tick", MEDIAN(least, gap * (INT(low / gap) - MAX(spare, 0)), 1 - TICKS * gap))
+    half = scope.add("half_step", "Half the step between points", gap * TICKS / (2 * _STEPS))
+    digits = scope.add("decimals", "Decimals of a tick", MAX(0, -INT(LOG10(1.000001 * unit * gap))))
+    number = scope.counter("number", "Point", 0, _STEPS + 1)
+    value = start + 2 * half * number
+    values = scope.add("values", "Value", value if unit == 1 else unit * value)
+    return Scale(values, half, ticks(scope, number, written(values, digits)), unit)
 
 
-def strips(scope: Scope, lows: Sequence[Expr], highs: Sequence[Expr]) -> Strips:
-    low = scope.add("from", "From", MIN(*lows))
-    half = scope.add("half", "Half the width of a strip", (MAX(*highs) - low) / (2 * _STRIPS))
-    middles = scope.add(
-        "middles", "Middle of the strip", low + (2 * scope.counter("number", "Strip", 1, _STRIPS) - 1) * half
-    )
-    return Strips(middles, half, axis_labels(scope, middles, 2 * _STRIPS * half))
+def ticks(scope: Scope, number: Block, label: Term) -> Block:
+    """The label of each point that is a tick. `number` counts the points from 0."""
+    every = (max(number.shape) - 1) // TICKS
+    return scope.text("ticks", "Label on the axis", IF((number / every).equals(INT(number / every)), label, ""))
 
 
-def shaded(scope: Scope, title: Words, name: Words, curve: Series, values: Block, interval: Interval) -> Plot:
-    """A curve, with its interval in dark. `values` are the curve's x before rounding."""
-    inside = scope.add(
-        "inside", "Height in the interval", IF(AND(values >= interval.low, values <= interval.high), curve.y, 0)
-    )
-    return Plot(title, name, "", (curve, Series(curve.x, inside, "shade")))
+def shaded(scope: Scope, title: str, name: Words, curve: Series, values: Expr, ends: Interval, labels: Block) -> Plot:
+    """A curve, with its interval in dark. `values` are its x in the interval's terms."""
+    inside = scope.add("inside", "Height in the interval", IF(AND(values >= ends.low, values <= ends.high), curve.y, 0))
+    return Plot(title, name, "", (curve, Series(curve.x, inside, "shade")), ticks=labels)

@@ -8,7 +8,7 @@ MAX_TRIALS = 1_000_000_000
 DEFAULT_TITLE = "Comparing two proportions"
 
 TITLE = Input("title", "Title", "Type a title for the study.", "text", DEFAULT_TITLE)
-SOURCE = Input("source", "Source of the counts", "Say where the counts came from.", "text", "")
+SOURCE = Input("source", "Source of the counts it was built with", "Say where the counts came from.", "text", "")
 SOURCE_COUNTS = Input("source_counts", "The counts that it gave", "", "text", "", fixed=True)
 OUTCOME = Input("outcome", "What is counted", "A plural, such as deaths or sales. Empty means successes.", "text", "")
 LOWER_IS_BETTER = Input(

@@ -3,7 +3,7 @@
 import math
 
 from fourslices.formula.expression import Block
-from fourslices.formula.functions import IF
+from fourslices.formula.functions import IF, join
 from fourslices.model.assemble import Model
 from fourslices.report.views import leading_plot
 from fourslices.workbook.placing import LINE_POINTS, Placer
@@ -59,8 +59,14 @@ def add_counts(placer: Placer, sheet: Sheet, top: int, model: Model, span: int) 
     """The labels take `span` columns. Returns the next free row."""
     roles = [sample.role.title() for sample in model.samples]
     sheet.header(top, 1, "Counts", *[""] * (span - 1), *roles, *[""] * (2 - len(roles)))
-    for row, label in enumerate(("Name", "Successes", "Trials", "Failures", "Observed rate"), top + 1):
-        sheet.text(row, 1, label)
+    for offset, label in ((1, "Name"), (3, "Trials"), (5, "Observed rate")):
+        sheet.text(top + offset, 1, label)
+    outcome = model.evidence.settings.outcome
+    is_usual = outcome.equals("successes")
+    placer.show(
+        sheet, top + 2, 1, "successes_label", IF(is_usual, "Successes", join("Count of ", outcome)), "text", "label"
+    )
+    placer.show(sheet, top + 4, 1, "failures_label", IF(is_usual, "Failures", "The others"), "text", "label")
     for column, (sample, rate) in enumerate(zip(model.samples, model.front.rates, strict=True), span + 1):
         placer.words(sheet, top + 1, column, sample.label, "group_name")
         for row, block in enumerate((sample.counts.successes, sample.trials, sample.counts.failures), top + 2):

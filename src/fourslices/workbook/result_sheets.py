@@ -80,6 +80,8 @@ def exhibit_sheet(placer: Placer, exhibit: Exhibit) -> Sheet:
         sheet.breaks = None
         sheet.repeated_row = max(sheet.placed, key=lambda each: each.area.rows).area.row - 1
         sheet.frozen = (sheet.repeated_row if exhibit.is_listing else 0, 0)
+    if exhibit.is_listing:
+        sheet.print_area = sheet.extent()._replace(rows=min(sheet.extent().rows, 30))
     homes = {each.block.key: each.area for each in sheet.placed}
     for each in sheet.placed:
         if (declared := each.block.declared) and declared.choices_from:

@@ -40,6 +40,19 @@ def add_slice(placer: Placer, sheet: Sheet, top: int, model: Model, bayes: Bayes
     elif each.name == "likelihood":
         _add_outside(placer, sheet, body, bayes.likelihoods)
         beneath = () if bayes.log_scale is None else (bayes.log_scale,)
+        if bayes.needs_logs:
+            rows, columns = bayes.needs_logs
+            sheet.text(body.row - 1, right + 1, rows.label, "outside")
+            placer.put(sheet, body.row, right + 1, rows, "outside")
+            sheet.text(below + 1, body.column - 1, columns.label, "outside")
+            placer.put(sheet, below + 1, body.column, columns, "outside")
+            sheet.text(
+                below + 2,
+                1,
+                "Where that is 1, the textbook's formula would meet 0^0 or underflow, so logs stand in.",
+                "note",
+            )
+            below += 2
     elif each.name == "posterior" and not is_earlier:
         _add_means(placer, sheet, body, model)
         assert model.read_off.subset is not None
@@ -151,7 +164,11 @@ def add_bayes_table(placer: Placer, sheet: Sheet, top: int, model: Model) -> int
         top, "The four slices", *(f"{each.cells.label}. {views.how_made(each.name, model)}" for each in model.slices)
     )
     table, prior, earlier = views.bayes_table(model), model.prior, model.earlier
-    more = (*(() if prior.weights is None else (prior.weights,)), *(prior.outside if model.design.plain else ()))
+    more = (
+        *(() if prior.weights is None else (prior.weights,)),
+        *(prior.outside if model.design.plain else ()),
+        *model.bayes.needs_logs,
+    )
     row = placer.columns(sheet, top + 6, Columns("", (*table.blocks, *more), table.totals))
     if not model.axes.is_listed:
         share_decimals(sheet, Area(sheet.name, top + 7, 1, model.axes.shape[0]))

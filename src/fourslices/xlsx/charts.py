@@ -1,5 +1,6 @@
 """Native charts."""
 
+import math
 from typing import Any
 
 from openpyxl.chart import AreaChart, BarChart, LineChart, ScatterChart
@@ -24,10 +25,9 @@ from openpyxl.drawing.text import (
 from fourslices.formula.expression import Block
 from fourslices.report.theme import Theme
 from fourslices.results import exhibit
-from fourslices.results.exhibit import Plot, Words
+from fourslices.results.exhibit import TICKS, Plot, Words
 from fourslices.xlsx.sheet import Area, Book
 
-_MOST_LABELS = 7
 _LEVEL = 1
 """A rotation of a 60,000th of a degree. At exactly 0, LibreOffice breaks labels up instead of skipping some."""
 _DASHES = ("solid", "dash", "sysDot", "dashDot")
@@ -50,19 +50,19 @@ def chart_of(plot: Plot, area: Area, book: Book, theme: Theme) -> Any:
             if first.mark == "area"
             else LineChart()
         )
-        chart.x_axis.tickLblSkip = chart.x_axis.tickMarkSkip = -(-(max(first.x.shape) - 1) // (_MOST_LABELS - 1)) or 1
+        chart.x_axis.tickLblSkip = math.ceil((max(first.x.shape) - 1) / TICKS) or 1
         chart.x_axis.axPos, chart.y_axis.scaling.min = "b", 0
-        chart.x_axis.txPr = RichText(
-            RichTextProperties(rot=_LEVEL), p=[Paragraph(ParagraphProperties(defRPr=CharacterProperties(sz=1000)))]
-        )
+        if plot.ticks is None:
+            look = Paragraph(ParagraphProperties(defRPr=CharacterProperties(sz=1000)))
+            chart.x_axis.txPr = RichText(RichTextProperties(rot=_LEVEL), p=[look])
     order = list(range(len(plot.series)))
     if first.mark == "area":
         # Excel draws the last area on top and LibreOffice the first, so the shade goes in both places.
         order = order[1:] + order
     chart.series += [_series(plot, at, book, theme) for at in order]
-    chart.title = _title(plot.title, 1200, theme.colours["accent"], book)
+    chart.title = _title(plot.title, 1200, theme.colours["accent"])
     for axis, label in ((chart.x_axis, plot.x_label), (chart.y_axis, plot.y_label)):
-        axis.title = _title(label, 1000, theme.colours["muted"], book) if label else None
+        axis.title = _title(label, 1000, theme.colours["muted"]) if label else None
         axis.delete, axis.majorTickMark, axis.numFmt = False, "out", NumFmt("General", sourceLinked=False)
     if first.mark != "dots":
         chart.x_axis.majorTickMark = "none"
@@ -104,18 +104,17 @@ def _reference(block: Block, book: Book) -> str:
     return book.placed[block.key].area.reference()
 
 
-def _title(words: Words, size: int, colour: str, book: Book) -> Title:
+def _title(words: Words, size: int, colour: str) -> Title:
     look = CharacterProperties(sz=size, b=size > 1000, solidFill=colour)
-    if isinstance(words, str):
-        return Title(Text(rich=RichText(p=[Paragraph(r=[RegularTextRun(look, words)])])), overlay=False)
-    style = RichText(p=[Paragraph(ParagraphProperties(defRPr=look))])
-    return Title(Text(StrRef(_reference(words, book))), overlay=False, txPr=style)
+    run = RegularTextRun(look, words if isinstance(words, str) else words.label)
+    return Title(Text(rich=RichText(p=[Paragraph(r=[run])])), overlay=False)
 
 
 def _series(plot: Plot, at: int, book: Book, theme: Theme) -> Series:
     plan: exhibit.Series = plot.series[at]
-    across = _reference(plan.x, book)
-    x = AxDataSource(strRef=StrRef(across)) if plan.x.kind == "text" else AxDataSource(NumRef(across))
+    labels = plot.ticks or plan.x
+    across = _reference(labels, book)
+    x = AxDataSource(strRef=StrRef(across)) if labels.kind == "text" else AxDataSource(NumRef(across))
     y, colours = NumDataSource(NumRef(_reference(plan.y, book))), theme.colours
     series: Series
     if plan.mark in ("bars", "area", "shade"):
