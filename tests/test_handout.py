@@ -217,10 +217,26 @@ def test_optional_parts_show_their_own_tables_and_charts(tmp_path):
     assert rows[[0, -1], 1:].max() < 0.001 and "of its 201 rows" in ahead.text_content()
     assert "chance of ending over the bar" in " ".join(root.xpath("//h2/text()"))
 
+    great = words(page_of(fs.load_study("great"), tmp_path))
+    assert all(
+        f"{chance:.4f}" in great or f"{1 - chance:.4f}" in great
+        for chance in fs.analyse("great").to_dict()["compared_p_higher"]
+    )
+    assert "Log odds ratio" in great and "beta curves" not in great
+
     several = with_options(None, {"group": ["A=10/50", "B=15/50", "C=22/50"]})
     page = page_of(several, tmp_path)
     assert headings(page)[1] == "3 groups"
     assert all(f"{chance:.4f}" in page for chance in fs.analyse(several).to_dict()["group_p_best"])
+
+
+def test_a_log_scale_keeps_its_labels():
+    chart = fs.analyse("great", baseline_prior="0,1", effect_prior="0,2").plot("curves").chart
+    ratios = np.array(chart.x_names, float)
+    assert chart.series[0].x == tuple(range(len(ratios)))
+    assert ratios[len(ratios) // 2] == pytest.approx(np.sqrt(ratios[0] * ratios[-1]), 0.05)
+    curve = fs.analyse("one-proportion").plot().chart.series[0]
+    assert curve.x[np.argmax(curve.y)] == pytest.approx(100 * 10 / 15, abs=1)
 
 
 def test_any_counts_give_a_page_with_every_part(tmp_path):

@@ -13,74 +13,74 @@
 #show heading: set text(12.5pt, fill: accent)
 #show heading: set block(above: 1.5em, below: 0.65em)
 
+// A class has hundreds of pages. So tables are given their sizes, which lays them out three times as fast, and
+// loops stand in for functions, because Typst keeps a record of every call.
 #let paragraph(item) = {
-  let styles = (plain: it => it, bold: strong, italic: emph, raised: super)
-  let words = item.spans.map(span => styles.at(span.style)(span.text)).join()
+  let words = for (text, style) in item.spans {
+    if style == "plain" { text } else { (bold: strong, italic: emph, raised: super).at(style)(text) }
+  }
   if item.style == "note" { text(9pt, fill: muted, words) }
   else if item.style == "worked" { block(stroke: (left: 2pt + colour("rule")), inset: (left: 7pt, y: 2pt), text(9.5pt, words)) }
   else if item.style == "answer" { block(fill: band, inset: 9pt, width: text-width, breakable: false, strong(words)) }
   else { words }
 }
 
-// A table is laid out three times as fast when its columns' widths are given.
-#let width-of(words, size, ..font) = measure(text(size, weight: "bold", ..font, words)).width
+#let fitting(..texts) = measure(text(9pt, weight: "bold", texts.pos().join("\n"))).width + 13pt
 
 #let listing(item, room) = context {
-  let fitting(..texts) = calc.max(..texts.pos().map(it => width-of(it, 9pt))) + 13pt
   let columns = item.header.zip(item.widest)
-  let widths = columns.map(texts => fitting(..texts))
+  let widths = for texts in columns { (fitting(..texts),) }
   let wraps = widths.sum() > room
   if wraps {
-    widths = columns.enumerate().map(((x, (head, widest))) => if x in item.word_columns { auto } else { fitting(widest, ..head.split()) })
+    widths = for (x, (head, widest)) in columns.enumerate() {
+      (if x in item.word_columns { auto } else { fitting(widest, ..head.split()) },)
+    }
   }
   block(breakable: item.rows.len() > 24 or wraps, text(9pt, table(
     columns: widths,
     stroke: (bottom: 0.3pt + band, rest: none),
     inset: (x: 6pt, y: 3.6pt),
-    align: range(widths.len()).map(x => if x in item.word_columns { left } else { right }),
-    table.header(..item.header.map(it => text(weight: "bold", it)), table.hline(stroke: 0.6pt + ink)),
+    align: for x in range(widths.len()) { (if x in item.word_columns { left } else { right },) },
+    table.header(..for head in item.header { (text(weight: "bold", head),) }, table.hline(stroke: 0.6pt + ink)),
     ..item.rows.flatten(),
   )))
 }
 
-#let cell((figure, roles)) = if roles == () { figure } else {
-  let body = if "blank" in roles { box(width: 2.2em, stroke: (bottom: dotted), outset: (bottom: 1pt), hide("0")) } else { figure }
-  if "axis" in roles or "diagonal" in roles { body = text(weight: "bold", body) }
-  if "outside" in roles { body = text(style: "italic", body) }
-  if "worked" in roles { body = underline(offset: 1.5pt, body) }
-  table.cell(
-    fill: if "axis" in roles or "sum" in roles { band },
-    stroke: if "diagonal" in roles { 0.9pt + ink } else { (:) },
-    body,
-  )
+#let blank = box(width: 2.2em, stroke: (bottom: dotted), outset: (bottom: 1pt), hide("0"))
+#let cells(rows) = for (figure, roles) in rows.join() {
+  if roles == () { (figure,) } else {
+    let body = if "blank" in roles { blank } else { figure }
+    if "axis" in roles or "diagonal" in roles { body = text(weight: "bold", body) }
+    if "outside" in roles { body = text(style: "italic", body) }
+    if "worked" in roles { body = underline(offset: 1.5pt, body) }
+    let fill = if "axis" in roles or "sum" in roles { band }
+    (table.cell(fill: fill, stroke: if "diagonal" in roles { 0.9pt + ink } else { (:) }, body),)
+  }
 }
 
-// The largest type that fits, and never under 7 pt.
+// The largest type that fits, and never under 7 pt. Each try is a size, a font and the least gap between columns.
+#let tries = ((9.5pt, (:), 8pt), (8.5pt, (:), 5pt), (7.5pt, (:), 3.6pt), (7pt, (:), 2.4pt), (7pt, (font: built-in), -1in))
 #let matrix(item) = context {
-  let (rows, columns) = (item.rows.len(), item.widest.len())
-  let room = text-width - if item.down == "" { 0pt } else { 11pt }
-  let ems(font) = item.widest.map(it => width-of(it, 10pt, ..font) / 10pt)
-  let spare(size, font) = (room - size * ems(font).sum()) / (2 * columns)
-  let tries = ((9.5pt, (:), 4pt), (8.5pt, (:), 2.5pt), (7.5pt, (:), 1.8pt), (7pt, (:), 1.2pt), (7pt, (font: built-in), -1in))
-  let (size, font, _) = tries.find(((size, font, gap)) => spare(size, font) >= gap)
-  let gap = calc.min(spare(size, font), 16pt)
+  let (rows, columns) = (item.rows.len(), item.breadths.len())
+  let indent = if item.down == "" { 0pt } else { 11pt }
+  let (size, font, digit, gap) = for (size, font, least) in tries {
+    let digit = measure(text(size, ..font, "0")).width
+    let gap = (text-width - indent - digit * item.breadths.sum()) / columns
+    if gap >= least { (size, font, digit, calc.min(gap, 32pt)); break }
+  }
+  let widths = for breadth in item.breadths { (breadth * digit + gap,) }
   let above = if rows < 3 { 3pt } else if rows < 8 { 7pt } else { 4pt }
-  let figures = text(size, ..font, table(
-    columns: ems(font).map(em => em * size + 2 * gap),
-    rows: 0.65 * size + 2 * above,
-    stroke: none,
-    align: right,
-    inset: (left: 0pt, right: gap, top: above, bottom: 0pt),
-    ..item.rows.join().map(cell),
-  ))
-  let name(words) = text(9pt, weight: "bold", fill: accent, words)
+  let height = 0.65 * size + 2 * above
   if item.caption != "" { block(sticky: true, below: 0.5em, text(9pt, item.caption)) }
-  block(breakable: false, if item.down == "" { figures } else {
-    let (width, height) = (size * ems(font).sum() + 2 * columns * gap, rows * (0.65 * size + 2 * above))
-    pad(left: 11pt, block(width: width, align(center, name(item.across))))
-    v(4pt, weak: true)
-    place(rotate(-90deg, reflow: true, block(width: height, align(center, name(item.down)))))
-    pad(left: 11pt, figures)
+  block(breakable: false, inset: (left: indent), {
+    if item.down != "" {
+      set text(9pt, weight: "bold", fill: accent)
+      block(width: widths.sum(), below: 4pt, align(center, item.across))
+      place(dx: -indent, dy: 4pt, rotate(-90deg, reflow: true, block(width: rows * height, align(center, item.down))))
+    }
+    set text(size, ..font)
+    let inset = (left: 0pt, right: gap / 2, top: above, bottom: 0pt)
+    table(columns: widths, rows: height, stroke: none, align: right, inset: inset, ..cells(item.rows))
   })
 }
 

@@ -8,6 +8,7 @@ import numpy as np
 from fourslices.formula.expression import Array, Values
 from fourslices.model.solve import Solution
 from fourslices.pages.chart import Chart, Numbers, Series, Tiles
+from fourslices.report.figures import figures
 from fourslices.results.exhibit import Plot, Words
 
 _MOST_DOTS, _MOST_TILES = 2000, 64
@@ -20,7 +21,8 @@ def words_of(words: Words, values: Values) -> str:
 
 def chart_of(plot: Plot, values: Values) -> Chart:
     title, first = words_of(plot.title, values), plot.series[0]
-    names: tuple[str, ...] = tuple(values[first.x].ravel()) if first.x.kind == "text" else ()
+    shared = _shared_x(plot, values)
+    names = tuple(text for row in figures(values, first.x) for text in row) if shared is None else ()
     keep = slice(None)
     if first.mark == "bars" and not names:
         heights = np.max([values[series.y].ravel() for series in plot.series], 0)
@@ -32,9 +34,9 @@ def chart_of(plot: Plot, values: Values) -> Chart:
     drawn: list[Series] = []
     for series in plot.series:
         y = values[series.y].ravel()[keep]
-        x = np.arange(len(y)) if names else values[series.x].ravel()[keep]
-        if first.mark in ("area", "line", "dashes"):
-            x = _evenly_spaced(x)
+        x = np.arange(len(y)) if shared is None else shared[keep]
+        if first.mark == "dots":
+            x = values[series.x].ravel()[keep]
         name = words_of(series.name, values)
         if series.mark == "area":
             drawn += [
@@ -59,10 +61,18 @@ def chart_of(plot: Plot, values: Values) -> Chart:
     )
 
 
-def _evenly_spaced(labels: Array) -> Array:
-    """A curve's x values come rounded, as labels."""
+def _shared_x(plot: Plot, values: Values) -> Array | None:
+    """A curve's x values come rounded, as labels. None if they are names, or not evenly spaced, as on a log scale."""
+    first = plot.series[0]
+    if first.x.kind == "text":
+        return None
+    labels = values[first.x].ravel()
+    if first.mark in ("bars", "dots") or len(labels) < 3:
+        return labels
     steps = np.arange(len(labels))
-    return np.polyval(np.polyfit(steps, labels, 1), steps) if len(labels) > 2 else labels
+    even = np.polyval(np.polyfit(steps, labels, 1), steps)
+    decimals = next((each for each in range(14) if np.allclose(labels.round(each), labels, 0, 1e-14)), 14)
+    return even if abs(even - labels).max() <= 0.75 * 10.0**-decimals else None
 
 
 def dot_plot(draws: Array, label: str) -> Chart:

@@ -10,12 +10,14 @@ from fourslices.pages.chart import Chart
 from fourslices.pages.document import Beside, Listing, Section, Text
 from fourslices.report.figures import figures
 from fourslices.results.exhibit import Columns, Exhibit, Figures, Plot
+from fourslices.results.reading import Curves
 
 
-def curves(solution: Solution) -> Section:
+def curves(solution: Solution, found: Curves) -> Section:
     study, model, values = solution.study, solution.model, solution.values
-    found = model.evidence.curves
-    assert found is not None
+    plots = parts_of([item for item in (*found.items, found.plot) if isinstance(item, Plot)], values)
+    if study.effect_prior:
+        return Section("With no grid", (Text("Here each proportion may take any value."), *plots))
     shapes = " and ".join(
         f"beta({group.prior[0] + values.item(sample.pooled.successes):.10g}, "
         f"{group.prior[1] + values.item(sample.pooled.failures):.10g}) for {group.label}"
@@ -23,8 +25,7 @@ def curves(solution: Solution) -> Section:
     )
     opening = "If the null hypothesis is false, and a proportion" if study.prior_equal else "If a proportion"
     words = f"{opening} may take any value, a beta(a, b) prior becomes beta(a + successes, b + failures): {shapes}."
-    plots = [item for item in (*found.items, found.plot) if isinstance(item, Plot)]
-    return Section("The beta curves" if study.control else "The beta curve", (Text(words), *parts_of(plots, values)))
+    return Section("The beta curves" if study.control else "The beta curve", (Text(words), *plots))
 
 
 def simulation(solution: Solution, exhibit: Exhibit) -> Section:

@@ -23,7 +23,7 @@ _ALWAYS = ("data", *SLICES, "means", "subset", "null", "results", "conclusion")
 _NEEDS = {
     **dict.fromkeys(("table", "chart"), "one proportion"),
     "difference": "two proportions",
-    **dict.fromkeys(("curves", "details"), "beta priors"),
+    **dict.fromkeys(("curves", "details"), "a prior that is not a table of weights"),
     **dict.fromkeys(("lift", "loss"), "two proportions with beta priors"),
     "bayes-factor": "two proportions with beta priors, or a testing prior",
     **{part.module: f"the study's {part.field}" for part in PARTS},
@@ -101,8 +101,8 @@ def _choices(printed: Slices | BayesTable) -> dict[str, Choice]:
     add("null", readings.null_hypothesis, is_usual=(is_whole and bool(study.control)) or bool(study.prior_equal))
     if study.control:
         add("difference", readings.difference)
-    if curves and not study.effect_prior:
-        add("curves", continuous.curves)
+    if curves:
+        add("curves", continuous.curves, curves)
     for exhibit in exhibits.pop("simulation", ()):
         add("simulation", continuous.simulation, exhibit)
         add("dot-plot", continuous.dot_plots)

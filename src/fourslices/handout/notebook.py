@@ -10,7 +10,7 @@ from fourslices.pages.html import as_fragment
 from fourslices.pages.picture import Picture
 from fourslices.report import views
 from fourslices.report.theme import default_theme
-from fourslices.results.exhibit import Plot
+from fourslices.results.exhibit import Item, Plot
 
 
 def pictures(solution: Solution) -> dict[str, Picture]:
@@ -21,12 +21,13 @@ def pictures(solution: Solution) -> dict[str, Picture]:
         plots["difference"] = model.read_off.difference.plot
     else:
         plots["posterior"] = views.prior_and_posterior(model)
+    described: dict[str, list[Item | None]]
     described = {name: [item for each in shown for item in each.items] for name, shown in exhibits_of(solution).items()}
     if curves := model.evidence.curves:
-        described = {"curves": [*curves.items, *filter(None, [curves.plot])]} | described
+        described = {"curves": [*curves.items, curves.plot], "interval": [curves.plot]} | described
     for name, items in described.items():
-        for number, plot in enumerate((item for item in items if isinstance(item, Plot)), 1):
-            plots[name if number == 1 else f"{name}-{number}"] = plot
+        if plot := next((item for item in items if isinstance(item, Plot)), None):
+            plots[name] = plot
     charts = {name: chart_of(plot, values) for name, plot in plots.items()}
     if model.read_off.difference:
         charts["posterior"] = heat_map(solution)

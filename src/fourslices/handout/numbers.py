@@ -98,7 +98,7 @@ def scales_of(shown: Mapping[str, Array], groups: Sequence[Array], total: float)
     posterior = Scale.of(shown["posterior"], (3, 6), 2, 3)
 
     redone = prior.rounded(shown["prior"]) * likelihood.rounded(shown["likelihood"])
-    if abs(redone - shown["product"]).max() > 0.005 * total or (not groups and (prior.power or product.decimals > 14)):
+    if abs(redone - shown["product"]).max() > 0.005 * total or (not groups and (prior.power or product.decimals > 12)):
         prior = likelihood = Scientific(0, 3)
         own = (Scientific(0, 3),) * len(groups)
         product = Scale(_magnitude(shown["product"].max()), 2) if groups else Scientific(0, 2)

@@ -21,7 +21,7 @@ def means(printed: Printed) -> Section:
     for side, heading, margin, mean in zip(
         printed.sides, headings, model.slices.posterior.sums, model.read_off.means, strict=True
     ):
-        sums, terms, decimals = values[margin].ravel(), values[mean.terms].ravel(), max(6, len(side.labels[0]))
+        sums, terms, decimals = values[margin].ravel(), values[mean.terms].ravel(), min(max(6, len(side.labels[0])), 12)
         groups = {side.label(place): [place] for place in side.places}
         if others := np.delete(np.arange(sums.size), side.places).tolist():
             groups["All others"] = others

@@ -5,7 +5,7 @@ from fourslices.handout.charts import words_of
 from fourslices.handout.exhibits import parts_of
 from fourslices.handout.numbers import typeset
 from fourslices.model.solve import Solution
-from fourslices.pages.document import Section, Span, Text
+from fourslices.pages.document import Listing, Section, Span, Text
 from fourslices.report.figures import figure, show
 from fourslices.results.exhibit import Exhibit, Figures, Plot
 from fourslices.results.reading import Curves
@@ -80,4 +80,5 @@ def optional(solution: Solution, exhibits: list[Exhibit]) -> Section:
     parts = parts_of([first.note, *first.items], solution.values)
     for each in rest:
         parts += (Text((Span(each.title, "bold"),)), *parts_of([each.note, *each.items], solution.values))
-    return Section(first.title, parts, together=False)
+    is_short = sum(len(part.rows) for part in parts if isinstance(part, Listing)) <= 20
+    return Section(first.title, parts, together=is_short)

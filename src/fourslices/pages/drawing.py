@@ -94,7 +94,10 @@ def draw(chart: Chart) -> Drawing:
     for series in chart.series:
         if series.name:
             middle = drawing.height + _LINE - 2.5
-            key = f"M4 {middle}h18" if series.mark in ("line", "dashes") else f"M4 {middle - 3}h18v6h-18z"
+            line = f"M4 {middle}h18"
+            key = {"line": line, "dashes": line, "dots": _dot(13, middle, 2)}.get(
+                series.mark, f"M4 {middle - 3}h18v6h-18z"
+            )
             drawing.shapes.append(_shape(chart, series, key))
             drawing.write(series.name, 26, "start")
     drawing.height += 6
@@ -116,6 +119,8 @@ def _limits(chart: Chart) -> tuple[tuple[float, float], tuple[float, float]]:
     if chart.series[0].mark != "dots" or chart.y_top:
         floor = min(floor, 0)
     reach = max(max(series.y) for series in chart.series) - floor
+    if not chart.y_label and floor:
+        floor, reach = floor - 0.04 * reach, 1.04 * reach
     return (low, max(high, low + 1e-12)), (
         floor,
         floor + 1.04 * max(reach, 1e-12) if chart.y_top is None else chart.y_top,
@@ -195,6 +200,8 @@ def _dot(x: float, y: float, radius: float) -> str:
 def _shape(chart: Chart, series: Series, path: str) -> Shape:
     alike = [each for each in chart.series if each.mark == series.mark]
     match series.mark:
+        case "dashes" if sum(each.mark == "line" for each in chart.series) > 1:
+            return Shape(path, "ink", stroke=0.6, dashes=_DASHES[1])
         case "dashes":
             return Shape(path, "second", stroke=1.3, dashes=_DASHES[1])
         case "line":

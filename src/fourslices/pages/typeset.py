@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from fourslices.errors import listed
 from fourslices.pages.chart import Chart
 from fourslices.pages.designs import design
-from fourslices.pages.document import Beside, Cell, Document, Listing, Matrix, Section, Text, shown
+from fourslices.pages.document import Beside, Cell, Document, Listing, Matrix, Section, Text, breadth, shown
 from fourslices.pages.drawing import as_svg
 from fourslices.report.theme import Theme
 
@@ -37,7 +37,9 @@ def _typeset(contents: dict[str, Any], theme: Theme, form: Literal["pdf", "png",
                 fields = {"title": item.title, "svg": as_svg(item, theme)}
             case Text():
                 fields = {"style": item.style, "spans": item.spans}
-            case Matrix() | Listing():
+            case Matrix():
+                fields = vars(item) | {"breadths": [breadth(text) for text in item.widest]}
+            case Listing():
                 fields = vars(item) | {"widest": item.widest}
             case Section():
                 fields = vars(item) | {"parts": shown(item.parts)}
