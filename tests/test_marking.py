@@ -65,6 +65,7 @@ def test_each_fault_costs_its_own_step(folder, tmp_path):
     )
     assert [(mark.student, mark.status) for mark in marks] == [(name, "marked") for name in NAMES]
     assert [lost(mark) for mark in marks] == [[FAULTS[fault]] if fault else [] for fault in planted]
+    assert "failures are exchanged for the group down the rows" in marks[1].feedback
     assert all(mark.feedback.startswith(step.title()) for mark, step in zip(marks, FAULTS.values(), strict=False))
 
 

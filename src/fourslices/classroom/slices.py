@@ -1,6 +1,7 @@
 """Mark the four slices. The audit finds and explains a fault, but right numbers earn their mark however made."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from fourslices.classroom.copies import has_shape_of
 from fourslices.classroom.marks import CARRIED, StepMark
 from fourslices.classroom.places import Places
 from fourslices.classroom.record import Key
+from fourslices.classroom.slips import usual_slips
 from fourslices.formula.expression import Array
 from fourslices.study.spec import printable
 from fourslices.xlsx.read import Address, Spreadsheet, Value
@@ -24,7 +26,7 @@ def work_in(places: Places, key: Key) -> Work:
 
 
 def _exact_work(places: Places, key: Key) -> Work | None:
-    """Most work is in its place and right to the last digit, and then needs no audit."""
+    """Most work is in its place, and to the last digit either right or a usual slip. That needs no audit."""
     book, steps = places.book, {}
     areas = {name: book.area(f"slice_{name}") for name in key.slices}
     if places.counts(len(key.counts)) != key.counts or not all(areas.values()):
@@ -38,8 +40,13 @@ def _exact_work(places: Places, key: Key) -> Work | None:
         is_typed = 2 * sum(bool(book.cell(*at).formula) for at in cells) < len(cells)
         steps[name] = Step("right", area=area, values=numbers.reshape(area.rows, area.columns), is_typed=is_typed)
     found = {name: step.values for name, step in steps.items() if step.values is not None}
-    is_exact = all(_is_exact(found[name], _expected(name, found, key)) for name in found)
-    return Work(steps, key.counts, [], value) if is_exact else None
+    for name, step in steps.items():
+        if not _fits(name, found[name], _expected(name, found, key)):
+            slip = next((each for each in usual_slips(name, found, key) if _fits(name, found[name], each.values)), None)
+            if slip is None or step.area is None:
+                return None
+            step.status, step.findings = "wrong", [Finding("wrong", "wrong-formula", step.area, slip.words, name)]
+    return Work(steps, key.counts, [], value)
 
 
 def _values_of(book: Spreadsheet) -> Callable[[Address], Value]:
@@ -51,15 +58,16 @@ def _values_of(book: Spreadsheet) -> Callable[[Address], Value]:
 
 
 def _expected(name: str, found: Mapping[str, Array], key: Key) -> Array:
-    """From the student's own earlier slices. A likelihood may have any constant factor."""
-    if name == "likelihood":
-        return np.asarray(key.slices[name] * found[name].max() / key.slices[name].max())
+    """From the student's own earlier slices."""
     if name == "product":
         return found["prior"] * found["likelihood"]
     return found["product"] / found["product"].sum() if name == "posterior" else key.slices[name]
 
 
-def _is_exact(values: Array, expected: Array) -> bool:
+def _fits(name: str, values: Array, expected: Array) -> bool:
+    """To the last digit. A likelihood may have any constant factor."""
+    if name == "likelihood":
+        expected = expected * values.max() / expected.max()
     return bool(expected.max() > 0 and np.allclose(values, expected, 1e-8, 1e-12 * expected.max()))
 
 
@@ -77,9 +85,10 @@ def slice_marks(work: Work, values: Mapping[str, Array], places: Places, key: Ke
             return StepMark(0, comment=_located(wrong[0]))
         if name in ("product", "posterior") and step.findings and values.keys() == key.slices.keys():
             # Under a flat prior, a step that leaves the prior out is still in the right proportions.
-            if name == "product" and _is_exact(values[name], values["likelihood"]):
-                return StepMark(0, comment="Product: each cell is the likelihood alone. Multiply it by the prior.")
-            if not _is_exact(values[name], _expected(name, values, key)):
+            for slip in usual_slips(name, values, key):
+                if _fits(name, values[name], slip.values):
+                    return StepMark(0, comment=_located(replace(step.findings[0], message=slip.words)))
+            if not _fits(name, values[name], _expected(name, values, key)):
                 return StepMark(None, comment=f"The {name} is not plainly right. {_located(step.findings[0])}")
         if name == "prior" or has_shape_of(values[name], key.slices[name]):
             return StepMark(1)
