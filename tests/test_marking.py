@@ -9,6 +9,7 @@ import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from openpyxl.worksheet.formula import ArrayFormula
 from pypdf import PdfReader
 from support.programs import libreoffice, named_cell, retype
 from support.students import FAULTS, SLICES, fill_in, named_range, slices_of
@@ -104,6 +105,19 @@ def test_right_work_gets_its_marks_in_any_format_and_with_its_names_lost(folder,
     assert [(mark.id, mark.total, mark.status) for mark in marked(folder, *paths)] == [
         (each, 8, "marked") for each in ("000", "003", "004")
     ]
+
+
+def test_right_work_with_spills(folder, tmp_path):
+    def spill(workbook):
+        formulas = {"Product": "Prior!C7:K15*Likelihood!C7:K15", "Posterior": "Product!C7:K15/SUM(Product!C7:K15)"}
+        for sheet, formula in formulas.items():
+            for row in workbook[sheet]["C7:K15"]:
+                for cell in row:
+                    cell.value = None
+            workbook[sheet]["C7"] = ArrayFormula("C7:K15", f"={formula}")
+
+    (mark,) = marked(folder, edited(fill_in(folder, 0, tmp_path / "a.xlsx"), spill))
+    assert (mark.total, mark.status) == (8, "marked")
 
 
 def test_one_proportion_is_marked_step_by_step_with_its_names_lost(tmp_path):

@@ -37,7 +37,8 @@ def _exact_work(places: Places, key: Key) -> Work | None:
             return None
         cells = cells_of(area)
         numbers = np.array([each if isinstance(each := value(at), float) else np.nan for at in cells])
-        is_typed = 2 * sum(bool(book.cell(*at).formula) for at in cells) < len(cells)
+        spills = any(area.overlaps(each) for each in book.arrays.values())
+        is_typed = not spills and 2 * sum(bool(book.cell(*at).formula) for at in cells) < len(cells)
         steps[name] = Step("right", area=area, values=numbers.reshape(area.rows, area.columns), is_typed=is_typed)
     found = {name: step.values for name, step in steps.items() if step.values is not None}
     for name, step in steps.items():
