@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from fourslices.study.extras import Compared, Question
     from fourslices.study.spec import Grid, Group, Study
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Audit",
     "Compared",

@@ -23,6 +23,8 @@ _SETTINGS = """<?xml version="1.0" encoding="UTF-8"?>
 
 def program(*names):
     """In CI a missing program is a failure; elsewhere its tests skip."""
+    if os.environ.get("WITHOUT_PROGRAMS"):
+        pytest.skip("only the quick tests were asked for")
     if found := next(filter(None, map(shutil.which, names)), None):
         return found
     return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not installed")
