@@ -332,6 +332,18 @@ def test_the_files_that_were_handed_out_are_not_taken_for_returns(own_folder, tm
     ]
 
 
+def test_with_no_roster_each_file_is_listed_once(cli, tmp_path):
+    cli("exercise", "by-hand", "-o", "x")
+    work = fill_in(tmp_path / "x", 0, tmp_path / "back" / "a.xlsx", student_name="Al Bo")
+    openpyxl.Workbook().save(tmp_path / "back" / "b.xlsx")
+    cli("mark", "x", "back")
+    rows = cli("mark", "x", zipped(tmp_path / "all.zip", {"a.xlsx": work.read_bytes()}), "--json").json
+    assert [(row["student"], row["total"], row["status"]) for row in rows] == [
+        ("b", None, "check by hand"),
+        ("Al Bo", 8, "marked"),
+    ]
+
+
 def test_a_mark_sheet_that_holds_other_marks_is_kept(own_folder, cli, tmp_path):
     work = fill_in(own_folder, 0, tmp_path / "a.xlsx")
     assert [cli("mark", own_folder, work, "-o", name).status for name in ("m.csv", "m.csv", "m.xlsx")] == [0, 0, 0]

@@ -171,7 +171,9 @@ def _cautions(exercise: Exercise) -> list[str]:
         )
     sharing = Counter(str(student.options) for student in current)
     if alike := sum(times for times in sharing.values() if times > 1):
-        notes.append(f"By chance, {alike:,} students share their counts with another. The key shows who.")
+        notes.append(
+            f"By chance, {alike:,} students share their counts with another. Copying between them cannot be seen."
+        )
     return notes
 
 

@@ -64,6 +64,10 @@ def mark_class(
         if figures and exercise.has_roster:
             mark.concerns += copies.concerns(mark.owner, figures)
         marks.append(mark)
+    if not exercise.has_roster:
+        # A file is then known by its path, and may come again by another.
+        again = {(mark.digest, Path(mark.file).name) for mark in marks}
+        book.marks = [mark for mark in book.marks if (mark.digest, Path(mark.file).name) not in again]
     book.add(marks)
 
     # A file of another kind matters only if it is all that a student sent, or was named on the command line.
@@ -140,5 +144,8 @@ def _mark_file(exercise: Exercise, directory: Directory, file: Returned) -> tupl
         marked = Marker(places, key).mark()
     except Exception as error:  # Whatever one file holds, the others are still marked.
         mark.concerns.append(printable(f"It could not be marked ({error})."))
+        return mark, None
+    if all(step.earned is None for step in marked.steps.values()):
+        mark.concerns.append("No slice or answer of this exercise was found in it.")
         return mark, None
     return replace(mark, steps=marked.steps, remarks=marked.remarks, notes=marked.notes), marked.figures

@@ -61,10 +61,14 @@ class Places:
         return self.book.cell(area.sheet, area.row - 1, area.column).value == "Given: likelihood"
 
     def answer(self, question: Question) -> Area | None:
-        if area := self.book.area(question.name):
-            return area
+        """Beside the question, unless that cell is empty and its name has moved with the answer."""
         words = " ".join(question.prompt.split())
-        nearest = [words] if words in self._texts else difflib.get_close_matches(words, self._texts, 1, 0.98)
+        beside, named = self._beside(words), self.book.area(question.name)
+        if beside and any(self.book.filled(beside)):
+            return beside
+        if named or beside:
+            return named or beside
+        nearest = difflib.get_close_matches(words, self._texts, 1, 0.98)
         return self._beside(nearest[0]) if nearest else None
 
     def counts(self, groups: int) -> Counts:
