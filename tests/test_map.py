@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from support.edits import faults, place_of, with_cell
 from support.figures import ROOT
-from support.programs import libreoffice
+from support.programs import gnumeric, libreoffice
 
 import fourslices as fs
 from fourslices.auditing.own.compute import block_value
@@ -80,6 +80,16 @@ def test_a_later_release_could_work_out_every_formula_from_the_map_alone(built, 
             assert (value == stored[key]).all() if line.is_text else np.allclose(value, stored[key], equal_nan=True), (
                 key
             )
+
+
+def test_a_bad_input_of_a_part_is_shown_at_its_own_cell(built, tmp_path):
+    place = place_of(built["looks"], "look_control_trials", last=True)
+    assert faults(with_cell(built["looks"], tmp_path / "a.xlsx", *place, -3)) == [("wrong", "invalid-input", *place)]
+
+
+def test_a_search_that_another_program_ends_differently_is_not_stale(tmp_path):
+    study = with_options(None, TWO | {"effect_prior": "0,0.5", "baseline_prior": "beta"})
+    assert fs.audit(gnumeric([fs.analyse(study).to_excel(tmp_path / "a.xlsx")], tmp_path / "out")[0]).passed
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ import numpy as np
 
 from fourslices.errors import InputError, bad
 from fourslices.formula.expression import Array
+from fourslices.formula.inputs import Input
 from fourslices.model.cells import DECLARED, study_from
 from fourslices.study.options import with_options
 from fourslices.study.spec import Study
@@ -59,10 +60,10 @@ def read_inputs(book: Spreadsheet, map: Map) -> dict[str, Array]:
     return inputs
 
 
-def bad_inputs(book: Spreadsheet, map: Map) -> Iterator[BadInput]:
+def bad_inputs(book: Spreadsheet, map: Map, declarations: Mapping[str, Input] = DECLARED) -> Iterator[BadInput]:
     """The input cells that do not hold their kind of value."""
     for line in map.lines.values():
-        declared = DECLARED.get(line.key) if line.is_input else None
+        declared = declarations.get(line.key) if line.is_input else None
         if declared is None or line.area is None:
             continue
         for row, cells in enumerate(book.cells(line.area), line.area.row):

@@ -18,6 +18,7 @@ from fourslices.xlsx.map import Line
 from fourslices.xlsx.read import Cell, ErrorValue, Spreadsheet
 
 EDITS = ("typed-over", "changed-formula", "empty-cell")
+_NUDGES = 12
 _SAVED_AS_ZERO = 1e-10
 """Google Sheets stores a result below this as 0, as an .xls file does a blank one."""
 _FINEST = 1e-19
@@ -123,7 +124,18 @@ class Inspection:
             return np.zeros(line.shape, bool)
         if self._with_gaps & read.keys():
             suspect &= False if line.is_text else np.isfinite(local) & np.isfinite(stored)
-        return np.asarray(suspect & (errors | self.unequal(line, stored, local)))
+        suspect &= errors | self.unequal(line, stored, local)
+        return suspect & (errors | ~self._within_rounding(line, read)) if suspect.any() else suspect
+
+    def _within_rounding(self, line: Line, read: Mapping[str, Array]) -> Array:
+        """Where another program's last digits could have given the stored value, as they do at a tie."""
+        stored = self.stored[line.key]
+        tries = (block_value(line, read, None, nudge) for nudge in range(1, _NUDGES))
+        values = [value for value in tries if value is not None]
+        within: Array = np.any([~self.unequal(line, stored, value) for value in values], axis=0)
+        if values and not line.is_text:
+            within |= (np.min(values, axis=0) <= stored) & (stored <= np.max(values, axis=0))
+        return within
 
     def unequal(self, line: Line, stored: Array, right: Array) -> Array:
         """Beyond what programs may differ by. Only the slices are free of subtractions that cancel."""

@@ -69,31 +69,43 @@ _OF_RANGES: dict[str, Callable[..., Any]] = {
 }
 
 
-def _expression(tree: Any, *, is_number: bool = False) -> Expr:
+def _expression(tree: Any, is_number: bool, nudge: int) -> Expr:
     """Where a number is wanted, "" is a blank, which computes as NaN."""
     if isinstance(tree, np.ndarray):
-        return Expr("", lambda: tree)
-    if not isinstance(tree, Call):
+        result = Expr("", lambda: tree)
+    elif isinstance(tree, Call):
+        name = plain_name(tree.name)
+        arguments = [_expression(argument, is_number and name == "IF", nudge) for argument in tree.arguments]
+        if name in _OF_RANGES:
+            result = Expr("", _OF_RANGES[name], *arguments)
+        else:
+            result = term((_OF_CELLS.get(name) or getattr(functions, name))(*arguments))
+    else:
         return term(np.nan if is_number and tree == "" else tree)
-    name = plain_name(tree.name)
-    arguments = [_expression(argument, is_number=is_number and name == "IF") for argument in tree.arguments]
-    if name in _OF_RANGES:
-        return Expr("", _OF_RANGES[name], *arguments)
-    function = _OF_CELLS.get(name) or getattr(functions, name)
-    return term(function(*arguments))
+    return Expr("", partial(_nudged, nudge), result) if nudge else result
 
 
-def computed(formula: str, read: Callable[[Any], Array], *, is_number: bool) -> Array | None:
+def _nudged(nudge: int, value: Array) -> Array:
+    """Changed in the tenth digit, which is the last that every program stores. Whole or equal numbers stay so."""
+    if np.asarray(value).dtype != float:
+        return value
+    return np.where(value == np.round(value), value, value * (1 + 1e-9 * np.sin(1e6 * nudge * np.frexp(value)[0])))
+
+
+def computed(formula: str, read: Callable[[Any], Array], *, is_number: bool, nudge: int = 0) -> Array | None:
     """`read` gives the value of each reference. None if the formula is beyond the functions known here."""
     try:
-        value = np.array(evaluate(_expression(parsed(formula, read), is_number=is_number)), ndmin=4, copy=None)
+        value = np.array(evaluate(_expression(parsed(formula, read), is_number, nudge)), ndmin=4, copy=None)
     except (Unreadable, ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError):
         return None
     return value[:, :, 0, 0] if value.shape[2:] == (1, 1) else None
 
 
-def block_value(line: Line, known: Mapping[str, Array], today: Block | None) -> Array | None:
-    """What a line's formula gives from these values. Today's block computes it, if it has the same formula."""
+def block_value(line: Line, known: Mapping[str, Array], today: Block | None, nudge: int = 0) -> Array | None:
+    """What a line's formula gives from these values. Today's block computes it, if it has the same formula.
+
+    Without today's block, each `nudge` above 0 is another way for the last digits of every step to fall.
+    """
     if any(key not in known for key in keys_read(line)):
         return None
     if today is not None and _is_alike(today, line, known):
@@ -105,7 +117,7 @@ def block_value(line: Line, known: Mapping[str, Array], today: Block | None) -> 
         value = value.swapaxes(0, 2) if down else value
         return value.swapaxes(1, 3) if along else value
 
-    value = computed(line.pattern, read, is_number=not line.is_text)
+    value = computed(line.pattern, read, is_number=not line.is_text, nudge=nudge)
     if value is None or any(size not in (1, whole) for size, whole in zip(value.shape, line.shape, strict=True)):
         return None
     if value.dtype == object and not line.is_text:

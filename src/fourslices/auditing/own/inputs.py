@@ -8,12 +8,13 @@ from fourslices.auditing.findings import Expected, Finding, differs
 from fourslices.auditing.own.formulas import keys_read
 from fourslices.errors import InputError
 from fourslices.formula.expression import Array
-from fourslices.model.cells import cells_of
+from fourslices.model.cells import DECLARED, cells_of
 from fourslices.model.design import design_of
 from fourslices.model.solve import Solution
 from fourslices.study.options import with_options
-from fourslices.workbook.inputs import plain_value
+from fourslices.workbook.inputs import bad_inputs, plain_value
 from fourslices.xlsx.map import Map
+from fourslices.xlsx.read import Spreadsheet
 from fourslices.xlsx.sheet import Area
 
 _BUILT_IN = {
@@ -26,13 +27,19 @@ _BUILT_IN = {
 """What a design settles, in a reader's words."""
 
 
-def failed_check(map: Map, right: Mapping[str, Array], areas: Mapping[str, Area]) -> Finding | None:
+def failed_check(book: Spreadsheet, map: Map, right: Mapping[str, Array], areas: Mapping[str, Area]) -> Finding | None:
     """The workbook's own check whose message its inputs bring up, shown at the input nearest to that check."""
     if "answer" not in right or "checks_failed" not in right or not right["checks_failed"].item():
         return None
     message = right["answer"].item().strip()
     checks = (key for key in right if key.startswith("check_") and map.lines[key].is_text)
     queue = [next((key for key in checks if (said := right[key].item().strip()) and said in message), "answer")]
+    # Several inputs may share a check. A part's inputs are declared like the study's own, behind a prefix.
+    shared = {
+        key: DECLARED[name] for key in keys_read(map.lines[queue[0]]) for name in DECLARED if key.endswith(f"_{name}")
+    }
+    for bad in bad_inputs(book, map, shared):
+        return Finding("wrong", "invalid-input", bad.area, bad.message)
     for key in queue:
         if map.lines[key].is_input:
             break

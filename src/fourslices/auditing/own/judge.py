@@ -81,7 +81,7 @@ class _Judge:
         inspection = Inspection(book, self.formulas, blocks, inputs, self.misnamed)
         faults = [fault for line in lines for fault in inspection.faults(line)]
         right = inspection.right
-        if invalid := failed_check(self.map, right, self.areas):
+        if invalid := failed_check(book, self.map, right, self.areas):
             result.findings.append(invalid)
             right.clear()
             faults = [fault for fault in faults if fault.kind in EDITS]
