@@ -57,9 +57,10 @@ def read_effect(scope: Scope, samples: Sequence[Sample], settings: Settings, pos
     first, middle, last = (
         odds_ratio_words(own, name, pick(effects, at), width) for at, name in enumerate(("low", "median", "high"), 1)
     )
+    span = scope.text("odds_ratio_words", "The interval in words", join(first, " to ", last))
     remark = join(
         *("With no grid, the odds ratio of ", samples[0].label, " to ", samples[1].label, " is an estimated ", middle),
-        *(" (", settings.level_words, " credible interval: ", first, " to ", last, ")."),
+        *(" (", settings.level_words, " credible interval: ", span, ")."),
     )
     return Curves(
         Reading(higher, equal, lower, posterior.means, None),
@@ -68,6 +69,7 @@ def read_effect(scope: Scope, samples: Sequence[Sample], settings: Settings, pos
         plot=_plot(scope, samples, posterior, pick(effects, 4), pick(effects, 5), Interval(low, high)),
         rows=(row(median.label, median),),
         remarks=(remark,),
+        odds_ratio_words=span,
     )
 
 
@@ -79,7 +81,7 @@ def odds_ratio_words(scope: Scope, name: str, effect: Expr, width: Expr) -> Bloc
 
 
 def _rounded(odds_ratio: Block, width: Expr) -> Expr:
-    return ROUND(odds_ratio, MEDIAN(0, 1 - INT(LOG10(odds_ratio * MEDIAN(1e-6, width, 0.4))), 14))
+    return ROUND(odds_ratio, MEDIAN(-14, 1 - INT(LOG10(odds_ratio * MEDIAN(1e-6, width, 0.4))), 14))
 
 
 def _plot(

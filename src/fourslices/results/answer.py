@@ -150,8 +150,6 @@ def _relative(scope: Scope, evidence: Evidence, curves: Curves) -> tuple[Expr, E
         label = join(level, " interval for the relative ", IF(lower, IF(is_reduction, "reduction", "increase"), "lift"))
         highest = IF(high > 1e4, "over a million", written(100 * high, digits))
         return label, join(written(100 * low, digits), "% to ", highest, "%")
-    if ratio := curves.odds_ratio:
-        places = decimals_for(ratio.low / 10)
-        words = join(written(ratio.low, places), " to ", written(ratio.high, places))
+    if words := curves.odds_ratio_words:
         return join(level, " interval for the odds ratio"), words
     return join(""), join("")

@@ -72,6 +72,8 @@ class Curves:
     remarks: tuple[Term, ...] = ()
     """Sentences for the answer. One that does not apply is empty."""
     tie: "Tie | None" = None
+    odds_ratio_words: Block | None = None
+    """Its interval, for a headline in place of the ratio's."""
 
 
 @dataclass(frozen=True, eq=False)
