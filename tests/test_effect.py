@@ -218,6 +218,7 @@ RETYPED = {
         lambda: great(effect_prior="0,1", baseline_prior="beta", prior_equal=0.2, compare=FIVE[2:3]),
         typed_counts(9, 9, 2, 7) | {"control_prior_a": 0.5, "compared_1_label": "Mine", "lower_is_better": "yes"},
     ),
+    "opposite": (lambda: great(effect_prior="0,10"), typed_counts(10**8, 10**8, 0, 10**8)),
     "refused": (lambda: great(effect_prior="0,1", baseline_prior="-19.6,21"), typed_counts(0, 12, 0, 10)),
 }
 
@@ -253,6 +254,7 @@ def test_programs_agree_after_retyping(program, typed, tmp_path):
             continue
         given = fs.load_study(typed[name])
         assert stored.errors == 0
+        assert name != "opposite" or fs.audit(path).passed
         assert max(errors(given, stored).values()) < 1e-4
         right = everything(solve(given).values)
         assert stored("answer").replace(",", ".").replace("−", "-") == right["answer"].replace(",", ".")

@@ -99,13 +99,13 @@ class EffectPrior(Prior):
     def surface(self, scope: Scope, title: str, counts: list[Counts]) -> Surface:
         """This prior, after each group's counts if there are any."""
         scope = scope.section(f"{title}: its counts", "Any beta prior's shapes count as successes and failures.")
-        successes, trials = [], []
+        sums = []
         for at, sample in enumerate(self.samples):
             own, parts = scope.within(sample.role), [each[at] for each in (counts, self.shapes) if each]
             had, failed = sum_of(*(each.successes for each in parts)), sum_of(*(each.failures for each in parts))
-            successes.append(own.add("s", sample.titled("Successes"), had, named=True))
-            trials.append(own.add("n", sample.titled("Trials"), successes[-1] + failed, named=True))
-        return Surface(tuple(successes), tuple(trials), self.effect, self.baseline)
+            successes = own.add("s", sample.titled("Successes"), had, named=True)
+            sums.append(Counts(successes, own.add("f", sample.titled("Failures"), failed, named=True)))
+        return Surface(tuple(sums), self.effect, self.baseline)
 
     @cached_property
     def unaided(self) -> Integral:

@@ -4,10 +4,12 @@ The effect is the log odds ratio, and the baseline the mean of the two logits. I
 concave. So it has one peak and falls steadily on every side, and each search here has one answer.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from fourslices.bayes.sample import Counts
 from fourslices.formula.expression import Block, Expr, term
 from fourslices.formula.functions import (
     ABS,
@@ -17,12 +19,13 @@ from fourslices.formula.functions import (
     MAX,
     MEDIAN,
     MIN,
+    ROUND,
     SIGN,
     SQRT,
     largest,
-    logistic,
     pick,
     smallest,
+    sum_of,
     total,
 )
 from fourslices.formula.scope import Scope
@@ -52,26 +55,30 @@ class Normal:
 class Surface:
     """The likelihood of two groups' counts, treatment first, times a normal for the effect and any for the baseline."""
 
-    successes: tuple[Block, ...]
-    trials: tuple[Block, ...]
+    counts: tuple[Counts, ...]
     effect: Normal
     baseline: Normal | None
 
     def along(self, baseline: Expr, odds: Expr, root: Expr) -> Expr:
-        """The log density's terms that vary with the baseline, whose odds are given. `root` is √(odds ratio)."""
-        (a, c), (m, n) = self.successes, self.trials
-        log = (a + c) * baseline - m * LN(1 + odds * root) - n * LN(1 + odds / root)
+        """The log density, but for the effect's normal. `odds` are the baseline's, and `root` is √(odds ratio)."""
+        treatment, control = self.counts
+        log = -treatment.successes * LN(1 + 1 / odds / root) - treatment.failures * LN(1 + odds * root)
+        log = log - control.successes * LN(1 + root / odds) - control.failures * LN(1 + odds / root)
         return log - self.baseline.squared_score(baseline) / 2 if self.baseline else log
 
-    def across(self, effect: Expr) -> Expr:
-        """Its other terms."""
-        return (self.successes[0] - self.successes[1]) * effect / 2 - self.effect.squared_score(effect) / 2
-
-    def slope(self, baseline: Expr, treatment: Expr, control: Expr) -> Expr:
-        """Its slope in the baseline, where the groups have these rates."""
-        (a, c), (m, n) = self.successes, self.trials
-        slope = a + c - m * treatment - n * control
+    def slope(self, baseline: Expr, odds: Sequence[Expr]) -> Expr:
+        """Its slope in the baseline, where the groups have these odds."""
+        slope = sum_of(*map(_slope, self.counts, odds))
         return slope - self.baseline.pull(baseline) if self.baseline else slope
+
+
+def _slope(counts: Counts, odds: Expr) -> Expr:
+    """Of a log likelihood, in the logit. In odds it keeps its digits at a rate close to 1."""
+    return (counts.successes - counts.failures * odds) / (1 + odds)
+
+
+def _curvature(counts: Counts, odds: Expr) -> Expr:
+    return (counts.successes + counts.failures) * odds / (1 + odds) / (1 + odds)
 
 
 @dataclass(frozen=True)
@@ -99,24 +106,23 @@ class Ridge:
 
 def find_peak(scope: Scope, surface: Surface, title: str) -> Peak:
     note = f"Newton's method, with no move longer than {_LONGEST_MOVE}. The columns are treatment and control."
-    scope, effect, baseline = (
-        scope.within("peak").section(f"{title}: its peak", note),
-        surface.effect,
-        surface.baseline,
-    )
+    scope = scope.within("peak").section(f"{title}: its peak", note)
+    effect, baseline = surface.effect, surface.baseline
     side = scope.constant("side", "Sign in the log odds ratio", [1, -1])
-    successes = scope.add("successes", "Successes", IF(side > 0, *surface.successes))
-    trials = scope.add("trials", "Trials", IF(side > 0, *surface.trials))
+    counts = Counts(
+        scope.add("successes", "Successes", IF(side > 0, *(each.successes for each in surface.counts))),
+        scope.add("failures", "Failures", IF(side > 0, *(each.failures for each in surface.counts))),
+    )
     tight, level = 1 / effect.sd**2, 1 / (2 * baseline.sd) ** 2 if baseline else term(0)
     own = scope.add("own_curvature", "The prior's curvature in each logit", level + tight)
     shared = scope.add("shared_curvature", "... and across the two", level - tight)
-    logits = scope.add("start", "Logits to start from", LN((successes + 0.5) / (trials - successes + 0.5)))
+    logits = scope.add("start", "Logits to start from", LN((counts.successes + 0.5) / (counts.failures + 0.5)))
     for number in range(1, _NEWTON_STEPS + 1):
         add = scope.within(str(number)).add
-        rates = add("rates", f"Step {number}: rates", logistic(logits))
-        slope = successes - trials * rates - side * effect.pull(total(side * logits))
+        odds = add("odds", f"Step {number}: odds", EXP(logits))
+        slope = _slope(counts, odds) - side * effect.pull(total(side * logits))
         slopes = add("slopes", "Slopes", slope - baseline.pull(total(logits) / 2) / 2 if baseline else slope)
-        bends = add("curvatures", "Curvatures", trials * rates * (1 - rates) + own)
+        bends = add("curvatures", "Curvatures", _curvature(counts, odds) + own)
         determinant = pick(bends, 1) * pick(bends, 2) - shared**2
         moves = add(
             "moves", "Moves", ((total(bends) - bends) * slopes - shared * (total(slopes) - slopes)) / determinant
@@ -125,7 +131,7 @@ def find_peak(scope: Scope, surface: Surface, title: str) -> Peak:
         logits = add("logits", "Logits", logits + moves * _LONGEST_MOVE / longest)
     at = scope.add("effect", "Log odds ratio at the peak", total(side * logits))
     middle = scope.add("baseline", "Mean logit there", total(logits) / 2)
-    log = surface.along(middle, EXP(middle), EXP(at / 2)) + surface.across(at)
+    log = surface.along(middle, EXP(middle), EXP(at / 2)) - effect.squared_score(at) / 2
     sd = scope.add("sd", "The log odds ratio's rough sd", SQRT((total(bends) + 2 * shared) / determinant))
     narrowing = scope.add("narrowing", "√(1 − correlation²)", SQRT(determinant / (pick(bends, 1) * pick(bends, 2))))
     return Peak(at, middle, scope.add("log_height", "Log density there", log), sd, narrowing)
@@ -137,21 +143,24 @@ def find_ridge(scope: Scope, surface: Surface, peak: Peak, effect: Block) -> Rid
     stray = scope.add("stray", "Furthest that the ridge strays", ABS(effect - peak.effect) / 2)
     baseline = peak.baseline
     for number in range(1, _RIDGE_HALVINGS + 1):
-        slope = surface.slope(baseline, 1 / (1 + EXP(-baseline) / root), 1 / (1 + EXP(-baseline) * root))
+        # Rounding makes every program agree where the slope is 0.
+        slope = ROUND(surface.slope(baseline, (EXP(baseline) * root, EXP(baseline) / root)), 4)
         baseline = scope.add(
             f"halving_{number}", f"Mean logit: try {number}", baseline + SIGN(slope) * stray / 2**number
         )
     for number in range(1, _RIDGE_STEPS + 1):
         add = scope.within(str(number)).add
-        t = add("treatment", "Treatment's rate", 1 / (1 + EXP(-baseline) / root))
-        c = add("control", "Control's rate", 1 / (1 + EXP(-baseline) * root))
-        bend = surface.trials[0] * t * (1 - t) + surface.trials[1] * c * (1 - c)
+        treatment = add("treatment", "Treatment's odds", EXP(baseline) * root)
+        odds = treatment, add("control", "Control's odds", EXP(baseline) / root)
+        bend = sum_of(*map(_curvature, surface.counts, odds))
         bend = bend + 1 / surface.baseline.sd**2 if surface.baseline else MAX(bend, 1e-6)
         sd = add("sd", "Rough sd along the row", 1 / SQRT(bend))
-        move = MEDIAN(-1, surface.slope(baseline, t, c) * sd**2, 1)
+        move = MEDIAN(-1, surface.slope(baseline, odds) * sd**2, 1)
         baseline = add("baseline", "Mean logit, after Newton's step", baseline + move)
-    along = scope.add("along", "Log density: the baseline's terms", surface.along(baseline, EXP(baseline), root))
-    log = scope.add("log_height", "Log density, less the peak's", along + surface.across(effect) - peak.log_height)
+    along = scope.add("along", "Log density, but for the effect's normal", surface.along(baseline, EXP(baseline), root))
+    log = scope.add(
+        "log_height", "Log density, less the peak's", along - peak.log_height - surface.effect.squared_score(effect) / 2
+    )
     return Ridge(effect, root, baseline, sd, along, log)
 
 
