@@ -118,7 +118,7 @@ def add(scope: Scope, core: Core, size: int) -> Addition:
         (own_label, *(cell for each in evidence.samples for cell in (each.counts.successes, each.trials)), own_better),
     )
     plot = Plot("The probability at each look", "Look", "Probability", (series,), of_probabilities=True)
-    return Addition((Exhibit("Looks", "How the evidence has moved", _NOTE, (_caption(scope, evidence), table, plot)),))
+    return Addition((Exhibit("Looks", "How the evidence has moved", _NOTE, (_caption(scope, evidence), plot, table)),))
 
 
 def _history(scope: Scope, sample: Sample, prior_a: Block, prior_b: Block, size: int) -> History:

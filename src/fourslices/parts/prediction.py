@@ -106,8 +106,8 @@ def add(scope: Scope, core: Core, size: int) -> Addition:
     subjects = f"{size:,} subjects" if size > 1 else "subject"
     title = f"The next {subjects} in each group" if len(samples) == 2 else f"The next {subjects}"
     items += [
-        Columns("Each count's probability", (counts, *chances, *tails)),
         _plot(own, core, title, counts, chances, tails),
+        Columns("Each count's probability", (counts, *chances, *tails)),
     ]
     note = "These allow both for chance and for what is still unknown of the true rate."
     return Addition((Exhibit("Prediction", title, note, tuple(items)),))
