@@ -2,7 +2,7 @@
 
 import math
 
-from scipy.special import betaincinv
+import scipy
 
 from fourslices.classroom.grid import round_step, solution_of, window
 from fourslices.formula.expression import Values
@@ -17,7 +17,7 @@ def fixed_options(shared: Study, options: dict[str, str]) -> dict[str, str]:
     study, points = with_options(shared, options), int(options["points"])
     shapes = [(group.successes + group.prior[0], group.failures + group.prior[1]) for group in study.groups.values()]
     is_wide = min(math.sqrt(a * b / (a + b + 1)) / (a + b) for a, b in shapes) >= _WIDE_SD
-    bulks = [(float(betaincinv(a, b, 0.001)), float(betaincinv(a, b, 0.999))) for a, b in shapes]
+    bulks = [scipy.special.betaincinv(a, b, [0.001, 0.999]).tolist() for a, b in shapes]
     step = 1 if is_wide else max(round_step((high - low) / (points - 1)) for low, high in bulks)
     fixed = {role: options[role] for role in study.groups}
     for role, (low, high) in zip(study.groups, bulks, strict=True):

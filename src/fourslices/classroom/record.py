@@ -2,10 +2,12 @@
 
 import json
 import tomllib
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+
+import orjson
 
 from fourslices.classroom.format1 import fixed_options
 from fourslices.classroom.grid import models_of
@@ -59,8 +61,8 @@ class Exercise:
         return Key(models, counts, slices, questions)
 
     def as_record(self) -> bytes:
-        document = {"format": FORMAT, "study": study_text(self.study), "students": list(map(asdict, self.students))}
-        return json.dumps(document, indent=1, ensure_ascii=False).encode()
+        document = {"format": FORMAT, "study": study_text(self.study), "students": self.students}
+        return orjson.dumps(document, option=orjson.OPT_INDENT_2)
 
 
 def read_record(folder: Path) -> Exercise:
