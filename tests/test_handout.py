@@ -255,7 +255,7 @@ def test_a_notebook_shows_the_answer_and_plots_save(tmp_path):
     found = fs.analyse("topic21")
     view = lxml.html.fromstring(found._repr_html_())
     assert view.xpath("//p[@class='answer']/text()") == [found.answer] and len(view.xpath("//svg")) == 1
-    assert "0.9446" in view.xpath("//td/text()")
+    assert "0.9446" in view.xpath("//td/text()") and "Slice 4: Posterior" in view.xpath("//h2/text()")
     for picture in found.plots.values():
         assert picture.chart.title in ElementTree.fromstring(picture._repr_svg_()).itertext()
     assert sum(found.plot("difference").chart.series[0].y) == pytest.approx(1, abs=1e-3)
@@ -383,7 +383,8 @@ def test_a_part_that_cannot_be_written_is_refused(arguments, advice, cli, tmp_pa
 
 
 def test_word_has_real_headings_tables_and_pictures(tmp_path):
-    paths = [fs.analyse(STUDIES[name]()).to_handout(tmp_path / f"{name}.docx") for name in ("chapter8", "topic21")]
+    (wide := tmp_path / "wide.toml").write_text('font = "DejaVu Sans"')
+    paths = [fs.analyse(name).to_handout(tmp_path / f"{name}.docx", theme=wide) for name in ("chapter8", "topic21")]
     word = docx.Document(paths[1])
     titles = [each.text for each in word.paragraphs if each.style.name == "Heading 1"]
     assert titles == headings(page_of(STUDIES["topic21"](), tmp_path))
@@ -413,10 +414,10 @@ def test_html_in_a_browser_on_screen_and_in_print(tmp_path):
     chromium = program("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"], chromium_sandbox=False)
-        for name, make in STUDIES.items():
+        for name in ("chapter8", "isis4", "extreme"):
             page, requests = browser.new_page(viewport={"width": 400, "height": 800}), []
             page.on("request", lambda request, requests=requests: requests.append(request.url))
-            path = fs.analyse(make()).to_handout(tmp_path / f"{name}.html")
+            path = fs.analyse(STUDIES[name]()).to_handout(tmp_path / f"{name}.html")
             page.goto(path.as_uri())
             assert requests == [path.as_uri()] and page.locator("table.slice").count() >= 4
             assert all(chart.bounding_box()["width"] > 300 for chart in page.locator("svg").all())

@@ -21,6 +21,9 @@ class BayesTable(Printed):
             "Each row is a model: a value of the proportion. The worked row is underlined.", "note"
         ), self._note()
 
+    def filled(self) -> tuple[Section, ...]:
+        return (self.section(),)
+
     def to_fill(self) -> tuple[Section, ...]:
         return (self.section(self.blanks),)
 

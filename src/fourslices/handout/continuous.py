@@ -29,13 +29,13 @@ def curves(solution: Solution, found: Curves) -> Section:
 
 
 def simulation(solution: Solution, exhibit: Exhibit) -> Section:
-    values = solution.values
+    study, values = solution.study, solution.values
     table = parts_of([item for item in exhibit.items if isinstance(item, Figures)], values)
-    if not solution.study.control:
+    if not study.control:
         return Section(exhibit.title, (Text(exhibit.note), *table))
     words = f"{exhibit.note} The share of the pairs above the line of equality estimates P(higher)."
     plot = next(item for item in exhibit.items if isinstance(item, Plot))
-    pairs = replace(chart_of(plot, values), y_label=solution.study.treatment.label)
+    pairs = replace(chart_of(plot, values), x_label=study.control.label, y_label=study.treatment.label)
     return Section(exhibit.title, (Text(words), Beside((pairs,), table)))
 
 

@@ -3,7 +3,7 @@
 from fourslices.handout import results
 from fourslices.handout.charts import chart_of, heat_map
 from fourslices.handout.continuous import dot_plot_of_the_answer
-from fourslices.handout.example import exhibits_of
+from fourslices.handout.example import exhibits_of, printed_slices
 from fourslices.model.solve import Solution
 from fourslices.pages.document import Beside, Document, Section
 from fourslices.pages.html import as_fragment
@@ -24,7 +24,7 @@ def pictures(solution: Solution) -> dict[str, Picture]:
     described: dict[str, list[Item | None]]
     described = {name: [item for each in shown for item in each.items] for name, shown in exhibits_of(solution).items()}
     if curves := model.evidence.curves:
-        described = {"curves": [*curves.items, curves.plot], "interval": [curves.plot]} | described
+        described = {"curves": [*curves.items, curves.plot], "interval": [curves.plot], **described}
     for name, items in described.items():
         if plot := next((item for item in items if isinstance(item, Plot)), None):
             plots[name] = plot
@@ -37,11 +37,13 @@ def pictures(solution: Solution) -> dict[str, Picture]:
 
 
 def notebook_html(solution: Solution) -> str:
-    """The answer, its chart and the results, and then any parts that the study asks for."""
+    """The answer, its chart and the results, any parts that the study asks for, and the slices."""
     chart = chart_of(_leading_plot(solution), solution.values)
     parts = (*results.answer(solution), Beside((chart,), results.results(solution).parts))
     more = [results.optional(solution, shown) for name, shown in exhibits_of(solution).items() if name != "simulation"]
-    return as_fragment(Document("", "", (Section(solution.study.title, parts), *more)), default_theme())
+    printed = printed_slices(solution)
+    sections = Section(solution.study.title, parts), *more, *printed.filled(), Section("", printed.guide())
+    return as_fragment(Document("", "", sections), default_theme())
 
 
 def _leading_plot(solution: Solution) -> Plot:

@@ -104,7 +104,7 @@ def scales_of(shown: Mapping[str, Array], groups: Sequence[Array], total: float)
         product = Scale(_magnitude(shown["product"].max()), 2) if groups else Scientific(0, 2)
     else:
         error = (shown["prior"] * likelihood.unit + shown["likelihood"] * prior.unit).max() / 2
-        product = product.no_finer_than(min(error, 0.005 * total))
+        product = product.no_finer_than(min(max(error, shown["product"].max() / 3e4), 0.005 * total))
     return Scales({"prior": prior, "likelihood": likelihood, "product": product, "posterior": posterior}, own)
 
 

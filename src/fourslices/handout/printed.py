@@ -78,6 +78,9 @@ class Printed(ABC):
         """How to read the tables."""
 
     @abstractmethod
+    def filled(self) -> tuple[Section, ...]: ...
+
+    @abstractmethod
     def to_fill(self) -> tuple[Section, ...]:
         """The slices of a question sheet. Every blank can be filled from what they print."""
 

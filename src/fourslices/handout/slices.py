@@ -34,6 +34,9 @@ class Slices(Printed):
     def guide(self) -> tuple[Text, ...]:
         return Text(f"{views.DIAGONAL} The worked cell is underlined.", "note"), self._note()
 
+    def filled(self) -> tuple[Section, ...]:
+        return tuple(map(self.section, SLICES))
+
     def to_fill(self) -> tuple[Section, ...]:
         return tuple(self.section(name, self.blanks) for name in SLICES)
 

@@ -22,6 +22,8 @@ from fourslices.report.theme import Theme
 _PAPERS = {"a4": (Mm(210), Mm(297)), "letter": (Pt(612), Pt(792))}
 _TEXT_WIDTH = 510
 """In points, as are the lengths below."""
+_TABLE_FONT, _DIGIT = "Calibri", 0.51
+"""Word breaks a figure that is too wide for its cell, so tables keep to a font whose digits' width is known."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,6 @@ def as_word(document: Document, theme: Theme, paper: str) -> bytes:
         return str(inline.xml)
 
     numbers = count(1)
-    letter = 0.51 if theme.font in ("Calibri", "Carlito") else 0.58
     body, footer, compatibility = parse_xml(
         template("word.xml").render(
             document=document,
@@ -59,7 +60,7 @@ def as_word(document: Document, theme: Theme, paper: str) -> bytes:
             kind=lambda part: type(part).__name__,
             picture=picture,
             listing_widths=_listing_widths,
-            fitted=lambda matrix: _fitted(matrix, letter),
+            fitted=_fitted,
         )
     )
     file.element.body[:0] = list(body)
@@ -87,7 +88,7 @@ def _add_styles(file: WordFile, theme: Theme) -> None:
         # Word's own styles name a theme font, which would outrank this one.
         for setting in style.element.xpath("w:rPr/w:rFonts | w:pPr/w:pBdr | w:pPr/w:tabs"):
             setting.getparent().remove(setting)
-        style.font.name, style.font.size = theme.font, Pt(size)
+        style.font.name, style.font.size = _TABLE_FONT if name == "Figures" else theme.font, Pt(size)
         style.font.color.rgb = RGBColor.from_string(theme.colours[colour])
         style.font.bold = name in ("Title", "Heading 1", "Answer")
         layout = style.paragraph_format
@@ -117,9 +118,9 @@ def _listing_widths(listing: Listing) -> list[float]:
     return [width * min(1, room / words) if at in listing.word_columns else width for at, width in enumerate(widths)]
 
 
-def _fitted(matrix: Matrix, letter: float) -> _Fit:
-    """The largest type that fits, and the columns' widths. `letter` is a digit's width in type of size 1."""
-    lengths = [letter * breadth(text) for text in matrix.widest]
+def _fitted(matrix: Matrix) -> _Fit:
+    """The largest type that fits, and the columns' widths."""
+    lengths = [_DIGIT * breadth(text) for text in matrix.widest]
     room = _TEXT_WIDTH - (13 if matrix.down else 0)
     size = next((size for size in (9.5, 8.5, 7.5, 7, 6.5) if size * sum(lengths) + 2.4 * len(lengths) <= room), 6)
     gap = min((room - size * sum(lengths)) / len(lengths), 24)
