@@ -249,6 +249,8 @@ def test_a_folder_of_format_1_keeps_its_grids_and_takes_more_students(tmp_path):
         assert [each.answer for each in key.questions[1:3]] == pytest.approx([0.362832276925, 0.004943752051])
         write_exercise(asked, tmp_path, [Person("Al Bo"), Person("Cy Di")], default_theme())
     assert [each.code.startswith("fs") for each in exercise.students] == [False, True]
+    renamed = retype(tmp_path / "Al Bo.xlsx", tmp_path / "a.xlsx", student_name="Cy Di")
+    assert "given to Al Bo" in mark_class(tmp_path, [renamed]).marks[1].feedback
 
 
 def test_a_workbook_holds_its_code_and_format_in_cells_and_no_answer(exercises, tmp_path):

@@ -40,9 +40,11 @@ class Places:
 
     @property
     def code(self) -> str:
-        """In format 1, the defined name itself held it."""
+        """A code of format 1 has no prefix, and the defined name itself may hold it."""
         in_cells = (text for text in self._texts if re.fullmatch("fs[0-9a-f]{12}", text))
-        in_name = re.fullmatch(r'=?"([0-9a-f]{12})"', self.book.names.get(CODE_NAME, ""))
+        area = self.book.area(CODE_NAME)
+        named = str(self.book.cell(*area[:3]).value) if area else self.book.names.get(CODE_NAME, "")
+        in_name = re.fullmatch(r'=?"?([0-9a-f]{12})"?', named)
         return next(in_cells, in_name[1] if in_name else "")
 
     @property
