@@ -122,6 +122,11 @@ def test_a_dataframe():
     assert str(fs.read_data(pd.crosstab(frame["version"], frame["kept"]), treatment_label="new").treatment) == "2/3"
 
 
+def test_a_blank_dataframe():
+    with pytest.raises(fs.InputError, match="outcome"):
+        fs.read_data(pd.DataFrame({"a": ["", None]}))
+
+
 def test_one_row_of_a_list_of_trials(tmp_path):
     columns = {"treatment_successes": "a", "treatment_failures": "b", "control_successes": "c", "control_failures": "d"}
     assert (

@@ -64,6 +64,8 @@ def tally_cross_table(table: Table, found: dict[str, int], how: Reading) -> Tall
         return None
     table.load(range(len(table.header)))
     cells = {at: list(table.column(at)) for at in range(len(table.header)) if any(table.column(at).values)}
+    if not cells:
+        return None
     numeric = [
         at for at in cells if 2 * sum(bool(spelling.readings(text)) or not text for text in cells[at]) >= len(cells[at])
     ]
