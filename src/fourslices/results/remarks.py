@@ -99,7 +99,7 @@ def caution(scope: Scope, evidence: Evidence) -> Expr:
     """What to do about a grid that does not suit the counts."""
     fit, grid = evidence.fit, evidence.grid
     can_follow = evidence.curves is not None and not evidence.axes.is_listed
-    advice = "To let it follow the counts, clear its start and step." if can_follow else "Try another grid."
+    advice = "With no start or step given, the grid would follow the counts." if can_follow else "Try another grid."
     coarse = IF(fit.is_coarse, f"Caution: this grid is too coarse. {advice}", "")
     fixed = IF(fit.misses, f"Caution: this grid misses part of the posterior. {advice}", coarse)
     if evidence.curves is None or not can_follow:
