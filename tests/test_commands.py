@@ -185,6 +185,11 @@ def test_show_gives_the_answer_first_within_80_columns(cli, monkeypatch, argumen
     assert "".join("".join(lines).split()).startswith("".join(cli("show", *arguments, "--json").json["answer"].split()))
 
 
+def test_a_beta_prior_replaces_a_studys_prior_on_the_effect():
+    assert fs.analyse("great", prior="1,1").study.effect_prior is None
+    assert fs.analyse("great", prior="2,2", baseline_prior="beta").study.effect_prior is not None
+
+
 def test_help_groups_the_options_by_topic(cli):
     text = cli("build", "--help").out
     assert text.index("--plain") < text.index("Counts:") < text.index("Priors:") < text.index("--prior-equal")

@@ -124,6 +124,8 @@ def _displaced(study: Study, given: Options, roles: tuple[str, ...]) -> dict[str
         cleared |= dict.fromkeys(priors, FLAT) | dict.fromkeys(("prior_equal", "effect_prior", "baseline_prior"))
     if given.keys() & {"prior_equal", *priors}:
         cleared |= {"prior_table": None, "prior_inputs": ()}
+    if given.keys() & priors and study.baseline_prior != "beta" and "baseline_prior" not in given:
+        cleared |= dict.fromkeys(("effect_prior", "baseline_prior"))
     if all(key in given or study.groups[role].grid for role, key in zip(roles, grids, strict=True)):
         cleared["points"] = None
     if "points" in given and study.prior_table is None and not given.keys() & grids:
