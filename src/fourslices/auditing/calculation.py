@@ -1,10 +1,13 @@
 """A workbook with its formulas worked out, which can be asked what would happen if cells changed."""
 
+import contextlib
 import copy
+import math
 import time
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache
+from itertools import compress, groupby
 
 import numpy as np
 
@@ -13,12 +16,17 @@ from fourslices.auditing.findings import Content
 from fourslices.auditing.functions import BLANK, ERROR, MOST_NUMBERS, Operand, Unsupported, number, text
 from fourslices.formula.expression import Array
 from fourslices.xlsx.read import Address, Cell, ErrorValue, Spreadsheet, Value
-from fourslices.xlsx.references import areas_in, pattern
+from fourslices.xlsx.references import Reference, areas_in, filled, pattern
 from fourslices.xlsx.sheet import Area
 
 MOST_SECONDS = 30
 MOST_FORMULAS = 300_000
 _LONG_RANGE = 20_000
+_FEWEST_COPIES = 5
+_MOST_TRIES = 12
+"""Copies that read one another are ready only one at a time."""
+_FAILURES = Unsupported, ValueError, TypeError, LookupError, StopIteration, AttributeError, RecursionError
+"""All but the first come of arguments that a function does not take."""
 
 
 class TooMuchWork(Exception):
@@ -52,7 +60,12 @@ class Calculation:
         for (sheet, row, column), area in self.arrays.items():
             self.formulas[sheet, row, column] = self.formulas[area[:3]]
             book.sheets[sheet].setdefault(row, {}).setdefault(column, Cell(None))
-        self.patterns = {at: self._pattern(at) for at in self.formulas}
+        self._numbers: dict[object, int] = {}
+        self.patterns = dict(self._patterns())
+        """Copies of one formula have the same number."""
+        self._copies: dict[tuple[str, int], list[Address]] = defaultdict(list)
+        for at in (at for at in self.formulas if at not in self.arrays):
+            self._copies[at[0], self.patterns[at]].append(at)
         self.reads: dict[Address, list[Area]] = {}
         """In an order in which each formula comes after all that it reads."""
         self.betas: dict[Address, list[BetaCall]] = {}
@@ -62,6 +75,7 @@ class Calculation:
         self._values: dict[Address, Operand] = {}
         self._ranges: dict[Area, Operand] = {}
         self._spills: dict[Area, tuple[Evaluation, Operand]] = {}
+        self._tries: Counter[object] = Counter()
         self._is_supposed = False
         self._settle(self.formulas)
 
@@ -77,31 +91,28 @@ class Calculation:
         """In the first scenario, if there are several."""
         if at not in self.formulas and at not in self._values:
             return self.book.cell(*at).value
-        found = self.operand(at)
+        found = self._values.get(at) or self.operand(at)
         if found.texts is not None and found.texts.flat[0] is not None:
             return str(found.texts.flat[0])
-        return ErrorValue("#VALUE!") if np.isnan(first := float(found.numbers.flat[0])) else first
+        return ErrorValue("#VALUE!") if math.isnan(first := found.numbers.item(0)) else first
 
     def operand(self, at: Address) -> Operand:
-        if at in self.formulas and at not in self._values:
+        if self._is_due(at):
             self._settle([at])
         return self._values.get(at) or _operand(self.book.cell(*at).value)
 
     def numbers(self, cells: Sequence[Address]) -> Array:
         """A row for each cell and a column for each scenario, with NaN where there is no number."""
-        found = [ERROR if (each := self.operand(at)) is BLANK else each for at in cells]
-        numbers = np.empty((len(cells), max((each.numbers.size for each in found), default=1)))
-        for row, each in zip(numbers, found, strict=True):
-            row[:] = each.numbers[0, 0]
-        return numbers
+        found = [self._values.get(at) or self.operand(at) for at in cells]
+        return _stacked([ERROR if each is BLANK else each for each in found])
 
     def number(self, at: Address) -> float:
-        return float(self.numbers([at])[0, 0])
+        return math.nan if (found := self.operand(at)) is BLANK else float(found.numbers.item(0))
 
     def read_by(self, cells: Iterable[Address]) -> set[Address]:
         areas = {area for at in cells for area in self.reads.get(at, ())}
         self.check_time()
-        return {at for area in areas for at in self.book.filled(area)}
+        return {at for area in areas for at in self._filled(area)}
 
     def precedents(self, cells: Iterable[Address], stop: Iterable[Address] = ()) -> set[Address]:
         """All that these depend on, looking no further than any cell in `stop`."""
@@ -153,6 +164,7 @@ class Calculation:
             if cell.formula:
                 other.formulas[at] = cell.formula
                 other.patterns[at] = other._pattern(at)
+                self._copies[at[0], other.patterns[at]].append(at)
         other._settle(sorted(changed & other.formulas.keys()))
         return other
 
@@ -164,7 +176,7 @@ class Calculation:
         other = copy.copy(self)
         other._values = {at: each for at, each in self._values.items() if at not in cells}
         other.betas = {at: each for at, each in self.betas.items() if at not in cells}
-        other._ranges, other._spills = {}, {}
+        other._ranges, other._spills, other._tries = {}, {}, Counter()
         return other
 
     @cached_property
@@ -176,16 +188,34 @@ class Calculation:
                 readers[area].append(at)
         room = 4 * MOST_NUMBERS
         for area in readers:
-            for at in self.book.filled(area):
+            for at in self._filled(area):
                 areas[at].append(area)
                 room -= 1
             if room < 0:
                 raise TooMuchWork("its formulas read too many long ranges")
         return readers, areas
 
-    def _pattern(self, at: Address) -> object:
+    def _patterns(self) -> Iterator[tuple[Address, int]]:
+        """Filling a formula along its row is much quicker than reading each copy."""
+        for _, group in groupby(self.formulas, key=lambda at: at[:2]):
+            self.check_time()
+            cells = list(group)
+            along: list[str] = []
+            number = start = 0
+            for at in cells:
+                if (
+                    not 0 <= at[2] - start < len(along)
+                    or along[at[2] - start] != self.formulas[at]
+                    or at in self.arrays
+                ):
+                    before, number, along = number, self._pattern(at), []
+                    if number == before and at not in self.arrays:
+                        start, along = at[2], list(filled(self.formulas[at], range(1), range(len(cells))))
+                yield at, number
+
+    def _pattern(self, at: Address) -> int:
         first = self.arrays[at][:3] if at in self.arrays else at
-        return pattern(self.formulas[at], *first[1:])
+        return self._numbers.setdefault(pattern(self.formulas[at], *first[1:]), len(self._numbers) + 1)
 
     def _settle(self, cells: Iterable[Address]) -> None:
         stack, waiting = list(cells)[::-1], set()
@@ -194,7 +224,9 @@ class Calculation:
                 continue
             self.check_time()
             try:
-                self._values[at] = self._compute(at)
+                self._compute_copies(at)
+                if at not in self._values:
+                    self._values[at] = self._compute(at)
             except _Needs as needs:
                 waiting.add(at)
                 if waiting.isdisjoint(needs.args[0]):
@@ -202,13 +234,73 @@ class Calculation:
                 else:
                     self._values[at] = self._stand_in(at)  # A circular reference.
 
+    def _tree(self, at: Address) -> Formula:
+        if self.patterns[at] not in self._trees:
+            self._trees[self.patterns[at]] = Formula.of(
+                self.formulas[at], *(self.arrays[at][1:3] if at in self.arrays else at[1:])
+            )
+        return self._trees[self.patterns[at]]
+
+    def _compute_copies(self, at: Address) -> None:
+        """Work out together all the copies of this formula that are ready. Any that fail are left to be tried alone."""
+        kind = at[0], self.patterns[at]
+        if len(self._copies.get(kind, ())) < _FEWEST_COPIES or self._tries[kind] > _MOST_TRIES or at in self.arrays:
+            return
+        with contextlib.suppress(*_FAILURES):
+            formula = self._tree(at)
+            if formula.moving is None:
+                return
+            if needed := [
+                each for reference in formula.moving for each in formula.cells_at(reference, [at]) if self._is_due(each)
+            ]:
+                raise _Needs(needed)
+            self._tries[kind] += 1
+            copies = [
+                each
+                for each in dict.fromkeys(self._copies[kind])
+                if each not in self._values and self.patterns.get(each) == kind[1] and each not in self.unproven
+            ]
+            reads = [formula.cells_at(reference, copies) for reference in formula.moving]
+            if due := set(filter(self._is_due, set().union(*reads))):
+                copies = [each for each, *read in zip(copies, *reads, strict=True) if due.isdisjoint(read)]
+                reads = [formula.cells_at(reference, copies) for reference in formula.moving]
+            gathered: dict[str | Reference, Operand] = {
+                reference: self._column(cells) for reference, cells in zip(formula.moving, reads, strict=True)
+            }
+            evaluation = Evaluation(self.book, at, formula, self._read, variables=gathered)
+            found = evaluation.value(formula.tree, False)
+            if found.texts is not None or evaluation.has_intersected:
+                return
+            numbers = np.broadcast_to(found.numbers, (len(copies), 1, found.numbers.shape[2]))[:, None]
+            is_sound = ~np.isnan(numbers[:, 0, 0, 0]) | self._is_supposed
+            self._values |= {each: Operand(row) for each, row in compress(zip(copies, numbers, strict=True), is_sound)}
+            if not self._is_supposed:
+                areas = {each: Area(*each) for each in set().union(*reads)}
+                for each, *read in compress(zip(copies, *reads, strict=True), is_sound):
+                    self.reads[each] = [*map(areas.__getitem__, read), *evaluation.areas]
+
+    def _filled(self, area: Area) -> Iterable[Address]:
+        if area.rows == area.columns == 1:
+            return [area[:3]] if area.column in self.book.sheets.get(area.sheet, {}).get(area.row, ()) else []
+        return self.book.filled(area)
+
+    def _is_due(self, at: Address) -> bool:
+        return at in self.formulas and at not in self._values
+
+    def _column(self, cells: list[Address]) -> Operand:
+        distinct = {at: place for place, at in enumerate(dict.fromkeys(cells))}
+        found = [self.operand(at) for at in distinct]
+        if any(each.texts is not None for each in found):
+            raise Unsupported
+        return Operand(_stacked(found)[[distinct[at] for at in cells], None])
+
     def _compute(self, at: Address) -> Operand:
         if at in self.unproven:
             return self._stand_in(at)
         try:
             evaluation, found = self._evaluate(at)
-        except (Unsupported, ValueError, TypeError, LookupError, StopIteration, AttributeError, RecursionError):
-            return self._stand_in(at)  # The others come of arguments that the function does not take.
+        except _FAILURES:
+            return self._stand_in(at)
         if evaluation.betas:
             self.betas[at] = evaluation.betas
         if not self._is_supposed:
@@ -225,8 +317,7 @@ class Calculation:
         spill = self.arrays.get(at)
         if spill is None or spill not in self._spills:
             first = spill[:3] if spill else at
-            if (formula := self._trees.get(self.patterns[at])) is None:
-                formula = self._trees[self.patterns[at]] = Formula.of(self.formulas[at], *first[1:])
+            formula = self._tree(at)
             evaluation = Evaluation(self.book, first, formula, self._read)
             found = evaluation.value(formula.tree, spill is not None)
             found = Operand(np.zeros((1, 1, 1))) if found is BLANK else found
@@ -277,9 +368,9 @@ class Calculation:
         written = [each.texts.size for each in found if each.texts is not None]
         if written or len(cells) < rows * columns:
             texts = np.full((rows, columns, max(written, default=1)), "", object)
-        for (_, row, column), each in zip(cells, found, strict=True):
-            numbers[row - area.row, column - area.column] = each.numbers[0, 0]
-            if texts is not None:
+        numbers[[at[1] - area.row for at in cells], [at[2] - area.column for at in cells]] = _stacked(found)
+        if texts is not None:
+            for (_, row, column), each in zip(cells, found, strict=True):
                 texts[row - area.row, column - area.column] = None if each.texts is None else each.texts[0, 0]
         return Operand(numbers, texts)
 
@@ -294,6 +385,16 @@ def cells_of(area: Area) -> list[Address]:
     return [(area.sheet, area.row + down, area.column + along) for down, along in np.ndindex(area.rows, area.columns)]
 
 
+def _stacked(operands: list[Operand]) -> Array:
+    """A row for each of these cells, and a column for each scenario."""
+    arrays = [each.numbers for each in operands] or [np.zeros((0, 1, 1))]
+    sizes = {each.size for each in arrays}
+    if len(sizes) > 1:
+        arrays = [each if each.size > 1 else each.repeat(max(sizes), 2) for each in arrays]
+    return np.concatenate(arrays)[:, 0]
+
+
+@lru_cache(maxsize=4096, typed=True)
 def _operand(value: Value) -> Operand:
     if value is None:
         return BLANK

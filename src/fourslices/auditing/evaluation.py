@@ -4,7 +4,7 @@ import random
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from fourslices.xlsx.references import Reference, Token, area_of, areas_in
 from fourslices.xlsx.sheet import Area
 from fourslices.xlsx.trees import Call, parsed, plain_name
 
+_SIDE_BY_SIDE = {*functions.ARITHMETIC, "IF", "IFERROR", "=", "<>", "<", "<=", ">", ">="} - {"BETADIST", "BETAINV"}
 _plain_name = lru_cache(maxsize=1024)(plain_name)
 _constant = lru_cache(maxsize=1024)(lambda value: text(value) if isinstance(value, str) else number(value))
 
@@ -29,9 +30,40 @@ class Formula:
     row: int
     column: int
 
+    @cached_property
+    def moving(self) -> list[Reference] | None:
+        """The cells that differ from copy to copy. None unless all its copies can be worked out as one array."""
+        found: list[Reference] = []
+        nodes = [self.tree]
+        while nodes:
+            node = nodes.pop()
+            if isinstance(node, Call) and _plain_name(node.name) in _SIDE_BY_SIDE:
+                nodes += node.arguments
+            elif isinstance(node, Reference) and len(node.corners) == 1:
+                found += [node] * (not _is_fixed(node))
+            elif isinstance(node, Call):
+                if _plain_name(node.name) not in ("SUM", "MAX", "SUMPRODUCT") or not all(
+                    map(_is_fixed, node.arguments)
+                ):
+                    return None
+            elif isinstance(node, Reference) or (isinstance(node, Token) and node.kind != "name"):
+                return None
+        return list(dict.fromkeys(found))
+
+    def cells_at(self, reference: Reference, copies: list[Address]) -> list[Address]:
+        """Where one of its references to a cell points from each of these copies, which are on one sheet."""
+        sheet, row, column = reference.area(copies[0][0])[:3]
+        down, along = int(not reference.corners[0].row_anchor), int(not reference.corners[0].column_anchor)
+        row, column = row - down * self.row, column - along * self.column
+        return [(sheet, row + down * at[1], column + along * at[2]) for at in copies]
+
     @classmethod
     def of(cls, written: str, row: int, column: int) -> "Formula":
         return cls(parsed(written, lambda leaf: leaf), row, column)
+
+
+def _is_fixed(node: Any) -> bool:
+    return isinstance(node, Reference) and all(each.row_anchor and each.column_anchor for each in node.corners)
 
 
 @dataclass(frozen=True)
@@ -51,12 +83,16 @@ class Evaluation:
     areas: list[Area] = field(default_factory=list)
     betas: list[BetaCall] = field(default_factory=list)
     is_random: bool = False
-    variables: dict[str, Operand] = field(default_factory=dict)
+    has_intersected: bool = False
+    variables: dict[str | Reference, Operand] = field(default_factory=dict)
+    """LET's, or what each moving reference gives in many copies at once."""
 
     def value(self, node: Any, spread: bool) -> Operand:
         """Outside an array formula (`spread`), a range where one value belongs gives its cell in this row or column."""
         if isinstance(node, float | str):
             return _constant(node)
+        if isinstance(node, Reference) and node in self.variables:
+            return self.variables[node]
         if area := self._area(node):
             return self._cells(area if spread else self._intersection(area))
         if isinstance(node, Call):
@@ -82,10 +118,13 @@ class Evaluation:
         return self.read(area)
 
     def _intersection(self, area: Area) -> Area | None:
+        if area.rows == area.columns == 1:
+            return area
+        self.has_intersected = True
         row = area.row if area.rows == 1 else self.at[1]
         column = area.column if area.columns == 1 else self.at[2]
         cell = Area(area.sheet, row, column)
-        return cell if cell == area or cell.overlaps(area) else None
+        return cell if cell.overlaps(area) else None
 
     def _call(self, name: str, nodes: tuple[Any, ...], spread: bool) -> Operand:
         if name in functions.OF_RANGES:
@@ -143,14 +182,11 @@ class Evaluation:
         return Area(start.sheet, start.row + down, start.column + along, *size, *start[3 + len(size) :])
 
     def _moved(self, reference: Reference) -> Area:
-        area = reference.area(self.at[0])
-        down, along = self.at[1] - self.formula.row, self.at[2] - self.formula.column
         if len(reference.corners) == 1:
-            corner = reference.corners[0]
-            row = area.row if corner.row_anchor else area.row + down
-            return Area(area.sheet, row, area.column if corner.column_anchor else area.column + along)
+            return Area(*self.formula.cells_at(reference, [self.at])[0])
+        down, along = self.at[1] - self.formula.row, self.at[2] - self.formula.column
         corners = ":".join(corner.moved(down, along) for corner in reference.corners)
-        return next(areas_in(corners, area.sheet))
+        return next(areas_in(corners, reference.area(self.at[0]).sheet))
 
     def _definition(self, name: str) -> str:
         sheet, _, name = name.rpartition("!")

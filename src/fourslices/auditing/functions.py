@@ -4,12 +4,13 @@ Everything has the shape (rows, columns, scenarios), so that one pass answers ma
 """
 
 import functools
+import math
 import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import special
+import scipy
 
 from fourslices.formula.expression import Array
 from fourslices.study import spelling
@@ -80,27 +81,32 @@ def _round(x: Array, digits: Any = 0, way: Callable[[Array], Array] = lambda siz
     return np.asarray(np.sign(x) * way(np.round(abs(x) * 10.0**digits, 9)) / 10.0**digits)
 
 
-def _choose(n: Array, k: Array) -> Array:
-    return np.asarray(np.where((k >= 0) & (k <= n), special.binom(n, k), np.nan))
+def _log_gamma(x: Array) -> Array:
+    """Most sheets need nothing else from scipy, which is slow to load."""
+    return np.asarray(np.frompyfunc(math.lgamma, 1, 1)(np.where(x > 0, x, np.nan)), float)
+
+
+def _log_ways(n: Array, k: Array) -> Array:
+    return np.asarray(_log_gamma(n + 1) - _log_gamma(k + 1) - _log_gamma(n - k + 1))
 
 
 def _binomial(k: Array, n: Array, p: Array, cumulative: Array) -> Array:
-    ways = special.gammaln(n + 1) - special.gammaln(k + 1) - special.gammaln(n - k + 1)
-    mass = np.exp(ways + special.xlogy(k, p) + special.xlog1py(n - k, -p))
-    chance = np.where(cumulative, special.betainc(n - k, k + 1, 1 - p), mass) if cumulative.any() else mass
+    ways = _log_ways(n, k)
+    mass = np.exp(ways + np.where(k == 0, 0, k * np.log(p)) + np.where(k == n, 0, (n - k) * np.log1p(-p)))
+    chance = np.where(cumulative, scipy.special.betainc(n - k, k + 1, 1 - p), mass) if cumulative.any() else mass
     return np.asarray(np.where((k >= 0) & (k <= n), chance, np.nan))
 
 
 def _beta(x: Array, a: Array, b: Array, cumulative: Any = 1, low: Any = 0, high: Any = 1) -> Array:
     if np.any(high != 1) or np.any(low != 0):
         raise Unsupported
-    density = np.exp(special.xlogy(a - 1, x) + special.xlog1py(b - 1, -x) - special.betaln(a, b))
-    return np.asarray(np.where(cumulative, special.betainc(a, b, x), density))
+    density = np.exp(scipy.special.xlogy(a - 1, x) + scipy.special.xlog1py(b - 1, -x) - scipy.special.betaln(a, b))
+    return np.asarray(np.where(cumulative, scipy.special.betainc(a, b, x), density))
 
 
 def _normal(x: Array, mean: Array, sd: Array, cumulative: Array) -> Array:
     z = (x - mean) / sd
-    return np.asarray(np.where(cumulative, special.ndtr(z), np.exp(-z * z / 2) / sd / np.sqrt(2 * np.pi)))
+    return np.asarray(np.where(cumulative, scipy.special.ndtr(z), np.exp(-z * z / 2) / sd / np.sqrt(2 * np.pi)))
 
 
 ARITHMETIC: dict[str, Callable[..., Any]] = {
@@ -111,15 +117,15 @@ ARITHMETIC: dict[str, Callable[..., Any]] = {
     "^": lambda x, y: np.where(np.isnan(x + y), np.nan, np.power(x, y)),
     "ABS": np.abs,
     "BETADIST": _beta,
-    "BETAINV": lambda p, a, b, low=0, high=1: low + (high - low) * special.betaincinv(a, b, p),
+    "BETAINV": lambda p, a, b, low=0, high=1: low + (high - low) * scipy.special.betaincinv(a, b, p),
     "BINOMDIST": _binomial,
-    "COMBIN": _choose,
+    "COMBIN": lambda n, k: np.rint(np.exp(_log_ways(n, k))),
     "EXP": np.exp,
-    "FACT": special.factorial,
+    "FACT": lambda n: np.rint(np.exp(_log_gamma(n + 1))),
     "FALSE": lambda: ZERO.numbers,
-    "GAMMA": special.gamma,
-    "GAMMALN": special.gammaln,
-    "GAMMALNPRECISE": special.gammaln,
+    "GAMMA": lambda x: np.exp(_log_gamma(x)),
+    "GAMMALN": _log_gamma,
+    "GAMMALNPRECISE": _log_gamma,
     "INT": lambda x: np.floor(np.round(x, 12)),
     "LN": np.log,
     "LOG": lambda x, base=10: np.log(x) / np.log(base),
@@ -128,7 +134,7 @@ ARITHMETIC: dict[str, Callable[..., Any]] = {
     "MROUND": lambda x, step: _round(x / step) * step,
     "NA": lambda: ERROR.numbers,
     "NORMDIST": _normal,
-    "NORMSINV": special.ndtri,
+    "NORMSINV": lambda p: scipy.special.ndtri(p),
     "NOT": lambda x: 1 - np.sign(abs(x)),
     "PI": lambda: np.pi * ONE.numbers,
     "QUOTIENT": lambda x, y: np.trunc(x / y),

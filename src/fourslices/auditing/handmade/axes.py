@@ -15,6 +15,7 @@ from fourslices.auditing.handmade.labels import DOWN, RIGHT, Direction, is_fille
 from fourslices.formula.expression import Array
 from fourslices.xlsx.read import Address
 
+_DENOMINATORS = np.append(np.arange(1, 202), 1e6)
 _WRITTEN = re.compile(r"(?:[^=:]{1,24}[=:]|[^\d=:]{1,16}\s(?=\d*[.,%]))\s*(\d*[.,]?\d+\s*%?)")
 
 
@@ -74,7 +75,7 @@ def _is_round(value: float) -> bool:
     """A short decimal, or a simple fraction."""
     if abs(value) < 1e-5:
         return value == 0 or 1e-17 < abs(value) < 1e-15
-    multiples = value * np.append(np.arange(1, 202), 1e6)
+    multiples = value * _DENOMINATORS
     return bool((abs(multiples - multiples.round()) < 1e-13 * abs(multiples)).any())
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy import special
+import scipy
 
 from fourslices.formula.expression import Array
 
@@ -142,13 +142,17 @@ class Curves:
         variance = a * b / (a + b) ** 2 / (a + b + 1)
         match quantity.statistic:
             case "probability":
-                return np.asarray(special.betainc(a, b, high) - special.betainc(a, b, low))
+                return np.asarray(scipy.special.betainc(a, b, high) - scipy.special.betainc(a, b, low))
             case "density":
                 return np.asarray(
-                    np.exp(special.xlogy(a - 1, low) + special.xlog1py(b - 1, -low) - special.betaln(a, b))
+                    np.exp(
+                        scipy.special.xlogy(a - 1, low)
+                        + scipy.special.xlog1py(b - 1, -low)
+                        - scipy.special.betaln(a, b)
+                    )
                 )
             case "quantile":
-                return np.asarray(special.betaincinv(a, b, quantity.share))
+                return np.asarray(scipy.special.betaincinv(a, b, quantity.share))
         found = {"mean": a / (a + b), "variance": variance, "standard deviation": np.sqrt(variance)}
         found |= {"mode": (a - 1) / (a + b - 2), "first shape": a, "second shape": b}
         return unknown if quantity.conditions else np.asarray(found.get(quantity.statistic, unknown))
@@ -157,8 +161,8 @@ class Curves:
         if quantity.statistic == "probability" and len(quantity.conditions) == 1:
             (condition,) = quantity.conditions
             first, second = self.shapes if condition.variable == "t-c" else self.shapes[::-1]
-            points = special.betaincinv(first[0], first[1], (np.arange(400)[:, None] + 0.5) / 400)
-            above = special.betainc(second[0], second[1], (points - condition.bound).clip(0, 1)).mean(0)
+            points = scipy.special.betaincinv(first[0], first[1], (np.arange(400)[:, None] + 0.5) / 400)
+            above = scipy.special.betainc(second[0], second[1], (points - condition.bound).clip(0, 1)).mean(0)
             return np.asarray({">": above, "<": 1 - above}.get(condition.sign[0], unknown))
         t, c = (self.of(replace(quantity, variable=each)) for each in "tc")
         found = {

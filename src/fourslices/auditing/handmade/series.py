@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
-from scipy import special
+import scipy
 
 from fourslices.auditing.calculation import Calculation
 from fourslices.auditing.findings import Content
@@ -206,7 +206,7 @@ def _rarer_rules(
     if isinstance(posterior, Discrete) and keys.min() == 0 and np.array_equal(np.sort(keys), np.arange(len(keys))):
         for p in (posterior.t, posterior.c):
             chances = (
-                special.binom(keys.max(), keys)[:, None]
+                scipy.special.binom(keys.max(), keys)[:, None]
                 * p[:, 0] ** keys[:, None]
                 * (1 - p[:, 0]) ** (keys.max() - keys[:, None])
             )
