@@ -145,7 +145,7 @@ def _in_place(calc: Calculation, named: dict[str, Panel], task: Task) -> Steps:
 
 def _steps(calc: Calculation, named: dict[str, Panel], premises: Premises, task: Task) -> Steps:
     slices = {name: replace(panel, calc=calc) for name, panel in named.items()}
-    study = SheetStudy(slices, [slices["prior"]])
+    study = SheetStudy(slices, [slices["prior"]], likelihoods=[slices["likelihood"]])
     return Steps(Inquiry(calc, calc), Flow(calc, list(slices.values())), study, premises, task.models)
 
 

@@ -61,7 +61,7 @@ def _meant(voters: list[Panel], axis: int) -> Array:
     versions = np.array([panel.models[:, axis] for panel in voters]).round(9)
     counted = Counter(map(tuple, versions.tolist()))
     best = np.array(
-        max(counted, key=lambda each: (counted[each], _evened(np.array(each), voters[0]).tolist() == list(each)))
+        max(counted, key=lambda each: (counted[each], -np.ptp(np.diff(np.unique(each)) if len(set(each)) > 1 else [1])))
     )
     return _evened(best, voters[0]) if counted[tuple(best)] == 1 else best
 

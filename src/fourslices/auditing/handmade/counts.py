@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import permutations, product
 
 import numpy as np
@@ -10,8 +10,20 @@ import numpy as np
 from fourslices.auditing.calculation import Calculation
 from fourslices.auditing.handmade.figures import exponents
 from fourslices.auditing.handmade.inquiry import Inquiry, reference
-from fourslices.auditing.handmade.labels import LEFT, UP, beside, defined_name, heading, plain, says, words_in
-from fourslices.auditing.handmade.panels import Panel
+from fourslices.auditing.handmade.labels import (
+    DOWN,
+    LEFT,
+    UP,
+    beside,
+    defined_name,
+    heading,
+    moved,
+    says,
+    text_at,
+    walk,
+    words_in,
+)
+from fourslices.auditing.handmade.panels import Panel, around
 from fourslices.formula.expression import Array
 from fourslices.xlsx.read import Address
 
@@ -130,6 +142,14 @@ def _name(calc: Calculation, at: Address) -> list[str]:
     return list(dict.fromkeys(found))
 
 
+def could_be_a_count(calc: Calculation, at: Address) -> bool:
+    """A whole number, or whatever has been put in a count's place."""
+    return calc.number(at).is_integer() or (
+        bool(text_at(calc, moved(at, LEFT)) or text_at(calc, moved(at, LEFT, 2)))
+        and says(_KINDS[0][1] + "|" + _KINDS[1][1] + "|trials", beside(calc, at, LEFT))
+    )
+
+
 def labelled_counts(calc: Calculation, taken: set[Address]) -> set[Address]:
     """The typed whole numbers whose labels make them counts."""
     free = [
@@ -148,7 +168,7 @@ class CountSearch:
             at for at in calc.readers(known) if calc.read_by([at]) <= set(known) and calc.number(at).is_integer()
         )
         self.cells = [
-            at for at in dict.fromkeys(known + derived[:_MOST_CELLS]) if calc.number(at) >= 0 or at in calc.formulas
+            at for at in dict.fromkeys(known + derived[:_MOST_CELLS]) if not calc.number(at) < 0 or at in calc.formulas
         ]
         self.kinds = {at: _kind(calc, at) for at in self.cells}
         self.names = {at: _name(calc, at) for at in self.cells}
@@ -205,16 +225,11 @@ class CountSearch:
                 -abs(first[1] - second[1]) - abs(first[2] - second[2]),
             )
 
-        pairs = [
-            each
-            for each in self._pairs()
-            if all(self.kinds[at] for at in each.cells.values())
-            or (
-                any(at in self.effects for at in each.cells.values())
-                and (rank(each)[1] or set(each.cells.values()) <= self.effects.keys())
-            )
-            or each.read(self.calc)[:, 0].tolist() in likely
-        ]
+        def is_plausible(counts: Counts) -> bool:
+            acting, labelled = len(self.effects.keys() & counts.cells.values()), rank(counts)[1]
+            return acting + labelled >= 2 or counts.read(self.calc)[:, 0].tolist() in likely
+
+        pairs = list(filter(is_plausible, self._pairs()))
         found: list[Counts] = []
         for counts in sorted(pairs, key=rank, reverse=True):
             used = {at for each in found for at in each.cells.values()}
@@ -300,11 +315,18 @@ def check_counts(inquiry: Inquiry, counts: Counts, given: tuple[float, float] | 
     cells = list(counts.cells.items())
     wanted = counts.holding(*np.array(given, float)) if given else {}
     for kind, at in cells[:2]:
-        if given and inquiry.calc.number(at) != wanted[at]:
+        if not given and at not in inquiry.calc.formulas and not inquiry.calc.number(at).is_integer():
+            inquiry.report(True, [at], f"The {kind} should be a whole number.", {}, "counts", "invalid-input")
+        elif given and inquiry.calc.number(at) != wanted[at]:
             words = f"The {kind} should be {wanted[at]:.0f}, by the counts that were given."
             inquiry.report(True, [at], words, {at: float(wanted[at])}, "counts", "inputs-differ")
         elif not given and any(area.rows * area.columns > 4 for area in inquiry.calc.reads.get(at, ())):
-            inquiry.leave([at], "which counts up data: give the counts to have it checked")
+            others = [
+                replace(each, name=[word for word in each.name if word not in counts.name])
+                for each in groups
+                if each is not counts
+            ]
+            _check_tally(inquiry, at, kind, others)
     if cells and counts.read(inquiry.calc).min() < 0:
         inquiry.report(True, [cells[0][1]], "There are more successes than trials.", {}, "counts", "invalid-input")
     for kind, at in cells[2:]:
@@ -319,9 +341,36 @@ def check_counts(inquiry: Inquiry, counts: Counts, given: tuple[float, float] | 
     inquiry.accounted.update(counts.cells.values())
 
 
-def counts_in_text(texts: Iterable[str]) -> list[list[float]]:
-    """The successes and failures in phrases such as "14 out of 15"."""
-    found = (
-        pair for text in texts for pair in re.findall(r"\b(\d+)(?: [a-z]+)? ?(?:out of|of|in|/) ?(\d+)\b", plain(text))
-    )
-    return [[float(part), float(whole) - float(part)] for part, whole in found if 1 < float(part) <= float(whole)]
+def _check_tally(inquiry: Inquiry, at: Address, kind: str, others: list[Counts]) -> None:
+    """A count that is taken from a list of outcomes must take the whole list, and ask for the right words."""
+    calc = inquiry.calc
+    for area in (area for area in calc.reads[at] if area.columns == 1 and area.rows > 4):
+        first, last = area[:3], (area.sheet, area.last_row, area.column)
+        ends = [end for end in (moved(first, UP), moved(last, DOWN)) if end not in calc.formulas]
+        listed = {calc.value(each) for each in calc.book.filled(area)}
+        if any(calc.value(end) in listed for end in ends):
+            line = [each for way in (UP, DOWN) for each in walk(calc, first, way, 0) if calc.value(each) in listed]
+            whole = around([first, *line])
+            fix = re.sub(
+                r"\$?".join(["", *re.findall(r"[A-Z]+|\d+|:", area.cells())]), whole.cells("$"), calc.formulas[at]
+            )
+            inquiry.report(
+                True, [at], f"This counts only part of the list at {whole.cells()}.", {at: f"={fix}"}, "counts"
+            )
+            return
+    asked = " ".join(re.findall(r'"([^"]*)"', calc.formulas[at]))
+    is_opposite = kind == "successes" and says(_KINDS[0][1] + "|" + _KINDS[3][1] + r"|@t\b|@n\b|0", asked)
+    is_twice = any(calc.formulas.get(each.cells.get(kind, at)) == calc.formulas[at] for each in others)
+    if is_opposite or is_twice or any(word in words_in(asked) for each in others for word in each.name):
+        inquiry.leave([at], "which may count the wrong rows: give the counts to have it checked")
+
+
+def counts_in_text(texts: Iterable[str]) -> list[Counts]:
+    """From phrases such as "Treatment: 14 out of 15"."""
+    phrase = r"([^\d.;,]*)\b(\d+)(?: [a-z]+)? ?(?:out of|of|in|/) ?(\d+)\b"
+    found = {(int(part), int(whole)): words for text in texts for words, part, whole in re.findall(phrase, text)}
+    return [
+        Counts(fixed=(part, whole - part), name=[word for word in words_in(words)[-3:] if word not in _FILLER])
+        for (part, whole), words in found.items()
+        if 1 < part <= whole
+    ]

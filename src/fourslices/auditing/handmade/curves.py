@@ -5,13 +5,14 @@ from itertools import product
 
 import numpy as np
 
-from fourslices.auditing.calculation import Calculation
+from fourslices.auditing.calculation import Calculation, cells_of
 from fourslices.auditing.findings import Content
 from fourslices.auditing.handmade.counts import other_counts
 from fourslices.auditing.handmade.figures import agreement, exponents, mismatch
 from fourslices.auditing.handmade.inquiry import Inquiry, Suspect, reference
 from fourslices.auditing.handmade.labels import LEFT, UP, beside, heading, says
 from fourslices.auditing.handmade.meanings import Reader
+from fourslices.auditing.handmade.panels import around
 from fourslices.auditing.handmade.premises import Premises
 from fourslices.auditing.handmade.quantities import Curves, Discrete
 from fourslices.auditing.handmade.studies import SheetStudy
@@ -125,6 +126,7 @@ def check_draws(
     """Give the columns with the treatment's first, if there is one for each group."""
     prior, curves = view.curves, view.distributions["posterior"]
     assert prior is not None and isinstance(curves, Curves)
+    columns = [_unbroken(inquiry, cells) for cells in columns]
     if len(columns) != len(curves.shapes) or len({len(cells) for cells in columns}) > 1:
         return None
 
@@ -166,6 +168,15 @@ def check_draws(
             inquiry.report(True, list(cause.edits), cause.words, cause.edits)
         inquiry.accounted.update(cells, inquiry.calc.precedents(cells))
     return columns
+
+
+def _unbroken(inquiry: Inquiry, draws: list[Address]) -> list[Address]:
+    cells = cells_of(around(draws))
+    if odd := sorted(set(cells) - set(draws)):
+        inquiry.report(
+            True, odd, "This is not a draw, as the rest of its column are.", inquiry.filled_from(draws[0], odd)
+        )
+    return cells
 
 
 def draw_view(columns: list[list[Address]], calc: Calculation, reader: Reader) -> tuple[View, dict[Address, Array]]:

@@ -14,6 +14,7 @@ from fourslices.auditing.handmade.premises import Premises
 from fourslices.auditing.handmade.studies import SheetStudy, is_one_groups, whole_of
 from fourslices.formula.expression import Array
 from fourslices.xlsx.read import Address
+from fourslices.xlsx.sheet import Area
 
 _SAFE_EXPONENT = -600
 """A power whose logarithm is lower may underflow, which some programs show as an error."""
@@ -65,13 +66,17 @@ class Formulas:
             if len(sums) > 2:
                 yield Suspect(wrong, f"This is not the sum of its {words}.", step)
         for at in sorted(
-            helpers & (shared | calc.precedents(shared, set(panel.cells))), key=lambda at: (at in shared, at)
+            shared | helpers & calc.precedents(shared, set(panel.cells)), key=lambda at: (at in shared, at)
         )[-4:]:
-            if any(
-                each is not panel and at == _after(each) and calc.read_by([at]) == set(each.cells)
-                for each in self.study.panels
+            read = sorted(calc.read_by([at]))
+            if (
+                len(read) > 2
+                and set(read).isdisjoint(panel.cells)
+                and at == _after(around(read))
+                and _after(panel.area) != at
+                and len(read) == len(panel.cells)
             ):
-                continue
+                continue  # It is another panel's total.
             total = f"=SUM({anchored(panel.cells, at[0]).replace('$', '')})"
             missing = sorted(set(panel.cells) - calc.precedents([at]))
             short = (
@@ -82,9 +87,8 @@ class Formulas:
             yield Suspect({at: total}, f"This is not the total of {panel}.{short}", step)
 
 
-def _after(panel: Panel) -> Address:
+def _after(area: Area) -> Address:
     """Where its own total would be."""
-    area = panel.area
     return area.sheet, area.last_row + (area.rows > 1), area.last_column + (area.columns > 1)
 
 
@@ -127,11 +131,12 @@ class _Writer:
         return f"IFERROR({'+'.join(factors)},-1E+99)" if (self.models % 1 == 0).any() else "+".join(factors)
 
     def product(self, model: int) -> str:
-        likelihood = self.study.slices.get("likelihood")
-        factors = [self._cell(each, model) for each in (*self.study.priors, likelihood) if each]
+        factors = [self._cell(each, model) for each in (*self.study.priors, *self.study.likelihoods)]
         if not self.study.priors and self.premises.prior is not None and np.ptp(self.premises.prior):
             factors.append(f"{self.premises.prior[model]:.15g}")
-        return ("+" if self.panel.is_log else "*").join(factors if likelihood else [*factors, self.likelihood(model)])
+        return ("+" if self.panel.is_log else "*").join(
+            factors if self.study.likelihoods else [*factors, self.likelihood(model)]
+        )
 
     def posterior(self, model: int) -> str:
         scale = "100*" if whole_of(self.panel) == 100 else ""

@@ -99,3 +99,36 @@ def words_in(text: str) -> list[str]:
 def says(pattern: str, text: str) -> bool:
     """Whether some word starts with the pattern."""
     return bool(re.search(rf"(?<![\w@])(?:{pattern})", plain(text)))
+
+
+def has_number(calc: Calculation, at: Address) -> bool:
+    return is_filled(calc, at) and not text_at(calc, at)
+
+
+def stands_alone(calc: Calculation, at: Address) -> bool:
+    """A number with a label of its own."""
+    is_headed = text_at(calc, moved(at, UP)) and not has_number(calc, moved(at, DOWN))
+    return bool(text_at(calc, moved(at, LEFT)) or is_headed) and np.isfinite(calc.number(at))
+
+
+def result_labels(calc: Calculation, at: Address) -> list[str]:
+    """The wordings to try, the nearest first. A row's label may need its column's, or the heading over it.
+
+    The header of a column of numbers is not the label of any one of them.
+    """
+    nearest = next(walk(calc, at, LEFT, 4), None)
+    written = calc.value(nearest) if nearest else None
+    is_direct = isinstance(written, str) and not isinstance(written, ErrorValue)
+    left, above = str(written) if is_direct else beside(calc, at, LEFT, 4), beside(calc, at, UP)
+    is_in_a_row = has_number(calc, moved(at, RIGHT)) or (bool(left) and not is_direct)
+    is_headed = bool(text_at(calc, moved(at, UP))) and not has_number(calc, moved(at, DOWN))
+    is_near = nearest == moved(at, LEFT) and is_direct
+    found = [f"{left} {above}"] if left and above and is_in_a_row else []
+    found += [above] if is_headed and not is_near else []
+    if is_direct or not above:
+        found += [left, f"{heading(calc, at)} {left}", f"{left} {beside(calc, at, RIGHT).lstrip('<-← ')}"]
+    if is_direct:
+        found.append(f"{left} {above}")
+    if is_in_a_row and says(r"interval|credible|ci\b", left):
+        found.append(f"{left} {'lower' if is_direct else 'upper'}")
+    return list(dict.fromkeys(filter(None, map(str.strip, [*found, defined_name(calc, at)]))))

@@ -109,6 +109,9 @@ class Reader:
             if tokens.count("ESTIMATE") + len(named) + tokens.count("V") == len(tokens):
                 return [Quantity(*pair) for pair in product(("mean", "mode"), variables)]
             tokens = [token for token in tokens if token != "ESTIMATE"]
+        if "ERROR" in has:
+            higher = Quantity("standard error", "", (Condition("t-c", ">", 0),))
+            return [higher, *(Quantity("standard error", variable) for variable in variables)]
         if "LARGEST" in has:
             return [Quantity("largest probability")]
         if "MEDIAN" in has:
@@ -148,7 +151,7 @@ class Reader:
             clause = _as_difference(clause)
         elif not re.search(r"\bV\b", clause):
             clause = f"V {clause}"
-        clause = clause.replace(" THAN", "")
+        clause = re.sub(rf"^{_SIGN} D$", r"D \1 X", clause.replace(" THAN", ""))
         ranges: list[list[tuple[str, str]]] = []
         if found := re.fullmatch(rf"{_VARIABLE} (?:= )?(?:{_SIGN} )?{_BOUND}(?: {_SIGN})?", clause):
             variable, ranges = found[1], [[(found[2] or found[4] or "=", found[3])]]

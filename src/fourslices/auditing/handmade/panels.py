@@ -236,11 +236,12 @@ def _columns(calc: Calculation, keys: list[Line], lines: list[Line]) -> Iterator
     """The lines beside a list of models, up to the next such list."""
     across, axes = keys[-1].across, tuple(line.cells for line in keys)
     models = np.column_stack([line.values for line in keys])
-    same = {frozenset(line.cells) for line in lines if np.array_equal(np.sort(line.values), np.sort(keys[0].values))}
+    shown = keys[0].values if keys[0].cells[0] < keys[0].cells[-1] else keys[0].values[::-1]
+    same = {frozenset(line.cells) for line in lines if np.array_equal(line.values, shown)}
     start = keys[-1].cells[len(models) // 2]
     for at in walk(calc, start, across, 1):
         cells = [moved(key, across, at[1] - start[1] + at[2] - start[2]) for key in keys[-1].cells]
-        if frozenset(cells) in same and not says("prior", _titles(calc, around(cells), False)[0]):
+        if frozenset(cells) in same and not says("prior|lik", _titles(calc, around(cells), False)[0]):
             return
         if _is_body(calc, cells):
             yield Panel(calc, cells, axes, models, _titles(calc, around(cells), False))

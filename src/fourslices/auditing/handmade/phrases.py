@@ -28,6 +28,7 @@ _PHRASES = (
     (r"pdal", "PROBABILITY D >="),
     (r"ratio of (?:the )?(?:posterior )?means", "UNKNOWN"),
     (r"(?:twice|double)(?: as (?:high|large|good) as)?", "2 *"),
+    (r"(?:monte.carlo|simulation|mc)(?: standard)? error|mcse", "ERROR"),
     (r"to beat", "BETTER THAN"),
     (r"(?:(?<=probability \()|(?<=probability of ))improvement(?=\)|$)", "BETTER"),
     (

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from fourslices.auditing.calculation import Calculation
-from fourslices.auditing.handmade.counts import Counts, CountSearch, check_counts, counts_in_text
+from fourslices.auditing.handmade.counts import Counts, CountSearch, check_counts, could_be_a_count, counts_in_text
 from fourslices.auditing.handmade.figures import agreement, exponents, fitted_counts, likelihood
 from fourslices.auditing.handmade.groups import Names, axis_labels, treatment_among
 from fourslices.auditing.handmade.inquiry import Inquiry
@@ -85,8 +85,7 @@ class Evidence:
             if not given and fitted is None:
                 return None
             groups = [Counts(fixed=(pair[0], pair[1])) for pair in likely[: len(panel.axes)]]
-            if not given:
-                self._recovered(study, likely, bool(search.effects))
+            groups = groups if given else self._recovered(study, groups, bool(search.effects))
         self.claimed |= cells
         premises = self._arranged(study, groups, given, search)
         for axis, wanted in zip_longest(premises.order, given):
@@ -110,16 +109,17 @@ class Evidence:
                     return found
         return None
 
-    def _recovered(self, study: SheetStudy, counts: list[list[float]], has_cells: bool) -> None:
-        cells = study.data_slice.cells
-        stated = counts_in_text(self.inquiry.texts)
-        if has_cells or (stated and any(pair not in stated for pair in counts)):
-            self.inquiry.not_checked.append(
-                f"whether {study.data_slice} has the counts that the sheet states: give them"
-            )
-        self.inquiry.note(
-            "counts-recovered", cells, "The counts were recovered from these numbers. If others were meant, give them."
-        )
+    def _recovered(self, study: SheetStudy, fitted: list[Counts], has_cells: bool) -> list[Counts]:
+        """Counts that are written into the formulas are held against any that the sheet states in words."""
+        panel, stated = study.data_slice, counts_in_text(self.inquiry.texts)
+        successes = {counts.fixed[0] for counts in fitted}
+        if len(stated) == len(fitted) and not has_cells and all(successes & set(counts.fixed) for counts in stated):
+            return stated
+        if has_cells or (stated and not {each.fixed for each in fitted} <= {each.fixed for each in stated}):
+            self.inquiry.not_checked.append(f"whether {panel} has the counts that the sheet states: give them")
+        words = "The counts were recovered from these numbers. If others were meant, give them."
+        self.inquiry.note("counts-recovered", panel.cells, words)
+        return fitted
 
     def _arranged(self, study: SheetStudy, groups: list[Counts], given: Given, search: CountSearch) -> Premises:
         if len(groups) == 1:
@@ -129,7 +129,7 @@ class Evidence:
         labels = [list(dict.fromkeys(word for each in labelled for word in each[axis])) for axis in (0, 1)]
         treatment = treatment_of(calc, groups, given)
         is_known = treatment is not None
-        if not groups[0].cells and not given:
+        if not groups[0].cells and not groups[0].name and not given:
             treatment = treatment_among(*map(" ".join, labels))
             names = Names.of(*labels).reversed() if treatment else Names.of(*labels)
             return Premises(groups, treatment or 0, names.with_roles(set()), treatment is not None)
@@ -186,7 +186,7 @@ class Evidence:
 
 def treatment_of(calc: Calculation, groups: list[Counts], given: Given) -> int | None:
     """By their names, or else by the counts that were given."""
-    if not groups[0].cells:
+    if not groups[0].cells and not groups[0].name:
         return 0 if given else None
     names = Names.of(groups[0].name, groups[1].name).phrases
     by_name = treatment_among(*names)
@@ -201,4 +201,5 @@ def counts_read(flow: Flow, study: SheetStudy) -> set[Address]:
     panel = study.data_slice
     before = {each for prior in study.priors for each in (prior, *flow.ancestors(prior))}
     panels = flow.ancestors(panel, set(study.priors)) - (before if "likelihood" not in study.slices else set())
-    return {at for each in (panel, *panels) for at in flow.whole_numbers(each)}
+    inputs = sorted({at for each in (panel, *panels) for at in flow.inputs(each)})
+    return {at for at in inputs if could_be_a_count(flow.calc, at)}

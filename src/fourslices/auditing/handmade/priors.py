@@ -1,9 +1,13 @@
 """Any prior may be meant, so one is at fault only where it contradicts itself, its title or the options."""
 
+import re
+from collections.abc import Iterator
+from itertools import product
+
 import numpy as np
 
 from fourslices.auditing.handmade.figures import best_scale, mismatch
-from fourslices.auditing.handmade.inquiry import Edits, Inquiry
+from fourslices.auditing.handmade.inquiry import Edits, Inquiry, Suspect
 from fourslices.auditing.handmade.labels import is_filled, says
 from fourslices.auditing.handmade.panels import Panel
 from fourslices.auditing.handmade.studies import is_flat
@@ -69,8 +73,26 @@ def check_prior(inquiry: Inquiry, panel: Panel, expected: Array | None, *, is_we
         kind = "misprint" if panel.is_pasted and not empty[bad].any() else ""
         inquiry.report(True, cells, words, edits, "prior", kind)
     elif not is_weights and not panel.is_log and 1e-6 + panel.rounding.sum() < abs(values.sum() - 1) < 0.5:
-        inquiry.not_checked.append(f"whether the prior at {panel} is as meant: it adds up to {values.sum():.6g}, not 1")
+        words = f"The prior adds up to {values.sum():.6g}, not 1."
+        if cause := inquiry.first_that(
+            _other_divisors(inquiry, panel, values), lambda calc: abs(panel.read(calc).sum() - 1) < 1e-9
+        ):
+            inquiry.report(True, list(cause.edits), words, cause.edits, "prior")
+        else:
+            inquiry.not_checked.append(f"whether the prior at {panel} is as meant: it adds up to {values.sum():.6g}")
     inquiry.accounted.update(panel.cells)
+
+
+def _other_divisors(inquiry: Inquiry, panel: Panel, values: Array) -> Iterator[Suspect]:
+    """A probability that is shared among cells should be divided by how many they are."""
+    calc, sizes = inquiry.calc, np.unique(values, return_counts=True)[1]
+    for pattern in {calc.patterns[at] for at in panel.typical} if len(sizes) < 3 else ():
+        cells = [at for at in panel.cells if calc.patterns.get(at) == pattern]
+        formula = calc.formulas[cells[0]]
+        for found, size in product(re.finditer(r"(?<=/)\d+", formula), sizes):
+            yield Suspect(
+                inquiry.filled_from(cells[0], cells, f"{formula[: found.start()]}{size}{formula[found.end() :]}"), ""
+            )
 
 
 def _odd_cells(inquiry: Inquiry, panel: Panel, values: Array) -> Array:

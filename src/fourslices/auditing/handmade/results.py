@@ -15,22 +15,21 @@ from fourslices.auditing.handmade.labels import (
     DOWN,
     LEFT,
     RIGHT,
-    UP,
+    Direction,
     beside,
-    defined_name,
-    heading,
     moved,
     plain,
+    result_labels,
     says,
+    stands_alone,
     text_at,
-    walk,
 )
 from fourslices.auditing.handmade.meanings import sounds_like_a_result
 from fourslices.auditing.handmade.mending import formulas_for, suspects, variants, what_it_is
 from fourslices.auditing.handmade.panels import place
 from fourslices.auditing.handmade.phrases import STAGE
 from fourslices.auditing.handmade.probes import Probes, figures_in
-from fourslices.auditing.handmade.quantities import Quantity
+from fourslices.auditing.handmade.quantities import SIGNS, Condition, Quantity
 from fourslices.auditing.handmade.views import SCENARIOS, View, counts_something_bad
 from fourslices.formula.expression import Array
 from fourslices.xlsx.read import Address
@@ -79,7 +78,7 @@ class Results:
         )
         for at in (*calc.typed, *calc.reads):
             is_input = at in self.inputs and not self.probes.is_read(at)
-            if at not in accounted and not is_input and copies[calc.patterns.get(at)] <= _MOST_COPIES:
+            if at not in accounted and not is_input and copies[calc.patterns.get(at, 0)] <= _MOST_COPIES:
                 calc.check_time()
                 self._check(at)
 
@@ -88,14 +87,14 @@ class Results:
         if text := text_at(calc, at):
             self._check_text(at, text)
             return
-        labels = list(_labels(calc, at))
+        labels = list(result_labels(calc, at))
         is_read = self.probes.is_read(at) or at in calc.betas
         is_setting = at not in calc.formulas and calc.readers([at])
         is_result = not is_setting or shape_named(calc, at) is not None or sounds_like_a_result("".join(labels[:1]))
         readings = self._readings(at, labels) if is_result else []
         if readings and self._judge(at, readings, labels):
             return
-        if not readings and not is_setting and self._is_total(at, labels):
+        if not readings and self._is_total(at, labels):
             return
         is_stray = at not in calc.formulas and not calc.readers([at]) and calc.number(at) % 1 > 0
         is_stray = is_stray and not says(
@@ -124,9 +123,9 @@ class Results:
                 if view.curves
             ]
         typed = calc.precedents([at], self.slices) - calc.formulas.keys() - self.inputs - self.axes
-        settings = tuple(dict.fromkeys(calc.number(each) for each in sorted(typed) if _stands_alone(calc, each)))
+        settings = tuple(dict.fromkeys(calc.number(each) for each in sorted(typed) if stands_alone(calc, each)))
         settings = settings or (self.levels if says("interval|credible|ci\\b|bound|limit", " ".join(labels)) else ())
-        views = self._at_stage(views, "".join(labels[:1]))
+        views = self._meant(at, views, "".join(labels[:1]))
         for label in labels:
             found = [
                 Reading(view, quantity, scale)
@@ -138,17 +137,23 @@ class Results:
                 return found
         return []
 
-    def _at_stage(self, views: list[View], label: str) -> list[View]:
-        """A label such as "Mean after batch 2" means the posterior whose title has that number."""
-        stage = re.search(rf"\b{STAGE}\b", plain(label))
-        number = re.sub(r"\D", "", stage[0]) if stage and not says("step|slice|q|part", stage[0]) else None
-        titles = {view: [*view.steps.study.last.titles] for view in self.probes.changes if view.steps}
-        named = [
-            view
-            for view in titles
-            if any(says(rf"(?!slice|step)[a-z]+ \(?@?{number}\b", title) for title in titles[view])
-        ]
-        return named if len(titles) > 1 and len(named) == 1 and views and views[0].steps else views
+    def _meant(self, at: Address, views: list[View], label: str) -> list[View]:
+        """Among several studies, the one that a result's label or its place says that it is for."""
+        calc = self.inquiry.calc
+        posteriors = {view: view.steps.study.last for view in self.probes.changes if view.steps}
+        if len(posteriors) < 2 or not views[0].steps:
+            return views
+        if (stage := re.search(rf"\b{STAGE}\b", plain(label))) and not says("step|slice|q|part", stage[0]):
+            number = r"(?!slice|step)[a-z]+ \(?@?" + re.sub(r"\D", "", stage[0]) + r"\b"
+            named = [view for view, panel in posteriors.items() if any(says(number, title) for title in panel.titles)]
+            return named if len(named) == 1 else views
+        # A block of results that was copied under another study may still read the first.
+        tops = {view: panel.area.row for view, panel in posteriors.items() if panel.area.sheet == at[0]}
+        above = [view for view in tops if tops[view] <= at[1] or len(tops) == 1]
+        nearest = [view for view in above if tops[view] == max(tops[each] for each in above)]
+        twins = [moved(each, RIGHT) for each in calc.typed if calc.value(each) == label]
+        is_copied = len(nearest) == 1 and len(twins) > 1 and self.probes.below(nearest[0]).isdisjoint(twins)
+        return nearest if is_copied else views
 
     def _agrees(self, at: Address, reading: Reading, calc: Calculation | None = None) -> Array:
         agrees = self.probes.agrees(reading.view, [at], reading.expected, calc)[0]
@@ -167,7 +172,7 @@ class Results:
                     for side in (-1, 1)
                 )
                 agrees |= (low <= values) & (values <= high)
-        if reading.view.is_drawn and reading.quantity.statistic in ("variance", "standard deviation"):
+        if reading.view.is_drawn and reading.quantity.statistic in ("variance", "standard deviation", "standard error"):
             agrees |= np.isclose(values, reading.expected[0], 1.1 / len(reading.view.draws[0]), 0)
         if reading.view.curves and reading.quantity.conditions and "-" in reading.quantity.conditions[0].variable:
             agrees |= abs(values - reading.expected[0]) < 2e-3
@@ -240,9 +245,9 @@ class Results:
             precedents & other.sources for other in self.probes.changes if other.curves and other is not view
         ):
             return unlike
-        if quantity.statistic == "Bayes factor" or (
+        if (quantity.statistic == "Bayes factor" and self._is_some_factor(at, view)) or (
             says("better|worse|beat|win|superior|best", labels[0])
-            and counts_something_bad(self.inquiry)
+            and counts_something_bad(self.inquiry.texts)
             and not view.reader.lower_is_better
             and self._fits(at, replace(view.reader, lower_is_better=True).meanings(labels[0]), view)
         ):
@@ -250,12 +255,26 @@ class Results:
         if (
             at not in calc.formulas
             and not is_right_now
-            and (says(_QUOTED + "|simul|exact|beta|contin|normal", " ".join(labels[:2])) and "?" not in labels[0])
+            and (
+                says(_QUOTED + "|simul|normal" + "|exact|beta|contin" * (view.reader.groups - 1), " ".join(labels[:2]))
+                and "?" not in labels[0]
+            )
         ):
             return unlike
         if quantity.statistic == "quantile" and view.steps and at in calc.formulas:
             return "" if self._is_on_the_grid(at, reading) else "whose end of the interval follows another rule"
         return ""
+
+    def _is_some_factor(self, at: Address, view: View) -> bool:
+        """A Bayes factor may be either way up, and against either side or both."""
+        shifts = [
+            view.of(Quantity("probability", "", (Condition("t-c", sign, 0),)))[0]
+            / view.of(Quantity("probability", "", (Condition("t-c", sign, 0),), slice="prior"))[0]
+            for sign in SIGNS
+        ]
+        return view.reader.groups == 1 or bool(
+            np.isclose(np.divide.outer(shifts, shifts), self.inquiry.calc.number(at), 1e-4).any()
+        )
 
     def _fits(self, at: Address, quantities: list[Quantity], view: View) -> bool:
         return any(self._agrees(at, Reading(view, each)).all() for each in quantities)
@@ -385,17 +404,21 @@ class Results:
                 return
             is_below = area.columns == 1 and at[2] == area.column and 0 < at[1] - area.last_row <= 2
             is_after = area.rows == 1 and at[1] == area.row and 0 < at[2] - area.last_column <= 2
-            if area.sheet == at[0] and (is_below or is_after) and not self._is_in_a_list(at):
+            if (
+                area.sheet == at[0]
+                and (is_below or is_after)
+                and not self._is_in_a_list(at, DOWN if is_below else RIGHT)
+            ):
                 yield panel.cells
                 return
         for cells in self.probes.series:
             way = DOWN if cells[0][2] == cells[-1][2] else RIGHT
-            if at == moved(max(cells), way) and calc.value(at) is not None:
+            if at == moved(max(cells), way) and not self._is_in_a_list(at, way):
                 yield cells
 
-    def _is_in_a_list(self, at: Address) -> bool:
+    def _is_in_a_list(self, at: Address, way: Direction) -> bool:
         """Results are often listed under a table, each with its label at its left."""
-        label = text_at(self.inquiry.calc, moved(at, LEFT))
+        label = text_at(self.inquiry.calc, moved(at, LEFT if way == DOWN else UP))
         return bool(label) and not says(_TOTAL, label)
 
     def _is_plain_rate(self, at: Address) -> bool:
@@ -475,25 +498,3 @@ def _concludes_rightly(view: View, said: Array) -> bool:
     return bool(claims) and all(
         any((view.of(each)[said == words] >= 0.5).all() for each in claims[words]) for words in claims
     )
-
-
-def _stands_alone(calc: Calculation, at: Address) -> bool:
-    """A number with a label of its own."""
-    below = calc.value(moved(at, DOWN))
-    is_labelled = text_at(calc, moved(at, LEFT)) or (text_at(calc, moved(at, UP)) and not isinstance(below, float))
-    return bool(is_labelled) and np.isfinite(calc.number(at))
-
-
-def _labels(calc: Calculation, at: Address) -> Iterator[str]:
-    """The wordings to try, the nearest first. A row's label may need its column's, or the heading over it."""
-    left, above = beside(calc, at, LEFT, 4), beside(calc, at, UP)
-    row = [each for each in walk(calc, at, LEFT, 0) if not text_at(calc, each)] if left else []
-    has_next = calc.value(moved(at, RIGHT)) is not None and not text_at(calc, moved(at, RIGHT))
-    is_far = bool(above) and bool(text_at(calc, moved(at, UP))) and (not left or bool(row))
-    found = [f"{left} {above}"] if left and above and (row or has_next) else []
-    found += [above, left] if is_far else [left]
-    found += [f"{heading(calc, at)} {left}", f"{left} {above}", f"{left} {beside(calc, at, RIGHT)}"]
-    if left and (has_next or row):
-        found.append(f"{left} {'upper' if row else 'lower'}")
-    found += [defined_name(calc, at), "" if left else above]
-    yield from dict.fromkeys(filter(None, map(str.strip, found)))

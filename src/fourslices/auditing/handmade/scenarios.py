@@ -12,12 +12,13 @@ from fourslices.auditing.handmade.curves import (
     find_draws,
 )
 from fourslices.auditing.handmade.groups import Names, treatment_among
+from fourslices.auditing.handmade.labels import LEFT, UP, beside
 from fourslices.auditing.handmade.meanings import Reader
 from fourslices.auditing.handmade.premises import Evidence, Given, Premises, treatment_of
 from fourslices.auditing.handmade.probes import Probes
 from fourslices.auditing.handmade.steps import Steps
 from fourslices.auditing.handmade.studies import SheetStudy
-from fourslices.auditing.handmade.views import grid_view, joint_view, made_up, reader_for
+from fourslices.auditing.handmade.views import counts_something_bad, grid_view, joint_view, made_up, reader_for
 
 
 def probes_for(evidence: Evidence, studies: list[Steps], given: Given) -> Probes:
@@ -25,6 +26,8 @@ def probes_for(evidence: Evidence, studies: list[Steps], given: Given) -> Probes
 
     def reader(premises: Premises) -> Reader:
         lower_is_better = evidence.options.get("lower_is_better") in (True, "yes")
+        counted = [at for counts in premises.counts if (at := counts.cells.get("successes"))]
+        lower_is_better |= counts_something_bad([beside(inquiry.calc, at, way) for at in counted for way in (LEFT, UP)])
         return reader_for(
             inquiry,
             premises.names,

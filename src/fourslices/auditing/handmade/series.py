@@ -1,18 +1,19 @@
 """Lines of results beside a line of numbers: margins, a table of differences, cumulative probabilities, a curve."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from itertools import product
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, product
 
 import numpy as np
 import scipy
 
 from fourslices.auditing.calculation import Calculation
 from fourslices.auditing.findings import Content
-from fourslices.auditing.handmade.axes import Line, ordered_lines, plain_numbers
+from fourslices.auditing.handmade.axes import Line, axis_number, ordered_lines, plain_numbers
 from fourslices.auditing.handmade.figures import best_scale, likelihood, own_rounding, shared_rounding
 from fourslices.auditing.handmade.inquiry import Suspect, reference
-from fourslices.auditing.handmade.labels import DOWN, LEFT, RIGHT, UP, beside, is_filled, moved, says, text_at, walk
+from fourslices.auditing.handmade.labels import DOWN, LEFT, RIGHT, UP, beside, has_number, moved, says, text_at, walk
 from fourslices.auditing.handmade.mending import formulas_for, suspects, variants
 from fourslices.auditing.handmade.panels import Panel, place
 from fourslices.auditing.handmade.probes import Probes
@@ -49,6 +50,9 @@ def check_series(probes: Probes, panels: list[Panel]) -> None:
     found = _find_series(probes, {at for panel in panels if panel.is_grid for at in panel.cells})
     for series in sorted(found, key=lambda each: (order.get(each.cells[len(each.cells) // 2], -1), -len(each.cells))):
         inquiry.calc.check_time()
+        series = replace(
+            series, keys=Line(series.keys.cells, np.array([axis_number(inquiry.calc, at) for at in series.keys.cells]))
+        )
         middle = series.cells[len(series.cells) // 2]
         is_typed = middle not in inquiry.calc.formulas
         is_settled = any(not set(cells).isdisjoint((*series.cells, *series.keys.cells)) for cells in probes.series)
@@ -56,7 +60,7 @@ def check_series(probes: Probes, panels: list[Panel]) -> None:
             probes.views_of(middle) if not is_settled and not (is_typed and middle in inquiry.accounted) else ()
         ):
             if (view.steps or not is_typed) and _check(
-                probes, view, series, _rules(probes, view, series), _called_for(probes, view, series)
+                probes, view, series, _rules(probes, view, series), partial(_called_for, probes, view, series)
             ):
                 break
 
@@ -75,25 +79,23 @@ def _find_series(probes: Probes, grids: set[Address]) -> Iterator[Series]:
     lines = ordered_lines(calc, numbers)
     axes = {at for study in studies for panel in study.panels for axis in panel.axes for at in axis}
     for keys in sorted(lines, key=lambda line: line.cells[0] not in axes):
-        middle = keys.cells[len(keys.cells) // 2]
-        for way in (keys.across, (-keys.across[0], -keys.across[1])):
-            for at in walk(calc, middle, way, 2):
+        found: dict[Address, list[Address]] = {}
+        for start, way in product(
+            keys.cells[len(keys.cells) // 2 - 1 :][:2], (keys.across, (-keys.across[0], -keys.across[1]))
+        ):
+            for at in walk(calc, start, way, 2):
                 if at in axes or text_at(calc, at) or (at in slices and way != keys.across):
                     break
-                cells = [(at[0], key[1] + at[1] - middle[1], key[2] + at[2] - middle[2]) for key in keys.cells]
-                is_typed = (
-                    at not in calc.formulas
-                    and at not in inputs
-                    and (keys.cells[0] in axes or not calc.readers([at]))
-                    and len(cells) > 2
-                    and all(is_filled(calc, each) for each in cells)
-                )
-                if (
-                    slices.isdisjoint(cells)
-                    and at not in grids
-                    and (2 * len(below.intersection(cells)) > len(cells) or is_typed)
-                ):
-                    yield Series(cells, keys, beside(calc, cells[0], UP if keys.direction == DOWN else LEFT))
+                if at not in slices and at not in grids:
+                    cells = [(at[0], key[1] + at[1] - start[1], key[2] + at[2] - start[2]) for key in keys.cells]
+                    found[cells[0]] = cells
+        for cells in found.values():
+            is_typed = len(cells) > 2 and all(
+                has_number(calc, at) and at not in calc.formulas and at not in inputs for at in cells
+            )
+            is_typed = is_typed and (keys.cells[0] in axes or not calc.readers(cells))
+            if slices.isdisjoint(cells) and (2 * len(below.intersection(cells)) > len(cells) or is_typed):
+                yield Series(cells, keys, beside(calc, cells[0], UP if keys.direction == DOWN else LEFT))
 
 
 def _rules(probes: Probes, view: View, series: Series) -> Iterator[Rule]:
@@ -141,13 +143,7 @@ def _rules(probes: Probes, view: View, series: Series) -> Iterator[Rule]:
     variables = variables or (
         ["p"] if view.reader.groups == 1 else [*view.reader.differences * (not view.curves), "t", "c"]
     )
-    stated = view.reader.meanings(series.title, (0.5,))
-    signs = {
-        each.sign
-        for meaning in stated
-        for each in meaning.conditions
-        if each.bound == 0.5 and "0.5" not in series.title
-    }
+    signs = _stated_signs(view, series.title)
     for variable, sign in product(
         variables,
         signs
@@ -165,6 +161,17 @@ def _rules(probes: Probes, view: View, series: Series) -> Iterator[Rule]:
             rule,
             where,
         )
+
+
+def _stated_signs(view: View, title: str) -> set[str]:
+    """How a title such as P(d >= x) holds its variable against the values beside it."""
+    marker = 0.123456
+    return {
+        each.sign
+        for meaning in view.reader.meanings(title, (marker,))
+        for each in meaning.conditions
+        if each.bound == marker
+    }
 
 
 def _rarer_rules(
@@ -237,7 +244,7 @@ def _check_models(probes: Probes, view: View, cells: list[Address], title: str, 
         and np.allclose(probes.values(view, cells), -rules[0].values(np.arange(len(cells))))
     )
     series = Series(cells, Line([], np.zeros(0)), title)
-    return _check(probes, view, series, rules, rules[0] if is_reversed and len(named) == 1 else None)
+    return _check(probes, view, series, rules, lambda: rules[0] if is_reversed and len(named) == 1 else None)
 
 
 def _beside_models(probes: Probes, panels: list[Panel]) -> None:
@@ -285,6 +292,16 @@ def _called_for(probes: Probes, view: View, series: Series) -> Rule | None:
             (rule for rule in running if probes.agrees(view, [cells[ends[0]]], rule.values(ends[:1])).all()), None
         )
     first = next(rules)
+    if not first.panel and (view.reader.variables_in(series.title) or _stated_signs(view, series.title)):
+        # It follows a rule, but not the one in its title.
+        untitled = chain(*(_rules(probes, view, replace(series, title=title)) for title in ("", "prior")))
+        everywhere = np.arange(len(cells))
+        if cells[0] not in probes.identified and any(
+            probes.agrees(view, cells, rule.values(everywhere)).all()
+            for rule in untitled
+            if rule.quantity and rule.quantity(0).statistic == "probability"
+        ):
+            return first
     if first.panel and (not series.title or says("total|sum|margin", series.title)):
         return first if calc.read_by(cells) <= set(first.panel.cells) else None
     reads = (
@@ -297,7 +314,9 @@ def _called_for(probes: Probes, view: View, series: Series) -> Rule | None:
     return first if has_lost_anchor and not first.panel else None
 
 
-def _check(probes: Probes, view: View, series: Series, rules: Iterable[Rule], otherwise: Rule | None) -> bool:
+def _check(
+    probes: Probes, view: View, series: Series, rules: Iterable[Rule], otherwise: Callable[[], Rule | None]
+) -> bool:
     """Whether the line was settled, by a rule that most of its cells follow or else by `otherwise`."""
     inquiry, cells = probes.inquiry, series.cells
     values = probes.values(view, cells)
@@ -320,13 +339,13 @@ def _check(probes: Probes, view: View, series: Series, rules: Iterable[Rule], ot
         return np.asarray(close | is_blank | (~np.isfinite(expected[:, :1]) & np.isfinite(expected).any()))
 
     everywhere = np.arange(len(cells))
-    best, score = otherwise, 0.5
+    best, score = None, 0.5
     for rule in rules if len(sample) else ():
         if agrees(rule, sample).all(1).mean() > 0.5 and (share := agrees(rule, everywhere).all(1).mean()) > score:
             best, score = rule, share
         if score == 1:
             break
-    if best is None:
+    if (best := best or otherwise()) is None:
         return False
     right = agrees(best, everywhere)
     is_live = not (view.steps and view.steps.study.last.is_pasted)
@@ -365,6 +384,18 @@ def _blame(
 ) -> None:
     inquiry, calc = probes.inquiry, probes.inquiry.calc
     cells = [series.cells[at] for at in np.flatnonzero(faulty)]
+    keys, place = series.keys, int(faulty.argmax())
+    if len(cells) == 1 and len(keys.cells) > 5 and 0 < place < len(keys.cells) - 1:
+        even = np.linspace(keys.values[0], keys.values[-1], len(keys.cells)).round(9)
+        if np.flatnonzero(abs(keys.values - even) > 1e-9).tolist() == [place]:
+            inquiry.report(
+                True,
+                [keys.cells[place]],
+                "This value is out of step with the rest.",
+                {keys.cells[place]: float(even[place])},
+                kind="axis",
+            )
+            return
     # In a running total, the rest follow from the first that is wrong.
     causes = [at for at in cells if calc.read_by([at]).isdisjoint(cells)] or cells
     words = f"This is not {rule.words}." if is_wrong else f"This is {rule.words} now, but will not follow a change."

@@ -51,8 +51,8 @@ class Steps:
 
     def __post_init__(self) -> None:
         self.formulas = Formulas(self.study, self.premises, self.models)
-        likelihoods = [each for each in self.study.slices.values() if each is self.study.slices.get("likelihood")]
-        self.factors = [each for panel in likelihoods for each in _group_likelihoods(panel, self.flow)]
+        panel = self.study.slices.get("likelihood")
+        self.factors = list(_group_likelihoods(panel, self.flow)) if panel else []
         cells = {at for counts in self.premises.counts for at in counts.cells.values()}
         self._follows_counts = not cells.isdisjoint(self.inquiry.calc.precedents(self.study.data_slice.typical))
 
@@ -61,6 +61,22 @@ class Steps:
             if name != "prior":
                 self._check(name, panel)
                 self.inquiry.accounted.update(panel.cells)
+        # A slip in a working may be too small to show in any slice.
+        for panel in (*self.study.workings, *self.factors):
+            odd = (
+                []
+                if panel.is_pasted
+                else list(self.inquiry.odd_cells(set(panel.cells) - self.inquiry.accounted - self.supplied))
+            )
+            for suspect in odd if len(odd) == 1 else ():
+                now, mended = (
+                    calc.numbers(list(suspect.edits))
+                    for calc in (self.inquiry.calc, self.inquiry.calc.edited(suspect.edits))
+                )
+                if mismatch(now, mended).any() and not self.inquiry.calc.readers(suspect.edits).issubset(
+                    at for prior in self.study.priors for at in prior.cells
+                ):
+                    self.inquiry.report(True, list(suspect.edits), suspect.words, suspect.edits, "likelihood")
 
     def _check(self, name: str, panel: Panel) -> None:
         inquiry = self.inquiry
@@ -89,20 +105,22 @@ class Steps:
         return bool(2 * after.faulty.sum() <= before.faulty.sum())
 
     def _probed(self, calc: Calculation, panel: Panel) -> Calculation:
-        """A flat prior hides a forgotten one, and any counts hide a pasted value, so both are changed."""
+        """A flat prior hides a forgotten one, and any counts hide a pasted value, so all are changed."""
         changes = other_counts(calc, self.premises.counts, _SCENARIOS) if self._follows_counts else {}
         chance = np.random.default_rng(0)
-        for prior in self.study.priors if panel is not self.study.slices.get("likelihood") else ():
-            root = prior
-            while len(
-                parents := self.flow.parents[root] & set(self.study.workings)
-            ) == 1 and root not in self.flow.ancestors(min(parents, key=id)):
-                (root,) = parents
-            now = np.nan_to_num(calc.numbers(root.cells))
+        shown = self.study.slices.get("likelihood")
+        inputs = [*map(self._root, self.study.priors), *filter(None, [shown])] if panel is not shown else []
+        for each in inputs:
+            now = np.nan_to_num(calc.numbers(each.cells))
             other = chance.uniform(0.5, 1.5, (len(now), _SCENARIOS - 1))
-            other = np.log(other) if root.is_log else other * (now.sum() or 1) / other.sum(0)
-            changes |= dict(zip(root.cells, np.hstack([now, other]), strict=True))
+            other = np.log(other) if each.is_log else other * (now.sum() or 1) / other.sum(0)
+            changes |= dict(zip(each.cells, np.hstack([calc.numbers(each.cells), other]), strict=True))
         return calc.supposing(changes)
+
+    def _root(self, prior: Panel) -> Panel:
+        """The weights that a prior is made from, if it is made from one set."""
+        sources = [each for each in self.study.workings if each in self.flow.ancestors(prior)]
+        return sources[0] if sources and all(sources[0] in self.flow.ancestors(each) for each in sources[1:]) else prior
 
     def _versions(self, name: str, calc: Calculation, *, as_shown: bool = False) -> list[Array]:
         """What the slice may rightly hold: from exact figures, or from rounded ones on the sheet."""
@@ -188,13 +206,13 @@ class Steps:
         for working in workings:
             yield from self._rewritten(working, name)
         yield from self.inquiry.odd_cells(helpers - {at for each in workings for at in each.cells})
+        first, *others = ({area[:3] for area in calc.reads[at] if area[3:] == (1, 1)} for at in panel.typical)
+        shared = first.intersection(*others[-2:]) - settled
         for parent in (*self.study.slices.values(), *workings):
             if parent is self.study.slices.get("product") or (
                 parent in self.flow.parents[panel] and name == "posterior"
             ):
-                yield from self.formulas.totals(
-                    calc, parent, helpers, calc.read_by(panel.typical[:1]) & calc.read_by(panel.typical[1:])
-                )
+                yield from self.formulas.totals(calc, parent, helpers, shared)
 
     def _rewritten(self, panel: Panel, name: str) -> Iterator[Suspect]:
         """A working may be any part of the likelihood, or the product on another scale."""

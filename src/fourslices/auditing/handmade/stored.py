@@ -47,6 +47,9 @@ def check_stored(inquiry: Inquiry) -> None:
     cells = differing(calc)
     everything = set(cells)
     causes = [at for at in cells if everything.isdisjoint(calc.read_by([at]))]
+    edited = {at for finding in inquiry.findings for at in finding.edits}
+    explained = edited | inquiry.calc.dependents(edited)
+    causes = [at for at in causes if at not in explained or not is_error(calc.book.cell(*at).value)]
     errors = [at for at in causes if is_error(calc.book.cell(*at).value)]
     if errors:
         words = (

@@ -31,6 +31,8 @@ class SheetStudy:
     """The other panels on the way, such as a logarithm or one group's likelihood, each after those that it reads."""
     earlier: "SheetStudy | None" = None
     """The study whose posterior is this one's prior."""
+    likelihoods: list[Panel] = field(default_factory=list)
+    """Their product is the likelihood."""
 
     @cached_property
     def panels(self) -> list[Panel]:
@@ -112,11 +114,17 @@ class Flow:
             panels, key=lambda panel: (max(place[each] for each in (panel, *ancestors[panel])), len(ancestors[panel]))
         )
 
-    def whole_numbers(self, panel: Panel) -> set[Address]:
-        """The cells that could be its counts."""
-        axes = {at for each in self.panels for axis in each.axes for at in axis}
-        own = self.calc.precedents(panel.typical, axes | self.owner.keys()) - axes - self.owner.keys()
-        return {at for at in own if self.calc.number(at).is_integer()}
+    def inputs(self, panel: Panel) -> set[Address]:
+        """The cells that it reads, other than panels and axes. They may be its counts, and may be empty."""
+        known = {at for each in self.panels for axis in each.axes for at in axis} | self.owner.keys()
+        own = self.calc.precedents(panel.typical, known)
+        empty = {
+            area[:3]
+            for at in (*panel.typical, *own - known)
+            for area in self.calc.reads.get(at, ())
+            if area[3:] == (1, 1)
+        }
+        return (own | empty) - known
 
     def has_powers(self, panel: Panel) -> bool:
         """Whether it, or a cell that helps it, raises a proportion to a power."""
@@ -172,7 +180,10 @@ def _fit(panel: Panel) -> object:
 
 def _study(flow: Flow, last: Panel, studies: list[SheetStudy], candidates: list[Panel]) -> SheetStudy | None:
     posteriors = {study.last: study for study in studies}
-    ancestors = flow.ancestors(last, set(posteriors))
+    products = {study.slices["product"] for study in studies if "product" in study.slices}
+    # Dividing by another study's total does not bring in that study's slices.
+    astray = products & flow.parents[last] if len(flow.parents[last]) > 1 else set()
+    ancestors = flow.ancestors(last, set(posteriors) | astray) - astray
     if any(
         len(each.axes) > len(last.axes) or (each in posteriors and len(each.axes) < len(last.axes))
         for each in ancestors
@@ -215,7 +226,7 @@ def _study(flow: Flow, last: Panel, studies: list[SheetStudy], candidates: list[
         for each in (prior, *flow.ancestors(prior, set(posteriors)))
         if each in posteriors
     ]
-    return SheetStudy(slices, priors, workings, earlier[0] if earlier else None)
+    return SheetStudy(slices, priors, workings, earlier[0] if earlier else None, ends["likelihood"])
 
 
 def _unread(
@@ -294,7 +305,8 @@ def _role(flow: Flow, panel: Panel, roles: dict[Panel, str]) -> str:
     if before:
         return before.pop()
     if not panel.is_pasted:
-        return "likelihood" if flow.has_powers(panel) and not panel.uses("BETA") else "prior"
+        is_complement = any(np.isclose(panel.values, 1 - axis).mean() > 0.6 for axis in panel.models.T)
+        return "likelihood" if (is_complement or flow.has_powers(panel)) and not panel.uses("BETA") else "prior"
     if "likelihood" in roles.values():
         return "prior" if "prior" not in roles.values() and (is_flat(panel) or whole_of(panel)) else "product"
     if _fit(panel) is not None or (np.nansum(panel.shown) < 0.01 and not roles):
@@ -314,7 +326,7 @@ def _beta_prior(flow: Flow, likelihoods: list[Panel]) -> Panel | None:
     """A beta prior looks like a likelihood, but it is not called one, and it comes first."""
     first = likelihoods[0]
     powers = fitted_counts(first.models, first.shown, first.slack)
-    is_partial = powers is not None and not powers.all() and bool(flow.whole_numbers(first))
+    is_partial = powers is not None and not powers.all() and bool(flow.inputs(first))
     return None if flow.is_titled(first) or is_partial else first
 
 

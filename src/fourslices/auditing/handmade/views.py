@@ -55,6 +55,12 @@ class View:
                 self.of(replace(quantity, statistic="odds", slice=each)) for each in ("posterior", "prior")
             )
             return np.asarray(after / before)
+        if quantity.statistic == "standard error" and self.draws:
+            spread = self.of(replace(quantity, statistic="standard deviation"))
+            chance = self.of(replace(quantity, statistic="probability"))
+            return np.asarray(
+                (spread if quantity.variable else np.sqrt(chance * (1 - chance))) / np.sqrt(len(self.draws[0]))
+            )
         distribution = self.distributions.get(quantity.slice)
         return distribution.of(quantity) if distribution else np.full(SCENARIOS, np.nan)
 
@@ -91,9 +97,9 @@ def reader_for(
     )
 
 
-def counts_something_bad(inquiry: Inquiry) -> bool:
+def counts_something_bad(texts: list[str]) -> bool:
     """If so, "better" may mean a lower proportion."""
-    return any(says(_BAD_OUTCOMES, text) for text in inquiry.texts)
+    return any(says(_BAD_OUTCOMES, text) for text in texts)
 
 
 def made_up(steps: Steps, calc: Calculation, seed: int) -> Iterator[tuple[Address, Array]]:
@@ -108,7 +114,7 @@ def made_up(steps: Steps, calc: Calculation, seed: int) -> Iterator[tuple[Addres
     others = {"prior": prior, "likelihood": likelihood, "product": product, "posterior": product}
     for name, panel in study.slices.items():
         parents = steps.flow.ancestors(panel) & set(study.slices.values())
-        is_first = not parents if name != "prior" else study.earlier is None and not study.workings
+        is_first = not parents if name != "prior" else study.earlier is None and not _has_other_uses(steps, calc)
         if is_first or (panel.is_pasted and not (name == "prior" and study.earlier)):
             now = calc.numbers(panel.cells)
             other = others[name]
@@ -119,6 +125,14 @@ def made_up(steps: Steps, calc: Calculation, seed: int) -> Iterator[tuple[Addres
             )
             other = np.log(other) / np.log(panel.base) if panel.is_log else other
             yield from zip(panel.cells, np.hstack([now, exact, other]), strict=True)
+
+
+def _has_other_uses(steps: Steps, calc: Calculation) -> bool:
+    """Whether results are worked out from what the prior is made of, which they must then keep in step with."""
+    cells = {at for panel in steps.study.panels for at in panel.cells}
+    axes = {at for panel in steps.study.panels for axis in panel.axes for at in axis}
+    sources = calc.precedents(steps.study.slices["prior"].cells, axes) - axes
+    return bool(calc.readers(sources) - sources - cells) or not cells.isdisjoint(sources)
 
 
 def grid_view(steps: Steps, calc: Calculation, reader: Reader) -> View:
@@ -142,7 +156,7 @@ def grid_view(steps: Steps, calc: Calculation, reader: Reader) -> View:
             distributions[name] = spread(weights / ((whole_of(study.last) or 1) if is_whole else weights.sum(0)))
     sources = {at for panel in study.panels for at in panel.cells}
     view = View(reader, distributions, sources, steps, totals=totals)
-    view.slack = abs(view.of(Quantity("probability")) - 1) * (not study.last.is_pasted)
+    view.slack = abs(view.of(Quantity("probability")) - 1) * study.last.uses("ROUND(")
     return view
 
 
