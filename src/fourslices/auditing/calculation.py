@@ -6,14 +6,22 @@ import math
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import compress, groupby
 
 import numpy as np
 
 from fourslices.auditing.evaluation import BetaCall, Evaluation, Formula
 from fourslices.auditing.findings import Content
-from fourslices.auditing.functions import BLANK, ERROR, MOST_NUMBERS, Operand, Unsupported, number, text
+from fourslices.auditing.operands import (
+    BLANK,
+    ERROR,
+    MOST_NUMBERS,
+    Operand,
+    Unsupported,
+    operand_of,
+    stacked,
+)
 from fourslices.formula.expression import Array
 from fourslices.xlsx.read import Address, Cell, ErrorValue, Spreadsheet, Value
 from fourslices.xlsx.references import Reference, areas_in, filled, pattern
@@ -99,12 +107,12 @@ class Calculation:
     def operand(self, at: Address) -> Operand:
         if self._is_due(at):
             self._settle([at])
-        return self._values.get(at) or _operand(self.book.cell(*at).value)
+        return self._values.get(at) or operand_of(self.book.cell(*at).value)
 
     def numbers(self, cells: Sequence[Address]) -> Array:
         """A row for each cell and a column for each scenario, with NaN where there is no number."""
         found = [self._values.get(at) or self.operand(at) for at in cells]
-        return _stacked([ERROR if each is BLANK else each for each in found])
+        return stacked([ERROR if each is BLANK else each for each in found])
 
     def number(self, at: Address) -> float:
         return math.nan if (found := self.operand(at)) is BLANK else float(found.numbers.item(0))
@@ -292,7 +300,7 @@ class Calculation:
         found = [self.operand(at) for at in distinct]
         if any(each.texts is not None for each in found):
             raise Unsupported
-        return Operand(_stacked(found)[[distinct[at] for at in cells], None])
+        return Operand(stacked(found)[[distinct[at] for at in cells], None])
 
     def _compute(self, at: Address) -> Operand:
         if at in self.unproven:
@@ -332,13 +340,13 @@ class Calculation:
 
     def _stand_in(self, at: Address) -> Operand:
         if self._is_supposed:
-            return _operand(self.book.cell(*at).value) if at in self.unproven else ERROR
+            return operand_of(self.book.cell(*at).value) if at in self.unproven else ERROR
         self.unproven.add(at)
         formula = self.formulas[at].lower()
         named = [area for name in self.book.names if name in formula and (area := self.book.area(name))]
         self.reads[at] = [*areas_in(self.formulas[at], at[0]), *named]
         stored = self.book.cell(*at).value
-        return ERROR if stored is None else _operand(stored)
+        return ERROR if stored is None else operand_of(stored)
 
     def _read(self, area: Area) -> Operand:
         if area.rows == area.columns == 1:
@@ -347,7 +355,7 @@ class Calculation:
                 return self._values[at]
             if at in self.formulas:
                 raise _Needs([at])
-            return _operand(self.book.cell(*at).value)
+            return operand_of(self.book.cell(*at).value)
         if area not in self._ranges:
             if sum(each.numbers.size for each in self._ranges.values()) > MOST_NUMBERS or len(self._ranges) > 64:
                 self._ranges.clear()
@@ -368,7 +376,7 @@ class Calculation:
         written = [each.texts.size for each in found if each.texts is not None]
         if written or len(cells) < rows * columns:
             texts = np.full((rows, columns, max(written, default=1)), "", object)
-        numbers[[at[1] - area.row for at in cells], [at[2] - area.column for at in cells]] = _stacked(found)
+        numbers[[at[1] - area.row for at in cells], [at[2] - area.column for at in cells]] = stacked(found)
         if texts is not None:
             for (_, row, column), each in zip(cells, found, strict=True):
                 texts[row - area.row, column - area.column] = None if each.texts is None else each.texts[0, 0]
@@ -383,23 +391,3 @@ class Calculation:
 
 def cells_of(area: Area) -> list[Address]:
     return [(area.sheet, area.row + down, area.column + along) for down, along in np.ndindex(area.rows, area.columns)]
-
-
-def _stacked(operands: list[Operand]) -> Array:
-    """A row for each of these cells, and a column for each scenario."""
-    arrays = [each.numbers for each in operands] or [np.zeros((0, 1, 1))]
-    sizes = {each.size for each in arrays}
-    if len(sizes) > 1:
-        arrays = [each if each.size > 1 else each.repeat(max(sizes), 2) for each in arrays]
-    return np.concatenate(arrays)[:, 0]
-
-
-@lru_cache(maxsize=4096, typed=True)
-def _operand(value: Value) -> Operand:
-    if value is None:
-        return BLANK
-    if isinstance(value, ErrorValue):
-        return ERROR
-    if value in ("TRUE", "FALSE"):
-        return number(value == "TRUE")
-    return text(value) if isinstance(value, str) else number(value)

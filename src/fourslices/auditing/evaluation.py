@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from fourslices.auditing import functions
-from fourslices.auditing.functions import BLANK, ERROR, MOST_NUMBERS, Operand, Unsupported, number, text
+from fourslices.auditing.operands import BLANK, ERROR, MOST_NUMBERS, Operand, Unsupported, number, text
 from fourslices.formula.expression import Array
 from fourslices.xlsx.read import Address, Spreadsheet
 from fourslices.xlsx.references import Reference, Token, area_of, areas_in

@@ -1,75 +1,16 @@
-"""What the spreadsheet functions mean, for the audit of other people's formulas.
-
-Everything has the shape (rows, columns, scenarios), so that one pass answers many what-if questions. An error is NaN.
-"""
+"""What the spreadsheet functions mean, for the audit of other people's formulas."""
 
 import functools
 import math
 import re
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import scipy
 
+from fourslices.auditing.operands import BLANK, ERROR, MOST_NUMBERS, ONE, ZERO, Operand, Unsupported, number, text
 from fourslices.formula.expression import Array
-from fourslices.study import spelling
-
-MOST_NUMBERS = 8_000_000
-
-
-class Unsupported(Exception):
-    """The audit cannot work this formula out."""
-
-
-class Operand(NamedTuple):
-    """`texts` has None for a number and "" for an empty cell. `numbers` is what arithmetic makes of each."""
-
-    numbers: Array
-    texts: Array | None = None
-
-    @property
-    def is_number(self) -> Array:
-        marks = True if self.texts is None else np.equal(self.texts, np.array(None))
-        return np.broadcast_to(marks, np.broadcast_shapes(np.shape(marks), self.numbers.shape))
-
-    def map(self, change: Callable[[Array], Array]) -> "Operand":
-        if self.texts is None:
-            return Operand(change(self.numbers))
-        return Operand(*map(change, np.broadcast_arrays(self.numbers, self.texts)))
-
-    def line(self) -> "Operand":
-        """Its cells in one column."""
-        return self.map(lambda each: each.reshape(-1, 1, each.shape[2]))
-
-    def words(self) -> Array:
-        spell = np.frompyfunc(lambda number, text: f"{number:.15g}" if text is None else text, 2, 1)
-        return np.asarray(spell(self.numbers, self.texts))
-
-    def whole(self) -> int:
-        """For an argument that sets a shape, which must be the same in every scenario."""
-        if np.ptp(self.numbers) != 0:
-            raise Unsupported
-        return int(self.numbers.flat[0])
-
-
-def number(value: float) -> Operand:
-    return Operand(np.array(value, float, ndmin=3))
-
-
-@functools.lru_cache(maxsize=4096)
-def number_in(text: str) -> float:
-    found = spelling.readings(text) if len(text) < 30 else {}
-    return next(iter(found.values()), np.nan)
-
-
-def text(words: Any) -> Operand:
-    texts = np.array(words, object, ndmin=3)
-    return Operand(np.frompyfunc(number_in, 1, 1)(texts).astype(float), texts)
-
-
-BLANK = Operand(np.zeros((1, 1, 1)), np.full((1, 1, 1), "", object))
-ZERO, ONE, ERROR = number(0), number(1), number(np.nan)
 
 
 def _close(x: Array, y: Array) -> Array:

@@ -152,7 +152,7 @@ def _steps(calc: Calculation, named: dict[str, Panel], premises: Premises, task:
 def _elsewhere(calc: Calculation, task: Task) -> Steps | None:
     flow, wanted = Flow(calc, find_panels(calc)), np.lexsort(task.models.T.round(9))
     for study in find_studies(flow):
-        if study.last.models.shape != task.models.shape:
+        if study.last.models.shape != task.models.shape or "posterior" not in study.slices:
             continue
         taken = {at for panel in study.panels for cells in (panel.cells, *panel.axes) for at in cells}
         evidence = Evidence(Inquiry(calc, calc), flow, {}, labelled_counts(calc, taken))

@@ -10,8 +10,8 @@ from itertools import groupby
 import numpy as np
 
 from fourslices.auditing.calculation import Calculation
-from fourslices.auditing.functions import number_in
 from fourslices.auditing.handmade.labels import DOWN, RIGHT, Direction, is_filled, moved
+from fourslices.auditing.operands import number_in
 from fourslices.formula.expression import Array
 from fourslices.xlsx.read import Address
 

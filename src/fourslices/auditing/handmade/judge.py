@@ -90,7 +90,7 @@ def _audit(inquiry: Inquiry, audit: Audit, expected: Expected) -> None:
     check_stored(inquiry)
     results.leave_the_rest()
 
-    if unproven := sorted(inquiry.calc.unproven & (results.inputs | probes.all_read() | results.slices)):
+    if unproven := sorted(inquiry.calc.unproven & (probes.inputs | probes.all_read() | probes.sources)):
         audit.not_checked.insert(
             0, f"{plural(len(unproven), 'formula')} that could not be worked out, such as {place(unproven[:1])}"
         )
@@ -102,7 +102,7 @@ def _audit(inquiry: Inquiry, audit: Audit, expected: Expected) -> None:
         if (
             flow.is_titled(panel)
             and inquiry.accounted.isdisjoint(panel.cells)
-            and results.inputs.isdisjoint(panel.cells)
+            and probes.inputs.isdisjoint(panel.cells)
         ):
             inquiry.leave(panel.cells, f"which is called a {flow.is_titled(panel)} but has no place in the calculation")
     audit.findings += manual_calculation(calc.book) if calc.formulas else []

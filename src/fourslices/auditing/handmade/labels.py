@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from fourslices.auditing.calculation import Calculation
-from fourslices.auditing.functions import number_in
+from fourslices.auditing.operands import number_in
 from fourslices.xlsx.read import Address, ErrorValue
 
 LEFT, UP, RIGHT, DOWN = (0, -1), (-1, 0), (0, 1), (1, 0)

@@ -7,7 +7,6 @@ from itertools import groupby, product, takewhile
 
 import numpy as np
 
-from fourslices.auditing.findings import Content
 from fourslices.auditing.handmade.curves import shape_formulas, shape_suspects
 from fourslices.auditing.handmade.inquiry import Suspect, anchored, reference
 from fourslices.auditing.handmade.labels import DOWN, LEFT, RIGHT, UP, walk
@@ -135,7 +134,7 @@ def _other_ranges(probes: Probes, view: View, reference: Reference, home: str) -
 
 def formulas_for(
     probes: Probes, view: View, quantity: Quantity, at: Address, bound: str = "", panel: Panel | None = None
-) -> Iterator[Content]:
+) -> Iterator[str]:
     """Formulas that may give it, each still to be tried. `bound` is the cell that holds its condition's number."""
     home = at[0]
     if quantity.statistic == "quantile" and quantity.variable in probes.cumulative and view.steps:
@@ -147,7 +146,7 @@ def formulas_for(
         yield from _of_cells(view, quantity, panel, home, bound)
     elif view.parts and quantity.variable in ("t", "c"):
         yield from formulas_for(probes, view.parts[quantity.variable == "c"], quantity, at)
-    elif view.is_drawn:
+    elif view.draws:
         t, c = (anchored(cells, home) for cells in (view.draws[0], view.draws[-1]))
         terms = _terms(quantity, t, c, bound)
         yield f"=SUMPRODUCT(1*{'*'.join(terms)})" + (f"/ROWS({t})" if quantity.statistic != "count" else "")

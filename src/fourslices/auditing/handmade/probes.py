@@ -2,18 +2,16 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from fourslices.auditing.calculation import Calculation
-from fourslices.auditing.functions import number_in
 from fourslices.auditing.handmade.figures import own_rounding
 from fourslices.auditing.handmade.inquiry import Inquiry
 from fourslices.auditing.handmade.views import SCENARIOS, View
 from fourslices.formula.expression import Array
 from fourslices.xlsx.read import Address
-
-FIGURE = re.compile(r"(?<![\w.])-?\d*\.?\d+(?: ?%)?")
 
 
 @dataclass
@@ -30,6 +28,17 @@ class Probes:
     """Workings that follow a known rule, but may yet be the wrong ones for a result."""
     _below: dict[View, tuple[Calculation, set[Address]]] = field(default_factory=dict)
     _last: dict[int, tuple[Calculation, Calculation]] = field(default_factory=dict)
+
+    @cached_property
+    def sources(self) -> set[Address]:
+        """The cells of the slices, and the draws."""
+        return {at for view in self.changes if not view.curves for at in view.sources}
+
+    @cached_property
+    def inputs(self) -> set[Address]:
+        """All that those are worked out from, and their axes."""
+        axes = {at for view in self.changes for panel in view.totals for axis in panel.axes for at in axis}
+        return self.inquiry.calc.precedents(self.sources) | axes
 
     def below(self, view: View) -> set[Address]:
         """The formulas that now depend on its sources."""
@@ -54,7 +63,7 @@ class Probes:
                 self.changes,
                 key=lambda view: (view.steps is None, not view.steps or view.steps.study.last.area.sheet != at[0]),
             )
-        best = [view for view in views if view.is_drawn] or [view for view in views if not view.curves] or views
+        best = [view for view in views if view.draws] or [view for view in views if not view.curves] or views
         return [*best[::-1], *(view for view in self.changes if view not in best and best[0] in view.parts)]
 
     def calc(self, view: View, calc: Calculation | None = None) -> Calculation:
@@ -95,12 +104,3 @@ class Probes:
 def _formula_rounding(calc: Calculation, at: Address) -> float:
     found = re.search(r"^(?:100\*)?ROUND\(.*,\s*(\d+)\)$", calc.formulas[at].upper())
     return 0.505 * 10.0 ** -int(found[1]) if found else 0
-
-
-def figures_in(text: str) -> list[tuple[str, float, float]]:
-    """Each number in a sentence: the words before it, its value and its rounding."""
-    found = []
-    for match in FIGURE.finditer(text):
-        decimals = len(match[0].rstrip(" %").partition(".")[2]) + 2 * match[0].endswith("%")
-        found.append((text[: match.start()], number_in(match[0]), 0.505 * 10.0**-decimals))
-    return found

@@ -1,45 +1,28 @@
 """Lines of results beside a line of numbers: margins, a table of differences, cumulative probabilities, a curve."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from itertools import chain, product
+from itertools import product
 
 import numpy as np
-import scipy
 
 from fourslices.auditing.calculation import Calculation
 from fourslices.auditing.findings import Content
 from fourslices.auditing.handmade.axes import Line, axis_number, ordered_lines, plain_numbers
-from fourslices.auditing.handmade.figures import best_scale, likelihood, own_rounding, shared_rounding
+from fourslices.auditing.handmade.figures import own_rounding, shared_rounding
 from fourslices.auditing.handmade.inquiry import Suspect, reference
-from fourslices.auditing.handmade.labels import DOWN, LEFT, RIGHT, UP, beside, has_number, moved, says, text_at, walk
+from fourslices.auditing.handmade.labels import DOWN, LEFT, RIGHT, UP, beside, has_number, moved, text_at, walk
 from fourslices.auditing.handmade.mending import formulas_for, suspects, variants
 from fourslices.auditing.handmade.panels import Panel, place
 from fourslices.auditing.handmade.probes import Probes
-from fourslices.auditing.handmade.quantities import SIGNS, VARIABLES, Condition, Discrete, Quantity
+from fourslices.auditing.handmade.quantities import SIGNS, VARIABLES, Condition, Discrete
+from fourslices.auditing.handmade.rules import Rule, Series, called_for, rules_for
 from fourslices.auditing.handmade.views import SCENARIOS, View
 from fourslices.formula.expression import Array
 from fourslices.xlsx.read import Address
 
 _SAMPLE = 7
-
-
-@dataclass(frozen=True)
-class Rule:
-    """What a line may hold. `values` gives a row of scenarios for each of the places asked for."""
-
-    words: str
-    values: Callable[[Array], Array]
-    quantity: Callable[[int], Quantity] | None = None
-    panel: Panel | None = None
-
-
-@dataclass(frozen=True)
-class Series:
-    cells: list[Address]
-    keys: Line
-    title: str
 
 
 def check_series(probes: Probes, panels: list[Panel]) -> None:
@@ -60,7 +43,7 @@ def check_series(probes: Probes, panels: list[Panel]) -> None:
             probes.views_of(middle) if not is_settled and not (is_typed and middle in inquiry.accounted) else ()
         ):
             if (view.steps or not is_typed) and _check(
-                probes, view, series, _rules(probes, view, series), partial(_called_for, probes, view, series)
+                probes, view, series, rules_for(probes, view, series), partial(called_for, probes, view, series)
             ):
                 break
 
@@ -68,8 +51,7 @@ def check_series(probes: Probes, panels: list[Panel]) -> None:
 def _find_series(probes: Probes, grids: set[Address]) -> Iterator[Series]:
     calc = probes.inquiry.calc
     studies = [view.steps.study for view in probes.changes if view.steps]
-    slices = {at for study in studies for panel in study.panels for at in panel.cells}
-    inputs = calc.precedents(slices)
+    slices, inputs = {at for study in studies for panel in study.panels for at in panel.cells}, probes.inputs
     below = probes.all_read() | calc.betas.keys() - inputs
     numbers = {
         at: value
@@ -96,131 +78,6 @@ def _find_series(probes: Probes, grids: set[Address]) -> Iterator[Series]:
             is_typed = is_typed and (keys.cells[0] in axes or not calc.readers(cells))
             if slices.isdisjoint(cells) and (2 * len(below.intersection(cells)) > len(cells) or is_typed):
                 yield Series(cells, keys, beside(calc, cells[0], UP if keys.direction == DOWN else LEFT))
-
-
-def _rules(probes: Probes, view: View, series: Series) -> Iterator[Rule]:
-    """The first is the one that its place or its title calls for, if there is one."""
-    keys, calc = series.keys.values, probes.inquiry.calc
-    keys = (
-        keys / 100 if (proportions := series.keys.as_proportions()) and proportions.values.max() < keys.max() else keys
-    )
-
-    def rule(make: Callable[[float], Quantity], words: str, panel: Panel | None = None) -> Rule:
-        source = view.totals[panel] if panel else view
-        return Rule(
-            words,
-            lambda places: np.array([source.of(make(key)) for key in keys[places]]),
-            lambda at: make(keys[at]),
-            panel,
-        )
-
-    def where(
-        variable: str, sign: str, statistic: str = "probability", slice: str = "posterior"
-    ) -> Callable[[float], Quantity]:
-        return lambda key: Quantity(
-            statistic,
-            variable * (statistic not in ("probability", "count")),
-            (Condition(variable, sign, key),),
-            slice=slice,
-        )
-
-    above = beside(calc, series.keys.cells[0], UP if series.keys.direction == DOWN else LEFT)
-    variables = view.reader.variables_in(series.title) or view.reader.variables_in(above)
-    own = [
-        (panel, axis)
-        for panel in view.totals
-        for axis, cells in enumerate(panel.axes)
-        if series.keys.cells[0] in cells and panel.is_grid
-    ]
-    if view.steps and own:
-        panel, axis = own[0]
-        variables = ["tc"[view.steps.premises.order.index(axis)]]
-        yield rule(where(variables[0], "="), "the sum of its line of the slice", panel)
-        counts = view.steps.premises.read(calc)[[axis]]
-        curve, typed = likelihood(keys[:, None], counts)[:, 0], calc.numbers(series.cells)[:, 0]
-        scaled = curve * best_scale(typed, curve, shared_rounding(typed, np.isfinite(typed)))
-        yield Rule("the group's likelihood", lambda places: scaled[places, None] * np.ones(SCENARIOS))
-    variables = variables or (
-        ["p"] if view.reader.groups == 1 else [*view.reader.differences * (not view.curves), "t", "c"]
-    )
-    signs = _stated_signs(view, series.title)
-    for variable, sign in product(
-        variables,
-        signs
-        or (["<=", ">=", "<", ">"] if says("cum|cdf|running", series.title) else list(SIGNS)[2:5] + list(SIGNS)[:2]),
-    ):
-        yield rule(
-            where(variable, sign), f"the probability that {VARIABLES[variable][0]} is {SIGNS[sign]} the value beside it"
-        )
-    if not signs:
-        yield from _rarer_rules(
-            view,
-            "prior" if says("prior", series.title) and not says("post", series.title) else "posterior",
-            variables,
-            keys,
-            rule,
-            where,
-        )
-
-
-def _stated_signs(view: View, title: str) -> set[str]:
-    """How a title such as P(d >= x) holds its variable against the values beside it."""
-    marker = 0.123456
-    return {
-        each.sign
-        for meaning in view.reader.meanings(title, (marker,))
-        for each in meaning.conditions
-        if each.bound == marker
-    }
-
-
-def _rarer_rules(
-    view: View,
-    name: str,
-    variables: list[str],
-    keys: Array,
-    rule: Callable[..., Rule],
-    where: Callable[..., Callable[[float], Quantity]],
-) -> Iterator[Rule]:
-    step = np.median(np.diff(keys))
-    for variable in variables:
-        whose = VARIABLES[variable][0]
-        for statistic in ("mean", "mean square", "variance", "density"):
-            yield rule(
-                where(variable, "=", statistic, slice=name), f"this value's part in the {name} {statistic} of {whose}"
-            )
-        for sign in ("=", "<="):
-            yield rule(where(variable, sign, slice=name), f"the {name} probability of this value of {whose}")
-            yield rule(where(variable, sign, "count"), f"the count for this value of {whose}")
-        for share in (
-            (lambda key: key, lambda key: (1 - key) / 2, lambda key: (1 + key) / 2)
-            if keys.min() > 0 and keys.max() < 1
-            else ()
-        ):
-            yield rule(
-                lambda key, v=variable, share=share: Quantity("quantile", v, share=share(key)), f"a quantile of {whose}"
-            )
-        for statistic, start, signs in product(("probability", "count"), (0, -1, -0.5), ((">=", "<"), (">", "<="))):
-            yield rule(
-                lambda key, v=variable, statistic=statistic, start=start, signs=signs: Quantity(
-                    statistic,
-                    "",
-                    tuple(Condition(v, sign, key + (start + end) * step) for end, sign in enumerate(signs)),
-                ),
-                f"the {statistic} of this bin of {whose}",
-            )
-    posterior = view.distributions["posterior"]
-    if isinstance(posterior, Discrete) and keys.min() == 0 and np.array_equal(np.sort(keys), np.arange(len(keys))):
-        for p in (posterior.t, posterior.c):
-            chances = (
-                scipy.special.binom(keys.max(), keys)[:, None]
-                * p[:, 0] ** keys[:, None]
-                * (1 - p[:, 0]) ** (keys.max() - keys[:, None])
-            )
-            yield Rule(
-                "the predictive probability of so many successes",
-                (chances @ posterior.weights).__getitem__,
-            )
 
 
 def _check_models(probes: Probes, view: View, cells: list[Address], title: str, models: Discrete) -> bool:
@@ -252,7 +109,7 @@ def _beside_models(probes: Probes, panels: list[Panel]) -> None:
     for panel in (each for each in panels if len(each.axes) == 2):
         for view in probes.views_of(panel.cells[len(panel.cells) // 2]):
             posterior = view.distributions["posterior"]
-            if isinstance(posterior, Discrete) and len(posterior.t) == len(panel.cells) and not view.is_drawn:
+            if isinstance(posterior, Discrete) and len(posterior.t) == len(panel.cells) and not view.draws:
                 turns = [np.arange(len(panel.cells)), np.lexsort(panel.models.T)][: 1 if view.steps else 2]
                 title = next(iter(panel.titles), "")
                 if any(
@@ -266,52 +123,6 @@ def _beside_models(probes: Probes, panels: list[Panel]) -> None:
                 cells = [moved(each, RIGHT, at[2] - first[2]) for each in view.draws[0]]
                 if 2 * len(probes.below(view).intersection(cells)) > len(cells):
                     _check_models(probes, view, cells, beside(calc, at, UP), posterior)
-
-
-def _called_for(probes: Probes, view: View, series: Series) -> Rule | None:
-    """The rule that a line's place or its formulas call for, even if none of its cells follows it."""
-    calc, cells = probes.inquiry.calc, series.cells
-    rules = _rules(probes, view, series)
-    if cells[-1] not in calc.formulas:
-        return None
-    if view.curves and calc.betas.keys() >= set(cells) and says("densit|pdf|curve|posterior", series.title):
-        is_density = all(calc.formulas[at].upper().endswith(("FALSE)", "FALSE())", ",0)")) for at in cells)
-        densities = [rule for rule in rules if rule.quantity and rule.quantity(0).statistic == "density"]
-        return densities[0] if is_density and len(densities) == 1 else None
-    if any(
-        cells[at - 1] in calc.read_by([cells[at]]) or cells[at] in calc.read_by([cells[at - 1]])
-        for at in (2, -2)[: 2 * (len(cells) > 3)]
-    ):
-        ends = np.array([0, 1]) if cells[-2] in calc.read_by(cells[-1:]) else np.array([-1, -2])
-        running = (
-            rule
-            for rule in rules
-            if rule.quantity and rule.quantity(0).conditions[:1] and rule.quantity(0).conditions[0].sign in ("<=", ">=")
-        )
-        return next(
-            (rule for rule in running if probes.agrees(view, [cells[ends[0]]], rule.values(ends[:1])).all()), None
-        )
-    first = next(rules)
-    if not first.panel and (view.reader.variables_in(series.title) or _stated_signs(view, series.title)):
-        # It follows a rule, but not the one in its title.
-        untitled = chain(*(_rules(probes, view, replace(series, title=title)) for title in ("", "prior")))
-        everywhere = np.arange(len(cells))
-        if cells[0] not in probes.identified and any(
-            probes.agrees(view, cells, rule.values(everywhere)).all()
-            for rule in untitled
-            if rule.quantity and rule.quantity(0).statistic == "probability"
-        ):
-            return first
-    if first.panel and (not series.title or says("total|sum|margin", series.title)):
-        return first if calc.read_by(cells) <= set(first.panel.cells) else None
-    reads = (
-        [area for area in calc.reads.get(at, ()) if min(area[3:]) > 1 or max(area[3:]) >= len(cells)]
-        for at in (cells[0], cells[-1])
-    )
-    has_lost_anchor = any(
-        one != other and one[3:] == other[3:] and min(one[3:]) > 1 for one, other in zip(*reads, strict=False)
-    )
-    return first if has_lost_anchor and not first.panel else None
 
 
 def _check(
@@ -348,7 +159,7 @@ def _check(
     if (best := best or otherwise()) is None:
         return False
     right = agrees(best, everywhere)
-    is_live = not (view.steps and view.steps.study.last.is_pasted)
+    is_live = not view.is_pasted
     is_zero = (best.values(everywhere) == 0).all(1) if is_typed.any() else False
     faulty = ~right.all(1) | (is_typed & is_live & ~is_zero & (not is_pasted or bool(best.quantity)))
     if faulty.any():
@@ -403,7 +214,7 @@ def _blame(
     good = [at for at in series.cells if at not in cells and at in calc.formulas and at not in calc.arrays]
 
     def ways() -> Iterator[Suspect]:
-        if not (view.steps and view.steps.study.last.is_pasted and cells[0] not in calc.formulas):
+        if not (view.is_pasted and cells[0] not in calc.formulas):
             yield from (
                 Suspect(inquiry.filled_from(source, causes), words)
                 for source in good[:: 1 + len(good) // 3] + good[-1:]

@@ -54,6 +54,7 @@ class Steps:
         panel = self.study.slices.get("likelihood")
         self.factors = list(_group_likelihoods(panel, self.flow)) if panel else []
         cells = {at for counts in self.premises.counts for at in counts.cells.values()}
+        self.inquiry.accounted.update(cells, *(axis for each in self.study.panels for axis in each.axes))
         self._follows_counts = not cells.isdisjoint(self.inquiry.calc.precedents(self.study.data_slice.typical))
 
     def check(self) -> None:
@@ -102,7 +103,7 @@ class Steps:
 
     def _improves(self, name: str, panel: Panel, before: Outcome, calc: Calculation) -> bool:
         after = self._judge(name, panel, calc)
-        return bool(2 * after.faulty.sum() <= before.faulty.sum())
+        return bool(2 * after.faulty.sum() <= before.faulty.sum() and np.isfinite(after.expected).all())
 
     def _probed(self, calc: Calculation, panel: Panel) -> Calculation:
         """A flat prior hides a forgotten one, and any counts hide a pasted value, so all are changed."""
@@ -209,8 +210,8 @@ class Steps:
         first, *others = ({area[:3] for area in calc.reads[at] if area[3:] == (1, 1)} for at in panel.typical)
         shared = first.intersection(*others[-2:]) - settled
         for parent in (*self.study.slices.values(), *workings):
-            if parent is self.study.slices.get("product") or (
-                parent in self.flow.parents[panel] and name == "posterior"
+            if name == "posterior" and (
+                parent is self.study.slices.get("product") or parent in self.flow.parents[panel]
             ):
                 yield from self.formulas.totals(calc, parent, helpers, shared)
 

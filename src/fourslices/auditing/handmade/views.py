@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property, reduce
+from functools import reduce
 
 import numpy as np
 
@@ -64,10 +64,9 @@ class View:
         distribution = self.distributions.get(quantity.slice)
         return distribution.of(quantity) if distribution else np.full(SCENARIOS, np.nan)
 
-    @cached_property
-    def is_drawn(self) -> bool:
-        posterior = self.distributions["posterior"]
-        return isinstance(posterior, Discrete) and posterior.is_drawn
+    @property
+    def is_pasted(self) -> bool:
+        return self.steps is not None and self.steps.study.last.is_pasted
 
 
 @dataclass(frozen=True)

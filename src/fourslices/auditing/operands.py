@@ -1,0 +1,90 @@
+"""What a formula works on.
+
+It has the shape (rows, columns, scenarios), so that one pass answers many what-if questions. An error is NaN.
+"""
+
+import functools
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fourslices.formula.expression import Array
+from fourslices.study import spelling
+from fourslices.xlsx.read import ErrorValue, Value
+
+MOST_NUMBERS = 8_000_000
+
+
+class Unsupported(Exception):
+    """The audit cannot work this formula out."""
+
+
+class Operand(NamedTuple):
+    """`texts` has None for a number and "" for an empty cell. `numbers` is what arithmetic makes of each."""
+
+    numbers: Array
+    texts: Array | None = None
+
+    @property
+    def is_number(self) -> Array:
+        marks = True if self.texts is None else np.equal(self.texts, np.array(None))
+        return np.broadcast_to(marks, np.broadcast_shapes(np.shape(marks), self.numbers.shape))
+
+    def map(self, change: Callable[[Array], Array]) -> "Operand":
+        if self.texts is None:
+            return Operand(change(self.numbers))
+        return Operand(*map(change, np.broadcast_arrays(self.numbers, self.texts)))
+
+    def line(self) -> "Operand":
+        """Its cells in one column."""
+        return self.map(lambda each: each.reshape(-1, 1, each.shape[2]))
+
+    def words(self) -> Array:
+        spell = np.frompyfunc(lambda number, text: f"{number:.15g}" if text is None else text, 2, 1)
+        return np.asarray(spell(self.numbers, self.texts))
+
+    def whole(self) -> int:
+        """For an argument that sets a shape, which must be the same in every scenario."""
+        if np.ptp(self.numbers) != 0:
+            raise Unsupported
+        return int(self.numbers.flat[0])
+
+
+def number(value: float) -> Operand:
+    return Operand(np.array(value, float, ndmin=3))
+
+
+@functools.lru_cache(maxsize=4096)
+def number_in(text: str) -> float:
+    found = spelling.readings(text) if len(text) < 30 else {}
+    return next(iter(found.values()), np.nan)
+
+
+def text(words: Any) -> Operand:
+    texts = np.array(words, object, ndmin=3)
+    return Operand(np.frompyfunc(number_in, 1, 1)(texts).astype(float), texts)
+
+
+BLANK = Operand(np.zeros((1, 1, 1)), np.full((1, 1, 1), "", object))
+ZERO, ONE, ERROR = number(0), number(1), number(np.nan)
+
+
+def stacked(operands: list[Operand]) -> Array:
+    """A row for each of these cells, and a column for each scenario."""
+    arrays = [each.numbers for each in operands] or [np.zeros((0, 1, 1))]
+    sizes = {each.size for each in arrays}
+    if len(sizes) > 1:
+        arrays = [each if each.size > 1 else each.repeat(max(sizes), 2) for each in arrays]
+    return np.concatenate(arrays)[:, 0]
+
+
+@functools.lru_cache(maxsize=4096, typed=True)
+def operand_of(value: Value) -> Operand:
+    if value is None:
+        return BLANK
+    if isinstance(value, ErrorValue):
+        return ERROR
+    if value in ("TRUE", "FALSE"):
+        return number(value == "TRUE")
+    return text(value) if isinstance(value, str) else number(value)

@@ -1,0 +1,228 @@
+"""More workbooks for the gallery, which vary what is read from the posterior and where the inputs are."""
+
+from support.gallery import BODY, FIFTHS, TENTHS, WHOLE, C, T, column_table, grids, listed
+
+USUAL = grids(("Treatment", "Control"), "pT \\ pC", ("Successes", "Trials", "Failures"))
+NO_COUNTS = {place: content for place, content in USUAL.items() if place not in ("B1:C1", "A2:A4", "B2:C3", "B4:C4")}
+ANSWER = listed("A", "B", 40, ("P(treatment > control)", f"=SUMPRODUCT(({T}>{C})*{BODY})"))
+
+LAYOUTS = {
+    "a sum for each row": (
+        USUAL
+        | {
+            "H31": "T better",
+            "H32:H36": '=SUMIF($B$31:$F$31,"<"&A32,B32:F32)',
+            "G37": "P(treatment better)",
+            "H37": "=SUM(H32:H36)",
+        },
+        [{"H32:H36": '=SUMIF($B$31:$F$31,"<="&A32,B32:F32)'}, {"H35": 0.3}, {"H37": "=SUM(H32:H35)"}],
+    ),
+    "diagonals added by hand": (
+        USUAL
+        | {
+            "A40:C40": ["d", "P(d)", "P(at least d)"],
+            "A41:A49": [0.8, 0.6, 0.4, 0.2, 0, -0.2, -0.4, -0.6, -0.8],
+            "B41:B49": [
+                "=B36",
+                "=B35+C36",
+                "=B34+C35+D36",
+                "=B33+C34+D35+E36",
+                "=B32+C33+D34+E35+F36",
+                "=C32+D33+E34+F35",
+                "=D32+E33+F34",
+                "=E32+F33",
+                "=F32",
+            ],
+            "C41:C49": "=SUM(B$41:B41)",
+            "A51": "P(d>0)",
+            "B51": "=C44",
+        },
+        [{"B43": "=B34+C35"}, {"B51": "=C45"}, {"C41:C49": "=SUM(B41:B41)"}, {"A43": 0.5}],
+    ),
+    "marginals in a table of their own": (
+        USUAL
+        | {
+            "J1:N1": ["p", "Treatment", "Control", "Cum. treatment", "Cum. control"],
+            "J2:J6": FIFTHS,
+            "K2:K6": "=SUM(B32:F32)",
+            "L2:L6": f"=SUMPRODUCT(({C}=J2)*{BODY})",
+            "M2:N6": "=SUM(K$2:K2)",
+        }
+        | listed(
+            "A",
+            "B",
+            40,
+            ("Treatment: lower 90% limit", '=INDEX(J2:J6,COUNTIF(M2:M6,"<0.05")+1)'),
+            ("Treatment: upper 90% limit", '=INDEX(J2:J6,COUNTIF(M2:M6,"<0.95")+1)'),
+            ("Mean control", "=SUMPRODUCT(J2:J6,L2:L6)"),
+        ),
+        [{"L2:L6": "=SUM(B32:F32)"}, {"B41": '=INDEX(J2:J6,COUNTIF(N2:N6,"<0.95")+1)'}, {"K4": "=SUM(B34:D34)"}],
+    ),
+    "counts in words": (
+        NO_COUNTS
+        | {"A1": "Treatment: 13 of 20 cured. Control: 6 of 18.", "B16:F20": "=$A16^13*(1-$A16)^7*B$15^6*(1-B$15)^12"}
+        | ANSWER,
+        [
+            {"B16:F20": "=$A16^13*(1-$A16)^20*B$15^6*(1-B$15)^18"},
+            {"B16:F20": "=$A16^6*(1-$A16)^12*B$15^13*(1-B$15)^7"},
+            {"C18": "=$A18^12*(1-$A18)^7*C$15^6*(1-C$15)^12"},
+        ],
+    ),
+    "a testing prior": (
+        USUAL
+        | {"E1": "Prior probability of equality", "F1": 0.5, "B8:F12": "=IF($A8=B$7,$F$1/5,(1-$F$1)/20)"}
+        | listed(
+            "A",
+            "B",
+            40,
+            ("P(equal)", f"=SUMPRODUCT(({T}={C})*{BODY})"),
+            ("Bayes factor (equal vs different)", "=B40/(1-B40)/(F1/(1-F1))"),
+            ("Prior odds of equality", "=F1/(1-F1)"),
+        ),
+        [{"B8:F12": "=IF($A8=B$7,$F$1/5,(1-$F$1)/25)"}, {"C9": 0.025}, {"B41": "=B40/(1-B40)*3"}],
+    ),
+    "extra scaling": (
+        USUAL
+        | {
+            "J14": "Scaled likelihood",
+            "K15:O15": FIFTHS,
+            "J16:J20": FIFTHS,
+            "K16:O20": "=B16/MAX($B$16:$F$20)",
+            "B24:F28": "=B8*K16",
+            "J30": "Posterior (%)",
+            "K31:O31": FIFTHS,
+            "J32:J36": FIFTHS,
+            "K32:O36": "=100*B32",
+        }
+        | ANSWER,
+        [{"L18": 0.5}, {"M33": 5}, {"B16:F20": "=$A16^$B$2*(1-$A16)^$B$3*B$15^$C$2*(1-B$15)^$C$4"}],
+    ),
+    "two priors": (
+        column_table()
+        | {
+            "G5:I5": ["Sceptical prior", "Product", "Posterior (sceptical)"],
+            "G6:G16": [0, 0.02, 0.05, 0.1, 0.18, 0.3, 0.18, 0.1, 0.05, 0.02, 0],
+            "H6:H16": "=G6*C6",
+            "I6:I16": "=H6/SUM(H$6:H$16)",
+        }
+        | listed(
+            "A",
+            "B",
+            40,
+            ("Mean, flat prior", "=SUMPRODUCT(A6:A16,E6:E16)"),
+            ("Mean, sceptical prior", "=SUMPRODUCT(A6:A16,I6:I16)"),
+        ),
+        [{"H6:H16": "=B6*C6"}, {"I6:I16": "=H6/D$17"}, {"B41": "=SUMPRODUCT(A6:A16,G6:G16)"}],
+    ),
+    "counts from a list": (
+        column_table()
+        | {"L1": "Toss", "L2:L13": list("HTHHTHTHHTHT"), "B1": '=COUNTIF(L2:L13,"H")', "B2": "=COUNTA(L2:L13)"},
+        [{"B1": '=COUNTIF(L2:L10,"H")'}],
+    ),
+    "one toss at a time": (
+        {
+            "A1:F1": ["p", "Prior", "Likelihood (H)", "Posterior", "Likelihood (T)", "Posterior 2"],
+            "A2:A10": TENTHS,
+            "B2:B10": "=1/9",
+            "C2:C10": "=A2",
+            "D2:D10": "=B2*C2/SUMPRODUCT(B$2:B$10,C$2:C$10)",
+            "E2:E10": "=1-A2",
+            "F2:F10": "=D2*E2/SUMPRODUCT(D$2:D$10,E$2:E$10)",
+        },
+        [{"F5": 0.3}],
+    ),
+    "a curve beside the grid": (
+        column_table()
+        | listed(
+            "A",
+            "B",
+            40,
+            ("alpha", "=B1+1"),
+            ("beta", "=B2-B1+1"),
+            ("Exact mean", "=B40/(B40+B41)"),
+            ("Exact P(θ > 0.5)", "=1-BETADIST(0.5,B40,B41)"),
+            ("2.5%", "=BETAINV(0.025,B40,B41)"),
+            ("97.5%", "=BETAINV(0.975,B40,B41)"),
+        )
+        | {"G5": "Beta density", "G6:G16": "=_xlfn.BETA.DIST(A6,$B$40,$B$41,FALSE)"},
+        [
+            {"B41": "=B2+1"},
+            {"B40": "=B1"},
+            {"B43": "=BETADIST(0.5,B40,B41)"},
+            {"B44": "=BETAINV(0.05,B40,B41)"},
+            {"B45": "=BETAINV(0.975,B41,B40)"},
+        ],
+    ),
+    "a bad outcome": (
+        grids(("Aspirin", "Placebo"), "Aspirin \\ Placebo", ("Deaths", "Patients", "Survivors"))
+        | listed(
+            "A",
+            "B",
+            40,
+            ("P(aspirin has lower mortality)", f"=SUMPRODUCT(({T}<{C})*{BODY})"),
+            ("P(aspirin is better)", f"=SUMPRODUCT(({T}<{C})*{BODY})"),
+        ),
+        [{"B40": f"=SUMPRODUCT(({T}>{C})*{BODY})"}],
+    ),
+    "stacked studies": (
+        column_table()
+        | listed("A", "B", 19, ("Mean", "=SUMPRODUCT(A6:A16,E6:E16)"))
+        | {
+            "A21": "Second coin",
+            "A22:B23": ["Heads", 2, "Tosses", 9],
+            "A25:E25": ["θ", "Prior", "Likelihood", "Product", "Posterior"],
+            "A26:A36": WHOLE,
+            "B26:B36": "=1/11",
+            "C26:C36": "=BINOMDIST($B$22,$B$23,A26,FALSE)",
+            "D26:D36": "=B26*C26",
+            "D37": "=SUM(D26:D36)",
+            "E26:E36": "=D26/D$37",
+            "A39": "Mean",
+            "B39": "=SUMPRODUCT(A26:A36,E26:E36)",
+        },
+        [
+            {"C26:C36": "=BINOMDIST($B$1,$B$2,A26,FALSE)"},
+            {"E26:E36": "=D26/D$17"},
+            {"B39": "=SUMPRODUCT(A6:A16,E6:E16)"},
+            {"C26:C36": "=BINOMDIST($B$22,$B$2,A26,FALSE)"},
+        ],
+    ),
+    "a two-by-two table": (
+        NO_COUNTS
+        | {
+            "B1:D1": ["Yes", "No", "Total"],
+            "A2:C3": ["Vaccine", 13, 7, "Control", 6, 12],
+            "A4": "Total",
+            "D2:D4": "=B2+C2",
+            "B4:C4": "=B2+B3",
+            "A7": "pV \\ pC",
+            "A15": "pV \\ pC",
+            "A23": "pV \\ pC",
+            "A31": "pV \\ pC",
+            "B16:F20": "=$A16^$B$2*(1-$A16)^$C$2*B$15^$B$3*(1-B$15)^$C$3",
+        }
+        | listed("A", "B", 40, ("P(pV > pC)", f"=SUMPRODUCT(({T}>{C})*{BODY})")),
+        [
+            {"B16:F20": "=$A16^$B$2*(1-$A16)^$B$3*B$15^$C$2*(1-B$15)^$C$3"},
+            {"B16:F20": "=$A16^$B$2*(1-$A16)^$D$2*B$15^$B$3*(1-B$15)^$D$3"},
+        ],
+    ),
+    "one proportion, printed": (
+        {
+            "A1": "7 successes in 12 trials",
+            "A3:E3": ["p", "Prior", "Likelihood", "Product", "Posterior"],
+            "A4:A8": FIFTHS,
+            "B4:B8": 0.2,
+            "C4:C8": [0.0, 0.0291, 0.1934, 0.1585, 0.0038],
+            "D4:D8": [0.0, 0.0058, 0.0387, 0.0317, 0.0008],
+            "E4:E8": [0.0, 0.076, 0.503, 0.412, 0.010],
+            "A9": "Total",
+            "B9": 1,
+            "D9": 0.077,
+            "E9": 1.0,
+            "A11": "P(p>0.5)",
+            "B11": 0.422,
+        },
+        [{"E6": 0.53}, {"B11": 0.925}],
+    ),
+}
