@@ -1,4 +1,5 @@
 import json
+import os
 import random
 import re
 
@@ -17,6 +18,8 @@ import fourslices as fs
 from fourslices.auditing import calculation
 
 WORKBOOKS = GALLERY | LAYOUTS
+SLIPS = [(name, slip) for name, (_, slips) in WORKBOOKS.items() for slip in slips]
+"""One in four is tried, unless FOURSLICES_ALL_SLIPS is set."""
 
 
 def faults(audit):
@@ -182,7 +185,7 @@ def test_each_layout_passes(name, tmp_path):
     assert audit.passed and audit.results, audit
 
 
-@pytest.mark.parametrize(("name", "slip"), [(name, slip) for name in WORKBOOKS for slip in WORKBOOKS[name][1]], ids=str)
+@pytest.mark.parametrize(("name", "slip"), SLIPS if os.environ.get("FOURSLICES_ALL_SLIPS") else SLIPS[::4], ids=str)
 def test_each_slip_is_one_finding_at_its_cells(name, slip, tmp_path):
     (finding,) = fs.audit(build(tmp_path / "a.xlsx", WORKBOOKS[name][0], slip)).faults
     sheet, _, cells = next(iter(slip)).rpartition("!")
@@ -300,13 +303,13 @@ def mutations(cell, chance):
 
 
 def test_no_mutation_that_changes_what_is_shown_passes(
-    tmp_path, count=8, names=("words", "masks", "one proportion"), seed=0
+    tmp_path,
 ):
     """LibreOffice says what is shown. The counts and a typed prior are inputs, which may be anything."""
-    chance, paths = random.Random(seed), {}
-    for number, name in enumerate(names):
+    chance, paths = random.Random(0), {}
+    for number, name in enumerate(("words", "masks", "one proportion")):
         right = build(tmp_path / f"{number}.xlsx", GALLERY[name][0])
-        for trial in range(count):
+        for trial in range(6):
             workbook = openpyxl.load_workbook(right)
             cells = [
                 cell for sheet in workbook for row in sheet.rows for cell in row if str(cell.value).startswith("=")

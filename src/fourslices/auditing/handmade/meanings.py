@@ -39,7 +39,10 @@ class Reader:
         """`settings` are numbers in cells of their own, which the label may leave unsaid: a level or a threshold."""
         first = re.split(r"\? |(?<=[a-z]{5}|[a-z]{4}\))\. ", label)[0]
         whole = self._tokens(first)
-        if "UNKNOWN" in whole:
+        # In a long label, a lone word such as "same" or "over" may be about anything.
+        if "UNKNOWN" in whole or (
+            len(whole.split()) == 1 and whole not in _MOMENTS and len(first.split()) > 3 and whole[0] in "<>="
+        ):
             return []
         # Failing the whole, a remark after it may be left off, if that has no number in it.
         inside = re.search(r"\b(?:P|Pr|Prob)\s*[(\[](?:[^()]|\([^()]*\))*[)\]]", first)

@@ -45,7 +45,7 @@ _PHRASES = (
     (r"bayes'? factor|bf ?(?:01|10)?", "FACTOR"),
     (r"marginal likelihood|normali[sz]\w+ (?:constant|factor)|evidence|probability \( ?data ?\)|denominator", "TOTAL"),
     (r"(?:expected )?(?:loss|regret)", "LOSS"),
-    (r"(?:largest|highest|max\w*|peak) (?:posterior )?(?:probability|cell)", "LARGEST"),
+    (r"(?:largest|highest|max\w*|peak) (?:posterior )?probability", "LARGEST"),
     (r"most (?:likely|probable|plausible)|likeliest|mode|map|maximum a posteriori", "MODE"),
     (
         r"(?:best|point|bayes(?:ian)?) estimate(?! \(?(?:map|mode|median))|means?|average|avg|expect\w+"

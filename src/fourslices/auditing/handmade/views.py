@@ -10,7 +10,7 @@ import numpy as np
 from fourslices.auditing.calculation import Calculation
 from fourslices.auditing.handmade.groups import Names
 from fourslices.auditing.handmade.inquiry import Inquiry
-from fourslices.auditing.handmade.labels import says
+from fourslices.auditing.handmade.labels import RIGHT, moved, says, text_at
 from fourslices.auditing.handmade.meanings import Reader
 from fourslices.auditing.handmade.panels import Panel
 from fourslices.auditing.handmade.phrases import tokens_of
@@ -23,9 +23,8 @@ from fourslices.xlsx.read import Address
 
 SCENARIOS = 14
 """The first is the sheet as it stands, and the second the same before any rounding. The rest are made up."""
-_BAD_OUTCOMES = (
-    r"deaths?\b|died|mortality|adverse|defect|infect|relapse|churn|complication|(lower|fewer|smaller) is better"
-)
+_LOWER_IS_BETTER = "(lower|fewer|smaller) is better"
+_BAD_OUTCOMES = rf"deaths?\b|died|mortality|adverse|defect|infect|relapse|churn|complication|{_LOWER_IS_BETTER}"
 
 
 @dataclass(eq=False)
@@ -88,12 +87,10 @@ def reader_for(
         for found in re.findall(r"\b(?:T - C|C - T)\b", tokens_of(text, names))
     }
     differences = tuple(sorted(stated, reverse=True)) or (("t-c",) if is_treatment_known else ("t-c", "c-t"))
-    return Reader(
-        names,
-        groups,
-        differences,
-        lower_is_better or any(says(r"(lower|fewer|smaller) is better", text) for text in inquiry.texts),
-    )
+    calc = inquiry.calc
+    remarks = [at for at in calc.typed if says(_LOWER_IS_BETTER, text_at(calc, at))]
+    lower_is_better |= any(calc.value(moved(at, RIGHT)) in (None, "yes", "Yes", "TRUE", 1) for at in remarks)
+    return Reader(names, groups, differences, lower_is_better)
 
 
 def counts_something_bad(texts: list[str]) -> bool:
