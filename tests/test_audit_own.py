@@ -233,6 +233,8 @@ def test_a_deleted_sheet_and_a_copy_of_values_only(small, tmp_path):
     assert {each[1:3] for each in faults(path)} == {("structure", "Product")}
     parts = {name: re.sub(rb"<f>[^<]*</f>", b"", data) for name, data in parts_of(small).items()}
     assert [each[:2] for each in faults(save_parts(parts, path))] == [("fragile", "pasted-values")]
+    moved = edited(path, path, lambda workbook: workbook["Prior"].insert_rows(1))
+    assert fs.audit(moved).verdict == "partly checked"
 
 
 def test_a_changed_random_number(specimen, tmp_path):

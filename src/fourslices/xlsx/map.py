@@ -32,13 +32,13 @@ _COLUMNS = (
     Column("Built at", 26),
     Column("Cells", 8, "count"),
     Column("Holds", 15),
-    Column("Formula", 84),
+    Column("Formula", 96),
     Column("Label on its left", 48),
     Column("Label above it", 32),
 )
 _LONGEST = 1500
 """A longer formula runs on in the rows below."""
-_PAGE_POINTS = 780
+_PAGE_POINTS = 840
 """The height of the rows that fill a page, once the sheet is shrunk to its width."""
 
 
@@ -98,6 +98,8 @@ class Map:
     sheet: str | None = None
     """None for a file of format 1, whose defined names are all that it says about itself."""
     is_edited: bool = False
+    follows_moves: bool = True
+    """False once its formulas are lost, when it gives only the places where blocks were built."""
 
 
 def pattern_of(block: Block) -> str:
@@ -122,10 +124,10 @@ def _by_key(block: Block, span: Span) -> str:
 
 
 def lines_of(book: Book) -> Iterator[Line]:
-    """The first sheet's results come after the sheets that lead to them, and the workings come last."""
+    """The first sheet's results come after the sheets that lead to them, and a sheet's tables come first."""
     for sheet in sorted(book.sheets, key=lambda sheet: (sheet.workings, sheet is book.sheets[0])):
         labels = _Labels(sheet)
-        for placed in sorted(sheet.placed, key=lambda each: (each.block.kind == "text", each.area)):
+        for placed in sorted(sheet.placed, key=lambda each: (1 in each.block.shape, each.area)):
             block, area = placed.block, placed.area
             if block.source is not None:
                 holds = Holds.TEXT_FORMULA if block.kind == "text" else Holds.FORMULA
@@ -167,11 +169,11 @@ class _Labels:
 
 
 def with_map(book: Book) -> Book:
-    """Add the Map as the book's last sheet.
+    """Add the Map as the book's last sheet, with the sentences after the numbers.
 
     Under Cells, a formula counts each block. Its reference follows the block through inserted rows and renamed sheets.
     """
-    lines = list(lines_of(book))
+    lines = sorted(lines_of(book), key=lambda line: line.is_text)
     rows: list[list[str | None]] = []
     counts = []
     for line in lines:
@@ -253,8 +255,9 @@ def read_map(book: Spreadsheet) -> Map | None:
             lines.append(Line(key, label, Holds(holds), pattern, built, found_at, left, above))
         elif lines and not key:
             lines[-1] = replace(lines[-1], pattern=lines[-1].pattern + pattern)
+    follows_moves = any(cell.formula for row in book.sheets[sheet].values() for cell in row.values())
     is_edited = _digest(lines) != _after(_DIGEST_LABEL, book, sheet)
-    return Map({line.key: line for line in lines}, sheet, is_edited) if lines else None
+    return Map({line.key: line for line in lines}, sheet, is_edited, follows_moves) if lines else None
 
 
 def as_text(value: Value) -> str:

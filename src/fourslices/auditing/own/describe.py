@@ -1,5 +1,6 @@
 """Put each fault into words, with its fix. Every value quoted is one that the file shows, or would if mended."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import compress
@@ -31,7 +32,11 @@ _HEADLINES = {
 
 def findings_of(faults: list[Fault], lines: list[Line], inspection: Inspection) -> list[Finding]:
     """Faults that have one cause make one finding. `lines` are in the order of working."""
-    pasted = [fault for fault in faults if fault.kind in ("typed-over", "empty-cell") and fault.mask.all()]
+    pasted = [fault for fault in faults if fault.kind in ("typed-over", "empty-cell")]
+    cells: Counter[str] = Counter()
+    for fault in pasted:
+        cells[fault.line.key] += int(fault.mask.sum())
+    pasted = [fault for fault in pasted if cells[fault.line.key] == fault.mask.size]
     pasted = pasted if len(pasted) > _MOST_PASTED else []
     stale = [fault for fault in faults if fault.kind == "stale-value"]
     reseeded = [fault for fault in faults if fault.line.is_input and fault.mask.mean() > 0.9]
@@ -56,23 +61,18 @@ def findings_of(faults: list[Fault], lines: list[Line], inspection: Inspection) 
 
 def _values_only(pasted: list[Fault], inspection: Inspection) -> Finding:
     """Whole sheets pasted as values are one fault, shown at the first cells that are wrong, if any are."""
-    right = inspection.right
-    wrong = (
-        fault
-        for fault in pasted
-        if fault.line.key in right
-        and inspection.unequal(fault.line, inspection.stored[fault.line.key], right[fault.line.key]).any()
-    )
-    fault = next(wrong, None)
-    if fault is None:
-        fault = max(pasted, key=lambda each: each.mask.size)
-    else:
-        line = fault.line
-        fault = replace(
-            fault, mask=inspection.unequal(line, inspection.stored[line.key], right[line.key]), is_right_now=False
-        )
+    fault = max(pasted, key=lambda each: each.mask.sum())
+    for each in pasted:
+        key = each.line.key
+        if key in inspection.right:
+            wrong = each.mask & inspection.unequal(each.line, inspection.stored[key], inspection.right[key])
+            if wrong.any():
+                fault = replace(each, mask=wrong, is_right_now=False)
+                break
     first = _describe(fault, inspection)
-    message = f"{sum(each.mask.size for each in pasted):,} formulas have been replaced by their values. {first.message}"
+    message = (
+        f"{sum(each.mask.sum() for each in pasted):,} formulas have been replaced by their values. {first.message}"
+    )
     return replace(first, kind="pasted-values", message=message, edits=_edits(pasted, inspection))
 
 

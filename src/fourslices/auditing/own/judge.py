@@ -36,8 +36,8 @@ def audit_own(book: Spreadsheet, expected: Expected) -> Audit | None:
         return None
     if map.sheet is None:
         map = found_by_labels(book, map)
-    if not book.formulas_read and has_gaps(book, map):
-        reason = "anything, since cells have moved and the formulas of an .xls file cannot be read. Save it as .xlsx"
+    if not map.follows_moves and has_gaps(book, map):
+        reason = "anything, since cells have moved or gone, and the map has no formulas that say where they are now"
         return Audit(str(book.path), not_checked=[reason])
     try:
         with np.errstate(all="ignore"):

@@ -10,7 +10,7 @@ from fourslices.auditing.findings import Finding, plural
 from fourslices.auditing.own.formulas import Formulas
 from fourslices.auditing.own.labels import Labels
 from fourslices.xlsx.map import Line, Map
-from fourslices.xlsx.read import Spreadsheet
+from fourslices.xlsx.read import EMPTY, Spreadsheet
 from fourslices.xlsx.references import Reference, lex
 from fourslices.xlsx.sheet import Area
 
@@ -71,7 +71,7 @@ def has_gaps(book: Spreadsheet, map: Map) -> bool:
     """Whether a cell of some block of numbers is empty, as one is when rows have been inserted above or within it."""
     full = (line for line in map.lines.values() if not (line.is_input or line.is_text or '""' in line.pattern))
     areas = (line.area for line in full if line.area)
-    return any(cell.value is None for area in areas for row in book.cells(area) for cell in row)
+    return any(cell == EMPTY for area in areas for row in book.cells(area) for cell in row)
 
 
 def added_results(map: Map, formulas: Formulas) -> Iterator[Area]:
