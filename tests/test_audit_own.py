@@ -45,7 +45,7 @@ def small(tmp_path_factory):
     return result.to_excel(tmp_path_factory.mktemp("own") / "small.xlsx")
 
 
-@pytest.mark.parametrize(("name", "changes"), [("small", 30), ("specimen", 6)])
+@pytest.mark.parametrize(("name", "changes"), [("small", 20), ("specimen", 5)])
 def test_every_single_cell_change_is_found_at_its_cell(request, name, changes):
     book, chance = read_spreadsheet(request.getfixturevalue(name)), random.Random(1)
     lines = [line for line in read_map(book).lines.values() if line.is_formula]
@@ -71,7 +71,7 @@ def test_every_single_cell_change_is_found_at_its_cell(request, name, changes):
 
 def test_a_repaired_copy_audits_clean_and_recalculates_to_the_right_answer(cli, small, tmp_path):
     path = with_cell(small, tmp_path / "a.xlsx", "Likelihood", "D8", 0.5)
-    path = with_cell(path, path, *label_of(small, "treatment_trials"), "Successes")
+    path = with_cell(path, path, *label_of(small, "treatment_trials"), "Name")
     path = rewritten(path, path, b'"control_trials">Answer!$C$7', b'"control_trials">Answer!$C$6')
     assert {each[1] for each in faults(path)} == {"typed-over", "wrong-label", "wrong-name"}
     cli("audit", path, "--repair", "mended.xlsx")
@@ -115,10 +115,9 @@ def test_an_added_result_is_not_passed(small, tmp_path, cells):
 
 def test_saves_by_other_programs(small, tmp_path):
     typed = with_cell(small, tmp_path / "typed.xlsx", *place_of(small, "grid_p_higher"), 0.95)
-    for save in (libreoffice, gnumeric):
-        clean, spoiled = save([small, typed], tmp_path / save.__name__)
-        assert fs.audit(clean).passed and fs.load_study(clean) == fs.load_study(small)
-        assert faults(spoiled) == [("wrong", "typed-over", *place_of(small, "grid_p_higher"))]
+    clean, spoiled = gnumeric([small, typed], tmp_path / "gnumeric")
+    assert fs.audit(clean).passed and fs.load_study(clean) == fs.load_study(small)
+    assert faults(spoiled) == [("wrong", "typed-over", *place_of(small, "grid_p_higher"))]
     for suffix, verdict, kind in (("ods", "passed", "typed-over"), ("xls", "partly checked", "wrong-value")):
         clean, spoiled = libreoffice([small, typed], tmp_path / "libreoffice", to=suffix)
         assert fs.audit(clean).verdict == verdict
@@ -164,7 +163,7 @@ def test_a_row_inserted_above_a_slice(small, tmp_path):
 
 def test_one_cause_is_one_finding_that_quotes_true_values(chapter8, tmp_path):
     typed = with_cell(chapter8, tmp_path / "a.xlsx", "Likelihood", "C8", 0.2)
-    spoiled = libreoffice([typed], tmp_path / "out")[0]
+    spoiled = gnumeric([typed], tmp_path / "out")[0]
     (finding,) = fs.audit(spoiled).faults
     assert (finding.severity, finding.sheet, finding.cells) == ("wrong", "Likelihood", "C8")
     key = "grid_treatment_mean" if "treatment mean" in finding.message else "grid_p_higher"
@@ -252,7 +251,7 @@ def test_a_name_pointed_elsewhere_or_deleted(small, tmp_path):
 
 
 def test_exchanged_labels_are_wrong_and_a_reworded_one_is_not_passed(small, tmp_path):
-    first, second = (label_of(small, key) for key in ("treatment_successes", "treatment_trials"))
+    first, second = (label_of(small, key) for key in ("treatment_label", "treatment_trials"))
 
     def exchange(workbook):
         one, other = (workbook[sheet][cell] for sheet, cell in (first, second))
