@@ -1,5 +1,6 @@
 """What an audit is told to expect, and what it reports."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from textwrap import fill
@@ -20,6 +21,7 @@ Verdict = Literal["passed", "faults", "partly checked", "not audited"]
 Content = str | float | None
 """What goes in a cell: a formula if it starts with "=", else text, a number or nothing."""
 _STATUS: dict[Verdict, int] = {"not audited": 2, "faults": 1, "partly checked": 3}
+_AS_PROBABILITY = r"P(\1)"
 _MOST_PATCHES = 8
 MOST_TRACED = 6
 """Following a finding through to the answer takes a recalculation, so only the first few get one."""
@@ -107,8 +109,20 @@ class TrueResults:
     values: Mapping[str, float]
 
     def __str__(self) -> str:
-        figures = ", ".join(f"{key} {value:.6g}" for key, value in self.values.items())
-        return f"True results ({self.where}): {figures}."
+        kinds = {"grid": "On the grid", "continuous": "From the curves"}
+        said = [f"True results ({self.where})."]
+        for kind, heading in kinds.items():
+            values = {key.removeprefix(f"{kind}_"): value for key, value in self.values.items() if key.startswith(kind)}
+            figures = [
+                f"{re.sub(r'^p (.*)', _AS_PROBABILITY, key.replace('_', ' '))} {value:.6g}"
+                for key, value in values.items()
+                if not key.startswith("interval")
+            ]
+            if "interval_low" in values:
+                level = f"{100 * self.values['level']:g}% " if "level" in self.values else ""
+                figures.append(f"{level}interval {values['interval_low']:.6g} to {values['interval_high']:.6g}")
+            said += [f"{heading}: {', '.join(figures)}."] if figures else []
+        return " ".join(said)
 
 
 @dataclass(frozen=True)

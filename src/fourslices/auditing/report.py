@@ -12,7 +12,7 @@ from fourslices.xlsx.package import is_untouched, write_book
 from fourslices.xlsx.sheet import Area, Book, Sheet, letters
 
 _LOOKS: dict[Verdict, tuple[str, str]] = {
-    "passed": ("✓", "list_heading"),
+    "passed": ("✓", "column"),
     "faults": ("✗", "fault"),
     "partly checked": ("?", "input"),
     "not audited": ("–", "margin"),

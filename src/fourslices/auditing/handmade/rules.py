@@ -72,7 +72,7 @@ def rules_for(probes: Probes, view: View, series: Series) -> Iterator[Rule]:
     if view.steps and own:
         panel, axis = own[0]
         variables = ["tc"[view.steps.premises.order.index(axis)]]
-        yield rule(where(variables[0], "="), "the sum of its line of the slice", panel)
+        yield rule(where(variables[0], "="), f"the sum of each {('row', 'column')[axis]}", panel)
         counts = view.steps.premises.read(calc)[[axis]]
         curve, typed = likelihood(keys[:, None], counts)[:, 0], calc.numbers(series.cells)[:, 0]
         scaled = curve * best_scale(typed, curve, shared_rounding(typed, np.isfinite(typed)))

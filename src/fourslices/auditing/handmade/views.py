@@ -10,7 +10,7 @@ import numpy as np
 from fourslices.auditing.calculation import Calculation
 from fourslices.auditing.handmade.groups import Names
 from fourslices.auditing.handmade.inquiry import Inquiry
-from fourslices.auditing.handmade.labels import RIGHT, moved, says, text_at
+from fourslices.auditing.handmade.labels import RIGHT, says, text_at, walk
 from fourslices.auditing.handmade.meanings import Reader
 from fourslices.auditing.handmade.panels import Panel
 from fourslices.auditing.handmade.phrases import tokens_of
@@ -88,8 +88,9 @@ def reader_for(
     }
     differences = tuple(sorted(stated, reverse=True)) or (("t-c",) if is_treatment_known else ("t-c", "c-t"))
     calc = inquiry.calc
-    remarks = [at for at in calc.typed if says(_LOWER_IS_BETTER, text_at(calc, at))]
-    lower_is_better |= any(calc.value(moved(at, RIGHT)) in (None, "yes", "Yes", "TRUE", 1) for at in remarks)
+    remarks = [at for at in calc.typed if len(text := text_at(calc, at)) < 24 and says(_LOWER_IS_BETTER, text)]
+    answers = [calc.value(next(walk(calc, at, RIGHT, 4), at)) for at in remarks]
+    lower_is_better |= bool(answers) and not {"no", "No", "FALSE", 0} & set(answers)
     return Reader(names, groups, differences, lower_is_better)
 
 
