@@ -89,8 +89,8 @@ def reader_for(
     differences = tuple(sorted(stated, reverse=True)) or (("t-c",) if is_treatment_known else ("t-c", "c-t"))
     calc = inquiry.calc
     remarks = [at for at in calc.typed if len(text := text_at(calc, at)) < 24 and says(_LOWER_IS_BETTER, text)]
-    answers = [calc.value(next(walk(calc, at, RIGHT, 4), at)) for at in remarks]
-    lower_is_better |= bool(answers) and not {"no", "No", "FALSE", 0} & set(answers)
+    answers = [[calc.value(each) for each in walk(calc, at, RIGHT, 4)] for at in remarks]
+    lower_is_better |= any(each[:1] in ([], ["yes"], ["Yes"], ["TRUE"], [1]) for each in answers)
     return Reader(names, groups, differences, lower_is_better)
 
 
