@@ -257,7 +257,7 @@ def test_exchanged_labels_are_wrong_and_a_reworded_one_is_not_passed(small, tmp_
         one, other = (workbook[sheet][cell] for sheet, cell in (first, second))
         one.value, other.value = other.value, one.value
 
-    assert faults(edited(small, tmp_path / "a.xlsx", exchange)) == [
+    assert sorted(faults(edited(small, tmp_path / "a.xlsx", exchange))) == [
         ("wrong", "wrong-label", *place) for place in (first, second)
     ]
     assert fs.audit(with_cell(small, tmp_path / "a.xlsx", *first, "Failures avoided")).verdict == "partly checked"

@@ -24,7 +24,7 @@ DESIGNS = {
     "one": ({"counts": "5/20", "prior_equal": 0.5, "draws": 10}, "continuous_p_equal"),
     "list": (TWO | {"grid": "0.1,0.3,0.7", "prior_weights": "1,2,1"}, "difference_probabilities"),
     "updated": (TWO | {"prior_from": fs.load_study("by-hand"), "margin": 0.1}, "earlier_slice_posterior"),
-    "looks": (TWO | {"look": ["2/5,1/6", "5/9,3/11"], "planned": 30}, "look_p_higher"),
+    "looks": (TWO | {"look": ["2/5,1/6", "5/9,3/11"], "planned": 10**9}, "look_p_higher"),
     "next": (TWO | {"next": 5, "prior_equal": 0.5}, "control_predictive"),
     "effect": (TWO | {"effect_prior": "0,0.5"}, "slice_prior"),
     "compared": (TWO | {"compare": [{"label": "Sceptic", "prior": "20,20"}]}, "compared_p_higher"),

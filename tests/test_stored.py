@@ -14,7 +14,8 @@ import fourslices as fs
 from fourslices.auditing.own.compute import block_value
 from fourslices.auditing.own.formulas import keys_read
 from fourslices.classroom.marking import mark_class
-from fourslices.workbook.inputs import map_of, stored_in
+from fourslices.workbook.formats import map_of
+from fourslices.workbook.inputs import stored_in
 from fourslices.xlsx.read import read_spreadsheet
 
 STORED = ROOT / "tests" / "stored" / "format1"

@@ -4,7 +4,7 @@ import re
 from html import escape
 
 import fourslices as fs
-from fourslices.workbook.inputs import map_of
+from fourslices.workbook.formats import map_of
 from fourslices.xlsx.read import read_spreadsheet
 from fourslices.xlsx.sheet import Area
 from support.programs import parts_of, save_parts

@@ -10,7 +10,7 @@ from fourslices.auditing.findings import Audit, Excerpt, Expected, Finding
 from fourslices.errors import InputError
 from fourslices.files import SPREADSHEETS, Where, is_lock
 from fourslices.study.spec import Study
-from fourslices.workbook.inputs import is_ours
+from fourslices.workbook.formats import is_ours
 from fourslices.xlsx.others import read_values
 from fourslices.xlsx.read import Spreadsheet, read_spreadsheet
 from fourslices.xlsx.sheet import Area

@@ -1,4 +1,4 @@
-"""Read back a workbook of ours: its map, and its inputs as they now stand."""
+"""Read back a workbook of ours: its inputs as they now stand."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from fourslices.errors import InputError, bad
+from fourslices.errors import InputError
 from fourslices.formula.expression import Array
 from fourslices.formula.inputs import Input
 from fourslices.model.cells import DECLARED, study_from
 from fourslices.study.options import with_options
 from fourslices.study.spec import Study
-from fourslices.workbook.format1 import format1_map, has_format1_names
-from fourslices.xlsx.map import FORMAT, FORMAT_NAME, Holds, Line, Map, as_text, format_of, read_map
+from fourslices.workbook.formats import is_ours, map_of
+from fourslices.xlsx.map import FORMAT_NAME, Holds, Line, Map, as_text
 from fourslices.xlsx.read import Cell, ErrorValue, Spreadsheet, read_spreadsheet
 from fourslices.xlsx.sheet import Area
 
@@ -23,21 +23,6 @@ from fourslices.xlsx.sheet import Area
 class BadInput:
     area: Area
     message: str
-
-
-def is_ours(book: Spreadsheet) -> bool:
-    return format_of(book) is not None or has_format1_names(book)
-
-
-def map_of(book: Spreadsheet) -> Map | None:
-    """None if the Map sheet has been deleted."""
-    version = format_of(book)
-    if isinstance(version, float) and version > FORMAT:
-        advice = f"this fourslices reads formats 1 to {FORMAT}. Upgrade fourslices."
-        raise bad(f"the format of {book.path}", int(version), advice)
-    if version == "1" or (version is None and has_format1_names(book)):
-        return format1_map(book)
-    return read_map(book)
 
 
 def stored_in(line: Line, cells: list[list[Cell]]) -> Array:

@@ -18,6 +18,7 @@ from fourslices.xlsx.map import Line
 from fourslices.xlsx.read import Cell, ErrorValue, Spreadsheet
 
 EDITS = ("typed-over", "changed-formula", "empty-cell")
+_NO_SIZE = ("seed", "prior_weights")
 _NUDGES = 12
 _SAVED_AS_ZERO = 1e-10
 """Google Sheets stores a result below this as 0, as an .xls file does a blank one."""
@@ -54,9 +55,9 @@ class Inspection:
 
     def __post_init__(self) -> None:
         self._rewritten = Rewritten(self.formulas, self.right)
-        trials = [value.max() for key, value in self.right.items() if "trials" in key]
-        # Programs' beta functions drift apart as the counts grow.
-        self.tolerance = 1e-4 if any(count > 1e6 for count in trials) else 1e-7
+        sizes = [value.max() for key, value in self.right.items() if value.dtype == float and key not in _NO_SIZE]
+        # Programs' beta functions drift apart as the counts, a prior's shapes or the planned size grow.
+        self.tolerance = 1e-4 if any(size > 1e6 for size in sizes) else 1e-7
 
     def faults(self, line: Line) -> list[Fault]:
         """Lines must come in the order of working."""

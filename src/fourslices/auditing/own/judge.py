@@ -21,7 +21,8 @@ from fourslices.errors import InputError
 from fourslices.formula.expression import Array
 from fourslices.model.cells import is_plain
 from fourslices.model.solve import Solution, solve
-from fourslices.workbook.inputs import bad_inputs, map_of, plain_value, read_inputs, study_of
+from fourslices.workbook.formats import map_of
+from fourslices.workbook.inputs import bad_inputs, plain_value, read_inputs, study_of
 from fourslices.xlsx.map import Line, Map
 from fourslices.xlsx.read import Cell, Spreadsheet
 from fourslices.xlsx.sheet import Area

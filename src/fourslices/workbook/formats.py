@@ -1,17 +1,33 @@
-"""The map of a workbook of format 1, which carries none. Its defined names say where each block is."""
+"""The map of a workbook of any format. Format 1 carries none, and its defined names say where each block is."""
 
 import csv
 from functools import cache
 from importlib.resources import files
 from string import Template
 
+from fourslices.errors import bad
 from fourslices.study.spec import MAX_DRAWS, MAX_POINTS, MIN_DRAWS, whole
-from fourslices.xlsx.map import Holds, Line, Map
+from fourslices.xlsx.map import FORMAT, Holds, Line, Map, format_of, read_map
 from fourslices.xlsx.read import Spreadsheet
 from fourslices.xlsx.sheet import Area
 
 
-def has_format1_names(book: Spreadsheet) -> bool:
+def is_ours(book: Spreadsheet) -> bool:
+    return format_of(book) is not None or _has_format1_names(book)
+
+
+def map_of(book: Spreadsheet) -> Map | None:
+    """None if the Map sheet has been deleted."""
+    version = format_of(book)
+    if isinstance(version, float) and version > FORMAT:
+        advice = f"this fourslices reads formats 1 to {FORMAT}. Upgrade fourslices."
+        raise bad(f"the format of {book.path}", int(version), advice)
+    if version == "1" or (version is None and _has_format1_names(book)):
+        return _format1_map(book)
+    return read_map(book)
+
+
+def _has_format1_names(book: Spreadsheet) -> bool:
     """Format 1 named every block. Google Sheets may drop the one name that gives the format's number."""
     return book.names.keys() >= {"treatment_steps_taken", "entries_control_axis", "failed_by_range"}
 
@@ -22,7 +38,7 @@ def _records() -> list[dict[str, str]]:
     return list(csv.DictReader(text.splitlines()))
 
 
-def format1_map(book: Spreadsheet) -> Map:
+def _format1_map(book: Spreadsheet) -> Map:
     design = "table" if "prior_weights" in book.names else "testing" if "prior_equal" in book.names else "beta"
     if "simulated_p_higher" in book.names:
         design += "+draws"
