@@ -83,12 +83,11 @@ def test_bad_options(options, words):
         fs.analyse_many(pd.DataFrame([(1, 2, 3, 4)], columns=COUNTS), **options)
 
 
-def test_several_cores_give_the_same_files(cli, tmp_path):
-    pd.DataFrame([(at, 90, 5, 50) for at in range(80)], columns=COUNTS).to_csv(tmp_path / "t.csv")
+def test_several_cores_give_the_same_files(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("fourslices.batch.run.WORKBOOKS_AT_ONCE", 2)
+    pd.DataFrame([(at, 90, 5, 50) for at in range(8)], columns=COUNTS).to_csv(tmp_path / "t.csv")
     one, two = (cli("batch", "t.csv", "--jobs", jobs, "-o", jobs, "--json").json for jobs in (1, 2))
-    assert (
-        one == two and (tmp_path / "1" / "line 70.xlsx").read_bytes() == (tmp_path / "2" / "line 70.xlsx").read_bytes()
-    )
+    assert one == two and (tmp_path / "1" / "line 7.xlsx").read_bytes() == (tmp_path / "2" / "line 7.xlsx").read_bytes()
 
 
 @pytest.mark.parametrize("options", [{}, {"prior_equal": 0.3, "level": 0.8}, {"grid": "0.1:0.9:0.1"}, {"next": 3}])

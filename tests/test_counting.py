@@ -3,6 +3,8 @@
 import csv
 import io
 import random
+import subprocess
+import sys
 from dataclasses import dataclass, field
 from itertools import product
 
@@ -160,3 +162,11 @@ def test_cells_are_cut_as_the_csv_module_cuts_them(seed, monkeypatch):
     assert [list(row) for row in zip(*map(body.columns.get, range(3)), strict=True)] == [
         [cell.strip() for cell in row] for row in rows[1:]
     ]
+
+
+def test_a_file_of_many_blocks_in_a_fresh_process(tmp_path):
+    rows = (f"{at},{'Control' if at % 2 else 'New'},{at % 10 < 3:d},{'x' * 40}" for at in range(150_000))
+    (tmp_path / "d.csv").write_text("\n".join(["id,arm,outcome,note", *rows]))
+    command = [sys.executable, "-m", "fourslices", "show", "--data", "d.csv", "--json"]
+    said = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stderr
+    assert "'New': 30,000 of 75,000" in said and "'Control': 15,000 of 75,000" in said

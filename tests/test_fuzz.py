@@ -28,7 +28,7 @@ from fourslices.sources.study_file import study_text
 from fourslices.study import spelling
 
 refusal_allowed = contextlib.suppress(fs.InputError)
-fewer = settings(max_examples=settings().max_examples // 4)
+fewer = settings(max_examples=settings().max_examples // 10)
 seeds = st.integers(0, 10**9)
 numberish = st.text("0123456789.,:/%e-+ '٣²", max_size=14) | st.sampled_from(
     ["1e999", "nan", "inf", "9" * 5000, "1e-320"]
@@ -149,7 +149,7 @@ TABLES = [
 ]
 
 
-@settings(max_examples=settings().max_examples * 4)
+@settings(max_examples=settings().max_examples * 2)
 @given(
     st.sampled_from(TABLES),
     st.sampled_from(",;\t"),

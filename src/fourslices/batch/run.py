@@ -21,6 +21,8 @@ from fourslices.workbook.write import write_workbook
 from fourslices.workers import Progress, in_parallel, quietly
 from fourslices.xlsx.package import is_untouched, write_book
 
+WORKBOOKS_AT_ONCE = 20
+
 
 @dataclass(frozen=True)
 class Written:
@@ -52,7 +54,9 @@ def write_batch(
         )
     else:
         paths = [folder / f"{stem}.xlsx" for stem in distinct_stems((each.name for each in comparisons), [index.stem])]
-        results = in_parallel(partial(_write, theme, force), list(zip(comparisons, paths, strict=True)), 20, jobs)
+        results = in_parallel(
+            partial(_write, theme, force), list(zip(comparisons, paths, strict=True)), WORKBOOKS_AT_ONCE, jobs
+        )
     rows = list(progress(results, len(comparisons), "Comparing"))
     earlier = _linked_from(index)
     write_book(index_book(rows, batch.note), index, theme, force=force)

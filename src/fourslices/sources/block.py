@@ -143,8 +143,11 @@ class Block:
     def ids(self, rows: Integers, column: int) -> Integers:
         """The cells' keys, with 0 for a missing value."""
         keys = self.keys(*self.spans(rows, column))
-        suspects = np.flatnonzero(np.isin(keys.astype(np.uint16), _missing_keys().astype(np.uint16), kind="table"))
-        keys[suspects[np.isin(keys[suspects], _missing_keys())]] = 0
+        # np.isin would load numpy.ma, which a command defers in a way that threads cannot share.
+        is_suspect = np.zeros(1 << 16, bool)
+        is_suspect[_missing_keys().astype(np.uint16)] = True
+        suspects = np.flatnonzero(is_suspect.take(keys.astype(np.uint16)))
+        keys[suspects[(keys[suspects, None] == _missing_keys()).any(axis=1)]] = 0
         return keys
 
     def column(self, rows: Integers, column: int) -> Column:
