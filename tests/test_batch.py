@@ -128,6 +128,11 @@ def test_a_rerun_leaves_no_stale_workbook(cli, tmp_path):
     assert "'B & b.xlsx', 'D.xlsx'" in run.err and "'C.xlsx', 'mine.xlsx'" in run.err
 
 
+def test_a_setting_of_the_opposite_sense_is_not_offered(cli, tmp_path):
+    said = batch(cli, tmp_path, "COUNTS,higher_is_better|5,20,3,20,no").err
+    assert "lower_is_better=none" in said and "=higher_is_better" not in said
+
+
 def test_settings_are_used_asked_about_or_named_as_unused(cli, tmp_path):
     text = "study,COUNTS,margin,confidence level,dose level|A,5,20,3,20,0.01,95%,high"
     assert '--columns "level=confidence level"' in batch(cli, tmp_path, text).err

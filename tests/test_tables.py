@@ -194,6 +194,8 @@ def test_one_row_of_a_list_of_trials(tmp_path):
         ("Kunde,arm,outcome|K1,A,1|K2,A,0|K3,Control,1|K1,A,1|K4,Control,1", {}, "id_column='Kunde'"),
         ("arm,events,n|A,6,10|Control,3,10|Gesamt,9,20", {}, "'Gesamt', which is the sum"),
         ("day,site,events,n|1,a,1,2|1,b,2,3|2,b,3,4", {"rows": "last", "group_column": "none"}, "not one series"),
+        ("arm,outcome,n (%)|A,1,9 (45%)|A,0,11 (55%)|Control,1,2 (10%)|Control,0,18 (90%)", {}, "frequencies in 'n"),
+        ("name,arm,outcome" + "".join(f"|Al {n},A,1|Bo {n},Control,0" for n in "abcdefg" * 2), {}, "id_column='name'"),
         ("group,outcome", {}, "no rows"),
         ("", {}, "empty"),
     ],

@@ -94,9 +94,12 @@ def _columns(table: Table, how: Reading, options: Options) -> dict[str, int]:
     for at, header in enumerate(table.header):
         name = _nearly_a_setting(header, table.sampled[at]) if at not in found.values() else None
         if name and name not in {*found, *options, *how.columns}:
+            use = f"add {option('columns', {name: header})}"
+            if name == "lower_is_better" and "lower" not in words(header):
+                use = "give a column lower_is_better in its place, with yes where fewer events are better"
             raise InputError(
-                f"{table.name} has the column {header!r}, which may be the setting {name}. To use it, add "
-                f"{option('columns', {name: header})}. To leave it out, add {option('columns', {name: 'none'})}."
+                f"{table.name} has the column {header!r}, which may be the setting {name}. To use it, {use}. "
+                f"To leave it out, add {option('columns', {name: 'none'})}."
             )
     return found
 
@@ -134,7 +137,8 @@ def _nearly_a_setting(header: str, values: set[str]) -> str | None:
             return name
     close = difflib.get_close_matches("_".join(said), SETTINGS, cutoff=0.86)
     reordered = [name for name in SETTINGS if "_" in name and set(name.split("_")) <= set(said)]
-    return next(iter(reordered or close), None)
+    swapped = [name for name in SETTINGS if sorted(name) == sorted("_".join(said))]
+    return next(iter(reordered or close or swapped), None)
 
 
 def _note(table: Table, found: Mapping[str, int], comparisons: list[Comparison], how: Reading) -> str:

@@ -50,7 +50,8 @@ class _Sample:
     def could_be_sizes(self, at: int, header: str) -> bool:
         """Whole numbers, but for a few slips, that are more than flags and do not just number the rows."""
         present = [value for value in self.values[at] if not is_missing(value)]
-        readings = (spelling.readings(value) for value in present if "%" not in value)
+        # A count may have its percentage beside it, as in 91 (38%).
+        readings = (spelling.readings(count) for value in present if "%" not in (count := value.partition("(")[0]))
         sizes = [size for found in readings if found and (size := max(found.values())) >= 0 and size.is_integer()]
         if len(sizes) < 0.75 * len(present) or max(sizes, default=0) <= 1:
             return False
@@ -87,6 +88,8 @@ def find_frequencies(table: Table, group: int | None, outcome: int, taken: Colle
         return None
     choices = " or ".join(option("count_column", header) for header in possible[:6])
     advice = f"Give {choices}, or {option('count_column', 'none')} if each row is one subject."
+    if len(possible) > 1:
+        advice += " If they are parts of one count, first add them up in a new column."
     if all(map(spelling.readings, sample.values[outcome])):
         counts = option("columns", {"successes": table.header[outcome], "trials": possible[0]})
         advice += f" If {table.header[outcome]!r} is a number of successes, give {counts}."

@@ -60,7 +60,7 @@ def _which_outcome(table: Table, rivals: list[int]) -> InputError:
     choices = " or ".join(option("outcome_column", header) for header in headers[:6]) or "--outcome-column HEADER"
     return InputError(
         f"{table.name} has the columns {table.headers}. If a row is a subject, say which holds the outcome: "
-        f"{choices}. {other_shapes(table)}"
+        f"{choices}. If none of these does, add a column of yes and no. {other_shapes(table)}"
     )
 
 

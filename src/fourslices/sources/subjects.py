@@ -1,6 +1,7 @@
 """Data with a row per subject, or a row per group and outcome with a frequency."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 
 import numpy as np
@@ -74,7 +75,7 @@ def tally_subjects(table: Table, found: Mapping[str, int], how: Reading) -> Tall
         shape = f"a subject for each {table.header[found['id']]!r}"
         won, counted = _once_each(table, found["id"], places, looks, won, counted)
     elif count is None:
-        for at in set(_id_columns(table, found, how)) - {group, outcome}:
+        for at in set(_id_columns(table, found, how) or _nested_columns(table, group, how)) - {group, outcome}:
             _refuse_repeats(table, at, counted)
     weights = None if count is None else table.counts(count, rows=counted)[0]
     successes = running(looks[won], places[won], size, None if weights is None else weights[won[counted]])
@@ -156,6 +157,22 @@ def _id_columns(table: Table, found: Mapping[str, int], how: Reading) -> list[in
     ]
 
 
+def _nested_columns(table: Table, group: int | None, how: Reading) -> list[int]:
+    """Whatever its header, a column of many values whose repeats never leave their group holds subjects."""
+    if group is None or "id" in how.columns:
+        return []
+    rows = list(table.sample.values())
+    if not rows or 5 * max(Counter(row[group] for row in rows).values()) > 4 * len(rows):
+        return []
+    found = []
+    for at, values in enumerate(table.sampled):
+        if len(values) > len(rows) / 5 and not names_a_time(table.header[at]):
+            pairs = [(row[at], row[group]) for row in rows if row[at] in values]
+            if len(set(pairs)) == len(values) <= len(pairs) - _FEW:
+                found.append(at)
+    return found
+
+
 def _refuse_repeats(table: Table, at: int, counted: Mask) -> None:
     keys = table.keys(at)
     ordered = keys[counted & (keys != 0)]
@@ -163,8 +180,8 @@ def _refuse_repeats(table: Table, at: int, counted: Mask) -> None:
     if len(repeated := ordered[1:][ordered[1:] == ordered[:-1]]):
         first, second = table.rows[counted & (keys == repeated[0])][:2]
         raise InputError(
-            f"{table.name} has the same {table.header[at]!r} on lines {first} and {second}, and {len(repeated):,} such "
-            f"repeats in all. To count each subject once, give {option('id_column', table.header[at])}; to count every "
+            f"{table.name} has the same {table.header[at]!r} on lines {first} and {second}, and repeats number "
+            f"{len(repeated):,}. To count each subject once, give {option('id_column', table.header[at])}; to count every "
             f"row, {option('id_column', 'none')}; or pick one visit with --where COLUMN=VALUE."
         )
 
