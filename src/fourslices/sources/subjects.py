@@ -180,9 +180,10 @@ def _refuse_repeats(table: Table, at: int, counted: Mask) -> None:
     if len(repeated := ordered[1:][ordered[1:] == ordered[:-1]]):
         first, second = table.rows[counted & (keys == repeated[0])][:2]
         raise InputError(
-            f"{table.name} has the same {table.header[at]!r} on lines {first} and {second}, and repeats number "
-            f"{len(repeated):,}. To count each subject once, give {option('id_column', table.header[at])}; to count every "
-            f"row, {option('id_column', 'none')}; or pick one visit with --where COLUMN=VALUE."
+            f"{table.name} has the same {table.header[at]!r} on lines {first} and {second} "
+            f"(repeats in all: {len(repeated):,}). To count each subject once, give "
+            f"{option('id_column', table.header[at])}; to count every row, {option('id_column', 'none')}; "
+            "or pick one visit with --where COLUMN=VALUE."
         )
 
 
