@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from fourslices.auditing import functions
-from fourslices.auditing.operands import BLANK, ERROR, MOST_NUMBERS, Operand, Unsupported, number, text
+from fourslices.auditing.operands import ERROR, MOST_NUMBERS, Operand, Unsupported, number, text
 from fourslices.formula.expression import Array
 from fourslices.xlsx.read import Address, Spreadsheet
 from fourslices.xlsx.references import Reference, Token, area_of, areas_in
@@ -59,6 +59,8 @@ class Formula:
 
     @classmethod
     def of(cls, written: str, row: int, column: int) -> "Formula":
+        # An argument that is left out counts as 0.
+        written = re.sub(r'("[^"]*")|,(?=\s*[,)])', lambda found: found[1] or ",0", written)
         return cls(parsed(written, lambda leaf: leaf), row, column)
 
 
@@ -97,8 +99,6 @@ class Evaluation:
             return self._cells(area if spread else self._intersection(area))
         if isinstance(node, Call):
             return self._call(_plain_name(node.name), node.arguments, spread)
-        if node is None:
-            return BLANK
         if node.kind == "error":
             return ERROR
         if node.text.upper() in ("TRUE", "FALSE"):
@@ -153,8 +153,6 @@ class Evaluation:
             for variable, node in zip(nodes[:-1:2], nodes[1::2], strict=True):
                 self.variables[variable.text.lower()] = self.value(node, True)
             return self.value(nodes[-1], True)
-        if name == "{":
-            return Operand(np.array(nodes, float)[:, :, None])
         if name in ("ROW", "COLUMN") and (area := self._area(nodes[0]) if nodes else Area(*self.at)):
             rows, columns = (area.rows, area.columns) if spread else (1, 1)
             if name == "ROW":

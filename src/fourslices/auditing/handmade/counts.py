@@ -327,6 +327,13 @@ def check_counts(inquiry: Inquiry, counts: Counts, given: tuple[float, float] | 
                 if each is not counts
             ]
             _check_tally(inquiry, at, kind, others)
+        elif (
+            not given
+            and len(sources := inquiry.calc.read_by([at])) == 1
+            and _kind(inquiry.calc, min(sources)) not in (None, kind)
+            and inquiry.calc.number(min(sources)) == inquiry.calc.number(at)
+        ):
+            inquiry.leave([at], f"which copies a cell that is not labelled as the {kind}")
     if cells and counts.read(inquiry.calc).min() < 0:
         inquiry.report(True, [cells[0][1]], "There are more successes than trials.", {}, "counts", "invalid-input")
     for kind, at in cells[2:]:

@@ -149,7 +149,13 @@ def find_panels(calc: Calculation) -> list[Panel]:
         line for line in lines if len(line.cells) > 2 or (_is_headed(calc, line) and line.cells[0] not in calc.formulas)
     ]
     singles.sort(
-        key=lambda line: (not _is_headed(calc, line), -len(line.cells), not calc.readers(line.cells), line.cells[0])
+        key=lambda line: (
+            not _is_headed(calc, line),
+            _is_called_a_slice(calc, line),
+            -len(line.cells),
+            not calc.readers(line.cells),
+            line.cells[0],
+        )
     )
     for keys in [*_pairs(numbers), *([line.ascending()] for line in singles)]:
         if all(at not in taken and at not in bodies for line in keys for at in line.cells):
@@ -160,6 +166,10 @@ def find_panels(calc: Calculation) -> list[Panel]:
             keep(copy)
     sheets = list(calc.book.sheets)
     return sorted(panels, key=lambda panel: (sheets.index(panel.area.sheet), *panel.area[1:3]))
+
+
+def _is_called_a_slice(calc: Calculation, line: Line) -> bool:
+    return says("prior|weight|lik|post|cum", text_at(calc, moved(line.cells[0], line.direction, -1)))
 
 
 def _is_headed(calc: Calculation, line: Line) -> bool:

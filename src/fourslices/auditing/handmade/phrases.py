@@ -101,6 +101,7 @@ _PHRASES = (
     (r"zero", "0"),
     (r"fair", "= 0.5"),
     (r"upper|ober\w*|top|max|maximum|right", "UPPER"),
+    (r"low(?:er)?(?= +0\.[89]\d{11})|(?<=\d{12}  )low(?:er)?(?! than)", "LOWER"),
     (r"unter\w*|bottom|min|minimum|left", "LOWER"),
     (rf"{_HIGH}|exceed\w*", ">"),
     (_LOW, "<"),

@@ -73,14 +73,9 @@ class Evidence:
         groups = search.best(len(panel.axes), likely, self.claimed)
         cells = {at for counts in groups for at in counts.cells.values()}
         others = search.effects.keys() - cells - calc.precedents(cells) - calc.dependents(cells)
-        is_pooled = ("likelihood" not in study.slices and len(study.workings) > 1) or any(
-            search.kinds[at] for at in others
-        )
-        is_pooled = (
-            is_pooled
-            and bool(others)
-            and all(at in search.effects for each in groups for at in list(each.cells.values())[:2])
-        )
+        # Several batches may be added up inside the formulas.
+        acts = [search.effects.get(each.cells["successes"], np.zeros((1, 1)))[:, 0].any() for each in groups]
+        is_pooled = all(acts) and any(search.kinds[at] == "successes" for at in others)
         if len(groups) < len(panel.axes) or (is_pooled and fitted is not None):
             if not given and fitted is None:
                 return None

@@ -152,9 +152,13 @@ def _meant(probes: Probes, at: Address, views: list[View], label: str) -> list[V
         named = [view for view, panel in posteriors.items() if any(says(number, title) for title in panel.titles)]
         return named if len(named) == 1 else views
     # A block of results that was copied to go with another study may still read the first.
-    tops = {view: panel.area.row for view, panel in posteriors.items() if panel.area.sheet == at[0]}
-    above = [view for view in tops if tops[view] <= at[1] or len(tops) == 1]
-    nearest = [view for view in above if tops[view] == max(tops[each] for each in above)]
+    areas = {view: panel.area for view, panel in posteriors.items() if panel.area.sheet == at[0]}
+    distances = {
+        view: (at[1] - area.row, abs(at[2] - area.column))
+        for view, area in areas.items()
+        if area.row <= at[1] or len(areas) == 1
+    }
+    nearest = sorted(distances, key=distances.__getitem__)[:1]
     twins = [moved(each, RIGHT) for each in calc.typed if calc.value(each) == label]
-    is_copied = len(nearest) == 1 and len(twins) > 1 and probes.below(nearest[0]).isdisjoint(twins)
+    is_copied = bool(nearest) and len(twins) > 1 and probes.below(nearest[0]).isdisjoint(twins)
     return nearest if is_copied else views

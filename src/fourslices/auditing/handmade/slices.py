@@ -5,7 +5,7 @@ import numpy as np
 from fourslices.auditing.handmade.axis_check import check_axes
 from fourslices.auditing.handmade.figures import agreement, best_scale, fitted_counts, likelihood, mismatch
 from fourslices.auditing.handmade.inquiry import Inquiry, reference
-from fourslices.auditing.handmade.labels import says
+from fourslices.auditing.handmade.labels import LEFT, UP, beside, says
 from fourslices.auditing.handmade.panels import Panel
 from fourslices.auditing.handmade.premises import Evidence, Given, Premises, counts_read
 from fourslices.auditing.handmade.priors import check_prior, hidden_prior, stated_prior
@@ -40,6 +40,13 @@ def check_studies(evidence: Evidence, studies: list[SheetStudy], given: Given) -
         check_slices(steps)
         done.append(steps)
         inquiry.checked += [f"the {name} at {panel}" for name, panel in study.slices.items()]
+    for at in sorted(evidence.spare - inquiry.accounted) if done else ():
+        if (
+            says("success|fail", " ".join(beside(inquiry.calc, at, way) for way in (LEFT, UP)))
+            and not inquiry.calc.readers([at])
+            and done[0].premises.counts[0].cells
+        ):
+            inquiry.leave([at], "which is labelled as a count, but is not used")
     return done
 
 
@@ -50,7 +57,7 @@ def check_slices(steps: Steps) -> None:
             continue
         expected = steps.premises.prior if len(study.priors) == 1 else None
         if study.earlier and prior.fits(study.earlier.last):
-            _check_carried(inquiry, prior, study.earlier.last)
+            _check_carried(inquiry, prior, study.earlier)
             continue
         sources = [each for each in flow.parents[prior] if each in study.workings]
         if expected is None and len(sources) == 1 and agreement(prior.shown, sources[0].shown, prior.slack) > 0.7:
@@ -65,11 +72,16 @@ def check_slices(steps: Steps) -> None:
     steps.check()
 
 
-def _check_carried(inquiry: Inquiry, prior: Panel, posterior: Panel) -> None:
+def _check_carried(inquiry: Inquiry, prior: Panel, earlier: SheetStudy) -> None:
     """A prior that is the last study's posterior."""
+    posterior = earlier.last
     values, expected = (each.read(inquiry.calc)[:, 0] for each in (prior, posterior))
+    is_cut_off = not prior.is_pasted and inquiry.calc.precedents(prior.typical).isdisjoint(
+        earlier.slices.get("product", posterior).cells
+    )
     if (
-        agreement(values, expected, prior.slack) < 1
+        is_cut_off
+        or agreement(values, expected, prior.slack) < 1
         or not (prior.is_pasted or prior.has_formula.all())
         or np.isnan(values).any()
     ):

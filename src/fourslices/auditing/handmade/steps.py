@@ -208,7 +208,7 @@ class Steps:
             yield from self._rewritten(working, name)
         yield from self.inquiry.odd_cells(helpers - {at for each in workings for at in each.cells})
         first, *others = ({area[:3] for area in calc.reads[at] if area[3:] == (1, 1)} for at in panel.typical)
-        shared = first.intersection(*others[-2:]) - settled
+        shared = {at for at in first.intersection(*others[-2:]) - settled if calc.readers([at]).isdisjoint(settled)}
         for parent in (*self.study.slices.values(), *workings):
             if name == "posterior" and (
                 parent is self.study.slices.get("product") or parent in self.flow.parents[panel]
