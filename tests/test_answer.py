@@ -1,6 +1,7 @@
 """What the answer says. The probabilities quoted here come from adaptive integration."""
 
 import random
+import re
 
 import numpy as np
 import pytest
@@ -61,6 +62,13 @@ def test_the_answer_says(counts, options, words):
 )
 def test_the_answer_does_not_say(counts, options, word):
     assert word not in result(*counts, **options).answer
+
+
+def test_under_a_prior_on_the_effect_the_grids_step_does_not_decide_the_margin():
+    """Integration gives 42.3% within the margin, and an interval of 1.2 to 21.1 points."""
+    answer = result("31/77", "19/80", effect_prior="0,0.5", margin=0.1).answer
+    found = re.search(r"grid: (\S+) to (\S+)\).* of each other is (\S+)%", answer)
+    assert list(map(float, found.groups())) == pytest.approx([1.2, 21.1, 42.3], abs=0.4)
 
 
 def test_there_is_no_default_margin():

@@ -155,6 +155,8 @@ class Result:
         """
         from fourslices.handout.write import write_handout
 
+        if not isinstance(path, str | os.PathLike):
+            raise bad("path", type(path).__name__, "give a file's name, since its ending chooses the format.")
         return write_handout(self._solution, path, load_theme(theme), paper=paper, only=only, force=force)
 
     def __repr__(self) -> str:
@@ -186,7 +188,11 @@ def analyse(study: Study | Where | None = None, **options: Any) -> Result:
 
     Args:
         study: A Study, a template's name, a study file or a fourslices workbook.
-        **options: The command line's study options, which override it: treatment="14/15", level=0.95 and so on.
+        **options: These override it. Each may be a value, or text as on the command line.
+            Counts: treatment="14/15" and control; counts for one proportion; group=["A=1/9", ...].
+            Each group's: treatment_label, treatment_prior, treatment_grid and the control's; label, prior, grid, above.
+            prior_from: an earlier Study, Result or file.
+            Any other argument of Study, such as level, outcome, margin or effect_prior.
     """
     if not isinstance(study, Study | str | os.PathLike | None):
         raise bad("study", study, "give a Study, a template's name or a file. For a DataFrame, use read_data first.")

@@ -22,6 +22,7 @@ from fourslices.results.difference import Difference, difference
 from fourslices.results.evidence import Evidence
 from fourslices.results.exhibit import Exhibit, Figures, Item, Row
 from fourslices.results.reading import Reading, Settings
+from fourslices.results.smoothed import smoothed
 from fourslices.results.words import sentences
 from fourslices.study import inputs
 from fourslices.study.spec import GROUPS
@@ -137,9 +138,14 @@ def model_of(design: Design) -> Model:
         fitted = fit.fit_plainly(scope, samples, axes, bayes.slices)
         if first.weights or earlier or not design.is_flat:
             conflict = Prior.predicted_badly(bayes.slices)
+    smooth = None
+    if curves and not curves.reading.interval and read_off.difference and not axes.is_listed:
+        smooth = smoothed(
+            scope, read_off.difference, read_off.reading, settings, tests_equality=bool(curves.reading.p_equal)
+        )
     decimals = _percent_decimals(design) if design.plain else None
     evidence = Evidence(
-        samples, settings, axes, read_off.reading, curves, fitted, conflict, bool(first.weights), decimals
+        samples, settings, axes, read_off.reading, curves, fitted, conflict, bool(first.weights), decimals, smooth
     )
 
     core = prior and Core(prior, bayes.slices, evidence, first.words)

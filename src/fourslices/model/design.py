@@ -55,9 +55,8 @@ def plain_design(study: Study, points: int) -> Design:
     """A grid that is not given runs from 0 to 1. The simulation is left out, and other parts are refused."""
     for part in PARTS:
         if getattr(study, part.field) and part.field != "draws":
-            raise InputError(
-                f"the plain workbook has only the chapter's calculation: leave out --{part.field}, or --plain."
-            )
+            name = "[[compare]]" if part.field == "compare" else f"--{part.field}"
+            raise InputError(f"the plain workbook has only the chapter's calculation: leave out {name}, or --plain.")
     lists = tuple(values_of(group.grid or Grid(0, 1, 1 / (points - 1))) for group in study.groups.values())
     if study.control and (most := max(map(len, lists))) > MAX_PLAIN_POINTS:
         raise InputError(

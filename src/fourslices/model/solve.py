@@ -132,4 +132,10 @@ def _drawn_well(model: Model, values: Values, studies: int) -> Array:
             close = close | (abs(weighted_p_higher(model, values) - ahead) <= allowed)
         fine = values[axes.larger_step] <= COARSE * np.maximum(sds[0], sds[-1])
         good = good | (fine & (close | (curves is None)))
+    if model.evidence.smoothed and (table := model.read_off.difference):
+        # The answer then takes its interval from the grid, so a standard deviation of the difference needs two steps.
+        differences, chances = values[table.values], values[table.probabilities]
+        mean = (differences * chances).sum(-2, keepdims=True)
+        variance = ((differences - mean) ** 2 * chances).sum(-2, keepdims=True)
+        good = good & (variance >= (2 * values[axes.larger_step]) ** 2)
     return np.broadcast_to(good.ravel(), studies)

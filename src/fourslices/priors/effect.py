@@ -199,7 +199,7 @@ class EffectPrior(Prior):
         scope.check("on_grid", "The prior is not 0 all over the grid", holds, message, Stage.RANGE, readable)
         sum_ = scope.add("total", "Sum of the densities over the largest", total(apart.cells), named=True)
         cells = from_log(log - apart.peak) / sum_
-        how = "a normal curve in the row's logit minus the column's, which makes a ridge; 0 and 1 get no weight"
+        how = "a normal ridge in the row's logit minus the column's, times each one's weight from the Workings"
         if not self.equal:
             return PriorSlice(cells, how, self.words(), (x, y), (apart.peak, sum_))
         together, share, on = self._diagonal(axes, points[0], x, apart.peak + LN(sum_))

@@ -53,12 +53,11 @@ def results_table(evidence: Evidence, content: Block) -> Figures:
         _results(evidence.grid, is_pair),
         _results(evidence.curves.reading if evidence.curves else None, is_pair),
     )
-    rows = [row(label, curves.get(label), cell) for label, cell in grid.items()]
-    rows.insert(
-        7 if is_pair else len(rows),
-        row("Probability between the grid's two ends" if is_pair else "Probability of the set", None, content),
-    )
-    return figures("Results", ("Curves" if is_pair else "Curve", "Grid"), *rows)
+    smoothed = {label: cell for label, cell in _results(evidence.smoothed, is_pair).items() if cell is not grid[label]}
+    rows = [row(label, curves.get(label), cell, smoothed.get(label)) for label, cell in grid.items()]
+    label = "Probability between the grid's two ends" if is_pair else "Probability of the set"
+    rows.insert(7 if is_pair else len(rows), row(label, None, content, None))
+    return figures("Results", ("Curves" if is_pair else "Curve", "Grid", "Grid, smoothed"), *rows)
 
 
 def more_results(scope: Scope, evidence: Evidence, prior_name: Term) -> list[Item]:

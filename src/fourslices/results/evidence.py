@@ -26,6 +26,8 @@ class Evidence:
     is_table: bool
     decimals: int | None = None
     """A plain workbook writes its percentages to so many places."""
+    smoothed: Reading | None = None
+    """It stands in for what the curves do not give, unless the grid is fixed."""
 
     @property
     def grid_leads(self) -> Expr:
@@ -49,6 +51,8 @@ class Evidence:
         """The same, for one cell of a result that has several, such as an interval."""
         on_grid, on_curves = result(self.grid), result(self.curves.reading) if self.curves else None
         assert on_grid is not None
+        if on_curves is None and self.smoothed:
+            on_curves = result(self.smoothed)
         return part(on_grid) if on_curves is None else self.either(part(on_grid), part(on_curves))
 
     def whose(self, result: Callable[[Reading], object]) -> Expr:

@@ -108,6 +108,8 @@ def caution(scope: Scope, evidence: Evidence) -> Expr:
     gap = ABS(grid.p_higher - grid.p_lower - (curves.p_higher - curves.p_lower)) / 2
     apart = scope.add("grid_gap", "Gap between grid and curves in P(higher), with half of any ties", gap)
     rough = "The slices are a rough picture of these counts. The answer comes from the curves."
-    if curves.interval is None:
+    signs = [apart > 0.05, MIN(*fit.steps) > 2]
+    if evidence.smoothed and (ends := evidence.smoothed.interval):
         rough = "The slices are a rough picture, and so is whatever the answer gives on the grid. The rest is not."
-    return evidence.either(fixed, IF(OR(apart > 0.05, MIN(*fit.steps) > 2), rough, ""))
+        signs.append(ends.high - ends.low < 3 * evidence.axes.larger_step)
+    return evidence.either(fixed, IF(OR(*signs), rough, ""))

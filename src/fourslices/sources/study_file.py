@@ -84,6 +84,10 @@ def _known(table: dict[str, Any], keys: tuple[str, ...], prefix: str) -> dict[st
     for typed, value in table.items():
         key = typed.lower().replace("-", "_")
         if key not in keys:
+            if prefix == "compare." and key in ("prior_table", "prior_weights", "grid"):
+                raise InputError(
+                    f"a compared prior has {key}, but only priors with no grid can be compared: remove it."
+                )
             misplaced = "move it above the first [section]." if prefix and key in _KEYS else suggest(key, keys)
             raise InputError(f"unknown key {prefix + typed!r}: {misplaced}")
         if key in found:

@@ -101,7 +101,7 @@ PRIOR_EQUAL = Input(
     "The probability, before the data, that the null hypothesis is exactly true.",
     open_low=True,
     open_high=True,
-    subject="The prior probability of equality",
+    subject="The {} prior probability of equality",
 )
 PRIOR_WEIGHTS = Input(
     "prior_weights", "Weight", "A number, 0 or more. They need not sum to 1.", high=1e100, subject="Each prior weight"
@@ -146,7 +146,7 @@ EFFECT_MEAN = Input(
     "0 expects no effect, and -0.69 expects the odds to be halved.",
     low=-10,
     high=10,
-    subject="The effect prior's mean",
+    subject="The {} effect prior's mean",
 )
 EFFECT_SD = Input(
     "effect_prior_sd",
@@ -154,7 +154,7 @@ EFFECT_SD = Input(
     "0.35 is 95% sure that the odds ratio is within a factor of 2.",
     low=0.001,
     high=100,
-    subject="The effect prior's sd",
+    subject="The {} effect prior's sd",
 )
 BASELINE_MEAN = Input(
     "baseline_prior_mean",
@@ -163,7 +163,7 @@ BASELINE_MEAN = Input(
     default=0.0,
     low=-20,
     high=20,
-    subject="The baseline prior's mean",
+    subject="The {} baseline prior's mean",
 )
 BASELINE_SD = replace(
     EFFECT_SD,
@@ -171,5 +171,5 @@ BASELINE_SD = replace(
     label="Mean logit: prior sd",
     prompt="10 is vague, and JASP uses 1.",
     default=10.0,
-    subject="The baseline prior's sd",
+    subject="The {} baseline prior's sd",
 )

@@ -22,7 +22,7 @@ GROUPS = ("treatment", "control")
 MIN_DRAWS, MAX_DRAWS = 10, 20_000
 WHOLE_GRID = (0.0, 1.0, 0.0, 1.0)
 _NO_COUNTS = Group(0, 0)
-_ONLY_FOR_TWO = ("threshold", "margin", "ratio_threshold", "effect_prior", "compare")
+_ONLY_FOR_TWO = ("threshold", "margin", "ratio_threshold", "effect_prior", "compare", "prior_inputs")
 _NOT_TOGETHER = (
     ("prior_table", ("prior_equal", "effect_prior", "prior_inputs"), "a table is a whole prior by itself"),
     ("prior_table", ("draws", "look", "planned"), "a table has no beta curves to work from"),
@@ -255,6 +255,8 @@ class Study:
             if not all(isinstance(item, kind) for item in items):
                 raise bad(name, items, f"give a list of {'names' if kind is str else kind.__name__ + ' objects'}.")
             self._set(**{name: items})
+        if len({each.label.casefold() for each in self.compare}) < len(self.compare):
+            raise InputError("two compared priors have the same label: give each its own.")
         if len(self.compare) > extras.MAX_COMPARED:
             raise InputError(f"{len(self.compare)} priors are compared, and the limit is {extras.MAX_COMPARED}.")
         for name in ("introduction", "closing"):

@@ -60,11 +60,12 @@ def add_settings(placer: Placer, sheet: Sheet, top: int, model: Model, span: int
 
 
 def details(placer: Placer, model: Model) -> Sheet:
-    sheet = Sheet("Details", [62, 16, 16, 3, 66, 2])
+    width = max(3, len(model.results.columns) + 1)
+    sheet = Sheet("Details", [62, *[16] * (width - 1), 3, 66, 2])
     sheet.title(1, "Details", "More settings, and every result." + (_DIFFERENCE if len(model.samples) == 2 else ""))
     row = add_settings(placer, sheet, 4, model, 1)
     sheet.print_area = Area(
-        sheet.name, 1, 1, placer.items(sheet, row, (*model.notes, model.results, *model.more), 3), 6
+        sheet.name, 1, 1, placer.items(sheet, row, (*model.notes, model.results, *model.more), width), width + 3
     )
     return sheet
 
