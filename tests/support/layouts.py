@@ -1,6 +1,6 @@
 """More workbooks for the gallery, which vary what is read from the posterior and where the inputs are."""
 
-from support.gallery import BODY, FIFTHS, TENTHS, WHOLE, C, T, column_table, grids, listed
+from support.gallery import BODY, FIFTHS, PAIRS, TENTHS, WHOLE, C, T, column_table, grids, listed
 
 USUAL = grids(("Treatment", "Control"), "pT \\ pC", ("Successes", "Trials", "Failures"))
 NO_COUNTS = {place: content for place, content in USUAL.items() if place not in ("B1:C1", "A2:A4", "B2:C3", "B4:C4")}
@@ -224,5 +224,106 @@ LAYOUTS = {
             "B11": 0.422,
         },
         [{"E6": 0.53}, {"B11": 0.925}],
+    ),
+    "the prior to the left of its axis": (
+        {
+            "A1:B2": ["Successes", 4, "Failures", 9],
+            "A4:E4": ["Prior", "Model p", "Likelihood", "Product", "Posterior"],
+            "A5:A9": [0.4, 0.3, 0.15, 0.1, 0.05],
+            "B5:B9": FIFTHS,
+            "C5:C9": "=B5^$B$1*(1-B5)^$B$2",
+            "D5:D9": "=A5*C5",
+            "E5:E9": "=D5/SUM($D$5:$D$9)",
+        },
+        [{"D7": "=A7*C6"}],
+    ),
+    "two studies that share a prior": (
+        USUAL
+        | ANSWER
+        | {
+            "K1:L1": ["Treatment", "Control"],
+            "J2:J4": ["Successes", "Trials", "Failures"],
+            "K2:L3": [5, 9, 14, 15],
+            "K4:L4": "=K3-K2",
+            "J14": "Likelihood",
+            "J22": "Product",
+            "J30": "Posterior",
+            "K15:O15": FIFTHS,
+            "J16:J20": FIFTHS,
+            "K23:O23": FIFTHS,
+            "J24:J28": FIFTHS,
+            "K31:O31": FIFTHS,
+            "J32:J36": FIFTHS,
+            "K16:O20": "=$J16^$K$2*(1-$J16)^$K$4*K$15^$L$2*(1-K$15)^$L$4",
+            "K24:O28": "=B8*K16",
+            "K32:O36": "=K24/SUM($K$24:$O$28)",
+            "J40": "P(treatment > control)",
+            "K40": "=SUMPRODUCT((J32:J36>K31:O31)*K32:O36)",
+        },
+        [
+            {"K40": f"=SUMPRODUCT(({T}>{C})*{BODY})"},
+            {"K16:O20": "=$J16^$B$2*(1-$J16)^$K$4*K$15^$L$2*(1-K$15)^$L$4"},
+            {"K32:O36": "=K24/$H$28"},
+        ],
+    ),
+    "a beta prior on the grid": (
+        column_table()
+        | {"G1:H2": ["a", 3, "b", 2], "B6:B16": "=_xlfn.BETA.DIST(A6,$H$1,$H$2,FALSE)"}
+        | listed(
+            "A",
+            "B",
+            40,
+            ("Posterior mean", "=SUMPRODUCT(A6:A16,E6:E16)"),
+            ("Exact posterior mean", "=(H1+B1)/(H1+H2+B2)"),
+            ("95% interval, lower", "=BETAINV(0.025,H1+B1,H2+B2-B1)"),
+        ),
+        [{"B42": "=BETAINV(0.025,1+B1,1+B2-B1)"}, {"B42": "=BETAINV(0.025,H1+B1,H2+B2)"}],
+    ),
+    "a row for each pair": (
+        {
+            "A1:C3": ["", "Cured", "n", "Drug", 9, 12, "Placebo", 4, 12],
+            "A5:I5": [
+                "Model",
+                "pDrug",
+                "pPlacebo",
+                "Prior",
+                "Likelihood",
+                "Product",
+                "Posterior",
+                "d",
+                "d × posterior",
+            ],
+            "A6:A30": list(range(1, 26)),
+            "B6:C30": [v for p in PAIRS for v in p],
+            "D6:D30": "=1/25",
+            "E6:E30": "=B6^$B$2*(1-B6)^($C$2-$B$2)*C6^$B$3*(1-C6)^($C$3-$B$3)",
+            "F6:F30": "=D6*E6",
+            "F31": "=SUM(F6:F30)",
+            "G31": "=SUM(G6:G30)",
+            "G6:G30": "=F6/$F$31",
+            "H6:H30": "=ROUND(B6-C6,2)",
+            "I6:I30": "=H6*G6",
+            "I31": "=SUM(I6:I30)",
+            "K5:M5": ["d", "P(d)", "Cum"],
+            "K6:K14": [i / 5 for i in range(-4, 5)],
+            "L6:L14": "=SUMIF($H$6:$H$30,K6,$G$6:$G$30)",
+            "M6:M14": "=SUM(L$6:L6)",
+        }
+        | listed(
+            "A",
+            "B",
+            40,
+            ("P(drug better)", '=SUMIF(H6:H30,">0",G6:G30)'),
+            ("Mean d", "=I31"),
+            ("Lower 95%", '=INDEX(K6:K14,COUNTIF(M6:M14,"<0.025")+1)'),
+            ("Upper 95%", "=_xlfn.XLOOKUP(0.975,M6:M14,K6:K14,,1)"),
+        ),
+        [
+            {"H6:H30": "=ROUND(C6-B6,2)"},
+            {"B40": '=SUMIF(H6:H30,">=0",G6:G30)'},
+            {"C12": 0.4},
+            {"E6:E30": "=C6^$B$2*(1-C6)^($C$2-$B$2)*B6^$B$3*(1-B6)^($C$3-$B$3)"},
+            {"B40": '=SUMIF(H6:H30,">0",F6:F30)'},
+        ],
     ),
 }

@@ -254,26 +254,15 @@ class CountSearch:
         missing = "trials" if "failures" in counts.cells else "failures"
         side = 1 if first[1] == second[1] else 2
         names = set(self.names[first]) & set(self.names[second])
-        thirds = [
-            at
-            for at in self.cells
-            if self.kinds[at] == missing
-            and at not in (*used, first, second)
-            and _in_line(first, at)
-            and at[side] == first[side]
-            if names <= set(self.names[at])
-        ]
-        cells = dict(counts.cells)
-        if thirds:
-            third = min(
-                thirds,
-                key=lambda at: (
-                    not {first, second} <= self.calc.read_by([at]),
-                    _distance(at, first) + _distance(at, second),
-                ),
-            )
-            if min(_distance(third, first), _distance(third, second)) <= 2:
-                cells[missing] = third
+        others = [at for at in self.cells if self.kinds[at] == missing and at not in (*used, first, second)]
+        derived = [at for at in others if {first, second} >= self.calc.read_by([at]) and at in self.calc.formulas]
+        near = [at for at in others if _in_line(first, at) and at[side] == first[side] and names <= set(self.names[at])]
+        near = sorted(
+            (at for at in near if min(_distance(at, first), _distance(at, second)) <= 2),
+            key=lambda at: (at not in derived, _distance(at, first) + _distance(at, second)),
+        )
+        thirds = near or [at for at in derived if at in self.effects]
+        cells = counts.cells | ({missing: thirds[0]} if thirds else {})
         order = sorted(
             cells, key=lambda kind: (bool(self.calc.read_by([cells[kind]]) & set(self.cells)), kind == "failures")
         )

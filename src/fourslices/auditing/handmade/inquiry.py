@@ -102,10 +102,15 @@ class Inquiry:
         areas = {self.calc.arrays.get(at, Area(*at)) for at in cells}
         return sorted(at for area in areas for at in cells_of(area))
 
-    def shown(self, at: Address) -> Cell:
+    def shown(self, at: Address) -> str:
         """What someone who opens the file sees."""
-        stored = self.original.book.cell(*at).value
-        return Cell(stored if self.original.has_stored and stored is not None else self.original.value(at))
+        cell = self.original.book.cell(*at)
+        return str(cell) if self.original.has_stored and cell.value is not None else in_words(self.original, at)
+
+
+def in_words(calc: Calculation, at: Address) -> str:
+    """The audit does not tell one error from another."""
+    return "an error" if isinstance(value := calc.value(at), ErrorValue) else str(Cell(value))
 
 
 def reference(at: Address, home: str, column: str = "", row: str = "") -> str:
@@ -131,11 +136,11 @@ def with_figures(inquiry: Inquiry) -> Iterator[Finding]:
             results = [
                 each
                 for each in inquiry.results
-                if each in changed - volatile and str(inquiry.shown(each)) != str(Cell(mended.value(each)))
+                if each in changed - volatile and inquiry.shown(each) != in_words(mended, each)
             ]
             for each in (at, *results[:1]):
                 name = Area(*each).cells() if each[0] == finding.sheet else place([each])
-                figures = f"{name} is {inquiry.shown(each)}; mended, it is {Cell(mended.value(each))}."
+                figures = f"{name} is {inquiry.shown(each)}; mended, it is {in_words(mended, each)}."
                 finding = replace(
                     finding,
                     message=f"{finding.message} {figures}",

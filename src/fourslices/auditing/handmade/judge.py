@@ -69,15 +69,6 @@ def _audit(inquiry: Inquiry, audit: Audit, expected: Expected) -> None:
             f"{calc.book.path} has no likelihood, product or posterior that could be found. "
             "A slice is a table of numbers, with a proportion beside each row or above each column."
         )
-    known = {value for steps in checked for value in steps.models.round(9).ravel().tolist()}
-    inquiry.accounted.update(
-        at
-        for panel in flow.panels
-        if known >= set(panel.models.round(9).ravel().tolist())
-        for axis in panel.axes
-        for at in axis
-        if at not in calc.formulas
-    )
     results = Results(probes)
     for _ in range(2):
         before = inquiry.calc

@@ -8,7 +8,7 @@ import numpy as np
 from fourslices.auditing.calculation import Calculation
 from fourslices.auditing.handmade.curves import shape_named
 from fourslices.auditing.handmade.inquiry import Suspect
-from fourslices.auditing.handmade.labels import result_labels, says, text_at
+from fourslices.auditing.handmade.labels import DOWN, LEFT, RIGHT, UP, moved, result_labels, says, text_at
 from fourslices.auditing.handmade.meanings import sounds_like_a_result
 from fourslices.auditing.handmade.mending import formulas_for, suspects, variants, what_it_is
 from fourslices.auditing.handmade.panels import place
@@ -56,15 +56,27 @@ class Results:
         label = labels[0] if labels else ""
         is_typed = at not in calc.formulas
         is_setting = is_typed and bool(calc.readers([at]))
-        is_result = not is_setting or sounds_like_a_result(label) or shape_named(calc, at) is not None
-        if is_result and not self._is_plain_rate(at, label) and (readings := readings_of(probes, at, labels)):
+        readings = [] if self._is_plain_rate(at, label) else readings_of(probes, at, labels)
+        if is_setting and not sounds_like_a_result(label) and shape_named(calc, at) is None:
+            # What a formula reads may be a threshold or a level, whatever it is called, but it is no comparison.
+            readings = [each for each in readings if [condition.bound for condition in each.quantity.conditions] == [0]]
+        if readings:
             self._judge(max(readings, key=_merit), labels)
         elif check_total(probes, at, labels):
             self._account_for(at)
         elif not is_setting and not self._is_plain_rate(at, label):
-            is_stray = is_typed and calc.number(at) % 1 > 0 and not says(_SETTINGS, label)
+            is_stray = (
+                is_typed and calc.number(at) % 1 > 0 and not says(_SETTINGS, label) and not self._is_in_an_axis(at)
+            )
             if probes.is_read(at) or at in calc.betas or is_stray or sounds_like_a_result(label):
                 self.unexplained[at] = f"whose label, {label!r}, was not understood" if label else "which has no label"
+
+    def _is_in_an_axis(self, at: Address) -> bool:
+        """Whether it and a cell beside it repeat values of a study's axes."""
+        calc = self.probes.inquiry.calc
+        known = [value for view in self.probes.changes if view.steps for value in np.unique(view.steps.models)]
+        own, *near = (np.isclose(calc.number(moved(at, way)), known).any() for way in ((0, 0), LEFT, UP, RIGHT, DOWN))
+        return bool(own and any(near))
 
     def _is_plain_rate(self, at: Address, label: str) -> bool:
         """A proportion of successes, or a difference between two, says nothing about the posterior."""

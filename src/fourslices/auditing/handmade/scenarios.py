@@ -42,6 +42,8 @@ def probes_for(evidence: Evidence, studies: list[Steps], given: Given) -> Probes
     bases: list[tuple[Premises, SheetStudy | None]] = [(steps.premises, steps.study) for steps in studies]
     bases = bases or [(premises, None) for premises in _without_slices(evidence, given)]
     for view in views:
+        # A panel that two studies share belongs to the first.
+        view.sources.difference_update(*(earlier.sources for earlier in probes.changes))
         probes.changes[view] = changes
     if _are_two_groups(studies):
         both = _paired(

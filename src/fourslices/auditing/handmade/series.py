@@ -29,7 +29,8 @@ def check_series(probes: Probes, panels: list[Panel]) -> None:
     """Whatever follows no known rule is left for the results that are read from it."""
     inquiry = probes.inquiry
     order = {at: place for place, at in enumerate(inquiry.calc.reads)}
-    _beside_models(probes, panels)
+    _beside_models(probes, [panel for panel in panels if len(panel.axes) == 2])
+    _beside_draws(probes)
     found = _find_series(probes, {at for panel in panels if panel.is_grid for at in panel.cells})
     for series in sorted(found, key=lambda each: (order.get(each.cells[len(each.cells) // 2], -1), -len(each.cells))):
         inquiry.calc.check_time()
@@ -46,6 +47,8 @@ def check_series(probes: Probes, panels: list[Panel]) -> None:
                 probes, view, series, rules_for(probes, view, series), partial(called_for, probes, view, series)
             ):
                 break
+    lists = [panel for panel in panels if len(panel.axes) == 1 and probes.is_read(panel.cells[0])]
+    _beside_models(probes, [panel for panel in lists if panel.cells[0] not in probes.identified])
 
 
 def _find_series(probes: Probes, grids: set[Address]) -> Iterator[Series]:
@@ -94,6 +97,8 @@ def _check_models(probes: Probes, view: View, cells: list[Address], title: str, 
     known |= {f"the posterior times {words}": values * models.weights for words, values in factors.items()}
     for source, each in ({"the posterior": models} | {str(panel): each for panel, each in view.totals.items()}).items():
         known |= {f"a copy of {source}": each.weights, f"the percentage of {source}": 100 * each.weights}
+    if isinstance(prior := view.distributions.get("prior"), Discrete):
+        known["the posterior over the prior"] = models.weights / prior.weights
     rules = [Rule(words, values.__getitem__) for words, values in known.items()]
     is_reversed = (
         bool(named)
@@ -105,8 +110,7 @@ def _check_models(probes: Probes, view: View, cells: list[Address], title: str, 
 
 
 def _beside_models(probes: Probes, panels: list[Panel]) -> None:
-    calc = probes.inquiry.calc
-    for panel in (each for each in panels if len(each.axes) == 2):
+    for panel in panels:
         for view in probes.views_of(panel.cells[len(panel.cells) // 2]):
             posterior = view.distributions["posterior"]
             if isinstance(posterior, Discrete) and len(posterior.t) == len(panel.cells) and not view.draws:
@@ -116,6 +120,10 @@ def _beside_models(probes: Probes, panels: list[Panel]) -> None:
                     _check_models(probes, view, [panel.cells[at] for at in order], title, posterior) for order in turns
                 ):
                     break
+
+
+def _beside_draws(probes: Probes) -> None:
+    calc = probes.inquiry.calc
     for view in probes.changes:
         if isinstance(posterior := view.distributions["posterior"], Discrete) and view.draws:
             first = view.draws[0][0]

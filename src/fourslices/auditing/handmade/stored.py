@@ -6,9 +6,9 @@ import numpy as np
 
 from fourslices.auditing.calculation import Calculation
 from fourslices.auditing.findings import Finding, plural
-from fourslices.auditing.handmade.inquiry import Inquiry
+from fourslices.auditing.handmade.inquiry import Inquiry, in_words
 from fourslices.auditing.handmade.panels import around
-from fourslices.xlsx.read import Address, Cell, ErrorValue, Value
+from fourslices.xlsx.read import Address, ErrorValue, Value
 from fourslices.xlsx.sheet import Area
 
 _DIALECTS = ("IF(", "IFS(", "MATCH(", "LOOKUP(", "SUMPRODUCT(")
@@ -71,7 +71,7 @@ def check_stored(inquiry: Inquiry) -> None:
     if sure:
         at = sure[0]
         words = (
-            f"The file shows {calc.book.cell(*at)} here, but the formula gives {Cell(calc.value(at))}:"
+            f"The file shows {calc.book.cell(*at)} here, but the formula gives {in_words(calc, at)}:"
             f" recalculate it. In all, {plural(len(cells), 'cell')} went stale."
         )
         formula = None if at in calc.arrays else "=" + calc.formulas[at]
@@ -120,4 +120,4 @@ def _is_gap(calc: Calculation, at: Address) -> bool:
 def mended_values(inquiry: Inquiry) -> dict[Address, Value]:
     calc = inquiry.calc
     unknown = calc.unproven | calc.dependents(calc.unproven)
-    return {at: calc.value(at) for at in calc.formulas.keys() - unknown}
+    return {at: value for at in calc.formulas.keys() - unknown if not is_error(value := calc.value(at))}
