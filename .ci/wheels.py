@@ -16,10 +16,11 @@ PYTHONS = [each.rpartition(" ")[2] for each in PROJECT["classifiers"] if ":: Pyt
 def fault(platform, python):
     with tempfile.TemporaryDirectory() as target:
         pretend = ["--dry-run", "--ignore-installed", "--only-binary=:all:", "--target", target]
-        where = ["--platform", platform, "--python-version", python]
+        # The wheels' tags decide. Otherwise pip would hold each release against the Python that runs it.
+        where = ["--platform", platform, "--python-version", python, "--ignore-requires-python"]
         command = [sys.executable, "-m", "pip", "install", "-q", *pretend, *where, *PROJECT["dependencies"]]
         run = subprocess.run(command, capture_output=True, text=True, check=False)
-    return run.returncode and f"{platform}, Python {python}: {run.stderr.splitlines()[-1]}"
+    return run.returncode and f"{platform}, Python {python}: {run.stderr[-500:]}"
 
 
 if __name__ == "__main__":
