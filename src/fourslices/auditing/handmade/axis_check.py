@@ -11,6 +11,7 @@ from fourslices.auditing.handmade.labels import text_at
 from fourslices.auditing.handmade.panels import Panel
 from fourslices.auditing.handmade.studies import SheetStudy
 from fourslices.formula.expression import Array
+from fourslices.xlsx.read import Address
 
 
 def check_axes(inquiry: Inquiry, study: SheetStudy, known: Array | None = None) -> Array:
@@ -31,25 +32,27 @@ def check_axes(inquiry: Inquiry, study: SheetStudy, known: Array | None = None) 
     return models
 
 
-def _origin(inquiry: Inquiry, panel: Panel) -> object:
-    at = panel.axes[0][len(panel.cells) // 2]
+def _origin(inquiry: Inquiry, panel: Panel) -> frozenset[Address]:
+    """The cells that its axes copy, or else their own."""
+    cells = {at for axis in panel.axes for at in axis}
     for _ in range(8):
-        read = inquiry.calc.read_by([at])
-        if len(read) != 1 or inquiry.calc.number(min(read)) != inquiry.calc.number(at):
-            break
-        at = min(read)
-    return at
+        sources = {at: min(read) for at in cells if len(read := inquiry.calc.read_by([at])) == 1}
+        cells = {
+            sources[at] if at in sources and inquiry.calc.number(sources[at]) == inquiry.calc.number(at) else at
+            for at in cells
+        }
+    return frozenset(cells)
 
 
-def _check_axis(inquiry: Inquiry, meant: dict[tuple[str, int, int], float], scale: float) -> None:
-    def wrong() -> list[tuple[str, int, int]]:
+def _check_axis(inquiry: Inquiry, meant: dict[Address, float], scale: float) -> None:
+    def wrong() -> list[Address]:
         return [at for at in meant if not abs(axis_number(inquiry.calc, at) - scale * meant[at]) < 1e-9 * scale]
 
     if not (cells := wrong()):
         return
     # In an axis that is worked out step by step, the rest follow from the first.
     causes = [at for at in cells if inquiry.calc.read_by([at]).isdisjoint(cells)]
-    edits: dict[tuple[str, int, int], Content] = {at: round(scale * meant[at], 12) for at in causes}
+    edits: dict[Address, Content] = {at: round(scale * meant[at], 12) for at in causes}
     for at in causes:
         if text := text_at(inquiry.calc, at):
             edits[at] = text.rstrip("0123456789.,% ") + f"{meant[at]:g}"

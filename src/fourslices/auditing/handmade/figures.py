@@ -45,6 +45,11 @@ def shared_rounding(values: Array, typed: Array) -> Array:
     return np.asarray(np.fmax(np.fmax(by_digits, cut), _HALF * 10.0**-fixed))
 
 
+def cancellation(values: Array | float) -> Array:
+    """The relative error of huge odds, which divide by 1 minus nearly 1."""
+    return np.asarray(np.minimum(1e-14 * np.abs(values), 0.9))
+
+
 def mismatch(actual: Array, expected: Array, rounding: Array | float = 0) -> Array:
     """Where the expected number is unknown, nothing is held against the cell."""
     return np.asarray(np.isfinite(expected) & ~(abs(actual - expected) <= rounding + EXACT * abs(expected) + 1e-300))

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from fourslices.auditing.calculation import Calculation
-from fourslices.auditing.handmade.figures import own_rounding
+from fourslices.auditing.handmade.figures import cancellation, own_rounding
 from fourslices.auditing.handmade.inquiry import Inquiry
 from fourslices.auditing.handmade.views import SCENARIOS, View
 from fourslices.formula.expression import Array
@@ -94,7 +94,10 @@ class Probes:
         ]
         close = (
             abs(values - expected)
-            <= rounding[:, None] + 1e-7 * abs(expected) + 1e-13 * (abs(expected[:, 2:3]) > 1e-9) + view.slack
+            <= rounding[:, None]
+            + (1e-7 + cancellation(expected)) * abs(expected)
+            + 1e-13 * (abs(expected[:, 2:3]) > 1e-9)
+            + view.slack
         )
         close[:, 2:] |= np.isnan(expected[:, 2:]) & np.isfinite(expected[:, :1])
         is_still = is_typed | np.array([bool(view.curves) and at not in self.below(view) for at in cells])

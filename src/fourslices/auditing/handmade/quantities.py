@@ -141,7 +141,7 @@ class Curves:
         high = min((each.bound for each in quantity.conditions if each.sign in ("<", "<=", "=")), default=1)
         variance = a * b / (a + b) ** 2 / (a + b + 1)
         match quantity.statistic:
-            case "probability":
+            case "probability" if low < high:
                 return np.asarray(scipy.special.betainc(a, b, high) - scipy.special.betainc(a, b, low))
             case "density":
                 return np.asarray(

@@ -6,6 +6,7 @@ import numpy as np
 
 from fourslices.auditing.calculation import Calculation
 from fourslices.auditing.findings import Finding, plural
+from fourslices.auditing.handmade.figures import cancellation
 from fourslices.auditing.handmade.inquiry import Inquiry, in_words
 from fourslices.auditing.handmade.panels import around
 from fourslices.xlsx.read import Address, ErrorValue, Value
@@ -24,7 +25,7 @@ def is_error(value: Value) -> bool:
 def _differs(stored: Value, value: Value) -> bool:
     if isinstance(stored, float) and isinstance(value, float):
         # Google Sheets keeps ten digits, and stores tiny numbers as 0.
-        return abs(stored - value) > 1e-6 * abs(value) + (
+        return abs(stored - value) > (1e-6 + float(cancellation(value))) * abs(value) + (
             1e-9 if stored == 0 or value == 0 else 1e-15 * (abs(stored) > 1e-17)
         )
     return (
@@ -49,7 +50,7 @@ def check_stored(inquiry: Inquiry) -> None:
     causes = [at for at in cells if everything.isdisjoint(calc.read_by([at]))]
     edited = {at for finding in inquiry.findings for at in finding.edits}
     explained = edited | inquiry.calc.dependents(edited)
-    causes = [at for at in causes if at not in explained or not is_error(calc.book.cell(*at).value)]
+    causes = [at for at in causes if at not in explained]
     errors = [at for at in causes if is_error(calc.book.cell(*at).value)]
     if errors:
         words = (

@@ -1,0 +1,60 @@
+"""The audit's own working-out of formulas, held against LibreOffice's."""
+
+import numpy as np
+import openpyxl
+import pytest
+from support.gallery import build
+from support.programs import libreoffice
+
+from fourslices.auditing.calculation import Calculation
+from fourslices.xlsx.read import ErrorValue, read_spreadsheet
+
+CELLS = {
+    "A1:A6": [0.1, 0.2, None, 0.4, "text", 0.7],
+    "B1:B6": [3, 1, 4, 1, 5, 9],
+    "C1:C6": [1, 2, 3, 5, 8, 13],
+    "name rate": "Sheet1!$A$2",
+}
+FORMULAS = """
+    A1:A6*10  -A1^2+5%  A3+1  A5+1  1/A3  0.1+0.2=0.3  A5>99  A3=0  A3=""  "a"&A1&A3  rate*2  SUM(A:A)  COUNT(A1:A6)
+    COUNTA(A1:A6)  AVERAGE(A1:A6)  MEDIAN(B1:B6)  STDEV(B1:B6)  PRODUCT(B1:B6)  MAX(A1:B6)
+    LARGE(B1:B6,2)  SMALL(B1:B6,3)
+    SUMPRODUCT(A1:A6,B1:B6)  SUMPRODUCT((B1:B6>2)*C1:C6)  SUMPRODUCT(A1:A6*B1:B6)  SUMIF(A1:A6,">0.15",B1:B6)
+    SUMIFS(C1:C6,B1:B6,1,A1:A6,"<"&0.3)  COUNTIF(A1:A6,"text")  AVERAGEIF(B1:B6,1,C1:C6)  _xlfn.MINIFS(C1:C6,B1:B6,">3")
+    MATCH(6,C1:C6)  MATCH(1,B1:B6,0)  MATCH(0,C1:C6)  INDEX(A1:C6,4,3)  SUM(INDEX(A1:C6,0,2))  VLOOKUP(4,B1:C6,2,FALSE)
+    LOOKUP(4,C1:C6,B1:B6)  SUM(OFFSET(B1,1,0,3))  SUM(INDIRECT("B2:B3"))  PERCENTILE(B1:B6,0.3)  ROUND(-2.675,2)
+    ROUNDUP(0.21,1)  INT(-0.5)  MOD(7,3)  COMBIN(20,7)  FACT(6)  GAMMALN(4.5)  LOG(8,2)  LN(0)  IFERROR(1/0,7)
+    IF(A1>1,,2)  CHOOSE(2,5,6)  AND(A1>0,B1>5)  BINOMDIST(3,10,0.2,FALSE)  BINOMDIST(3,10,0.2,TRUE)
+    BINOMDIST(0,4,0,FALSE)
+    BETADIST(0.4,3,5)  _xlfn.BETA.DIST(0.4,3,5,FALSE)  BETAINV(0.1,3,5)  NORMDIST(1,0,2,FALSE)  TEXT(0.12345,"0.0%")
+    ROW()+COLUMN(C1)+ROWS(A1:A6)  VALUE(MID("p=0.25",3,9))
+""".split()  # noqa: SIM905
+
+
+def test_formulas_give_what_libreoffice_gives(tmp_path):
+    path = build(tmp_path / "a.xlsx", CELLS, {f"E{row}": f"={each}" for row, each in enumerate(FORMULAS, 1)})
+    right = openpyxl.load_workbook(libreoffice([path], tmp_path / "out")[0], data_only=True).active["E"]
+    with np.errstate(all="ignore"):
+        calc = Calculation(read_spreadsheet(path))
+    assert not calc.unproven
+    for formula, cell in zip(FORMULAS, right, strict=True):
+        value = calc.value(("Sheet1", cell.row, 5))
+        if cell.data_type == "e":
+            assert isinstance(value, ErrorValue), formula
+        else:
+            assert value == (cell.value if cell.data_type == "s" else pytest.approx(float(cell.value))), formula
+
+
+def test_scenarios_and_edits_leave_the_workbook_as_it_was(tmp_path):
+    path = build(tmp_path / "a.xlsx", CELLS, {"D1:D6": "=B1*$C$2", "E1": "=SUM(D1:D7)"})
+    calc, total = Calculation(read_spreadsheet(path)), ("Sheet1", 1, 5)
+    assert calc.supposing({("Sheet1", 2, 3): np.array([1.0, 10.0])}).numbers([total]).tolist() == [[23, 230]]
+    assert calc.edited({("Sheet1", 7, 4): "=C6"}).value(total) == 59
+    assert calc.value(total) == 46
+
+
+def test_a_long_chain_a_circle_and_an_unknown_function(tmp_path):
+    cells = {"A1:A3000": "=A2+1", "B1": "=B2", "B2": "=B1", "C1": "=ZORP(A1)"}
+    calc = Calculation(read_spreadsheet(build(tmp_path / "a.xlsx", cells)))
+    assert calc.value(("Sheet1", 1, 1)) == 3000
+    assert {at[2] for at in calc.unproven} == {2, 3}
