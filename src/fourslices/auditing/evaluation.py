@@ -40,7 +40,7 @@ class Formula:
             if isinstance(node, Call) and _plain_name(node.name) in _SIDE_BY_SIDE:
                 nodes += node.arguments
             elif isinstance(node, Reference) and len(node.corners) == 1:
-                found += [node] * (not _is_fixed(node))
+                found += [] if _is_fixed(node) else [node]
             elif isinstance(node, Call):
                 if _plain_name(node.name) not in ("SUM", "MAX", "SUMPRODUCT") or not all(
                     map(_is_fixed, node.arguments)

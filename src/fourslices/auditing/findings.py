@@ -209,11 +209,11 @@ def exit_status(audits: Iterable[Audit]) -> int:
 
 def manual_calculation(book: Spreadsheet) -> list[Finding]:
     message = "Calculation is set to manual, so nothing follows a retyped input. Set it to automatic."
-    return [Finding("fragile", "manual-calculation", book.first_cell, message)] * book.manual
+    return [Finding("fragile", "manual-calculation", book.first_cell, message)] if book.manual else []
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def patches(mask: Array) -> Iterable[Array]:
@@ -228,12 +228,3 @@ def patches(mask: Array) -> Iterable[Array]:
 
 def differs(first: Array, second: Array, relative: float = 1e-9, absolute: float = 1e-300) -> Array:
     return np.asarray(~np.isclose(first, second, relative, absolute, equal_nan=True))
-
-
-def consequence(following: int, name: str = "", now: float = 0, right: float = 0) -> str:
-    """What a fault does to other cells, and to one named result."""
-    words = f" {plural(following, 'other cell')} {'follows' if following == 1 else 'follow'} from it." * bool(following)
-    if name and not np.isfinite(now):
-        return f"{words} {name} cannot be computed; it should be {right:.6g}."
-    digits = next((digits for digits in range(4, 10) if f"{now:.{digits}g}" != f"{right:.{digits}g}"), 0)
-    return f"{words} {name} comes out as {now:.{digits}g}, not {right:.{digits}g}." if name and digits else words

@@ -106,7 +106,7 @@ class Reader:
             statistic = "content" if "CONTENT" in has else "quantile"
             return [Quantity(statistic, variable, share=share) for variable, share in product(variables, shares)]
         if "LOSS" in has:
-            losing = {"t": ["c-t"], "c": ["t-c"]}.get("".join(variables), ["c-t", "t-c"] * (self.groups - 1))
+            losing = {"t": ["c-t"], "c": ["t-c"]}.get("".join(variables), ["c-t", "t-c"] if self.groups == 2 else [])
             return [Quantity("mean", each, (Condition(each, ">", 0),)) for each in losing]
         if "ESTIMATE" in has:
             if tokens.count("ESTIMATE") + len(named) + tokens.count("V") == len(tokens):
@@ -122,7 +122,7 @@ class Reader:
         if moments := [statistic for token, statistic in _MOMENTS.items() if token in has]:
             if numbers or has & set(MIRRORED) - {"="} or len(set(moments)) > 1 or {"MODE", "PROBABILITY"} <= has:
                 return [Quantity("largest probability")] if {"MODE", "PROBABILITY"} <= has else []
-            statistics = [moments[0], *["likeliest model's value"] * ("MODE" in has)]
+            statistics = ["mode", "likeliest model's value"] if "MODE" in has else moments[:1]
             return [Quantity(*pair) for pair in product(statistics, variables)]
         statistic = next(
             (

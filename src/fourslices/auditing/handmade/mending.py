@@ -41,7 +41,8 @@ def what_it_is(probes: Probes, view: View, at: Address, meant: Quantity | None =
     for quantity in known:
         if probes.agrees(view, [at], view.of(quantity)[None]).all():
             if quantity.statistic == "probability" and view.steps:
-                return f" It sums the {'prior ' * (quantity.slice == 'prior')}cells where {quantity.conditions[0]}."
+                cells = "prior cells" if quantity.slice == "prior" else "cells"
+                return f" It sums the {cells} where {quantity.conditions[0]}."
             return f" It gives {quantity}."
     return _cells_amiss(probes, view, at, meant) if meant and meant.statistic == "probability" else ""
 

@@ -269,9 +269,8 @@ def _linked(panel: Panel, known: set[Address]) -> Iterator[Panel]:
                 other for other in calc.readers(cells[:1]) if all(Area(*each) in calc.reads[other] for each in cells)
             }
         found = {(other[0], other[1] - at[1], other[2] - at[2]) for other in near - known}
-        whole = [calc.arrays[other] for other in calc.readers([at]) if other in calc.arrays] + reads * (
-            at in calc.arrays
-        )
+        whole = [calc.arrays[other] for other in calc.readers([at]) if other in calc.arrays]
+        whole += reads if at in calc.arrays else []
         found |= {
             (each.sheet, each.row - panel.area.row, each.column - panel.area.column)
             for each in whole

@@ -56,7 +56,7 @@ def rules_for(probes: Probes, view: View, series: Series) -> Iterator[Rule]:
     ) -> Callable[[float], Quantity]:
         return lambda key: Quantity(
             statistic,
-            variable * (statistic not in ("probability", "count")),
+            "" if statistic in ("probability", "count") else variable,
             (Condition(variable, sign, key),),
             slice=slice,
         )
@@ -78,7 +78,7 @@ def rules_for(probes: Probes, view: View, series: Series) -> Iterator[Rule]:
         scaled = curve * best_scale(typed, curve, shared_rounding(typed, np.isfinite(typed)))
         yield Rule("the group's likelihood", lambda places: scaled[places, None] * np.ones(SCENARIOS))
     variables = variables or (
-        ["p"] if view.reader.groups == 1 else [*view.reader.differences * (not view.curves), "t", "c"]
+        ["p"] if view.reader.groups == 1 else [*(() if view.curves else view.reader.differences), "t", "c"]
     )
     signs = _stated_signs(view, series.title)
     for variable, sign in product(

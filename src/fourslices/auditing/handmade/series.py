@@ -184,8 +184,10 @@ def _check(
     probes.identified.update(cells)
     if series.keys.cells or not inquiry.calc.readers(cells[:1]):
         inquiry.accounted.update(cells, inquiry.calc.precedents(cells, inquiry.accounted), series.keys.cells)
-    inquiry.checked += [f"{place(cells)}, {best.words}"] * is_new
-    probes.series += [cells] * bool(series.keys.cells)
+    if is_new:
+        inquiry.checked.append(f"{place(cells)}, {best.words}")
+    if series.keys.cells:
+        probes.series.append(cells)
     first = best.quantity(0) if best.quantity else None
     if first and first.statistic == "probability" and [each.sign for each in first.conditions] == ["<="]:
         probes.cumulative[first.conditions[0].variable] = series.keys.cells, cells

@@ -149,7 +149,8 @@ class Steps:
         if "product" in slices and slices["posterior"].is_pasted:
             area = slices["product"].area
             totals = calc.numbers([(area.sheet, area.last_row + 1, area.last_column + (area.columns > 1))])
-            shares += [whole * found[-1] / totals] * bool(np.isfinite(totals).all())
+            if np.isfinite(totals).all():
+                shares.append(whole * found[-1] / totals)
         return shares
 
     def _is_rounded_rightly(self, factor: Panel, calc: Calculation) -> bool:
@@ -248,9 +249,9 @@ class Steps:
     def _blame(self, name: str, panel: Panel, outcome: Outcome) -> None:
         inquiry = self.inquiry
         cells = _chosen(panel, outcome.faulty)
-        words = f"This does not give {_SHOULD[name]}." + self._slip(name, panel, None) * bool(
-            outcome.wrong.mean() > 0.3
-        )
+        words = f"This does not give {_SHOULD[name]}."
+        if outcome.wrong.mean() > 0.3:
+            words += self._slip(name, panel, None)
         if panel.is_pasted:
             kind = "misprint" if inquiry.kind_of(cells) == "typed-over" else ""
             inquiry.report(True, cells, words, _numbers(panel, outcome.faulty, outcome.expected), name, kind)
