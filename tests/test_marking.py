@@ -176,6 +176,7 @@ def test_figures_typed_from_the_page_around_the_worked_cell(digits, scaled, fold
             (text, 0.403, "unsure")
             for text in ("0.403 or 0.597", "not 0.403", "< 0.403", "see my sheet", "1e999", "1/0")
         ),
+        *((text, 0.403, "right") for text in ("0.403 (sum of 5 cells)", "40 percentage points")),
         (0.6, 0.006, "unsure"),
         ("zero", 0, "right"),
         (0.1, 0, "wrong"),
@@ -199,6 +200,88 @@ def test_percentages_throughout_and_what_is_unclear(folder, tmp_path):
     assert marked(folder, fill_in(folder, 0, tmp_path / "a.xlsx", **percents))[0].total == 8
     (mark,) = marked(folder, fill_in(folder, 0, tmp_path / "b.xlsx", answer_interval_low="see the chart"))
     assert (mark.status, mark.total, lost(mark)) == ("check by hand", 7, []) and "'see the chart'" in mark.feedback
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {"answer_interval_low": "0.0 to 0.4", "answer_interval_high": None},
+        {"answer_interval_low": 0.9, "answer_interval_high": "from 0.0 to 0.4"},
+        {"answer_subset_probability": "0.3, then 0.1 and 0.8", "answer_interval_high": None},
+        {"answer_interval_low": "=MY_OWN_FUNCTION(1)"},
+    ],
+)
+def test_no_mark_is_taken_away_when_the_marker_is_unsure(cells, folder, tmp_path):
+    (mark,) = marked(folder, fill_in(folder, 0, tmp_path / "a.xlsx", **cells))
+    assert (mark.status, lost(mark), mark.steps["interval"].earned) == ("check by hand", [], None)
+
+
+@pytest.mark.parametrize("slip", [None, "prior", "posterior"])
+@pytest.mark.parametrize("typed", [SLICES, ("posterior",), ("prior", "posterior")])
+def test_slices_typed_as_percentages_around_the_worked_cell(typed, slip, folder, tmp_path):
+    wanted = {}
+
+    def type_in(workbook):
+        for name, values in slices_of(workbook, np.full((9, 9), 1 / 81))[1].items():
+            worked, cells = named_cell(workbook, f"worked_{name}"), sum(named_range(workbook, f"slice_{name}"), ())
+            values = (100 * values).round(2) if name in ("prior", "posterior") else values
+            others = [
+                (value, cell) for value, cell in zip(values.ravel().tolist(), cells, strict=True) if cell != worked
+            ]
+            for value, cell in others if name in typed else ():
+                cell.value = value
+            if name == slip and name in typed:
+                value, cell = max(others, key=lambda each: each[0])
+                cell.value = round(value + 5, 2)
+                wanted[name] = f"{cell.coordinate}: This is {cell.value}, and the right {name} has {value}"
+
+    (mark,) = marked(folder, edited(fill_in(folder, 0, tmp_path / "a.xlsx"), type_in))
+    assert (lost(mark), mark.total) == (list(wanted), 8 - len(wanted)), mark
+    assert all(words in mark.feedback for words in wanted.values()), mark.feedback
+
+
+def test_feedback_names_the_slip_and_no_error_that_it_has_not_seen(folder, tmp_path):
+    def spoil(workbook):
+        for cell in sum(named_range(workbook, "slice_likelihood"), ()):
+            if cell != named_cell(workbook, "worked_likelihood"):
+                cell.value = cell.value.replace("_failures", "_trials")
+        workbook["Posterior"]["C7"] = "=Product!C7/Product!Z99"
+
+    (mark,) = marked(folder, edited(fill_in(folder, 0, tmp_path / "a.xlsx"), spoil))
+    assert "The trials are used as the failures." in mark.steps["likelihood"].comment
+    assert "C7 is an error" in mark.steps["posterior"].comment and "#" not in mark.feedback
+
+
+def test_marks_settled_by_hand_outlast_a_late_file(own_folder, cli, tmp_path):
+    def mark(*arguments):
+        assert cli("mark", own_folder, *arguments, "-o", "m.csv").status == 0
+        with (tmp_path / "m.csv").open(encoding="utf-8-sig") as file:
+            return list(csv.DictReader(file))
+
+    def settle(rows, *totals):
+        with (tmp_path / "mine.csv").open("w", encoding="utf-8", newline="") as file:
+            sheet = csv.DictWriter(file, rows[0], delimiter=";")
+            sheet.writeheader()
+            sheet.writerows(row | {"Total": total} for row, total in zip(rows, totals, strict=False))
+        return "--settled", "mine.csv"
+
+    def totals(rows):
+        return [(row["Total"], row["Status"]) for row in rows[:4]]
+
+    unclear = fill_in(own_folder, 0, tmp_path / "a.xlsx", answer_interval_low="see the chart")
+    first = mark(unclear, fill_in(own_folder, 1, tmp_path / "b.xlsx"))
+    for wrong in ("9", "-1", "75%", "most"):
+        assert "from 0 to 8" in cli("mark", own_folder, *settle(first, wrong)).err
+    rows = [("7.5", "settled by hand"), ("8", "marked"), ("6", "settled by hand"), ("8", "marked")]
+    late = fill_in(own_folder, 3, tmp_path / "d.xlsx")
+    assert totals(mark(late, *settle(first, "7,5", "8", "6", ""))) == rows
+    assert totals(mark(unclear, "--feedback", "pages")) == rows
+    assert "7.5 out of 8" in PdfReader(tmp_path / "pages" / "Ada Quill.pdf").pages[0].extract_text()
+
+    again = mark(fill_in(own_folder, 0, tmp_path / "again.xlsx"))
+    assert again[0]["Total"] == "" and "You gave 7.5 by hand" in again[0]["To check"]
+    assert "No total was taken for 'Ada Quill'" in cli("mark", own_folder, "--settled", "mine.csv").err
+    assert totals(mark(*settle(again, "8"))) == [("8", "settled by hand"), *rows[1:]]
 
 
 def test_copies_are_checked_by_hand_and_name_their_source(folder, tmp_path):
@@ -336,11 +419,13 @@ def test_with_no_roster_each_file_is_listed_once(cli, tmp_path):
     cli("exercise", "by-hand", "-o", "x")
     work = fill_in(tmp_path / "x", 0, tmp_path / "back" / "a.xlsx", student_name="Al Bo")
     openpyxl.Workbook().save(tmp_path / "back" / "b.xlsx")
-    cli("mark", "x", "back")
+    cli("mark", "x", "back", "-o", "m.csv")
+    (tmp_path / "mine.csv").write_bytes((tmp_path / "m.csv").read_bytes().replace(b"Al Bo,,,8,", b"Al Bo,,,5,"))
+    cli("mark", "x", "--settled", "mine.csv")
     rows = cli("mark", "x", zipped(tmp_path / "all.zip", {"a.xlsx": work.read_bytes()}), "--json").json
     assert [(row["student"], row["total"], row["status"]) for row in rows] == [
         ("b", None, "check by hand"),
-        ("Al Bo", 8, "marked"),
+        ("Al Bo", 5, "settled by hand"),
     ]
 
 

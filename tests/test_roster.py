@@ -38,6 +38,10 @@ EXPORTS = {
         "identifier,github_username,github_id,name|José Ray,jr,8,Pepe|Al Bo,,,",
         [Person("José Ray"), Person("Al Bo")],
     ),
+    "github-with-ids": (
+        "identifier,github_username,github_id,name|ab1,adab,123,Ada Byron|tb2,,,",
+        [Person("Ada Byron", "ab1"), Person("tb2", "tb2")],
+    ),
     "name-and-surname": ("Name,Surname|Al,Bo|Al,Ray", [Person("Al Bo"), Person("Al Ray")]),
     "whole-name-and-surname": ("Name,Surname|Al Bo,Bo|Al Ray,Ray", [Person("Al Bo"), Person("Al Ray")]),
     "german": ("Vorname;Name;Matrikelnummer|Al;Bo;5|Ute;Bo;6", [Person("Al Bo", "5"), Person("Ute Bo", "6")]),

@@ -21,9 +21,10 @@ _DIGITS = r"(?:\d+(?:[.,]\d+)*|[.,]\d+)"
 _NUMBER = re.compile(
     rf"(?<![\w.,])(?P<sign>- ?|minus |negative )?(?P<digits>{_DIGITS})"
     rf"(?:(?:e| ?[×x*·] ?10\^?\(?)(?P<power>[+-]?\d{{1,3}})\)?| ?(?:/| in | out of ) ?(?P<divisor>{_DIGITS}))?"
-    r"(?P<percent> ?(?:%|per ?cent|pp\b|points))?"
+    r"(?P<percent> ?(?:%|percentage points?|per ?cent|pp\b|points))?"
 )
 _EVENT = re.compile(r"\b(?:p|pr|prob) ?[(\[][^)\]]*[)\]]")
+_METHOD = re.compile(r"\((?:the )?(?:sum|total) of \w+ cells\)")
 _FILLER = re.compile(
     r"\b(about|approx|approximately|around|roughly|nearly|ca|circa|so|or|i\.e|the|my|it|is|a|of|answer|probability|"
     r"chance|mean|difference|low|high|end|lower|upper|prob|pr|p|d|\d ?[ds]\.?[pf])\b|[\s~≈=:;.,()]"
@@ -57,7 +58,7 @@ def read_answer(value: float | str) -> Answer:
     text = " ".join(unicodedata.normalize("NFKC", value[:_LONGEST]).casefold().split())
     text = _EVENT.sub("p", re.sub("[−\u2010-\u2015]", "-", text).replace("\u2044", "/")).replace("zero", "0")
     # Working may come first, and the result after it.
-    result = re.split("[=≈]", text)[-1]
+    result = re.split("[=≈]", _METHOD.sub("", text))[-1]
     numbers = tuple(filter(None, map(_written, _NUMBER.finditer(result))))
     return Answer(numbers, len(value) <= _LONGEST and not _FILLER.sub("", _NUMBER.sub(" ", result)))
 

@@ -53,23 +53,24 @@ def _write(study: Study, theme: Theme, paper: str, pages: Sequence[tuple[Path, M
 def _page(study: Study, mark: Mark) -> Document:
     if mark.to_check:
         verdict = "Your mark is not settled yet: some of this work will be marked by hand."
-    elif mark.steps:
+    elif mark.total is not None:
         verdict = f"Your mark is {mark.total} out of {mark.out_of}."
     elif mark.file:
         verdict = f"{Path(mark.file).name} could not be read as a workbook, so it has no mark."
     else:
         verdict = "No workbook was returned."
     parts: list[Text | Listing] = [Text(verdict, "answer")]
+    if mark.settled is not None:
+        parts.append(Text("It was settled by hand, and stands in place of any step's mark."))
     if mark.steps and not mark.concerns:
         rows = tuple((name.capitalize(), *_outcome(step)) for name, step in mark.steps.items())
         parts.append(Listing(("Step", "Mark", "Why"), rows, word_columns=(0, 2)))
         parts += [Text(note) for note in mark.notes]
         parts.append(Text("A slip that is carried through correctly costs only its own step.", "note"))
-    name = f"{mark.student} ({mark.id})" if mark.id else mark.student
-    return Document(f"Feedback: {study.title}", name, (Section("", tuple(parts), together=False),), study.course)
+    return Document(f"Feedback: {study.title}", mark.name, (Section("", tuple(parts), together=False),), study.course)
 
 
 def _outcome(step: StepMark) -> tuple[str, str]:
     if step.earned is None:
-        return f"?/{step.out_of}", "To be marked by hand."
+        return f"?/{step.out_of}", "This step is marked by hand."
     return f"{step.earned}/{step.out_of}", step.comment or "Right."

@@ -22,7 +22,8 @@ def check_mark_sheet(path: Path, book: MarkBook, *, force: bool) -> None:
     if not force and path.exists() and digest_of(path.read_bytes()) not in book.written:
         raise InputError(
             f"{path} may hold marks that would be lost: it was edited, or was not made from this exercise's marks. "
-            "Choose another name with -o, or replace it with --force."
+            "Choose another name with -o, and give this file to --settled to keep the totals that you typed. "
+            "Or replace it with --force."
         )
 
 
@@ -52,18 +53,25 @@ def _for_upload(marking: Marking) -> bytes:
             *(mark.student, mark.id, mark.email, None if mark.to_check else mark.total, mark.out_of, mark.status),
             mark.total if mark.to_check else None,
             *_earned(mark, steps),
-            *(" ".join(mark.comments), " ".join(mark.to_check)),
+            *(" ".join(mark.comments), " ".join(mark.to_check), mark.work),
         ]
         for mark in marking.marks
     )
-    return as_csv([[*header, "Feedback", "To check"], *rows])
+    return as_csv([[*header, "Feedback", "To check", "Work"], *rows])
 
 
 def _marks(marking: Marking) -> Sheet:
     exercise = marking.exercise
     marks = [*marking.strays, *marking.marks]
     # Work that raises a concern comes before work that only has a question for the lecturer to mark.
-    marks.sort(key=lambda mark: (not mark.concerns, -len(mark.to_check), "unreadable" not in mark.remarks))
+    marks.sort(
+        key=lambda mark: (
+            mark.settled is not None,
+            not mark.concerns,
+            -len(mark.to_check),
+            "unreadable" not in mark.remarks,
+        )
+    )
     columns = [
         Column("Student", 24),
         Column("ID", 13),

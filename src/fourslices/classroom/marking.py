@@ -14,9 +14,10 @@ from fourslices.classroom.owners import Directory, conflicts, owner_by
 from fourslices.classroom.places import Places
 from fourslices.classroom.record import RECORD, Exercise, read_record
 from fourslices.classroom.returns import Returned, contents, gather, on_disk
+from fourslices.classroom.settling import settled_in
 from fourslices.classroom.steps import Marker
 from fourslices.classroom.students import Student
-from fourslices.errors import InputError
+from fourslices.errors import InputError, listed
 from fourslices.files import SPREADSHEETS
 from fourslices.study.spec import printable
 from fourslices.workers import Progress, in_parallel, quietly
@@ -33,25 +34,39 @@ class Marking:
     """One for each student, in the roster's order."""
     strays: list[Mark]
     """Files that are no student's."""
+    stale: Sequence[str] = ()
+    """Students whose rows in the sheet of settled marks were out of date."""
 
     @property
     def summary(self) -> str:
         counts = {
-            "marked": sum(bool(mark.steps) and not mark.to_check for mark in self.marks),
+            "marked": sum(mark.total is not None and not mark.to_check for mark in self.marks),
             "to check by hand": sum(bool(mark.to_check) for mark in self.marks),
-            "unreadable": sum("unreadable" in mark.remarks and not mark.to_check for mark in self.marks),
-            "missing": sum("missing" in mark.remarks for mark in self.marks),
+            "unreadable": sum("unreadable" in mark.status and not mark.to_check for mark in self.marks),
+            "missing": sum("missing" in mark.status for mark in self.marks),
             "not matched to a student": len(self.strays),
         }
-        return ", ".join(f"{count:,} {words}" for words, count in counts.items() if count or words == "marked") + "."
+        summary = ", ".join(f"{count:,} {words}" for words, count in counts.items() if count or words == "marked")
+        if self.stale:
+            summary += f". No total was taken for {listed(self.stale)}, whose work is not what that sheet was made from"
+        return f"{summary}."
 
 
 def mark_class(
-    folder: Path, paths: Sequence[Path], progress: Progress = quietly, ours: Collection[Path] = ()
+    folder: Path,
+    paths: Sequence[Path],
+    progress: Progress = quietly,
+    ours: Collection[Path] = (),
+    settled: Path | None = None,
 ) -> Marking:
-    """`ours` are outputs, which may lie among the returned files."""
+    """`ours` are outputs, which may lie among the returned files. `settled` is a mark sheet with typed totals."""
     exercise, book = read_record(folder), MarkBook.of(folder)
     skipped = [folder / RECORD.parent, *ours]
+    stale: list[str] = []
+    if settled:
+        totals, stale = settled_in(settled, _rows(exercise, book))
+        book.settled |= totals
+        skipped.append(settled)
     if all(path.resolve() != folder.resolve() for path in paths):
         # A folder of returned work may have the exercise's own folder in it.
         skipped += [path for student in exercise.students for path in student.files(folder)]
@@ -65,8 +80,11 @@ def mark_class(
             mark.concerns += copies.concerns(mark.owner, figures)
         marks.append(mark)
     if not exercise.has_roster:
-        # A file is then known by its path, and may come again by another.
+        # A file is then known by its path, and may come again by another. It keeps its row, and any settled mark.
         again = {(mark.digest, Path(mark.file).name) for mark in marks}
+        owners = {mark.owner for mark in marks}
+        before = {(mark.digest, Path(mark.file).name): mark.owner for mark in book.marks if mark.owner not in owners}
+        marks = [replace(mark, owner=before.pop((mark.digest, Path(mark.file).name), mark.owner)) for mark in marks]
         book.marks = [mark for mark in book.marks if (mark.digest, Path(mark.file).name) not in again]
     book.add(marks)
 
@@ -78,15 +96,18 @@ def mark_class(
             book.add([mark])
         elif not mark.owner and file.entry is None and file.path in paths:
             strays.append(mark)
-    return Marking(exercise, book, _rows(exercise, book.standing()), strays)
+    return Marking(exercise, book, _rows(exercise, book), strays, stale)
 
 
-def _rows(exercise: Exercise, standing: dict[str, Mark]) -> list[Mark]:
+def _rows(exercise: Exercise, book: MarkBook) -> list[Mark]:
+    standing = book.standing()
     if not exercise.has_roster:
-        return [mark for owner, mark in standing.items() if owner.startswith(exercise.students[0].code)]
+        return [
+            book.with_settled(mark) for owner, mark in standing.items() if owner.startswith(exercise.students[0].code)
+        ]
     missing = Mark("", exercise.out_of, remarks=["missing"], notes=["No workbook was returned."])
     return [
-        _of(student, standing.get(student.code, missing))
+        book.with_settled(_of(student, standing.get(student.code, missing)))
         for student in exercise.students
         if student.on_roster or student.code in standing
     ]

@@ -10,6 +10,7 @@ from fourslices.errors import InputError
 from fourslices.files import write_file
 
 BY_HAND = "check by hand"
+SETTLED = "settled by hand"
 CARRIED = "This follows rightly from your own earlier figures."
 MARK_BOOK = Path("key", "marks.json")
 
@@ -46,23 +47,39 @@ class Mark:
     """For the student and the lecturer."""
     concerns: list[str] = field(default_factory=list)
     """For the lecturer alone, since they may name another student."""
+    work: str = ""
+    """A code for the owner and all their files, by which a row of the mark sheet is known again."""
+    settled: float | None = None
+    """The total that the lecturer gave."""
 
     @property
-    def total(self) -> int | None:
+    def total(self) -> float | None:
         """What is established so far."""
+        if self.settled is not None:
+            return self.settled
         return sum(step.earned or 0 for step in self.steps.values()) if self.steps else None
 
     @property
+    def name(self) -> str:
+        return f"{self.student} ({self.id})" if self.id else self.student
+
+    @property
     def to_check(self) -> list[str]:
+        if self.settled is not None:
+            return []
         return [*self.concerns, *dict.fromkeys(step.comment for step in self.steps.values() if step.earned is None)]
 
     @property
     def status(self) -> str:
+        if self.settled is not None:
+            return SETTLED
         return ", ".join([BY_HAND, *self.remarks] if self.to_check else self.remarks) or "marked"
 
     @property
     def comments(self) -> list[str]:
         """The cause of each lost mark, and the notes."""
+        if self.settled is not None:
+            return ["This mark was settled by hand."]
         causes = [step.comment for step in self.steps.values() if step.earned == 0]
         if self.steps and not causes and not self.to_check:
             causes = ["Every step is right."]
@@ -86,8 +103,8 @@ class Mark:
         }
 
     def __str__(self) -> str:
-        score = f"{self.total}/{self.out_of}{' so far' if self.to_check else ''}, " if self.steps else ""
-        return f"{self.student}: {score}{self.status}. {self.feedback}"
+        score = f"{self.total}/{self.out_of}{' so far' if self.to_check else ''}, " if self.total is not None else ""
+        return f"{self.name}: {score}{self.status}. {self.feedback}"
 
 
 def digest_of(data: bytes) -> str:
@@ -102,6 +119,8 @@ class MarkBook:
     marks: list[Mark] = field(default_factory=list)
     written: list[str] = field(default_factory=list)
     """The digests of the mark sheets that were made from it. Only those may be replaced unasked."""
+    settled: dict[str, float] = field(default_factory=dict)
+    """The totals that the lecturer gave, by each mark's `work`."""
 
     @classmethod
     def of(cls, folder: Path) -> "MarkBook":
@@ -114,14 +133,19 @@ class MarkBook:
                 Mark(**each | {"steps": {name: StepMark(**step) for name, step in each["steps"].items()}})
                 for each in document["marks"]
             ]
-            return cls(path, marks, list(document["written"]))
+            return cls(path, marks, list(document["written"]), dict(document.get("settled", {})))
         except (ValueError, LookupError, TypeError, AttributeError):
             raise InputError(
                 f"{path} holds the earlier marks, and is damaged. Restore it, or remove it and mark every file again."
             ) from None
 
     def save(self) -> None:
-        document = {"format": 2, "marks": list(map(asdict, self.marks)), "written": self.written}
+        document = {
+            "format": 2,
+            "marks": list(map(asdict, self.marks)),
+            "written": self.written,
+            "settled": self.settled,
+        }
         write_file(self.path, json.dumps(document, indent=1).encode(), force=True, untouched=Path.exists)
 
     def add(self, marks: list[Mark]) -> None:
@@ -131,6 +155,17 @@ class MarkBook:
         new = [replace(mark, run=runs.get((mark.owner, mark.digest), run)) for mark in marks if mark.owner]
         seen = {(mark.owner, mark.digest) for mark in new}
         self.marks = [mark for mark in self.marks if (mark.owner, mark.digest) not in seen] + new
+
+    def with_settled(self, mark: Mark) -> Mark:
+        """A total that was given by hand holds until its owner sends another file."""
+        files = sorted(each.digest for each in self.marks if each.owner == mark.owner and not each.is_untouched)
+        owner = f"w{digest_of(mark.owner.encode())[:10]}"
+        work = f"{owner}-{digest_of(''.join(files).encode())[:6]}"
+        if work in self.settled:
+            return replace(mark, work=work, settled=self.settled[work])
+        earlier = [total for code, total in self.settled.items() if code.startswith(owner)]
+        concerns = [f"You gave {total} by hand, and another file has come since." for total in earlier[-1:]]
+        return replace(mark, work=work, concerns=[*mark.concerns, *concerns])
 
     def standing(self) -> dict[str, Mark]:
         """The one mark that counts for each owner."""

@@ -1,5 +1,6 @@
 """Mark the four slices. The audit finds and explains a fault, but right numbers earn their mark however made."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
@@ -15,11 +16,30 @@ from fourslices.classroom.record import Key
 from fourslices.classroom.slips import usual_slips
 from fourslices.formula.expression import Array
 from fourslices.study.spec import printable
-from fourslices.xlsx.read import Address, Spreadsheet, Value
+from fourslices.xlsx.read import Address, Cell, Spreadsheet, Value
+from fourslices.xlsx.sheet import Area
+
+
+def match_percentages(places: Places, key: Key) -> list[str]:
+    """Name the slices that are in percent but for the worked cell, and put that cell on their scale."""
+    places.restore_names(key)
+    book, names = places.book, []
+    for name in ("prior", "posterior"):
+        area, worked = book.area(f"slice_{name}"), book.area(f"worked_{name}")
+        if not (area and worked and area.overlaps(worked)) or (area.rows, area.columns) != key.models.prior.shape:
+            continue
+        cells = cells_of(area)
+        at = cells.index(worked[:3])
+        numbers = [each if isinstance(each := book.cell(*cell).value, float) else 0 for cell in cells]
+        right, rest = 100 * key.slices[name].item(at), sum(numbers) - numbers[at]
+        if book.cell(*cells[at]).formula and numbers[at] <= 1 and max(2, (100 - right) / 2) < rest < 150:
+            share = right if name == "prior" else 100 - rest
+            book.sheets[worked.sheet][worked.row][worked.column] = Cell(share, f"{share:.17g}")
+            names.append(name)
+    return names
 
 
 def work_in(places: Places, key: Key) -> Work:
-    places.restore_names(key)
     prior, axes = key.models.prior, tuple(axis.ravel() for axis in key.models.axes)
     task = Task(key.counts, axes, prior if len(axes) > 1 else prior.ravel())
     return _exact_work(places, key) or check_work(places.book, task)
@@ -82,8 +102,8 @@ def slice_marks(work: Work, values: Mapping[str, Array], places: Places, key: Ke
             if places.own_sheet:
                 return StepMark(None, comment=f"The {name} is not filled in, but may be on {places.own_sheet!r}.")
             return StepMark(0, comment=f"The {name} is not filled in.")
-        if wrong := [each for each in step.findings if each.severity == "wrong"]:
-            return StepMark(0, comment=_located(wrong[0]))
+        if any(each.severity == "wrong" for each in step.findings):
+            return _fault(name, step, values, places, key)
         if name in ("product", "posterior") and step.findings and values.keys() == key.slices.keys():
             # Under a flat prior, a step that leaves the prior out is still in the right proportions.
             for slip in usual_slips(name, values, key):
@@ -103,5 +123,41 @@ def slice_marks(work: Work, values: Mapping[str, Array], places: Places, key: Ke
     return marks
 
 
+def _fault(name: str, step: Step, values: Mapping[str, Array], places: Places, key: Key) -> StepMark:
+    """The cause of a wrong slice, which is never the worked cell."""
+    worked = places.book.area(f"worked_{name}")
+    wrong = [each for each in step.findings if each.severity == "wrong"]
+    own = [each for each in wrong if each.area != worked or not places.book.cell(*each.area[:3]).formula]
+    if not own:
+        return StepMark(None, comment=f"The {name}'s worked cell and its other cells do not agree.")
+    if name == "likelihood" and values.keys() == key.slices.keys():
+        for slip in usual_slips(name, values, key):
+            # The worked cell is still right, so one cell may differ.
+            factor = np.nanmedian(values[name] / slip.values)
+            if (
+                factor > 0
+                and (~np.isclose(values[name], factor * slip.values, 1e-8, 0)).sum() <= 1 < slip.values.size - 2
+            ):
+                return StepMark(0, comment=_located(replace(own[0], message=slip.words)))
+    if (
+        name in ("prior", "posterior")
+        and step.is_typed
+        and step.area == places.book.area(f"slice_{name}")
+        and step.area
+    ):
+        # The audit would mend a typed figure on the scale that fits the rest, which is not quite the true one.
+        typed, right = values[name].ravel(), key.slices[name].ravel()
+        whole, sign = (100, "%") if np.nansum(typed) > 2 else (1, "")
+        gaps = np.nan_to_num(abs(typed - whole * right), nan=whole)
+        cells = cells_of(step.area)
+        if blamed := [at for at, cell in enumerate(cells) if cell in own[0].edits and Area(*cell) != worked]:
+            at = max(blamed, key=gaps.item)
+            words = f"This is {places.book.cell(*cells[at])}, and the right {name} has {whole * right[at]:.4g}{sign}."
+            return StepMark(0, comment=_located(replace(own[0], area=Area(*cells[at]), message=words)))
+    return StepMark(0, comment=_located(own[0]))
+
+
 def _located(finding: Finding) -> str:
-    return printable(f"{finding.sheet}!{finding.cells}: {finding.message}")
+    """Recalculation tells that a cell is an error but not which, and a total of 100 is no fault."""
+    message = re.sub(r"the error #[\w/]+[!?]?", "an error", finding.message).replace(" The cells add up to 100.", "")
+    return printable(f"{finding.sheet}!{finding.cells}: {message}")

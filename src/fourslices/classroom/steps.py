@@ -10,7 +10,7 @@ from fourslices.classroom.marks import CARRIED, StepMark
 from fourslices.classroom.places import Places
 from fourslices.classroom.questions import Question
 from fourslices.classroom.record import Key
-from fourslices.classroom.slices import slice_marks, work_in
+from fourslices.classroom.slices import match_percentages, slice_marks, work_in
 from fourslices.formula.expression import Array
 from fourslices.study.spec import printable
 from fourslices.xlsx.read import ErrorValue, Value
@@ -28,6 +28,7 @@ class Marked:
 class Marker:
     def __init__(self, places: Places, key: Key) -> None:
         self.places, self.key = places, key
+        self.in_percent = match_percentages(places, key)
         self.work, prior = work_in(places, key), key.models.prior
         self.values = {
             name: step.values.reshape(prior.shape) for name, step in self.work.steps.items() if step.values is not None
@@ -56,11 +57,14 @@ class Marker:
             answer and answer.is_bare_percent and question.measure
             for question, answer in zip(self.key.questions, answers, strict=True)
         )
+        crowded = any(answer and not answer.is_plain and len(answer.numbers) > 1 for answer in answers)
         wrong = {}
         for at, (question, cell, value, answer) in enumerate(
             zip(self.key.questions, cells, given, answers, strict=True)
         ):
             mark = self._question(question, cell, value, answer, percents)
+            if mark.earned == 0 and answer is None and crowded:
+                mark = StepMark(None, mark.out_of, f"{mark.comment} Another answer's cell may hold it.")
             if mark.earned == 0 and answer and answer.numbers and question.is_probability:
                 wrong[at] = answer.numbers[0].readings[0] / (100 if answer.is_bare_percent else 1)
             marked.steps[question.step] = _together(marked.steps.get(question.step), mark)
@@ -92,7 +96,9 @@ class Marker:
         if question.answer is None:
             return outcome(None, f"This is marked by hand. {where} has {shown}.")
         if isinstance(value, ErrorValue):
-            return outcome(0, f"{where} shows the error {value}. The answer is {question.figure}.")
+            if isinstance(stored := self.places.book.cell(*cell[:3]).value, ErrorValue):
+                return outcome(0, f"{where} shows the error {stored}. The answer is {question.figure}.")
+            return outcome(None, f"The formula in {where} could not be worked out.")
         posteriors = self._posteriors()
         for used, comment in ((posteriors[:1], ""), (posteriors, CARRIED)):
             verdict = judge(answer, targets(question, self.key.models, used), writes_percents=percents)
@@ -101,7 +107,9 @@ class Marker:
         facts = f"{where} has {shown}, and the answer is {question.figure}."
         if verdict == "unsure":
             return outcome(None, f"{facts} What it means is not clear.")
-        if self.work.steps["posterior"].status == "unsure" or (question.measure is None and self.astray):
+        # A product's formulas mix a prior in percent with the worked cell, which is not.
+        is_mixed = "prior" in self.in_percent and not self.work.steps["product"].is_typed
+        if is_mixed or self.work.steps["posterior"].status == "unsure" or (question.measure is None and self.astray):
             return outcome(None, f"{facts} It may follow from an earlier slip.")
         return outcome(0, facts)
 
@@ -119,10 +127,10 @@ class Marker:
 
 
 def _together(first: StepMark | None, second: StepMark) -> StepMark:
-    """Both ends of an interval must be right for its mark."""
+    """Both ends of an interval must be right for its mark. If either is unclear, it may speak of both."""
     if first is None or first.earned:
         return second
     if second.earned:
         return first
-    earned = 0 if 0 in (first.earned, second.earned) else None
+    earned = None if None in (first.earned, second.earned) else 0
     return StepMark(earned, first.out_of, f"{first.comment} {second.comment}")

@@ -90,6 +90,7 @@ def _take_roster(options: StudyOptions, path: Path) -> tuple[StudyOptions, list[
 @json_option
 @output_option
 @click.option("--feedback", metavar="FOLDER", type=PATH, help="Write a page of feedback for each student.")
+@click.option("--settled", metavar="FILE", type=PATH, help="Keep the totals that you typed into the CSV file of marks.")
 @click.option("--paper", metavar="a4|letter", help="The feedback's page size. The default is a4.")
 @theme_option
 @force_option
@@ -99,6 +100,7 @@ def mark(
     json: bool,
     output: Path | None,
     feedback: Path | None,
+    settled: Path | None,
     paper: str | None,
     theme: Path | None,
     force: bool,
@@ -121,7 +123,7 @@ def mark(
         raise InputError("--theme gives fonts and colours, which a CSV file does not have. Leave it out.")
     look = load_theme(theme)
     check_mark_sheet(path, MarkBook.of(folder), force=force)
-    marking = mark_class(folder, files, progress, [each for each in (path, feedback) if each])
+    marking = mark_class(folder, files, progress, [each for each in (path, feedback) if each], settled)
     if feedback:
         from fourslices.classroom.feedback import write_feedback
 

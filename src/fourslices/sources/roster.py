@@ -75,9 +75,13 @@ def _columns(table: Table, mapped: Mapping[str, str]) -> dict[str, int]:
     chosen = set(columns)
     if "name" not in chosen and table.find("github_username") is not None:
         # GitHub Classroom's `name` is whatever the student's account says, and is often empty.
+        # Its identifiers are the lecturer's own: names, or else IDs.
         for header in ("identifier", "roster_identifier"):
             if (at := table.find(header)) is not None:
-                return {"name": at} | columns
+                if any(" " in each for each in table.column(at)):
+                    return {"name": at} | columns
+                account = table.find("name")
+                return {"name": at if account is None else account, "id": at} | columns
     for key, headers in COLUMNS.items():
         if key in chosen or ("name" in chosen and key in ("first", "last")):
             continue
@@ -107,6 +111,8 @@ def _under_headers(table: Table, columns: Mapping[str, int]) -> dict[int, Person
     for position, line in enumerate(table.rows):
         row = {key: _tidy(column[position]) for key, column in texts.items()}
         name = " ".join(filter(None, (row.get(key) for key in ("name", "first", "last"))))
+        if not name and table.find("github_username") is not None:
+            name = row.get("id", "")
         # A program that took the IDs for numbers may have given them a decimal.
         person = Person(name, re.sub(r"^(\d+)\.0$", r"\1", row.get("id", "")), row.get("email", ""))
         has_details = person.id or "@" in person.email
