@@ -1,7 +1,9 @@
 import html
+import io
 import os
 import random
 import re
+import subprocess
 import zlib
 from dataclasses import replace
 from decimal import ROUND_HALF_UP, Decimal
@@ -20,8 +22,10 @@ from support.programs import Stored, libreoffice, program
 import fourslices as fs
 from fourslices.handout.example import printed_slices
 from fourslices.model.solve import solve
-from fourslices.pages.document import Document
+from fourslices.pages.document import Document, Lines, Listing, Section, Text
+from fourslices.pages.drawing import draw
 from fourslices.pages.html import as_fragment
+from fourslices.pages.typeset import as_pdf
 from fourslices.report.theme import default_theme
 from fourslices.study.options import with_options
 
@@ -331,6 +335,38 @@ def test_type_is_legible_and_on_the_page(name, paper, tmp_path):
         assert min(size for size, _ in marks) >= 6.99 and max(left for _, left in marks) < page.mediabox.width - 42
     assert_slices_are_whole(path)
     assert ("Shown is the part that holds" in pdf_text(path)) == (name in ("101-points", "extreme"))
+
+
+def test_charts_name_the_groups_and_have_round_ticks():
+    plots = result("15/20", "10/20", treatment_label="New", control_label="Old", draws=50).plots
+    assert (plots["simulation"].chart.x_label, plots["simulation"].chart.y_label) == ("Old", "New")
+    for name in ("answer", "difference"):
+        labels = (each.text.replace("−", "-") for each in draw(plots[name].chart).labels if each.anchor == "middle")
+        ticks = [float(text) for text in labels if re.fullmatch(r"-?[\d.]+", text)]
+        assert 0 in ticks and f"{ticks[1] - ticks[0]:e}"[:4] in ("1.00", "2.00", "5.00")
+
+
+def test_a_page_gives_no_advice_that_its_reader_cannot_take(tmp_path):
+    coarse = study("90/120", "50/120", grid="0.1:0.9:0.2", control_label="Old", draws=50)
+    text = words(page_of(coarse, tmp_path))
+    assert "Caution: this grid is too coarse." in text and "Mean for Old" in text
+    assert not re.search("start or step|another grid|workbook|retype|threshold", text)
+
+
+def test_a_heading_stays_with_the_table_that_its_words_lead_up_to():
+    table = Listing(("Look",), (("only row",),))
+    section = Section("Heading", (Text("First."), Text("Second."), table), together=False)
+    for lines in range(30, 36):
+        pdf = as_pdf(Document("", "", (Section("", (Lines(lines),)), section)), default_theme(), "a4")
+        pages = [page.extract_text() for page in PdfReader(io.BytesIO(pdf)).pages]
+        assert all(("Heading" in page) == ("only row" in page) for page in pages)
+
+
+def test_a_long_label_stays_within_the_margins(tmp_path):
+    long = study("15/20", "10/20", treatment_label="W" * 60, control_label="M" * 60, include=["details", "loss"])
+    fs.analyse(long).to_handout(tmp_path / "a.pdf")
+    boxes = subprocess.run([program("pdftotext"), "-bbox", tmp_path / "a.pdf", "-"], capture_output=True, check=True)
+    assert 500 < max(map(float, re.findall(rb'xMax="([\d.]+)"', boxes.stdout))) < 554
 
 
 def test_text_is_never_markup(tmp_path):

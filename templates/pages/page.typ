@@ -10,6 +10,11 @@
 #set par(spacing: 0.75em, leading: 0.55em)
 #set block(spacing: 0.8em)
 #set super(typographic: false, size: 0.75em)
+// A long word may break at any letter. Looking for one takes time, so the pattern comes only if there is one.
+#show: body => if sys.inputs.long == "" { body } else {
+  show regex(sys.inputs.long): word => word.text.clusters().map(box).join()
+  body
+}
 #show heading: set text(12.5pt, fill: accent)
 #show heading: set block(above: 1.5em, below: 0.65em)
 
@@ -33,10 +38,10 @@
   let wraps = widths.sum() > room
   if wraps {
     widths = for (x, (head, widest)) in columns.enumerate() {
-      (if x in item.word_columns { auto } else { fitting(widest, ..head.split()) },)
+      (if x in item.word_columns { auto } else { calc.max(fitting(widest), calc.min(fitting(..head.split()), room / 4)) },)
     }
   }
-  block(breakable: item.rows.len() > 24 or wraps, text(9pt, table(
+  block(breakable: item.rows.len() > 26 or wraps, text(9pt, table(
     columns: widths,
     stroke: (bottom: 0.3pt + band, rest: none),
     inset: (x: 6pt, y: 3.6pt),
@@ -96,12 +101,14 @@
   }
 }
 
-// A sticky block stays on the same page as the next, as far as that is possible.
+// A sticky block stays on the same page as the next, as far as that is possible. Words stay with the table
+// or chart that they lead up to.
 #let section(item) = {
   if item.heading != "" { heading(item.heading) } else { v(1.2em, weak: true) }
   for (number, each) in item.parts.enumerate(start: 1) {
-    let next = item.parts.at(number, default: none)
-    block(sticky: next != none and (item.together or each.kind == "Text" and next.kind != "Text"), part(each, text-width))
+    let ahead = item.parts.slice(number, calc.min(number + 3, item.parts.len()))
+    let leads = each.kind == "Text" and each.style != "note" and ahead.any(it => it.kind != "Text")
+    block(sticky: ahead != () and (item.together or leads), part(each, text-width))
   }
 }
 

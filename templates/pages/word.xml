@@ -40,7 +40,7 @@
   {% for texts in (part.header,) + part.rows %}{% set row = loop %}
 <w:tr><w:trPr><w:cantSplit/>{% if row.first %}<w:tblHeader/>{% endif %}</w:trPr>
     {% for text in texts %}
-      {% call cell(widths[loop.index0], text, ("bold",) if row.first else (), "left" if loop.index0 in part.word_columns else "right", row.length < 26 and (keep or not row.last)) %}
+      {% call cell(widths[loop.index0], text, ("bold",) if row.first else (), "left" if loop.index0 in part.word_columns else "right", row.length < 28 and (keep or not row.last)) %}
 <w:tcBorders>{{ line("bottom", 4, "ink" if row.first else "band") }}</w:tcBorders>
       {% endcall %}
     {% endfor %}
@@ -87,7 +87,7 @@
   {% elif not loop.first %}<w:p/>
   {% endif %}
   {% for part in in_one_column(section.parts) %}
-    {% set keep = not loop.last and (section.together or kind(part) == "Text" and kind(loop.nextitem) != "Text") %}
+    {% set keep = not loop.last and (section.together or kind(part) == "Text" and (kind(loop.nextitem) != "Text" or loop.index < 3 and loop.revindex > 2)) %}
     {% if kind(part) == "Text" %}
       {% call paragraph("Normal" if part.style == "body" else part.style | title, keep) %}{% for span in part.spans %}{{ run(span.text, (span.style,)) }}{% endfor %}{% endcall %}
     {% elif kind(part) == "Listing" %}{{ listing(part, keep) }}

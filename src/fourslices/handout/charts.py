@@ -72,7 +72,7 @@ def _shared_x(plot: Plot, values: Values) -> Array | None:
     steps = np.arange(len(labels))
     even = np.polyval(np.polyfit(steps, labels, 1), steps)
     decimals = next((each for each in range(14) if np.allclose(labels.round(each), labels, 0, 1e-14)), 14)
-    return even if abs(even - labels).max() <= 0.75 * 10.0**-decimals else None
+    return even if abs(even - labels).max() <= 0.75 * 10.0**-decimals + 1e-6 * np.ptp(labels) else None
 
 
 def dot_plot(draws: Array, label: str) -> Chart:

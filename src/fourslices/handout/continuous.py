@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from fourslices.formula.scope import Scope
-from fourslices.handout.charts import chart_of, dot_plot
+from fourslices.handout.charts import chart_of, dot_plot, words_of
 from fourslices.handout.exhibits import parts_of
 from fourslices.model.solve import Solution
 from fourslices.pages.chart import Chart
@@ -30,13 +30,18 @@ def curves(solution: Solution, found: Curves) -> Section:
 
 def simulation(solution: Solution, exhibit: Exhibit) -> Section:
     study, values = solution.study, solution.values
-    table = parts_of([item for item in exhibit.items if isinstance(item, Figures)], values)
+    estimates = next(item for item in exhibit.items if isinstance(item, Figures))
+    names = {sample.titled("Mean"): f"Mean for {values.item(sample.label)}" for sample in solution.model.samples}
+    # With no threshold, its row would only repeat P(higher).
+    at_least = f"P(difference at least {study.threshold:.10g})" if study.threshold else ""
+    names["P(difference at least the threshold)"] = at_least
+    rows = (replace(row, label=names.get(words_of(row.label, values), row.label)) for row in estimates.rows)
+    table = parts_of([replace(estimates, rows=tuple(row for row in rows if row.label != ""))], values)
     if not study.control:
         return Section(exhibit.title, (Text(exhibit.note), *table))
     words = f"{exhibit.note} The share of the pairs above the line of equality estimates P(higher)."
     plot = next(item for item in exhibit.items if isinstance(item, Plot))
-    pairs = replace(chart_of(plot, values), x_label=study.control.label, y_label=study.treatment.label)
-    return Section(exhibit.title, (Text(words), Beside((pairs,), table)))
+    return Section(exhibit.title, (Text(words), Beside((chart_of(plot, values),), table)))
 
 
 def dot_plots(solution: Solution) -> Section:

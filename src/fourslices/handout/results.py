@@ -1,5 +1,7 @@
 """The conclusion, and the results that neither chapter has."""
 
+import re
+
 from fourslices.formula.functions import fixed
 from fourslices.handout.charts import words_of
 from fourslices.handout.exhibits import parts_of
@@ -23,7 +25,10 @@ def conclusion(solution: Solution) -> Section:
         "which allow only the grid's values."
     )
     curves_lead = model.evidence.curves and not solution.values.item(model.axes.is_fixed)
-    return Section("Conclusion", (*answer(solution), Text(words if curves_lead else "", "note")))
+    verdict, caution = answer(solution)
+    # A caution goes on to say how to change the grid, which a reader of the page cannot do.
+    caution = Text(re.sub(r"^(Caution: .*?\.) .*", r"\1", str(caution.words)))
+    return Section("Conclusion", (verdict, caution, Text(words if curves_lead else "", "note")))
 
 
 def results(solution: Solution) -> Section:

@@ -1,6 +1,7 @@
 """A document as PDF, or one section as a picture, through Typst."""
 
 import json
+import re
 import warnings
 from functools import cache
 from typing import TYPE_CHECKING, Any, Literal
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     import typst
 
 PIXELS_PER_INCH = 250
+_LONG_WORD = "[0-9A-Z_a-z\u00c0-\u052f]{24,}"
+"""One that may be too wide for its column."""
 
 
 def as_pdf(document: Document, theme: Theme, paper: str) -> bytes:
@@ -55,7 +58,8 @@ def _typeset(contents: dict[str, Any], theme: Theme, form: Literal["pdf", "png",
             f"no installed font has {listed(missing)}, so the page shows a box for each. Install a font that does.",
             stacklevel=2,
         )
-    made = _compiler().compile(design("page.typ").encode(), format=form, ppi=PIXELS_PER_INCH, sys_inputs={"data": data})
+    inputs = {"data": data, "long": _LONG_WORD if re.search(_LONG_WORD, data) else ""}
+    made = _compiler().compile(design("page.typ").encode(), format=form, ppi=PIXELS_PER_INCH, sys_inputs=inputs)
     assert isinstance(made, bytes)
     return made
 

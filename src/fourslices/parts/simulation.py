@@ -1,12 +1,14 @@
 """Topic 21's simulation. Stored uniforms are inverted, so the draws follow the counts and never change alone."""
 
 import random
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from fourslices.bayes.axes import round_step
+from fourslices.bayes.sample import Sample
 from fourslices.formula.expression import Block, Expr
 from fourslices.formula.functions import (
     BETAINV,
@@ -97,7 +99,7 @@ def add(scope: Scope, core: Core, size: int) -> Addition:
         ]
         bins = _bins(scope.within("difference"), gap, -1, evidence.axes.is_wide)
         plots, listed = (
-            [_pairs(scope, draws), _histogram("The differences", "Treatment minus control", bins)],
+            [_pairs(scope, draws, evidence.samples), _histogram("The differences", "Treatment minus control", bins)],
             [*draws, gap],
         )
         for sample, column in zip(evidence.samples, draws, strict=True):
@@ -167,12 +169,13 @@ def _histogram(title: str, name: str, bins: Bins) -> Plot:
     return Plot(title, f"{name} (each bin's low end)", "Draws", (Series(bins.low, bins.counts, "bars"),))
 
 
-def _pairs(scope: Scope, draws: list[Block]) -> Plot:
+def _pairs(scope: Scope, draws: list[Block], samples: Sequence[Sample]) -> Plot:
     scope = scope.section("The line of equality", "Its two ends, for the chart of the pairs.")
     (treatment, control), ends = draws, scope.counter("equality_ends", "Low end (0) or high end (1)", 0, 2)
     line = scope.add("equality_line", "Proportion", IF(ends.equals(0), smallest(control), largest(control)))
     series = Series(control, treatment, "dots"), Series(line, line, "dashes")
-    return Plot("The pairs, and the line of equality", "Control", "Treatment", series, of_proportions=True)
+    up, across = (scope.within(each.role).text("pairs_axis", each.role.title(), each.label) for each in samples)
+    return Plot("The pairs, and the line of equality", across, up, series, of_proportions=True)
 
 
 def _dot_plot(scope: Scope, draws: Block, width: Block) -> Plot:

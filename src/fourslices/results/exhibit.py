@@ -55,7 +55,7 @@ class Plot:
 
     title: Words
     x_label: Words
-    y_label: str
+    y_label: Words
     """Without one, the vertical scale is not shown."""
     series: tuple[Series, ...]
     of_proportions: bool = False
