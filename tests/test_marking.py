@@ -235,7 +235,10 @@ def test_slices_typed_as_percentages_around_the_worked_cell(typed, slip, folder,
                 cell.value = round(value + 5, 2)
                 wanted[name] = f"{cell.coordinate}: This is {cell.value}, and the right {name} has {value}"
 
-    (mark,) = marked(folder, edited(fill_in(folder, 0, tmp_path / "a.xlsx"), type_in))
+    path = edited(fill_in(folder, 0, tmp_path / "a.xlsx"), type_in)
+    if (typed, slip) == (SLICES, None):
+        assert marked(folder, *libreoffice([path], tmp_path, to="xls"))[0].total == 8
+    (mark,) = marked(folder, path)
     assert (lost(mark), mark.total) == (list(wanted), 8 - len(wanted)), mark
     assert all(words in mark.feedback for words in wanted.values()), mark.feedback
 
@@ -272,6 +275,7 @@ def test_marks_settled_by_hand_outlast_a_late_file(own_folder, cli, tmp_path):
     first = mark(unclear, fill_in(own_folder, 1, tmp_path / "b.xlsx"))
     for wrong in ("9", "-1", "75%", "most"):
         assert "from 0 to 8" in cli("mark", own_folder, *settle(first, wrong)).err
+    assert "give a CSV file" in cli("mark", own_folder, "--settled", unclear).err
     rows = [("7.5", "settled by hand"), ("8", "marked"), ("6", "settled by hand"), ("8", "marked")]
     late = fill_in(own_folder, 3, tmp_path / "d.xlsx")
     assert totals(mark(late, *settle(first, "7,5", "8", "6", ""))) == rows

@@ -22,7 +22,7 @@ def check_mark_sheet(path: Path, book: MarkBook, *, force: bool) -> None:
     if not force and path.exists() and digest_of(path.read_bytes()) not in book.written:
         raise InputError(
             f"{path} may hold marks that would be lost: it was edited, or was not made from this exercise's marks. "
-            "Choose another name with -o, and give this file to --settled to keep the totals that you typed. "
+            "Choose another name with -o, and keep any totals typed into a CSV file with --settled. "
             "Or replace it with --force."
         )
 

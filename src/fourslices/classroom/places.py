@@ -62,6 +62,10 @@ class Places:
         """Whether this is the column of likelihoods that one proportion's table may supply."""
         return self.book.cell(area.sheet, area.row - 1, area.column).value == "Given: likelihood"
 
+    def may_be_supplied(self, worked: Area) -> bool:
+        """A worked cell is the student's own only once it is plainly typed over."""
+        return bool(self.book.cell(*worked[:3]).formula) or not self.book.formulas_read
+
     def answer(self, question: Question) -> Area | None:
         """Beside the question, unless that cell is empty and its name has moved with the answer."""
         words = " ".join(question.prompt.split())

@@ -14,6 +14,8 @@ _HEADERS = ("Student", "Total", "Status", "Work")
 
 def settled_in(path: Path, marks: Sequence[Mark]) -> tuple[dict[str, float], list[str]]:
     """The typed totals by each mark's `work`, and the students whose rows are out of date."""
+    if path.suffix.lower() != ".csv":
+        raise bad("--settled", str(path), "give a CSV file. Write one with -o marks.csv, and type your totals into it.")
     table = read_table(path, _HEADERS)
     columns = [table.stored(at) for header in _HEADERS if (at := table.find(header)) is not None]
     if len(columns) < len(_HEADERS):

@@ -32,7 +32,7 @@ def match_percentages(places: Places, key: Key) -> list[str]:
         at = cells.index(worked[:3])
         numbers = [each if isinstance(each := book.cell(*cell).value, float) else 0 for cell in cells]
         right, rest = 100 * key.slices[name].item(at), sum(numbers) - numbers[at]
-        if book.cell(*cells[at]).formula and numbers[at] <= 1 and max(2, (100 - right) / 2) < rest < 150:
+        if places.may_be_supplied(worked) and numbers[at] <= 1 and max(2, (100 - right) / 2) < rest < 150:
             share = right if name == "prior" else 100 - rest
             book.sheets[worked.sheet][worked.row][worked.column] = Cell(share, f"{share:.17g}")
             names.append(name)
@@ -127,7 +127,7 @@ def _fault(name: str, step: Step, values: Mapping[str, Array], places: Places, k
     """The cause of a wrong slice, which is never the worked cell."""
     worked = places.book.area(f"worked_{name}")
     wrong = [each for each in step.findings if each.severity == "wrong"]
-    own = [each for each in wrong if each.area != worked or not places.book.cell(*each.area[:3]).formula]
+    own = [each for each in wrong if each.area != worked or not places.may_be_supplied(each.area)]
     if not own:
         return StepMark(None, comment=f"The {name}'s worked cell and its other cells do not agree.")
     if name == "likelihood" and values.keys() == key.slices.keys():

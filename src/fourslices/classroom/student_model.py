@@ -66,12 +66,12 @@ def student_model(models: Models, *, plain: bool) -> StudentModel:
 
     pairs = list(zip(samples, axes, strict=True))
     if plain:
-        how["likelihood"] = "p^successes × (1 − p)^failures" + (
+        how["likelihood"] = "p to the power of the successes, times 1 − p to the power of the failures" + (
             ", for each group, multiplied." if len(axes) == 2 else "."
         )
         likelihood = _product(tuple(textbook(p, each.counts.successes, each.counts.failures) for each, p in pairs))
     else:
-        how["likelihood"] = "These counts are awkward for p^successes × (1 − p)^failures, so that is given for you."
+        how["likelihood"] = "These counts are awkward for the usual formula, so the likelihood is given for you."
         factors["likelihood"] = tuple(
             scope.within(each.role).add(
                 "likelihood", "", safe_likelihood(scope.within(each.role), p, each.counts).formula
