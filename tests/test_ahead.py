@@ -9,7 +9,7 @@ import pytest
 from scipy import stats
 from scipy.special import betaln, expit
 from support.endings import chance_of_success, p_higher
-from support.programs import Stored, gnumeric, libreoffice, retype
+from support.programs import Stored, gnumeric, libreoffice, retype, some
 
 import fourslices as fs
 from fourslices.model.solve import solve
@@ -273,11 +273,11 @@ def built(tmp_path_factory):
 @pytest.fixture(scope="module")
 def typed(built, tmp_path_factory):
     folder = tmp_path_factory.mktemp("typed")
-    cases = RETYPED | INVALID
+    cases = {name: each[name] for each in (RETYPED, INVALID) for name in some(each, 3)}
     return {name: retype(built[each[0]], folder / f"{name}.xlsx", **each[1]) for name, each in cases.items()}
 
 
-@pytest.fixture(scope="module", params=[libreoffice, gnumeric])
+@pytest.fixture(scope="module", params=some([libreoffice, gnumeric], 2))
 def recalculated(request, typed, tmp_path_factory):
     return dict(zip(typed, request.param(list(typed.values()), tmp_path_factory.mktemp("out")), strict=True))
 
@@ -293,7 +293,7 @@ def test_a_look_s_label_stays_text(built):
     assert [cell.data_type for cell in cells] == ["s"]
 
 
-@pytest.mark.parametrize("name", RETYPED)
+@pytest.mark.parametrize("name", some(RETYPED, 3))
 def test_programs_follow_retyped_inputs(name, typed, recalculated):
     stored, right = Stored(recalculated[name]), everything(solve(fs.load_study(typed[name])).values)
     assert stored.errors == 0
@@ -302,7 +302,7 @@ def test_programs_follow_retyped_inputs(name, typed, recalculated):
         assert np.allclose(np.ravel(stored(key)).astype(float), right[key], 0, 1e-8), key
 
 
-@pytest.mark.parametrize("name", INVALID)
+@pytest.mark.parametrize("name", some(INVALID, 3))
 def test_a_bad_input_fails_a_check(name, recalculated):
     answer = Stored(recalculated[name])("answer")
     assert answer.startswith("Check failed.") and INVALID[name][2] in answer

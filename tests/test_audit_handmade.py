@@ -1,5 +1,4 @@
 import json
-import os
 import random
 import re
 
@@ -11,7 +10,7 @@ from support.by_hand import FAULTS, ByHand
 from support.figures import PUBLISHED
 from support.gallery import BODY, GALLERY, build, grids, listed
 from support.layouts import LAYOUTS, USUAL
-from support.programs import libreoffice, parts_of, save_parts
+from support.programs import libreoffice, parts_of, save_parts, some
 from support.wordings import HIGHER, WORDINGS
 
 import fourslices as fs
@@ -19,7 +18,6 @@ from fourslices.auditing import calculation
 
 WORKBOOKS = GALLERY | LAYOUTS
 SLIPS = [(name, slip) for name, (_, slips) in WORKBOOKS.items() for slip in slips]
-"""One in four is tried, unless FOURSLICES_ALL_SLIPS is set."""
 
 
 def faults(audit):
@@ -185,7 +183,7 @@ def test_each_layout_passes(name, tmp_path):
     assert audit.passed and audit.results, audit
 
 
-@pytest.mark.parametrize(("name", "slip"), SLIPS if os.environ.get("FOURSLICES_ALL_SLIPS") else SLIPS[::4], ids=str)
+@pytest.mark.parametrize(("name", "slip"), some(SLIPS, 4), ids=str)
 def test_each_slip_is_one_finding_at_its_cells(name, slip, tmp_path):
     (finding,) = fs.audit(build(tmp_path / "a.xlsx", WORKBOOKS[name][0], slip)).faults
     sheet, _, cells = next(iter(slip)).rpartition("!")

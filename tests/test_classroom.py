@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 from pypdf import PdfReader
 from support.figures import published_study, study
-from support.programs import Stored, gnumeric, libreoffice, retype
+from support.programs import Stored, gnumeric, libreoffice, retype, some
 from support.students import SLICES, answer_to, fill_in, named_range
 
 import fourslices as fs
@@ -183,8 +183,8 @@ def test_the_lecturers_own_words_and_questions(cli, tmp_path):
 
 
 STUDIES = {
-    "by-hand": lambda: fs.load_study("by-hand"),
     "chapter8": lambda: fs.load_study("chapter8"),
+    "by-hand": lambda: fs.load_study("by-hand"),
     "isis4": lambda: fs.load_study("clinical-trial"),
     "testing": lambda: fs.load_study("testing-prior"),
     "testing-window": lambda: study("520/1000", "480/1000", prior_equal=0.5),
@@ -202,17 +202,17 @@ STUDIES = {
 def exercises(tmp_path_factory):
     """For each study: its folder, and the blank and the finished workbook after LibreOffice has saved them."""
     home, paths = tmp_path_factory.mktemp("exercises"), []
-    for name, make in STUDIES.items():
-        write_exercise(make(), home / name, None, default_theme())
+    for name in some(STUDIES, 3):
+        write_exercise(STUDIES[name](), home / name, None, default_theme())
         paths += [
             retype(home / name / "exercise.xlsx", home / f"{name}-blank.xlsx"),
             fill_in(home / name, 0, home / f"{name}-done.xlsx"),
         ]
     saved = libreoffice(paths, home / "saved")
-    return {name: (home / name, *saved[2 * at : 2 * at + 2]) for at, name in enumerate(STUDIES)}
+    return {name: (home / name, *saved[2 * at : 2 * at + 2]) for at, name in enumerate(some(STUDIES, 3))}
 
 
-@pytest.mark.parametrize("name", STUDIES)
+@pytest.mark.parametrize("name", some(STUDIES, 3))
 def test_any_study_makes_an_exercise_that_can_be_done(name, exercises):
     folder, blank, done = exercises[name]
     ours, recalculated = Stored(folder / "exercise.xlsx"), Stored(blank)

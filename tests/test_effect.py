@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 from scipy import special, stats
 from support.figures import study
-from support.programs import PROGRAMS, Stored, named_cell, retype
+from support.programs import PROGRAMS, Stored, named_cell, retype, some
 from support.tied import errors, random_options
 
 import fourslices as fs
@@ -244,7 +244,7 @@ def test_the_prior_slices_formula_names_its_inputs(typed):
     assert "($A7-C$5-effect_prior_mean)/effect_prior_sd" in formula
 
 
-@pytest.mark.parametrize("program", ["libreoffice-german", "gnumeric"])
+@pytest.mark.parametrize("program", some(["gnumeric", "libreoffice-german"], 2))
 def test_programs_agree_after_retyping(program, typed, tmp_path):
     for name, path in zip(typed, PROGRAMS[program](list(typed.values()), tmp_path), strict=True):
         stored = Stored(path)

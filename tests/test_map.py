@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from support.edits import faults, place_of, with_cell
 from support.figures import ROOT
-from support.programs import gnumeric, libreoffice
+from support.programs import gnumeric, libreoffice, some
 
 import fourslices as fs
 from fourslices.auditing.own.compute import block_value
@@ -50,13 +50,14 @@ def built(tmp_path_factory):
 def saved(built, tmp_path_factory):
     """Each design with its level retyped and a fault planted, then recalculated and saved by LibreOffice."""
     folder = tmp_path_factory.mktemp("edited")
-    for name, source in built.items():
-        path = with_cell(source, folder / source.name, *place_of(source, "level"), 0.8)
-        with_cell(path, path, *place_of(source, DESIGNS[name][1]), 0.0123)
-    return dict(zip(built, libreoffice([folder / path.name for path in built.values()], folder / "out"), strict=True))
+    paths = {name: folder / built[name].name for name in some(DESIGNS, 3)}
+    for name, path in paths.items():
+        with_cell(built[name], path, *place_of(built[name], "level"), 0.8)
+        with_cell(path, path, *place_of(built[name], DESIGNS[name][1]), 0.0123)
+    return dict(zip(paths, libreoffice(list(paths.values()), folder / "out"), strict=True))
 
 
-@pytest.mark.parametrize("name", DESIGNS)
+@pytest.mark.parametrize("name", some(DESIGNS, 3))
 def test_each_design_shows_just_its_fault_and_serves_as_a_study(saved, name):
     (options, key), path = DESIGNS[name], saved[name]
     audit = fs.audit(path)

@@ -1,5 +1,6 @@
 """Real programs recalculate our workbooks from stripped values, with retyped inputs."""
 
+import functools
 import random
 
 import formualizer
@@ -8,7 +9,7 @@ import openpyxl
 import pytest
 from support import exact
 from support.figures import TABLES, TRIALS, assert_published, assert_trial, awkward_counts, one, published_study, study
-from support.programs import PROGRAMS, Stored, libreoffice, retype
+from support.programs import PROGRAMS, Stored, libreoffice, retype, some
 
 import fourslices as fs
 from fourslices.formula.expression import Values, term
@@ -81,29 +82,32 @@ INVALID = {
     "typed-over": ({"slice_posterior": 0.5}, "does not sum to 1"),
 }
 OUTGROWN = {"outgrown": counts("520/1000", "480/1000"), "far-outgrown": counts("8279/45489", "8502/44700")}
+TRIED, REFUSED, OVER = some(CASES, 5), some(INVALID, 6), some(OUTGROWN, 2)
 
 
 @pytest.fixture(scope="module")
-def typed(tmp_path_factory, chapter8):
+def typed(tmp_path_factory):
+    """A case's workbook, built and then retyped."""
     folder = tmp_path_factory.mktemp("typed")
-    paths = {}
-    for name, (start, inputs) in CASES.items():
+
+    @functools.cache
+    def path(name):
+        start, inputs = CASES.get(name) or (study(), OUTGROWN.get(name) or INVALID[name][0])
         built = fs.analyse(start).to_excel(
             folder / "built.xlsx",
-            plain=name.startswith("plain"),
+            plain=name.startswith("plain") or name in OUTGROWN,
             layout="stacked" if name in ("pinned", "plain") else "sheets",
         )
-        paths[name] = retype(built, folder / f"{name}.xlsx", **inputs)
-    plain = fs.analyse(study()).to_excel(folder / "built.xlsx", plain=True)
-    paths |= {name: retype(plain, folder / f"{name}.xlsx", **inputs) for name, inputs in OUTGROWN.items()}
-    return paths | {
-        name: retype(chapter8, folder / f"bad-{name}.xlsx", **inputs) for name, (inputs, _) in INVALID.items()
-    }
+        return retype(built, folder / f"{name}.xlsx", **inputs)
+
+    return path
 
 
-@pytest.fixture(scope="module", params=PROGRAMS)
+@pytest.fixture(scope="module", params=some(PROGRAMS, 3))
 def recalculated(request, typed, tmp_path_factory):
-    return dict(zip(typed, PROGRAMS[request.param](list(typed.values()), tmp_path_factory.mktemp("out")), strict=True))
+    names = TRIED + REFUSED + OVER
+    paths = PROGRAMS[request.param]([typed(name) for name in names], tmp_path_factory.mktemp("out"))
+    return dict(zip(names, paths, strict=True))
 
 
 def assert_agrees(stored, path):
@@ -125,11 +129,11 @@ def assert_agrees(stored, path):
             assert np.allclose(np.ravel(stored(key)), np.ravel(right), slack, slack), key
 
 
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("name", TRIED)
 def test_programs_agree_with_the_model(name, typed, recalculated):
-    assert Stored(typed[name])("answer") == ""
+    assert Stored(typed(name))("answer") == ""
     stored = Stored(recalculated[name])
-    assert_agrees(stored, typed[name])
+    assert_agrees(stored, typed(name))
     if name in TRIALS:
         assert_trial(name, stored)
     elif name.startswith("table-"):
@@ -138,14 +142,14 @@ def test_programs_agree_with_the_model(name, typed, recalculated):
         assert [each for each in fs.audit(recalculated[name]).findings if each.kind != "caution"] == []
 
 
-@pytest.mark.parametrize("name", INVALID)
+@pytest.mark.parametrize("name", REFUSED)
 def test_a_failed_check_replaces_the_answer(name, recalculated):
     stored = Stored(recalculated[name])
     assert stored("checks_failed") >= 1
     assert stored("answer").startswith("Check failed") and INVALID[name][1] in stored("answer")
 
 
-@pytest.mark.parametrize("name", OUTGROWN)
+@pytest.mark.parametrize("name", OVER)
 def test_counts_that_outgrow_the_plain_workbook_get_no_answer(name, recalculated):
     answer = Stored(recalculated[name])("answer")
     with pytest.raises(fs.InputError) as refused:
@@ -157,19 +161,19 @@ def test_counts_that_outgrow_the_plain_workbook_get_no_answer(name, recalculated
     "name", ["streptomycin", "isis4", "pinned", "table-minitab_testing_prior", "table-minitab_table_prior", "draws"]
 )
 def test_an_engine_from_pip_agrees(name, typed):
-    engine, stored = formualizer.load_workbook(str(typed[name])), Stored(typed[name])
+    engine, stored = formualizer.load_workbook(str(typed(name))), Stored(typed(name))
     engine.evaluate_all()
-    for sheet in openpyxl.load_workbook(typed[name]):
+    for sheet in openpyxl.load_workbook(typed(name)):
         rows, columns = range(1, sheet.max_row + 1), range(1, sheet.max_column + 1)
         stored.sheets[sheet.title] = [
             [engine.get_value(sheet.title, row, column) for column in columns] for row in rows
         ]
-    assert_agrees(stored, typed[name])
+    assert_agrees(stored, typed(name))
 
 
 def test_any_counts_typed_into_the_default_workbook(chapter8, tmp_path):
     chance = random.Random(8)
-    cases = [(*awkward_counts(chance), *awkward_counts(chance)) for _ in range(16)]
+    cases = some([(*awkward_counts(chance), *awkward_counts(chance)) for _ in range(16)], 6)
     paths = [
         retype(chapter8, tmp_path / f"{at}.xlsx", threshold=0.02, **dict(zip(COUNTS, case, strict=True)))
         for at, case in enumerate(cases)

@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 from openpyxl.worksheet.cell_range import CellRange
 from support.figures import PUBLISHED, ROOT, published_study, result, study
-from support.programs import Stored, libreoffice, named_cell, parts_of, program
+from support.programs import Stored, libreoffice, named_cell, parts_of, program, some
 
 import fourslices as fs
 from fourslices.model.solve import solve
@@ -39,7 +39,7 @@ STUDIES = {
 }
 
 
-@pytest.fixture(scope="module", params=STUDIES)
+@pytest.fixture(scope="module", params=some(STUDIES, 2))
 def built(request, tmp_path_factory):
     return fs.analyse(STUDIES[request.param]()).to_excel(tmp_path_factory.mktemp("built") / f"{request.param}.xlsx")
 

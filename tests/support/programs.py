@@ -21,6 +21,11 @@ _SETTINGS = """<?xml version="1.0" encoding="UTF-8"?>
 </oor:items>"""
 
 
+def some(cases, every):
+    """One in `every` of the slow cases, or all of them when THOROUGH is set, as it is in CI."""
+    return list(cases)[:: 1 if os.environ.get("THOROUGH") else every]
+
+
 def program(*names):
     """In CI a missing program is a failure; elsewhere its tests skip."""
     if os.environ.get("WITHOUT_PROGRAMS"):
