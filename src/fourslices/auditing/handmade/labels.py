@@ -79,7 +79,7 @@ def defined_name(calc: Calculation, at: Address) -> str:
 
 def plain(text: str) -> str:
     """In lower case and with plain signs. A letter or digit that may name a group, as in pT or Arm 2, gets an @."""
-    text = re.sub(r"\b[Tt]heta|\bpi(?=[\b_\dA-Z])", "p", text.translate(_SIGNS))
+    text = re.sub(r"\b[Tt]heta|\bpi(?=[\b_\dA-Z])", "p", text.translate(_SIGNS).replace("CrI", "CI"))
     text = re.sub(r"\b(?:P|Pr|[Pp]rob|p)\s*(?=[(\[{])", "probability ", text)
     text = re.sub(r"\bE\s*(?=[(\[])", "mean ", text)
     text = re.sub(r"\b([pP])_?(?![ir]\b)([A-Za-z1-2])\b", r"\1 @\2", text)

@@ -17,6 +17,8 @@ from fourslices.xlsx.read import Address
 
 QUOTED = r"book|publish|paper|printed|reported|reference|your answer|berry|albert"
 """A number so labelled is typed on purpose."""
+_LEVEL, _EVENT = r"\b(80|89|9[059]) ?%", r"probabilit|chance|likely|[<>]"
+"""Beside "low" or "high", a usual level may name an interval's end, unless the label speaks of an event."""
 _PERCENT = re.compile(r"(?<!\d)(?<!\d )%|per ?cent\b|points")
 
 
@@ -66,6 +68,8 @@ class Reading:
             return False
         if says("better|worse|beat|win|superior|best", words) and self._fits_lower_is_better(labels[0]):
             return True
+        if statistic == "probability" and re.search(_LEVEL, words) and not re.search(_EVENT, plain(words)):
+            return True
         if at not in calc.formulas:
             elsewhere = f"{QUOTED}|simul|normal" + ("|exact|beta|contin" if view.reader.groups == 2 else "")
             return not self.agrees()[0] and says(elsewhere, words) and "?" not in labels[0]
@@ -112,7 +116,7 @@ def readings_of(probes: Probes, at: Address, labels: list[str]) -> list[Reading]
         return [
             Reading(probes, at, view, replace(quantity, variable=variable))
             for view in views
-            for variable in view.reader.variables_in(label) or ["p" if view.reader.groups == 1 else "t", "c"]
+            for variable in view.reader.variables_in(label) or (["p"] if view.reader.groups == 1 else ["t", "c"])
             if view.curves
         ]
     if not labels or not views:
@@ -141,6 +145,17 @@ def _settings(probes: Probes, at: Address, labels: list[str]) -> tuple[float, ..
     return tuple(dict.fromkeys(map(calc.number, cells)))
 
 
+def _in_that_turn(probes: Probes, stage: str, views: list[View]) -> list[View]:
+    """If the file names as many stages as it has posteriors, and each updates the last, they come in the same order."""
+    word, *_ = re.split(r" ?\d", stage)
+    texts = " ".join(map(plain, probes.inquiry.texts))
+    numbers = sorted({int(number) for number in re.findall(rf"\b{word} ?(\d+)", texts)})
+    is_a_chain = all(view.steps and view.steps.study.earlier for view in views[1:])
+    if not is_a_chain or len(numbers) != len(views):
+        return []
+    return [view for number, view in zip(numbers, views, strict=True) if str(number) == re.sub(r"\D", "", stage)]
+
+
 def _meant(probes: Probes, at: Address, views: list[View], label: str) -> list[View]:
     """Among several studies, the one that a result's label or its place says that it is for."""
     calc = probes.inquiry.calc
@@ -150,7 +165,7 @@ def _meant(probes: Probes, at: Address, views: list[View], label: str) -> list[V
     if (stage := re.search(rf"\b{STAGE}\b", plain(label))) and not says("step|slice|q|part", stage[0]):
         number = r"(?!slice|step)[a-z]+ \(?@?" + re.sub(r"\D", "", stage[0]) + r"\b"
         named = [view for view, panel in posteriors.items() if any(says(number, title) for title in panel.titles)]
-        return named if len(named) == 1 else views
+        return named if len(named) == 1 else _in_that_turn(probes, stage[0], list(posteriors)) or views
     # A block of results that was copied to go with another study may still read the first.
     areas = {view: panel.area for view, panel in posteriors.items() if panel.area.sheet == at[0]}
     distances = {

@@ -13,10 +13,14 @@ from fourslices.auditing.handmade.panels import Panel
 from fourslices.bayes.slices import SLICES
 from fourslices.xlsx.read import Address
 
-_PRIOR = r"(a.?)?priori?\b|priors\b|weights?\b|belief|before\b|vorwissen|事前"
-_LIKELIHOOD = r"(log.?)?lik|lh\b|l\b|vraisemblance|verosimil|plausibil|probability \( ?data ?\||尤度"
+_PRIOR = r"(a.?)?priori?\b|priors\b|before\b|vorwissen|事前"
+_WEIGHTS = r"weights?\b|belief"
+"""These name a prior, unless the data have gone into them."""
+_LIKELIHOOD = (
+    r"(log.?)?lik|lh\b|l\b|vraisemblance|verosimil|plausibil|probability \( ?data ?\||chance of (the )?data|尤度"
+)
 _PRODUCT = r"produ[ck]t|produit|prod\b|joint|numerator|kernel|raw posterior|積"
-_POSTERIOR = r"(a.?)?post(erior[i]?s?)?\b|updated|probability \(.*\| ?data|事後"
+_POSTERIOR = r"(a.?)?post(erior[i]?s?)?\b|updated|revised|probability \(.*\| ?data|事後"
 _POWERS = ("^", "POWER(", "BINOM", "LN(", "LOG")
 
 
@@ -48,25 +52,32 @@ class SheetStudy:
         return next(panel for name, panel in self.slices.items() if name != "prior")
 
 
+def _head(title: str) -> str:
+    """Without its number or any remark. A sentence has none."""
+    head = re.split(r"(?<!probability) \(|[=:,;∝]|\. ", re.sub(r"^(\w+ )?\d\w?\b\W*", "", plain(title)))[0]
+    return head if len(head) <= 50 else ""
+
+
 def titled(panel: Panel) -> str | None:
     """The slice that its title names."""
     for title in panel.titles:
         text = plain(title)
         numbered = re.match(r"slice ([1-4])\b\W*", text)
-        head = re.split(r"(?<!probability) \(|[=:,;∝]|\. ", re.sub(r"^(\w+ )?\d\w?\b\W*", "", text))[0]
-        if len(head) > 50:
-            continue
+        head = _head(title)
         named = [
             name
             for name, words in zip(SLICES, (_PRIOR, _LIKELIHOOD, _PRODUCT, _POSTERIOR), strict=True)
             if says(words, head)
         ]
         is_raw = says(r"(un|non|not|before).?(normali|scaled|standardi)|log|ln\b", text) and "posterior" in named
-        if is_raw or (named[:2] == ["prior", "likelihood"] and "posterior" not in named):
+        is_both = "likelihood" in named and says(f"{_PRIOR}|{_WEIGHTS}", head)
+        if is_raw or (is_both and "posterior" not in named):
             return "product"
         if named:
             return "prior" if named == ["prior", "posterior"] and not says("under|with", head) else named[-1]
-        if numbered:
+        if says(_WEIGHTS, head):
+            return None
+        if numbered and head:
             return SLICES[int(numbered[1]) - 1]
     return None
 
@@ -96,7 +107,16 @@ class Flow:
             panel: {self.owner[at] for at in sources if at in self.owner} - {panel}
             for panel, sources in self.sources.items()
         }
-        self.is_titled = cache(titled)
+        self.is_titled = cache(self._title)
+
+    def _title(self, panel: Panel) -> str | None:
+        title = titled(panel)
+        if title or not any(says(_WEIGHTS, _head(each)) for each in panel.titles):
+            return title
+        before = self.ancestors(panel)
+        combines = any(len(self.parents[each]) > 1 for each in (panel, *before))
+        has_data = any(titled(each) == "likelihood" or (combines and self.has_powers(each)) for each in before)
+        return None if has_data else "prior"
 
     def ancestors(self, panel: Panel, stop: set[Panel] | None = None) -> set[Panel]:
         found: set[Panel] = set()
@@ -156,6 +176,8 @@ def _could_be_posterior(flow: Flow, panel: Panel) -> bool:
     title = flow.is_titled(panel)
     if title == "posterior":
         return (not panel.uses("BETA") and not says("cumul|densit", panel.titles[0])) or whole_of(panel) == 1
+    if says("cumul|running", "".join(panel.titles[:1])):
+        return False
     return title is None and (flow.divides(panel) or (whole_of(panel) is not None and not is_flat(panel)))
 
 
