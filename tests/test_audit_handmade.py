@@ -8,7 +8,7 @@ import pytest
 from openpyxl.worksheet.cell_range import CellRange
 from support.by_hand import FAULTS, ByHand
 from support.figures import PUBLISHED
-from support.gallery import BODY, GALLERY, build, grids, listed
+from support.gallery import BODY, GALLERY, build, column_table, grids, listed
 from support.layouts import LAYOUTS, USUAL
 from support.programs import libreoffice, parts_of, save_parts, some
 from support.wordings import HIGHER, WORDINGS
@@ -242,6 +242,18 @@ def test_a_wrong_result_is_put_in_words(formula, words, tmp_path):
 def test_what_is_not_understood_is_partly_checked(row, cli, tmp_path):
     run = cli("audit", build(tmp_path / "a.xlsx", grids(), listed("J", "K", 2, row)))
     assert run.status == 3 and "partly checked" in run.out and "Sheet1!K2" in run.out
+
+
+@pytest.mark.parametrize(
+    ("cells", "unused"),
+    [
+        ({"C6:C16": "=BINOMDIST(5,12,A6,FALSE)", "A2": None, "B2": None}, "B1"),
+        ({"A1:A3": ["Heads", "Zorps", "Tails"], "B3": "=14-B1", "C6:C16": "=A6^$B$1*(1-A6)^$B$3"}, "B2"),
+    ],
+)
+def test_a_count_that_is_not_used_keeps_a_file_from_passing(cells, unused, tmp_path):
+    audit = fs.audit(build(tmp_path / "a.xlsx", column_table(), cells))
+    assert f"Sheet1!{unused}, which looks like a count, but is not used" in audit.not_checked
 
 
 def test_the_gravest_verdict_is_the_exit_status(cli, tmp_path):

@@ -322,8 +322,51 @@ LAYOUTS = {
             {"H6:H30": "=ROUND(C6-B6,2)"},
             {"B40": '=SUMIF(H6:H30,">=0",G6:G30)'},
             {"C12": 0.4},
+            {"C12": 0.1},
             {"E6:E30": "=C6^$B$2*(1-C6)^($C$2-$B$2)*B6^$B$3*(1-B6)^($C$3-$B$3)"},
             {"B40": '=SUMIF(H6:H30,">0",F6:F30)'},
         ],
+    ),
+    "beliefs and a running total": (
+        column_table()
+        | {
+            "A1:A2 ": ["Defective", "Items inspected"],
+            "B5:F5": ["Initial belief", "Chance of data", "Weight", "Revised belief", "Running total"],
+            "F6:F16": "=SUM(E$6:E6)",
+        }
+        | listed("H", "I", 6, ("95% CrI low", '=INDEX(A6:A16,COUNTIF(F6:F16,"<0.025")+1)')),
+        [
+            {"C6:C16": "=BINOMDIST(5,12,A6,FALSE)"},
+            {"D6:D16": "=B6+C6"},
+            {"F11": "=E11"},
+            {"I6": '=INDEX(A6:A16,COUNTIF(F6:F16,"<0.25")+1)'},
+        ],
+    ),
+    "one beta curve beside its table": (
+        column_table()
+        | listed("H", "I", 1, ("alpha", "=B1+1"), ("beta", "=B2-B1+1"), ("P(p > 0.5)", "=1-BETADIST(0.5,I1,I2)")),
+        [{"I2": "=B2+1"}],
+    ),
+    "two weeks under headings": (
+        column_table()
+        | {
+            "B4": "Week 1",
+            "F4": "Week 2",
+            "F1:F2": ["Heads", "Tosses"],
+            "G1:G2": [3, 11],
+            "F5:I5": ["Prior", "Likelihood", "Product", "Posterior"],
+            "F6:F16": "=E6",
+            "G6:G16": "=BINOMDIST($G$1,$G$2,A6,FALSE)",
+            "H6:H16": "=F6*G6",
+            "I6:I16": "=H6/SUM(H$6:H$16)",
+        }
+        | listed(
+            "A",
+            "B",
+            20,
+            ("Mean after week 1", "=SUMPRODUCT(A6:A16,E6:E16)"),
+            ("Mean after week 2", "=SUMPRODUCT(A6:A16,I6:I16)"),
+        ),
+        [{"B21": "=SUMPRODUCT(A6:A16,E6:E16)"}],
     ),
 }

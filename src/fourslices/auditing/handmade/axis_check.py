@@ -1,6 +1,8 @@
 """Hold a study's axes against each other, and against their own steps."""
 
+import math
 from collections import Counter
+from itertools import product
 
 import numpy as np
 
@@ -21,6 +23,8 @@ def check_axes(inquiry: Inquiry, study: SheetStudy, known: Array | None = None) 
     models = (
         known if known is not None else np.column_stack([_meant(voters, axis) for axis in range(len(study.last.axes))])
     )
+    if known is None and not study.last.is_grid:
+        models = _without_repeats(inquiry, study.last, models)
     for panel in sorted(study.panels, key=lambda panel: panel.axes[0][-1] in inquiry.calc.formulas):
         for cells, shown, meant in zip(panel.axes, panel.models.T, models.T, strict=True):
             _check_axis(
@@ -30,6 +34,22 @@ def check_axes(inquiry: Inquiry, study: SheetStudy, known: Array | None = None) 
             )
             inquiry.accounted.update(cells)
     return models
+
+
+def _without_repeats(inquiry: Inquiry, panel: Panel, models: Array) -> Array:
+    """A list that has one pair twice, and lacks one, was meant to have that one."""
+    pairs = list(map(tuple, models.tolist()))
+    repeats = [at for at, pair in enumerate(pairs[1:], 1) if pair == pairs[at - 1]]
+    if not repeats:
+        return models
+    axes = [set(axis) for axis in models.T.tolist()]
+    if len(repeats) > 1 or math.prod(map(len, axes)) != len(pairs):
+        inquiry.leave([axis[repeats[0]] for axis in panel.axes], "which lists a model for a second time")
+        return models
+    (missing,) = set(product(*axes)) - set(pairs)
+    mended = models.copy()
+    mended[repeats[0] - (missing < pairs[repeats[0]])] = missing
+    return mended
 
 
 def _origin(inquiry: Inquiry, panel: Panel) -> frozenset[Address]:

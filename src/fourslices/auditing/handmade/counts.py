@@ -46,7 +46,7 @@ _KINDS = (
         "trials",
         r"total|toss|flip|throw|spin|visit|patient|subject|attempt|tries|user|participant|people|student|sent\b|shots"
         r"|observations|sample|enrolled|randomi|session|impression|views|tested|games|gesamt"
-        r"|anzahl|planted|out of",
+        r"|anzahl|planted|sown|inspected|examined|screened|asked|surveyed|polled|out of",
     ),
 )
 """The first that fits a label says what the cell counts."""
@@ -359,6 +359,32 @@ def _check_tally(inquiry: Inquiry, at: Address, kind: str, others: list[Counts])
     is_twice = any(calc.formulas.get(each.cells.get(kind, at)) == calc.formulas[at] for each in others)
     if is_opposite or is_twice or any(word in words_in(asked) for each in others for word in each.name):
         inquiry.leave([at], "which may count the wrong rows: give the counts to have it checked")
+
+
+def leave_unused(inquiry: Inquiry, groups: list[Counts], spare: set[Address]) -> None:
+    """A number that looks like a count, but is none of those in use, may be the one that was meant."""
+    calc = inquiry.calc
+    used = np.array([counts.read(calc)[:, 0] for counts in groups])
+    used = np.column_stack([used, used.sum(1)])
+    used = np.vstack([used, used.sum(0)])
+    known = {"successes": used[:, 0], "failures": used[:, 1]}
+    cells = [at for counts in groups for at in counts.cells.values()]
+    for at in sorted(calc.typed):
+        if at in inquiry.accounted or not calc.number(at).is_integer():
+            continue
+        if cells and at in spare and says("success|fail", " ".join(_labels(calc, at)[:2])):
+            is_count = True
+        elif cells:
+            is_count = calc.number(at) not in used and _is_among(at, cells)
+        else:
+            is_count = at in spare and (kind := _kind(calc, at)) in known and calc.number(at) not in known[kind]
+        if is_count and not calc.readers([at]):
+            inquiry.leave([at], "which looks like a count, but is not used")
+
+
+def _is_among(at: Address, cells: list[Address]) -> bool:
+    near = [each for each in cells if each[0] == at[0] and _distance(each, at) <= 2]
+    return bool(near) and around(near).overlaps(around([at]))
 
 
 def counts_in_text(texts: Iterable[str]) -> list[Counts]:

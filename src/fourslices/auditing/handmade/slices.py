@@ -3,9 +3,10 @@
 import numpy as np
 
 from fourslices.auditing.handmade.axis_check import check_axes
+from fourslices.auditing.handmade.counts import leave_unused
 from fourslices.auditing.handmade.figures import agreement, best_scale, fitted_counts, likelihood, mismatch
 from fourslices.auditing.handmade.inquiry import Inquiry, reference
-from fourslices.auditing.handmade.labels import LEFT, UP, beside, says
+from fourslices.auditing.handmade.labels import says
 from fourslices.auditing.handmade.panels import Panel
 from fourslices.auditing.handmade.premises import Evidence, Given, Premises, counts_read
 from fourslices.auditing.handmade.priors import check_prior, hidden_prior, stated_prior
@@ -40,13 +41,8 @@ def check_studies(evidence: Evidence, studies: list[SheetStudy], given: Given) -
         check_slices(steps)
         done.append(steps)
         inquiry.checked += [f"the {name} at {panel}" for name, panel in study.slices.items()]
-    for at in sorted(evidence.spare - inquiry.accounted) if done else ():
-        if (
-            says("success|fail", " ".join(beside(inquiry.calc, at, way) for way in (LEFT, UP)))
-            and not inquiry.calc.readers([at])
-            and done[0].premises.counts[0].cells
-        ):
-            inquiry.leave([at], "which is labelled as a count, but is not used")
+    if done:
+        leave_unused(inquiry, [counts for steps in done for counts in steps.premises.counts], evidence.spare)
     return done
 
 
