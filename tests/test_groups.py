@@ -67,7 +67,7 @@ def test_a_group_that_leads_on_few_data_owes_it_to_the_prior():
 
 
 def test_a_label_picks_the_group_for_the_slices():
-    assert str(fs.analyse(group=THREE, treatment_label="c").study.treatment) == "99/1498"
+    assert str(fs.analyse(group=THREE, treatment_label="c", control_label="a").study.treatment) == "99/1498"
     assert fs.Study(group=[fs.Group(1, 9, name) for name in "abc"]).treatment.label == "b"
 
 

@@ -108,7 +108,7 @@ def _with_several(study: Study | None, given: dict[str, Any]) -> dict[str, Any]:
     picked = next((group for group in rest if group.label.casefold() == label.strip().casefold()), None)
     if picked is None:
         raise bad("treatment_label", label, f"pick one of {listed(group.label for group in rest)}.")
-    if given.get("control_label", first.label) != first.label:
+    if given.get("control_label", first.label).strip().casefold() != first.label.casefold():
         raise bad("control_label", given["control_label"], f"the control is the first group, {first.label!r}.")
     chosen = {"treatment": str(picked), "control": str(first), "group": (first, *rest)}
     return given | chosen | {"treatment_label": picked.label, "control_label": first.label}
