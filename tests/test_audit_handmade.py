@@ -256,6 +256,12 @@ def test_a_count_that_is_not_used_keeps_a_file_from_passing(cells, unused, tmp_p
     assert f"Sheet1!{unused}, which looks like a count, but is not used" in audit.not_checked
 
 
+def test_a_transposed_slice_is_not_accused(tmp_path):
+    turned = {"A31": "Placebo \\ Drug", "B32:F36": ("=TRANSPOSE(B24:F28)/H28",)}
+    audit = fs.audit(build(tmp_path / "a.xlsx", grids(), turned, listed("J", "K", 2, ("P(lower)", HIGHER))))
+    assert audit.verdict == "partly checked" and audit.not_checked[0].endswith("the same group down the rows")
+
+
 def test_the_gravest_verdict_is_the_exit_status(cli, tmp_path):
     rows = {0: ("P(higher)", HIGHER), 1: ("P(lower)", HIGHER), 3: ("Zorp", HIGHER)}
     files = {

@@ -80,6 +80,13 @@ def axis_labels(calc: Calculation, panel: Panel) -> list[list[str]]:
     return found
 
 
+def are_turned(calc: Calculation, panels: Sequence[Panel]) -> bool:
+    """Whether one grid has down its rows the group that another has across its columns."""
+    grids = [panel for panel in panels if panel.is_grid]
+    named = [Names.of(*axis_labels(calc, panel)).phrases for panel in grids]
+    return any(all(each) and each[::-1] in named for each in named)
+
+
 def _axis_texts(calc: Calculation, panel: Panel) -> Iterator[tuple[int, str]]:
     for axis, cells in enumerate(panel.axes):
         yield axis, text_at(calc, cells[0])

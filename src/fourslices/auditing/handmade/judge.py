@@ -87,7 +87,7 @@ def _audit(inquiry: Inquiry, audit: Audit, expected: Expected) -> None:
         )
     views = [view for view in probes.changes if view.steps and "posterior" in view.steps.study.slices]
     views = views or [view for view in probes.changes if view.curves and not studies and calc.betas]
-    if not views:
+    if not views and not (audit.not_checked and any("posterior" in study.slices for study in studies)):
         audit.not_checked.insert(0, "the posterior, which was not found")
     for panel in flow.panels:
         if (

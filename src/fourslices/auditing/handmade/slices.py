@@ -5,6 +5,7 @@ import numpy as np
 from fourslices.auditing.handmade.axis_check import check_axes
 from fourslices.auditing.handmade.counts import leave_unused
 from fourslices.auditing.handmade.figures import agreement, best_scale, fitted_counts, likelihood, mismatch
+from fourslices.auditing.handmade.groups import are_turned
 from fourslices.auditing.handmade.inquiry import Inquiry, reference
 from fourslices.auditing.handmade.labels import says
 from fourslices.auditing.handmade.panels import Panel
@@ -24,6 +25,12 @@ def check_studies(evidence: Evidence, studies: list[SheetStudy], given: Given) -
     shares = _shared_out(evidence, studies, given)
     for study in studies:
         inquiry.calc.check_time()
+        if are_turned(inquiry.calc, study.panels):
+            inquiry.leave(study.last.cells, "whose slices do not all have the same group down the rows")
+            inquiry.accounted.update(
+                at for panel in study.panels for cells in (panel.cells, *panel.axes) for at in cells
+            )
+            continue
         models = check_axes(inquiry, study)
         premises = evidence.premises(study, shares.get(study, []))
         if premises is None:
