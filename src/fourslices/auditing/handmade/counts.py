@@ -1,7 +1,7 @@
 """Find the cells that hold the counts: by their labels, and by what the likelihood does when they change."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import permutations, product
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from fourslices.auditing.calculation import Calculation
 from fourslices.auditing.handmade.figures import exponents
+from fourslices.auditing.handmade.groups import axis_labels
 from fourslices.auditing.handmade.inquiry import Inquiry, reference
 from fourslices.auditing.handmade.labels import (
     DOWN,
@@ -113,17 +114,29 @@ def _labels(calc: Calculation, at: Address) -> list[str]:
     return [text for text in (beside(calc, at, LEFT, 2), beside(calc, at, UP), defined_name(calc, at)) if text]
 
 
-def _kind(calc: Calculation, at: Address) -> str | None:
-    """A heading that names several kinds names none."""
+def _kind(calc: Calculation, at: Address, groups: Sequence[list[str]] = ()) -> str | None:
+    """A heading that names several kinds names none, and nor does one of the `groups`, such as "Not treated"."""
+    for steps, kind in ((1, "successes"), (2, "failures")):
+        if says(r"success\w*(,| and| /) failure", text_at(calc, moved(at, LEFT, steps))):
+            return kind
     labels = [
-        each for each in _labels(calc, at) if len(each) < 60 and not (says("success", each) and says("and|,", each))
+        each
+        for each in _labels(calc, at)
+        if len(each) < 60 and not (says("success", each) and says("and|,", each)) and words_in(each) not in groups
     ]
     if any(
         says(r"prior|alpha|beta\b|grid|points|models|draws|simul|future|next|rate\b|planned", each)
         for each in labels[:1]
     ):
         return None
+    labels = [each for each in labels if _only_counts(each)] or labels
     return next((kind for kind, words in _KINDS if any(says(words, each) for each in labels)), None)
+
+
+def _only_counts(label: str) -> bool:
+    """True of "Not cured", but not of "No treatment"."""
+    words = [word for word in words_in(label) if word not in _FILLER]
+    return bool(words) and all(any(re.match(pattern, word) for _, pattern in _KINDS) for word in words)
 
 
 def _name(calc: Calculation, at: Address) -> list[str]:
@@ -155,7 +168,13 @@ def labelled_counts(calc: Calculation, taken: set[Address]) -> set[Address]:
     free = [
         at for at in calc.typed if at not in taken and isinstance(value := calc.value(at), float) and value.is_integer()
     ]
-    return {at for at in free[: 25 * _MOST_CELLS] if _kind(calc, at)}
+    return {at for at in free[: 25 * _MOST_CELLS] if _kind(calc, at) and not _numbers_a_list(calc, at)}
+
+
+def _numbers_a_list(calc: Calculation, at: Address) -> bool:
+    """Whether it is one of four in a column that go up by 1."""
+    is_in_step = [calc.number(moved(at, DOWN, steps)) == calc.number(at) + steps for steps in range(-3, 4)]
+    return any(all(is_in_step[start : start + 4]) for start in range(4))
 
 
 class CountSearch:
@@ -170,8 +189,13 @@ class CountSearch:
         self.cells = [
             at for at in dict.fromkeys(known + derived[:_MOST_CELLS]) if not calc.number(at) < 0 or at in calc.formulas
         ]
-        self.kinds = {at: _kind(calc, at) for at in self.cells}
-        self.names = {at: _name(calc, at) for at in self.cells}
+        groups = axis_labels(calc, panel) if panel and len(panel.axes) == 2 else []
+        self.kinds = {at: _kind(calc, at, groups) for at in self.cells}
+        self.names = {
+            at: next((each for each in groups if each in map(words_in, _labels(calc, at))), _name(calc, at))
+            for at in self.cells
+        }
+        self.has_group = {at for at in self.cells if self.names[at] and self.names[at] in groups}
         self.effects = self._effects([at for at in self.cells if at in read])
         """For each cell that has any, what adding 1 to it does to the exponents of each axis."""
         for at in self.cells:
@@ -219,7 +243,9 @@ class CountSearch:
                 claimed.isdisjoint(cells),
                 sum(self.kinds[at] == kind for kind, at in counts.cells.items()),
                 self.panel is None or first[0] == self.panel.area.sheet,
-                not (names[0] - names[1] and names[1] - names[0]),
+                names[0] == names[1]
+                if self.has_group.issuperset(cells)
+                else not (names[0] - names[1] and names[1] - names[0]),
                 -likely.index(now) if now in likely else -len(likely),
                 sum(at in self.effects for at in cells),
                 -abs(first[1] - second[1]) - abs(first[2] - second[2]),
@@ -347,9 +373,9 @@ def _check_tally(inquiry: Inquiry, at: Address, kind: str, others: list[Counts])
         if any(calc.value(end) in listed for end in ends):
             line = [each for way in (UP, DOWN) for each in walk(calc, first, way, 0) if calc.value(each) in listed]
             whole = around([first, *line])
-            fix = re.sub(
-                r"\$?".join(["", *re.findall(r"[A-Z]+|\d+|:", area.cells())]), whole.cells("$"), calc.formulas[at]
-            )
+            # Every range of the formula that has these rows must grow with it.
+            rows = rf"([A-Z]\$?){area.row}(:\$?[A-Z]+\$?){area.last_row}\b"
+            fix = re.sub(rows, rf"\g<1>{whole.row}\g<2>{whole.last_row}", calc.formulas[at])
             inquiry.report(
                 True, [at], f"This counts only part of the list at {whole.cells()}.", {at: f"={fix}"}, "counts"
             )
@@ -389,7 +415,7 @@ def _is_among(at: Address, cells: list[Address]) -> bool:
 
 def counts_in_text(texts: Iterable[str]) -> list[Counts]:
     """From phrases such as "Treatment: 14 out of 15"."""
-    phrase = r"([^\d.;,]*)\b(\d+)(?: [a-z]+)? ?(?:out of|of|in|/) ?(\d+)\b"
+    phrase = r"([^\d.;,]*)\b(\d+)(?: [a-z]+)? ?(?:out of|of|in|von|sur|de|/) ?(\d+)\b"
     found = {(int(part), int(whole)): words for text in texts for words, part, whole in re.findall(phrase, text)}
     return [
         Counts(fixed=(part, whole - part), name=[word for word in words_in(words)[-3:] if word not in _FILLER])

@@ -19,7 +19,7 @@ _SUGGESTS = (
     r"|t[ée]moin|contrôle|alt\b|@c\b",
 )
 _AXIS_WORDS = re.compile(
-    r"p|proportions?|rates?|values?|models?|group|arm|true|success|probability|conversion|cure|response|axis"
+    r"p|proportions?|rates?|risk|chance|share|values?|models?|group|arm|true|success|probability|conversion|cure|response|axis"
     r"|rows?|columns?|cols|down|across|of|for|the|in|on|are|is"
 )
 _ROWS, _COLUMNS = r"\b(rows?|down|zeilen?)\b|↓|▼", r"\b(columns?|cols?|across|spalten?)\b|→|->|►"

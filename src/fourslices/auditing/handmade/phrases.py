@@ -90,7 +90,7 @@ _PHRASES = (
     (r"not equal|unequal|not the same|differs?|different", "<>"),
     (
         r"benefit|in favou?r of|better|best(?! (?:estimate|guess))|beats?|wins?|superior(?:ity)?"
-        r"|outperforms?|ahead|(?:more|most) effective|besser|meilleure?|mejor",
+        r"|outperforms?|improves|ahead|(?:more|most) effective|besser|meilleure?|mejor",
         "BETTER",
     ),
     (r"harm|worse|loses|inferior|less effective|behind|schlechter|pire|peor", "WORSE"),
@@ -103,8 +103,8 @@ _PHRASES = (
     (r"upper|ober\w*|top|max|maximum|right", "UPPER"),
     (r"low(?:er)?(?= +0\.[89]\d{11})|(?<=\d{12}  )low(?:er)?(?! than)", "LOWER"),
     (r"unter\w*|bottom|min|minimum|left", "LOWER"),
-    (rf"{_HIGH}|exceed\w*", ">"),
-    (_LOW, "<"),
+    (rf"{_HIGH}|exceed\w*|raises|increases|boosts", ">"),
+    (rf"{_LOW}|lowers|reduces|decreases", "<"),
     (r"minus", "-"),
     (r"relative (?:lift|uplift|improvement|difference|increase)|lift|uplift", "LIFT"),
     (r"relative risk|risk ratio|ratio|rr", "RATIO"),
@@ -114,7 +114,7 @@ _PHRASES = (
     (r"not|no|non|never|nicht|neither", "UNKNOWN"),
     *((word, word.upper()) for word in ("between", "within", "by", "than", "and", "or", "from", "to", "against")),
     (r"vs|versus", "AGAINST"),
-    (r"p|proportions?|rates?|bias", "V"),
+    (r"p|proportions?|rates?|risks?|bias", "V"),
 )
 _COMPILED = [(re.compile(rf"(?<![\w@])(?:{words})(?!\w)"), f" {token} ") for words, token in _PHRASES]
 NUMBER = r"-?\d*\.?\d+(?:e-?\d+)?"

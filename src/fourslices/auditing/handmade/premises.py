@@ -148,7 +148,10 @@ class Evidence:
         axis = votes.pop() if len(votes) == 1 else self._likelier_axis(study, groups, search)
         if not is_known and treatment_among(" ".join(labels[axis]), " ".join(labels[1 - axis])) == 1:
             groups, names, axis = groups[::-1], names.reversed(), 1 - axis
-        names = names.also(set(labels[axis]), set(labels[1 - axis])).with_roles(shared)
+        # With one axis labelled, a word beside the group's name may be true of both groups.
+        if all(labels) or not any(named.group_of(word) is not None for each in labels for word in each):
+            names = names.also(set(labels[axis]), set(labels[1 - axis]))
+        names = names.with_roles(shared)
         numbered = ({"@1"}, {"@2"}) if groups[0] is first else ({"@2"}, {"@1"})
         return Premises(groups[::-1] if axis else groups, axis, names.also(*numbered), is_known)
 

@@ -19,7 +19,7 @@ _WEIGHTS = r"weights?\b|belief"
 _LIKELIHOOD = (
     r"(log.?)?lik|lh\b|l\b|vraisemblance|verosimil|plausibil|probability \( ?data ?\||chance of (the )?data|尤度"
 )
-_PRODUCT = r"produ[ck]t|produit|prod\b|joint|numerator|kernel|raw posterior|積"
+_PRODUCT = r"produ[ck]t|produit|prod\b|joint(?! prior| lik)|numerator|kernel|raw posterior|積"
 _POSTERIOR = r"(a.?)?post(erior[i]?s?)?\b|updated|revised|probability \(.*\| ?data|事後"
 _POWERS = ("^", "POWER(", "BINOM", "LN(", "LOG")
 
@@ -69,8 +69,8 @@ def titled(panel: Panel) -> str | None:
             for name, words in zip(SLICES, (_PRIOR, _LIKELIHOOD, _PRODUCT, _POSTERIOR), strict=True)
             if says(words, head)
         ]
-        is_raw = says(r"(un|non|not|before).?(normali|scaled|standardi)|log|ln\b", text) and "posterior" in named
-        is_both = "likelihood" in named and says(f"{_PRIOR}|{_WEIGHTS}", head)
+        is_raw = says(r"(un|non|not|before).?(normali|scaled|standardi|std)|log|ln\b", text) and "posterior" in named
+        is_both = "likelihood" in named and says(f"{_PRIOR}|{_WEIGHTS}|weighted", head)
         if is_raw or (is_both and "posterior" not in named):
             return "product"
         if named:
@@ -110,7 +110,9 @@ class Flow:
         self.is_titled = cache(self._title)
 
     def _title(self, panel: Panel) -> str | None:
-        title = titled(panel)
+        title, parents = titled(panel), self.parents[panel]
+        if title == "prior" and len(parents) > 1 and "likelihood" in map(titled, parents):
+            return None
         if title or not any(says(_WEIGHTS, _head(each)) for each in panel.titles):
             return title
         before = self.ancestors(panel)
