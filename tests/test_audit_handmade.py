@@ -8,7 +8,7 @@ import pytest
 from openpyxl.worksheet.cell_range import CellRange
 from support.by_hand import FAULTS, ByHand
 from support.figures import PUBLISHED
-from support.gallery import BODY, GALLERY, build, column_table, grids, listed
+from support.gallery import BODY, GALLERY, WHOLE, build, column_table, grids, listed
 from support.layouts import LAYOUTS, USUAL
 from support.programs import libreoffice, parts_of, save_parts, some
 from support.wordings import HIGHER, WORDINGS
@@ -260,6 +260,25 @@ def test_a_transposed_slice_is_not_accused(tmp_path):
     turned = {"A31": "Placebo \\ Drug", "B32:F36": ("=TRANSPOSE(B24:F28)/H28",)}
     audit = fs.audit(build(tmp_path / "a.xlsx", grids(), turned, listed("J", "K", 2, ("P(lower)", HIGHER))))
     assert audit.verdict == "partly checked" and audit.not_checked[0].endswith("the same group down the rows")
+
+
+def test_counts_stated_in_german_are_held_against_the_likelihood(tmp_path):
+    cells = {"A1:B2": ["7 von 12 geheilt", None, None, None], "C6:C16": "=BINOMDIST(7,19,A6,FALSE)"}
+    (fault,) = fs.audit(build(tmp_path / "a.xlsx", column_table(), cells)).faults
+    assert fault.cells == "C6:C16"
+
+
+def test_a_later_week_that_starts_afresh_is_partly_checked(tmp_path):
+    cells = {"F6:F16": "=B6", "A20:B21": [None] * 4}
+    audit = fs.audit(build(tmp_path / "a.xlsx", WORKBOOKS["two weeks under headings"][0], cells))
+    assert audit.not_checked == ["whether Sheet1!F6:F16 should be the posterior at Sheet1!E6:E16"]
+
+
+def test_a_result_is_not_blamed_for_a_table_that_was_not_understood(tmp_path):
+    second = {"F5:H5": ["Prior", "Product", "Posterior"], "F6:F16": WHOLE[::-1], "G6:G16": "=F6*E6"}
+    second |= {"H6:H16": "=G6/SUM(G$6:G$16)", "J1": "Posterior mean", "K1": "=SUMPRODUCT(A6:A16,H6:H16)"}
+    audit = fs.audit(build(tmp_path / "a.xlsx", column_table(), second))
+    assert not audit.passed and "K1" not in [each.cells for each in audit.faults]
 
 
 def test_the_gravest_verdict_is_the_exit_status(cli, tmp_path):

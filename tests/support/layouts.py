@@ -369,4 +369,31 @@ LAYOUTS = {
         ),
         [{"B21": "=SUMPRODUCT(A6:A16,E6:E16)"}],
     ),
+    "titles that name two slices": (
+        USUAL | {"A6": "Joint prior", "A14": "Joint likelihood", "A22": "prior * L"} | ANSWER,
+        [{"B24:F28": "=$B$8*$B16"}],
+    ),
+    "a control named by a negative": (
+        grids(("Vaccine", "No vaccine"), "Vaccine \\ No vaccine")
+        | listed("A", "B", 40, ("Chance that the vaccine raises the rate", f"=SUMPRODUCT(({T}>{C})*{BODY})")),
+        [{"C4": "=B3-C2"}],
+    ),
+    "numbered draws": (
+        {"B1:E1": ["Sent", "Opened", "alpha", "beta"], "A2:C3": ["A", 120, 30, "B", 115, 39]}
+        | {"D2:D3": "=C2+1", "E2:E3": "=B2-C2+1", "A9:C9": ["Run", "Draw A", "Draw B"], "A10:A209": [*range(1, 201)]}
+        | {"B10:B209": "=BETAINV(RAND(),$D$2,$E$2)", "C10:C209": "=BETAINV(RAND(),$D$3,$E$3)"},
+        [{"E3": "=B3+1"}],
+    ),
+    "a beta calculator": (
+        {"B3:C3": ["alpha", "beta"], "A4:C5": ["Prior", 2, 8, "Data (successes, failures)", 13, 27]}
+        | {"A6": "Posterior", "B6:C6": "=B4+B5", "A8": "P(p > 0.25)", "B8": "=1-BETADIST(0.25,B6,C6)"},
+        [{"B8": "=BETADIST(0.25,B6,C6)"}],
+    ),
+    "a numbered list of tosses": (
+        column_table()
+        | {"A1:A2 ": ["Heads", "Tails"], "B1:B2": ['=COUNTIF(M2:M10,"H")', '=COUNTIF(M2:M10,"T")']}
+        | {"C6:C16": "=BINOMDIST($B$1,$B$1+$B$2,A6,FALSE)", "L1:L10": ["Toss", *range(1, 10)]}
+        | {"M1:M10": ["Side", *"HTHHHTHTH"]},
+        [{"B1": '=COUNTIFS(M2:M9,"H",L2:L9,">0")'}],
+    ),
 }

@@ -69,7 +69,8 @@ def _audit(inquiry: Inquiry, audit: Audit, expected: Expected) -> None:
             f"{calc.book.path} has no likelihood, product or posterior that could be found. "
             "A slice is a table of numbers, with a proportion beside each row or above each column."
         )
-    results = Results(probes)
+    products = {at for panel in flow.panels if flow.is_titled(panel) == "product" for at in panel.cells}
+    results = Results(probes, products - taken)
     for _ in range(2):
         before = inquiry.calc
         check_series(probes, [panel for panel in flow.panels if inquiry.accounted.isdisjoint(panel.cells)])

@@ -28,6 +28,8 @@ _SETTINGS = r"level|step|threshold|rate|observed|prior|version|grid|margin|targe
 @dataclass
 class Results:
     probes: Probes
+    strays: set[Address]
+    """The cells that are called a product, but belong to no study that was understood."""
     unexplained: dict[Address, str] = field(default_factory=dict)
     """Cells that claim nothing that is understood. They are right if a result that is read from them is."""
     unsettled: dict[Address, str] = field(default_factory=dict)
@@ -99,6 +101,9 @@ class Results:
         if inquiry.calc.unproven and inquiry.calc.unproven & {at, *inquiry.calc.precedents([at])}:
             self.unsettled[at] = "whose formula could not be worked out"
         elif not (agrees.all() and (follows or may_be_typed)):
+            if self.strays and self.strays & inquiry.calc.precedents([at]):
+                self.unsettled[at] = "which is read from a table that was not understood"
+                return
             if reading.may_be_meant_otherwise(labels):
                 self.unsettled[at] = f"which is not {quantity}, but may have been meant otherwise"
                 return

@@ -55,11 +55,12 @@ def _find_series(probes: Probes, grids: set[Address]) -> Iterator[Series]:
     calc = probes.inquiry.calc
     studies = [view.steps.study for view in probes.changes if view.steps]
     slices, inputs = {at for study in studies for panel in study.panels for at in panel.cells}, probes.inputs
-    below = probes.all_read() | calc.betas.keys() - inputs
+    draws = {at for view in probes.changes for cells in view.draws for at in cells} | calc.random
+    below = (probes.all_read() | calc.betas.keys() - inputs) - draws
     numbers = {
         at: value
         for at, value in plain_numbers(calc).items()
-        if at not in below and at not in slices and at not in calc.random and at not in grids
+        if at not in below and at not in slices and at not in draws and at not in grids
     }
     lines = ordered_lines(calc, numbers)
     axes = {at for study in studies for panel in study.panels for axis in panel.axes for at in axis}

@@ -1,5 +1,7 @@
 """Check each study's inputs and slices, in order."""
 
+import re
+
 import numpy as np
 
 from fourslices.auditing.handmade.axis_check import check_axes
@@ -7,7 +9,7 @@ from fourslices.auditing.handmade.counts import leave_unused
 from fourslices.auditing.handmade.figures import agreement, best_scale, fitted_counts, likelihood, mismatch
 from fourslices.auditing.handmade.groups import are_turned
 from fourslices.auditing.handmade.inquiry import Inquiry, reference
-from fourslices.auditing.handmade.labels import says
+from fourslices.auditing.handmade.labels import plain, says
 from fourslices.auditing.handmade.panels import Panel
 from fourslices.auditing.handmade.premises import Evidence, Given, Premises, counts_read
 from fourslices.auditing.handmade.priors import check_prior, hidden_prior, stated_prior
@@ -176,6 +178,13 @@ def _in_turn(evidence: Evidence, study: SheetStudy, done: list[Steps], premises:
         if prior.cells[0] in evidence.inquiry.accounted:
             study.priors = [last.study.last]
             study.slices["prior"] = last.study.last
+    elif is_shared and has_new_data and not pooled and _names_times(evidence.inquiry):
+        evidence.inquiry.not_checked.append(f"whether {prior} should be the posterior at {last.study.last}")
+
+
+def _names_times(inquiry: Inquiry) -> bool:
+    texts = " ".join(map(plain, (*inquiry.calc.book.sheets, *inquiry.texts)))
+    return len(set(re.findall(r"\b(?:day|week|month|round|wave|phase|stage|look) ?\d+", texts))) > 1
 
 
 def _stated(evidence: Evidence, study: SheetStudy, premises: Premises, models: Array) -> Array | None:

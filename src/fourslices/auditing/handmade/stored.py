@@ -105,6 +105,9 @@ def check_errors(inquiry: Inquiry) -> None:
     for at in causes:
         families.setdefault((at[0], calc.patterns.get(at)), []).append(at)
     for family in list(families.values())[:8]:
+        if not any(is_error(inquiry.original.value(at)) for at in family):
+            inquiry.leave(family, "which would show an error once the faults are mended")
+            continue
         cause = inquiry.first_that(inquiry.odd_cells(family[:1]), partial(_has_numbers, family))
         inquiry.report(True, family, "This shows an error.", cause.edits if cause else {}, kind="error-cell")
 
