@@ -125,9 +125,11 @@ def other_shapes(table: Table) -> str:
         and not is_ordinary(table.header[at])
         and all(re.fullmatch("[0-9]{1,12}", row[at]) for row in rows)
     }
+    sizes = [header for header in numbers if names_a_size(header)]
     choices = [
         option("columns", {"successes": part, "trials": whole})
         for part, whole in permutations(numbers, 2)
+        if (whole in sizes or not sizes) and part not in sizes
         if all(map(int.__le__, numbers[part], numbers[whole])) and min(numbers[whole], default=0) > 1
     ]
     mapping = " or ".join(choices[:3]) or option("columns", {"successes": "HEADER", "trials": "HEADER"})

@@ -101,7 +101,14 @@ def tally_cross_table(table: Table, found: dict[str, int], how: Reading) -> Tall
         ]
     )
     way = _Crossing(cells[side], across, counts.T) if fitting[0] else _Crossing(across, cells[side], counts)
-    return _tally(table, way, how)
+    tally = _tally(table, way, how)
+    notes = [line for at, line in table.sample.items() if at not in table.rows]
+    remarks = " ".join(text for line in (*table.above, *notes) for text in line)
+    if (abs(tally.trials - 100) < 2).all() and re.search(r"percentages|\(%\)|\bin %|row %", remarks, re.IGNORECASE):
+        raise InputError(
+            f"{table.name} speaks of percentages, and each group adds up to 100. Give counts, and no such note."
+        )
+    return tally
 
 
 def _tally(table: Table, crossing: _Crossing, how: Reading) -> Tally:

@@ -15,7 +15,7 @@ from fourslices.study.extras import MAX_GROUPS
 
 _MOST_NAMES = 10_000
 _ROLES = {
-    "control": ("control", "controls", "ctrl", "placebo"),
+    "control": ("control", "controls", "ctrl", "placebo", "original"),
     "treatment": ("treatment", "treated", "experimental", "intervention"),
 }
 CODE = re.compile(r"-\d+|9{2,}|9+[78]|7{2,}|8{2,}")

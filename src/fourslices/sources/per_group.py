@@ -1,17 +1,24 @@
 """Data with successes and trials in a row for each group, or in several rows."""
 
+import re
 from collections.abc import Collection, Mapping
 
 import numpy as np
 
 from fourslices.errors import InputError, option
-from fourslices.sources.cells import Integers, Mask, is_total
+from fourslices.sources.cells import Integers, Mask, is_total, plain
 from fourslices.sources.columns import COUNTS, names_a_time
 from fourslices.sources.groups import group_rows, holding_groups, refuse_unnamed_total, require_sole_group, which_column
 from fourslices.sources.looks import look_of_rows, running
 from fourslices.sources.reading import Reading, Tally
 from fourslices.sources.table import Table
 from fourslices.study import spelling
+
+_RIVALS = {
+    "successes": (("events",), r"purchas|buyers|orders|conver|sign_?ups|respon|deaths|died|cured"),
+    "trials": (("n", "total", "totals", "patients", "participants"), r"analy[sz]ed|evalua|assessed|complete[dr]"),
+}
+_RATE = r"rate|%|percent|pct"
 
 
 def tally_per_group(table: Table, found: Mapping[str, int], how: Reading) -> Tally:
@@ -24,6 +31,7 @@ def tally_per_group(table: Table, found: Mapping[str, int], how: Reading) -> Tal
         group = _find_group(table, found, how)
     elif group is not None and "group" not in how.columns:
         require_sole_group(table, group, how.labels.values())
+    _require_sole_counts(table, found, how)
     drop_subtotals(table, group, [found[key] for key in COUNTS if key in found])
     grouping = group_rows(table, group, how.labels, are_subjects=False)
     names, places = grouping.names, grouping.places
@@ -63,6 +71,21 @@ def tally_per_group(table: Table, found: Mapping[str, int], how: Reading) -> Tal
     totals = running(looks, places, size, successes), running(looks, places, size, trials)
     refuse_unnamed_total(table, names, *(each[-1] for each in totals))
     return Tally(shape, success, names, *totals, remark, look_names)
+
+
+def _require_sole_counts(table: Table, found: Mapping[str, int], how: Reading) -> None:
+    """A loose header, such as 'events' or 'n', does not settle it beside one such as 'purchasers' or 'analysed'."""
+    for key, (loose, rival) in _RIVALS.items():
+        if key not in found or key in how.columns or plain(table.header[found[key]]) not in loose:
+            continue
+        others = [
+            header
+            for at, header in enumerate(table.header)
+            if at not in found.values() and re.search(rival, plain(header)) and not re.search(_RATE, plain(header))
+        ]
+        if others:
+            choices = " or ".join(option("columns", {key: each}) for each in (table.header[found[key]], *others))
+            raise InputError(f"{table.name} has several columns that could hold the {key}. Give {choices}.")
 
 
 def _counts(table: Table, found: Mapping[str, int], rows: Mask) -> tuple[Integers, Integers]:

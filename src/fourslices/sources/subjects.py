@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from fourslices.sources.columns import (
     names_ids,
     names_subjects,
     other_shapes,
+    words,
 )
 from fourslices.sources.frequencies import find_frequencies
 from fourslices.sources.groups import CODE, group_rows, holding_groups, refuse_slips, require_sole_group, which_column
@@ -26,7 +27,7 @@ from fourslices.sources.reading import Reading, Tally
 from fourslices.sources.table import Table
 from fourslices.study import spelling
 
-_SERIAL = re.compile(r"[A-Za-z]+[-_]?\d+")
+_SERIAL = re.compile(r"[A-Za-z]+[-_]?\d+|\S+@\S+")
 _FEW, _MOST_VALUES = 12, 200
 
 
@@ -77,11 +78,19 @@ def tally_subjects(table: Table, found: Mapping[str, int], how: Reading) -> Tall
     elif count is None:
         for at in set(_id_columns(table, found, how) or _nested_columns(table, group, how)) - {group, outcome}:
             _refuse_repeats(table, at, counted)
+    if count is not None and (strata := _strata(table, (group, outcome, count, found.get("look")))):
+        shape += f", added up over {listed(strata)}"
     weights = None if count is None else table.counts(count, rows=counted)[0]
     successes = running(looks[won], places[won], size, None if weights is None else weights[won[counted]])
     success = f"{listed(wins) or 'absent'} in {table.header[outcome]!r}, and a failure {listed(losses) or 'absent'}"
     trials = running(looks[counted], places[counted], size, weights)
     return Tally(shape, success, grouping.names, successes, trials, looks=look_names)
+
+
+def _strata(table: Table, used: Collection[int | None]) -> list[str]:
+    """The other columns of a frequency table that hold several words."""
+    worded = [at for at, values in enumerate(table.sampled) if not any(map(spelling.readings, values))]
+    return [table.header[at] for at in worded if at not in used and len(table.column(at).values) > 1]
 
 
 def _few_valued(table: Table, found: Mapping[str, int]) -> list[int]:
@@ -152,9 +161,13 @@ def _id_columns(table: Table, found: Mapping[str, int], how: Reading) -> list[in
     return [at for at in free if names_subjects(table.header[at])] or [
         at
         for at, values in free.items()
-        if len(values) > len(table.sample) / 5
-        and (names_ids(table.header[at]) or (not is_ordinary(table.header[at]) and all(map(_SERIAL.fullmatch, values))))
+        if len(values) > len(table.sample) / 5 and _could_be_ids(table.header[at], values, len(table.sample))
     ]
+
+
+def _could_be_ids(header: str, values: Collection[str], rows: int) -> bool:
+    is_numbered = words(header)[-1:] in (["no"], ["nr"], ["number"]) and len(values) > 0.8 * rows
+    return names_ids(header) or is_numbered or (not is_ordinary(header) and all(map(_SERIAL.fullmatch, values)))
 
 
 def _nested_columns(table: Table, group: int | None, how: Reading) -> list[int]:

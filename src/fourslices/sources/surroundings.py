@@ -7,7 +7,7 @@ from collections.abc import Collection
 from fourslices.sources.cells import Rows, plain
 from fourslices.study import spelling
 
-_NOTE = re.compile(r"[#*†]+(\s|$)|(notes?|sources?|n\.?b\.?)\s*:|\(\d+ rows?\b", re.IGNORECASE)
+_NOTE = re.compile(r"[#*†]+(\s|$)|(notes?|sources?|n\.?b\.?|completion time)\s*:|\(\d+ rows?\b", re.IGNORECASE)
 
 
 def header_key(header: str) -> str:
@@ -73,7 +73,7 @@ def notes_below(tail: Rows, width: int) -> list[int]:
     prose: list[int] = []
     for line, cells in reversed(tail.items()):
         filled = [text for text in cells if text]
-        if not filled or _NOTE.match(filled[0]) or len(filled) == 1 < width:
+        if not filled or _NOTE.match(" ".join(filled)) or len(filled) == 1 < width:
             prose.append(line)
             is_apart = len(prose) == 1
         elif any(len(text.split()) > 2 for text in filled) and not _is_data(cells, tail):
