@@ -8,7 +8,7 @@ import pytest
 from openpyxl.worksheet.cell_range import CellRange
 from support.by_hand import FAULTS, ByHand
 from support.figures import PUBLISHED
-from support.gallery import BODY, GALLERY, WHOLE, build, column_table, grids, listed
+from support.gallery import BODY, GALLERY, WHOLE, C, T, build, column_table, grids, listed
 from support.layouts import LAYOUTS, USUAL
 from support.programs import libreoffice, parts_of, save_parts, some
 from support.wordings import HIGHER, WORDINGS
@@ -279,6 +279,14 @@ def test_a_result_is_not_blamed_for_a_table_that_was_not_understood(tmp_path):
     second |= {"H6:H16": "=G6/SUM(G$6:G$16)", "J1": "Posterior mean", "K1": "=SUMPRODUCT(A6:A16,H6:H16)"}
     audit = fs.audit(build(tmp_path / "a.xlsx", column_table(), second))
     assert not audit.passed and "K1" not in [each.cells for each in audit.faults]
+
+
+@pytest.mark.parametrize(
+    "row", [("Expected ratio Boots/Acme", f"=SUMPRODUCT({C}/{T}*{BODY})"), ("P(lower)", HIGHER)], ids=["ratio", "side"]
+)
+def test_a_direction_that_is_not_established_is_not_accused(row, tmp_path):
+    audit = fs.audit(build(tmp_path / "a.xlsx", grids(("Acme", "Boots"), "Acme \\ Boots"), listed("J", "K", 2, row)))
+    assert audit.verdict == "partly checked"
 
 
 def test_the_gravest_verdict_is_the_exit_status(cli, tmp_path):

@@ -396,4 +396,29 @@ LAYOUTS = {
         | {"M1:M10": ["Side", *"HTHHHTHTH"]},
         [{"B1": '=COUNTIFS(M2:M9,"H",L2:L9,">0")'}],
     ),
+    "two places in turn": (
+        column_table()
+        | {"F1:F2": ["Heads", "Tosses"], "G1:G2": [3, 11], "F6:F16": "=E6", "H6:H16": "=F6*G6"}
+        | {"E5:I5": ["Leeds posterior", "Prior", "Likelihood", "Product", "York posterior"]}
+        | {"G6:G16": "=BINOMDIST($G$1,$G$2,A6,FALSE)", "I6:I16": "=H6/SUM(H$6:H$16)"}
+        | listed(
+            "A",
+            "B",
+            20,
+            ("Chance of a majority after York", '=SUMIF(A6:A16,">0.5",I6:I16)'),
+            ("Most likely share after Leeds", "=INDEX(A6:A16,MATCH(MAX(E6:E16),E6:E16,0))"),
+        ),
+        [{"B20": '=SUMIF(A6:A16,">0.5",E6:E16)'}],
+    ),
+    "counts that mirror each other": (
+        NO_COUNTS
+        | {"B1:C1": ["Treatment", "Control"], "A2:C3": ["Diseased", 4, 8, "Healthy", 8, 4]}
+        | {"B16:F20": "=$A16^$B$2*(1-$A16)^$B$3*B$15^$C$2*(1-B$15)^$C$3"}
+        | listed("A", "B", 40, ("P(rate is lower with treatment)", f"=SUMPRODUCT(({T}<{C})*{BODY})")),
+        [{"B40": f"=SUMPRODUCT(({T}>{C})*{BODY})"}],
+    ),
+    "counts in a title": (
+        column_table() | {"A1:B2": ["7 hits in 12 trials", None, None, None], "C6:C16": "=BINOMDIST(7,12,A6,FALSE)"},
+        [{"C6:C16": "=BINOMDIST(7,12,A6,TRUE)"}, {"C6:C16": "=BINOMDIST(6,12,A6,FALSE)"}],
+    ),
 }

@@ -40,7 +40,7 @@ _KINDS = (
         "successes",
         r"heads|hits|wins|won\b|made\b|makes\b|conver|click|cure|recover|respon|improv|event|yes\b|surviv"
         r"|death|died|pass"
-        r"|positive|purchas|order|sales|sign.?up|open|correct|defect|infect|cases|germinat|heal|remission"
+        r"|positive|purchas|order|sales|sign.?up|open|correct|defect|infect|cases|germinat|heal|diseased|remission"
         r"|relapse|geheilt",
     ),
     (
@@ -148,7 +148,12 @@ def _name(calc: Calculation, at: Address) -> list[str]:
         for place, (each, words) in enumerate(_KINDS)
         if place < 3 or kind == each or (kind, each) == ("failures", "successes")
     ]
-    for label in (*_labels(calc, at)[:2], heading(calc, at)):
+    labels = _labels(calc, at)[:2]
+    if labels and _only_counts(labels[0]):
+        # A row may begin with its group, and then label each count.
+        *_, first = at, *walk(calc, at, LEFT, 0)
+        labels += [text_at(calc, first)] if not any(says(words, text_at(calc, first)) for _, words in _KINDS) else []
+    for label in (*labels, heading(calc, at)):
         words = [word for word in words_in(label) if word not in _FILLER]
         if len(words) < 7:
             found += [word for word in words if not re.match("|".join(counting), word)]
@@ -246,6 +251,7 @@ class CountSearch:
                 names[0] == names[1]
                 if self.has_group.issuperset(cells)
                 else not (names[0] - names[1] and names[1] - names[0]),
+                now in likely and (first not in self.effects or bool((self.effects[first][:, 0] > 0).any())),
                 -likely.index(now) if now in likely else -len(likely),
                 sum(at in self.effects for at in cells),
                 -abs(first[1] - second[1]) - abs(first[2] - second[2]),

@@ -15,7 +15,7 @@ _CALLED = (
 )
 _SUGGESTS = (
     r"treat|trt|new|drug|experiment|variant|test|interven|active|vaccin|challenger|behandl|traite|tratam|neu|@t\b",
-    r"control|ctrl|placebo|standard|old\b|baseline|tradition|usual|current|original|existing|untreated|no\b|kontroll"
+    r"control|ctrl|placebo|standard|old\b|baseline|tradition|usual|current|original|existing|untreated|not?\b|kontroll"
     r"|t[ée]moin|contrôle|alt\b|@c\b",
 )
 _AXIS_WORDS = re.compile(

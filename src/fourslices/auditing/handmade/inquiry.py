@@ -138,7 +138,7 @@ def with_figures(inquiry: Inquiry) -> Iterator[Finding]:
                 for each in inquiry.results
                 if each in changed - volatile and inquiry.shown(each) != in_words(mended, each)
             ]
-            for each in (at, *results[:1]):
+            for each in (at, *results[:1]) if inquiry.shown(at) != in_words(mended, at) else results[:1]:
                 name = Area(*each).cells() if each[0] == finding.sheet else place([each])
                 figures = f"{name} is {inquiry.shown(each)}; mended, it is {in_words(mended, each)}."
                 finding = replace(

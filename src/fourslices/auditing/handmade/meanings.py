@@ -69,6 +69,7 @@ class Reader:
             tokens = re.sub(r"\b[TCV]\b(?: [TCV]\b)*", "V", tokens)
         for word, sign in _JUDGEMENTS.items():
             tokens = re.sub(rf"\b{word}\b", MIRRORED[sign] if self.lower_is_better else sign, tokens)
+        tokens = re.sub(r" WITH\b", "", re.sub(r"(?:V )*([<>]) WITH ([TC])\b", r"\2 \1", tokens))
         tokens = re.sub(r"([<>])(?!=)(.*) TIES", r"\1=\2", tokens)
         tokens = re.sub(rf"\bT ([<>]=?)(?: THAN)? ({NUMBER}) \* C\b", r"T / C \1 \2", tokens)
         tokens = re.sub(r"\bODDS ([<>]) ([TC])$", r"ODDS \2 \1", tokens)
@@ -91,7 +92,7 @@ class Reader:
 
     def _read(self, tokens: list[str], settings: tuple[float, ...]) -> list[Quantity]:
         has = set(tokens)
-        if "OTHER" in has:
+        if has & {"OTHER", "C/T"} or re.search(r"(RATIO|LIFT) C (TO|AGAINST|>) T\b", " ".join(tokens)):
             return []
         numbers = [float(token) for token in tokens if re.fullmatch(NUMBER, token)]
         named = [token for token in dict.fromkeys(tokens) if re.fullmatch(_VARIABLE, token) and token != "V"]

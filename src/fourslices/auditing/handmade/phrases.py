@@ -53,6 +53,8 @@ _PHRASES = (
         "MEAN",
     ),
     (r"median", "MEDIAN"),
+    (r"(?:(?<=MODE  )|(?<=MEAN  )|(?<=MEDIAN  ))(?:share|fraction)", "V"),
+    (r"(?<=FACTOR  )in favou?r of", ""),
     (r"estimated?", "ESTIMATE"),
     (r"predictive|next", "NEXT"),
     (r"coverage|content|really holds|actual probability", "CONTENT"),
@@ -89,7 +91,7 @@ _PHRASES = (
     (r"not? better|worse (?:than )?or (?:equal|the same|tied)|(?:equal|the same) or worse|or worse", "NOT_BETTER"),
     (r"not equal|unequal|not the same|differs?|different", "<>"),
     (
-        r"benefit|in favou?r of|better|best(?! (?:estimate|guess))|beats?|wins?|superior(?:ity)?"
+        r"benefit|in favou?r of|better|best(?! (?:estimate|guess))|beats?|wins?(?! rate)|superior(?:ity)?"
         r"|outperforms?|improves|ahead|(?:more|most) effective|besser|meilleure?|mejor",
         "BETTER",
     ),
@@ -100,11 +102,13 @@ _PHRASES = (
     (r"negative", "< 0"),
     (r"zero", "0"),
     (r"fair", "= 0.5"),
+    (r"majority", "> 0.5"),
     (r"upper|ober\w*|top|max|maximum|right", "UPPER"),
     (r"low(?:er)?(?= +0\.[89]\d{11})|(?<=\d{12}  )low(?:er)?(?! than)", "LOWER"),
     (r"unter\w*|bottom|min|minimum|left", "LOWER"),
     (rf"{_HIGH}|exceed\w*|raises|increases|boosts", ">"),
     (rf"{_LOW}|lowers|reduces|decreases", "<"),
+    (r"(?<=[<>]  )(?:with|on|for)", "WITH"),
     (r"minus", "-"),
     (r"relative (?:lift|uplift|improvement|difference|increase)|lift|uplift", "LIFT"),
     (r"relative risk|risk ratio|ratio|rr", "RATIO"),

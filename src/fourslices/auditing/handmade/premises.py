@@ -1,5 +1,6 @@
 """What a study is held to: each axis's counts, and which axis is the treatment's."""
 
+import re
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Any
@@ -11,6 +12,7 @@ from fourslices.auditing.handmade.counts import Counts, CountSearch, check_count
 from fourslices.auditing.handmade.figures import agreement, exponents, fitted_counts, likelihood
 from fourslices.auditing.handmade.groups import Names, axis_labels, treatment_among
 from fourslices.auditing.handmade.inquiry import Inquiry
+from fourslices.auditing.handmade.panels import Panel
 from fourslices.auditing.handmade.priors import hidden_prior
 from fourslices.auditing.handmade.studies import Flow, SheetStudy
 from fourslices.formula.expression import Array
@@ -77,10 +79,13 @@ class Evidence:
         acts = [search.effects.get(each.cells["successes"], np.zeros((1, 1)))[:, 0].any() for each in groups]
         is_pooled = all(acts) and any(search.kinds[at] == "successes" for at in others)
         if len(groups) < len(panel.axes) or (is_pooled and fitted is not None):
-            if not given and fitted is None:
-                return None
             groups = [Counts(fixed=(pair[0], pair[1])) for pair in likely[: len(panel.axes)]]
-            groups = groups if given else self._recovered(study, groups, bool(search.effects))
+            if not given and fitted is not None:
+                groups = self._recovered(study, groups, bool(search.effects))
+            elif not given:
+                groups = [each for each in counts_in_text(self.inquiry.texts) if _is_written_in(panel, each)]
+                if len(groups) != len(panel.axes):
+                    return None
         self.claimed |= cells
         premises = self._arranged(study, groups, given, search)
         for axis, wanted in zip_longest(premises.order, given):
@@ -108,7 +113,9 @@ class Evidence:
         """Counts that are written into the formulas are held against any that the sheet states in words."""
         panel, stated = study.data_slice, counts_in_text(self.inquiry.texts)
         successes = {counts.fixed[0] for counts in fitted}
-        if len(stated) == len(fitted) and not has_cells and all(successes & set(counts.fixed) for counts in stated):
+        trials = {sum(counts.fixed) for counts in fitted}
+        are_alike = all(successes & set(counts.fixed) or sum(counts.fixed) in trials for counts in stated)
+        if len(stated) == len(fitted) and not has_cells and are_alike:
             return stated
         if has_cells or (stated and not {each.fixed for each in fitted} <= {each.fixed for each in stated}):
             self.inquiry.not_checked.append(f"whether {panel} has the counts that the sheet states: give them")
@@ -180,6 +187,11 @@ class Evidence:
             )
 
         return max((0, 1), key=rank)
+
+
+def _is_written_in(panel: Panel, counts: Counts) -> bool:
+    """Whether the successes stand as a number in the panel's formulas."""
+    return any(re.search(rf"[(,^]{counts.fixed[0]:g}\b", panel.calc.formulas[at]) for at in panel.typical)
 
 
 def treatment_of(calc: Calculation, groups: list[Counts], given: Given) -> int | None:

@@ -7,7 +7,8 @@ import numpy as np
 
 from fourslices.auditing.calculation import Calculation
 from fourslices.auditing.handmade.curves import label_of, shape_named
-from fourslices.auditing.handmade.labels import LEFT, RIGHT, moved, plain, says, stands_alone, text_at
+from fourslices.auditing.handmade.labels import LEFT, RIGHT, moved, plain, says, stands_alone, text_at, words_in
+from fourslices.auditing.handmade.panels import Panel
 from fourslices.auditing.handmade.phrases import STAGE
 from fourslices.auditing.handmade.probes import Probes
 from fourslices.auditing.handmade.quantities import SIGNS, Condition, Quantity
@@ -19,6 +20,7 @@ QUOTED = r"book|publish|paper|printed|reported|reference|your answer|berry|alber
 """A number so labelled is typed on purpose."""
 _LEVEL, _EVENT = r"\b(80|89|9[059]) ?%", r"probabilit|chance|likely|[<>]"
 """Beside "low" or "high", a usual level may name an interval's end, unless the label speaks of an event."""
+_COMMON = {"after", "posterior", "prior", "probability", "data", "given", "with", "both", "updated"}
 _PERCENT = re.compile(r"(?<!\d)(?<!\d )%|per ?cent\b|points")
 
 
@@ -80,6 +82,10 @@ class Reading:
         )
         if self._is_an_integral or (reads_counts and self.agrees()[0]):
             return True
+        if "/" in self.quantity.variable and len(view.reader.differences) > 1 and "/" not in words:
+            return True
+        if self._fits_the_other_group(labels[0]):
+            return True
         if statistic == "Bayes factor":
             return view.reader.groups == 1 or self._is_some_bayes_factor()
         return statistic == "quantile" and view.steps is not None and self._follows_another_rule()
@@ -89,6 +95,16 @@ class Reading:
             return False
         meanings = replace(self.view.reader, lower_is_better=True).meanings(label)
         return any(replace(self, quantity=each).agrees().all() for each in meanings)
+
+    def _fits_the_other_group(self, label: str) -> bool:
+        """If nothing says which group is the treatment, "higher" alone may be about either."""
+        reader, conditions = self.view.reader, self.quantity.conditions
+        if len(reader.differences) < 2 or any(reader.names.group_of(word) is not None for word in words_in(label)):
+            return False
+        turned = tuple(replace(each, variable=each.variable[::-1]) for each in conditions if len(each.variable) == 3)
+        if not turned or any(each.variable not in reader.differences for each in turned):
+            return False
+        return bool(replace(self, quantity=replace(self.quantity, conditions=turned)).agrees().all())
 
     def _is_some_bayes_factor(self) -> bool:
         """It may be either way up, and against either side or both."""
@@ -156,6 +172,19 @@ def _in_that_turn(probes: Probes, stage: str, views: list[View]) -> list[View]:
     return [view for number, view in zip(numbers, views, strict=True) if str(number) == re.sub(r"\D", "", stage)]
 
 
+def _by_title(posteriors: dict[View, Panel], label: str) -> list[View]:
+    """Of posteriors that update one another, those that a word of the label, such as a place, tells from the rest."""
+    if not all(view.steps and view.steps.study.earlier for view in list(posteriors)[1:]):
+        return []
+    titles = {
+        view: {word for title in panel.titles if says("post", title) for word in words_in(title)}
+        for view, panel in posteriors.items()
+    }
+    said = [word for word in words_in(label) if word.isalpha() and len(word) > 3 and word not in _COMMON]
+    own = [word for word in said if sum(word in words for words in titles.values()) == 1]
+    return [view for view, words in titles.items() if words.intersection(own)]
+
+
 def _meant(probes: Probes, at: Address, views: list[View], label: str) -> list[View]:
     """Among several studies, the one that a result's label or its place says that it is for."""
     calc = probes.inquiry.calc
@@ -166,6 +195,8 @@ def _meant(probes: Probes, at: Address, views: list[View], label: str) -> list[V
         number = r"(?!slice|step)[a-z]+ \(?@?" + re.sub(r"\D", "", stage[0]) + r"\b"
         named = [view for view, panel in posteriors.items() if any(says(number, title) for title in panel.titles)]
         return named if len(named) == 1 else _in_that_turn(probes, stage[0], list(posteriors)) or views
+    if len(named := _by_title(posteriors, label)) == 1:
+        return named
     # A block of results that was copied to go with another study may still read the first.
     areas = {view: panel.area for view, panel in posteriors.items() if panel.area.sheet == at[0]}
     distances = {

@@ -36,10 +36,8 @@ def check_studies(evidence: Evidence, studies: list[SheetStudy], given: Given) -
         models = check_axes(inquiry, study)
         premises = evidence.premises(study, shares.get(study, []))
         if premises is None:
-            inquiry.leave(
-                study.last.cells,
-                "whose counts cannot be told from its numbers: give them with --treatment and --control",
-            )
+            options = "--counts" if len(study.last.axes) == 1 else "--treatment and --control"
+            inquiry.leave(study.last.cells, f"whose counts cannot be told from its numbers: give them with {options}")
             continue
         _in_turn(evidence, study, done, premises)
         if study.earlier is None and (len(studies) == 1 or study in shares):
