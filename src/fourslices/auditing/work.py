@@ -8,7 +8,8 @@ import numpy as np
 
 from fourslices.auditing.calculation import Calculation, TooMuchWork, cells_of
 from fourslices.auditing.findings import Finding
-from fourslices.auditing.handmade.counts import Counts, labelled_counts
+from fourslices.auditing.handmade.count_labels import labelled_counts
+from fourslices.auditing.handmade.counts import Counts
 from fourslices.auditing.handmade.inquiry import Inquiry, with_figures
 from fourslices.auditing.handmade.labels import LEFT, UP, moved
 from fourslices.auditing.handmade.panels import Panel, find_panels

@@ -6,7 +6,7 @@ import numpy as np
 
 from fourslices.auditing.calculation import Calculation, TooMuchWork
 from fourslices.auditing.findings import Audit, Expected, TrueResults, manual_calculation, plural
-from fourslices.auditing.handmade.counts import labelled_counts
+from fourslices.auditing.handmade.count_labels import labelled_counts
 from fourslices.auditing.handmade.inquiry import Inquiry, with_figures
 from fourslices.auditing.handmade.panels import find_panels, place
 from fourslices.auditing.handmade.premises import Evidence, counts_read

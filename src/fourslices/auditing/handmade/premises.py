@@ -8,7 +8,10 @@ from typing import Any
 import numpy as np
 
 from fourslices.auditing.calculation import Calculation
-from fourslices.auditing.handmade.counts import Counts, CountSearch, check_counts, could_be_a_count, counts_in_text
+from fourslices.auditing.handmade.count_checks import check_counts
+from fourslices.auditing.handmade.count_labels import could_be_a_count
+from fourslices.auditing.handmade.count_search import CountSearch
+from fourslices.auditing.handmade.counts import Counts, counts_in_text
 from fourslices.auditing.handmade.figures import agreement, exponents, fitted_counts, likelihood
 from fourslices.auditing.handmade.groups import Names, axis_labels, treatment_among
 from fourslices.auditing.handmade.inquiry import Inquiry

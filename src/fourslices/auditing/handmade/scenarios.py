@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
-from fourslices.auditing.handmade.counts import Counts, CountSearch, check_counts
+from fourslices.auditing.handmade.count_checks import check_counts
+from fourslices.auditing.handmade.count_search import CountSearch
+from fourslices.auditing.handmade.counts import Counts
 from fourslices.auditing.handmade.curves import (
     check_draws,
     count_changes,

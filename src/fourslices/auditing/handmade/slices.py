@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from fourslices.auditing.handmade.axis_check import check_axes
-from fourslices.auditing.handmade.counts import leave_unused
+from fourslices.auditing.handmade.count_checks import leave_unused
 from fourslices.auditing.handmade.figures import agreement, best_scale, fitted_counts, likelihood, mismatch
 from fourslices.auditing.handmade.groups import are_turned
 from fourslices.auditing.handmade.inquiry import Inquiry, reference
