@@ -421,4 +421,24 @@ LAYOUTS = {
         column_table() | {"A1:B2": ["7 hits in 12 trials", None, None, None], "C6:C16": "=BINOMDIST(7,12,A6,FALSE)"},
         [{"C6:C16": "=BINOMDIST(7,12,A6,TRUE)"}, {"C6:C16": "=BINOMDIST(6,12,A6,FALSE)"}],
     ),
+    "a reduction, and a product called p*l": (
+        USUAL
+        | {"A22": "p*l"}
+        | listed("A", "B", 40, ("Absolute risk reduction (mean)", f"=SUMPRODUCT(({C}-{T})*{BODY})")),
+        [{"B40": f"=SUMPRODUCT(({T}-{C})*{BODY})"}],
+    ),
+    "rows of which one is negated": (
+        NO_COUNTS
+        | dict.fromkeys(("A7", "A15", "A23", "A31"))
+        | {"A1:C3": [None, "stayed", "left", "Call", 18, 7, "No call", 12, 9]}
+        | {"B16:F20": "=$A16^$B$2*(1-$A16)^$C$2*B$15^$B$3*(1-B$15)^$C$3"},
+        [{"B24:F28": "=B8+B16"}],
+    ),
+    "logs, and a beta percentile": (
+        column_table()
+        | {"C5": "Log likelihood", "A6:A16": [0.05, *TENTHS, 0.95], "B17:E17": [None, None, "=SUM(D6:D16)", None]}
+        | {"C6:C16": "=$B$1*LN(A6)+($B$2-$B$1)*LN(1-A6)", "D6:D16": "=B6*EXP(C6)"}
+        | listed("H", "I", 1, ("Beta 5th percentile", "=BETAINV(0.05,B1+1,B2-B1+1)")),
+        [{"C6:C16": "=$B$1*LOG(A6)+($B$2-$B$1)*LOG(1-A6)"}],
+    ),
 }

@@ -25,7 +25,8 @@ KINDS = (
     ("trials", r"trials\b|versuch|essais|ensayos|試行|n\b|(sample |group )?size"),
     (
         "failures",
-        r"not\b|non|no\b(?!\.| of)|without|didn|tails|miss|loss|lost|un(cured|improved|converted)|nicht|bounce",
+        r"not\b|non|no\b(?!\.| of)|without|didn|tails|miss|loss|lost|un(cured|improved|converted)|nicht|bounce"
+        r"|wrong|incorrect|against|ignored",
     ),
     (
         "successes",
@@ -86,6 +87,12 @@ def kind_of(calc: Calculation, at: Address, groups: Sequence[list[str]] = ()) ->
         return None
     labels = [each for each in labels if _only_counts(each)] or labels
     return next((kind for kind, words in KINDS if any(says(words, each) for each in labels)), None)
+
+
+def is_only_negated(calc: Calculation, at: Address) -> bool:
+    """A label such as "No call" may name the failures, or a group."""
+    labels = labels_of(calc, at)
+    return any(says(r"not?\b|non|without", each) for each in labels) and not any(map(_only_counts, labels))
 
 
 def _only_counts(label: str) -> bool:

@@ -1,12 +1,12 @@
 """Find the cells that hold the counts: by their labels, and by what the likelihood does when they change."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import permutations, product
 
 import numpy as np
 
 from fourslices.auditing.calculation import Calculation
-from fourslices.auditing.handmade.count_labels import MOST_CELLS, group_words, kind_of, labels_of
+from fourslices.auditing.handmade.count_labels import MOST_CELLS, group_words, is_only_negated, kind_of, labels_of
 from fourslices.auditing.handmade.counts import Counts
 from fourslices.auditing.handmade.figures import exponents
 from fourslices.auditing.handmade.groups import axis_labels
@@ -39,6 +39,7 @@ class CountSearch:
             for at in self.cells
         }
         self.has_group = {at for at in self.cells if self.names[at] and self.names[at] in groups}
+        self.negated = {at for at in self.cells if is_only_negated(calc, at)}
         self.effects = self._effects([at for at in self.cells if at in read])
         """For each cell that has any, what adding 1 to it does to the exponents of each axis."""
         for at in self.cells:
@@ -78,13 +79,17 @@ class CountSearch:
     def best(self, how_many: int, likely: list[list[float]], claimed: set[Address]) -> list[Counts]:
         """`likely` holds pairs of successes and failures that there is other evidence for, the strongest first."""
 
+        def labelled(counts: Counts, doubtful: Collection[Address] = ()) -> int:
+            return sum(self.kinds[at] == kind for kind, at in counts.cells.items() if at not in doubtful)
+
         def rank(counts: Counts) -> tuple[float, ...]:
             first, second = cells = list(counts.cells.values())
             names = [set(self.names[at]) for at in cells]
             now = counts.read(self.calc)[:, 0].tolist()
             return (
                 claimed.isdisjoint(cells),
-                sum(self.kinds[at] == kind for kind, at in counts.cells.items()),
+                labelled(counts) if self._acts_as_one(cells) else labelled(counts, self.negated),
+                self.negated.isdisjoint(cells) or self._acts_as_one(cells),
                 self.panel is None or first[0] == self.panel.area.sheet,
                 names[0] == names[1]
                 if self.has_group.issuperset(cells)
@@ -96,8 +101,8 @@ class CountSearch:
             )
 
         def is_plausible(counts: Counts) -> bool:
-            acting, labelled = len(self.effects.keys() & counts.cells.values()), rank(counts)[1]
-            return acting + labelled >= 2 or counts.read(self.calc)[:, 0].tolist() in likely
+            acting = len(self.effects.keys() & counts.cells.values())
+            return acting + labelled(counts) >= 2 or counts.read(self.calc)[:, 0].tolist() in likely
 
         pairs = list(filter(is_plausible, self._pairs()))
         found: list[Counts] = []
@@ -113,6 +118,10 @@ class CountSearch:
                 yield Counts({"successes": first, "failures": second})
                 if self.calc.number(first) <= self.calc.number(second) or self.kinds[second] == "trials":
                     yield Counts({"successes": first, "trials": second})
+
+    def _acts_as_one(self, cells: list[Address]) -> bool:
+        """False if the likelihood uses them for different groups."""
+        return len({self.effects[at].any(1).tobytes() for at in cells if at in self.effects}) < 2
 
     def _share_an_axis(self, *cells: Address) -> bool:
         axes = [self.effects[at].any(1).tolist() for at in cells if at in self.effects and not self.kinds[at]]

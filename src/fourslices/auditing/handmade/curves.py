@@ -23,18 +23,19 @@ from fourslices.study.options import Options
 from fourslices.xlsx.read import Address
 
 _FEWEST_DRAWS = 20
+_NOT_A_SHAPE = r"mean|prob|interval|percentile|median|mode|variance|sd\b|deviation"
 _SHAPE_WORDS = (r"alpha|a0?\b|shape 1|success", r"beta0?\b|b0?\b|shape 2|fail")
 
 
 def shape_named(calc: Calculation, at: Address) -> int | None:
     """0 for a cell labelled as a beta distribution's first shape, and 1 for its second."""
-    for label in (beside(calc, at, LEFT, 2), beside(calc, at, UP)):
+    for label in () if at in calc.betas else (beside(calc, at, LEFT, 2), beside(calc, at, UP)):
         named = [
             place
             for place, words in enumerate(_SHAPE_WORDS)
             if len(label) < 40 and says(words, label.partition("=")[0])
         ]
-        if named and says(r"alpha|beta|shape|prior|[ab]0?\b", label) and not says("mean|prob|interval", label):
+        if named and says(r"alpha|beta|shape|prior|[ab]0?\b", label) and not says(_NOT_A_SHAPE, label):
             return named[0]
     return None
 

@@ -44,6 +44,7 @@ def audit_handmade(book: Spreadsheet, expected: Expected) -> Audit:
             audit.mended_values = mended_values(inquiry) if audit.faults else {}
     except TooMuchWork as reason:
         audit.not_checked.append(f"the rest of the file, because {reason}")
+    audit.not_checked = list(dict.fromkeys(audit.not_checked))
     if len(audit.not_checked) > _MOST_LISTED:
         audit.not_checked[_MOST_LISTED:] = [f"and {len(audit.not_checked) - _MOST_LISTED} more"]
     return audit

@@ -85,7 +85,10 @@ class Panel:
 
     @cached_property
     def base(self) -> float:
-        return 10.0 if self.uses("LOG10(", "LOG(") else np.e
+        """If `EXP` undoes it, `LOG` was a slip for `LN`."""
+        readers = [self.calc.formulas.get(at, "").upper() for at in self.calc.readers(self.typical[:1])]
+        is_natural = any("EXP(" in each and "LN(10)" not in each for each in readers)
+        return 10.0 if self.uses("LOG10(", "LOG(") and not is_natural else np.e
 
     def read(self, calc: Calculation) -> Array:
         """A column for each scenario. Logarithms are undone."""

@@ -26,7 +26,8 @@ _PHRASES = (
         "",
     ),
     (r"pdal", "PROBABILITY D >="),
-    (r"ratio of (?:the )?(?:posterior )?means", "UNKNOWN"),
+    (r"ratio of (?:the )?(?:posterior )?means|relative (?:risk )?reduction", "UNKNOWN"),
+    (r"absolute risk reduction|risk reduction|arr", "C - T"),
     (r"(?:twice|double)(?: as (?:high|large|good) as)?", "2 *"),
     (r"(?:monte.carlo|simulation|mc)(?: standard)? error|mcse", "ERROR"),
     (r"to beat", "BETTER THAN"),
@@ -44,7 +45,7 @@ _PHRASES = (
     (r"variance|var|varianz", "VARIANCE"),
     (r"bayes'? factor|bf ?(?:01|10)?", "FACTOR"),
     (r"marginal likelihood|normali[sz]\w+ (?:constant|factor)|evidence|probability \( ?data ?\)|denominator", "TOTAL"),
-    (r"(?:expected )?(?:loss|regret)", "LOSS"),
+    (r"(?:expected )?(?:loss|regret)(?! rate)", "LOSS"),
     (r"(?:largest|highest|max\w*|peak) (?:posterior )?probability", "LARGEST"),
     (r"most (?:likely|probable|plausible)|likeliest|mode|map|maximum a posteriori", "MODE"),
     (

@@ -9,7 +9,7 @@ from fourslices.auditing.calculation import Calculation
 from fourslices.auditing.handmade.curves import label_of, shape_named
 from fourslices.auditing.handmade.labels import LEFT, RIGHT, moved, plain, says, stands_alone, text_at, words_in
 from fourslices.auditing.handmade.panels import Panel
-from fourslices.auditing.handmade.phrases import STAGE
+from fourslices.auditing.handmade.phrases import STAGE, tokens_of
 from fourslices.auditing.handmade.probes import Probes
 from fourslices.auditing.handmade.quantities import SIGNS, Condition, Quantity
 from fourslices.auditing.handmade.views import View, counts_something_bad
@@ -82,8 +82,8 @@ class Reading:
         )
         if self._is_an_integral or (reads_counts and self.agrees()[0]):
             return True
-        if "/" in self.quantity.variable and len(view.reader.differences) > 1 and "/" not in words:
-            return True
+        if "/" in self.quantity.variable and len(view.reader.differences) > 1:
+            return "T / C" not in tokens_of(words, view.reader.names)
         if self._fits_the_other_group(labels[0]):
             return True
         if statistic == "Bayes factor":
@@ -97,14 +97,20 @@ class Reading:
         return any(replace(self, quantity=each).agrees().all() for each in meanings)
 
     def _fits_the_other_group(self, label: str) -> bool:
-        """If nothing says which group is the treatment, "higher" alone may be about either."""
-        reader, conditions = self.view.reader, self.quantity.conditions
-        if len(reader.differences) < 2 or any(reader.names.group_of(word) is not None for word in words_in(label)):
+        """Unless the label says which group comes first, or the sheet which is the treatment, either may."""
+        reader, quantity = self.view.reader, self.quantity
+        if any(reader.names.group_of(word) is not None for word in words_in(label)):
             return False
-        turned = tuple(replace(each, variable=each.variable[::-1]) for each in conditions if len(each.variable) == 3)
-        if not turned or any(each.variable not in reader.differences for each in turned):
+        is_open = len(reader.differences) > 1
+        turned = {"t-c": "c-t", "c-t": "t-c"}
+        if not quantity.conditions and (is_open or not reader.variables_in(label)):
+            others = [replace(quantity, variable=each) for each in turned]
+        elif is_open and all(each.variable in turned for each in quantity.conditions):
+            conditions = tuple(replace(each, variable=turned[each.variable]) for each in quantity.conditions)
+            others = [replace(quantity, conditions=conditions)]
+        else:
             return False
-        return bool(replace(self, quantity=replace(self.quantity, conditions=turned)).agrees().all())
+        return reader.groups == 2 and any(replace(self, quantity=each).agrees().all() for each in others)
 
     def _is_some_bayes_factor(self) -> bool:
         """It may be either way up, and against either side or both."""

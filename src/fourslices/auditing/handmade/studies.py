@@ -110,8 +110,10 @@ class Flow:
         self.is_titled = cache(self._title)
 
     def _title(self, panel: Panel) -> str | None:
-        title, parents = titled(panel), self.parents[panel]
-        if title == "prior" and len(parents) > 1 and "likelihood" in map(titled, parents):
+        title, read = titled(panel), [titled(each) for each in self.parents[panel] if each.fits(panel)]
+        if "likelihood" in read and (
+            (title == "prior" and len(read) > 1) or (title == "likelihood" and "prior" in read)
+        ):
             return None
         if title or not any(says(_WEIGHTS, _head(each)) for each in panel.titles):
             return title
