@@ -8,7 +8,7 @@ import pytest
 from openpyxl.worksheet.cell_range import CellRange
 from support.by_hand import FAULTS, ByHand
 from support.figures import PUBLISHED
-from support.gallery import BODY, GALLERY, WHOLE, C, T, build, column_table, grids, listed
+from support.gallery import BODY, FIFTHS, GALLERY, WHOLE, C, T, build, column_table, grids, listed
 from support.layouts import LAYOUTS, USUAL
 from support.programs import libreoffice, parts_of, save_parts, some
 from support.wordings import HIGHER, WORDINGS
@@ -287,6 +287,32 @@ def test_a_result_is_not_blamed_for_a_table_that_was_not_understood(tmp_path):
 def test_a_direction_that_is_not_established_is_not_accused(row, tmp_path):
     audit = fs.audit(build(tmp_path / "a.xlsx", grids(("Acme", "Boots"), "Acme \\ Boots"), listed("J", "K", 2, row)))
     assert audit.verdict == "partly checked"
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {"B3": '=COUNTIFS(M2:M5,"Drug")'},
+        {"B2": '=COUNTIFS(M2:M9,"Drug",N2:N9,1)', "B3": "=B2+B4", "B4": "=COUNTIF(M2:M9,B1)*2"},
+    ],
+    ids=["short", "too many"],
+)
+def test_a_wrong_tally_of_a_short_list_does_not_pass(cells, tmp_path):
+    subjects = {"M1:M9": ["Arm", *["Drug"] * 8], "N1:N9": ["Cured", 1, 1, 0, 1, 0, 1, 1, 0], "B2": 3}
+    assert not fs.audit(build(tmp_path / "a.xlsx", grids(), subjects, cells)).passed
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        listed("J", "K", 2, ("P(next two on the drug are cured)", f"=SUMPRODUCT({T}^2*{BODY})")),
+        {"A40": "Flag", "B41:F41": FIFTHS, "A42:A46": FIFTHS, "B42:F46": "=IF($A42-B$41>0.3,1,0)"}
+        | listed("J", "K", 2, ("P(drug - placebo > 0.3)", f"=SUMPRODUCT(B42:F46,{BODY})")),
+    ],
+    ids=["next two", "flags"],
+)
+def test_a_near_miss_of_a_known_result_is_not_accused(cells, tmp_path):
+    assert not fs.audit(build(tmp_path / "a.xlsx", grids(), cells)).faults
 
 
 def test_the_gravest_verdict_is_the_exit_status(cli, tmp_path):

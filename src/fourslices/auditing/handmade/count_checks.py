@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from fourslices.auditing.calculation import Calculation
 from fourslices.auditing.handmade.count_labels import KINDS, kind_of, labels_of
 from fourslices.auditing.handmade.count_search import distance
 from fourslices.auditing.handmade.counts import Counts, other_counts
@@ -31,13 +32,15 @@ def check_counts(inquiry: Inquiry, counts: Counts, given: tuple[float, float] | 
         elif given and inquiry.calc.number(at) != wanted[at]:
             words = f"The {kind} should be {wanted[at]:.0f}, by the counts that were given."
             inquiry.report(True, [at], words, {at: float(wanted[at])}, "counts", "inputs-differ")
-        elif not given and any(area.rows * area.columns > 4 for area in inquiry.calc.reads.get(at, ())):
+        elif not given and any(area.rows * area.columns > 2 for area in inquiry.calc.reads.get(at, ())):
             others = [
                 replace(each, name=[word for word in each.name if word not in counts.name])
                 for each in groups
                 if each is not counts
             ]
             _check_tally(inquiry, at, kind, others)
+            if kind != "successes" and _exceeds_its_list(inquiry.calc, at, groups):
+                inquiry.leave([at], "which gives more subjects than its list has rows")
         elif (
             not given
             and len(sources := inquiry.calc.read_by([at])) == 1
@@ -59,10 +62,17 @@ def check_counts(inquiry: Inquiry, counts: Counts, given: tuple[float, float] | 
     inquiry.accounted.update(counts.cells.values())
 
 
+def _exceeds_its_list(calc: Calculation, at: Address, groups: list[Counts]) -> bool:
+    lists = {area for area in calc.reads[at] if area.rows > 2}
+    sharing = [each for each in groups if any(lists & {*calc.reads.get(cell, ())} for cell in each.cells.values())]
+    subjects = sum(each.read(calc)[:, 0].sum() for each in sharing)
+    return "COUNT" in calc.formulas[at].upper() and bool(lists) and subjects > max(a.rows * a.columns for a in lists)
+
+
 def _check_tally(inquiry: Inquiry, at: Address, kind: str, others: list[Counts]) -> None:
     """A count that is taken from a list of outcomes must take the whole list, and ask for the right words."""
     calc = inquiry.calc
-    for area in (area for area in calc.reads[at] if area.columns == 1 and area.rows > 4):
+    for area in (area for area in calc.reads[at] if area.columns == 1 and area.rows > 2):
         first, last = area[:3], (area.sheet, area.last_row, area.column)
         ends = [end for end in (moved(first, UP), moved(last, DOWN)) if end not in calc.formulas]
         listed = {calc.value(each) for each in calc.book.filled(area)}

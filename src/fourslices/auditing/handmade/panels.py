@@ -197,6 +197,9 @@ def _grids(calc: Calculation, lines: list[Line]) -> Iterator[Panel]:
         for row in (*range(first - _REACH, first), last + 1, last + 2):
             for top in tops.get((sheet, row), ()):
                 before, after = top.cells[0][2] - column, column - top.cells[-1][2]
+                # Columns with headers of their own do not take the axis of a table below them.
+                if row > last and all(text_at(calc, (sheet, first - 1, at[2])) for at in top.cells):
+                    continue
                 if (0 < before <= _REACH or 0 < after <= 2) and min(len(side.cells), len(top.cells)) > 2:
                     distance = max(before, after) + max(first - row, row - last)
                     meetings.append(((-len(side.cells) * len(top.cells), row > last, after > 0, distance), side, top))

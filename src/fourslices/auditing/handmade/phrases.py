@@ -38,7 +38,7 @@ _PHRASES = (
     ),
     (
         r"half|times|includ\w*|incl|p.value|observed|raw|mle|frequentist|confidence|error"
-        r"|width|either",
+        r"|width|either|next (?:two|three|four|five|ten|[2-9]|\d\d+)",
         "UNKNOWN",
     ),
     (r"standard deviation|std\.? ?dev|st\.? ?dev|s\.?d|std|standardabweichung", "SD"),
@@ -93,10 +93,10 @@ _PHRASES = (
     (r"not equal|unequal|not the same|differs?|different", "<>"),
     (
         r"benefit|in favou?r of|better|best(?! (?:estimate|guess))|beats?|wins?(?! rate)|superior(?:ity)?"
-        r"|outperforms?|improves|ahead|(?:more|most) effective|besser|meilleure?|mejor",
+        r"|outperforms?|improves|helps|ahead|(?:more|most) effective|besser|meilleure?|mejor",
         "BETTER",
     ),
-    (r"harm|worse|loses|inferior|less effective|behind|schlechter|pire|peor", "WORSE"),
+    (r"harms?|worse|loses|inferior|less effective|behind|schlechter|pire|peor", "WORSE"),
     (r"equal(?:s|ly|ity)?|same|tied?|ties|identical|exactly|gleich|égale?s?|iguale?s?", "="),
     (r"positive (?:effect|difference|lift)", "D > 0"),
     (r"positive", "> 0"),

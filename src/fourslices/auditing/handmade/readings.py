@@ -77,6 +77,8 @@ class Reading:
             return not self.agrees()[0] and says(elsewhere, words) and "?" not in labels[0]
         if view.curves and precedents.isdisjoint(calc.betas):
             return "shape" not in statistic and not (statistic == "mean" and says("posterior", words))
+        if view.steps and says("beta|exact|continuous|conjugate", words) and at not in self.probes.below(view):
+            return True
         reads_counts = any(
             precedents & other.sources for other in self.probes.changes if other.curves and not view.curves
         )

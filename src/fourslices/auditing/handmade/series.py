@@ -107,6 +107,10 @@ def _check_models(probes: Probes, view: View, cells: list[Address], title: str, 
         and np.allclose(probes.values(view, cells), -rules[0].values(np.arange(len(cells))))
     )
     series = Series(cells, Line([], np.zeros(0)), title)
+    if not named and not events and len({probes.inquiry.calc.patterns.get(at) for at in cells}) == 1:
+        # One formula under a title that claims nothing may follow a rule of its own, which is near to one of these.
+        everywhere = np.arange(len(cells))
+        rules = [each for each in rules if probes.agrees(view, cells, each.values(everywhere), None).all()]
     return _check(probes, view, series, rules, lambda: rules[0] if is_reversed and len(named) == 1 else None)
 
 
