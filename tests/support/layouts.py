@@ -441,4 +441,21 @@ LAYOUTS = {
         | listed("H", "I", 1, ("Beta 5th percentile", "=BETAINV(0.05,B1+1,B2-B1+1)")),
         [{"C6:C16": "=$B$1*LOG(A6)+($B$2-$B$1)*LOG(1-A6)"}],
     ),
+    "inputs in a column beside a short table": (
+        {"A1:B4": ["Responders", 6, "Non-responders", 9, "Prior a", 2, "Prior b", 3], "D2:D6": FIFTHS}
+        | {"D1:H1": ["p", "Prior", "Likelihood", "Posterior", "Beta posterior density"]}
+        | {"E2:E6": "=D2^($B$3-1)*(1-D2)^($B$4-1)", "F2:F6": "=D2^$B$1*(1-D2)^$B$2"}
+        | {"G2:G6": "=E2*F2/SUMPRODUCT($E$2:$E$6,$F$2:$F$6)", "H2:H6": "=_xlfn.BETA.DIST(D2,$B$1+$B$3,$B$2+$B$4,FALSE)"}
+        | {"A7:B7": ["Beta posterior mean", "=(B1+B3)/SUM(B1:B4)"]},
+        [{"F2:F6": "=D2^$B$2*(1-D2)^$B$1"}],
+    ),
+    "two lists above their joint table": (
+        {"A1:C3": [None, "Yes", "No", "Urban", 12, 6, "Rural", 7, 10], "A6:A10": FIFTHS, "B6:B10": "=1/5"}
+        | {"A5:F5": ["p", "Prior", "Urban product", "Urban posterior", "Rural product", "Rural posterior"]}
+        | {"C6:C10": "=B6*A6^$B$2*(1-A6)^$C$2", "D6:D10": "=C6/SUM(C$6:C$10)"}
+        | {"E6:E10": "=B6*A6^$B$3*(1-A6)^$C$3", "F6:F10": "=E6/SUM(E$6:E$10)"}
+        | {"A12:F12": ["Joint posterior", *FIFTHS], "A13:A17": FIFTHS}
+        | {"B13:F17": "=$D6*LOOKUP(B$12,$A$6:$A$10,$F$6:$F$10)"},
+        [{"F8": 0.4}],
+    ),
 }

@@ -267,9 +267,10 @@ def _linked(panel: Panel, known: set[Address]) -> Iterator[Panel]:
     """Cells with no axes take their models from a panel or axes that they read, or a panel that reads them."""
     calc, sample = panel.calc, range(len(panel.cells) // 3, len(panel.cells), 1 + len(panel.cells) // 7)
     shifts: Counter[tuple[str, int, int]] = Counter()
+    inputs = set(calc.reads.get(panel.cells[0], ())) & set(calc.reads.get(panel.cells[-1], ()))
     for place in sample:
         reads = calc.reads.get(at := panel.cells[place], [])
-        near = {area[:3] for area in reads if area[3:] == (1, 1)}
+        near = {area[:3] for area in reads if area[3:] == (1, 1) and area not in inputs}
         for cells in ([at], [axis[place] for axis in panel.axes]):
             near |= {
                 other for other in calc.readers(cells[:1]) if all(Area(*each) in calc.reads[other] for each in cells)

@@ -64,7 +64,7 @@ class Results:
             readings = [each for each in readings if [condition.bound for condition in each.quantity.conditions] == [0]]
         if readings:
             self._judge(max(readings, key=_merit), labels)
-        elif check_total(probes, at, labels):
+        elif not (is_setting and self._is_in_an_axis(at)) and check_total(probes, at, labels):
             self._account_for(at)
         elif not is_setting and not self._is_plain_rate(at, label):
             is_stray = (
