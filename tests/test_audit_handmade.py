@@ -315,6 +315,12 @@ def test_a_near_miss_of_a_known_result_is_not_accused(cells, tmp_path):
     assert not fs.audit(build(tmp_path / "a.xlsx", grids(), cells)).faults
 
 
+def test_a_prior_that_only_one_of_two_lists_uses_is_asked_about(tmp_path):
+    cells = {"B6:B10": [0.1, 0.2, 0.4, 0.2, 0.1], "E6:E10": "=A6^$B$3*(1-A6)^$C$3"}
+    audit = fs.audit(build(tmp_path / "a.xlsx", WORKBOOKS["two lists above their joint table"][0], cells))
+    assert "whether Sheet1!F6:F10 should use the prior at Sheet1!B6:B10" in audit.not_checked
+
+
 def test_the_gravest_verdict_is_the_exit_status(cli, tmp_path):
     rows = {0: ("P(higher)", HIGHER), 1: ("P(lower)", HIGHER), 3: ("Zorp", HIGHER)}
     files = {

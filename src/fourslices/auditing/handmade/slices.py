@@ -14,7 +14,7 @@ from fourslices.auditing.handmade.panels import Panel
 from fourslices.auditing.handmade.premises import Evidence, Given, Premises, counts_read
 from fourslices.auditing.handmade.priors import check_prior, hidden_prior, stated_prior
 from fourslices.auditing.handmade.steps import Steps
-from fourslices.auditing.handmade.studies import Flow, SheetStudy, whole_of
+from fourslices.auditing.handmade.studies import Flow, SheetStudy, is_flat, whole_of
 from fourslices.errors import InputError
 from fourslices.formula.expression import Array
 
@@ -44,6 +44,8 @@ def check_studies(evidence: Evidence, studies: list[SheetStudy], given: Given) -
             premises.prior = _stated(evidence, study, premises, models)
         if not study.priors and premises.prior is None:
             premises.prior = _unshown(evidence, study, premises, models)
+            shown = [each for other in studies for each in other.priors if each.fits(study.last) and not is_flat(each)]
+            inquiry.not_checked += [f"whether {study.last} should use the prior at {each}" for each in shown[:1]]
         steps = Steps(inquiry, evidence.flow, study, premises, models)
         check_slices(steps)
         done.append(steps)
