@@ -29,7 +29,9 @@ _SHAPE_WORDS = (r"alpha|a0?\b|shape 1|success", r"beta0?\b|b0?\b|shape 2|fail")
 
 def shape_named(calc: Calculation, at: Address) -> int | None:
     """0 for a cell labelled as a beta distribution's first shape, and 1 for its second."""
-    for label in () if at in calc.betas else (beside(calc, at, LEFT, 2), beside(calc, at, UP)):
+    if at in calc.betas:
+        return None
+    for label in (beside(calc, at, LEFT, 2), beside(calc, at, UP)):
         named = [
             place
             for place, words in enumerate(_SHAPE_WORDS)

@@ -132,13 +132,12 @@ def with_figures(inquiry: Inquiry) -> Iterator[Finding]:
         if finding.severity == "wrong" and cells:
             before, after = (np.nan_to_num(calc.numbers(cells)[:, 0], nan=np.inf) for calc in (original, mended))
             at = cells[int(np.nan_to_num(abs(before - after)).argmax())]
-            changed = original.dependents(cells) | mended.dependents(cells)
-            results = [
-                each
-                for each in inquiry.results
-                if each in changed - volatile and inquiry.shown(each) != in_words(mended, each)
-            ]
-            for each in (at, *results[:1]) if inquiry.shown(at) != in_words(mended, at) else results[:1]:
+            changed = (original.dependents(cells) | mended.dependents(cells)) - volatile
+            own, results = (
+                [each for each in among if inquiry.shown(each) != in_words(mended, each)]
+                for among in ([at], [each for each in inquiry.results if each in changed])
+            )
+            for each in (*own, *results[:1]):
                 name = Area(*each).cells() if each[0] == finding.sheet else place([each])
                 figures = f"{name} is {inquiry.shown(each)}; mended, it is {in_words(mended, each)}."
                 finding = replace(

@@ -169,20 +169,24 @@ def _settings(probes: Probes, at: Address, labels: list[str]) -> tuple[float, ..
     return tuple(dict.fromkeys(map(calc.number, cells)))
 
 
+def _are_in_turn(views: list[View]) -> bool:
+    """Whether each but the first updates an earlier posterior."""
+    return all(view.steps and view.steps.study.earlier for view in views[1:])
+
+
 def _in_that_turn(probes: Probes, stage: str, views: list[View]) -> list[View]:
     """If the file names as many stages as it has posteriors, and each updates the last, they come in the same order."""
     word, *_ = re.split(r" ?\d", stage)
     texts = " ".join(map(plain, probes.inquiry.texts))
     numbers = sorted({int(number) for number in re.findall(rf"\b{word} ?(\d+)", texts)})
-    is_a_chain = all(view.steps and view.steps.study.earlier for view in views[1:])
-    if not is_a_chain or len(numbers) != len(views):
+    if not _are_in_turn(views) or len(numbers) != len(views):
         return []
     return [view for number, view in zip(numbers, views, strict=True) if str(number) == re.sub(r"\D", "", stage)]
 
 
 def _by_title(posteriors: dict[View, Panel], label: str) -> list[View]:
     """Of posteriors that update one another, those that a word of the label, such as a place, tells from the rest."""
-    if not all(view.steps and view.steps.study.earlier for view in list(posteriors)[1:]):
+    if not _are_in_turn(list(posteriors)):
         return []
     titles = {
         view: {word for title in panel.titles if says("post", title) for word in words_in(title)}
