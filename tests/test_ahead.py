@@ -13,7 +13,7 @@ from support.programs import Stored, gnumeric, libreoffice, retype, some
 
 import fourslices as fs
 from fourslices.model.solve import solve
-from fourslices.report.summary import everything
+from fourslices.output.summary import everything
 from fourslices.study.options import with_options
 
 PAIR = {"treatment": "15/20", "control": "10/20"}

@@ -7,38 +7,29 @@ import pytest
 from support.figures import ROOT
 
 import fourslices as fs
-from fourslices import priors
-from fourslices.bayes.slices import four_slices
+from fourslices.model import priors
+from fourslices.model.bayes.slices import four_slices
 
 SOURCE = ROOT / "src" / "fourslices"
 FLOW = [
     "errors",
+    "formula",
     "files",
     "workers",
-    "formula",
     "study",
-    "sources",
-    "bayes",
-    "results",
-    "priors",
-    "parts",
+    "data",
     "model",
-    "report",
-    "xlsx",
-    "workbook",
-    "studies",
-    "pages",
-    "handout",
+    "output",
     "auditing",
     "batch",
     "classroom",
-    "result",
+    "api",
     "cli",
     "__main__",
     "__init__",
 ]
 """A part may import only from the parts before it."""
-NEVER = {"model": {"sources", "files"}, "handout": {"workbook"}}
+NEVER = {"model": {"data", "files"}}
 
 
 def test_imports_go_one_way():
@@ -73,9 +64,7 @@ def test_a_prior_takes_one_file_and_one_line(cli):
 
 
 def test_every_package_ships():
-    found = {
-        ".".join(path.parent.relative_to(base).parts) for base in (ROOT / "src",) for path in base.rglob("__init__.py")
-    }
+    found = {".".join(path.parent.relative_to(ROOT / "src").parts) for path in SOURCE.rglob("__init__.py")}
     found |= {
         ".".join(("fourslices", *path.parent.relative_to(ROOT).parts))
         for path in (ROOT / "templates").rglob("__init__.py")

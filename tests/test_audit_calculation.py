@@ -7,7 +7,7 @@ from support.gallery import build
 from support.programs import libreoffice
 
 from fourslices.auditing.calculation import Calculation
-from fourslices.xlsx.read import ErrorValue, read_spreadsheet
+from fourslices.files.spreadsheet import ErrorValue, read_spreadsheet
 
 CELLS = {
     "A1:A6": [0.1, 0.2, None, 0.4, "text", 0.7],

@@ -12,9 +12,9 @@ from support.programs import Stored, gnumeric, libreoffice, named_cell, parts_of
 import fourslices as fs
 from fourslices.auditing.findings import Expected
 from fourslices.auditing.own.judge import audit_own
-from fourslices.xlsx.map import read_map
-from fourslices.xlsx.read import Cell, ErrorValue, read_spreadsheet
-from fourslices.xlsx.sheet import Area
+from fourslices.files.areas import Area
+from fourslices.files.spreadsheet import Cell, ErrorValue, read_spreadsheet
+from fourslices.output.workbook.map import read_map
 
 
 def edited(source, target, edit):

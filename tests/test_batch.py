@@ -12,9 +12,9 @@ import pytest
 from support.figures import awkward_counts, result
 
 import fourslices as fs
-from fourslices.report.summary import COUNTS
-from fourslices.sources.comparisons import read_comparisons
-from fourslices.sources.reading import Reading
+from fourslices.data.comparisons import read_comparisons
+from fourslices.data.reading import Reading
+from fourslices.output.summary import COUNTS
 
 TABLE = (
     "Trials of "

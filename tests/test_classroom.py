@@ -17,9 +17,9 @@ from fourslices.classroom.grid import models_of, with_fixed_grid
 from fourslices.classroom.marking import mark_class
 from fourslices.classroom.record import RECORD, Exercise, read_record
 from fourslices.classroom.students import enrol
-from fourslices.report.theme import default_theme
-from fourslices.sources.roster import Person
-from fourslices.sources.study_file import study_text
+from fourslices.data.roster import Person
+from fourslices.data.study_file import study_text
+from fourslices.output.theme import default_theme
 from fourslices.study.options import with_options
 
 PEOPLE = [Person(f"Student {number}", f"id{number}") for number in range(60)]

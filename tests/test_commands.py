@@ -8,7 +8,7 @@ from support.figures import one, published_study, study
 from support.programs import retype
 
 import fourslices as fs
-from fourslices.sources.study_file import study_text, template_names
+from fourslices.data.study_file import study_text, template_names
 from fourslices.study.options import with_options
 
 COUNTS = ["--treatment", "14/15", "--control", "2/15"]

@@ -11,7 +11,7 @@ from itertools import product
 import pytest
 
 import fourslices as fs
-from fourslices.sources import delimited
+from fourslices.data import delimited
 
 GROUP_HEADERS = ["group", "Arm", "variant", "drug", "Gruppe", "allocation"]
 OUTCOME_HEADERS = ["outcome", "converted", "died", "cured", "y", "Ergebnis"]

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from support.figures import ROOT
 
-from fourslices.report.summary import LISTS, SINGLE, TABLES
+from fourslices.output.summary import LISTS, SINGLE, TABLES
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

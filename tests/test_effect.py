@@ -11,7 +11,7 @@ from support.tied import errors, random_options
 import fourslices as fs
 from fourslices.errors import InputError
 from fourslices.model.solve import solve
-from fourslices.report.summary import everything
+from fourslices.output.summary import everything
 from fourslices.study.options import with_options
 
 SCEPTIC = "0,0.353647"

@@ -9,8 +9,8 @@ import pytest
 import fourslices as fs
 from fourslices.cli import guard
 from fourslices.errors import for_caller
-from fourslices.xlsx.others import in_a1, read_values
-from fourslices.xlsx.read import Cell, ErrorValue
+from fourslices.files.others import in_a1, read_values
+from fourslices.files.spreadsheet import Cell, ErrorValue
 
 
 def ods(path, rows, names=""):

@@ -17,14 +17,14 @@ from support.figures import awkward_counts, study
 from support.programs import parts_of, save_parts
 
 import fourslices as fs
+from fourslices.data.comparisons import read_comparisons
+from fourslices.data.prior_table import read_prior_table
+from fourslices.data.reading import Reading
+from fourslices.data.roster import read_roster
+from fourslices.data.study_file import study_text
 from fourslices.model.solve import solve
-from fourslices.report.summary import COUNTS
-from fourslices.report.theme import load_theme
-from fourslices.sources.comparisons import read_comparisons
-from fourslices.sources.prior_table import read_prior_table
-from fourslices.sources.reading import Reading
-from fourslices.sources.roster import read_roster
-from fourslices.sources.study_file import study_text
+from fourslices.output.summary import COUNTS
+from fourslices.output.theme import load_theme
 from fourslices.study import spelling
 
 refusal_allowed = contextlib.suppress(fs.InputError)

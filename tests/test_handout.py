@@ -20,13 +20,13 @@ from support.figures import PUBLISHED, ROOT, awkward_counts, published_study, re
 from support.programs import Stored, libreoffice, program
 
 import fourslices as fs
-from fourslices.handout.example import printed_slices
 from fourslices.model.solve import solve
-from fourslices.pages.document import Document, Lines, Listing, Section, Text
-from fourslices.pages.drawing import draw
-from fourslices.pages.html import as_fragment
-from fourslices.pages.typeset import as_pdf
-from fourslices.report.theme import default_theme
+from fourslices.output.handout.example import printed_slices
+from fourslices.output.handout.render.document import Document, Lines, Listing, Section, Text
+from fourslices.output.handout.render.drawing import draw
+from fourslices.output.handout.render.html import as_fragment
+from fourslices.output.handout.render.typeset import as_pdf
+from fourslices.output.theme import default_theme
 from fourslices.study.options import with_options
 
 STUDIES = {

@@ -8,14 +8,14 @@ from scipy import integrate, special
 from support.exact import chance_above as exact_above
 from support.figures import TRIALS, awkward_counts
 
-from fourslices.bayes.beta import beta_curve
 from fourslices.formula.expression import Values, given
 from fourslices.formula.functions import pick
 from fourslices.formula.scope import Scope
-from fourslices.results.density import difference_density
-from fourslices.results.integral import chance_above, chance_higher, integration_nodes
-from fourslices.results.intervals import intervals
-from fourslices.results.reading import Tie
+from fourslices.model.bayes.beta import beta_curve
+from fourslices.model.results.density import difference_density
+from fourslices.model.results.integral import chance_above, chance_higher, integration_nodes
+from fourslices.model.results.intervals import intervals
+from fourslices.model.results.reading import Tie
 
 QUESTIONS = [(1, 0), (1, 0.02), (1, -0.0001), (1.25, 0), (0.001, 0)]
 HARD = [

@@ -8,14 +8,14 @@ from support.programs import gnumeric, libreoffice, some
 
 import fourslices as fs
 from fourslices.auditing.own.compute import block_value
+from fourslices.files.spreadsheet import read_spreadsheet
 from fourslices.formula.functions import join
 from fourslices.formula.inputs import Input
 from fourslices.formula.scope import Scope
 from fourslices.model import assemble, cells, solve
+from fourslices.output.workbook.inputs import stored_in
+from fourslices.output.workbook.map import read_map
 from fourslices.study.options import with_options
-from fourslices.workbook.inputs import stored_in
-from fourslices.xlsx.map import read_map
-from fourslices.xlsx.read import read_spreadsheet
 
 TWO = {"treatment": "9/14", "control": "5/16"}
 DESIGNS = {

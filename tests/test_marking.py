@@ -20,8 +20,8 @@ from fourslices.classroom.answers import Target, judge, read_answer
 from fourslices.classroom.exercise import write_exercise
 from fourslices.classroom.marking import mark_class
 from fourslices.classroom.record import read_record
-from fourslices.report.theme import default_theme
-from fourslices.sources.roster import Person
+from fourslices.data.roster import Person
+from fourslices.output.theme import default_theme
 
 NAMES = ["Ada Quill", "Ben Moss", "Zoë O'Hara", "Li Wu", "Li Wu", "=Sum A1"]
 PEOPLE = [Person(name, f"00{at}", f"{at}@x.org") for at, name in enumerate(NAMES)]

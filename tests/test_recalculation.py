@@ -15,10 +15,10 @@ import fourslices as fs
 from fourslices.formula.expression import Values, term
 from fourslices.formula.scope import Scope
 from fourslices.model.solve import solve
-from fourslices.report.summary import COUNTS, everything
-from fourslices.report.theme import default_theme
-from fourslices.xlsx.package import write_book
-from fourslices.xlsx.sheet import Book, Sheet
+from fourslices.output.summary import COUNTS, everything
+from fourslices.output.theme import default_theme
+from fourslices.output.workbook.writer.package import write_book
+from fourslices.output.workbook.writer.sheet import Book, Sheet
 
 
 def counts(treatment, control):

@@ -1,8 +1,8 @@
 import pytest
 
-from fourslices.xlsx.references import LAST_ROW, Reference, Token, areas_in, filled, lex, shifted
-from fourslices.xlsx.sheet import Area
-from fourslices.xlsx.trees import Unreadable, canonical, parsed
+from fourslices.files.areas import Area
+from fourslices.files.references import LAST_ROW, Reference, Token, areas_in, filled, lex, shifted
+from fourslices.files.trees import Unreadable, canonical, parsed
 
 
 def form(formula):

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fourslices as fs
-from fourslices.sources.roster import MAX_STUDENTS, Person, read_roster
+from fourslices.data.roster import MAX_STUDENTS, Person, read_roster
 
 
 def read(folder, text, encoding="utf-8", name="roster.csv", **mapped):

@@ -14,9 +14,9 @@ import fourslices as fs
 from fourslices.auditing.own.compute import block_value
 from fourslices.auditing.own.formulas import keys_read
 from fourslices.classroom.marking import mark_class
-from fourslices.workbook.formats import map_of
-from fourslices.workbook.inputs import stored_in
-from fourslices.xlsx.read import read_spreadsheet
+from fourslices.files.spreadsheet import read_spreadsheet
+from fourslices.output.workbook.formats import map_of
+from fourslices.output.workbook.inputs import stored_in
 
 STORED = ROOT / "tests" / "stored" / "format1"
 FIGURES = json.loads((STORED / "figures.json").read_text())

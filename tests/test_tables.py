@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 
 import fourslices as fs
-from fourslices.sources import delimited
-from fourslices.sources.prior_table import read_prior_table
+from fourslices.data import delimited
+from fourslices.data.prior_table import read_prior_table
 
 SUBJECTS = [["id", "arm", "was cured"]] + [
     [at, "Café" if at < 2500 else "Control", "yes" if at < 1200 or at % 2500 < 30 else "no"] for at in range(4000)

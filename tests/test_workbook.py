@@ -16,8 +16,8 @@ from support.programs import Stored, libreoffice, named_cell, parts_of, program,
 
 import fourslices as fs
 from fourslices.model.solve import solve
-from fourslices.report.summary import everything
-from fourslices.xlsx.map import pattern_of
+from fourslices.output.summary import everything
+from fourslices.output.workbook.map import pattern_of
 
 SLICES = ("prior", "likelihood", "product", "posterior")
 ALLOWED = set(

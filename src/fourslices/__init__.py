@@ -4,13 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from fourslices.api.analysis import Result, analyse
+    from fourslices.api.loading import load_study
     from fourslices.auditing.audit import audit
     from fourslices.auditing.findings import Audit, Finding
     from fourslices.batch.frame import analyse_many
+    from fourslices.data.data import read_data
     from fourslices.errors import InputError
-    from fourslices.result import Result, analyse
-    from fourslices.sources.data import read_data
-    from fourslices.studies import load_study
     from fourslices.study.extras import Compared, Question
     from fourslices.study.spec import Grid, Group, Study
 
@@ -38,9 +38,9 @@ _HOMES = {
     "auditing.findings": ("Audit", "Finding"),
     "batch.frame": ("analyse_many",),
     "errors": ("InputError",),
-    "result": ("Result", "analyse"),
-    "sources.data": ("read_data",),
-    "studies": ("load_study",),
+    "api.analysis": ("Result", "analyse"),
+    "data.data": ("read_data",),
+    "api.loading": ("load_study",),
     "study.extras": ("Compared", "Question"),
     "study.spec": ("Grid", "Group", "Study"),
 }

@@ -10,7 +10,7 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from typing import Protocol, TypeVar
 
 from fourslices.errors import ON_COMMAND_LINE
-from fourslices.files import GIVEN, WRITING
+from fourslices.files.writing import GIVEN, WRITING
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -13,9 +13,9 @@ import peers
 from measure import Cost, call, command, earlier_command, python
 
 import fourslices as fs
+from fourslices.files.spreadsheet import read_spreadsheet
 from fourslices.model.assemble import model_of
-from fourslices.report.summary import COUNTS
-from fourslices.xlsx.read import read_spreadsheet
+from fourslices.output.summary import COUNTS
 
 sys.path.append(str(Path(__file__).parents[1]))
 from support.by_hand import ByHand

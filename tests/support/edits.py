@@ -4,9 +4,9 @@ import re
 from html import escape
 
 import fourslices as fs
-from fourslices.workbook.formats import map_of
-from fourslices.xlsx.read import read_spreadsheet
-from fourslices.xlsx.sheet import Area
+from fourslices.files.areas import Area
+from fourslices.files.spreadsheet import read_spreadsheet
+from fourslices.output.workbook.formats import map_of
 from support.programs import parts_of, save_parts
 
 

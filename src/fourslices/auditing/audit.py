@@ -8,12 +8,12 @@ from typing import Any
 
 from fourslices.auditing.findings import Audit, Excerpt, Expected, Finding
 from fourslices.errors import InputError
-from fourslices.files import SPREADSHEETS, Where, is_lock
+from fourslices.files.areas import Area
+from fourslices.files.others import read_values
+from fourslices.files.spreadsheet import Spreadsheet, read_spreadsheet
+from fourslices.files.writing import SPREADSHEETS, Where, is_lock
+from fourslices.output.workbook.formats import is_ours
 from fourslices.study.spec import Study
-from fourslices.workbook.formats import is_ours
-from fourslices.xlsx.others import read_values
-from fourslices.xlsx.read import Spreadsheet, read_spreadsheet
-from fourslices.xlsx.sheet import Area
 
 _EXCERPT = 25
 _MOST_EXCERPTS = 4

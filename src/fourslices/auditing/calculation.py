@@ -22,10 +22,10 @@ from fourslices.auditing.operands import (
     operand_of,
     stacked,
 )
+from fourslices.files.areas import Area
+from fourslices.files.references import Reference, areas_in, filled, pattern
+from fourslices.files.spreadsheet import Address, Cell, ErrorValue, Spreadsheet, Value
 from fourslices.formula.expression import Array
-from fourslices.xlsx.read import Address, Cell, ErrorValue, Spreadsheet, Value
-from fourslices.xlsx.references import Reference, areas_in, filled, pattern
-from fourslices.xlsx.sheet import Area
 
 MOST_SECONDS = 30
 MOST_FORMULAS = 300_000

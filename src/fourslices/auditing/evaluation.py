@@ -11,11 +11,11 @@ import numpy as np
 
 from fourslices.auditing import functions
 from fourslices.auditing.operands import ERROR, MOST_NUMBERS, Operand, Unsupported, number, text
+from fourslices.files.areas import Area
+from fourslices.files.references import Reference, Token, area_of, areas_in
+from fourslices.files.spreadsheet import Address, Spreadsheet
+from fourslices.files.trees import Call, parsed, plain_name
 from fourslices.formula.expression import Array
-from fourslices.xlsx.read import Address, Spreadsheet
-from fourslices.xlsx.references import Reference, Token, area_of, areas_in
-from fourslices.xlsx.sheet import Area
-from fourslices.xlsx.trees import Call, parsed, plain_name
 
 _SIDE_BY_SIDE = {*functions.ARITHMETIC, "IF", "IFERROR", "=", "<>", "<", "<=", ">", ">="} - {"BETADIST", "BETAINV"}
 _plain_name = lru_cache(maxsize=1024)(plain_name)

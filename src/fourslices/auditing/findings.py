@@ -8,13 +8,13 @@ from typing import Any, Literal
 
 import numpy as np
 
+from fourslices.files.areas import Area
+from fourslices.files.references import shifted
+from fourslices.files.spreadsheet import Address as Address
+from fourslices.files.spreadsheet import Spreadsheet, Value
 from fourslices.formula.expression import Array
 from fourslices.study.options import Options, with_options, without_data
 from fourslices.study.spec import GROUPS, Study
-from fourslices.xlsx.read import Address as Address
-from fourslices.xlsx.read import Spreadsheet, Value
-from fourslices.xlsx.references import shifted
-from fourslices.xlsx.sheet import Area
 
 Severity = Literal["wrong", "fragile", "note"]
 Verdict = Literal["passed", "faults", "partly checked", "not audited"]

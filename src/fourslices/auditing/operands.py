@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fourslices.files.spreadsheet import ErrorValue, Value
 from fourslices.formula.expression import Array
 from fourslices.study import spelling
-from fourslices.xlsx.read import ErrorValue, Value
 
 MOST_NUMBERS = 8_000_000
 

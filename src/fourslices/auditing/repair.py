@@ -8,10 +8,10 @@ from fourslices.auditing.audit import audit_file, content_of, read_any
 from fourslices.auditing.findings import Audit, Content, Expected
 from fourslices.auditing.rewriting import Change, Rewrite, rewritten
 from fourslices.errors import InputError
-from fourslices.files import check_replaceable, protecting, with_suffix, write_file
-from fourslices.xlsx.read import Address, Spreadsheet, Value
-from fourslices.xlsx.references import Reference, lex
-from fourslices.xlsx.sheet import Area
+from fourslices.files.areas import Area
+from fourslices.files.references import Reference, lex
+from fourslices.files.spreadsheet import Address, Spreadsheet, Value
+from fourslices.files.writing import check_replaceable, protecting, with_suffix, write_file
 
 _MOST_ROUNDS = 5
 """Among pasted values, mending one slice can show that the next followed its fault."""

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from fourslices import __version__
 from fourslices.auditing.findings import Audit, Verdict
-from fourslices.files import check_replaceable, with_suffix
-from fourslices.report.theme import Theme
-from fourslices.xlsx.listing import FIRST_ROW, Column, listing
-from fourslices.xlsx.package import is_untouched, write_book
-from fourslices.xlsx.sheet import Area, Book, Sheet, letters
+from fourslices.files.areas import Area, letters
+from fourslices.files.writing import check_replaceable, with_suffix
+from fourslices.output.theme import Theme
+from fourslices.output.workbook.writer.listing import FIRST_ROW, Column, listing
+from fourslices.output.workbook.writer.package import is_untouched, write_book
+from fourslices.output.workbook.writer.sheet import Book, Sheet
 
 _LOOKS: dict[Verdict, tuple[str, str]] = {
     "passed": ("✓", "column"),

@@ -11,9 +11,9 @@ from typing import Any
 from lxml import etree  # type: ignore[import-untyped]
 
 from fourslices.auditing.findings import Content
-from fourslices.xlsx.read import Address, ErrorValue, Spreadsheet, Value
-from fourslices.xlsx.references import column_number
-from fourslices.xlsx.sheet import letters
+from fourslices.files.areas import letters
+from fourslices.files.references import column_number
+from fourslices.files.spreadsheet import Address, ErrorValue, Spreadsheet, Value
 
 _RELATION = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 _CONTENT = "application/vnd.openxmlformats-officedocument"

@@ -17,11 +17,11 @@ from fourslices.auditing.handmade.premises import Evidence, Premises
 from fourslices.auditing.handmade.slices import check_slices
 from fourslices.auditing.handmade.steps import Steps
 from fourslices.auditing.handmade.studies import Flow, SheetStudy, find_studies
-from fourslices.bayes.slices import SLICES
 from fourslices.errors import InputError
+from fourslices.files.areas import Area
+from fourslices.files.spreadsheet import Address, Spreadsheet, Value
 from fourslices.formula.expression import Array
-from fourslices.xlsx.read import Address, Spreadsheet, Value
-from fourslices.xlsx.sheet import Area
+from fourslices.model.bayes.slices import SLICES
 
 
 @dataclass(frozen=True)

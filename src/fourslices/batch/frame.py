@@ -7,10 +7,10 @@ from typing import Any
 import pandas as pd
 
 from fourslices.batch.summarise import LOT, summarise
+from fourslices.data.cells import as_text, plain
+from fourslices.data.comparisons import read_comparisons
+from fourslices.data.reading import Reading
 from fourslices.errors import bad
-from fourslices.sources.cells import as_text, plain
-from fourslices.sources.comparisons import read_comparisons
-from fourslices.sources.reading import Reading
 from fourslices.workers import cores
 
 

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from fourslices.batch.summarise import Row
+from fourslices.files.areas import Area
 from fourslices.formula.expression import Array, Block
-from fourslices.results.exhibit import Plot, Series
+from fourslices.model.results.exhibit import Plot, Series
+from fourslices.output.workbook.writer.listing import FIRST_ROW, Column, listing
+from fourslices.output.workbook.writer.sheet import Book, Sheet
 from fourslices.study.limits import printable
-from fourslices.xlsx.listing import FIRST_ROW, Column, listing
-from fourslices.xlsx.sheet import Area, Book, Sheet
 
 MAX_LINKS = 60_000
 """Excel allows about 65,000 links on a sheet."""

@@ -11,15 +11,15 @@ from urllib.parse import unquote
 
 from fourslices.batch.index import MAX_LINKS, index_book
 from fourslices.batch.summarise import LOT, Row, results_of, row_of, summarise
+from fourslices.data.batch_rows import Comparison
+from fourslices.data.comparisons import Batch
 from fourslices.errors import InputError
-from fourslices.files import SPREADSHEETS, check_replaceable, distinct_stems, identity, is_lock
+from fourslices.files.writing import SPREADSHEETS, check_replaceable, distinct_stems, identity, is_lock
 from fourslices.model.solve import solve
-from fourslices.report.theme import Theme
-from fourslices.sources.batch_rows import Comparison
-from fourslices.sources.comparisons import Batch
-from fourslices.workbook.write import write_workbook
+from fourslices.output.theme import Theme
+from fourslices.output.workbook.write import write_workbook
+from fourslices.output.workbook.writer.package import is_untouched, write_book
 from fourslices.workers import Progress, in_parallel, quietly
-from fourslices.xlsx.package import is_untouched, write_book
 
 WORKBOOKS_AT_ONCE = 20
 

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from fourslices.data.batch_rows import Comparison
 from fourslices.errors import InputError
 from fourslices.formula.expression import Array, Values
 from fourslices.model.assemble import Model
 from fourslices.model.design import Design, design_of
 from fourslices.model.solve import refusals, solve_many
-from fourslices.report.summary import SINGLE, summaries
-from fourslices.sources.batch_rows import Comparison
+from fourslices.output.summary import SINGLE, summaries
 from fourslices.study.spec import Study
 
 Row = dict[str, Any]

@@ -15,20 +15,20 @@ from fourslices.classroom.student_book import write_student_book
 from fourslices.classroom.students import Student, enrol, everyone
 from fourslices.classroom.text_files import as_csv
 from fourslices.errors import InputError, listed
-from fourslices.files import check_replaceable, write_file
-from fourslices.handout.example import printed_slices
+from fourslices.files.writing import check_replaceable, write_file
 from fourslices.model.solve import solve
-from fourslices.pages.document import Document, Section
-from fourslices.pages.seals import is_sealed
-from fourslices.pages.write import paper_named, write_document
-from fourslices.report.theme import Theme
+from fourslices.output.handout.example import printed_slices
+from fourslices.output.handout.render.document import Document, Section
+from fourslices.output.handout.render.seals import is_sealed
+from fourslices.output.handout.render.write import paper_named, write_document
+from fourslices.output.theme import Theme
+from fourslices.output.workbook.writer.package import is_untouched
 from fourslices.study.options import with_options
 from fourslices.study.spec import Study
 from fourslices.workers import Progress, in_parallel, quietly
-from fourslices.xlsx.package import is_untouched
 
 if TYPE_CHECKING:
-    from fourslices.sources.roster import Person
+    from fourslices.data.roster import Person
 
 KEY, WORKED, MAILING = (RECORD.with_name(name) for name in ("key.pdf", "worked.xlsx", "mail-merge.csv"))
 _UNSEEN = ("source", "outcome")
@@ -97,7 +97,7 @@ def write_exercise(
     key = Document(f"Key: {study.title}", "Not for handing out.", tuple(answers), study.course)
     write_document(key, folder / KEY, theme, paper=paper, force=True)
     if not people:
-        from fourslices.workbook.write import write_workbook
+        from fourslices.output.workbook.write import write_workbook
 
         write_workbook(solve(students[0].study(study)), folder / WORKED, theme, force=True)
 

@@ -8,10 +8,10 @@ from fourslices.classroom.marking import Marking
 from fourslices.classroom.marks import Mark, StepMark
 from fourslices.classroom.record import RECORD
 from fourslices.errors import InputError, listed
-from fourslices.files import distinct_stems
-from fourslices.pages.document import Document, Listing, Section, Text
-from fourslices.pages.write import check_page, paper_named, write_document
-from fourslices.report.theme import Theme
+from fourslices.files.writing import distinct_stems
+from fourslices.output.handout.render.document import Document, Listing, Section, Text
+from fourslices.output.handout.render.write import check_page, paper_named, write_document
+from fourslices.output.theme import Theme
 from fourslices.study.spec import Study
 from fourslices.workers import Progress, in_parallel, quietly
 

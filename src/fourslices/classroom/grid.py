@@ -6,10 +6,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from fourslices.bayes.axes import axis_name
 from fourslices.classroom.key import Models
 from fourslices.errors import InputError
 from fourslices.formula.expression import Array
+from fourslices.model.bayes.axes import axis_name
 from fourslices.model.solve import Solution, solve, solve_many
 from fourslices.study.grid import Grid
 from fourslices.study.options import with_options

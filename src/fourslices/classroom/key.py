@@ -6,8 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from fourslices.bayes.likelihood import log_likelihood
 from fourslices.formula.expression import Array, evaluate, given
+from fourslices.model.bayes.likelihood import log_likelihood
 
 Counts = tuple[tuple[int, int], ...]
 """Each group's successes and trials, the treatment first."""

@@ -7,12 +7,12 @@ from fourslices.classroom.marking import Marking
 from fourslices.classroom.marks import Mark, MarkBook, digest_of
 from fourslices.classroom.text_files import as_csv
 from fourslices.errors import InputError
-from fourslices.files import check_replaceable, with_suffix, write_file
+from fourslices.files.writing import check_replaceable, with_suffix, write_file
 from fourslices.formula.expression import Values
-from fourslices.report.theme import Theme
-from fourslices.xlsx.listing import Column, listing
-from fourslices.xlsx.package import package
-from fourslices.xlsx.sheet import Book, Sheet
+from fourslices.output.theme import Theme
+from fourslices.output.workbook.writer.listing import Column, listing
+from fourslices.output.workbook.writer.package import package
+from fourslices.output.workbook.writer.sheet import Book, Sheet
 
 
 def check_mark_sheet(path: Path, book: MarkBook, *, force: bool) -> None:

@@ -18,10 +18,10 @@ from fourslices.classroom.settling import settled_in
 from fourslices.classroom.steps import Marker
 from fourslices.classroom.students import Student
 from fourslices.errors import InputError, listed
-from fourslices.files import SPREADSHEETS
+from fourslices.files.writing import SPREADSHEETS
+from fourslices.output.workbook.writer.package import is_untouched
 from fourslices.study.spec import printable
 from fourslices.workers import Progress, in_parallel, quietly
-from fourslices.xlsx.package import is_untouched
 
 
 @dataclass(frozen=True)

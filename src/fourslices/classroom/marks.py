@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from fourslices.errors import InputError
-from fourslices.files import write_file
+from fourslices.files.writing import write_file
 
 BY_HAND = "check by hand"
 SETTLED = "settled by hand"

@@ -4,14 +4,14 @@ import difflib
 import re
 from collections.abc import Iterator
 
-from fourslices.bayes.slices import LABELS
 from fourslices.classroom.key import Counts
 from fourslices.classroom.questions import Question
 from fourslices.classroom.record import Key
 from fourslices.classroom.student_book import CODE_NAME, COUNT_LABELS, NAME_LABEL, STUDENT_NAME
-from fourslices.xlsx.read import Spreadsheet
-from fourslices.xlsx.references import column_number
-from fourslices.xlsx.sheet import Area
+from fourslices.files.areas import Area
+from fourslices.files.references import column_number
+from fourslices.files.spreadsheet import Spreadsheet
+from fourslices.model.bayes.slices import LABELS
 
 _WORKED = re.compile(r"(?:Row |(?P<column>[A-Z]{1,3}))(?P<row>\d{1,7}) is worked for you")
 _SHEETS = {"Exercise", "Prior", "Likelihood", "Product", "Posterior", "Table"}

@@ -11,8 +11,8 @@ from fourslices.classroom.grid import solution_of
 from fourslices.classroom.key import DECIMALS, Measure, Models, Quantity
 from fourslices.errors import bad, suggest
 from fourslices.formula.expression import Array
-from fourslices.report.figures import show
-from fourslices.report.summary import SINGLE
+from fourslices.output.figures import show
+from fourslices.output.summary import SINGLE
 from fourslices.study.spec import WHOLE_GRID, Study
 
 _GUESSES = (0, 0.5, 1)

@@ -14,9 +14,9 @@ from fourslices.classroom.grid import models_of
 from fourslices.classroom.key import Counts, Measure, Models
 from fourslices.classroom.questions import Examiner, Question
 from fourslices.classroom.students import Student, counts_of
+from fourslices.data.study_file import study_from_document, study_text
 from fourslices.errors import InputError, bad
 from fourslices.formula.expression import Array
-from fourslices.sources.study_file import study_from_document, study_text
 from fourslices.study.spec import Study
 
 FORMAT = 2

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from fourslices.errors import InputError
-from fourslices.files import SPREADSHEETS
+from fourslices.files.writing import SPREADSHEETS
 from fourslices.study.spec import printable
 
 MAX_ENTRIES = 20_000

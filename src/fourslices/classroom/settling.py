@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from fourslices.classroom.marks import SETTLED, Mark
+from fourslices.data.table import read_table
 from fourslices.errors import InputError, bad
-from fourslices.sources.table import read_table
 from fourslices.study import spelling
 
 _HEADERS = ("Student", "Total", "Status", "Work")

@@ -2,10 +2,10 @@
 
 from fourslices.classroom.questions import Question
 from fourslices.classroom.students import Student
-from fourslices.handout.example import question
-from fourslices.handout.own import closing, introduction, paragraphs
-from fourslices.handout.printed import Printed
-from fourslices.pages.document import Document, Lines, Listing, Part, Section, Text
+from fourslices.output.handout.example import question
+from fourslices.output.handout.own import closing, introduction, paragraphs
+from fourslices.output.handout.printed import Printed
+from fourslices.output.handout.render.document import Document, Lines, Listing, Part, Section, Text
 
 
 def question_sheet(slices: Printed, student: Student, questions: list[Question]) -> Document:

@@ -14,10 +14,10 @@ from fourslices.classroom.marks import CARRIED, StepMark
 from fourslices.classroom.places import Places
 from fourslices.classroom.record import Key
 from fourslices.classroom.slips import usual_slips
+from fourslices.files.areas import Area
+from fourslices.files.spreadsheet import Address, Cell, Spreadsheet, Value
 from fourslices.formula.expression import Array
 from fourslices.study.spec import printable
-from fourslices.xlsx.read import Address, Cell, Spreadsheet, Value
-from fourslices.xlsx.sheet import Area
 
 
 def match_percentages(places: Places, key: Key) -> list[str]:

@@ -11,10 +11,10 @@ from fourslices.classroom.places import Places
 from fourslices.classroom.questions import Question
 from fourslices.classroom.record import Key
 from fourslices.classroom.slices import match_percentages, slice_marks, work_in
+from fourslices.files.areas import Area
+from fourslices.files.spreadsheet import ErrorValue, Value
 from fourslices.formula.expression import Array
 from fourslices.study.spec import printable
-from fourslices.xlsx.read import ErrorValue, Value
-from fourslices.xlsx.sheet import Area
 
 
 @dataclass

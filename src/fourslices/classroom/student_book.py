@@ -10,17 +10,18 @@ from typing import Any
 
 import numpy as np
 
-from fourslices.bayes.slices import LABELS, Slice
 from fourslices.classroom.grid import models_of
 from fourslices.classroom.questions import Question
 from fourslices.classroom.record import FORMAT, Key
 from fourslices.classroom.student_model import StudentModel, is_plain, student_model
 from fourslices.classroom.students import Student, counts_of
+from fourslices.files.areas import Area, letters, sheet_prefix
 from fourslices.formula.expression import WHOLE, Block, Expr, Shape, Span, Values
-from fourslices.report.theme import Theme
+from fourslices.model.bayes.slices import LABELS, Slice
+from fourslices.output.theme import Theme
+from fourslices.output.workbook.writer.package import write_book
+from fourslices.output.workbook.writer.sheet import Book, Sheet
 from fourslices.study.spec import Study
-from fourslices.xlsx.package import write_book
-from fourslices.xlsx.sheet import Area, Book, Sheet, letters, sheet_prefix
 
 CODE_NAME, FORMAT_NAME, STUDENT_NAME = "fourslices_exercise", "fourslices_exercise_format", "student_name"
 NAME_LABEL = "Your name"

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fourslices.bayes.likelihood import log_likelihood, safe_likelihood, textbook
-from fourslices.bayes.sample import Sample, typed_sample
-from fourslices.bayes.slices import FourSlices, four_slices
 from fourslices.classroom.key import Counts, Models
 from fourslices.formula.expression import Block, Expr, evaluate, given, term
 from fourslices.formula.functions import total
 from fourslices.formula.scope import Scope
+from fourslices.model.bayes.likelihood import log_likelihood, safe_likelihood, textbook
+from fourslices.model.bayes.sample import Sample, typed_sample
+from fourslices.model.bayes.slices import FourSlices, four_slices
 
 _UNDERFLOW = -650
 """A likelihood whose log is below this leaves a spreadsheet no room to multiply it by a prior."""

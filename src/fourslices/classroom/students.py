@@ -15,12 +15,12 @@ from fourslices.classroom.grid import counts_option
 from fourslices.classroom.key import Counts, Models
 from fourslices.classroom.questions import Examiner, Question
 from fourslices.errors import listed
-from fourslices.files import distinct_stems
+from fourslices.files.writing import distinct_stems
 from fourslices.study.options import with_options
 from fourslices.study.spec import MAX_TRIALS, Group, Study
 
 if TYPE_CHECKING:
-    from fourslices.sources.roster import Person
+    from fourslices.data.roster import Person
 
 
 @dataclass(frozen=True)

@@ -71,8 +71,8 @@ def build(
     fourslices build --data visits.csv --treatment-label B --control-label A
     """
     from fourslices.model.solve import solve
-    from fourslices.report.theme import load_theme
-    from fourslices.workbook.write import write_workbook
+    from fourslices.output.theme import load_theme
+    from fourslices.output.workbook.write import write_workbook
 
     if plain:
         options.refuse("draws", why="needs the full workbook: leave it out, or --plain.")
@@ -98,8 +98,8 @@ def show(options: StudyOptions, study: str | None, extra: tuple[str, ...], json:
     fourslices show output/chapter8.xlsx --json
     """
     from fourslices.model.solve import solve
-    from fourslices.report.summary import everything
-    from fourslices.report.terminal import as_text
+    from fourslices.output.summary import everything
+    from fourslices.output.terminal import as_text
 
     solution = solve(_study(options, study, extra))
     if json:
@@ -119,9 +119,9 @@ def new(options: StudyOptions, file: Path, study: str | None, force: bool) -> No
     \b
     fourslices new trial.toml clinical-trial
     """
-    from fourslices.files import with_suffix, write_file
+    from fourslices.data.study_file import study_text
+    from fourslices.files.writing import with_suffix, write_file
     from fourslices.model.solve import solve
-    from fourslices.sources.study_file import study_text
 
     text = study_text(solve(options.study(study)).study).encode()
     write_file(with_suffix(file, ".toml"), text, force=force, untouched=lambda path: path.read_bytes() == text)

@@ -61,7 +61,7 @@ def audit(
         repairing.check_repairable(paths[0], repair, force=force)
     if output:
         from fourslices.auditing.report import check_report, write_report
-        from fourslices.report.theme import load_theme
+        from fourslices.output.theme import load_theme
 
         look = load_theme(theme)
         check_report(output, force=force)

@@ -45,8 +45,8 @@ def batch(
     fourslices batch trials.csv --columns study=author --summary-only
     """
     from fourslices.batch.run import write_batch
-    from fourslices.report.theme import load_theme
-    from fourslices.sources.comparisons import read_comparisons
+    from fourslices.data.comparisons import read_comparisons
+    from fourslices.output.theme import load_theme
 
     options.refuse_counts(why="is for one comparison: a batch takes its counts from the table.")
     if "draws" not in options.given:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from fourslices.sources.reading import Reading
+    from fourslices.data.reading import Reading
     from fourslices.study.spec import Study
 
 ONE_COMPARISON = {
@@ -32,7 +32,7 @@ OPTIONS = ONE_COMPARISON | REPEATED | FILE
 
 def filters(given: Mapping[str, Any]) -> tuple[dict[str, str], dict[str, str]]:
     """--columns and --where, as mappings."""
-    from fourslices.sources.columns import pairs
+    from fourslices.data.columns import pairs
 
     columns = [part for text in given.get("columns", []) for part in re.split(r",(?=[\w ]+=)", text)]
     return pairs("--columns", columns, "NAME=HEADER"), pairs("--where", given.get("where", []), "COLUMN=VALUE")
@@ -40,7 +40,7 @@ def filters(given: Mapping[str, Any]) -> tuple[dict[str, str], dict[str, str]]:
 
 def read(given: Mapping[str, Any], study: "Study | None") -> "Study":
     """The counts of --data, laid over the study."""
-    from fourslices.sources.data import read_data
+    from fourslices.data.data import read_data
 
     how = {key: given[key] for key in (*OPTIONS, "treatment_label", "control_label", "label") if key in given}
     how["columns"], how["where"] = filters(given)
@@ -48,8 +48,8 @@ def read(given: Mapping[str, Any], study: "Study | None") -> "Study":
 
 
 def for_batch(given: Mapping[str, Any]) -> "Reading":
-    from fourslices.sources.cells import plain
-    from fourslices.sources.reading import Reading
+    from fourslices.data.cells import plain
+    from fourslices.data.reading import Reading
 
     columns, where = filters(given)
     mapped = {plain(name): header for name, header in columns.items()}

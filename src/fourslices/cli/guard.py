@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from fourslices.errors import ON_COMMAND_LINE, InputError
-from fourslices.files import SPREADSHEETS, is_lock, protecting
+from fourslices.files.writing import SPREADSHEETS, is_lock, protecting
 
 _WRITTEN = ("output", "repair", "feedback", "file")
 """The parameters that say where to write. Every other one that names a file is there to be read."""

@@ -46,9 +46,9 @@ def handout(
     fourslices handout --treatment 38/55 --control 17/52 -o trial.docx
     fourslices handout --only posterior -o posterior.png
     """
-    from fourslices.handout.write import write_handout
     from fourslices.model.solve import solve
-    from fourslices.report.theme import load_theme
+    from fourslices.output.handout.write import write_handout
+    from fourslices.output.theme import load_theme
 
     chosen = options.study(study)
     if not chosen.draws:

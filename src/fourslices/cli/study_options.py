@@ -91,13 +91,13 @@ class StudyOptions:
         """Those that lie over a study."""
         settings = {key: value for key, value in self.given.items() if key not in data_options.OPTIONS}
         if "prior_table" in settings:
-            from fourslices.sources.prior_table import read_prior_table
+            from fourslices.data.prior_table import read_prior_table
 
             if settings.keys() & {"grid", "treatment_grid", "control_grid", "points"}:
                 raise InputError("--prior-table sets the grid too: leave out --grid and --points.")
             settings |= read_prior_table(Path(settings["prior_table"]))
         if "prior_from" in settings:
-            from fourslices.studies import load_study
+            from fourslices.api.loading import load_study
 
             settings["prior_from"] = load_study(settings["prior_from"])
         return settings
@@ -111,7 +111,7 @@ class StudyOptions:
         self.refuse(*_COUNTS, *data_options.ONE_COMPARISON, why=why)
 
     def study(self, source: str | None) -> "Study":
-        from fourslices.studies import load_study
+        from fourslices.api.loading import load_study
         from fourslices.study.options import with_options
 
         has_counts = self.given.keys() & {*_COUNTS, "data"}

@@ -22,7 +22,7 @@ from fourslices.cli.study_options import StudyOptions, TopicCommand, with_study_
 from fourslices.errors import InputError
 
 if TYPE_CHECKING:
-    from fourslices.sources.roster import Person
+    from fourslices.data.roster import Person
 
 
 @click.command(cls=TopicCommand, epilog=STUDIES)
@@ -49,7 +49,7 @@ def exercise(
     fourslices exercise topic21 --roster class.csv -o week8
     """
     from fourslices.classroom.exercise import write_exercise
-    from fourslices.report.theme import load_theme
+    from fourslices.output.theme import load_theme
 
     people = None
     if roster:
@@ -69,7 +69,7 @@ def exercise(
 
 def _take_roster(options: StudyOptions, path: Path) -> tuple[StudyOptions, list["Person"]]:
     """Read it, and return the options that are left. With --data, only the roster's own --columns are for it."""
-    from fourslices.sources.roster import COLUMNS, read_roster
+    from fourslices.data.roster import COLUMNS, read_roster
 
     given, (columns, _) = dict(options.given), data_options.filters(options.given)
     how = {}
@@ -114,7 +114,7 @@ def mark(
     from fourslices.classroom.mark_sheets import check_mark_sheet, write_mark_sheet
     from fourslices.classroom.marking import mark_class
     from fourslices.classroom.marks import MarkBook
-    from fourslices.report.theme import load_theme
+    from fourslices.output.theme import load_theme
 
     path = output or OUTPUT / f"{folder.resolve().name}-marks.xlsx"
     if paper and not feedback:

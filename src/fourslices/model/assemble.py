@@ -6,24 +6,24 @@ from functools import lru_cache
 
 import numpy as np
 
-from fourslices.bayes.axes import Axes, following_axes, listed_axes
-from fourslices.bayes.likelihood import plain_likelihood, safe_likelihood
-from fourslices.bayes.sample import Counts, Sample, typed_sample
-from fourslices.bayes.slices import SLICES, FourSlices, four_slices
 from fourslices.formula.checks import Checks, tally
 from fourslices.formula.expression import Block, Expr
 from fourslices.formula.functions import IF, LOWER, ROUND, join, sum_of
 from fourslices.formula.scope import Scope, Section
+from fourslices.model.bayes.axes import Axes, following_axes, listed_axes
+from fourslices.model.bayes.likelihood import plain_likelihood, safe_likelihood
+from fourslices.model.bayes.sample import Counts, Sample, typed_sample
+from fourslices.model.bayes.slices import SLICES, FourSlices, four_slices
 from fourslices.model.design import Design
-from fourslices.parts.part import Addition, Core
-from fourslices.priors.prior import Prior, PriorSlice
-from fourslices.results import answer, details, fit, grid, remarks
-from fourslices.results.difference import Difference, difference
-from fourslices.results.evidence import Evidence
-from fourslices.results.exhibit import Exhibit, Figures, Item, Row
-from fourslices.results.reading import Reading, Settings
-from fourslices.results.smoothed import smoothed
-from fourslices.results.words import sentences
+from fourslices.model.extras.part import Addition, Core
+from fourslices.model.priors.prior import Prior, PriorSlice
+from fourslices.model.results import answer, details, fit, grid, remarks
+from fourslices.model.results.difference import Difference, difference
+from fourslices.model.results.evidence import Evidence
+from fourslices.model.results.exhibit import Exhibit, Figures, Item, Row
+from fourslices.model.results.reading import Reading, Settings
+from fourslices.model.results.smoothed import smoothed
+from fourslices.model.results.words import sentences
 from fourslices.study import inputs
 from fourslices.study.spec import GROUPS
 

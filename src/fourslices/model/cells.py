@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from fourslices.bayes.axes import axis_name
 from fourslices.formula.expression import Values
 from fourslices.formula.inputs import Input
 from fourslices.formula.scope import Scope
 from fourslices.model.assemble import model_of
+from fourslices.model.bayes.axes import axis_name
 from fourslices.model.design import Design, design_of
-from fourslices.parts import PARTS
-from fourslices.priors import PRIORS
-from fourslices.priors.prior import Cells
+from fourslices.model.extras import PARTS
+from fourslices.model.priors import PRIORS
+from fourslices.model.priors.prior import Cells
 from fourslices.study import inputs
 from fourslices.study.grid import Grid
 from fourslices.study.options import with_options

@@ -4,9 +4,9 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 from fourslices.errors import InputError
-from fourslices.parts import PARTS, Listed
-from fourslices.priors import prior_of
-from fourslices.priors.prior import Prior
+from fourslices.model.extras import PARTS, Listed
+from fourslices.model.priors import prior_of
+from fourslices.model.priors.prior import Prior
 from fourslices.study.grid import Grid, values_of
 from fourslices.study.group import FLAT
 from fourslices.study.spec import Study

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from fourslices.bayes.axes import COARSE
 from fourslices.errors import InputError
 from fourslices.formula.expression import Array, Values
 from fourslices.model.assemble import Model, model_of
+from fourslices.model.bayes.axes import COARSE
 from fourslices.model.cells import cells_of
 from fourslices.model.design import design_of, plain_design
 from fourslices.study.spec import Study

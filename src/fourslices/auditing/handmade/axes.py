@@ -12,8 +12,8 @@ import numpy as np
 from fourslices.auditing.calculation import Calculation
 from fourslices.auditing.handmade.labels import DOWN, RIGHT, Direction, is_filled, moved
 from fourslices.auditing.operands import number_in
+from fourslices.files.spreadsheet import Address
 from fourslices.formula.expression import Array
-from fourslices.xlsx.read import Address
 
 _DENOMINATORS = np.append(np.arange(1, 202), 1e6)
 _WRITTEN = re.compile(r"(?:[^=:]{1,24}[=:]|[^\d=:]{1,16}\s(?=\d*[.,%]))\s*(\d*[.,]?\d+\s*%?)")

@@ -12,8 +12,8 @@ from fourslices.auditing.handmade.inquiry import Inquiry
 from fourslices.auditing.handmade.labels import text_at
 from fourslices.auditing.handmade.panels import Panel
 from fourslices.auditing.handmade.studies import SheetStudy
+from fourslices.files.spreadsheet import Address
 from fourslices.formula.expression import Array
-from fourslices.xlsx.read import Address
 
 
 def check_axes(inquiry: Inquiry, study: SheetStudy, known: Array | None = None) -> Array:

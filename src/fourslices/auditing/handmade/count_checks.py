@@ -19,7 +19,7 @@ from fourslices.auditing.handmade.labels import (
     words_in,
 )
 from fourslices.auditing.handmade.panels import around
-from fourslices.xlsx.read import Address
+from fourslices.files.spreadsheet import Address
 
 
 def check_counts(inquiry: Inquiry, counts: Counts, given: tuple[float, float] | None, groups: list[Counts]) -> None:

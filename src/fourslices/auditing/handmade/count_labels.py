@@ -17,7 +17,7 @@ from fourslices.auditing.handmade.labels import (
     walk,
     words_in,
 )
-from fourslices.xlsx.read import Address
+from fourslices.files.spreadsheet import Address
 
 KINDS = (
     ("failures", r"(non|not|un).?success|fail|misserfolg|fehlschl|[ée]chec|fracas|失敗|f\b|n ?- ?[sxykr]\b"),

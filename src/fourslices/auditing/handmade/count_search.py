@@ -14,8 +14,8 @@ from fourslices.auditing.handmade.labels import (
     words_in,
 )
 from fourslices.auditing.handmade.panels import Panel
+from fourslices.files.spreadsheet import Address
 from fourslices.formula.expression import Array
-from fourslices.xlsx.read import Address
 
 _FARTHEST = 6
 

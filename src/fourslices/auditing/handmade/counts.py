@@ -12,8 +12,8 @@ from fourslices.auditing.handmade.inquiry import reference
 from fourslices.auditing.handmade.labels import (
     words_in,
 )
+from fourslices.files.spreadsheet import Address
 from fourslices.formula.expression import Array
-from fourslices.xlsx.read import Address
 
 
 @dataclass(eq=False)

@@ -17,10 +17,10 @@ from fourslices.auditing.handmade.premises import Premises
 from fourslices.auditing.handmade.quantities import Curves, Discrete
 from fourslices.auditing.handmade.studies import SheetStudy
 from fourslices.auditing.handmade.views import SCENARIOS, CurvePrior, View
+from fourslices.files.spreadsheet import Address
 from fourslices.formula.expression import Array
 from fourslices.study import spelling
 from fourslices.study.options import Options
-from fourslices.xlsx.read import Address
 
 _FEWEST_DRAWS = 20
 _NOT_A_SHAPE = r"mean|prob|interval|percentile|median|mode|variance|sd\b|deviation"

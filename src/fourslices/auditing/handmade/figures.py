@@ -4,8 +4,8 @@ from decimal import Decimal
 
 import numpy as np
 
-from fourslices.bayes.likelihood import log_likelihood
 from fourslices.formula.expression import Array, evaluate, given
+from fourslices.model.bayes.likelihood import log_likelihood
 
 EXACT = 1e-8
 _HALF = 0.505

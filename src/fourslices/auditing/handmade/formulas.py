@@ -12,9 +12,9 @@ from fourslices.auditing.handmade.inquiry import Suspect, anchored, reference
 from fourslices.auditing.handmade.panels import Panel, around
 from fourslices.auditing.handmade.premises import Premises
 from fourslices.auditing.handmade.studies import SheetStudy, is_one_groups, whole_of
+from fourslices.files.areas import Area
+from fourslices.files.spreadsheet import Address
 from fourslices.formula.expression import Array
-from fourslices.xlsx.read import Address
-from fourslices.xlsx.sheet import Area
 
 _SAFE_EXPONENT = -600
 """A power whose logarithm is lower may underflow, which some programs show as an error."""

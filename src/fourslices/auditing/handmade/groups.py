@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fourslices.auditing.calculation import Calculation
 from fourslices.auditing.handmade.labels import LEFT, UP, beside, plain, says, text_at, words_in
 from fourslices.auditing.handmade.panels import Panel, around
-from fourslices.xlsx.sheet import Area
+from fourslices.files.areas import Area
 
 _CALLED = (
     {"treatment", "treated", "trt", "tx", "behandlung", "traitement", "tratamiento", "@t"},

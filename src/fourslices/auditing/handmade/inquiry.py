@@ -10,9 +10,9 @@ from fourslices.auditing.calculation import Calculation, cells_of
 from fourslices.auditing.findings import Content, Finding, Severity
 from fourslices.auditing.handmade.labels import DOWN, LEFT, RIGHT, UP, is_filled, moved, text_at
 from fourslices.auditing.handmade.panels import around, place
-from fourslices.xlsx.read import Address, Cell, ErrorValue
-from fourslices.xlsx.references import shifted
-from fourslices.xlsx.sheet import Area, letters, sheet_prefix
+from fourslices.files.areas import Area, letters, sheet_prefix
+from fourslices.files.references import shifted
+from fourslices.files.spreadsheet import Address, Cell, ErrorValue
 
 Edits = Mapping[Address, Content]
 _MOST_TRIALS = 60

@@ -20,9 +20,9 @@ from fourslices.auditing.handmade.stored import check_errors, check_stored, mend
 from fourslices.auditing.handmade.studies import Flow, find_studies
 from fourslices.auditing.handmade.views import View
 from fourslices.errors import InputError
+from fourslices.files.spreadsheet import Spreadsheet
 from fourslices.study import spelling
 from fourslices.study.options import Options
-from fourslices.xlsx.read import Spreadsheet
 
 _MOST_LISTED = 12
 _OPTIONS = {"treatment", "control", "counts", "level", "above", "lower_is_better", *PRIOR_OPTIONS}

@@ -7,7 +7,7 @@ import numpy as np
 
 from fourslices.auditing.calculation import Calculation
 from fourslices.auditing.operands import number_in
-from fourslices.xlsx.read import Address, ErrorValue
+from fourslices.files.spreadsheet import Address, ErrorValue
 
 LEFT, UP, RIGHT, DOWN = (0, -1), (-1, 0), (0, 1), (1, 0)
 Direction = tuple[int, int]

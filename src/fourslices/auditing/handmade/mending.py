@@ -14,9 +14,9 @@ from fourslices.auditing.handmade.panels import Panel, around
 from fourslices.auditing.handmade.probes import Probes
 from fourslices.auditing.handmade.quantities import SIGNS, Condition, Discrete, Quantity
 from fourslices.auditing.handmade.views import View
-from fourslices.xlsx.read import Address
-from fourslices.xlsx.references import Reference, pieces
-from fourslices.xlsx.sheet import sheet_prefix
+from fourslices.files.areas import sheet_prefix
+from fourslices.files.references import Reference, pieces
+from fourslices.files.spreadsheet import Address
 
 _TAILS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.975, 0.99, 0.995)
 _MOST_CELLS_TRIED = 1700

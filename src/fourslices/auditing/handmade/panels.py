@@ -11,9 +11,9 @@ from fourslices.auditing.calculation import Calculation
 from fourslices.auditing.handmade.axes import Line, ordered_lines, plain_numbers, stretches
 from fourslices.auditing.handmade.figures import own_rounding, shared_rounding
 from fourslices.auditing.handmade.labels import DOWN, LEFT, RIGHT, UP, beside, is_filled, moved, says, text_at, walk
+from fourslices.files.areas import Area
+from fourslices.files.spreadsheet import Address
 from fourslices.formula.expression import Array
-from fourslices.xlsx.read import Address
-from fourslices.xlsx.sheet import Area
 
 _REACH = 3
 """How far a grid's two axes may be from meeting."""

@@ -18,9 +18,9 @@ from fourslices.auditing.handmade.inquiry import Inquiry
 from fourslices.auditing.handmade.panels import Panel
 from fourslices.auditing.handmade.priors import hidden_prior
 from fourslices.auditing.handmade.studies import Flow, SheetStudy
+from fourslices.files.spreadsheet import Address
 from fourslices.formula.expression import Array
 from fourslices.study.options import Options
-from fourslices.xlsx.read import Address
 
 Given = list[tuple[float, float]]
 """Successes and failures for each group, the treatment first."""

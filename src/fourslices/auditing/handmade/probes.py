@@ -10,8 +10,8 @@ from fourslices.auditing.calculation import Calculation
 from fourslices.auditing.handmade.figures import cancellation, own_rounding
 from fourslices.auditing.handmade.inquiry import Inquiry
 from fourslices.auditing.handmade.views import SCENARIOS, View
+from fourslices.files.spreadsheet import Address
 from fourslices.formula.expression import Array
-from fourslices.xlsx.read import Address
 
 
 @dataclass

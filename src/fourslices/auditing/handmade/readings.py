@@ -13,8 +13,8 @@ from fourslices.auditing.handmade.phrases import STAGE, tokens_of
 from fourslices.auditing.handmade.probes import Probes
 from fourslices.auditing.handmade.quantities import SIGNS, Condition, Quantity
 from fourslices.auditing.handmade.views import View, counts_something_bad
+from fourslices.files.spreadsheet import Address
 from fourslices.formula.expression import Array
-from fourslices.xlsx.read import Address
 
 QUOTED = r"book|publish|paper|printed|reported|reference|your answer|berry|albert"
 """A number so labelled is typed on purpose."""

@@ -17,7 +17,7 @@ from fourslices.auditing.handmade.probes import Probes
 from fourslices.auditing.handmade.readings import QUOTED, Reading, readings_of
 from fourslices.auditing.handmade.sentences import says_only_true_things
 from fourslices.auditing.handmade.totals import check_total
-from fourslices.xlsx.read import Address
+from fourslices.files.spreadsheet import Address
 
 _MOST_COPIES = 8
 """A formula with more copies is a working, not a single result."""

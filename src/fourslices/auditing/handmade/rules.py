@@ -14,8 +14,8 @@ from fourslices.auditing.handmade.panels import Panel
 from fourslices.auditing.handmade.probes import Probes
 from fourslices.auditing.handmade.quantities import SIGNS, VARIABLES, Condition, Discrete, Quantity
 from fourslices.auditing.handmade.views import SCENARIOS, View
+from fourslices.files.spreadsheet import Address
 from fourslices.formula.expression import Array
-from fourslices.xlsx.read import Address
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from fourslices.auditing.handmade.probes import Probes
 from fourslices.auditing.handmade.totals import TOTAL
 from fourslices.auditing.handmade.views import View
 from fourslices.auditing.operands import number_in
+from fourslices.files.spreadsheet import Address
 from fourslices.formula.expression import Array
-from fourslices.xlsx.read import Address
 
 _FIGURE = re.compile(r"(?<![\w.])-?\d*\.?\d+(?: ?%)?")
 _UNDECIDED = r"inconclusive|unclear|uncertain|undecided|insufficient|too close|no(t| clear| strong)|keep test|more data"

@@ -19,8 +19,8 @@ from fourslices.auditing.handmade.probes import Probes
 from fourslices.auditing.handmade.quantities import SIGNS, VARIABLES, Condition, Discrete
 from fourslices.auditing.handmade.rules import Rule, Series, called_for, rules_for
 from fourslices.auditing.handmade.views import SCENARIOS, View
+from fourslices.files.spreadsheet import Address
 from fourslices.formula.expression import Array
-from fourslices.xlsx.read import Address
 
 _SAMPLE = 7
 

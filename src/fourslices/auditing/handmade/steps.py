@@ -15,8 +15,8 @@ from fourslices.auditing.handmade.inquiry import Edits, Inquiry, Suspect
 from fourslices.auditing.handmade.panels import Panel
 from fourslices.auditing.handmade.premises import Premises
 from fourslices.auditing.handmade.studies import Flow, SheetStudy, whole_of
+from fourslices.files.spreadsheet import Address
 from fourslices.formula.expression import Array
-from fourslices.xlsx.read import Address
 
 _SCENARIOS = 3
 _NEGLIGIBLE = 1e-30

@@ -9,8 +9,8 @@ from fourslices.auditing.findings import Finding, plural
 from fourslices.auditing.handmade.figures import cancellation
 from fourslices.auditing.handmade.inquiry import Inquiry, in_words
 from fourslices.auditing.handmade.panels import around
-from fourslices.xlsx.read import Address, ErrorValue, Value
-from fourslices.xlsx.sheet import Area
+from fourslices.files.areas import Area
+from fourslices.files.spreadsheet import Address, ErrorValue, Value
 
 _DIALECTS = ("IF(", "IFS(", "MATCH(", "LOOKUP(", "SUMPRODUCT(")
 """Programs differ over these: on ties, and on what they make of a range."""

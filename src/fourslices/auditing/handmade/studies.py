@@ -10,8 +10,8 @@ from fourslices.auditing.calculation import Calculation
 from fourslices.auditing.handmade.figures import fitted_counts, mismatch
 from fourslices.auditing.handmade.labels import plain, says
 from fourslices.auditing.handmade.panels import Panel
-from fourslices.bayes.slices import SLICES
-from fourslices.xlsx.read import Address
+from fourslices.files.spreadsheet import Address
+from fourslices.model.bayes.slices import SLICES
 
 _PRIOR = r"(a.?)?priori?\b|priors\b|before\b|vorwissen|事前"
 _WEIGHTS = r"weights?\b|belief"

@@ -11,8 +11,8 @@ from fourslices.auditing.handmade.meanings import sounds_like_a_result
 from fourslices.auditing.handmade.panels import place
 from fourslices.auditing.handmade.probes import Probes
 from fourslices.auditing.handmade.views import SCENARIOS, View
+from fourslices.files.spreadsheet import Address
 from fourslices.formula.expression import Array
-from fourslices.xlsx.read import Address
 
 TOTAL = r"total|sum|check|adds? up|gesamt|somme|合計|normali[sz]|marginal lik|evidence|denominator|probability \( ?data"
 

@@ -18,8 +18,8 @@ from fourslices.auditing.handmade.premises import Premises
 from fourslices.auditing.handmade.quantities import Curves, Discrete, Quantity
 from fourslices.auditing.handmade.steps import Steps
 from fourslices.auditing.handmade.studies import whole_of
+from fourslices.files.spreadsheet import Address
 from fourslices.formula.expression import Array
-from fourslices.xlsx.read import Address
 
 SCENARIOS = 14
 """The first is the sheet as it stands, and the second the same before any rounding. The rest are made up."""

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from fourslices.auditing.findings import Finding, TrueResults, differs
+from fourslices.files.areas import Area
 from fourslices.formula.expression import Array, Values
 from fourslices.model.solve import Solution, solve_many
-from fourslices.report.summary import LISTS, SINGLE, TABLES
+from fourslices.output.summary import LISTS, SINGLE, TABLES
 from fourslices.study.options import with_options
 from fourslices.study.spec import Grid
-from fourslices.xlsx.sheet import Area
 
 _AXES = {"treatment_grid": "treatment_grid", "control_grid": "control_grid", "grid_values": "grid"}
 """Each axis, and the option that fixes it."""

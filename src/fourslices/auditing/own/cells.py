@@ -11,11 +11,11 @@ from fourslices.auditing.findings import differs, patches
 from fourslices.auditing.own.compute import block_value
 from fourslices.auditing.own.formulas import Formulas, keys_read
 from fourslices.auditing.own.rewritten import MOST_TRIED, Rewritten
+from fourslices.files.spreadsheet import Cell, ErrorValue, Spreadsheet
 from fourslices.formula.expression import Array, Block
-from fourslices.report.summary import TABLES
-from fourslices.workbook.inputs import stored_in
-from fourslices.xlsx.map import Line
-from fourslices.xlsx.read import Cell, ErrorValue, Spreadsheet
+from fourslices.output.summary import TABLES
+from fourslices.output.workbook.inputs import stored_in
+from fourslices.output.workbook.map import Line
 
 EDITS = ("typed-over", "changed-formula", "empty-cell")
 _NO_SIZE = ("seed", "prior_weights")

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from fourslices.auditing.own.formulas import Read, keys_read
+from fourslices.files.trees import Call, Unreadable, parsed, plain_name
 from fourslices.formula import functions
 from fourslices.formula.expression import Array, Block, Expr, Values, evaluate, term
-from fourslices.xlsx.map import Line, pattern_of
-from fourslices.xlsx.trees import Call, Unreadable, parsed, plain_name
+from fourslices.output.workbook.map import Line, pattern_of
 
 _RANGE = (-2, -1)
 _OF_CELLS: dict[str, Callable[..., Expr]] = {

@@ -10,9 +10,9 @@ import numpy as np
 from fourslices.auditing.findings import MOST_TRACED, Address, Content, Finding, Severity, plural
 from fourslices.auditing.own.cells import Fault, Inspection
 from fourslices.auditing.own.formulas import keys_read
-from fourslices.xlsx.map import Line
-from fourslices.xlsx.read import Cell
-from fourslices.xlsx.references import filled, shifted
+from fourslices.files.references import filled, shifted
+from fourslices.files.spreadsheet import Cell
+from fourslices.output.workbook.map import Line
 
 _MOST_PASTED = 20
 _HEADLINES = {

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fourslices.files.areas import Area, sheet_prefix
+from fourslices.files.references import Corner, Reference, Token, filled, lex, shifted
+from fourslices.files.spreadsheet import Spreadsheet
+from fourslices.files.trees import Unreadable, canonical, parsed
 from fourslices.formula.expression import Array
-from fourslices.xlsx.map import Line
-from fourslices.xlsx.read import Spreadsheet
-from fourslices.xlsx.references import Corner, Reference, Token, filled, lex, shifted
-from fourslices.xlsx.sheet import Area, sheet_prefix
-from fourslices.xlsx.trees import Unreadable, canonical, parsed
+from fourslices.output.workbook.map import Line
 
 _MOST_COMPARED = 3000
 """Once this many of a block's formulas are found changed, so are the rest that are no copy of a right one."""

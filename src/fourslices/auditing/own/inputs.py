@@ -7,15 +7,15 @@ import numpy as np
 from fourslices.auditing.findings import Expected, Finding, differs
 from fourslices.auditing.own.formulas import keys_read
 from fourslices.errors import InputError
+from fourslices.files.areas import Area
+from fourslices.files.spreadsheet import Spreadsheet
 from fourslices.formula.expression import Array
 from fourslices.model.cells import DECLARED, cells_of
 from fourslices.model.design import design_of
 from fourslices.model.solve import Solution
+from fourslices.output.workbook.inputs import bad_inputs, plain_value
+from fourslices.output.workbook.map import Map
 from fourslices.study.options import with_options
-from fourslices.workbook.inputs import bad_inputs, plain_value
-from fourslices.xlsx.map import Map
-from fourslices.xlsx.read import Spreadsheet
-from fourslices.xlsx.sheet import Area
 
 _BUILT_IN = {
     "points": "another grid",

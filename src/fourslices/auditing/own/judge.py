@@ -18,14 +18,14 @@ from fourslices.auditing.own.labels import Labels
 from fourslices.auditing.own.places import added_results, found_by_labels, has_gaps, misnamed, name_finding, whole_areas
 from fourslices.auditing.own.rewritten import cell_value, stored_numbers
 from fourslices.errors import InputError
+from fourslices.files.areas import Area
+from fourslices.files.spreadsheet import Cell, Spreadsheet
 from fourslices.formula.expression import Array
 from fourslices.model.cells import is_plain
 from fourslices.model.solve import Solution, solve
-from fourslices.workbook.formats import map_of
-from fourslices.workbook.inputs import bad_inputs, plain_value, read_inputs, study_of
-from fourslices.xlsx.map import Line, Map
-from fourslices.xlsx.read import Cell, Spreadsheet
-from fourslices.xlsx.sheet import Area
+from fourslices.output.workbook.formats import map_of
+from fourslices.output.workbook.inputs import bad_inputs, plain_value, read_inputs, study_of
+from fourslices.output.workbook.map import Line, Map
 
 _MOST_BAD_INPUTS = 20
 _UNLISTED = ("title", "source", "source_counts")

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from fourslices.auditing.findings import Address, Audit, Finding
-from fourslices.xlsx.map import Line
-from fourslices.xlsx.read import Spreadsheet
-from fourslices.xlsx.sheet import Area
+from fourslices.files.areas import Area
+from fourslices.files.spreadsheet import Spreadsheet
+from fourslices.output.workbook.map import Line
 
 _MOST_NOTES = 5
 

@@ -9,10 +9,10 @@ from dataclasses import replace
 from fourslices.auditing.findings import Finding, plural
 from fourslices.auditing.own.formulas import Formulas
 from fourslices.auditing.own.labels import Labels
-from fourslices.xlsx.map import Line, Map
-from fourslices.xlsx.read import EMPTY, Spreadsheet
-from fourslices.xlsx.references import Reference, lex
-from fourslices.xlsx.sheet import Area
+from fourslices.files.areas import Area
+from fourslices.files.references import Reference, lex
+from fourslices.files.spreadsheet import EMPTY, Spreadsheet
+from fourslices.output.workbook.map import Line, Map
 
 _NAMES_A_RESULT = re.compile(r"\bP(r|rob)?\s*\(|probabilit|chance|posterior|\bmean\b|interval", re.IGNORECASE)
 

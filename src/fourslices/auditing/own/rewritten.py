@@ -8,10 +8,10 @@ import numpy as np
 from fourslices.auditing.findings import Address
 from fourslices.auditing.own.compute import block_value, computed
 from fourslices.auditing.own.formulas import Formulas, keys_read
+from fourslices.files.areas import Area
+from fourslices.files.references import Token, lex
 from fourslices.formula.expression import Array
-from fourslices.xlsx.map import Line
-from fourslices.xlsx.references import Token, lex
-from fourslices.xlsx.sheet import Area
+from fourslices.output.workbook.map import Line
 
 _ARITHMETIC = {*"+-*/^(),", "SUM", "SUMPRODUCT", "PRODUCT", "POWER", "EXP", "LN", "SQRT"}
 _LARGEST_RANGE = 300_000

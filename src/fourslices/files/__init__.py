@@ -1,0 +1,1 @@
+"""Files as they are stored: safe writing, text, and spreadsheets with their formulas."""

@@ -1,0 +1,52 @@
+"""A rectangle of cells, and its address. Rows and columns count from 1."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from fourslices.formula.expression import Array
+
+
+@cache
+def letters(column: int) -> str:
+    return letters((column - 1) // 26) + chr(65 + (column - 1) % 26) if column else ""
+
+
+class Area(NamedTuple):
+    sheet: str
+    row: int
+    column: int
+    rows: int = 1
+    columns: int = 1
+
+    @property
+    def last_row(self) -> int:
+        return self.row + self.rows - 1
+
+    @property
+    def last_column(self) -> int:
+        return self.column + self.columns - 1
+
+    def cells(self, anchor: str = "") -> str:
+        first = f"{anchor}{letters(self.column)}{anchor}{self.row}"
+        last = f"{anchor}{letters(self.last_column)}{anchor}{self.last_row}"
+        return first if first == last else f"{first}:{last}"
+
+    def overlaps(self, other: "Area") -> bool:
+        rows = self.row <= other.last_row and other.row <= self.last_row
+        return (
+            self.sheet == other.sheet and rows and self.column <= other.last_column and other.column <= self.last_column
+        )
+
+    def around(self, mask: Array) -> "Area":
+        """The smallest part of this area that holds the mask's cells."""
+        (top, left), (bottom, right) = (end(np.argwhere(mask), axis=0).tolist() for end in (np.min, np.max))
+        return Area(self.sheet, self.row + top, self.column + left, bottom - top + 1, right - left + 1)
+
+    def reference(self) -> str:
+        return f"{sheet_prefix(self.sheet)}{self.cells('$')}"
+
+
+def sheet_prefix(name: str) -> str:
+    return f"{name}!" if name.isascii() and name.isalpha() else "'" + name.replace("'", "''") + "'!"

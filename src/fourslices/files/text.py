@@ -1,0 +1,46 @@
+"""Text files, as any editor saves them."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from fourslices.errors import InputError, bad
+from fourslices.files.sizes import file_size
+
+MAX_TOML_BYTES = 20_000_000
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030"),
+    *(f"cp{page}" for page in (874, 932, 949, 950, *range(1250, 1259))),
+)
+"""Unicode, and the code pages that Windows saves in."""
+
+
+def encoding_of(data: bytes, name: object) -> str:
+    import chardet
+
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
+    if not found["encoding"]:
+        raise InputError(f"{name} is not text, or holds control characters. Save it again as UTF-8 text.")
+    return found["encoding"]
+
+
+def decoded(data: bytes, encoding: str, name: object) -> str:
+    try:
+        return data.decode(encoding).removeprefix("\ufeff")
+    except LookupError:
+        raise bad("--encoding", encoding, "give a name such as utf-8, cp1252 or cp1251.") from None
+    except UnicodeError:
+        raise InputError(f"{name} is not text in the encoding {encoding}. Save it again as UTF-8 text.") from None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    file_size(path, MAX_TOML_BYTES)
+    data = path.read_bytes()
+    text = decoded(data, encoding_of(data, path), path).replace("\r\n", "\n").replace("\r", "\n")
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            f'{path} is not valid TOML: {error}. Put text in straight quotes, as in title = "A trial", '
+            "and write numbers with a point and no separators."
+        ) from None

@@ -1,0 +1,63 @@
+"""A beta curve: the prior or the posterior of a proportion that may take any value."""
+
+from dataclasses import dataclass
+
+from fourslices.formula.expression import Block, Expr, Term, term
+from fourslices.formula.functions import GAMMALN, MAX, SQRT
+from fourslices.formula.scope import Scope
+from fourslices.model.bayes.sample import Sample
+
+_SCORE = 3.0902
+"""The normal score of 99.9%."""
+
+
+@dataclass(frozen=True, eq=False)
+class Shapes:
+    """A beta prior."""
+
+    a: Block
+    b: Block
+    log_beta: Block
+
+
+@dataclass(frozen=True, eq=False)
+class Beta:
+    """About 0.1% of the curve lies below `low`, and as much above `high`."""
+
+    a: Block
+    b: Block
+    mean: Block
+    sd: Block
+    low: Block
+    high: Block
+
+
+def log_beta(a: Term, b: Term) -> Expr:
+    return GAMMALN(a) + GAMMALN(b) - GAMMALN(term(a) + b)
+
+
+def shapes_of(scope: Scope, a: Block, b: Block) -> Shapes:
+    return Shapes(a, b, scope.add("prior_log_beta", "Log of the prior's beta function", log_beta(a, b)))
+
+
+def beta_curve(scope: Scope, shape_a: Expr, shape_b: Expr) -> Beta:
+    """The ends are Paulson's approximation, from the cube root of the odds. Not every program's BETAINV is sound."""
+    a = scope.add("beta_a", "Posterior shape a", shape_a, named=True)
+    b = scope.add("beta_b", "Posterior shape b", shape_b, named=True)
+    mean = scope.add("beta_mean", "Mean", a / (a + b), "amount", named=True)
+    sd = scope.add("beta_sd", "Standard deviation", SQRT(mean * (b / (a + b)) / (a + b + 1)), "amount", named=True)
+    u, v = scope.add("ninth_a", "1 / 9a", 1 / (9 * a)), scope.add("ninth_b", "1 / 9b", 1 / (9 * b))
+    root = SQRT(MAX((1 - u) ** 2 * v + (1 - v) ** 2 * u - _SCORE**2 * u * v, 0))
+    reach = scope.add("reach", "Common term of the two ends", (1 - u) * (1 - v) + _SCORE * root)
+    below = scope.add(
+        "low_factor", "Odds at the low end, over a / b", MAX(((1 - u) ** 2 - _SCORE**2 * u) / reach, 0) ** 3
+    )
+    above = scope.add("high_factor", "The same for failures", MAX(((1 - v) ** 2 - _SCORE**2 * v) / reach, 0) ** 3)
+    low = scope.add("bulk_low", "About the 0.1% quantile", a * below / (a * below + b))
+    return Beta(a, b, mean, sd, low, scope.add("bulk_high", "About the 99.9% quantile", a / (a + b * above)))
+
+
+def updated(scope: Scope, sample: Sample, a: Term, b: Term) -> Beta:
+    note = "A beta(a, b) prior becomes beta(a + successes, b + failures). Its bulk places the automatic grid."
+    own = scope.within(sample.role).section(sample.titled("Beta posterior"), note)
+    return beta_curve(own, sample.pooled.successes + a, sample.pooled.failures + b)

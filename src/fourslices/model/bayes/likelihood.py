@@ -1,0 +1,70 @@
+"""The likelihood of a proportion p: p^successes × (1 − p)^failures."""
+
+from dataclasses import dataclass
+
+from fourslices.formula.expression import Block, Expr
+from fourslices.formula.functions import AND, EXP, IF, ISNUMBER, LN, MAX, OR, flag, largest
+from fourslices.formula.scope import Scope, Stage
+from fourslices.model.bayes.sample import Counts
+
+LOG_ZERO = -1e99
+"""Stands for the logarithm of 0, which no cell can hold."""
+_SCALE_BELOW = -230
+"""The log of about 1e-100. Two likelihoods that small still leave the prior room above underflow."""
+_UNDERFLOW = -700
+
+
+@dataclass(frozen=True, eq=False)
+class Likelihood:
+    """One group's, at each value of its axis, divided by exp(log_scale) if there is one."""
+
+    formula: Expr
+    log_scale: Block | None = None
+    needs_logs: Block | None = None
+
+
+def textbook(p: Expr, successes: Expr, failures: Expr) -> Expr:
+    """As the chapter writes it. Spreadsheets give an error for 0^0, and some do for a power that underflows."""
+    return p**successes * (1 - p) ** failures
+
+
+def textbook_with_ends(p: Expr, successes: Expr, failures: Expr) -> Expr:
+    """The same, for an axis that holds 0 or 1."""
+    return IF(_meets_zero_to_zero(p, successes, failures), 1, textbook(p, successes, failures))
+
+
+def log_likelihood(p: Expr, successes: Expr, failures: Expr) -> Expr:
+    """Its logarithm, which is safe for any counts."""
+    impossible = OR(AND(p <= 0, successes > 0), AND(p >= 1, failures > 0))
+    return IF(impossible, LOG_ZERO, IF(p > 0, successes * LN(p), 0) + IF(p < 1, failures * LN(1 - p), 0))
+
+
+def from_log(log: Expr) -> Expr:
+    """EXP, kept from LOG_ZERO. Every program takes EXP(-1000) to be 0."""
+    return EXP(MAX(log, -1000))
+
+
+def _meets_zero_to_zero(p: Expr, successes: Expr, failures: Expr) -> Expr:
+    return OR(AND(p.equals(0), successes.equals(0)), AND(p.equals(1), failures.equals(0)))
+
+
+def plain_likelihood(p: Block, counts: Counts, *, has_ends: bool) -> Likelihood:
+    formula = textbook_with_ends if has_ends else textbook
+    return Likelihood(formula(p, counts.successes, counts.failures))
+
+
+def safe_likelihood(scope: Scope, p: Block, counts: Counts) -> Likelihood:
+    """The textbook's formula in each cell where it is safe, and logs in the others."""
+    successes, failures = counts.successes, counts.failures
+    log = scope.add("log_likelihood", "Log likelihood", log_likelihood(p, successes, failures))
+    peak = scope.add("log_likelihood_peak", "Largest log likelihood", largest(log))
+    label = "Log of the factor taken out, if one is needed"
+    scale = scope.add("log_scale", label, IF(peak < _SCALE_BELOW, peak, 0), named=True)
+    too_small = AND(log < _UNDERFLOW, log > LOG_ZERO / 2)
+    needs_logs = flag(OR(scale < 0, too_small, _meets_zero_to_zero(p, successes, failures)))
+    by_logs = scope.add("needs_logs", "Needs logs?", needs_logs)
+    formula = IF(by_logs.equals(0), textbook(p, successes, failures), from_log(log - scale))
+    message = "The data are impossible on this grid. Give it a value between 0 and 1."
+    label = " ".join(f"The {scope.prefix.replace('_', ' ')} data are possible on the grid".split())
+    scope.check("possible", label, peak > LOG_ZERO / 2, message, Stage.RANGE, ISNUMBER(peak))
+    return Likelihood(formula, scale, by_logs)

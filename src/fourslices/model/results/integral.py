@@ -1,0 +1,169 @@
+"""The chance that one beta curve exceeds another, by integration in ordinary formulas.
+
+The treatment beats each value of the control by exceeding a bar. Where the bar is under the treatment's whole curve it
+always does, and where it is over it never does. Only the stretch between is integrated. That is no wider than either
+curve, so a few points serve however unequal the groups are.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from numpy.polynomial.legendre import leggauss
+
+from fourslices.formula.expression import Array, Block, Expr, Term
+from fourslices.formula.functions import (
+    ASIN,
+    BETADIST,
+    COS,
+    EXP,
+    IF,
+    LN,
+    MAX,
+    MEDIAN,
+    MIN,
+    PI,
+    ROUND,
+    SIN,
+    SQRT,
+    column_sums,
+    row_sums,
+)
+from fourslices.formula.scope import Scope
+from fourslices.model.bayes.beta import Beta
+
+_FINE, _ROUGH, _QUICK = 32, 16, 24
+"""How many points each kind of integral takes."""
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """Where to take points, as fractions of a stretch, and their weights."""
+
+    fractions: Block
+    weights: Block
+
+
+@dataclass(frozen=True, eq=False)
+class Extent:
+    """Less than a millionth of a curve lies outside these."""
+
+    low: Block
+    high: Block
+
+
+@dataclass(frozen=True, eq=False)
+class Nodes:
+    """What all the integrals over one pair of curves share."""
+
+    fine: Rule
+    rough: Rule
+    treatment: Extent
+    control: Extent
+
+
+@dataclass(frozen=True, eq=False)
+class Integral:
+    """One column per question, and in `weights` and `bars` one row per point."""
+
+    weights: Block
+    scale: Block
+    bars: Block
+    above: Block
+
+    def mean(self, table: Block) -> Expr:
+        """The mean over the control's curve of something that is 0 outside the stretch."""
+        return self.scale * column_sums(self.weights * table)
+
+
+def integration_nodes(scope: Scope, treatment: Beta, control: Beta) -> Nodes:
+    note = (
+        "Each curve's extent, and Gauss-Legendre nodes on 0 to 1. "
+        "The nodes are crowded towards an end where a small shape makes a curve steep; a crowding of 1 is none."
+    )
+    scope = scope.within("nodes").section("Points for integration", note)
+    extents = _extent(scope, "treatment", treatment), _extent(scope, "control", control)
+    p = scope.add("crowding_low", "Crowding towards 0", 1 + ROUND(2 / MIN(treatment.a, control.a), 0))
+    q = scope.add("crowding_high", "Crowding towards 1", 1 + ROUND(2 / MIN(treatment.b, control.b), 0))
+    return Nodes(_rule(scope, "fine", _FINE, p, q), _rule(scope, "rough", _ROUGH, p, q), *extents)
+
+
+def _extent(scope: Scope, role: str, curve: Beta) -> Extent:
+    """Five standard deviations each way, and more where a small shape makes a long tail."""
+    mean, sd, add = curve.mean, curve.sd, scope.within(role).add
+    low = add("low", f"{role.title()} curve: from", mean / EXP(5 * sd / mean + 12 / curve.a))
+    return Extent(low, add("high", "... to", 1 - (1 - mean) / EXP(5 * sd / (1 - mean) + 12 / curve.b)))
+
+
+def _gauss(count: int) -> tuple[Array, Array]:
+    roots, weights = leggauss(count)
+    return (roots[:, None] + 1) / 2, weights[:, None] / 2
+
+
+def _rule(scope: Scope, name: str, count: int, p: Block, q: Block) -> Rule:
+    scope, (roots, weights) = scope.within(name), _gauss(count)
+    node = scope.constant("gauss", f"{name.title()} node", roots.round(14))
+    weight = scope.constant("gauss_weights", "Weight", weights.round(14))
+    return Rule(
+        scope.add("fractions", "Crowded node", MIN(BETADIST(node, p, q), 0.9999999999999)),
+        scope.add("weights", "Crowded weight", weight * node ** (p - 1) * (1 - node) ** (q - 1)),
+    )
+
+
+def integrate(
+    scope: Scope,
+    nodes: Nodes,
+    rule: Rule,
+    treatment: Beta,
+    control: Beta,
+    bar: Callable[[Block], Expr],
+    inverse: Callable[[Block], Expr],
+) -> Integral:
+    """P(treatment > bar(control)), where `bar` rises and `inverse` undoes it."""
+    add, c, d, mean = scope.add, control.a, control.b, control.mean
+    start, end = nodes.control.low, nodes.control.high
+    low = add("low", "Treatment always clears the bar below", MEDIAN(start, inverse(nodes.treatment.low), end))
+    high = add("high", "... and never above", MEDIAN(start, inverse(nodes.treatment.high), end))
+    step = (high - low) * rule.fractions
+    x = add("points", "Control's value", low + step)
+    # 1 - x would lose its digits close to 1.
+    density = EXP((c - 1) * LN(x / mean) + (d - 1) * LN((1 - low - step) / (1 - mean)))
+    weights = add("weights", "Its weight", IF(high > low, rule.weights * density, 0))
+    bars = add("bars", "The bar for treatment", MEDIAN(0, bar(x), 1))
+    tails = add("tails", "P(treatment clears it)", 1 - BETADIST(bars, treatment.a, treatment.b))
+    between = BETADIST(high, c, d) - BETADIST(low, c, d)
+    scale = add("scale", "Probability per unit of weight", between / MAX(column_sums(weights), 1e-300))
+    above = BETADIST(low, c, d) + scale * column_sums(weights * tails)
+    return Integral(weights, scale, bars, add("above", "P(treatment is above)", MEDIAN(0, above, 1)))
+
+
+def chance_above(scope: Scope, nodes: Nodes, treatment: Beta, control: Beta, factor: Term, shift: Expr) -> Block:
+    """P(treatment > factor × control + shift), with one column per question. A factor is above 0."""
+    return integrate(
+        scope, nodes, nodes.fine, treatment, control, lambda x: factor * x + shift, lambda bar: (bar - shift) / factor
+    ).above
+
+
+def chance_higher(scope: Scope, a: Expr, b: Expr, c: Expr, d: Expr) -> Block:
+    """P(beta(a, b) > beta(c, d)) to 0.00002, in 80 formulas a pair. The shapes are cells, or a row or column of them.
+
+    As the angle whose sine squared it is, a proportion is nearly normal with a standard deviation of 0.5 / √(a + b).
+    """
+    add, in_rows = scope.add, (a + b + c + d).shape[0] > 1
+    roots, gauss = (numbers.T if in_rows else numbers for numbers in _gauss(_QUICK))
+    sums = row_sums if in_rows else column_sums
+    fraction = scope.constant("fractions", "Node, crowded towards both ends", (roots**2 * (3 - 2 * roots)).round(14))
+    weight = scope.constant("node_weights", "Weight", (6 * gauss * roots * (1 - roots)).round(14))
+    first = add("first_angle", "Angle of the first curve's mean", ASIN(SQRT(a / (a + b))))
+    second = add("second_angle", "Angle of the second curve's mean", ASIN(SQRT(c / (c + d))))
+    first_reach, second_reach = 2.5 / SQRT(a + b), 2.5 / SQRT(c + d)
+    start = add("start", "Second curve: from", MAX(0, second - second_reach))
+    end = add("end", "... to", MIN(PI() / 2, second + second_reach))
+    low = add("low", "First is always higher below", MEDIAN(start, first - first_reach, end))
+    high = add("high", "... and never above", MEDIAN(start, first + first_reach, end))
+    angle = add("angles", "Second's angle", low + (high - low) * fraction)
+    density = EXP((2 * c - 1) * LN(SIN(angle) / SIN(second)) + (2 * d - 1) * LN(COS(angle) / COS(second)))
+    weights = add("weights", "Its weight", weight * density)
+    tails = add("tails", "P(first is higher)", 1 - BETADIST(SIN(angle) ** 2, a, b))
+    mean_tail = add("mean_tail", "Weighted mean of those", sums(weights * tails) / sums(weights))
+    higher = (1 - mean_tail) * BETADIST(SIN(low) ** 2, c, d) + mean_tail * BETADIST(SIN(high) ** 2, c, d)
+    return add("p_higher", "P(higher)", higher, "probability")

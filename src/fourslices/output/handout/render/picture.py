@@ -1,0 +1,34 @@
+"""A chart for Python users."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from fourslices.files.writing import Where
+from fourslices.output.handout.render.chart import Chart
+from fourslices.output.handout.render.document import Section
+from fourslices.output.handout.render.drawing import as_svg
+from fourslices.output.handout.render.write import write_picture
+from fourslices.output.theme import Theme, default_theme
+
+
+@dataclass(frozen=True, repr=False)
+class Picture:
+    """A chart that shows itself in a notebook. Its numbers are in `chart`."""
+
+    chart: Chart
+    theme: Theme = field(default_factory=default_theme)
+
+    def save(self, path: Where, *, force: bool = False) -> Path:
+        """Write the picture, and return its path.
+
+        Args:
+            path: A name that ends with .png or .svg.
+            force: Replace the file even if someone has edited it.
+        """
+        return write_picture(Section("", (self.chart,)), path, self.theme, force=force)
+
+    def __repr__(self) -> str:
+        return f"<Picture: {self.chart.title}>"
+
+    def _repr_svg_(self) -> str:
+        return as_svg(self.chart, self.theme, zoom=1.5)

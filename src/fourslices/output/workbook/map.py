@@ -1,0 +1,265 @@
+"""The Map sheet, on which a workbook describes itself: a line for each block, with its place and its formula.
+
+A line's formula is position-free: it reads blocks by their keys. `key[i]` is that block's row which matches the
+cell's own row, `key[j]` its matching column, `key[i,j]` its matching cell, and a bare key is the whole block.
+"""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from itertools import accumulate
+
+import numpy as np
+
+from fourslices.files.areas import Area, sheet_prefix
+from fourslices.files.references import area_of, areas_in
+from fourslices.files.spreadsheet import Cell, Spreadsheet, Value
+from fourslices.formula.expression import Array, Block, Shape, Span
+from fourslices.output.workbook.writer.listing import FIRST_ROW, Column, listing
+from fourslices.output.workbook.writer.sheet import Book, Fixed, Placed, Sheet
+
+FORMAT = 2
+FORMAT_NAME = "fourslices_format"
+
+_FORMAT_LABEL, _DIGEST_LABEL = "fourslices format", "Digest"
+_NOTE = (
+    "Each block of cells has one formula. In it, [i] is the matching row of another block, [j] the matching column, "
+    "and a bare name the whole block. The audit reads this sheet, so leave it as it is. Only its first lines print."
+)
+_COLUMNS = (
+    Column("Block", 38),
+    Column("What it is", 36),
+    Column("Built at", 26),
+    Column("Cells", 8, "count"),
+    Column("Holds", 15),
+    Column("Formula", 96),
+    Column("Label on its left", 48),
+    Column("Label above it", 32),
+)
+_LONGEST = 1500
+"""A longer formula runs on in the rows below."""
+_PAGE_POINTS = 840
+"""The height of the rows that fill a page, once the sheet is shrunk to its width."""
+
+
+class Holds(StrEnum):
+    FORMULA = "formula"
+    TEXT_FORMULA = "text formula"
+    INPUT = "input"
+    TEXT_INPUT = "text input"
+    NUMBERS = "numbers"
+
+
+@dataclass(frozen=True)
+class Line:
+    """`left` and `above` are the labels by which a reader knows it. One that a formula gives is `{its key}`."""
+
+    key: str
+    label: str
+    holds: Holds
+    pattern: str
+    built: Area
+    """Where it was written."""
+    area: Area | None
+    """Where it is now, unless it has been deleted."""
+    left: str = ""
+    above: str = ""
+
+    @property
+    def shape(self) -> Shape:
+        return self.built.rows, self.built.columns
+
+    @property
+    def is_reshaped(self) -> bool:
+        return self.area is not None and (self.area.rows, self.area.columns) != self.shape
+
+    @property
+    def is_input(self) -> bool:
+        return self.holds in (Holds.INPUT, Holds.TEXT_INPUT)
+
+    @property
+    def is_formula(self) -> bool:
+        return self.holds in (Holds.FORMULA, Holds.TEXT_FORMULA)
+
+    @property
+    def is_text(self) -> bool:
+        return self.holds in (Holds.TEXT_FORMULA, Holds.TEXT_INPUT)
+
+    def numbers(self) -> Array:
+        first, to, last = self.pattern.partition(" to ")
+        if to:
+            return _evenly(float(first), float(last), self.built.rows * self.built.columns).reshape(self.shape)
+        return np.array(self.pattern.split(","), float).reshape(self.shape)
+
+
+@dataclass(frozen=True)
+class Map:
+    lines: dict[str, Line]
+    sheet: str | None = None
+    """None for a file of format 1, whose defined names are all that it says about itself."""
+    is_edited: bool = False
+    follows_moves: bool = True
+    """False once its formulas are lost, when it gives only the places where blocks were built."""
+
+
+def pattern_of(block: Block) -> str:
+    if block.source is not None:
+        return block.source.formula(_by_key)
+    if block.constant is None:
+        return ""
+    numbers = block.constant.ravel()
+    texts = [repr(number).removesuffix(".0") for number in numbers.tolist()]
+    if numbers.size > 2 and np.array_equal(numbers, _evenly(numbers[0], numbers[-1], numbers.size)):
+        return f"{texts[0]} to {texts[-1]}"
+    return ", ".join(texts)
+
+
+def _evenly(first: float, last: float, count: int) -> Array:
+    return np.linspace(first, last, count).round(13)
+
+
+def _by_key(block: Block, span: Span) -> str:
+    moving = [index for index, size, whole in zip("ij", block.shape, span, strict=True) if size > 1 and not whole]
+    return f"{block.key}[{','.join(moving)}]" if moving else block.key
+
+
+def lines_of(book: Book) -> Iterator[Line]:
+    """The first sheet's results come after the sheets that lead to them, and a sheet's tables come first."""
+    for sheet in sorted(book.sheets, key=lambda sheet: (sheet.workings, sheet is book.sheets[0])):
+        labels = _Labels(sheet)
+        for placed in sorted(sheet.placed, key=lambda each: (1 in each.block.shape, each.area)):
+            block, area = placed.block, placed.area
+            if block.source is not None:
+                holds = Holds.TEXT_FORMULA if block.kind == "text" else Holds.FORMULA
+            elif block.is_input:
+                holds = Holds.TEXT_INPUT if block.kind == "text" else Holds.INPUT
+            else:
+                holds = Holds.NUMBERS
+            if sheet.workings:
+                left = above = ""
+            elif holds == Holds.TEXT_FORMULA:
+                left, above = labels.left(area, farthest=1), ""
+            else:
+                left, above = labels.left(area, farthest=area.column), labels.above(area)
+            yield Line(block.key, block.label, holds, pattern_of(block), area, area, left, above)
+
+
+class _Labels:
+    def __init__(self, sheet: Sheet) -> None:
+        self._texts = {(cell.row, cell.column): cell.value for cell in sheet.fixed if isinstance(cell.value, str)}
+        self._ending_at: dict[tuple[int, int], Placed] = {}
+        for each in sheet.placed:
+            self._ending_at[each.area.last_row, each.area.column] = each
+            if each.block.kind == "text" and each.block.source is not None:
+                self._texts[each.area.row, each.area.column] = f"{{{each.block.key}}}"
+
+    def left(self, area: Area, farthest: int) -> str:
+        """The nearest text in the row of a block that is one row high."""
+        places = ((area.row, area.column - by) for by in range(1, farthest + 1))
+        return next(filter(None, map(self._texts.get, places)), "") if area.rows == 1 else ""
+
+    def above(self, area: Area) -> str:
+        """The heading over an unbroken column of blocks."""
+        while area.columns == 1:
+            place = area.row - 1, area.column
+            if place in self._texts or place not in self._ending_at:
+                return self._texts.get(place, "")
+            area = self._ending_at[place].area
+        return ""
+
+
+def with_map(book: Book) -> Book:
+    """Add the Map as the book's last sheet, with the sentences after the numbers.
+
+    Under Cells, a formula counts each block. Its reference follows the block through inserted rows and renamed sheets.
+    """
+    lines = sorted(lines_of(book), key=lambda line: line.is_text)
+    rows: list[list[str | None]] = []
+    counts = []
+    for line in lines:
+        area = line.built
+        formula = f"ROWS({area.reference()})*COLUMNS({area.reference()})"
+        counts.append(Fixed(FIRST_ROW + len(rows), 4, area.rows * area.columns, "value", "count", formula))
+        first, *rest = (line.pattern[at : at + _LONGEST] for at in range(0, len(line.pattern) or 1, _LONGEST))
+        place = sheet_prefix(area.sheet) + area.cells()
+        rows.append(
+            [cell or None for cell in (line.key, line.label, place, "", line.holds, first, line.left, line.above)]
+        )
+        rows += [[None, None, None, None, None, more, None, None] for more in rest]
+    sheet = listing("Map", "Map: the list of formulas", _NOTE, _COLUMNS, rows)
+    sheet.workings = True
+    sheet.print_area = Area(sheet.name, 1, 1, _last_printed(sheet), 6)
+    sheet.heights[FIRST_ROW - 1] = 20
+    sheet.fixed += counts
+    sheet.text(3, 1, _FORMAT_LABEL, "note")
+    sheet.text(3, 2, FORMAT, "note", "count")
+    sheet.text(3, 5, _DIGEST_LABEL, "note")
+    sheet.text(3, 6, _digest(lines), "note")
+    book.sheets.append(sheet)
+    book.names[FORMAT_NAME] = Area(sheet.name, 3, 2)
+    return book
+
+
+def _last_printed(sheet: Sheet) -> int:
+    used = accumulate(sheet.heights.get(row, 15) for row in range(1, sheet.extent().rows + 1))
+    return sum(points <= _PAGE_POINTS for points in used)
+
+
+def _digest(lines: Iterable[Line]) -> str:
+    """It tells an edited map from an edited cell. Sorting the lines leaves it alone."""
+    texts = sorted(f"{line.key} {line.shape} {line.holds} {line.pattern} {line.left} {line.above}" for line in lines)
+    return hashlib.sha256("".join("".join(texts).split()).encode()).hexdigest()[:16]
+
+
+def kept(book: Spreadsheet, name: str) -> Value:
+    """What a named cell holds. Format 1 kept such things in the name itself, which some programs drop."""
+    if area := book.area(name):
+        return book.cell(area.sheet, area.row, area.column).value
+    return book.names.get(name, "").strip('="') or None
+
+
+def _after(label: str, book: Spreadsheet, sheet: str) -> Value:
+    """The value to the right of a label near the top of a sheet."""
+    values = [book.cell(*place).value for place in book.filled(Area(sheet, 1, 1, 20, 20))]
+    return values[values.index(label) + 1] if label in values[:-1] else None
+
+
+def map_sheet(book: Spreadsheet) -> str | None:
+    """Found by what it says, since it may be renamed, and not every kind of file keeps defined names."""
+    return next((sheet for sheet in book.sheets if _after(_FORMAT_LABEL, book, sheet)), None)
+
+
+def format_of(book: Spreadsheet) -> Value:
+    sheet = map_sheet(book)
+    return _after(_FORMAT_LABEL, book, sheet) if sheet else kept(book, FORMAT_NAME)
+
+
+def read_map(book: Spreadsheet) -> Map | None:
+    if (sheet := map_sheet(book)) is None:
+        return None
+    headings = [column.heading for column in _COLUMNS]
+    kinds = set(Holds)
+    columns: list[int] = []
+    lines: list[Line] = []
+    for _, row in sorted(book.sheets[sheet].items()):
+        if not columns:
+            found = {cell.value: column for column, cell in row.items()}
+            columns = [found[heading] for heading in headings] if found.keys() >= set(headings) else []
+            continue
+        cells = [row.get(column, Cell(None)) for column in columns]
+        key, label, place, _, holds, pattern, left, above = (as_text(cell.value) for cell in cells)
+        if holds in kinds and (built := area_of(place)):
+            # With the map's formulas pasted as values, a block is taken to be where it was built.
+            area = next(areas_in(count, sheet), None) if (count := cells[3].formula) else book.area(key) or built
+            found_at = area if area and area.sheet in book.sheets else None
+            lines.append(Line(key, label, Holds(holds), pattern, built, found_at, left, above))
+        elif lines and not key:
+            lines[-1] = replace(lines[-1], pattern=lines[-1].pattern + pattern)
+    follows_moves = any(cell.formula for row in book.sheets[sheet].values() for cell in row.values())
+    is_edited = _digest(lines) != _after(_DIGEST_LABEL, book, sheet)
+    return Map({line.key: line for line in lines}, sheet, is_edited, follows_moves) if lines else None
+
+
+def as_text(value: Value) -> str:
+    return f"{value:.15G}" if isinstance(value, float) else value or ""

@@ -1,0 +1,85 @@
+"""Every block that no other sheet shows, in the order of working, under a sentence that says what it is for."""
+
+from collections.abc import Container, Iterable
+from dataclasses import replace
+
+from fourslices.files.areas import Area
+from fourslices.formula.expression import Block
+from fourslices.formula.scope import Section
+from fourslices.output.workbook.placing import Placer
+from fourslices.output.workbook.writer.sheet import Sheet
+
+_LONGEST_PRINTED, _PRINTED_COLUMNS = 25, 12
+
+
+def needed(sections: Iterable[Section], sheets: Iterable[Sheet], names: Container[str]) -> list[Section]:
+    """Without the blocks that have no name, and that no sheet or chart reads, however indirectly."""
+    waiting = [block for section in sections for block in section.blocks if block.key in names]
+    for sheet in sheets:
+        waiting += [each.block for each in sheet.placed] + [
+            block for plot, _ in sheet.charts for block in plot.blocks()
+        ]
+    found = set()
+    while waiting:
+        if (block := waiting.pop()).key not in found:
+            found.add(block.key)
+            waiting += block.source.blocks() if block.source is not None else ()
+    return [replace(section, blocks=[each for each in section.blocks if each.key in found]) for section in sections]
+
+
+def workings(placer: Placer, sections: Iterable[Section], names: Container[str]) -> Sheet:
+    sheet = Sheet("Workings", [48, 20, 11.5], workings=True, most_pages=3)
+    note = "Nothing here needs changing. Formulas use the names in grey. Only the first sections print."
+    sheet.title(1, "Workings", note)
+    end = add_sections(placer, sheet, 4, sections, names, first=3)
+    starts = [*(sheet.breaks or ()), end]
+    large = (
+        each.area.row
+        for each in sheet.placed
+        if each.area.rows > _LONGEST_PRINTED or each.area.last_column > 2 + _PRINTED_COLUMNS
+    )
+    first_large = min(large, default=end)
+    last = max(start for start in starts if start <= first_large)
+    sheet.print_area = Area(sheet.name, 1, 1, last - 1, 2 + _PRINTED_COLUMNS)
+    sheet.breaks = [start for start in starts[1:] if start < last]
+    return sheet
+
+
+def add_sections(
+    placer: Placer, sheet: Sheet, row: int, sections: Iterable[Section], names: Container[str], *, first: int
+) -> int:
+    """Values start in column `first`, and names stand just before it. Returns the next free row."""
+    for section in sections:
+        if blocks := [block for block in section.blocks if block.key not in placer.placed]:
+            if sheet.breaks is not None:
+                sheet.breaks.append(row)
+            sheet.text(row, 1, section.title, "section")
+            placer.words(sheet, row + 1, 1, section.note, "paragraph", first + _PRINTED_COLUMNS - 1)
+            row = _add_blocks(placer, sheet, row + 2, blocks, names, first) + 1
+    return row
+
+
+def _add_blocks(placer: Placer, sheet: Sheet, row: int, blocks: list[Block], names: Container[str], first: int) -> int:
+    """Single cells and rows go one under another. Columns and tables of one height go side by side below them."""
+    tall: dict[int, list[Block]] = {}
+    for block in blocks:
+        if block.shape[0] > 1:
+            tall.setdefault(block.shape[0], []).append(block)
+            continue
+        sheet.text(row, 1, block.label)
+        if block.key in names:
+            sheet.text(row, first - 1, block.key, "name")
+        if block.kind == "text" and placer.length(block) > 100:
+            placer.words(sheet, row, first, block, "question", _PRINTED_COLUMNS)
+        else:
+            placer.placed[block.key] += 1
+            sheet.put(row, first, block, "label" if block.kind == "text" else "value", "number")
+        row += 1
+    for height, group in tall.items():
+        column = first
+        for block in group:
+            placer.words(sheet, row, column, block.label, "column", block.shape[1])
+            placer.placed[block.key] += 1
+            column = sheet.put(row + 1, column, block, kind="number").last_column + 1
+        row += height + 1
+    return row

@@ -1,0 +1,1 @@
+"""The xlsx writer: a plan of sheets, as a file with every formula and its value."""

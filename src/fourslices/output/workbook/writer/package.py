@@ -1,0 +1,84 @@
+"""Put the cells into the skeleton, and seal the package."""
+
+import hashlib
+import re
+import zipfile
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+from html import escape, unescape
+from pathlib import Path
+
+from fourslices.files.writing import Where, check_replaceable, with_suffix, write_file
+from fourslices.formula.expression import Block, Values
+from fourslices.output.theme import Theme
+from fourslices.output.workbook.writer.archive import archive, member
+from fourslices.output.workbook.writer.cells import numbers, sheet_data
+from fourslices.output.workbook.writer.sheet import Book
+from fourslices.output.workbook.writer.skeleton import SEAL, skeleton_of
+
+_SEALED_PART = "docProps/core.xml"
+_SHEET_DATA = re.compile(rb"<sheetData\s*/>|<sheetData>.*</sheetData>", re.DOTALL)
+_CHART_SOURCE = re.compile(rb"(?<=Ref>)<f>([^<]+)</f>")
+
+
+def write_book(book: Book, path: Where, theme: Theme, values: Values | None = None, *, force: bool) -> Path:
+    path = with_suffix(path, ".xlsx")
+    check_replaceable(path, force=force, untouched=is_untouched)
+    return write_file(path, package(book, theme, values or Values({}, {})), force=force, untouched=is_untouched)
+
+
+def package(book: Book, theme: Theme, values: Values) -> bytes:
+    skeleton = skeleton_of(book, theme)
+    sheets = {f"xl/worksheets/sheet{number}.xml": sheet for number, sheet in enumerate(book.sheets, 1)}
+
+    def chunks(name: str) -> Iterator[bytes]:
+        part = skeleton.parts[name]
+        if sheet := sheets.get(name):
+            head, tail = _SHEET_DATA.split(part)
+            yield re.sub(rb'(?<=<dimension ref=")[^"]*', sheet.extent().cells().encode(), head) + b"<sheetData>"
+            yield from sheet_data(sheet, book, skeleton, values)
+            yield b"</sheetData>" + tail
+        elif name.startswith("xl/charts/"):
+            yield _CHART_SOURCE.sub(lambda found: found[0] + _cache(found[1].decode(), book, values), part)
+        else:
+            yield part
+
+    # One part is compressed while the next is made.
+    with ThreadPoolExecutor(1) as helper:
+        jobs = [
+            helper.submit(member, name, b"".join(chunks(name)))
+            for name in sorted(skeleton.parts.keys() - {_SEALED_PART})
+        ]
+    members = [job.result() for job in jobs]
+    seal = _seal((each.name, each.crc, each.size) for each in members)
+    return archive([*members, member(_SEALED_PART, skeleton.parts[_SEALED_PART].replace(SEAL.encode(), seal))])
+
+
+def _cache(reference: str, book: Book, values: Values) -> bytes:
+    """Previews draw a chart from the copy of its data that it carries."""
+    block = _blocks_by_reference(book)[unescape(reference)]
+    column, is_text = values[block].ravel(), block.kind == "text"
+    texts = [escape(text).encode() for text in column] if is_text else numbers(column)
+    points = b"".join([b'<pt idx="%d"><v>%b</v></pt>' % pair for pair in enumerate(texts) if pair[1] != b"null"])
+    tag = b"strCache" if is_text else b"numCache"
+    return b'<%b><ptCount val="%d"/>%b</%b>' % (tag, len(texts), points, tag)
+
+
+@lru_cache(maxsize=8)
+def _blocks_by_reference(book: Book) -> dict[str, Block]:
+    return {each.area.reference(): each.block for each in book.placed.values()}
+
+
+def _seal(parts: Iterable[tuple[str, int, int]]) -> bytes:
+    """A digest of every other part's name, checksum and size. Any program that saves the workbook changes some part."""
+    others = sorted(part for part in parts if part[0] != _SEALED_PART)
+    return b"fourslices-" + hashlib.sha256(repr(others).encode()).hexdigest()[:32].encode()
+
+
+def is_untouched(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as package, package.open(_SEALED_PART) as part:
+            return _seal((each.filename, each.CRC, each.file_size) for each in package.infolist()) in part.read(10_000)
+    except Exception:  # zipfile has many ways to say that a file is damaged.
+        return False

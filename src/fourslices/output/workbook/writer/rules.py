@@ -1,0 +1,84 @@
+"""What reacts to typing: the inputs' validation and prompts, and the conditional formats."""
+
+from functools import cache
+from typing import Any
+
+from openpyxl.formatting.rule import ColorScale, FormatObject, Rule
+from openpyxl.styles import Border, Font, PatternFill, Side
+from openpyxl.styles.differential import DifferentialStyle
+from openpyxl.styles.numbers import NumberFormat
+from openpyxl.worksheet.datavalidation import DataValidation
+from openpyxl.worksheet.worksheet import Worksheet
+
+from fourslices.files.areas import Area, letters
+from fourslices.formula.inputs import Input
+from fourslices.output.figures import TIERS, decimals, decimals_format
+from fourslices.output.theme import Theme
+from fourslices.output.workbook.writer.sheet import Highlight, Sheet
+
+_FIRST_FORMAT_ID = 300
+_NUDGE = 1e-12
+"""Validation has only closed ranges, so an open end is moved in by this much."""
+
+
+def on_diagonal(body: Area) -> str:
+    """A test, for a table with an axis on its left and one above it."""
+    return f"${letters(body.column - 1)}{body.row}={letters(body.column)}${body.row - 1}"
+
+
+def add_rules(page: Worksheet, sheet: Sheet, theme: Theme) -> None:
+    own_size: dict[str, list[str]] = {}
+    for placed in sheet.placed:
+        if (declared := placed.block.declared) and not declared.fixed:
+            _validate(page, placed.area, declared, sheet.choices.get(placed.block.key))
+        if placed.size is None and len(TIERS.get(placed.kind, ())) > 1:
+            own_size.setdefault(placed.kind, []).append(placed.area.cells())
+    for kind, cells in own_size.items():
+        tests: list[Any] = [("equal", ["0"], decimals(kind, 0))]
+        tests += [("notBetween", [f"{-above:G}", f"{above:G}"], digits) for above, digits in TIERS[kind]]
+        for operator, bounds, digits in tests:
+            rule = Rule("cellIs", operator=operator, formula=bounds, stopIfTrue=True, dxf=_style((), digits, theme))
+            page.conditional_formatting.add(" ".join(cells), rule)
+    for area in sheet.heat:
+        ends = [FormatObject("num", 0), FormatObject("max")]
+        heat = ColorScale(ends, [theme.colours["paper"], theme.colours["heat"]])
+        page.conditional_formatting.add(area.cells(), Rule("colorScale", colorScale=heat))
+    for each in (*sheet.highlights, *(Highlight((body,), on_diagonal(body), ("boxed",)) for body in sheet.to_fill)):
+        rule = Rule("expression", formula=[each.test], stopIfTrue=True, dxf=_style(each.looks, each.decimals, theme))
+        page.conditional_formatting.add(" ".join(area.cells() for area in each.areas), rule)
+
+
+def _validate(page: Worksheet, area: Area, declared: Input, choices: Area | None) -> None:
+    rule = DataValidation(
+        allow_blank=declared.optional, error=f"Type {declared.expectation}. {declared.advice}".strip()
+    )
+    if choices:
+        rule.type, rule.formula1, rule.error = "list", choices.cells("$"), "Choose one from the list."
+    elif declared.choices:
+        rule.type, rule.formula1 = "list", f'"{",".join(declared.choices)}"'
+    elif declared.kind == "text":
+        rule.error = "Type some text."
+    else:
+        rule.type, rule.operator = "whole" if declared.whole else "decimal", "between"
+        rule.formula1 = f"{declared.low + _NUDGE if declared.open_low else declared.low:.15G}"
+        rule.formula2 = f"{declared.high - _NUDGE if declared.open_high else declared.high:.15G}"
+    rule.errorTitle, rule.promptTitle, rule.prompt = "Not a valid input", declared.label[:32], declared.prompt
+    rule.showErrorMessage = rule.showInputMessage = True
+    rule.add(area.cells())
+    page.add_data_validation(rule)
+
+
+@cache
+def _style(looks: tuple[str, ...], digits: int | None, theme: Theme) -> DifferentialStyle:
+    style, colours = DifferentialStyle(), theme.colours
+    if digits is not None:
+        style.numFmt = NumberFormat(_FIRST_FORMAT_ID + digits, decimals_format(digits))
+    if looks:
+        colour = colours["alarm"] if {"alarm", "underlined"} & set(looks) else None
+        style.font = Font(bold=True, color=colour, underline="single" if "underlined" in looks else None)
+    if "boxed" in looks:
+        side = Side("thin", colours["ink"])
+        style.border = Border(side, side, side, side)
+    if fill := next((colours[f"{look}_fill"] for look in ("alarm", "diagonal") if look in looks), None):
+        style.fill = PatternFill(bgColor=fill)
+    return style

@@ -1,0 +1,133 @@
+"""A sheet as a plan: what goes where, and in which style. Rows and columns count from 1."""
+
+from collections.abc import Container
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from fourslices.files.areas import Area
+from fourslices.formula.expression import Block
+from fourslices.model.results.exhibit import Plot
+
+
+class Fixed(NamedTuple):
+    """A cell that is no part of the calculation."""
+
+    row: int
+    column: int
+    value: str | float | None
+    style: str
+    kind: str = "text"
+    formula: str = ""
+    """One that gives the number in `value`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Placed:
+    block: Block
+    area: Area
+    style: str
+    kind: str
+    size: Block | None = None
+    """The cell whose magnitude sets the format of all these; without one, each cell goes by its own."""
+
+
+@dataclass(frozen=True)
+class Highlight:
+    """A conditional format. Of those on the same cells, the first whose test holds applies."""
+
+    areas: tuple[Area, ...]
+    test: str
+    looks: tuple[str, ...] = ()
+    """Any of alarm, diagonal, boxed and underlined."""
+    decimals: int | None = None
+
+
+@dataclass(eq=False)
+class Sheet:
+    name: str
+    widths: list[float]
+    """The last width serves all the further columns."""
+    fixed: list[Fixed] = field(default_factory=list)
+    placed: list[Placed] = field(default_factory=list)
+    merged: list[Area] = field(default_factory=list)
+    heights: dict[int, float] = field(default_factory=dict)
+    charts: list[tuple[Plot, Area]] = field(default_factory=list)
+    to_fill: list[Area] = field(default_factory=list)
+    """The bodies of slices that a student is to fill in."""
+    highlights: list[Highlight] = field(default_factory=list)
+    heat: list[Area] = field(default_factory=list)
+    choices: dict[str, Area] = field(default_factory=dict)
+    """For an input with a drop-down, the cells that it offers."""
+    links: dict[str, str] = field(default_factory=dict)
+    frozen: tuple[int, int] = (0, 0)
+    """How many rows and columns stay in view."""
+    breaks: list[int] | None = field(default_factory=list)
+    """Rows that may start a printed page. None is for a long list, which may break anywhere."""
+    workings: bool = False
+    hidden: list[int] = field(default_factory=list)
+    """Columns that only feed a chart."""
+    print_area: Area | None = None
+    repeated_row: int = 0
+    """The header to print on every page of a long list, if it is not the last frozen row."""
+    most_pages: int | None = None
+    """Printing stops at the last of its `breaks` that fits on so many pages."""
+
+    def text(self, row: int, column: int, value: str | float | None, style: str = "label", kind: str = "text") -> None:
+        self.fixed.append(Fixed(row, column, value, style, kind))
+
+    def put(
+        self,
+        row: int,
+        column: int,
+        block: Block,
+        style: str = "value",
+        kind: str | None = None,
+        size: Block | None = None,
+    ) -> Area:
+        area = Area(self.name, row, column, *block.shape)
+        self.placed.append(Placed(block, area, style, kind or block.kind, size))
+        return area
+
+    def follow(self, area: Area, size: Block) -> None:
+        """Let the blocks in this area take their format from `size`."""
+        self.placed = [replace(each, size=size) if each.area.overlaps(area) else each for each in self.placed]
+
+    def merge(self, row: int, column: int, rows: int, columns: int) -> None:
+        self.merged.append(Area(self.name, row, column, rows, columns))
+
+    def title(self, row: int, title: str, *notes: str) -> None:
+        self.text(row, 1, title, "title")
+        self.heights[row] = 26
+        for offset, note in enumerate(notes, 1):
+            self.text(row + offset, 1, note, "note")
+
+    def header(self, row: int, column: int, title: str, *columns: str) -> None:
+        self.text(row, column, title, "heading")
+        for offset, name in enumerate(columns, 1):
+            self.text(row, column + offset, name or None, "column")
+
+    def width(self, column: int) -> float:
+        return self.widths[min(column, len(self.widths)) - 1]
+
+    def extent(self) -> Area:
+        areas = [each.area for each in self.placed] + self.merged + [area for _, area in self.charts]
+        rows = max([area.last_row for area in areas] + [cell.row for cell in self.fixed])
+        columns = max([area.last_column for area in areas] + [cell.column for cell in self.fixed])
+        return Area(self.name, 1, 1, rows, columns)
+
+
+@dataclass(eq=False)
+class Book:
+    sheets: list[Sheet]
+    constants: dict[str, str] = field(default_factory=dict)
+    """Defined names that hold a value. Unlike document properties, they survive a save by any program."""
+    names: dict[str, Area] = field(default_factory=dict)
+    """Defined names for cells: the named blocks', and any others given."""
+    named: Container[str] | None = None
+    """The keys of the blocks that get a defined name. By default all do."""
+    proportions: tuple[float | None, float | None] = (0, 1)
+    """The ends of a scatter chart's axis of proportions. None lets an end follow the data."""
+
+    def __post_init__(self) -> None:
+        self.placed = {each.block.key: each for sheet in self.sheets for each in sheet.placed}
+        self.names |= {key: each.area for key, each in self.placed.items() if self.named is None or key in self.named}

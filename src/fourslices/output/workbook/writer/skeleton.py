@@ -1,0 +1,110 @@
+"""Everything in a workbook but its cells: styles, names, rules, charts and print set-up, built by openpyxl."""
+
+import io
+import zipfile
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
+from typing import Any
+
+from openpyxl import Workbook
+from openpyxl.cell import Cell
+from openpyxl.styles import Alignment, Border, Font, NamedStyle, PatternFill, Side
+from openpyxl.workbook.defined_name import DefinedName
+from openpyxl.worksheet.worksheet import Worksheet
+from openpyxl.writer.excel import ExcelWriter
+
+from fourslices.files.areas import letters
+from fourslices.output.figures import excel_formats
+from fourslices.output.theme import Theme
+from fourslices.output.workbook.writer.charts import chart_of
+from fourslices.output.workbook.writer.printing import set_up_printing
+from fourslices.output.workbook.writer.rules import add_rules
+from fourslices.output.workbook.writer.sheet import Book, Sheet
+
+SEAL = "fourslices-unsealed"
+_WIDTHS_ARE_FOR = 11
+
+
+@dataclass(frozen=True, eq=False)
+class Skeleton:
+    parts: dict[str, bytes]
+    styles: dict[tuple[str, str], int]
+    """The style's number in the file, by role and number format."""
+
+
+@lru_cache(maxsize=8)
+def skeleton_of(book: Book, theme: Theme) -> Skeleton:
+    workbook = Workbook()
+    workbook.remove(workbook.worksheets[0])
+    workbook.security = None
+    # With no clock in it, the same study always gives the same file.
+    workbook.properties.created = workbook.properties.modified = datetime(2000, 1, 1)
+    workbook.properties.creator, workbook.properties.identifier = "fourslices", SEAL
+    for name, value in ({key: area.reference() for key, area in book.names.items()} | book.constants).items():
+        workbook.defined_names[name] = DefinedName(name, attr_text=value)
+    for sheet in book.sheets:
+        page = workbook.create_sheet(sheet.name)
+        _shape(page, sheet, theme)
+        add_rules(page, sheet, theme)
+        set_up_printing(page, sheet, theme.size / _WIDTHS_ARE_FOR)
+        for plot, area in sheet.charts:
+            page.add_chart(chart_of(plot, area, book, theme))
+    styles = _register_styles(workbook, book, theme)
+    buffer = io.BytesIO()
+    ExcelWriter(workbook, zipfile.ZipFile(buffer, "w")).save()
+    with zipfile.ZipFile(buffer) as package:
+        return Skeleton({name: package.read(name) for name in package.namelist()}, styles)
+
+
+def _shape(page: Worksheet, sheet: Sheet, theme: Theme) -> None:
+    page.sheet_view.showGridLines = False
+    page.sheet_properties.tabColor = theme.colours["rule" if sheet.workings else "accent"]
+    for column in range(1, max([len(sheet.widths), *(each + 1 for each in sheet.hidden)]) + 1):
+        dimension = page.column_dimensions[letters(column)]
+        dimension.width, dimension.hidden = sheet.width(column) * theme.size / _WIDTHS_ARE_FOR, column in sheet.hidden
+        dimension.min = dimension.max = column
+    dimension.max = max(column, sheet.extent().columns)
+    if any(sheet.frozen):
+        page.freeze_panes = f"{letters(sheet.frozen[1] + 1)}{sheet.frozen[0] + 1}"
+    for area in sheet.merged:
+        page.merged_cells.add(area.cells())
+    for cell, target in sheet.links.items():
+        page[cell].hyperlink = target
+
+
+def _register_styles(workbook: Workbook, book: Book, theme: Theme) -> dict[tuple[str, str], int]:
+    used = {(each.style, each.kind) for each in book.placed.values()}
+    used |= {(each.style, each.kind) for sheet in book.sheets for each in sheet.fixed}
+    named = {role: _named_style(role, theme.styles[role], theme) for role in sorted({role for role, _ in used})}
+    for style in named.values():
+        workbook.add_named_style(style)
+    styles = {}
+    for role, kind in sorted(used):
+        for code in excel_formats(kind):
+            cell = Cell(workbook.worksheets[0], 1, 1, style_array=named[role].as_tuple())
+            cell.number_format = code
+            styles[role, code] = cell.style_id
+    return styles
+
+
+def _named_style(role: str, look: dict[str, Any], theme: Theme) -> NamedStyle:
+    colours = theme.colours
+    style = NamedStyle("Fourslices " + role.replace("_", " "))
+    size = round(2 * theme.size * look.get("scale", 1)) / 2
+    style.font = Font(
+        theme.font, size, look.get("bold"), look.get("italic"), color="FF" + colours[look.get("colour", "ink")]
+    )
+    style.alignment = Alignment(
+        look.get("align", "left"),
+        "top" if look.get("top") else "center",
+        wrap_text=look.get("wrap"),
+        shrink_to_fit=look.get("shrink"),
+        indent=int(look.get("indent", 0)),
+    )
+    if "fill" in look:
+        style.fill = PatternFill("solid", "FF" + colours[look["fill"]])
+    edges = {"box": ("left", "right", "top", "bottom"), "none": ()}.get(border := look.get("border", "none"), (border,))
+    sides: dict[str, Any] = {edge: Side("thin", "FF" + colours["rule"]) for edge in edges}
+    style.border = Border(**sides)
+    return style

@@ -1,1 +1,0 @@
-"""What every output shows: tables, plots and wording, with no positions."""
