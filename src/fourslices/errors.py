@@ -43,15 +43,21 @@ def _as_argument(found: re.Match[str]) -> str:
     return f"{name}={value}" if re.fullmatch(r"[A-Z]+|[\d.]+", value) else f"{name}={value!r}"
 
 
-def option(name: str, value: str | Mapping[str, str]) -> str:
-    """An option with its value, for the caller to copy: `--count-column "Count of ID"`, or `count_column='...'`."""
+def option(name: str, value: str | float | Mapping[str, str] | None = None) -> str:
+    """Spell an option for the caller to copy: `--count-column "Count of ID"`, or in Python `count_column='...'`.
+
+    With no value it is the name alone, and with True it is a flag.
+    """
     if not ON_COMMAND_LINE.get():
-        return f"{name}={value!r}"
-    text = value if isinstance(value, str) else ",".join(f"{key}={each}" for key, each in value.items())
+        return name if value is None else f"{name}={value!r}"
+    spelled = f"--{name.replace('_', '-')}"
+    if value is None or value is True:
+        return spelled
+    text = ",".join(f"{key}={each}" for key, each in value.items()) if isinstance(value, Mapping) else str(value)
     if not re.fullmatch(r"[\w.,=/:+-]+", text):
         # Double quotes suit every shell, but a Unix shell expands $ and ` inside them.
         text = f"'{text}'" if re.search('["$`]', text) else f'"{text}"'
-    return f"--{name.replace('_', '-')} {text}"
+    return f"{spelled} {text}"
 
 
 def bad(field: str, value: object, fix: str) -> InputError:

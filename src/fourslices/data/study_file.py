@@ -16,7 +16,7 @@ FORMAT = 2
 _FIELDS = [field.name for field in fields(Study)]
 _KEYS = ("format", "counts", "prior_from", *SHARED_KEYS, *(name for name in _FIELDS if name != "name"))
 _FORMAT_1_KEYS = {"format", *_FIELDS[: _FIELDS.index("name")]}
-_LIST_KEYS = {"group": GROUP_KEYS[:4], "compare": COMPARED_KEYS, "question": ("text", "marks", "result")}
+_LIST_KEYS = {"group": GROUP_KEYS[:4], "compare": COMPARED_KEYS, "question": ("text", "marks", "result", "tolerance")}
 _TEMPLATES = files("fourslices.templates.studies")
 
 

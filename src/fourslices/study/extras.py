@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias
 from fourslices.errors import InputError, bad
 from fourslices.study import inputs
 from fourslices.study.group import FLAT, Group, checked_counts, checked_group, checked_shapes
-from fourslices.study.limits import checked, sequence, whole, writable
+from fourslices.study.limits import checked, sequence, whole, within, writable
 
 MAX_LOOKS, MAX_NEXT, MAX_COMPARED, MAX_GROUPS = 200, 1000, 5, 10
 Normal: TypeAlias = tuple[float, float]
@@ -19,11 +19,15 @@ Look: TypeAlias = tuple[tuple[int, int], ...]
 
 @dataclass(frozen=True)
 class Question:
-    """A lecturer's own question. `result` names the result that answers it; without one, it is marked by hand."""
+    """A lecturer's own question. `result` names the result that answers it; without one, it is marked by hand.
+
+    `tolerance` is how far an answer may be from that result.
+    """
 
     text: str
     marks: int = 1
     result: str | None = None
+    tolerance: float | None = None
 
     def __post_init__(self) -> None:
         if not writable("a question's text", self.text, 1000, lines=True).strip():
@@ -31,6 +35,10 @@ class Question:
         whole("a question's marks", self.marks, 1, 100)
         if self.result is not None:
             writable("a question's result", self.result, 60)
+        if self.tolerance is not None:
+            within("a question's tolerance", self.tolerance, 0, inputs.MAX_TRIALS)
+            if self.result is None:
+                raise InputError("a question has a tolerance but no result to be near: add result, or remove it.")
 
 
 @dataclass(frozen=True)
