@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import IO, NamedTuple
-from xml.etree.ElementTree import Element, iterparse, parse
+from xml.etree.ElementTree import Element, fromstring, iterparse
 
 from fourslices.errors import InputError
 from fourslices.files.areas import Area
@@ -106,7 +106,7 @@ def read_spreadsheet(path: Path, only: tuple[str, ...] | None = None) -> Spreads
     book = Spreadsheet(path)
     with _opened(path) as archive:
         main = next(target for kind, target in _relations(archive, "").values() if kind == "officeDocument")
-        relations, root = _relations(archive, main), parse(archive.open(main)).getroot()
+        relations, root = _relations(archive, main), fromstring(archive.read(main))
         titles = [sheet.attrib["name"] for sheet in root.iterfind("{*}sheets/{*}sheet")]
         for name in root.iterfind("{*}definedNames/{*}definedName"):
             if "localSheetId" in name.attrib:
@@ -115,23 +115,24 @@ def read_spreadsheet(path: Path, only: tuple[str, ...] | None = None) -> Spreads
             else:
                 book.names[name.attrib["name"].lower()] = name.text or ""
         book.manual = root.find("{*}calcPr[@calcMode='manual']") is not None
-        strings = [
-            text
-            for kind, target in relations.values()
-            if kind == "sharedStrings"
-            for text in _strings(archive.open(target))
-        ]
+        strings: list[str] = []
+        for kind, target in relations.values():
+            if kind == "sharedStrings":
+                with archive.open(target) as part:
+                    strings += _strings(part)
         wanted = {area.sheet for name in only or () if (area := area_of(book.names.get(name, "")))}
         room = MAX_CELLS
         for sheet in root.iterfind("{*}sheets/{*}sheet"):
             title = sheet.attrib["name"]
             kind, target = relations[next(value for key, value in sheet.attrib.items() if key.endswith("}id"))]
-            read = kind == "worksheet" and (only is None or title in wanted)
+            book.sheets[title], book.parts[title] = {}, target
+            if kind != "worksheet" or (only is not None and title not in wanted):
+                continue
             arrays: list[str] = []
-            book.sheets[title] = _rows(archive.open(target), strings, room, arrays) if read else {}
+            with archive.open(target) as part:
+                book.sheets[title] = _rows(part, strings, room, arrays)
             book.arrays |= {area[:3]: area for cells in arrays for area in areas_in(cells, title)}
-            book.excel_tables |= dict(_excel_tables(archive, target, title)) if read else {}
-            book.parts[title] = target
+            book.excel_tables |= dict(_excel_tables(archive, target, title))
             room -= sum(map(len, book.sheets[title].values()))
     return book
 
@@ -168,7 +169,7 @@ def _relations(archive: zipfile.ZipFile, part: str) -> dict[str, tuple[str, str]
     listed = posixpath.join(folder, "_rels", name + ".rels")
     if part and listed not in archive.namelist():
         return {}
-    root = parse(archive.open(listed)).getroot()
+    root = fromstring(archive.read(listed))
     return {
         each.attrib["Id"]: (
             each.attrib["Type"].rpartition("/")[2],
@@ -181,7 +182,7 @@ def _relations(archive: zipfile.ZipFile, part: str) -> dict[str, tuple[str, str]
 def _excel_tables(archive: zipfile.ZipFile, part: str, sheet: str) -> Iterator[tuple[str, ExcelTable]]:
     for kind, target in _relations(archive, part).values():
         if kind == "table":
-            root = parse(archive.open(target)).getroot()
+            root = fromstring(archive.read(target))
             whole = next(areas_in(root.attrib["ref"], sheet))
             above, below = int(root.get("headerRowCount", 1)), int(root.get("totalsRowCount", 0))
             body = whole._replace(row=whole.row + above, rows=whole.rows - above - below)
