@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import re
+import zipfile
 
 import openpyxl
 import pandas as pd
@@ -12,6 +13,7 @@ import pytest
 import fourslices as fs
 from fourslices.data import delimited
 from fourslices.data.prior_table import read_prior_table
+from fourslices.files.spreadsheet import read_spreadsheet
 
 SUBJECTS = [["id", "arm", "was cured"]] + [
     [at, "Café" if at < 2500 else "Control", "yes" if at < 1200 or at % 2500 < 30 else "no"] for at in range(4000)
@@ -70,7 +72,10 @@ def saved(
         csv.writer(text, delimiter=separator).writerows(rows)
         path.write_bytes(text.getvalue().encode(encoding))
     else:
-        pd.DataFrame([dict(enumerate(row)) for row in rows], dtype=object).to_excel(path, header=False, index=False)
+        frame = pd.DataFrame([dict(enumerate(row)) for row in rows], dtype=object)
+        frame.to_excel(path, header=False, index=False, engine={".ods": "odf", ".xlsx": "openpyxl"}[suffix])
+        with zipfile.ZipFile(path) as archive:
+            assert ("content.xml" in archive.namelist()) == (suffix == ".ods")
     return path
 
 
@@ -412,3 +417,16 @@ def test_bad_prior_tables(text, words, cli, tmp_path):
     (tmp_path / "p.csv").write_text(text.replace("|", "\n"))
     run = cli("show", "--prior-table", "p.csv")
     assert run.status == 2 and pd.Series([run.err]).str.contains(words).item()
+
+
+def test_every_part_of_a_workbook_is_closed(chapter8, monkeypatch):
+    """Windows cannot replace or delete a file while any part of it is open."""
+    parts, open_part = [], zipfile.ZipFile.open
+
+    def recording(*arguments, **options):
+        parts.append(open_part(*arguments, **options))
+        return parts[-1]
+
+    monkeypatch.setattr(zipfile.ZipFile, "open", recording)
+    read_spreadsheet(chapter8)
+    assert len(parts) > 5 and all(part.closed for part in parts)

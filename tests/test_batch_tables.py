@@ -1,0 +1,25 @@
+"""How a batch's table is read."""
+
+import pytest
+
+DAYS = "study,day,arm,events,n|S,1,new,1,10|S,1,control,2,20|S,2,new,4,30|S,2,control,5,50|T,1,new,1,2|T,1,control,0,2"
+
+
+def batch(cli, tmp_path, text, *more):
+    (tmp_path / "t.csv").write_text(text.replace("|", "\n"))
+    return cli("batch", "t.csv", "--json", "--summary-only", *more)
+
+
+def counts(row):
+    return "{treatment_successes}/{treatment_trials} {control_successes}/{control_trials}".format(**row)
+
+
+@pytest.mark.parametrize(("rows", "right"), [("sum", "5/40 7/70"), ("last", "4/30 5/50")])
+def test_several_rows_to_a_group(rows, right, cli, tmp_path):
+    assert list(map(counts, batch(cli, tmp_path, DAYS, "--rows", rows).json)) == [right, "1/2 0/2"]
+
+
+def test_several_rows_to_a_group_are_not_added_up_unasked(cli, tmp_path):
+    several, single = batch(cli, tmp_path, DAYS).json
+    assert "lines 2 and 4" in several["error"] and "--rows sum" in several["error"]
+    assert counts(single) == "1/2 0/2"
