@@ -21,5 +21,5 @@ def test_several_rows_to_a_group(rows, right, cli, tmp_path):
 
 def test_several_rows_to_a_group_are_not_added_up_unasked(cli, tmp_path):
     several, single = batch(cli, tmp_path, DAYS).json
-    assert "lines 2 and 4" in several["error"] and "--rows sum" in several["error"]
+    assert "lines 3 and 5" in several["error"] and "--rows sum" in several["error"]
     assert counts(single) == "1/2 0/2"
