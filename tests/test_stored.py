@@ -1,11 +1,13 @@
 """Files in released formats. They are never regenerated: a release that cannot open them needs a migration.
 
 Those of format 1, and their figures, were written by commit 4111949. libreoffice.xlsx was then saved by LibreOffice.
+Those of format 2 were written by version 0.2.0, commit 795a19c.
 """
 
 import json
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from support.edits import faults, place_of, rewritten, with_cell
 from support.figures import ROOT
@@ -116,3 +118,76 @@ def test_the_loss_of_the_name_that_gave_the_format(tmp_path):
 def test_an_exercise_can_still_be_marked():
     marks = mark_class(STORED / "exercise", [STORED / "returned.xlsx"]).marks
     assert [(mark.student, mark.total) for mark in marks] == [("Ann", 8), ("Bo", None)]
+
+
+FORMAT2 = STORED.with_name("format2")
+FIGURES2 = json.loads((FORMAT2 / "figures.json").read_text())
+# An automatic window may move from release to release, and with it all that is read off the grid.
+ON_THE_GRID = ("grid_", "likelihood_", "slice_", "difference_", "treatment_grid", "control_grid")
+AUTOMATIC = ("automatic", "effect", "groups", "one", "planned", "testing")
+# The key of a block that only this design has, or has in this form.
+PLANTED = {
+    "automatic": "slice_likelihood",
+    "compared": "compared_p_higher",
+    "effect": "slice_prior",
+    "effect-testing": "continuous_p_equal",
+    "groups": "group_p_best",
+    "lists": "difference_probabilities",
+    "one": "predictive",
+    "one-testing": "slice_prior",
+    "one-weights": "slice_product",
+    "plain": "slice_posterior",
+    "plain-testing": "slice_prior",
+    "planned": "predictive_p_success",
+    "stacked": "control_draws",
+    "table": "slice_prior",
+    "testing": "bayes_factor_equal",
+    "updated": "look_p_higher",
+}
+
+
+@pytest.mark.parametrize("name", FIGURES2)
+def test_format_2_gives_the_same_figures(name):
+    study = fs.load_study(FORMAT2 / f"{name}.xlsx")
+    assert study == fs.load_study(FORMAT2 / f"{name}.toml")
+    found = fs.analyse(study).to_dict()
+    for key, figure in FIGURES2[name].items():
+        if key.endswith(("label", "labels")):
+            assert found[key] == figure
+        elif not (name in AUTOMATIC and key.startswith(ON_THE_GRID)):
+            wanted = np.array(figure, float)
+            assert np.array(found[key], float) == pytest.approx(wanted, rel=1e-4, abs=1e-7, nan_ok=True), key
+
+
+@pytest.mark.parametrize("name", FIGURES2)
+def test_format_2_passes_its_audit_on_its_own_grid(name):
+    audit = fs.audit(FORMAT2 / f"{name}.xlsx")
+    assert audit.passed and not audit.faults, audit
+    key = "grid_mean" if name.startswith("one") else "grid_p_higher"
+    assert audit.results[0].values[key] == pytest.approx(FIGURES2[name][key])
+
+
+@pytest.mark.parametrize("name", FIGURES2)
+def test_format_2_shows_a_planted_fault_at_its_cell(name, tmp_path):
+    source = FORMAT2 / f"{name}.xlsx"
+    sheet, cell = place_of(source, PLANTED[name], last=True)
+    ((severity, _, *where),) = faults(with_cell(source, tmp_path / "a.xlsx", sheet, cell, 0.123))
+    assert (severity, where) == ("wrong", [sheet, cell])
+
+
+def test_a_lecturers_material_opens_whole():
+    assert fs.load_study(FORMAT2 / "lesson.toml") == fs.Study(
+        fs.Group(7, 9, above=0.6),
+        fs.Group(3, 8),
+        title="A lesson",
+        source="Made up.",
+        course="STAT 101",
+        introduction="First.\n\nSecond.",
+        closing="Last.",
+        leave_out=["curves"],
+        include=["bayes-factor"],
+        subset=(0.5, 0.7, 0.3, 0.3),
+        look=[((3, 4), (1, 4))],
+        look_labels=["May", "June"],
+        question=[fs.Question("Why?", 2), fs.Question("How likely?", result="grid_p_higher")],
+    )
