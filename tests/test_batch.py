@@ -184,3 +184,12 @@ def test_a_frame_keeps_its_columns_and_index():
     )
     many = fs.analyse_many(long)
     assert many[["year", "treatment_successes", "control_successes"]].to_numpy().tolist() == [[1, 0, 1], [2, 2, 3]]
+
+
+@pytest.mark.parametrize(("rows", "counts"), [("sum", [4, 30, 6, 30]), ("last", [3, 20, 4, 20])])
+def test_a_group_of_several_rows(rows, counts, cli, tmp_path):
+    text = "study,group,successes,trials|A,new,1,10|A,control,2,10|A,new,3,20|A,control,4,20"
+    asked = batch(cli, tmp_path, text, "--summary-only")
+    assert asked.status and "--rows" in asked.err
+    (row,) = batch(cli, tmp_path, text, "--summary-only", "--rows", rows).json
+    assert [row[key] for key in COUNTS] == counts

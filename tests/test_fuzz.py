@@ -83,10 +83,12 @@ def test_any_study_is_written_whole_or_refused(folder, seed):
         "grid": chance.choice([None, None, "0:1:0.1", "0.4:0.5:0.01", "0:1:1"]),
         "prior_equal": chance.choice([None, 0.5]),
         "draws": chance.choice([0, 10]),
-        "level": chance.choice([1e-9, 0.9, 1 - 1e-9]),
+        "level": chance.choice([0.011, 0.9, 1 - 1e-9]),
     }
+    # Each setting is valid, so only the calculation may refuse it.
+    chosen = study(*texts, **options)
     with refusal_allowed:
-        fs.analyse(study(*texts, **options)).to_excel(written := io.BytesIO())
+        fs.analyse(chosen).to_excel(written := io.BytesIO())
         assert written.getvalue().startswith(b"PK")
 
 
