@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl.worksheet.formula import ArrayFormula
 from pypdf import PdfReader
+from support.figures import ROOT
 from support.programs import libreoffice, named_cell, retype
 from support.students import FAULTS, SLICES, fill_in, named_range, slices_of
 
@@ -57,6 +58,22 @@ def edited(path, change):
 
 def answers_of(folder, number):
     return {each.name: each.answer for each in read_record(folder).students[number].questions}
+
+
+def test_a_folder_of_format_2_keeps_its_marks_and_takes_more(cli, tmp_path):
+    """Release 0.2.0 wrote these files, and LibreOffice saved the returned one. They are never regenerated."""
+    stored = ROOT / "tests" / "stored" / "format2"
+    shutil.copytree(stored / "exercise", tmp_path / "x")
+    returned = stored / "exercise-returned.xlsx"
+    ann, bo, cy = cli("mark", "x", returned, "--settled", stored / "exercise-marks.csv", "--json").json
+    assert [(row["id"], row["total"]) for row in (ann, bo, cy)] == [("001", 12.5), ("002", 9), ("003", 10)]
+    assert ann["status"] == "settled by hand" and "the likelihood alone" in bo["feedback"]
+
+    def plant(workbook):
+        workbook["Product"]["E9"] = "=Prior!E9+Likelihood!E9"
+
+    (*_, cy) = marked(tmp_path / "x", edited(shutil.copy(returned, tmp_path / "slip.xlsx"), plant))
+    assert lost(cy)[0] == "product" and "Product!E9" in cy.steps["product"].comment
 
 
 def test_each_fault_costs_its_own_step(folder, tmp_path):
