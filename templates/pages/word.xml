@@ -3,12 +3,13 @@
 {% macro line(side, size, colour, style="single", space=0) %}<w:{{ side }} w:val="{{ style }}" w:sz="{{ size }}" w:space="{{ space }}" w:color="{{ colours[colour] }}"/>{% endmacro %}
 {% macro band() %}<w:shd w:val="clear" w:color="auto" w:fill="{{ colours.band }}"/>{% endmacro %}
 
+{# Right-to-left scripts take their weight, slant and size from the settings that end in Cs. #}
 {% macro run(text, styles=(), size=0) %}
 <w:r><w:rPr>
-  {% if "bold" in styles or "axis" in styles or "diagonal" in styles or "name" in styles %}<w:b/>{% endif %}
-  {% if "italic" in styles or "outside" in styles %}<w:i/>{% endif %}
+  {% if "bold" in styles or "axis" in styles or "diagonal" in styles or "name" in styles %}<w:b/><w:bCs/>{% endif %}
+  {% if "italic" in styles or "outside" in styles %}<w:i/><w:iCs/>{% endif %}
   {% if "name" in styles %}<w:color w:val="{{ colours.accent }}"/>{% endif %}
-  {% if size %}<w:sz w:val="{{ (2 * size) | int }}"/>{% endif %}
+  {% if size %}<w:sz w:val="{{ (2 * size) | int }}"/><w:szCs w:val="{{ (2 * size) | int }}"/>{% endif %}
   {% if "worked" in styles %}<w:u w:val="single"/>{% endif %}
   {% if "raised" in styles %}<w:vertAlign w:val="superscript"/>{% endif %}
 </w:rPr><w:t xml:space="preserve">{{ text }}</w:t></w:r>
@@ -52,14 +53,14 @@
 {% macro matrix(part, keep) %}
 {% set fit = fitted(part) %}
 {% if part.caption %}{% call paragraph("Note", true) %}{{ run(part.caption) }}{% endcall %}{% endif %}
-{% call table(([13] if part.down else []) + fit.widths, fit.margin, keep) %}
+{% call table(([turned_width] if part.down else []) + fit.widths, fit.margin, keep) %}
   {% if part.across %}
-<w:tr>{% call cell(13 + fit.widths | sum, part.across, ("name",), "center", true) %}<w:gridSpan w:val="{{ fit.widths | length + 1 }}"/>{% endcall %}</w:tr>
+<w:tr>{% call cell(turned_width + fit.widths | sum, part.across, ("name",), "center", true) %}<w:gridSpan w:val="{{ fit.widths | length + 1 }}"/>{% endcall %}</w:tr>
   {% endif %}
   {% for cells in part.rows %}{% set row = loop %}
 <w:tr><w:trPr><w:cantSplit/></w:trPr>
     {% if part.down %}
-      {% call cell(13, part.down if row.first else "", ("name",), "center", keep or not row.last) %}
+      {% call cell(turned_width, part.down if row.first else "", ("name",), "center", keep or not row.last) %}
 <w:vMerge w:val="{{ 'restart' if row.first else 'continue' }}"/><w:tcMar><w:right w:w="0" w:type="dxa"/></w:tcMar><w:textDirection w:val="btLr"/>
       {% endcall %}
     {% endif %}

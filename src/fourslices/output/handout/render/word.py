@@ -10,6 +10,7 @@ import docx
 from docx.document import Document as WordFile
 from docx.enum.style import WD_STYLE_TYPE
 from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
 from docx.shared import Mm, Pt, RGBColor
 
 from fourslices.output.handout.render.chart import Chart
@@ -22,6 +23,8 @@ from fourslices.output.theme import Theme
 _PAPERS = {"a4": (Mm(210), Mm(297)), "letter": (Pt(612), Pt(792))}
 _TEXT_WIDTH = 510
 """In points, as are the lengths below."""
+_TURNED_WIDTH = 18
+"""The column for the name that runs up the side of a slice."""
 _TABLE_FONT, _DIGIT = "Calibri", 0.51
 """Word breaks a figure that is too wide for its cell, so tables keep to a font whose digits' width is known."""
 
@@ -61,6 +64,7 @@ def as_word(document: Document, theme: Theme, paper: str) -> bytes:
             picture=picture,
             listing_widths=_listing_widths,
             fitted=_fitted,
+            turned_width=_TURNED_WIDTH,
         )
     )
     file.element.body[:0] = list(body)
@@ -86,11 +90,13 @@ def _add_styles(file: WordFile, theme: Theme) -> None:
             file.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH).base_style = file.styles["Normal"]
         style = file.styles[name]
         # Word's own styles name a theme font, which would outrank this one.
-        for setting in style.element.xpath("w:rPr/w:rFonts | w:pPr/w:pBdr | w:pPr/w:tabs"):
+        for setting in style.element.xpath("w:rPr/w:rFonts | w:rPr/w:szCs | w:pPr/w:pBdr | w:pPr/w:tabs"):
             setting.getparent().remove(setting)
         style.font.name, style.font.size = _TABLE_FONT if name == "Figures" else theme.font, Pt(size)
         style.font.color.rgb = RGBColor.from_string(theme.colours[colour])
-        style.font.bold = name in ("Title", "Heading 1", "Answer")
+        style.font.bold = style.font.cs_bold = name in ("Title", "Heading 1", "Answer")
+        # Right-to-left scripts have a size of their own.
+        style.element.rPr.sz.addnext(parse_xml(f'<w:szCs {nsdecls("w")} w:val="{2 * size:.0f}"/>'))
         layout = style.paragraph_format
         layout.space_before, layout.space_after, layout.line_spacing = Pt(before), Pt(after), 1
 
@@ -121,7 +127,7 @@ def _listing_widths(listing: Listing) -> list[float]:
 def _fitted(matrix: Matrix) -> _Fit:
     """The largest type that fits, and the columns' widths."""
     lengths = [_DIGIT * breadth(text) for text in matrix.widest]
-    room = _TEXT_WIDTH - (13 if matrix.down else 0)
+    room = _TEXT_WIDTH - (_TURNED_WIDTH if matrix.down else 0)
     size = next((size for size in (9.5, 8.5, 7.5, 7, 6.5) if size * sum(lengths) + 2.4 * len(lengths) <= room), 6)
     gap = min((room - size * sum(lengths)) / len(lengths), 24)
     return _Fit(size, [size * length + gap for length in lengths], max(0, gap / 2 - 0.6))
