@@ -1,10 +1,11 @@
 """Write a document or a picture in the form that its file's name asks for."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from fourslices.errors import bad
 from fourslices.files.writing import Where, check_replaceable, with_suffix, write_file
-from fourslices.output.handout.render.document import Document, Section
+from fourslices.output.handout.render.document import Document, Section, Text
 from fourslices.output.handout.render.html import as_html
 from fourslices.output.handout.render.seals import is_sealed, sealed
 from fourslices.output.handout.render.typeset import as_pdf, as_picture
@@ -37,7 +38,10 @@ def write_document(document: Document, path: Where, theme: Theme, *, paper: str 
 
 
 def write_picture(section: Section, path: Where, theme: Theme, *, force: bool = False) -> Path:
+    """Write one section as a picture for a slide, which carries no footnotes."""
     path = with_suffix(path, *PICTURES)
+    parts = tuple(part for part in section.parts if not (isinstance(part, Text) and part.style == "note"))
+    section = replace(section, parts=parts)
     return _write(path, as_picture(section, theme, "png" if path.suffix.lower() == ".png" else "svg"), force)
 
 
