@@ -26,6 +26,7 @@ from fourslices.output.handout.render.document import Document, Lines, Listing, 
 from fourslices.output.handout.render.drawing import draw
 from fourslices.output.handout.render.html import as_fragment
 from fourslices.output.handout.render.typeset import as_pdf
+from fourslices.output.handout.render.write import write_picture
 from fourslices.output.theme import default_theme
 from fourslices.study.options import with_options
 
@@ -431,6 +432,32 @@ def test_word_has_real_headings_tables_and_pictures(tmp_path):
         # A figure that is too wide for its cell would be broken over two lines.
         assert set(re.findall(r"\d\.\d+", word_text(path))) <= set(re.findall(r"\d\.\d+", pdf_text(printed)))
         assert_slices_are_whole(printed)
+
+
+def test_word_sets_right_to_left_text_as_it_sets_the_rest(tmp_path):
+    word = docx.Document(fs.analyse("by-hand", treatment_label="טיפול").to_handout(tmp_path / "a.docx"))
+    assert word.element.xpath("//w:r[w:t='טיפול']/w:rPr/w:bCs") and not word.element.xpath("//w:rPr[w:b][not(w:bCs)]")
+    for name in ("Title", "Answer", "Figures"):
+        style = word.styles[name]
+        assert style.font.cs_bold == style.font.bold
+        assert style.element.xpath("w:rPr/w:szCs/@w:val") == style.element.xpath("w:rPr/w:sz/@w:val")
+
+
+def test_a_picture_carries_no_footnotes(tmp_path):
+    table, note = Listing(("Look",), (("only row",),)), Text("A footnote.", "note")
+    with_note, without = (
+        write_picture(Section("", parts), tmp_path / f"{len(parts)}.png", default_theme())
+        for parts in ((table, note), (table,))
+    )
+    assert with_note.read_bytes() == without.read_bytes()
+
+
+@pytest.mark.parametrize("name", ["by-hand", "one-proportion"])
+def test_an_unworked_page_leaves_the_worked_cell_blank_too(name):
+    worked, unworked = (printed_slices(solve(fs.load_study(name)), is_worked=each) for each in (True, False))
+    assert unworked.blanks == sorted([worked.worked, *worked.blanks]) and unworked.key() == worked.key()
+    page = as_fragment(Document("", "", (*unworked.to_fill(), Section("", unworked.guide()))), default_theme())
+    assert "worked" not in page.partition("</style>")[2]
 
 
 def assert_slices_are_whole(path):

@@ -13,13 +13,12 @@ _MOST_ROWS = 25
 
 
 class BayesTable(Printed):
-    def __init__(self, solution: Solution) -> None:
-        super().__init__(solution, excerpt.window(solution.values, _MOST_ROWS, 2))
+    def __init__(self, solution: Solution, *, is_worked: bool = True) -> None:
+        super().__init__(solution, excerpt.window(solution.values, _MOST_ROWS, 2), is_worked=is_worked)
 
     def guide(self) -> tuple[Text, ...]:
-        return Text(
-            "Each row is a model: a value of the proportion. The worked row is underlined.", "note"
-        ), self._note()
+        worked = " The worked row is underlined." if self.is_worked else ""
+        return Text(f"Each row is a model: a value of the proportion.{worked}", "note"), self._note()
 
     def filled(self) -> tuple[Section, ...]:
         return (self.section(),)
@@ -35,7 +34,7 @@ class BayesTable(Printed):
         def cell(name: str, place: Place) -> Cell:
             if place in blank and name in left:
                 return Cell("", ("blank",))
-            return Cell(self.scales[name].figure(self.whole[name][place]), ("worked",) if place == self.worked else ())
+            return Cell(self.scales[name].figure(self.whole[name][place]), self._worked_role(place))
 
         rows = (
             tuple(Cell(text, ("axis",)) for text in ("Proportion", *LABELS.values())),
@@ -52,7 +51,8 @@ class BayesTable(Printed):
             f"and the posterior {self._posterior_working()}.",
         )
         steps = (Text((Span(f"{LABELS[name]}. ", "bold"), *with_powers(self._sentence(name)))) for name in SLICES)
-        return Section("The four slices", (*steps, Text(working, "worked"), Matrix(rows, caption=self._factors())))
+        worked = Text(working if self.is_worked else "", "worked")
+        return Section("The four slices", (*steps, worked, Matrix(rows, caption=self._factors())))
 
     def _sentence(self, name: str) -> str:
         if name == "prior" and is_even(prior := self.whole["prior"]):

@@ -41,8 +41,8 @@ class Choice:
     is_usual: bool = True
 
 
-def printed_slices(solution: Solution) -> Slices | BayesTable:
-    return Slices(solution) if solution.study.control else BayesTable(solution)
+def printed_slices(solution: Solution, *, is_worked: bool = True) -> Slices | BayesTable:
+    return (Slices if solution.study.control else BayesTable)(solution, is_worked=is_worked)
 
 
 def worked_example(solution: Solution) -> Document:

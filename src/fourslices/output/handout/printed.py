@@ -10,7 +10,7 @@ from fourslices.model.solve import Solution
 from fourslices.output.excerpt import Window
 from fourslices.output.figures import figures, show
 from fourslices.output.handout.numbers import best_cells, follows, scales_of
-from fourslices.output.handout.render.document import Cell, Matrix, Section, Span, Text
+from fourslices.output.handout.render.document import Cell, Matrix, Role, Section, Span, Text
 from fourslices.study.group import Group
 
 Place = tuple[int, int]
@@ -48,9 +48,10 @@ class Side:
 
 
 class Printed(ABC):
-    """One cell is worked through, and a question sheet leaves some others blank."""
+    """The slices on a page. A question sheet leaves some cells blank; unless `is_worked`, the worked one too."""
 
-    def __init__(self, solution: Solution, window: Window) -> None:
+    def __init__(self, solution: Solution, window: Window, *, is_worked: bool) -> None:
+        self.is_worked = is_worked
         self.solution, self.window, self.is_excerpt = solution, window, bool(window.note)
         self.sides = [self._side(at, places) for at, places in enumerate(window.places[: len(solution.model.samples)])]
         self.whole = {each.name: solution.values[each.cells] for each in solution.model.slices}
@@ -71,7 +72,7 @@ class Printed(ABC):
         rows, columns = window.places
         chosen = best_cells(self.shown["posterior"], instructive, count)
         self.worked, *others = [(rows[row], columns[column]) for row, column in chosen]
-        self.blanks = sorted(others)
+        self.blanks = sorted(others if is_worked else [self.worked, *others])
 
     @abstractmethod
     def guide(self) -> tuple[Text, ...]:
@@ -92,7 +93,7 @@ class Printed(ABC):
         header = ("Row", "Column") if len(self.sides) == 2 else ("Proportion",)
         rows = [
             (*self.labels(place), *(self.scales[name].in_full(self.whole[name][place]) for name in SLICES))
-            for place in (self.worked, *self.blanks)
+            for place in sorted({self.worked, *self.blanks})
         ]
         headings = tuple(Cell(text, ("axis",)) for text in (*header, *LABELS.values()))
         return Matrix((headings, *(tuple(map(Cell, row)) for row in rows)))
@@ -114,6 +115,9 @@ class Printed(ABC):
             values[likelihood].ravel()[places],
             values.item(log_scale),
         )
+
+    def _worked_role(self, place: Place) -> tuple[Role, ...]:
+        return ("worked",) if self.is_worked and place == self.worked else ()
 
     def _note(self) -> Text:
         return Text(self.window.note if self.is_exact else f"{self.window.note} {_ROUNDING}".strip(), "note")

@@ -21,7 +21,7 @@ _LETTERS_PER_ROW = 2.5
 class Slices(Printed):
     """A prior is left to a student only if it is shared evenly on and off the diagonal, or weighted by its margins."""
 
-    def __init__(self, solution: Solution) -> None:
+    def __init__(self, solution: Solution, *, is_worked: bool = True) -> None:
         values = solution.values
         rows, columns = (values[axis] for axis in solution.model.axes.values)
         prior = values[solution.model.slices.prior.cells]
@@ -29,10 +29,11 @@ class Slices(Printed):
         self.is_shared = is_even(prior[self.diagonal]) and is_even(prior[~self.diagonal])
         self.is_weighted = not self.is_shared and np.allclose(np.outer(prior.sum(1), prior.sum(0)), prior, 1e-9, 0)
         most = (9, 9) if max(axis_decimals(rows), axis_decimals(columns)) > 5 else (_MOST_ROWS, _MOST_COLUMNS)
-        super().__init__(solution, excerpt.window(values, *most))
+        super().__init__(solution, excerpt.window(values, *most), is_worked=is_worked)
 
     def guide(self) -> tuple[Text, ...]:
-        return Text(f"{views.DIAGONAL} The worked cell is underlined.", "note"), self._note()
+        worked = " The worked cell is underlined." if self.is_worked else ""
+        return Text(views.DIAGONAL + worked, "note"), self._note()
 
     def filled(self) -> tuple[Section, ...]:
         return tuple(map(self.section, SLICES))
@@ -53,8 +54,9 @@ class Slices(Printed):
                 parts += map(_own_table, self.sides, self.group_scales)
             else:
                 rows, caption = self._with_likelihoods(rows), "The groups' own likelihoods are in italics."
-        row, column = self.labels(self.worked)
-        parts.append(Text((f"Row {row}, column {column}: ", *self._working(name), "."), "worked"))
+        if self.is_worked:
+            row, column = self.labels(self.worked)
+            parts.append(Text((f"Row {row}, column {column}: ", *self._working(name), "."), "worked"))
         down, across = (side.group.label for side in self.sides)
         if len(down) > _LETTERS_PER_ROW * len(rows):
             down, across, caption = "", "", f"Rows: {down}. Columns: {across}. {caption}".strip()
@@ -120,7 +122,7 @@ class Slices(Printed):
             roles: tuple[Role, ...] = ("diagonal",) if self.diagonal[place] else ()
             if place in blank:
                 return Cell("", (*roles, "blank"))
-            return Cell(scale.figure(whole[place]), (*roles, "worked") if place == self.worked else roles)
+            return Cell(scale.figure(whole[place]), roles + self._worked_role(place))
 
         rows = [[Cell(label, ("axis",)) for label in ("", *across.labels)]]
         for row, label in zip(down.places, down.labels, strict=True):
