@@ -91,9 +91,8 @@ def _rows(sheet: Sheet, book: Book, skeleton: Skeleton, styles: tuple[int, ...])
         for row in range(each.area.row, each.area.last_row + 1):
             contents[row].append((each.area.column, at))
     templates = [_template(each, book, style) for each, style in zip(sheet.placed, styles, strict=True)]
-    for row in sorted(contents):
-        height = f' ht="{sheet.heights[row]}" customHeight="1"' if row in sheet.heights else ""
-        parts, gaps = [f'<row r="{row}"{height}>'.encode()], []
+    for row in sorted({*contents, *sheet.grouped, *(row - 1 for row in sheet.grouped if row > 1)}):
+        parts, gaps = [_row_start(sheet, row)], []
         for _, item in sorted(contents[row], key=itemgetter(0)):
             if isinstance(item, Fixed):
                 parts.append(_fixed(item, skeleton).encode())
@@ -101,6 +100,17 @@ def _rows(sheet: Sheet, book: Book, skeleton: Skeleton, styles: tuple[int, ...])
                 gaps.append((item, row - sheet.placed[item].area.row))
                 parts.append(templates[item].filled(gaps[-1][1]))
         yield b"".join([*parts, b"</row>"]), gaps
+
+
+def _row_start(sheet: Sheet, row: int) -> bytes:
+    tag = f'<row r="{row}"'
+    if row in sheet.heights:
+        tag += f' ht="{sheet.heights[row]}" customHeight="1"'
+    if row in sheet.grouped:
+        tag += ' hidden="1" outlineLevel="1"'
+    elif row + 1 in sheet.grouped:
+        tag += ' collapsed="1"'
+    return f"{tag}>".encode()
 
 
 def _template(placed: Placed, book: Book, style: int) -> RowTemplate:

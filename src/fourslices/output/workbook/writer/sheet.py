@@ -59,6 +59,9 @@ class Sheet:
     choices: dict[str, Area] = field(default_factory=dict)
     """For an input with a drop-down, the cells that it offers."""
     links: dict[str, str] = field(default_factory=dict)
+    """By a cell's address, the file that it opens, or "#" and a place in this workbook, such as #Posterior!C7."""
+    grouped: set[int] = field(default_factory=set)
+    """Rows that are grouped and closed."""
     frozen: tuple[int, int] = (0, 0)
     """How many rows and columns stay in view."""
     breaks: list[int] | None = field(default_factory=list)
