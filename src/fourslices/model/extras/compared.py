@@ -5,7 +5,21 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from fourslices.formula.expression import Block, Expr, Term
-from fourslices.formula.functions import CHOOSE, IF, INT, LN, ROUND, join, largest, pick, smallest, total
+from fourslices.formula.functions import (
+    CHOOSE,
+    IF,
+    INT,
+    LOG10,
+    MAX,
+    MEDIAN,
+    ROUND,
+    join,
+    largest,
+    pick,
+    smallest,
+    total,
+    written,
+)
 from fourslices.formula.inputs import Input
 from fourslices.formula.scope import Scope
 from fourslices.model.extras.part import Addition, Core
@@ -29,6 +43,8 @@ class _Entry:
     label: Block
     words: Block
     reading: Reading
+    estimate: Block
+    """The odds ratio of the two estimated rates."""
     odds_ratio: Interval | None
     conflict: Block
     inputs: tuple[Block, ...] = ()
@@ -76,10 +92,12 @@ def add(scope: Scope, core: Core, size: tuple[type[Prior], ...]) -> Addition:
     scope = scope.within("compared").section("Priors side by side", "Each prior's results, gathered in columns.")
     evidence, curves = core.evidence, core.evidence.curves
     assert evidence.conflict is not None
+    reading = curves.reading if curves else evidence.grid
     own = _Entry(
         scope.text("own_label", "Name", "This study's own" if curves else "This study's own, on its grid"),
         scope.text("own_words", "Description", core.prior_words),
-        curves.reading if curves else evidence.grid,
+        reading,
+        _estimate(scope.within("own"), reading),
         curves.odds_ratio if curves else None,
         _yes_or_no(scope, "own_conflict", evidence.conflict),
     )
@@ -98,13 +116,19 @@ def add(scope: Scope, core: Core, size: tuple[type[Prior], ...]) -> Addition:
     items: list[Item] = [
         sentence,
         _results(scope, core, entries, better, name),
-        _plot(scope, core, entries, better, name),
+        _plot(scope, core, entries),
     ]
     for at, each in enumerate(entries):
         items.append(scope.text(f"described_{at}", "Description", join(each.label, ": ", each.words, ".")))
     items.append(_inputs(others))
     note = "The same counts under each prior, with no grid. The odds ratio is the treatment's odds over the control's."
     return Addition((Exhibit("Compared", "Priors side by side", note, tuple(items)),), sentence)
+
+
+def _estimate(scope: Scope, reading: Reading) -> Block:
+    treatment, control = reading.means
+    odds_ratio = treatment * (1 - control) / MAX(control * (1 - treatment), 1e-300)
+    return scope.add("odds_ratio", "Odds ratio", odds_ratio, "amount")
 
 
 def _yes_or_no(scope: Scope, name: str, conflict: Expr) -> Block:
@@ -121,9 +145,10 @@ def _compared(scope: Scope, core: Core, number: int, kind: type[Prior]) -> _Entr
     words = draft.text("words", "Description", prior.on_grid(evidence.axes).words)
     conflict = _yes_or_no(draft, "conflicts", prior.conflict(core.slices))
     reading, ends = curves.reading, curves.odds_ratio
-    wanted = (label, words, conflict, reading.p_higher, reading.p_lower, reading.p_equal, ends.low, ends.high)
+    estimate = _estimate(draft, reading)
+    wanted = (label, words, conflict, reading.p_higher, reading.p_lower, reading.p_equal, estimate, ends.low, ends.high)
     kept = _keep(scope, draft, [block for block in wanted if block], f"Compared prior {number}")
-    return _Entry(label, words, reading, ends, conflict, tuple(block for block in kept if block.is_input))
+    return _Entry(label, words, reading, estimate, ends, conflict, tuple(block for block in kept if block.is_input))
 
 
 def _keep(scope: Scope, draft: Scope, wanted: Iterable[Block], title: str) -> list[Block]:
@@ -179,14 +204,15 @@ def _results(
     columns = (
         probability,
         "P(equal)",
-        scope.text("low_label", "Label", join("Odds ratio, ", settings.level_words, " interval: from")),
+        "Odds ratio",
+        scope.text("low_label", "Label", join("Its ", settings.level_words, " interval: from")),
         "... to",
         "Conflicts with the data",
     )
     rows = []
     for each, chance in zip(entries, better, strict=True):
         low, high = (each.odds_ratio.low, each.odds_ratio.high) if each.odds_ratio else (None, None)
-        rows.append(row(each.label, chance, each.reading.p_equal, low, high, each.conflict))
+        rows.append(row(each.label, chance, each.reading.p_equal, each.estimate, low, high, each.conflict))
     return figures("Prior", columns, *rows)
 
 
@@ -204,28 +230,20 @@ def _inputs(entries: Sequence[_Entry]) -> Figures:
     return Figures("The compared priors' inputs", tuple(each.label for each in entries), tuple(rows.values()))
 
 
-def _plot(scope: Scope, core: Core, entries: Sequence[_Entry], better: Sequence[Block], probability: Block) -> Plot:
-    """Each interval is a line, the study's own at the top."""
-    scope = scope.within("chart").section("The chart of the priors", "The two ends of each line.")
-    end = scope.counter("end", "First end (1) or second (2)", 1, 2)
-    lines: list[Series] = []
-    for at, (each, chance) in enumerate(zip(entries, better, strict=True)):
-        if each.odds_ratio:
-            own = scope.within(str(at))
-            x = own.add("x", "Log odds ratio", LN(CHOOSE(end, each.odds_ratio.low, each.odds_ratio.high)))
-            name = join(each.label, ": ", percent(own, "chance", "P(better)", chance))
-            y = own.constant("y", "Height", [[len(entries) - len(lines)]] * 2)
-            lines.append(Series(x, y, "line", own.text("name", "In the legend", name)))
-    dot = scope.counter("dot", "End, over all the lines", 1, 2 * len(lines))
-    dots = Series(
-        scope.add("ends", "Log odds ratio", CHOOSE(dot, *(pick(line.x, at) for line in lines for at in (1, 2)))),
-        scope.add("heights", "Height", len(entries) - INT((dot - 1) / 2)),
-        "dots",
-        scope.text("dots_name", "In the legend", join("Ends of the ", core.evidence.settings.level_words, " interval")),
-    )
-    zero = scope.constant("zero", "No effect", [[0], [0]])
-    none = Series(zero, scope.constant("top", "Height", [[0], [len(entries) + 1]]), "dashes", "No effect")
-    title = scope.text(
-        "title", "Each prior's interval and probability", join("Each prior's interval and ", probability)
-    )
-    return Plot(title, "Log odds ratio", "", (dots, *lines, none))
+def _plot(scope: Scope, core: Core, entries: Sequence[_Entry]) -> Plot:
+    """Draw each odds ratio and its interval under the prior's name, the study's own at the top."""
+    scope = scope.within("chart").section("The chart of the priors", "Each interval's two ends, and its estimate.")
+    point = scope.counter("point", "Low end (1), estimate (2) or high end (3)", 1, 3)
+    drawn = [(each, each.odds_ratio) for each in entries if each.odds_ratio]
+    series = []
+    for at, (each, ends) in enumerate(drawn):
+        own = scope.within(str(at))
+        x = own.add("x", "Odds ratio", CHOOSE(point, ends.low, each.estimate, ends.high))
+        y = own.constant("y", "Height", [[len(drawn) - at]] * 3)
+        name = join(each.label, ": ", written(each.estimate, MEDIAN(0, 2 - INT(LOG10(each.estimate)), 12)))
+        series.append(Series(x, y, "interval", own.text("name", "Its label", name)))
+    one = scope.constant("one", "No effect", [[1], [1]])
+    none = Series(one, scope.constant("top", "Height", [[0.5], [len(drawn) + 1.0]]), "dashes", "No effect")
+    words = join("Each prior's estimate and ", core.evidence.settings.level_words, " interval")
+    title = scope.text("title", "Each prior's estimate and interval", words)
+    return Plot(title, "Odds ratio (1 is no effect)", "", (*series, none))

@@ -1,9 +1,11 @@
 """What a result shows of itself: tables, plots and words, with no positions. Every output draws from these."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
-from fourslices.formula.expression import Block
+from fourslices.formula.expression import Block, Term, term
+from fourslices.formula.functions import ABS, AND, IF, flag, join, largest, smallest
+from fourslices.formula.scope import Scope
 
 Words: TypeAlias = str | Block
 """Fixed text, or a cell of text that follows the inputs. A workbook's chart shows such a cell's label instead, since
@@ -38,11 +40,15 @@ class Columns:
 
 @dataclass(frozen=True, eq=False)
 class Series:
-    """An area is a line with a pale fill. A shade fills in part of the series before it, and is 0 elsewhere."""
+    """Points to draw, and their mark.
+
+    An area is a line with a pale fill. A shade fills in part of the series before it, and is 0 elsewhere. An interval
+    is three points: an end, the estimate and the other end.
+    """
 
     x: Block
     y: Block
-    mark: Literal["bars", "area", "shade", "line", "dashes", "dots"]
+    mark: Literal["bars", "area", "shade", "line", "dashes", "dots", "interval"]
     name: Words = ""
     """Its entry in the legend, if it has one."""
     whiskers: tuple[Block, Block] | None = None
@@ -50,8 +56,19 @@ class Series:
 
 
 @dataclass(frozen=True, eq=False)
+class ReferenceLine:
+    """A dashed line across a plot, `at` a value of x if it is vertical, or else of y."""
+
+    at: Block
+    is_vertical: bool
+    name: Block
+    heights: Block
+    """For a workbook: its height at each x. A vertical line's is -1, below the axis, but at the nearest."""
+
+
+@dataclass(frozen=True, eq=False)
 class Plot:
-    """If the first series is dots, each series has its own x. Otherwise all share one, drawn evenly spaced."""
+    """A chart. In a scatter plot each series has its own x. Otherwise all share one, drawn evenly spaced."""
 
     title: Words
     x_label: Words
@@ -64,9 +81,37 @@ class Plot:
     """Its vertical axis runs from 0 to 1."""
     ticks: Block | None = None
     """For a workbook: text to show in place of x, which is empty between the ticks."""
+    lines: tuple[ReferenceLine, ...] = ()
+
+    @property
+    def is_scatter(self) -> bool:
+        return self.series[0].mark in ("dots", "interval")
+
+    def with_vertical(self, scope: Scope, x: Term, name: Term) -> "Plot":
+        """Add a line at a value in the units of the first series' x. Beyond the axis, the legend says so instead."""
+        first, scope = self.series[0], scope.within("vertical")
+        at = scope.add("at", "Where the line stands", x)
+        gaps = scope.add("gaps", "Distance from the line", ABS(first.x - at + 1e-11))
+        within = AND(at > smallest(first.x) - 1e-9, at < largest(first.x) + 1e-9)
+        shown = scope.add("shown", "It is on the axis (1 = yes)", flag(within))
+        heights = IF(shown * gaps.equals(smallest(gaps)), largest(first.y), -1)
+        words = join(IF(shown.equals(1), "Dashed line: ", "Off the chart: "), name)
+        return self._with_line(scope, at, words, heights, is_vertical=True)
+
+    def with_horizontal(self, scope: Scope, y: Term, name: Term) -> "Plot":
+        """Add a line at a height."""
+        scope = scope.within("horizontal")
+        at = scope.add("at", "Where the line lies", y)
+        return self._with_line(scope, at, name, at, is_vertical=False)
+
+    def _with_line(self, scope: Scope, at: Block, name: Term, heights: Term, *, is_vertical: bool) -> "Plot":
+        column = scope.add("heights", "The line's height", term(heights).filling(self.series[0].y.shape))
+        line = ReferenceLine(at, is_vertical, scope.text("name", "The line's name", name), column)
+        return replace(self, lines=(*self.lines, line))
 
     def blocks(self) -> list[Block]:
         parts = [part for each in self.series for part in (each.x, each.y, each.name, *(each.whiskers or ()))]
+        parts += [part for each in self.lines for part in (each.name, each.heights)]
         return [part for part in (self.ticks, *parts) if isinstance(part, Block)]
 
 

@@ -20,6 +20,7 @@ def words_of(words: Words, values: Values) -> str:
 
 
 def chart_of(plot: Plot, values: Values) -> Chart:
+    """Fill a plot with its numbers. Bars too low to see are left off its ends."""
     title, first = words_of(plot.title, values), plot.series[0]
     shared = _shared_x(plot, values)
     names = tuple(text for row in figures(values, first.x) for text in row) if shared is None else ()
@@ -35,7 +36,7 @@ def chart_of(plot: Plot, values: Values) -> Chart:
     for series in plot.series:
         y = values[series.y].ravel()[keep]
         x = np.arange(len(y)) if shared is None else shared[keep]
-        if first.mark == "dots":
+        if plot.is_scatter:
             x = values[series.x].ravel()[keep]
         name = words_of(series.name, values)
         if series.mark == "area":
@@ -43,6 +44,8 @@ def chart_of(plot: Plot, values: Values) -> Chart:
                 Series("area", _numbers(x), _numbers(y), is_pale=True),
                 Series("line", _numbers(x), _numbers(y), name),
             ]
+        elif series.mark == "interval":
+            drawn.append(Series("line", _numbers(x), _numbers(y), name))
         elif series.mark == "shade" and first.mark == "bars":
             drawn[-1] = replace(drawn[-1], is_pale=True)
             drawn.append(Series("bars", _numbers(x), _numbers(y), name))
@@ -50,6 +53,17 @@ def chart_of(plot: Plot, values: Values) -> Chart:
             drawn += [Series("area", _numbers(x[y > 0]), _numbers(y[y > 0]), name)] if y.any() else []
         else:
             drawn.append(Series(series.mark, _numbers(x), _numbers(y), name))
+    if first.mark == "interval":
+        intervals = [each for each in drawn if each.mark == "line"]
+        drawn.insert(0, Series("dots", tuple(each.x[1] for each in intervals), tuple(each.y[1] for each in intervals)))
+    across, top = (min(drawn[0].x), max(drawn[0].x)), max(drawn[0].y)
+    for line in plot.lines:
+        at, name = values.item(line.at), words_of(line.name, values)
+        if not line.is_vertical:
+            drawn.append(Series("dashes", across, (at, at), name))
+        elif values[line.heights].max() > 0:
+            at = at if shared is not None else float(np.interp(at, values[first.x].ravel(), drawn[0].x))
+            drawn.append(Series("dashes", (at, at), (0, top), name))
     x_label = words_of(plot.x_label, values)
     return Chart(
         title,
@@ -67,7 +81,7 @@ def _shared_x(plot: Plot, values: Values) -> Array | None:
     if first.x.kind == "text":
         return None
     labels = values[first.x].ravel()
-    if first.mark in ("bars", "dots") or len(labels) < 3:
+    if first.mark == "bars" or plot.is_scatter or len(labels) < 3:
         return labels
     steps = np.arange(len(labels))
     even = np.polyval(np.polyfit(steps, labels, 1), steps)

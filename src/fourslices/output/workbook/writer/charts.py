@@ -1,4 +1,4 @@
-"""Native charts."""
+"""A plot as a spreadsheet's own chart, which follows its cells."""
 
 import math
 from typing import Any
@@ -6,8 +6,10 @@ from typing import Any
 from openpyxl.chart import AreaChart, BarChart, LineChart, ScatterChart
 from openpyxl.chart.data_source import AxDataSource, NumDataSource, NumFmt, NumRef, StrRef
 from openpyxl.chart.error_bar import ErrorBars
+from openpyxl.chart.label import DataLabel, DataLabelList
 from openpyxl.chart.layout import Layout, ManualLayout
-from openpyxl.chart.marker import Marker
+from openpyxl.chart.legend import LegendEntry
+from openpyxl.chart.marker import DataPoint, Marker
 from openpyxl.chart.series import Series, SeriesLabel, XYSeries
 from openpyxl.chart.shapes import GraphicalProperties
 from openpyxl.chart.text import RichText, Text
@@ -25,21 +27,27 @@ from openpyxl.drawing.text import (
 from fourslices.files.areas import Area
 from fourslices.formula.expression import Block
 from fourslices.model.results import exhibit
-from fourslices.model.results.exhibit import TICKS, Plot, Words
+from fourslices.model.results.exhibit import TICKS, Plot, ReferenceLine, Words
 from fourslices.output.theme import Theme
 from fourslices.output.workbook.writer.sheet import Book
 
-_LEVEL = 1
-"""A rotation of a 60,000th of a degree. At exactly 0, LibreOffice breaks labels up instead of skipping some."""
+_SLANT, _MOST_LEVEL = -45 * 60_000, 12
+"""More labels than so many are slanted. LibreOffice ignores the skip, and would break them up or run them together."""
 _DASHES = ("solid", "dash", "sysDot", "dashDot")
+_NO_LABELS: dict[str, Any] = dict.fromkeys(
+    ("showLegendKey", "showVal", "showCatName", "showSerName", "showPercent", "showBubbleSize"), False
+)
 _MORE_COLOURS = ("2E7D32", "7B1FA2", "C62828", "00838F", "5D4037", "757575", "AD1457", "9E9D24")
 
 
 def chart_of(plot: Plot, area: Area, book: Book, theme: Theme) -> Any:
-    """Only dots have a true x axis. One of categories cannot run past its data, however the counts are retyped."""
+    """The chart that draws a plot over an area.
+
+    Only a scatter plot has a true x axis. One of categories cannot run past its data, however the counts are retyped.
+    """
     first = plot.series[0]
     chart: Any
-    if first.mark == "dots":
+    if plot.is_scatter:
         chart = ScatterChart(scatterStyle="lineMarker")
         chart.x_axis.majorGridlines, chart.x_axis.axPos = None, "b"
         chart.y_axis.crosses = chart.x_axis.crosses = "min"
@@ -51,11 +59,12 @@ def chart_of(plot: Plot, area: Area, book: Book, theme: Theme) -> Any:
             if first.mark == "area"
             else LineChart()
         )
-        chart.x_axis.tickLblSkip = math.ceil((max(first.x.shape) - 1) / TICKS) or 1
+        points = max(first.x.shape)
+        chart.x_axis.tickLblSkip = (points - 1) // TICKS if plot.ticks else math.ceil(points / _MOST_LEVEL)
         chart.x_axis.axPos, chart.y_axis.scaling.min = "b", 0
-        if plot.ticks is None:
-            look = Paragraph(ParagraphProperties(defRPr=CharacterProperties(sz=1000)))
-            chart.x_axis.txPr = RichText(RichTextProperties(rot=_LEVEL), p=[look])
+        chart.y_axis.crossBetween = "midCat" if first.mark == "area" else "between"
+        if plot.ticks is None and points > _MOST_LEVEL:
+            chart.x_axis.txPr = _lettering(rot=_SLANT)
     order = list(range(len(plot.series)))
     if first.mark == "area":
         # Excel draws the last area on top and LibreOffice the first, so the shade goes in both places.
@@ -65,7 +74,7 @@ def chart_of(plot: Plot, area: Area, book: Book, theme: Theme) -> Any:
     for axis, label in ((chart.x_axis, plot.x_label), (chart.y_axis, plot.y_label)):
         axis.title = _title(label, 1000, theme.colours["muted"]) if label else None
         axis.delete, axis.majorTickMark, axis.numFmt = False, "out", NumFmt("General", sourceLinked=False)
-    if first.mark != "dots":
+    if not plot.is_scatter:
         chart.x_axis.majorTickMark = "none"
     chart.y_axis.majorGridlines.spPr = GraphicalProperties(ln=LineProperties(solidFill=theme.colours["band"]))
     if not plot.y_label:
@@ -77,8 +86,18 @@ def chart_of(plot: Plot, area: Area, book: Book, theme: Theme) -> Any:
     if plot.of_probabilities:
         chart.y_axis.scaling.max = 1
     chart.varyColors = chart.roundedCorners = chart.visible_cells_only = False
-    if first.name:
+    if first.mark == "interval":
+        chart.y_axis.scaling.min, chart.y_axis.scaling.max = 0.5, len(plot.series)
+        chart.y_axis.spPr = GraphicalProperties(ln=LineProperties(noFill=True))
+    if plot.lines:
+        over = chart if isinstance(chart, LineChart) else LineChart()
+        over.series += [_reference_line(line, chart.series[0].cat, book, theme) for line in plot.lines]
+        if over is not chart:
+            over.varyColors = False
+            chart += over
+    if plot.lines or (first.name and first.mark != "interval"):
         chart.legend.position, chart.legend.overlay = "b", False
+        chart.legend.legendEntry = [LegendEntry(idx, True) for idx, at in enumerate(order) if not plot.series[at].name]
     else:
         chart.legend = None
     if first.whiskers:
@@ -90,15 +109,36 @@ def chart_of(plot: Plot, area: Area, book: Book, theme: Theme) -> Any:
 
 def _as_forest(chart: Any, whiskers: list[Area], area: Area, theme: Theme) -> None:
     """Fit the plot to the sheet's rows, with no titles, and draw the vertical axis as the line of no difference."""
-    minus, plus = (NumDataSource(NumRef(each.reference())) for each in whiskers)
     line = GraphicalProperties(ln=LineProperties(w=15000, solidFill=theme.colours["accent"]))
-    chart.series[0].errBars = ErrorBars("x", "both", "cust", True, plus, minus, spPr=line)
+    # openpyxl writes a bar of two sides out of the schema's order, so the mean and the low end each reach right.
+    for series, reach in zip(chart.series, reversed(whiskers), strict=False):
+        series.errBars = ErrorBars("x", "plus", "cust", True, NumDataSource(NumRef(reach.reference())), spPr=line)
     chart.series[0].marker.size = 7
     chart.title = None
     scaling, rows = chart.y_axis.scaling, whiskers[0].rows
     scaling.min, scaling.max, scaling.orientation = 0.5, rows + 0.5, "maxMin"
     chart.y_axis.crosses, chart.x_axis.crosses = "autoZero", "max"
     chart.layout = Layout(ManualLayout("inner", "edge", "edge", x=0.04, y=1 / area.rows, w=0.92, h=rows / area.rows))
+
+
+def _reference_line(line: ReferenceLine, categories: AxDataSource, book: Book, theme: Theme) -> Series:
+    """Draw a line across a chart of categories. A vertical one is an error bar that drops from a point to the axis."""
+    dashes = GraphicalProperties(ln=LineProperties(w=19000, solidFill=theme.colours["second"], prstDash="dash"))
+    series = Series(cat=categories, val=NumDataSource(NumRef(_reference(line.heights, book))), spPr=dashes)
+    series.tx, series.marker, series.smooth = _name(line.name, book), Marker("none"), False
+    if line.is_vertical:
+        series.errBars = ErrorBars("y", "minus", "percentage", noEndCap=True, val=100, spPr=dashes)
+        series.spPr = GraphicalProperties(ln=LineProperties(noFill=True))
+    return series
+
+
+def _lettering(**layout: Any) -> RichText:
+    look = Paragraph(ParagraphProperties(defRPr=CharacterProperties(sz=1000)))
+    return RichText(RichTextProperties(**layout), p=[look])
+
+
+def _name(words: Words, book: Book) -> SeriesLabel:
+    return SeriesLabel(v=words) if isinstance(words, str) else SeriesLabel(StrRef(_reference(words, book)))
 
 
 def _reference(block: Block, book: Book) -> str:
@@ -126,14 +166,18 @@ def _series(plot: Plot, at: int, book: Book, theme: Theme) -> Series:
         series = XYSeries(xVal=x, yVal=y, smooth=False, spPr=GraphicalProperties(ln=LineProperties(noFill=True)))
         look = GraphicalProperties(solidFill=colours["accent"], ln=LineProperties(noFill=True))
         series.marker = Marker("circle", 3 if plot.y_label or plot.series[0].whiskers else 5, look)
+    elif plan.mark == "interval":
+        look = GraphicalProperties(solidFill=colours["accent"], ln=LineProperties(w=22000, solidFill=colours["accent"]))
+        series = XYSeries(xVal=x, yVal=y, smooth=False, spPr=GraphicalProperties(ln=look.ln), marker=Marker("none"))
+        series.dPt = [DataPoint(1, marker=Marker("circle", 8, look), spPr=series.spPr)]
+        name = DataLabel(1, txPr=_lettering(wrap="none"), dLblPos="t", **_NO_LABELS | {"showSerName": True})
+        series.dLbls = DataLabelList([name], txPr=name.txPr, **_NO_LABELS)
     else:
-        series = XYSeries(xVal=x, yVal=y) if plot.series[0].mark == "dots" else Series(cat=x, val=y)
-        colour = (colours["accent"], colours["second"], *_MORE_COLOURS)[at % 10]
+        series = XYSeries(xVal=x, yVal=y) if plot.is_scatter else Series(cat=x, val=y)
+        colour = (colours["accent"], colours["second"], *_MORE_COLOURS)[1 if plan.mark == "dashes" else at % 10]
         dashes: Any = "dash" if plan.mark == "dashes" else _DASHES[at % 4] if len(plot.series) > 2 else "solid"
         series.spPr = GraphicalProperties(ln=LineProperties(w=22000, solidFill=colour, prstDash=dashes))
         series.marker, series.smooth = Marker("none"), False
     if plan.name:
-        series.tx = (
-            SeriesLabel(v=plan.name) if isinstance(plan.name, str) else SeriesLabel(StrRef(_reference(plan.name, book)))
-        )
+        series.tx = _name(plan.name, book)
     return series
