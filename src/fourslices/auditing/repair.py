@@ -12,6 +12,7 @@ from fourslices.files.areas import Area
 from fourslices.files.references import Reference, lex
 from fourslices.files.spreadsheet import Address, Spreadsheet, Value
 from fourslices.files.writing import check_replaceable, protecting, with_suffix, write_file
+from fourslices.output.workbook.formats import is_ours
 
 _MOST_ROUNDS = 5
 """Among pasted values, mending one slice can show that the next followed its fault."""
@@ -28,6 +29,8 @@ def repair(source: Path, audit: Audit, target: Path, expected: Expected, *, forc
     """Give the audit of the copy."""
     check_repairable(source, target, force=force)
     book = read_any(source)
+    if not is_ours(book) and any(each.step == "counts" for each in audit.faults):
+        raise InputError(f"{source} is not repaired, since its counts are in doubt. Settle those first.")
     edits: dict[Address, Content] = {}
     names: dict[str, str] = {}
     values: dict[Address, Value] = {}

@@ -81,7 +81,7 @@ def _check_axis(inquiry: Inquiry, meant: dict[Address, float], scale: float) -> 
 
 def _meant(voters: list[Panel], axis: int) -> Array:
     """What most panels have. Between equals, and with one alone, even steps decide."""
-    versions = np.array([panel.models[:, axis] for panel in voters]).round(9)
+    versions = np.array([panel.models[:, axis] for panel in voters]).round(14)
     counted = Counter(map(tuple, versions.tolist()))
     best = np.array(
         max(counted, key=lambda each: (counted[each], -np.ptp(np.diff(np.unique(each)) if len(set(each)) > 1 else [1])))
@@ -101,7 +101,7 @@ def _evened(values: Array, panel: Panel) -> Array:
     repeats = np.flatnonzero(line == line[0])
     line = line[: repeats[1]] if len(repeats) > 1 and panel.is_grid else line
     step = np.median(np.diff(line))
-    even = (np.median(line - step * np.arange(len(line))) + step * np.arange(len(line))).round(9)
+    even = (np.median(line - step * np.arange(len(line))) + step * np.arange(len(line))).round(14)
     (odd,) = np.nonzero(abs(line - even) > 1e-8)
     # An axis may end unevenly on purpose, so long as it stays in order.
     is_inner = len(odd) == 1 and (0 < odd[0] < len(line) - 1 or (np.diff(line) <= 0).any() or line.max() > 1)
