@@ -1,13 +1,9 @@
 import ast
 import inspect
-import re
 import tomllib
 
-import pytest
 from support.figures import ROOT
 
-import fourslices as fs
-from fourslices.model import priors
 from fourslices.model.bayes.slices import four_slices
 
 SOURCE = ROOT / "src" / "fourslices"
@@ -44,23 +40,6 @@ def test_imports_go_one_way():
 
 def test_the_docs_show_the_four_slices_own_code():
     assert inspect.getsource(four_slices) in (ROOT / "docs" / "architecture.md").read_text("utf-8")
-
-
-def test_a_prior_takes_one_file_and_one_line(cli):
-    module = {}
-    exec(
-        re.search(r"```py leaning.py\n(.*?)```", (ROOT / "docs" / "architecture.md").read_text("utf-8"), re.S)[1],
-        module,
-    )
-    priors.PRIORS.append(module["LeaningPrior"])
-    try:
-        commands = ("build --prior lean=3 -o a.xlsx", "audit a.xlsx", "new a.toml a.xlsx", "handout a.toml -o a.html")
-        assert [cli(*command.split()).status for command in commands] == [0] * 4
-        prior = fs.analyse("a.toml").prior
-        assert prior.loc[0.9, 0.1] / prior.loc[0.1, 0.9] == pytest.approx(3) and prior.sum().sum() == pytest.approx(1)
-        assert "from 0 to 1,000" in cli("show", "--prior", "lean=-1").err
-    finally:
-        priors.PRIORS.pop()
 
 
 def test_every_package_ships():

@@ -54,7 +54,7 @@ def test_files_are_named_after_the_study_or_the_counts(cli, tmp_path):
         ("--counts 1/2 --grid 0.1,0.2,0.4 --prior-weights 1,2", "2 prior weights and 3"),
         ("--prior 50%=0.5,90%=0.3", "no beta fits"),
         ("--prior 49%=0.001,51%=0.999", "no usable beta"),
-        ("--prior tilt=2", "no prior has"),
+        ("--prior tilt=2", "two beta shapes"),
         ("--discount 0.5", "prior_from"),
         ("--plain --treatment 520/1000 --control 480/1000", "Use the full workbook"),
         ("topic21 chapter8", "too many"),

@@ -16,6 +16,7 @@ from fourslices.model.bayes.sample import Counts, Sample, typed_sample
 from fourslices.model.bayes.slices import SLICES, FourSlices, four_slices
 from fourslices.model.design import Design
 from fourslices.model.extras.part import Addition, Core
+from fourslices.model.priors import prior_class
 from fourslices.model.priors.prior import Prior, PriorSlice
 from fourslices.model.results import answer, details, fit, grid, remarks
 from fourslices.model.results.difference import Difference, difference
@@ -112,12 +113,13 @@ def model_of(design: Design) -> Model:
     scope = Scope().section("The inputs", "The inputs, in the forms that the formulas need.")
     samples, counts_in_words = _samples(scope, design)
     settings, typed_settings = _settings(scope, design)
-    prior = None if design.plain else design.prior(scope, samples, settings)
+    kind = prior_class(design.prior, len(samples))
+    prior = None if design.plain else kind(scope, samples, settings)
     if design.lists or prior is None:
         axes = listed_axes(scope, samples, design.lists or ())
     else:
         axes = following_axes(scope, samples, prior.posteriors, design.points, diagonal=prior.needs_diagonal)
-    first = prior.on_grid(axes) if prior else design.prior.plainly(scope, axes, settings, flat=design.is_flat)
+    first = prior.on_grid(axes) if prior else kind.plainly(scope, axes, settings, flat=design.is_flat)
 
     earlier = None
     if counts := [sample.earlier for sample in samples if sample.earlier]:
@@ -245,7 +247,7 @@ def _read_off(
         )
         return ReadOff(reading, means, probable.content, probable=probable)
     name = scope.text("difference_name", "Treatment minus control", join(samples[0].label, " minus ", samples[1].label))
-    found = difference(scope, axes, posterior.cells, settings.level, design.entries, name)
+    found = difference(scope, axes, posterior.cells, settings.level, sum(design.points) - 1, name)
     reading = grid.compare_cells(scope, axes, posterior.cells, settings, means, found.interval)
     return ReadOff(reading, means, found.content, found, grid.subset_of(scope, axes, posterior.cells))
 

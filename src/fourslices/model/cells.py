@@ -12,11 +12,10 @@ from fourslices.model.assemble import model_of
 from fourslices.model.bayes.axes import axis_name
 from fourslices.model.design import Design, design_of
 from fourslices.model.extras import PARTS
-from fourslices.model.priors import PRIORS
-from fourslices.model.priors.prior import Cells
 from fourslices.study import inputs
 from fourslices.study.grid import Grid
 from fourslices.study.options import with_options
+from fourslices.study.prior import Cells, prior_options
 from fourslices.study.spec import GROUPS, Study
 
 SUBSET = tuple(f"subset_{role}_{end}" for role in GROUPS for end in ("from", "to"))
@@ -25,7 +24,7 @@ _OF_A_GROUP = ("label", "successes", "trials", "above")
 _COUNTS = {f"{role}_{name}" for role in GROUPS for name in ("successes", "trials")} | {"control_label"}
 DECLARED = {
     Scope(prefix=owner).key(each.name): each
-    for each in (*vars(inputs).values(), *(each for prior in PRIORS for each in prior.inputs))
+    for each in vars(inputs).values()
     if isinstance(each, Input)
     for owner in ("", *GROUPS, *(f"subset_{role}" for role in GROUPS))
 }
@@ -45,7 +44,7 @@ def cells_of(study: Study, design: Design) -> dict[str, Any]:
             (grid.start, grid.step) if isinstance(grid, Grid) else (None, None)
         )
         cells[key("earlier_successes")], cells[key("earlier_trials")] = group.earlier or (None, None)
-    cells |= design.prior.cells_of(study)
+    cells |= study.prior.cells()
     for part, _ in design.parts:
         cells |= part.load().cells_of(study)
     return {name: math.nan if value is None else value for name, value in cells.items()}
@@ -82,8 +81,7 @@ def study_from(cells: Cells) -> Study:
         else:
             # A stand-in of the right size, until the model has said what the missing start or step is.
             options[key("grid")], pinned[role] = Grid(0, 1, 1 / (axis.size - 1)), typed
-    for prior in PRIORS:
-        options |= prior.options_of(cells)
+    options |= prior_options(cells)
     for part in PARTS:
         if part.block in cells:
             options |= part.load().options_of(cells)

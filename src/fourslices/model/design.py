@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 from fourslices.errors import InputError
 from fourslices.model.extras import PARTS, Listed
-from fourslices.model.priors import prior_of
-from fourslices.model.priors.prior import Prior
 from fourslices.study.grid import Grid, values_of
 from fourslices.study.group import FLAT
+from fourslices.study.prior import PriorKind
 from fourslices.study.spec import Study
 
 MAX_PLAIN_POINTS = 101
@@ -19,11 +18,9 @@ QUESTIONS = ("threshold", "ratio_threshold", "margin")
 class Design:
     points: tuple[int, ...]
     """On each axis."""
-    prior: type[Prior]
+    prior: PriorKind
     lists: tuple[tuple[float, ...], ...] | None = None
     """Each axis's values, if they are written into the workbook and cannot be retyped."""
-    entries: int = 0
-    """The length of a grid's table of differences."""
     is_updated: bool = False
     """An earlier study's posterior is the prior."""
     parts: tuple[tuple[Listed, Hashable], ...] = ()
@@ -37,15 +34,10 @@ def design_of(study: Study, points: int) -> Design:
     """`points` sizes whichever grids are automatic."""
     grids = [group.grid for group in study.groups.values()]
     sizes = tuple(points if grid is None else grid.points if isinstance(grid, Grid) else len(grid) for grid in grids)
-    steps = [
-        grid.step if isinstance(grid, Grid) else 1 / max(size - 1, 1) for grid, size in zip(grids, sizes, strict=True)
-    ]
     return Design(
         sizes,
-        prior_of(study),
+        study.prior.kind,
         tuple(values_of(grid) for grid in grids if grid) if isinstance(grids[0], tuple) else None,
-        # Unequal steps would otherwise carry the table past -1 or 1.
-        min(sum(sizes) - 1, int(2.000001 / max(steps)) + 1),
         study.treatment.earlier is not None,
         tuple((part, part.load().size_of(study)) for part in PARTS if getattr(study, part.field)),
     )
@@ -64,7 +56,7 @@ def plain_design(study: Study, points: int) -> Design:
         )
     return Design(
         tuple(map(len, lists)),
-        prior_of(study),
+        study.prior.kind,
         lists,
         is_updated=study.treatment.earlier is not None,
         plain=True,

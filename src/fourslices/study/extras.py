@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
 from fourslices.errors import InputError, bad
 from fourslices.study import inputs
 from fourslices.study.group import FLAT, Group, checked_counts, checked_group, checked_shapes
-from fourslices.study.limits import checked, sequence, whole, within, writable
+from fourslices.study.limits import sequence, whole, within, writable
+from fourslices.study.prior import Baseline, Pair, StatedPrior
 
 MAX_LOOKS, MAX_NEXT, MAX_COMPARED, MAX_GROUPS = 200, 1000, 5, 10
-Normal: TypeAlias = tuple[float, float]
-Baseline: TypeAlias = Normal | Literal["beta"]
 Look: TypeAlias = tuple[tuple[int, int], ...]
 """Each group's successes and trials so far."""
 
@@ -49,34 +48,22 @@ class Compared:
     treatment_prior: tuple[float, float] = FLAT
     control_prior: tuple[float, float] = FLAT
     prior_equal: float | None = None
-    effect_prior: Normal | None = None
+    effect_prior: Pair | None = None
     baseline_prior: Baseline | None = None
 
     def __post_init__(self) -> None:
         if not writable("a compared prior's label", self.label, 60).strip():
             raise InputError("a compared prior has no label: add one.")
-        shapes = [checked_shapes("compared prior", each) for each in (self.treatment_prior, self.control_prior)]
-        normals = checked_effect(self.effect_prior, self.baseline_prior, shapes)
-        for name, value in zip(("treatment", "control", "effect", "baseline"), (*shapes, *normals), strict=True):
-            object.__setattr__(self, f"{name}_prior", value)
-        if self.prior_equal is not None:
-            checked(inputs.PRIOR_EQUAL, self.prior_equal)
+        for name in ("treatment_prior", "control_prior"):
+            object.__setattr__(self, name, checked_shapes("compared prior", getattr(self, name)))
+        prior = self.prior.checked()
+        object.__setattr__(self, "effect_prior", prior.effect_prior)
+        object.__setattr__(self, "baseline_prior", prior.baseline_prior)
 
-
-def checked_effect(effect: Any, baseline: Any, shapes: Sequence[Normal]) -> tuple[Normal | None, Baseline | None]:
-    if effect is None:
-        if baseline is not None:
-            raise InputError("baseline_prior goes with a prior on the effect: add effect_prior, or remove it.")
-        return None, None
-    mean, sd = sequence("effect_prior", effect, "give the log odds ratio's mean and sd, such as 0,0.35.", 2)
-    normal = checked(inputs.EFFECT_MEAN, mean), checked(inputs.EFFECT_SD, sd)
-    if baseline == "beta":
-        return normal, "beta"
-    if any(each != FLAT for each in shapes):
-        raise InputError("a normal baseline replaces the beta priors: remove them, or give baseline_prior as beta.")
-    usual = inputs.BASELINE_MEAN.default, inputs.BASELINE_SD.default
-    mean, sd = sequence("baseline_prior", baseline or usual, "give a mean and an sd, such as 0,1, or beta.", 2)
-    return normal, (checked(inputs.BASELINE_MEAN, mean), checked(inputs.BASELINE_SD, sd))
+    @property
+    def prior(self) -> StatedPrior:
+        shapes = self.treatment_prior, self.control_prior
+        return StatedPrior(shapes, self.prior_equal, None, self.effect_prior, self.baseline_prior)
 
 
 def checked_looks(looks: Any, groups: Sequence[Group]) -> tuple[Look, ...]:

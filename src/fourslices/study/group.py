@@ -8,6 +8,17 @@ from fourslices.study.grid import Models, checked_models
 from fourslices.study.limits import checked, sequence, writable
 
 FLAT = (1.0, 1.0)
+GROUPS = ("treatment", "control")
+
+
+def roles_of(axes: int) -> tuple[str, ...]:
+    """The roles of the groups on one axis, or on two. One proportion's role is empty."""
+    return GROUPS if axes == 2 else ("",)
+
+
+def key_of(role: str, name: str) -> str:
+    """The name of a group's option or cell."""
+    return f"{role}_{name}" if role else name
 
 
 @dataclass(frozen=True)

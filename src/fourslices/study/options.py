@@ -39,9 +39,6 @@ def with_options(study: Study | None, options: Options) -> Study:
     """
     given = {key: value for key, value in options.items() if value is not None}
     earlier = given.pop("prior_from", None)
-    if isinstance(text := given.get("prior"), str) and (named := spelling.prior_inputs("prior", text)):
-        given["prior_inputs"] = named
-        del given["prior"]
     if "group" in given or (study and study.group):
         given = _with_several(study, given)
     roles = _roles(study, given)
@@ -118,12 +115,12 @@ def _displaced(study: Study, given: Options, roles: tuple[str, ...]) -> dict[str
     """Clear the study's settings that an option replaces with another kind."""
     cleared: dict[str, Any] = {}
     grids, priors = ([_key(role, key) for role in roles] for key in ("grid", "prior"))
-    if given.keys() & {"prior_table", "prior_weights", "prior_inputs", "effect_prior"}:
-        cleared |= {"draws": 0, "prior_table": None, "prior_inputs": ()}
-    if given.keys() & {"prior_table", "prior_weights", "prior_inputs"}:
+    if given.keys() & {"prior_table", "prior_weights", "effect_prior"}:
+        cleared |= {"draws": 0, "prior_table": None}
+    if given.keys() & {"prior_table", "prior_weights"}:
         cleared |= dict.fromkeys(priors, FLAT) | dict.fromkeys(("prior_equal", "effect_prior", "baseline_prior"))
     if given.keys() & {"prior_equal", *priors}:
-        cleared |= {"prior_table": None, "prior_inputs": ()}
+        cleared |= {"prior_table": None}
     if given.keys() & priors and study.baseline_prior != "beta" and "baseline_prior" not in given:
         cleared |= dict.fromkeys(("effect_prior", "baseline_prior"))
     if all(key in given or study.groups[role].grid for role, key in zip(roles, grids, strict=True)):

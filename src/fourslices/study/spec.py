@@ -5,11 +5,12 @@ from typing import Any
 
 from fourslices.errors import InputError, bad
 from fourslices.study import extras, inputs
-from fourslices.study.extras import Baseline, Compared, Look, Normal, Question
+from fourslices.study.extras import Compared, Look, Question
 from fourslices.study.grid import MAX_POINTS as MAX_POINTS
 from fourslices.study.grid import Grid as Grid
 from fourslices.study.grid import simplest, values_of
 from fourslices.study.group import FLAT, checked_group
+from fourslices.study.group import GROUPS as GROUPS
 from fourslices.study.group import Group as Group
 from fourslices.study.inputs import MAX_TRIALS as MAX_TRIALS
 from fourslices.study.limits import checked, sequence
@@ -17,21 +18,20 @@ from fourslices.study.limits import printable as printable
 from fourslices.study.limits import whole as whole
 from fourslices.study.limits import within as within
 from fourslices.study.limits import writable as writable
+from fourslices.study.prior import Baseline, Pair, StatedPrior
 
-GROUPS = ("treatment", "control")
 MIN_DRAWS, MAX_DRAWS = 10, 20_000
 WHOLE_GRID = (0.0, 1.0, 0.0, 1.0)
 _NO_COUNTS = Group(0, 0)
-_ONLY_FOR_TWO = ("threshold", "margin", "ratio_threshold", "effect_prior", "compare", "prior_inputs")
+_ONLY_FOR_TWO = ("threshold", "margin", "ratio_threshold", "effect_prior", "compare")
 _NOT_TOGETHER = (
-    ("prior_table", ("prior_equal", "effect_prior", "prior_inputs"), "a table is a whole prior by itself"),
+    ("prior_table", ("prior_equal", "effect_prior"), "a table is a whole prior by itself"),
     ("prior_table", ("draws", "look", "planned"), "a table has no beta curves to work from"),
     ("effect_prior", ("draws", "look", "planned", "next"), "a prior on the effect has no beta curves to work from"),
-    ("prior_inputs", ("prior_equal", "effect_prior", "draws", "look", "planned"), "that prior is not a beta prior"),
     ("prior_equal", ("planned",), "the chance of ending over the bar is worked out only for beta priors"),
     (
         "group",
-        ("prior_table", "prior_equal", "effect_prior", "prior_inputs"),
+        ("prior_table", "prior_equal", "effect_prior"),
         "several groups need independent beta priors",
     ),
     ("group", ("look", "planned", "compare"), "that is worked out for one comparison"),
@@ -61,7 +61,6 @@ class Study:
         outcome: What is counted, such as "deaths".
         ratio_threshold: For the probability that treatment over control is at least this.
         prior_weights: A weight for each grid value. It becomes `prior_table`.
-        prior_inputs: Names and values, for a prior that has no field here.
         discount: The weight of each group's `earlier` counts.
         look: Earlier looks, each with every group's (successes, trials) so far.
         look_labels: A name for each look, and one for the study's own counts.
@@ -98,14 +97,13 @@ class Study:
     outcome: str = ""
     ratio_threshold: float | None = None
     prior_weights: tuple[float, ...] | None = None
-    prior_inputs: tuple[tuple[str, float], ...] = ()
     discount: float = 1.0
     look: tuple[Look, ...] = ()
     look_labels: tuple[str, ...] = ()
     next: int | None = None
     planned: int | None = None
     bar: float = 0.95
-    effect_prior: Normal | None = None
+    effect_prior: Pair | None = None
     baseline_prior: Baseline | None = None
     compare: tuple[Compared, ...] = ()
     group: tuple[Group, ...] = ()
@@ -130,6 +128,12 @@ class Study:
     def groups(self) -> dict[str, Group]:
         """The groups on the axes, by role. One proportion's role is empty."""
         return {"treatment": self.treatment, "control": self.control} if self.control else {"": self.treatment}
+
+    @property
+    def prior(self) -> StatedPrior:
+        """The prior, as one value. After an earlier study, it is that study's own."""
+        shapes = tuple(group.prior for group in self.groups.values())
+        return StatedPrior(shapes, self.prior_equal, self.prior_table, self.effect_prior, self.baseline_prior)
 
     @property
     def stem(self) -> str:
@@ -180,10 +184,8 @@ class Study:
     def _check_prior(self) -> None:
         groups = list(self.groups.values())
         grids = [group.grid for group in groups if group.grid]
-        if self.prior_equal is not None:
-            checked(inputs.PRIOR_EQUAL, self.prior_equal)
-        effect, baseline = extras.checked_effect(self.effect_prior, self.baseline_prior, [g.prior for g in groups])
-        self._set(effect_prior=effect, baseline_prior=baseline, prior_inputs=tuple(dict(self.prior_inputs).items()))
+        prior = self.prior.checked()
+        self._set(effect_prior=prior.effect_prior, baseline_prior=prior.baseline_prior)
         if len(grids) < len(groups):
             if self.prior_table is not None or self.prior_weights is not None:
                 raise InputError("the prior's weights have no grid: give the values that they stand for, as grid.")

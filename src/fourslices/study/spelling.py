@@ -108,13 +108,6 @@ def _pairs(name: str, text: str) -> dict[str, float]:
     return {key.strip().lower(): number(name, value) for key, _, value in pairs}
 
 
-def prior_inputs(name: str, text: str) -> dict[str, float]:
-    """The named values, if they are not a way of giving a beta prior."""
-    if not re.match(r"\s*(?!mean|weight)[a-z_]+\s*=", text, re.IGNORECASE):
-        return {}
-    return _pairs(name, text)
-
-
 def shapes(name: str, text: str) -> tuple[float, float]:
     if len(_parts(text)) == 2 and "=" not in text:
         a, b = numbers(name, text)

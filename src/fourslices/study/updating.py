@@ -7,17 +7,15 @@ from fourslices.errors import InputError
 from fourslices.study.group import FLAT
 from fourslices.study.spec import GROUPS, Study
 
-_PRIOR = ("prior_equal", "prior_table", "prior_inputs", "effect_prior", "baseline_prior")
-
 
 def updated_from(study: Study, earlier: Study, discount: float) -> Study:
     """The earlier study's fixed grid carries over, and so do the groups' names if they have none of their own."""
     if earlier.group or earlier.groups.keys() != study.groups.keys():
         raise InputError("prior_from needs an earlier study with the same groups: one proportion, or two.")
-    own = any(getattr(study, name) not in (None, (), getattr(earlier, name)) for name in _PRIOR)
-    if own or any(study.groups[role].prior not in (FLAT, old.prior) for role, old in earlier.groups.items()):
+    changes: dict[str, Any] = dict(vars(earlier.prior))
+    del changes["shapes"]
+    if any(own not in (None, FLAT, earlier.prior.options()[name]) for name, own in study.prior.options().items()):
         raise InputError("prior_from gives the whole prior: remove this study's own prior, or it.")
-    changes: dict[str, Any] = {name: getattr(earlier, name) for name in _PRIOR}
     labels = [group.label for group in study.groups.values()]
     if len(set(labels)) == 2 and labels[::-1] == [group.label for group in earlier.groups.values()]:
         raise InputError(f"the earlier study has {labels[1]} as its treatment: give the groups in the same roles.")

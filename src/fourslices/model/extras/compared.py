@@ -23,13 +23,14 @@ from fourslices.formula.functions import (
 from fourslices.formula.inputs import Input
 from fourslices.formula.scope import Scope
 from fourslices.model.extras.part import Addition, Core
-from fourslices.model.priors import PRIORS, prior_of
-from fourslices.model.priors.prior import Cells, Prior
+from fourslices.model.priors import prior_class
+from fourslices.model.priors.prior import Cells
 from fourslices.model.results.exhibit import Exhibit, Figures, Item, Plot, Series, figures, row
 from fourslices.model.results.reading import Interval, Reading
 from fourslices.model.results.words import percent
 from fourslices.study.extras import MAX_COMPARED, Compared
-from fourslices.study.spec import Group, Study
+from fourslices.study.prior import PriorKind, prior_options
+from fourslices.study.spec import Study
 
 _LABEL = Input("label", "Name", "Type a name for this prior.", "text", "")
 _CLOSE = 5
@@ -50,29 +51,18 @@ class _Entry:
     inputs: tuple[Block, ...] = ()
 
 
-def _as_study(prior: Compared) -> Study:
-    return Study(
-        Group(0, 0, prior=prior.treatment_prior),
-        Group(0, 0, prior=prior.control_prior),
-        prior_equal=prior.prior_equal,
-        effect_prior=prior.effect_prior,
-        baseline_prior=prior.baseline_prior,
-    )
-
-
 def _prefix(number: int) -> str:
     return f"compared_{number}"
 
 
-def size_of(study: Study) -> tuple[type[Prior], ...]:
-    return tuple(prior_of(_as_study(each)) for each in study.compare)
+def size_of(study: Study) -> tuple[PriorKind, ...]:
+    return tuple(each.prior.kind for each in study.compare)
 
 
 def cells_of(study: Study) -> Cells:
     cells: dict[str, Any] = {}
     for number, each in enumerate(study.compare, 1):
-        alone = _as_study(each)
-        own = {_LABEL.name: each.label, **prior_of(alone).cells_of(alone)}
+        own = {_LABEL.name: each.label, **each.prior.cells()}
         cells |= {f"{_prefix(number)}_{name}": value for name, value in own.items()}
     return cells
 
@@ -82,12 +72,11 @@ def options_of(cells: Cells) -> dict[str, Any]:
     for number in range(1, MAX_COMPARED + 1):
         start = f"{_prefix(number)}_"
         if own := {name.removeprefix(start): value for name, value in cells.items() if name.startswith(start)}:
-            options = {name: value for prior in PRIORS for name, value in prior.options_of(own).items()}
-            found.append(Compared(own[_LABEL.name] or f"Prior {number}", **options))
+            found.append(Compared(own[_LABEL.name] or f"Prior {number}", **prior_options(own)))
     return {"compare": tuple(found)}
 
 
-def add(scope: Scope, core: Core, size: tuple[type[Prior], ...]) -> Addition:
+def add(scope: Scope, core: Core, size: tuple[PriorKind, ...]) -> Addition:
     others = [_compared(scope, core, number, prior) for number, prior in enumerate(size, 1)]
     scope = scope.within("compared").section("Priors side by side", "Each prior's results, gathered in columns.")
     evidence, curves = core.evidence, core.evidence.curves
@@ -135,11 +124,11 @@ def _yes_or_no(scope: Scope, name: str, conflict: Expr) -> Block:
     return scope.text(name, "Conflicts with the data", IF(conflict, "yes", "no"))
 
 
-def _compared(scope: Scope, core: Core, number: int, kind: type[Prior]) -> _Entry:
+def _compared(scope: Scope, core: Core, number: int, kind: PriorKind) -> _Entry:
     """The prior is worked out whole in a draft, of which the workbook gets only what this sheet needs."""
     evidence, draft = core.evidence, Scope(prefix=_prefix(number)).section("Its description", "In words.")
     label = draft.input(_LABEL)
-    prior = kind(draft, evidence.samples, evidence.settings)
+    prior = prior_class(kind, 2)(draft, evidence.samples, evidence.settings)
     curves = prior.curves()
     assert curves is not None and curves.odds_ratio is not None
     words = draft.text("words", "Description", prior.on_grid(evidence.axes).words)

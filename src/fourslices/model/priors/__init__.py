@@ -1,28 +1,16 @@
 """The priors: one object in one file for each."""
 
-from fourslices.errors import InputError, listed
 from fourslices.model.priors import beta, effect, point, table, testing
 from fourslices.model.priors.prior import Prior
-from fourslices.study.spec import Study
-
-PRIORS: list[type[Prior]] = [
-    table.TablePrior,
-    effect.EffectPrior,
-    effect.HowardPrior,
-    effect.TestingEffectPrior,
-    effect.TestingHowardPrior,
-    testing.TestingPrior,
-    point.PointPrior,
-    beta.BetaPrior,
-]
-"""A study has the first that it chooses."""
+from fourslices.study.prior import PriorKind
 
 
-def prior_of(study: Study) -> type[Prior]:
-    for prior in PRIORS:
-        if prior.chosen_by(study):
-            return prior
-    raise InputError(
-        f"no prior has the inputs {listed(dict(study.prior_inputs))}. "
-        "Give two beta shapes, such as 1,1; or mean=0.3,weight=20; or 50%=0.3,90%=0.5."
-    )
+def prior_class(kind: PriorKind, axes: int) -> type[Prior]:
+    """The class that works out this kind of prior, for one proportion or two."""
+    classes: dict[str, tuple[type[Prior], ...]] = {
+        "beta": (beta.BetaPrior, testing.TestingPrior if axes == 2 else point.PointPrior),
+        "table": (table.TablePrior,),
+        "effect": (effect.EffectPrior, effect.TestingEffectPrior),
+        "howard": (effect.HowardPrior, effect.TestingHowardPrior),
+    }
+    return classes[kind.family][kind.tests_equality]

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 from fourslices.formula.expression import Block, Expr, Term
 from fourslices.formula.functions import (
@@ -24,7 +23,7 @@ from fourslices.formula.scope import Scope, Stage
 from fourslices.model.bayes.axes import Axes
 from fourslices.model.bayes.beta import Beta, Shapes, shapes_of, updated
 from fourslices.model.bayes.slices import FourSlices
-from fourslices.model.priors.prior import Cells, Prior, PriorSlice
+from fourslices.model.priors.prior import Prior, PriorSlice
 from fourslices.model.priors.weights import Weights, beta_name, beta_weights, beta_words, is_flat, plain_weights
 from fourslices.model.results.curves import compare_curves
 from fourslices.model.results.equality import Equality, equality
@@ -33,7 +32,6 @@ from fourslices.model.results.one_curve import read_curve
 from fourslices.model.results.reading import Curves, Settings
 from fourslices.model.results.words import percent
 from fourslices.study.inputs import PRIOR_A, PRIOR_B
-from fourslices.study.spec import GROUPS, Study
 
 _FAR_APART = 2.6
 """A normal score with about 1% beyond it, on the two sides together."""
@@ -41,27 +39,6 @@ _TOO_FEW = 0.05
 
 
 class BetaPrior(Prior):
-    @classmethod
-    def chosen_by(cls, study: Study) -> bool:
-        return not study.prior_inputs
-
-    @classmethod
-    def cells_of(cls, study: Study) -> Cells:
-        return {
-            Scope(prefix=role).key(declared.name): shape
-            for role, group in study.groups.items()
-            for declared, shape in zip((PRIOR_A, PRIOR_B), group.prior, strict=True)
-        }
-
-    @classmethod
-    def options_of(cls, cells: Cells) -> dict[str, Any]:
-        owners = [Scope(prefix=role) for role in ("", *GROUPS)]
-        return {
-            own.key("prior"): (cells[own.key(PRIOR_A.name)], cells[own.key(PRIOR_B.name)])
-            for own in owners
-            if own.key(PRIOR_A.name) in cells
-        }
-
     @cached_property
     def shapes(self) -> list[Shapes]:
         scope = self.scope.section("The beta priors", "The log of each one's normalising constant.")

@@ -6,7 +6,7 @@ Either may also give a probability to the rates being exactly equal.
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from fourslices.formula.expression import Block, Expr, Term, term
 from fourslices.formula.functions import (
@@ -35,15 +35,13 @@ from fourslices.model.bayes.beta import Beta, beta_curve
 from fourslices.model.bayes.likelihood import LOG_ZERO, from_log, log_likelihood
 from fourslices.model.bayes.sample import Counts
 from fourslices.model.bayes.slices import FourSlices
-from fourslices.model.priors.beta import BetaPrior
 from fourslices.model.priors.effect_integral import Integral, integrate
 from fourslices.model.priors.effect_reading import Posterior, odds_ratio_words, read_effect
 from fourslices.model.priors.effect_ridge import Normal, Surface, find_peak
-from fourslices.model.priors.prior import Cells, Prior, PriorSlice
+from fourslices.model.priors.prior import Prior, PriorSlice
 from fourslices.model.priors.weights import beta_name
 from fourslices.model.results.reading import Curves
 from fourslices.study.inputs import BASELINE_MEAN, BASELINE_SD, EFFECT_MEAN, EFFECT_SD, PRIOR_A, PRIOR_B, PRIOR_EQUAL
-from fourslices.study.spec import Study
 
 _SCORE = 1.959964
 """A normal has 95% within this many standard deviations."""
@@ -62,21 +60,6 @@ class _Weights:
 
 class EffectPrior(Prior):
     inputs: ClassVar[tuple[Input, ...]] = (EFFECT_MEAN, EFFECT_SD, BASELINE_MEAN, BASELINE_SD)
-
-    @classmethod
-    def chosen_by(cls, study: Study) -> bool:
-        return set(cls.inputs) == _given_by(study).keys()
-
-    @classmethod
-    def cells_of(cls, study: Study) -> Cells:
-        return {**BetaPrior.cells_of(study), **{each.name: value for each, value in _given_by(study).items()}}
-
-    @classmethod
-    def options_of(cls, cells: Cells) -> dict[str, Any]:
-        if EFFECT_MEAN.name not in cells:
-            return {}
-        baseline = (cells[BASELINE_MEAN.name], cells[BASELINE_SD.name]) if BASELINE_MEAN.name in cells else "beta"
-        return {"effect_prior": (cells[EFFECT_MEAN.name], cells[EFFECT_SD.name]), "baseline_prior": baseline}
 
     @cached_property
     def effect(self) -> Normal:
@@ -279,13 +262,6 @@ class TestingEffectPrior(EffectPrior):
 class TestingHowardPrior(EffectPrior):
     inputs = (*HowardPrior.inputs, PRIOR_EQUAL)
     needs_diagonal = True
-
-
-def _given_by(study: Study) -> dict[Input, float]:
-    given = dict(zip((EFFECT_MEAN, EFFECT_SD), study.effect_prior or (), strict=False))
-    if isinstance(study.baseline_prior, tuple):
-        given |= zip((BASELINE_MEAN, BASELINE_SD), study.baseline_prior, strict=True)
-    return given if study.prior_equal is None else given | {PRIOR_EQUAL: study.prior_equal}
 
 
 def _named(normal: Normal) -> Term:

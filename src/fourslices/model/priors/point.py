@@ -9,12 +9,10 @@ from fourslices.model.bayes.axes import TIE, Axes
 from fourslices.model.bayes.beta import log_beta
 from fourslices.model.bayes.likelihood import from_log, log_likelihood
 from fourslices.model.priors.beta import BetaPrior
-from fourslices.model.priors.prior import Cells, PriorSlice
-from fourslices.model.priors.testing import TestingPrior
+from fourslices.model.priors.prior import PriorSlice
 from fourslices.model.results.one_curve import read_curve
 from fourslices.model.results.reading import Curves, Settings
 from fourslices.study.inputs import PRIOR_EQUAL
-from fourslices.study.spec import Study
 
 _HOW = "the value itself has the probability of equality, and the other values share the rest"
 
@@ -22,14 +20,6 @@ _HOW = "the value itself has the probability of equality, and the other values s
 class PointPrior(BetaPrior):
     inputs = (PRIOR_EQUAL,)
     needs_diagonal = True
-
-    @classmethod
-    def chosen_by(cls, study: Study) -> bool:
-        return study.prior_equal is not None and study.control is None
-
-    @classmethod
-    def cells_of(cls, study: Study) -> Cells:
-        return TestingPrior.cells_of(study)
 
     def on_grid(self, axes: Axes) -> PriorSlice:
         (axis,), (weights,), (equal,), value = axes.each, self.weights(axes), self.given, self.settings.above

@@ -1,9 +1,8 @@
 """What every prior brings: its inputs, its slice, its checks, its wording and, if it has them, its curves."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from fourslices.errors import InputError
 from fourslices.formula.expression import Block, Expr, Term
@@ -14,11 +13,7 @@ from fourslices.model.bayes.beta import Beta, updated
 from fourslices.model.bayes.sample import Sample
 from fourslices.model.bayes.slices import FourSlices
 from fourslices.model.results.reading import Curves, Settings
-from fourslices.study.limits import checked
-from fourslices.study.spec import Study
-
-Cells = Mapping[str, Any]
-"""Values by their blocks' names. An empty cell is None."""
+from fourslices.study.prior import Cells as Cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +32,7 @@ class PriorSlice:
 
 
 class Prior(ABC):
-    """By default a study picks a prior by its inputs, as in --prior NAME=VALUE, and the grid gives the answer."""
+    """By default a prior has no curves, and the grid gives the answer."""
 
     inputs: ClassVar[tuple[Input, ...]] = ()
     needs_diagonal: ClassVar[bool] = False
@@ -47,20 +42,6 @@ class Prior(ABC):
         self.scope, self.samples, self.settings = scope, samples, settings
         self.given = tuple(map(scope.input, self.inputs))
         self.posteriors = self.followed()
-
-    @classmethod
-    def chosen_by(cls, study: Study) -> bool:
-        return bool(cls.inputs) and {each.name for each in cls.inputs} == dict(study.prior_inputs).keys()
-
-    @classmethod
-    def cells_of(cls, study: Study) -> Cells:
-        return {each.name: checked(each, dict(study.prior_inputs)[each.name]) for each in cls.inputs}
-
-    @classmethod
-    def options_of(cls, cells: Cells) -> dict[str, Any]:
-        """The study options that a workbook's cells give; none, if it does not have this prior."""
-        given = {each.name: cells[each.name] for each in cls.inputs if each.name in cells}
-        return {"prior_inputs": given} if given else {}
 
     def followed(self) -> tuple[Beta, ...]:
         """The curves that an automatic grid follows, and that a fixed one is held against."""

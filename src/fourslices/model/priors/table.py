@@ -1,29 +1,14 @@
 """A weight for each model."""
 
-from typing import Any
-
 from fourslices.formula.functions import total
 from fourslices.formula.scope import Scope, Stage
 from fourslices.model.bayes.axes import Axes
-from fourslices.model.priors.prior import Cells, Prior, PriorSlice
+from fourslices.model.priors.prior import Prior, PriorSlice
 from fourslices.model.results.reading import Settings
 from fourslices.study.inputs import PRIOR_WEIGHTS
-from fourslices.study.spec import Study
 
 
 class TablePrior(Prior):
-    @classmethod
-    def chosen_by(cls, study: Study) -> bool:
-        return study.prior_table is not None
-
-    @classmethod
-    def cells_of(cls, study: Study) -> Cells:
-        return {PRIOR_WEIGHTS.name: study.prior_table}
-
-    @classmethod
-    def options_of(cls, cells: Cells) -> dict[str, Any]:
-        return {"prior_table": cells[PRIOR_WEIGHTS.name].tolist()} if PRIOR_WEIGHTS.name in cells else {}
-
     def on_grid(self, axes: Axes) -> PriorSlice:
         if not axes.is_listed:
             message = "A prior table needs its grid: type the start and the step again."

@@ -1,19 +1,17 @@
 """The testing prior: a probability that two proportions are equal, and beta priors if they are not."""
 
 from dataclasses import replace
-from typing import Any
 
 from fourslices.formula.expression import Block
 from fourslices.formula.functions import AND, IF, LN, MAX, MIN, OR, all_numbers, join, logistic, total
 from fourslices.formula.scope import Scope, Stage
 from fourslices.model.bayes.axes import Axes
 from fourslices.model.priors.beta import BetaPrior
-from fourslices.model.priors.prior import Cells, PriorSlice
+from fourslices.model.priors.prior import PriorSlice
 from fourslices.model.priors.weights import beta_name, beta_weights, plain_weights
 from fourslices.model.results.curves import compare_curves
 from fourslices.model.results.reading import Curves, Settings, Tie
 from fourslices.study.inputs import PRIOR_A, PRIOR_B, PRIOR_EQUAL
-from fourslices.study.spec import Study
 
 _TINY = 1e-300
 _HOW = "the diagonal shares the probability of equality, and the other cells share the rest"
@@ -23,18 +21,6 @@ _NO_DIAGONAL = "The testing prior needs a diagonal. Give both groups the same st
 class TestingPrior(BetaPrior):
     inputs = (PRIOR_EQUAL,)
     needs_diagonal = True
-
-    @classmethod
-    def chosen_by(cls, study: Study) -> bool:
-        return study.prior_equal is not None and study.control is not None
-
-    @classmethod
-    def cells_of(cls, study: Study) -> Cells:
-        return {**BetaPrior.cells_of(study), PRIOR_EQUAL.name: study.prior_equal}
-
-    @classmethod
-    def options_of(cls, cells: Cells) -> dict[str, Any]:
-        return {"prior_equal": cells[PRIOR_EQUAL.name]} if PRIOR_EQUAL.name in cells else {}
 
     def on_grid(self, axes: Axes) -> PriorSlice:
         (t, c), (rows, columns), (equal,) = axes.values, self.weights(axes), self.given

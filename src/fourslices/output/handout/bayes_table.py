@@ -3,11 +3,11 @@
 from collections.abc import Collection
 
 from fourslices.model.bayes.slices import LABELS, SLICES
-from fourslices.model.priors.beta import BetaPrior
 from fourslices.model.solve import Solution
 from fourslices.output import excerpt, views
 from fourslices.output.handout.printed import Place, Printed, is_even, with_powers
 from fourslices.output.handout.render.document import Cell, Matrix, Section, Span, Text
+from fourslices.study.prior import PriorKind
 
 _MOST_ROWS = 25
 
@@ -58,7 +58,7 @@ class BayesTable(Printed):
         if name == "prior" and is_even(prior := self.whole["prior"]):
             return f"What is believed before the data: the {prior.size:,} models are equally probable."
         study, model = self.solution.study, self.solution.model
-        if name == "prior" and model.design.prior is BetaPrior and not study.treatment.earlier:
+        if name == "prior" and model.design.prior == PriorKind("beta") and not study.treatment.earlier:
             return "What is believed before the data: the beta curve's height at each value, scaled to add up to 1."
         return views.how_made(name, model) + (self._constant() if name == "likelihood" else "")
 
