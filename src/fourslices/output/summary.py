@@ -24,12 +24,16 @@ SINGLE = (
     *(f"{role}_{key}" for role in ("treatment", "control") for key in ("interval_low", "interval_high", "p_above")),
     *("simulated_p_higher", "simulated_p_higher_error", "simulated_p_above", "simulated_p_above_error"),
     *("predictive_p_more", "predictive_p_success"),
+    *("answer_probability", "answer_estimate", "answer_low", "answer_high", "answer_from"),
+    *("ratio_estimate", "odds_ratio_estimate", "posterior_a", "posterior_b"),
+    *("treatment_posterior_a", "treatment_posterior_b", "control_posterior_a", "control_posterior_b"),
     *("answer", "caution", "checks_failed"),
 )
 LISTS = (
     *("treatment_grid", "control_grid", "grid_values", "grid_set"),
     *("difference_values", "difference_probabilities", "difference_at_least"),
     *("look_p_higher", "look_p_above", "predictive", "treatment_predictive", "control_predictive"),
+    *("look_probability", "compared_probability"),
     *("compared_labels", "compared_p_higher", "group_labels", "group_p_best", "group_loss", "group_p_higher"),
 )
 TABLES = ("slice_prior", "slice_likelihood", "slice_product", "slice_posterior")
