@@ -1,6 +1,5 @@
 """The commands. Each imports its libraries when it runs, so that help is quick."""
 
-import gc
 import io
 import os
 import signal
@@ -13,7 +12,6 @@ from fourslices import __version__
 from fourslices.cli import analysing, auditing, batches, handouts, teaching
 from fourslices.cli.guard import guarded
 from fourslices.cli.output import tell
-from fourslices.cli.startup import defer_numpy_extras
 from fourslices.errors import InputError
 
 
@@ -39,7 +37,6 @@ def app() -> None:
     fourslices audit homework.xlsx
     fourslices handout topic21
     """
-    defer_numpy_extras()
 
 
 for command in app.commands.values():
@@ -47,10 +44,9 @@ for command in app.commands.values():
 
 
 def main() -> None:
-    # Nothing here multiplies matrices, and starting their thread pool slows every command.
+    """Run the command line. Bad input ends in a message and status 2."""
+    # The few matrices here are small, and starting their thread pool slows every command.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports and large sheets make many objects and few cycles, so looking for cycles often is wasted time.
-    gc.set_threshold(200_000, 50)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
@@ -62,5 +58,3 @@ def main() -> None:
     except (InputError, OSError) as error:
         tell(f"Error: {error}")
         sys.exit(2)
-    finally:
-        gc.freeze()

@@ -1,8 +1,11 @@
 """Results go to standard output; messages and progress go to standard error."""
 
+import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TypeVar
+
+import click
 
 T = TypeVar("T")
 
@@ -12,15 +15,13 @@ def tell(message: object) -> None:
 
 
 def print_json(document: object) -> None:
-    import json
-
     print(json.dumps(document, allow_nan=False))
 
 
-def progress(items: Iterable[T], total: int, description: str) -> Iterable[T]:
+def progress(items: Iterable[T], total: int, description: str) -> Iterator[T]:
+    """Pass the items on, and draw a bar if there are several."""
     if total < 2:
-        return items
-    from rich.console import Console
-    from rich.progress import track
-
-    return track(items, description, total, console=Console(stderr=True))
+        yield from items
+        return
+    with click.progressbar(items, total, description, show_pos=True, file=sys.stderr) as bar:
+        yield from bar
