@@ -1,16 +1,22 @@
 """Nothing given is lost, spreadsheets of every kind are read sparsely, and errors suit their caller."""
 
 import os
+import re
+import subprocess
+import sys
 import zipfile
+from pathlib import Path
+from unittest.mock import Mock
 
+import openpyxl
 import pandas as pd
 import pytest
 
 import fourslices as fs
 from fourslices.cli import guard
-from fourslices.errors import for_caller
 from fourslices.files.others import in_a1, read_values
 from fourslices.files.spreadsheet import Cell, ErrorValue
+from fourslices.files.writing import write_file
 
 
 def ods(path, rows, names=""):
@@ -113,21 +119,59 @@ def test_patterns_are_expanded_for_windows(tmp_path):
     assert list(guard.expanded(given)) == [*files, files[1], given[2]]
 
 
+def test_a_python_caller_is_told_pythons_argument(cli, tmp_path):
+    (tmp_path / "a.xlsx").write_text("Someone's work")
+    assert "with --force." in cli("build", "-o", "a.xlsx").err
+    with pytest.raises(fs.InputError, match=r"Choose another name, or replace it with force=True\."):
+        fs.analyse("by-hand").to_excel("a.xlsx")
+
+
+def test_a_mark_sheet_may_lie_among_the_returned_work(cli, tmp_path):
+    cli("exercise", "by-hand", "-o", "e")
+    (tmp_path / "ret").mkdir()
+    openpyxl.load_workbook(tmp_path / "e" / "exercise.xlsx").save(tmp_path / "ret" / "Ann.xlsx")
+    before = (tmp_path / "ret" / "Ann.xlsx").read_bytes()
+    first, second = (cli("mark", "e", "ret", "-o", "ret/marks.xlsx", "--json") for _ in range(2))
+    assert (first.status, second.status) == (0, 0) and first.json == second.json
+    assert "given to be read" in cli("mark", "e", "ret", "-o", "ret/Ann.xlsx", "--force").err
+    assert (tmp_path / "ret" / "Ann.xlsx").read_bytes() == before
+
+
+@pytest.mark.parametrize("line", ["build -o a.xlsx", "handout -o a.html", "new a.toml"])
+def test_a_read_only_file_is_not_replaced(line, cli, tmp_path):
+    cli(*line.split(), "by-hand")
+    (path,) = tmp_path.iterdir()
+    before = path.read_bytes()
+    path.chmod(0o444)
+    run = cli(*line.split(), "topic21", "--force")
+    assert run.status == 2 and f"{path.name} is read-only" in run.err and path.read_bytes() == before
+
+
 @pytest.mark.parametrize(
-    ("command", "python"),
+    ("name", "lock"),
     [
-        ("Pick one with --where COLUMN=VALUE.", "Pick one with where={COLUMN: VALUE}."),
-        ("Use --draws 0.", "Use draws=0."),
-        ("Give --treatment-label NAME and --control 2/15.", "Give treatment_label=NAME and control='2/15'."),
-        (
-            "Choose another name with -o, or replace it with --force.",
-            "Choose another name, or replace it with force=True.",
-        ),
-        (
-            "the group's label is '--force' in a--b.csv: use --sheet.",
-            "the group's label is '--force' in a--b.csv: use sheet.",
-        ),
+        ("chapter8.docx", "~$apter8.docx"),
+        ("handout.docx", "~$andout.docx"),
+        ("week8.docx", "~$week8.docx"),
+        ("chapter8.xlsx", "~$chapter8.xlsx"),
+        ("chapter8.docx", ".~lock.chapter8.docx#"),
     ],
 )
-def test_messages_name_pythons_arguments(command, python):
-    assert for_caller(command) == str(fs.InputError(command)) == python
+def test_an_open_document_is_not_replaced(name, lock, tmp_path):
+    (tmp_path / name).write_bytes(b"old")
+    (tmp_path / lock).touch()
+    with pytest.raises(fs.InputError, match=f"is open in .* delete {re.escape(lock)}"):
+        write_file(tmp_path / name, b"new", force=True, untouched=Path.exists)
+
+
+def test_ctrl_c_has_a_status_of_its_own(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "fsync", Mock(side_effect=KeyboardInterrupt))
+    assert cli("build", "by-hand", "-o", "a.xlsx").status == 130 and not list(tmp_path.iterdir())
+
+
+def test_a_pipe_gets_utf8(tmp_path):
+    # This makes Python on Linux take the encoding from the locale, as it does on Windows.
+    local = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    (tmp_path / "s.toml").write_text('title = "Łódź, Zoë"\ncounts = "1/2"', "utf-8")
+    command = [sys.executable, "-m", "fourslices", "show", tmp_path / "s.toml"]
+    assert "Łódź, Zoë".encode() in subprocess.check_output(command, env=os.environ | local)

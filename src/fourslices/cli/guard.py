@@ -2,21 +2,28 @@
 
 import glob
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import click
 
+from fourslices.cli.output import tell
 from fourslices.errors import ON_COMMAND_LINE, InputError
 from fourslices.files.writing import SPREADSHEETS, is_lock, protecting
 
+INTERRUPTED = 130
+"""The shell's status for Ctrl+C. click's own is 1, which here means that faults were found."""
 _WRITTEN = ("output", "repair", "feedback", "file")
 """The parameters that say where to write. Every other one that names a file is there to be read."""
 
 
 def guarded(command: click.Command) -> Callable[..., None]:
-    """Lists of files lose their lock files, no file given is replaced, and errors name the command's options."""
+    """Wrap a command's callback.
+
+    Lists of files lose their lock files, no file given is replaced, and errors name the command's options.
+    """
     callback = command.callback
     assert callback is not None
     read = [each for each in command.params if each.name not in _WRITTEN and _names_a_file(each)]
@@ -29,11 +36,14 @@ def guarded(command: click.Command) -> Callable[..., None]:
                 name = str(parameter.name)
                 if parameter.nargs == -1:
                     arguments[name] = _documents(arguments[name])
-                    given += _with_contents(arguments[name])
+                    given += [*arguments[name], *_work_in(arguments[name], command)]
                 elif arguments[name]:
                     given += arguments[name] if parameter.multiple else [arguments[name]]
             with protecting(given):
                 callback(**arguments)
+        except KeyboardInterrupt:
+            tell("\nStopped. No file was left half written.")
+            sys.exit(INTERRUPTED)
         finally:
             ON_COMMAND_LINE.reset(token)
 
@@ -53,15 +63,18 @@ def _documents(paths: tuple[Path, ...]) -> tuple[Path, ...]:
 
 
 def expanded(paths: Iterable[Path]) -> Iterator[Path]:
-    """Windows shells leave patterns to the program."""
+    """Expand patterns such as *.xlsx, which Windows' shells leave to the program."""
     for path in paths:
         matches = [] if path.exists() else glob.glob(str(path.expanduser()), recursive=True)  # noqa: PTH207
         yield from sorted(map(Path, matches)) or [path]
 
 
-def _with_contents(paths: Iterable[Path]) -> Iterator[Path]:
-    """A folder stands for the workbooks in it too."""
-    for path in paths:
-        yield path
-        if path.is_dir():
-            yield from (each for each in path.rglob("*") if each.suffix.lower() in SPREADSHEETS)
+def _work_in(folders: Iterable[Path], command: click.Command) -> list[Path]:
+    """List the workbooks in these folders that the command is there to read.
+
+    For `mark` that leaves out any that is as we wrote it, such as its own earlier mark sheet.
+    """
+    from fourslices.output.workbook.writer.package import is_untouched
+
+    found = [each for folder in folders for each in folder.rglob("*") if each.suffix.lower() in SPREADSHEETS]
+    return [each for each in found if not (command.name == "mark" and is_untouched(each))]

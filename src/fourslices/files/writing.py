@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextvars import ContextVar
 from pathlib import Path
 
-from fourslices.errors import InputError, bad
+from fourslices.errors import InputError, bad, option
 
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 WRITING = threading.Lock()
@@ -20,7 +20,10 @@ GIVEN: ContextVar[frozenset[Hashable]] = ContextVar("given", default=frozenset()
 
 
 def identity(path: Where) -> Hashable:
-    """The same for every name that leads to one file. Some network drives do not number their files."""
+    """Give a key that is the same for every name of one file, or None if there is no such file.
+
+    Some network drives do not number their files, and there the key is the resolved path.
+    """
     try:
         status = Path(path).stat()
     except (OSError, ValueError):
@@ -30,7 +33,7 @@ def identity(path: Where) -> Hashable:
 
 @contextlib.contextmanager
 def protecting(paths: Iterable[Where]) -> Iterator[None]:
-    """Within this, none of these files is replaced, even by force."""
+    """Keep these files from being replaced, even by force, until the block ends."""
     token = GIVEN.set(GIVEN.get() | set(filter(None, map(identity, paths))))
     try:
         yield
@@ -44,21 +47,45 @@ def is_lock(path: Where) -> bool:
 
 
 def with_suffix(path: Where, *suffixes: str) -> Path:
+    """Give the path, or refuse it if it ends in none of these suffixes."""
     if Path(path).suffix.lower() not in suffixes:
         raise bad("the output file", str(path), f"end its name with {' or '.join(suffixes)}.")
     return Path(path)
 
 
-def check_replaceable(path: Path, *, force: bool, untouched: Callable[[Path], bool]) -> None:
-    """Only a file that we wrote, and that nobody has saved since, may be replaced unasked."""
+@contextlib.contextmanager
+def making(path: Path) -> Iterator[None]:
+    """Turn a failure of the disk, at any step on the way to this file, into an error that names the file."""
+    # openpyxl passes each sheet through a temporary file, which lxml writes.
+    from lxml.etree import SerialisationError  # type: ignore[import-untyped]
+
     try:
+        yield
+    except PermissionError as error:
+        fix = "If it is open in Excel or another program, close it. Otherwise choose another place."
+        raise InputError(f"cannot write {path}: {error.strerror}. {fix}") from None
+    except (OSError, SerialisationError) as error:
+        reason = getattr(error, "strerror", None) or f"a temporary file failed with {error}"
+        fix = "Check the name, and that there is free space both there and for temporary files."
+        raise InputError(f"cannot write {path}: {reason}. {fix}") from None
+
+
+def check_replaceable(path: Path, *, force: bool, untouched: Callable[[Path], bool]) -> None:
+    """Refuse a path where writing could lose someone's work.
+
+    Only a file that we wrote, and that nobody has saved since, may be replaced unasked.
+    """
+    with making(path):
         if not path.exists():
             return
         if path.is_dir():
             raise InputError(f"{path} is a folder: give the name of a file.")
         if identity(path) in GIVEN.get():
-            raise InputError(f"{path} was given to be read, so it is never replaced. Choose another name with -o.")
-        for lock in (f"~${path.name}", f".~lock.{path.name}#"):
+            raise InputError(f"{path} was given to be read, so it is never replaced. Choose another name.")
+        # Renaming over a file needs no leave from the file itself, and root has leave for any.
+        if not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
+            raise InputError(f"{path} is read-only, so it is not replaced. Choose another name, or make it writable.")
+        for lock in _locks_of(path):
             if path.with_name(lock).exists():
                 raise InputError(
                     f"{path} is open in Excel or another program. Close it and try again; "
@@ -67,18 +94,25 @@ def check_replaceable(path: Path, *, force: bool, untouched: Callable[[Path], bo
         if not force and not untouched(path):
             raise InputError(
                 f"{path} exists and may hold someone's work: it is not as fourslices left it. "
-                "Choose another name with -o, or replace it with --force."
+                f"Choose another name, or replace it with {option('force', True)}."
             )
-    except OSError as error:
-        raise _unwritable(path, error) from None
+
+
+def _locks_of(path: Path) -> tuple[str, str]:
+    """Name the files that Office and LibreOffice keep beside this document while it is open.
+
+    Word drops up to two of the name's first characters, so long as six are left before the suffix.
+    """
+    dropped = min(2, len(path.stem[6:])) if path.suffix.lower() == ".docx" else 0
+    return f"~${path.name[dropped:]}", f".~lock.{path.name}#"
 
 
 def write_file(path: Path, data: bytes, *, force: bool, untouched: Callable[[Path], bool]) -> Path:
-    """Whatever stops this, the path holds either all of its old contents or all of the new."""
+    """Write the file, if it is replaceable. Whatever stops this, it holds all its old contents or all the new."""
     check_replaceable(path, force=force, untouched=untouched)
     target = path.resolve()
     draft = target.with_name(f".{uuid.uuid4().hex}.part")
-    with WRITING:
+    with WRITING, making(path):
         try:
             target.parent.mkdir(parents=True, exist_ok=True)
             with draft.open("xb") as file:
@@ -88,19 +122,10 @@ def write_file(path: Path, data: bytes, *, force: bool, untouched: Callable[[Pat
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(target)
-        except OSError as error:
-            raise _unwritable(path, error) from None
         finally:
             with contextlib.suppress(OSError):
                 draft.unlink()
     return path
-
-
-def _unwritable(path: Path, error: OSError) -> InputError:
-    fix = "Free some space, or choose another place with -o."
-    if isinstance(error, PermissionError):
-        fix = "If it is open in Excel or another program, close it. Otherwise choose another place with -o."
-    return InputError(f"cannot write {path}: {error.strerror}. {fix}")
 
 
 def distinct_stems(names: Iterable[str], reserved: Iterable[str] = ()) -> list[str]:
