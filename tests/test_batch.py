@@ -53,14 +53,15 @@ def test_summary_only_and_unnamed_columns(cli, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no polite way to stop a process")
-def test_an_interrupted_batch_leaves_only_whole_files(tmp_path):
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_batch_leaves_only_whole_files(stop, tmp_path):
     pd.DataFrame([(9, 90, 5, 50)] * 2000, columns=COUNTS).to_csv(tmp_path / "t.csv")
     command = [sys.executable, "-m", "fourslices", "batch", "t.csv", "-o", "out"]
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, start_new_session=True) as batch:
         while batch.poll() is None and len(list(tmp_path.glob("out/*"))) < 5:
             time.sleep(0.02)
-        os.killpg(batch.pid, signal.SIGTERM)
-        assert b"Traceback" not in batch.communicate()[1]
+        os.killpg(batch.pid, stop)
+        assert b"Traceback" not in batch.communicate()[1] and batch.returncode == 130
     left = list((tmp_path / "out").iterdir())
     assert 4 <= len(left) < 2000 and all(
         path.suffix == ".xlsx" and zipfile.ZipFile(path).testzip() is None for path in left
@@ -119,13 +120,14 @@ def test_the_index_agrees_with_a_workbook_on_a_fixed_grid(cli, tmp_path):
     assert "Left of zero, the treatment is better" in index["Forest plot"]["B4"].value
 
 
-def test_a_rerun_leaves_no_stale_workbook(cli, tmp_path):
-    batch(cli, tmp_path, "study,COUNTS|A,1,2,1,2|B & b,1,3,1,2|C,1,4,1,2|D,1,5,1,2")
-    openpyxl.load_workbook(tmp_path / "out" / "C.xlsx").save(tmp_path / "out" / "C.xlsx")
+def test_a_rerun_names_stale_workbooks_and_deletes_none(cli, tmp_path):
+    assert "not of this run" not in batch(cli, tmp_path, "study,COUNTS|A,1,2,1,2|B & b,1,3,1,2|D,1,5,1,2").err
     cli("build", "-o", "out/mine.xlsx")
-    run = batch(cli, tmp_path, "study,COUNTS|A,1,2,1,2|D,9,5,1,2")
-    assert {path.stem for path in (tmp_path / "out").iterdir()} == {"index", "A", "C", "mine"}
-    assert "'B & b.xlsx', 'D.xlsx'" in run.err and "'C.xlsx', 'mine.xlsx'" in run.err
+    before = {path.name: path.read_bytes() for path in (tmp_path / "out").iterdir()}
+    run = batch(cli, tmp_path, "study,COUNTS|A,2,2,1,2|D,9,5,1,2")
+    assert "as they are: 'B & b.xlsx', 'D.xlsx', 'mine.xlsx'." in run.err
+    changed = {name for name, data in before.items() if (tmp_path / "out" / name).read_bytes() != data}
+    assert changed == {"A.xlsx", "index.xlsx"}
 
 
 def test_a_setting_of_the_opposite_sense_is_not_offered(cli, tmp_path):

@@ -17,6 +17,8 @@ R = TypeVar("R")
 
 
 class Progress(Protocol):
+    """Passes items on, and may show how many have gone by."""
+
     def __call__(self, items: Iterable[T], total: int, description: str) -> Iterable[T]: ...
 
 
@@ -31,7 +33,10 @@ def cores() -> int:
 def in_parallel(
     work: Callable[[Sequence[T]], list[R]], items: Sequence[T], lot: int, jobs: int | None = None
 ) -> Iterator[R]:
-    """`work` takes `lot` items at a time. Results come in order, and only a few lots are ever waiting."""
+    """Do the work in several processes, and give the results in order.
+
+    `work` takes `lot` items at a time, and only a few lots are ever waiting.
+    """
     lots = [items[at : at + lot] for at in range(0, len(items), lot)]
     jobs = min(jobs or cores(), len(lots) // 2, 60)
     if jobs < 2:

@@ -6,14 +6,7 @@ from pathlib import Path
 import click
 
 from fourslices.cli import data_options
-from fourslices.cli.common import (
-    OUTPUT,
-    PATH,
-    force_option,
-    json_option,
-    output_option,
-    theme_option,
-)
+from fourslices.cli.common import OUTPUT, PATH, force_option, json_option, output_option, theme_option
 from fourslices.cli.output import print_json, progress, tell
 from fourslices.cli.study_options import StudyOptions, TopicCommand, with_study_options
 from fourslices.errors import listed
@@ -44,7 +37,7 @@ def batch(
     fourslices batch trials.csv --lower-is-better
     fourslices batch trials.csv --columns study=author --summary-only
     """
-    from fourslices.batch.run import write_batch
+    from fourslices.batch.run import INDEX, stale_in, write_batch
     from fourslices.data.comparisons import read_comparisons
     from fourslices.output.theme import load_theme
 
@@ -56,24 +49,14 @@ def batch(
     read = read_comparisons(table, options.settings(), data_options.for_batch(options.given))
     tell(read.note)
     folder = output or OUTPUT / ("batch" if str(table) == "-" else Path(table.name.removesuffix(".gz")).stem)
-    written = write_batch(
-        read,
-        folder,
-        load_theme(theme),
-        summary_only=summary_only,
-        jobs=jobs,
-        force=force,
-        progress=progress,
-    )
-    rows = written.rows
+    look = load_theme(theme)
+    rows = write_batch(read, folder, look, summary_only=summary_only, jobs=jobs, force=force, progress=progress)
     refused = [row for row in rows if row["error"]]
     for row in refused:
         tell(f"Refused {table.name}, line {row['line']} ({row['study']}): {row['error']}")
-    if written.removed:
-        tell(f"Removed the earlier run's workbooks that this one does not make: {listed(written.removed)}.")
-    if written.strays:
-        tell(f"These in {folder} are not of this run, and were left as they are: {listed(written.strays, 100)}.")
+    if stale := stale_in(folder, rows):
+        tell(f"These in {folder} are not of this run, and were left as they are: {listed(stale, 100)}.")
     if json:
         print_json(rows)
-    tell(f"Wrote {folder / 'index.xlsx'}: {len(rows) - len(refused):,} done, {len(refused):,} refused.")
+    tell(f"Wrote {folder / INDEX}: {len(rows) - len(refused):,} done, {len(refused):,} refused.")
     sys.exit(int(bool(refused)))
