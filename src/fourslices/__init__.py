@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from fourslices.api.analysis import Result, analyse
     from fourslices.api.loading import load_study
+    from fourslices.api.planning import Plan, plan
     from fourslices.auditing.audit import audit
     from fourslices.auditing.findings import Audit, Finding
     from fourslices.batch.frame import analyse_many
@@ -22,6 +23,7 @@ __all__ = [
     "Grid",
     "Group",
     "InputError",
+    "Plan",
     "Question",
     "Result",
     "Study",
@@ -29,6 +31,7 @@ __all__ = [
     "analyse_many",
     "audit",
     "load_study",
+    "plan",
     "read_data",
 ]
 
@@ -41,6 +44,7 @@ _HOMES = {
     "api.analysis": ("Result", "analyse"),
     "data.data": ("read_data",),
     "api.loading": ("load_study",),
+    "api.planning": ("Plan", "plan"),
     "study.extras": ("Compared", "Question"),
     "study.spec": ("Grid", "Group", "Study"),
 }

@@ -9,7 +9,7 @@ import warnings
 import click
 
 from fourslices import __version__
-from fourslices.cli import analysing, auditing, batches, handouts, teaching
+from fourslices.cli import analysing, auditing, batches, handouts, planning, teaching
 from fourslices.cli.guard import guarded
 from fourslices.cli.output import tell
 from fourslices.errors import InputError
@@ -20,6 +20,7 @@ from fourslices.errors import InputError
         analysing.build,
         analysing.show,
         analysing.new,
+        planning.plan,
         auditing.audit,
         handouts.handout,
         teaching.exercise,

@@ -1,0 +1,30 @@
+"""A plan's workbook: one sheet, with the inputs, the answer, a table and a chart above the working, and its Map."""
+
+from fourslices.files.areas import Area
+from fourslices.model.results.exhibit import Columns, Figures, row
+from fourslices.model.sizing import INPUTS, sizing
+from fourslices.output.workbook.map import with_map
+from fourslices.output.workbook.placing import Look, Placer
+from fourslices.output.workbook.workings import add_sections
+from fourslices.output.workbook.writer.sheet import Book, Sheet
+
+
+def plan_book() -> Book:
+    register, plot = sizing()
+    blocks, placer, sheet = register.blocks, Placer(Look()), Sheet("Plan", [42, 20, 12], breaks=None)
+
+    def table(title: str, *keys: str) -> Figures:
+        return Figures(title, ("",), tuple(row(blocks[key].label, blocks[key]) for key in keys))
+
+    sheet.title(1, "How large a study?", "Type in the shaded, boxed cells. The working is below, and is not printed.")
+    by_size = Columns("", (blocks["sizes"], blocks["chances"]))
+    tables = table("Assumptions", *INPUTS), table("Results", "size", "chance", "false_alarm"), by_size
+    end = placer.items(sheet, 4, tables, 2)
+    placer.put(sheet, 4, 4, blocks["headline"], "answer")
+    sheet.merge(4, 4, 3, 9)
+    for line in range(1, 6):
+        placer.put(sheet, 6 + line, 4, blocks[f"line_{line}"], "label")
+    sheet.charts.append((plot, Area(sheet.name, 13, 4, end - 14, 9)))
+    sheet.print_area = sheet.extent()
+    add_sections(placer, sheet, end + 1, register.sections, blocks, first=3)
+    return with_map(Book([sheet]))
