@@ -26,6 +26,7 @@ KINDS = {
     },
     "stacked layout": (["build chapter8 --layout stacked -o a.xlsx"], "a.xlsx"),
     "great": (["build great -o a.xlsx"], "a.xlsx"),
+    "plan": (["plan --treatment-rate 2.4% --control-rate 2% -o a.xlsx"], "a.xlsx"),
     "index": (["batch two.csv -o b"], "b/index.xlsx"),
     "index of proportions": (["batch one.csv --summary-only -o b"], "b/index.xlsx"),
     "student's book": (["exercise testing-prior -o e"], "e/exercise.xlsx"),

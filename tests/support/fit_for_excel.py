@@ -52,7 +52,7 @@ def assert_fit_for_excel(path):
                 and len(rule.get("errorTitle")) <= 32
             )
     for chart in (tree for name, tree in trees.items() if name.startswith("xl/charts/chart")):
-        assert [each.get("val") for each in chart.iterfind(".//{*}delete")] == ["0", "0"]
+        assert [each.get("val") for each in chart.iterfind(".//{*}plotArea/*/{*}delete")] == ["0", "0"]
         assert all(each.find("{*}numCache") is not None for each in chart.iterfind(".//{*}numRef"))
         assert chart.find("{*}roundedCorners").get("val") == "0"
 

@@ -8,7 +8,7 @@ from itertools import islice
 
 import numpy as np
 
-from fourslices.auditing.findings import Audit, Expected, Finding, manual_calculation, plural
+from fourslices.auditing.findings import Audit, Expected, Finding, differs, manual_calculation, plural
 from fourslices.auditing.own.answer import true_results, wrong_answers
 from fourslices.auditing.own.cells import EDITS, Inspection
 from fourslices.auditing.own.describe import findings_of
@@ -20,8 +20,9 @@ from fourslices.auditing.own.rewritten import cell_value, stored_numbers
 from fourslices.errors import InputError
 from fourslices.files.areas import Area
 from fourslices.files.spreadsheet import Cell, Spreadsheet
-from fourslices.formula.expression import Array
-from fourslices.model.cells import is_plain
+from fourslices.formula.expression import Array, Values
+from fourslices.model.cells import DECLARED, is_plain
+from fourslices.model.sizing import INPUTS, sizing
 from fourslices.model.solve import Solution, solve
 from fourslices.output.workbook.formats import map_of
 from fourslices.output.workbook.inputs import bad_inputs, plain_value, read_inputs, study_of
@@ -60,13 +61,14 @@ class _Judge:
         self.areas, self.result.findings = whole_areas(map)
         self.formulas = Formulas(book, self.areas)
         self.misnamed = misnamed(book, map)
+        self.is_plan = "power" in map.lines
         self.refusal = ""
         """Why there is no answer of today's."""
 
     def audit(self, expected: Expected) -> Audit:
         book, result = self.book, self.result
         inputs = self._inputs()
-        today = self._today(inputs) if inputs else None
+        today = self._today(inputs) if inputs and not self.is_plan else None
         if today:
             # An input that follows from the others, as the random numbers follow from their seed, is held to today's.
             made = (key for key, value in inputs.items() if value.size > 1 and key in today.values)
@@ -78,7 +80,7 @@ class _Judge:
             result.findings += unexpected(today, self.areas, expected) if expected.options else []
 
         lines = self._in_working_order()
-        blocks = today.model.blocks if today else {}
+        blocks = sizing()[0].blocks if self.is_plan else today.model.blocks if today else {}
         inspection = Inspection(book, self.formulas, blocks, inputs, self.misnamed)
         faults = [fault for line in lines for fault in inspection.faults(line)]
         right = inspection.right
@@ -92,6 +94,8 @@ class _Judge:
         Labels(book, {key: self.map.lines[key] for key in self.areas}).check(result)
         if today and "checks_failed" in right:
             self._against_today(right, today)
+        elif self.is_plan and "checks_failed" in right:
+            self._against_todays_plan(right)
         self._account(lines, inspection, is_valid=bool(inputs))
         return result
 
@@ -107,7 +111,7 @@ class _Judge:
             if inputs[key].size == 1 and key not in _UNLISTED:
                 value = plain_value(inputs[key])
                 self.result.inputs[key] = None if value == "" else value
-        bad = list(islice(bad_inputs(self.book, self.map), _MOST_BAD_INPUTS))
+        bad = list(islice(bad_inputs(self.book, self.map, INPUTS if self.is_plan else DECLARED), _MOST_BAD_INPUTS))
         self.result.findings += [Finding("wrong", "invalid-input", each.area, each.message) for each in bad]
         return {} if bad else inputs
 
@@ -146,6 +150,14 @@ class _Judge:
             self.result.results.append(true_results(right))
         if "caution" in right and (caution := right["caution"].item()):
             self.result.findings.append(Finding("note", "caution", self.areas["caution"], caution))
+
+    def _against_todays_plan(self, right: Mapping[str, Array]) -> None:
+        today = Values(sizing()[0].blocks, {key: right[key] for key in INPUTS})
+        message = "The formulas are the map's, but these inputs give another result. Write the plan again."
+        for key in ("size", "chance", "false_alarm"):
+            if key in right and differs(right[key], today[key], 1e-3).any():
+                self.result.findings.append(Finding("wrong", "wrong-answer", self.areas[key], message))
+        self.result.checked.append("the results against today's answer for the same inputs")
 
     def _account(self, lines: list[Line], inspection: Inspection, *, is_valid: bool) -> None:
         checked, not_checked = self.result.checked, self.result.not_checked
