@@ -1,5 +1,6 @@
 """Put the cells into the skeleton, and seal the package."""
 
+import errno
 import hashlib
 import re
 import zipfile
@@ -9,7 +10,7 @@ from functools import lru_cache
 from html import escape, unescape
 from pathlib import Path
 
-from fourslices.files.writing import Where, check_replaceable, with_suffix, write_file
+from fourslices.files.writing import Where, check_replaceable, making, with_suffix, write_file
 from fourslices.formula.expression import Block, Values
 from fourslices.output.theme import Theme
 from fourslices.output.workbook.writer.archive import archive, member
@@ -25,7 +26,9 @@ _CHART_SOURCE = re.compile(rb"(?<=Ref>)<f>([^<]+)</f>")
 def write_book(book: Book, path: Where, theme: Theme, values: Values | None = None, *, force: bool) -> Path:
     path = with_suffix(path, ".xlsx")
     check_replaceable(path, force=force, untouched=is_untouched)
-    return write_file(path, package(book, theme, values or Values({}, {})), force=force, untouched=is_untouched)
+    with making(path):
+        data = package(book, theme, values or Values({}, {}))
+    return write_file(path, data, force=force, untouched=is_untouched)
 
 
 def package(book: Book, theme: Theme, values: Values) -> bytes:
@@ -35,6 +38,9 @@ def package(book: Book, theme: Theme, values: Values) -> bytes:
     def chunks(name: str) -> Iterator[bytes]:
         part = skeleton.parts[name]
         if sheet := sheets.get(name):
+            if not part.endswith(b"</worksheet>"):
+                # lxml does not report a failure to write the end of openpyxl's temporary file.
+                raise OSError(errno.ENOSPC, "a temporary file was cut short")
             head, tail = _SHEET_DATA.split(part)
             yield re.sub(rb'(?<=<dimension ref=")[^"]*', sheet.extent().cells().encode(), head) + b"<sheetData>"
             yield from sheet_data(sheet, book, skeleton, values)

@@ -54,7 +54,8 @@ def skeleton_of(book: Book, theme: Theme) -> Skeleton:
             page.add_chart(chart_of(plot, area, book, theme))
     styles = _register_styles(workbook, book, theme)
     buffer = io.BytesIO()
-    ExcelWriter(workbook, zipfile.ZipFile(buffer, "w")).save()
+    with zipfile.ZipFile(buffer, "w") as package:
+        ExcelWriter(workbook, package).save()
     with zipfile.ZipFile(buffer) as package:
         return Skeleton({name: package.read(name) for name in package.namelist()}, styles)
 
