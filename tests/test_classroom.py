@@ -13,7 +13,7 @@ from support.students import SLICES, answer_to, fill_in, named_range
 
 import fourslices as fs
 from fourslices.classroom.exercise import write_exercise
-from fourslices.classroom.grid import models_of, with_fixed_grid
+from fourslices.classroom.grid import with_fixed_grid
 from fourslices.classroom.marking import mark_class
 from fourslices.classroom.record import RECORD, Exercise, read_record
 from fourslices.classroom.students import enrol
@@ -27,7 +27,7 @@ PEOPLE = [Person(f"Student {number}", f"id{number}") for number in range(60)]
 
 def enrolled(name, people, earlier=()):
     shared = with_fixed_grid(fs.load_study(name))
-    return Exercise(shared, enrol(shared, models_of(shared), people, earlier))
+    return Exercise(shared, enrol(shared, people, earlier))
 
 
 def work_of(exercise):
@@ -76,7 +76,7 @@ def test_a_class_has_one_grid_exact_answers_and_none_to_guess(name):
 
 def test_the_key_is_exact_on_unequal_steps():
     shared = study("16/17", "5/17", treatment_grid="0.5:1:0.05", control_grid="0:1:0.1")
-    (student,) = enrol(shared, models_of(shared), PEOPLE[:1])
+    (student,) = enrol(shared, PEOPLE[:1])
     posterior = fs.analyse(student.study(shared)).posterior
     axes = {"treatment": posterior.index.to_numpy()[:, None], "control": posterior.columns.to_numpy()[None, :]}
     ends = [answer_to(each.words, axes, posterior.to_numpy(), {}) for each in student.questions[3:]]
@@ -171,7 +171,7 @@ def test_the_lecturers_own_words_and_questions(cli, tmp_path):
     ]
     al, cy = cli("mark", "x", *files, "--json").json
     assert (al["total"], al["out_of"], al["status"], al["marks"]["question 8"]) == (11, 14, "check by hand", None)
-    assert "'Yes.'" in al["feedback"] and cy["total"] == 8 and "“What is the treatment's mean?”" in cy["feedback"]
+    assert "'Yes.'" in al["feedback"] and cy["total"] == 8 and "Question 6: You gave 0.11" in cy["feedback"]
 
     (tmp_path / "s.toml").write_text(OWN.replace("Friday", "Monday"))
     assert [

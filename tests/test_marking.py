@@ -1,6 +1,7 @@
 """Marking: right work in any form, faults, copies, downloads, and marks that last a term."""
 
 import csv
+import re
 import shutil
 import zipfile
 
@@ -12,7 +13,7 @@ from hypothesis import strategies as st
 from openpyxl.worksheet.formula import ArrayFormula
 from pypdf import PdfReader
 from support.figures import ROOT
-from support.programs import libreoffice, named_cell, retype
+from support.programs import libreoffice, named_cell, parts_of, retype, save_parts
 from support.students import FAULTS, SLICES, fill_in, named_range, slices_of
 
 import fourslices as fs
@@ -56,6 +57,13 @@ def edited(path, change):
     return path
 
 
+def without_names(path, folder):
+    """As a program leaves it that keeps the results and loses the defined names."""
+    parts = parts_of(libreoffice([path], folder / "unnamed")[0])
+    parts["xl/workbook.xml"] = re.sub(b"<definedNames>.*</definedNames>", b"", parts["xl/workbook.xml"])
+    return save_parts(parts, path)
+
+
 def answers_of(folder, number):
     return {each.name: each.answer for each in read_record(folder).students[number].questions}
 
@@ -83,17 +91,17 @@ def test_each_fault_costs_its_own_step(folder, tmp_path):
     )
     assert [(mark.student, mark.status) for mark in marks] == [(name, "marked") for name in NAMES]
     assert [lost(mark) for mark in marks] == [[FAULTS[fault]] if fault else [] for fault in planted]
-    assert "failures are exchanged for the group down the rows" in marks[1].feedback
+    assert "failures are exchanged for the treatment" in marks[1].feedback
     assert all(mark.feedback.startswith(step.title()) for mark, step in zip(marks, FAULTS.values(), strict=False))
 
 
 def test_a_slip_carried_through_costs_only_its_own_step(folder, tmp_path):
-    first, second, *_ = questions = read_record(folder).students[0].questions
+    first, second, *_ = read_record(folder).students[0].questions
     value = first.measure.bounds["control"][0]
     answers = {first.name: f"=SUMPRODUCT((control_grid={value})*slice_posterior)", second.name: 0.77}
     (mark,) = marked(folder, fill_in(folder, 0, tmp_path / "a.xlsx", "typed", **answers))
     assert lost(mark) == ["likelihood", "diagonal"]
-    assert f"“{questions[1].words}” Exercise!B15 has 0.77, and the answer is {second.answer:.4f}." in mark.feedback
+    assert f"Question 2: You gave 0.77, and the answer is {second.answer:.4g}." in mark.feedback
 
 
 def test_right_numbers_earn_their_mark_with_the_counts_typed_into_the_formula(folder, tmp_path):
@@ -117,7 +125,7 @@ def test_guessing_earns_nothing(tmp_path):
 
 def test_right_work_gets_its_marks_in_any_format_and_with_its_names_lost(folder, tmp_path):
     done = [fill_in(folder, at, tmp_path / "done" / f"{at}.xlsx") for at in (0, 3, 4)]
-    edited(done[2], lambda workbook: workbook.defined_names.clear())
+    done[2] = without_names(done[2], tmp_path)
     paths = [*libreoffice(done[:1], tmp_path, to="ods"), *libreoffice(done[1:2], tmp_path, to="xls"), done[2]]
     assert [(mark.id, mark.total, mark.status) for mark in marked(folder, *paths)] == [
         (each, 8, "marked") for each in ("000", "003", "004")
@@ -142,7 +150,7 @@ def test_one_proportion_is_marked_step_by_step_with_its_names_lost(tmp_path):
     write_exercise(fs.load_study("one-proportion"), folder, PEOPLE[:3], default_theme())
     paths = [fill_in(folder, at, tmp_path / f"{at}.xlsx", fault) for at, fault in enumerate([None, "no prior"])]
     paths.append(fill_in(folder, 2, tmp_path / "2.xlsx", answer_p_above=1))
-    edited(paths[0], lambda workbook: workbook.defined_names.clear())
+    paths[0] = without_names(paths[0], tmp_path)
     assert [(lost(mark), mark.status) for mark in marked(folder, *paths)] == [
         ([], "marked"),
         (["product"], "marked"),
@@ -250,7 +258,7 @@ def test_slices_typed_as_percentages_around_the_worked_cell(typed, slip, folder,
             if name == slip and name in typed:
                 value, cell = max(others, key=lambda each: each[0])
                 cell.value = round(value + 5, 2)
-                wanted[name] = f"{cell.coordinate}: This is {cell.value}, and the right {name} has {value}"
+                wanted[name] = f"{cell.coordinate} is {cell.value}, and the {name} there should be {str(value)[:3]}"
 
     path = edited(fill_in(folder, 0, tmp_path / "a.xlsx"), type_in)
     if (typed, slip) == (SLICES, None):

@@ -14,7 +14,7 @@ FAULTS = {
     "typed": "likelihood",
     "exchanged": "likelihood",
     "no prior": "product",
-    "short total": "product",
+    "short total": "posterior",
     "divides likelihood": "posterior",
 }
 

@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Literal
 
-from fourslices.classroom.key import Models
-from fourslices.classroom.questions import Question
+from fourslices.classroom.key import Measure, Models
 from fourslices.formula.expression import Array
 from fourslices.study import spelling
 
@@ -88,20 +87,22 @@ class Target:
         return abs(number - self.value) <= max(self.slack, min(own, self.rounding))
 
 
-def targets(question: Question, models: Models, posteriors: Sequence[Array]) -> list[Target]:
-    """The key's answer, and what follows from each posterior that the student may rightly have used."""
-    measure, answer = question.measure, question.answer or 0
-    if measure is None:
-        size = abs(answer)
-        rounding = 0.05 * size if size > 1 else min(0.05 * size, _TWO_DECIMALS)
-        return [Target(answer, min(CLOSE_ENOUGH, 0.02 * size) + 1e-3 * size, rounding)]
+def targets(measure: Measure, models: Models, posterior: Array) -> list[Target]:
+    """What earns the mark for a question that is added up from this posterior's cells."""
     if measure.kind == "probability":
-        return [Target(measure.of(models, each), CLOSE_ENOUGH) for each in posteriors]
-    values, _ = models.distribution(models.subject, posteriors[0])
+        return [Target(measure.of(models, posterior), CLOSE_ENOUGH)]
+    values, _ = models.distribution(models.subject, posterior)
     # A running total that only just reaches its level may fall either side of it when the cells are rounded.
     levels = (measure.level - CLOSE_ENOUGH, measure.level, measure.level + CLOSE_ENOUGH)
-    ends = {replace(measure, level=level).of(models, each) for each in posteriors for level in levels if 0 < level < 1}
+    ends = {replace(measure, level=level).of(models, posterior) for level in levels if 0 < level < 1}
     return [Target(end, float(abs(values[values != end] - end).min()) / 4, 0) for end in ends]
+
+
+def near(value: float) -> Target:
+    """What earns the mark for any other result: two or three of its digits."""
+    size = abs(value)
+    rounding = 0.05 * size if size > 1 else min(0.05 * size, _TWO_DECIMALS)
+    return Target(value, min(CLOSE_ENOUGH, 0.02 * size) + 1e-3 * size, rounding)
 
 
 def judge(answer: Answer, wanted: Sequence[Target], *, writes_percents: bool = False) -> Verdict:

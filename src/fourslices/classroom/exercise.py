@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fourslices.classroom.grid import models_of, solution_of, with_fixed_grid
+from fourslices.classroom.grid import with_fixed_grid
 from fourslices.classroom.record import RECORD, Exercise, read_record
 from fourslices.classroom.sheets import key_section, question_sheet
 from fourslices.classroom.student_book import write_student_book
@@ -73,8 +73,7 @@ def write_exercise(
             "Choose another folder with -o, or replace it with --force."
         )
     known = earlier.students if earlier and continues else []
-    models = models_of(study)
-    students = enrol(study, models, people, known) if people else known or [everyone(study, models)]
+    students = enrol(study, people, known) if people else known or [everyone(study)]
     exercise = Exercise(study, students)
     current = [student for student in students if student.on_roster]
     newcomers = {student.code for student in students} - {student.code for student in known}
@@ -145,13 +144,11 @@ def _write_students(writing: _Writing, students: Sequence[Student]) -> list[Sect
     """Returns each student's part of the key."""
     exercise, answers = Exercise(writing.study, list(students)), []
     for student in students:
-        key, study = exercise.key(student), student.study(writing.study)
-        slices = printed_slices(solution_of(study))
+        key = exercise.key(student)
+        slices = printed_slices(key.solution)
         sheet, workbook = student.files(writing.folder)
         if workbook in writing.paths:
-            # A student of format 1 has a grid of their own.
-            shared = writing.study if student.questions else study
-            write_student_book(shared, student, key, workbook, writing.theme)
+            write_student_book(student, key, slices.worked, workbook, writing.theme)
         if sheet in writing.paths:
             # The key holds every name and label too, so a missing glyph is reported there, once.
             with warnings.catch_warnings(action="ignore"):

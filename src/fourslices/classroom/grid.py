@@ -2,14 +2,12 @@
 
 import math
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
 from fourslices.classroom.key import Models
 from fourslices.errors import InputError
 from fourslices.formula.expression import Array
-from fourslices.model.bayes.axes import axis_name
 from fourslices.model.solve import Solution, solve, solve_many
 from fourslices.study.grid import Grid
 from fourslices.study.options import with_options
@@ -30,25 +28,10 @@ def solution_of(study: Study) -> Solution:
     return Solution(study, model, values)
 
 
-def models_of(study: Study) -> Models:
-    """For a fixed grid, where the counts play no part, so that one solution serves the class."""
-    return _models_of(with_options(study, {counts_option(role): "0/0" for role in study.groups}))
-
-
-@lru_cache(maxsize=256)
-def _models_of(study: Study) -> Models:
-    return _models_in(solution_of(study))
-
-
-def _models_in(solution: Solution) -> Models:
-    values = solution.values
-    return Models(tuple(values[axis_name(role)] for role in solution.study.groups), values["slice_prior"])
-
-
 def with_fixed_grid(study: Study) -> Study:
     """An automatic grid follows the counts, so it would differ from student to student."""
     solution = solve(study)
-    models, posterior = _models_in(solution), solution.values["slice_posterior"]
+    models, posterior = Models.of(solution), solution.values["slice_posterior"]
     if (points := max(posterior.shape)) > MAX_POINTS:
         raise InputError(f"the grid has {points} points, and the limit for an exercise is {MAX_POINTS}. Use fewer.")
     fixed = [group.grid is not None for group in study.groups.values()]

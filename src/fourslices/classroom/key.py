@@ -1,4 +1,4 @@
-"""The right slices for a student's counts, and anything that can be added up from a posterior's cells."""
+"""A grid's models, and anything that can be added up from a posterior's cells."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -6,14 +6,17 @@ from typing import Literal
 
 import numpy as np
 
-from fourslices.formula.expression import Array, evaluate, given
-from fourslices.model.bayes.likelihood import log_likelihood
+from fourslices.formula.expression import Array
+from fourslices.model.bayes.axes import axis_name
+from fourslices.model.solve import Solution
 
-Counts = tuple[tuple[int, int], ...]
-"""Each group's successes and trials, the treatment first."""
+Counts = dict[str, int]
+"""Each group's successes and trials by their result names, the treatment first."""
 Quantity = Literal["treatment", "control", "difference", "proportion"]
 DECIMALS = 12
 """Differences that should be equal are so only when rounded."""
+LEAST = 10.0**-DECIMALS
+"""A difference of at least this is above zero."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +25,11 @@ class Models:
 
     axes: tuple[Array, ...]
     prior: Array
+
+    @classmethod
+    def of(cls, solution: Solution) -> "Models":
+        values = solution.values
+        return cls(tuple(values[axis_name(role)] for role in solution.study.groups), values["slice_prior"])
 
     @property
     def subject(self) -> Quantity:
@@ -35,15 +43,6 @@ class Models:
         if len(axes) == 1:
             return {"proportion": axes[0]}
         return {"treatment": axes[0], "control": axes[1], "difference": (self.axes[0] - self.axes[1]).round(DECIMALS)}
-
-    def slices(self, counts: Counts) -> dict[str, Array]:
-        """The likelihood and the product are right up to a constant factor, which keeps them from underflow."""
-        likelihood = np.ones(self.prior.shape)
-        for axis, (successes, trials) in zip(self.axes, counts, strict=True):
-            log = evaluate(log_likelihood(given(axis), given(successes), given(trials - successes)))
-            likelihood = likelihood * np.exp(log - log.max())
-        product = self.prior * likelihood
-        return {"prior": self.prior, "likelihood": likelihood, "product": product, "posterior": product / product.sum()}
 
     def distribution(self, quantity: Quantity, posterior: Array) -> tuple[Array, Array]:
         """Each distinct value, ascending, and its probability."""

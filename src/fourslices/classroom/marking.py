@@ -8,15 +8,15 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 
 from fourslices.auditing.audit import read_any
-from fourslices.classroom.copies import Copies, Figures
+from fourslices.classroom.copies import Copies
 from fourslices.classroom.marks import Mark, MarkBook, digest_of
 from fourslices.classroom.owners import Directory, conflicts, owner_by
-from fourslices.classroom.places import Places
 from fourslices.classroom.record import RECORD, Exercise, read_record
 from fourslices.classroom.returns import Returned, contents, gather, on_disk
 from fourslices.classroom.settling import settled_in
 from fourslices.classroom.steps import Marker
 from fourslices.classroom.students import Student
+from fourslices.classroom.work import Work
 from fourslices.errors import InputError, listed
 from fourslices.files.writing import SPREADSHEETS
 from fourslices.output.workbook.writer.package import is_untouched
@@ -74,11 +74,9 @@ def mark_class(
     files = [each for each in found if each.suffix in (*SPREADSHEETS, ".zip")]
     if paths and not files and not any(path.is_file() and path.suffix.lower() != ".zip" for path in paths):
         raise InputError(f"there are no workbooks in {', '.join(map(str, paths))}.")
-    marks, copies = [], Copies(exercise)
-    for mark, figures in progress(in_parallel(partial(_mark_files, exercise), files, 12), len(files), "Marking"):
-        if figures and exercise.has_roster:
-            mark.concerns += copies.concerns(mark.owner, figures)
-        marks.append(mark)
+    marks = list(
+        progress(in_parallel(partial(_mark_files, exercise), files, max(12, len(files) // 16)), len(files), "Marking")
+    )
     if not exercise.has_roster:
         # A file is then known by its path, and may come again by another. It keeps its row, and any settled mark.
         again = {(mark.digest, Path(mark.file).name) for mark in marks}
@@ -91,7 +89,7 @@ def mark_class(
     # A file of another kind matters only if it is all that a student sent, or was named on the command line.
     standing, strays = book.standing(), [mark for mark in marks if not mark.owner]
     others = [each for each in found if each.suffix not in (*SPREADSHEETS, ".zip")]
-    for file, (mark, _) in zip(others, _mark_files(exercise, others), strict=True):
+    for file, mark in zip(others, _mark_files(exercise, others), strict=True):
         if exercise.has_roster and mark.owner and mark.owner not in standing:
             book.add([mark])
         elif not mark.owner and file.entry is None and file.path in paths:
@@ -117,13 +115,13 @@ def _of(student: Student, mark: Mark) -> Mark:
     return replace(mark, student=student.name, id=student.id, email=student.email, owner=student.code)
 
 
-def _mark_files(exercise: Exercise, files: Sequence[Returned]) -> list[tuple[Mark, Figures | None]]:
-    directory = Directory(exercise.students)
+def _mark_files(exercise: Exercise, files: Sequence[Returned]) -> list[Mark]:
+    directory, copies = Directory(exercise.students), Copies(exercise)
     with np.errstate(all="ignore"):
-        return [_mark_file(exercise, directory, file) for file in files]
+        return [_mark_file(exercise, directory, copies, file) for file in files]
 
 
-def _mark_file(exercise: Exercise, directory: Directory, file: Returned) -> tuple[Mark, Figures | None]:
+def _mark_file(exercise: Exercise, directory: Directory, copies: Copies, file: Returned) -> Mark:
     mark = Mark(printable(PurePosixPath(file.trail).stem), exercise.out_of, file=str(file))
     clues = [directory.in_trail(file.trail)] if exercise.has_roster else []
     # A short ID may only choose between students whom something else names.
@@ -132,41 +130,41 @@ def _mark_file(exercise: Exercise, directory: Directory, file: Returned) -> tupl
         data = contents(file)
         mark.digest = digest_of(data)
         with on_disk(file, data) as path:
-            places = Places(read_any(path))
+            work = Work(read_any(path))
             mark.is_untouched = is_untouched(path)
     except (InputError, OSError) as error:
         mark.remarks, mark.notes = ["unreadable"], [printable(str(error))]
         owner = owner_by(clues + tiebreak) if clues and clues[0].students else None
-        return (_of(owner, mark) if owner else mark), None
+        return _of(owner, mark) if owner else mark
 
-    by_code = directory.with_code(places.code)
+    by_code = directory.with_code(work.code)
     if exercise.has_roster:
-        counts = places.counts(len(exercise.study.groups))
+        counts = work.counts(exercise.first_key.counts)
         clues += [
-            directory.named([places.name] if places.name else places.texts),
+            directory.named([work.name] if work.name else work.texts),
             by_code,
             directory.with_counts(counts),
         ]
         owner = owner_by(clues + tiebreak) if any(clue.students for clue in clues) else None
     else:
         owner = exercise.students[0]
-        mark.student = printable(places.name) or mark.student
+        mark.student = printable(work.name) or mark.student
     if owner is None:
         mark.concerns.append("Whose work this is cannot be told from its name, its code or its counts.")
-        return mark, None
-    if places.code and not by_code.students:
+        return mark
+    if work.code and not by_code.students:
         mark.concerns.append("This workbook was handed out for another exercise, so it was not marked.")
-        return (_of(owner, mark) if exercise.has_roster else mark), None
+        return _of(owner, mark) if exercise.has_roster else mark
     mark = _of(owner, mark) if exercise.has_roster else replace(mark, owner=f"{owner.code} {mark.student} {file.trail}")
     mark.concerns += conflicts(owner, clues)
 
-    key = exercise.key(owner)
     try:
-        marked = Marker(places, key).mark()
+        marker = Marker(work, exercise.key(owner))
     except Exception as error:  # Whatever one file holds, the others are still marked.
         mark.concerns.append(printable(f"It could not be marked ({error})."))
-        return mark, None
-    if all(step.earned is None for step in marked.steps.values()):
+        return mark
+    if all(step.earned is None for step in marker.steps.values()):
         mark.concerns.append("No slice or answer of this exercise was found in it.")
-        return mark, None
-    return replace(mark, steps=marked.steps, remarks=marked.remarks, notes=marked.notes), marked.figures
+        return mark
+    mark.concerns += copies.concerns(owner, marker)
+    return replace(mark, steps=marker.steps, remarks=marker.remarks)

@@ -11,7 +11,7 @@ from fourslices.files.writing import write_file
 
 BY_HAND = "check by hand"
 SETTLED = "settled by hand"
-CARRIED = "This follows rightly from your own earlier figures."
+CARRIED = "This follows from your own earlier slip, so it keeps its mark."
 MARK_BOOK = Path("key", "marks.json")
 
 
@@ -22,6 +22,8 @@ class StepMark:
     earned: int | None
     out_of: int = 1
     comment: str = ""
+    is_written: bool = False
+    """It is a question with no result, which the lecturer always marks."""
 
 
 @dataclass

@@ -52,9 +52,9 @@ class Directory:
         return Clue([each for each in self._students if each.code == code], "This is the workbook that was given to")
 
     def with_counts(self, counts: Counts) -> Clue:
-        typed = [f"{successes}/{trials}" for successes, trials in counts]
-        found = [each for each in self._students if typed and list(each.options.values())[: len(typed)] == typed]
-        return Clue(found, "Its counts are those of")
+        typed = "/".join(map(str, counts.values()))
+        found = [each for each in self._students if typed == "/".join(list(each.options.values())[: len(counts) // 2])]
+        return Clue(found if counts else [], "Its counts are those of")
 
 
 def owner_by(clues: Sequence[Clue]) -> Student | None:

@@ -7,22 +7,20 @@ from typing import Literal
 
 import numpy as np
 
-from fourslices.classroom.grid import solution_of
-from fourslices.classroom.key import DECIMALS, Measure, Models, Quantity
+from fourslices.classroom.key import LEAST, Measure, Models, Quantity
 from fourslices.errors import bad, suggest
-from fourslices.formula.expression import Array
+from fourslices.formula.expression import Values
+from fourslices.model.solve import Solution
 from fourslices.output.figures import show
 from fourslices.output.summary import SINGLE
-from fourslices.study.spec import WHOLE_GRID, Study
+from fourslices.study.spec import WHOLE_GRID
 
 _GUESSES = (0, 0.5, 1)
 _NEAR_A_GUESS = 0.01
-_LEAST = 10.0**-DECIMALS
-"""A difference of at least this is above zero."""
 Bounds = dict[Quantity, list[float]]
-_HIGHER: Bounds = {"difference": [_LEAST, 1]}
+_HIGHER: Bounds = {"difference": [LEAST, 1]}
 _EQUAL: Bounds = {"difference": [0, 0]}
-_LOWER: Bounds = {"difference": [-1, -_LEAST]}
+_LOWER: Bounds = {"difference": [-1, -LEAST]}
 
 
 @dataclass(frozen=True)
@@ -53,11 +51,7 @@ class Question:
 
     @property
     def figure(self) -> str:
-        if self.answer is None:
-            return "marked by hand"
-        if self.measure is None:
-            return show(self.answer, "amount")
-        return show(self.answer, "share" if self.is_probability else "axis")
+        return "marked by hand" if self.answer is None else rounded(self.answer)
 
     @property
     def is_probability(self) -> bool:
@@ -68,13 +62,12 @@ class Question:
         return self.is_probability and any(abs((self.answer or 0) - guess) < _NEAR_A_GUESS for guess in _GUESSES)
 
 
-@dataclass(frozen=True)
 class Examiner:
     """Sets one student's questions. Each step has a usual question, and others to fall back on."""
 
-    study: Study
-    models: Models
-    posterior: Array
+    def __init__(self, solution: Solution) -> None:
+        self.study, self.values, self.models = solution.study, solution.values, Models.of(solution)
+        self.posterior = solution.values["slice_posterior"]
 
     def questions(self) -> list[Question]:
         chosen: list[Question] = []
@@ -158,12 +151,12 @@ class Examiner:
     def _below(self) -> Iterator[Question]:
         for value in self._likeliest("proportion"):
             event = f"the proportion is below {_figure(value)}"
-            yield self._chance("below", "p_below", event, {"proportion": [0, value - _LEAST]})
+            yield self._chance("below", "p_below", event, {"proportion": [0, value - LEAST]})
 
     def _above(self) -> Iterator[Question]:
         for value in (self.study.treatment.above, *self._likeliest("proportion")):
             event = f"the proportion is above {_figure(value)}"
-            yield self._chance("above", "p_above", event, {"proportion": [value + _LEAST, 1]})
+            yield self._chance("above", "p_above", event, {"proportion": [value + LEAST, 1]})
 
     def _interval(self) -> list[Question]:
         level = self.study.level
@@ -198,14 +191,13 @@ class Examiner:
             if measure := measures.get(own.result or ""):
                 answer = measure.of(self.models, self.posterior)
             elif own.result:
-                answer = _result(self.study, own.result)
+                answer = _result(self.values, own.result)
             step, words = f"question {number}", own.text.strip()
             questions.append(Question(step, f"answer_{number}", words, answer, measure, own.marks, is_own=True))
         return questions
 
 
-def _result(study: Study, name: str) -> float:
-    values = solution_of(study).values
+def _result(values: Values, name: str) -> float:
     known = [key for key in (*SINGLE, "subset_probability") if key in values]
     if name not in known or values[name].dtype == object:
         known = [key for key in known if values[key].dtype != object]
@@ -213,6 +205,11 @@ def _result(study: Study, name: str) -> float:
     if not np.isfinite(answer := values.item(name)):
         raise bad("a question's result", name, "it has no value for some of the counts. Choose another.")
     return float(answer)
+
+
+def rounded(value: float) -> str:
+    """Four digits, or the whole number if that has more."""
+    return f"{value:.4g}" if abs(value) < 1000 else f"{value:,.0f}"
 
 
 def _figure(value: float) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import tomllib
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,13 +11,15 @@ from typing import Any
 import orjson
 
 from fourslices.classroom.format1 import fixed_options
-from fourslices.classroom.grid import models_of
+from fourslices.classroom.grid import solution_of
 from fourslices.classroom.key import Counts, Measure, Models
 from fourslices.classroom.questions import Examiner, Question
-from fourslices.classroom.students import Student, counts_of
+from fourslices.classroom.students import Student
 from fourslices.data.study_file import study_from_document, study_text
 from fourslices.errors import InputError, bad
-from fourslices.formula.expression import Array
+from fourslices.formula.expression import Array, Values
+from fourslices.model.bayes.slices import SLICES
+from fourslices.model.solve import Solution
 from fourslices.study.spec import Study
 
 FORMAT = 2
@@ -27,10 +30,29 @@ RECORD = Path("key", "exercise.json")
 class Key:
     """All that is right for one student."""
 
-    models: Models
-    counts: Counts
-    slices: dict[str, Array]
+    solution: Solution
     questions: list[Question]
+
+    @cached_property
+    def models(self) -> Models:
+        return Models.of(self.solution)
+
+    @cached_property
+    def counts(self) -> Counts:
+        return {
+            f"{role}_{count}".lstrip("_"): getattr(group, count)
+            for role, group in self.solution.study.groups.items()
+            for count in ("successes", "trials")
+        }
+
+    @cached_property
+    def slices(self) -> dict[str, Array]:
+        return {name: self.solution.values[f"slice_{name}"] for name in SLICES}
+
+    def supposing(self, figures: Mapping[str, Any]) -> Values:
+        """Every result as it would be with these counts or slices in place of the right ones."""
+        values = self.solution.values
+        return Values(values.blocks, {**values.given, **figures})
 
 
 @dataclass(eq=False)
@@ -43,22 +65,23 @@ class Exercise:
         return bool(self.students[0].name)
 
     @cached_property
+    def first_key(self) -> Key:
+        """A key that stands for all, where only its names and marks matter."""
+        return self.key(self.students[0])
+
+    @cached_property
     def steps(self) -> dict[str, int]:
         """Each step's marks. They are the same for every student."""
-        key = self.key(self.students[0])
-        return dict.fromkeys(key.slices, 1) | {each.step: each.marks for each in key.questions}
+        return dict.fromkeys(SLICES, 1) | {each.step: each.marks for each in self.first_key.questions}
 
     @property
     def out_of(self) -> int:
         return sum(self.steps.values())
 
     def key(self, student: Student) -> Key:
-        study = student.study(self.study)
-        models, counts = models_of(study), counts_of(study)
-        slices = models.slices(counts)
+        solution = solution_of(student.study(self.study))
         # Format 1 did not record the questions.
-        questions = student.questions or Examiner(study, models, slices["posterior"]).usual_questions()
-        return Key(models, counts, slices, questions)
+        return Key(solution, student.questions or Examiner(solution).usual_questions())
 
     def as_record(self) -> bytes:
         document = {"format": FORMAT, "study": study_text(self.study), "students": self.students}

@@ -1,163 +1,132 @@
-"""Mark the four slices. The audit finds and explains a fault, but right numbers earn their mark however made."""
-
-import re
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+"""Mark the four slices by their numbers. Each is judged against the key, and against the student's earlier slices."""
 
 import numpy as np
 
-from fourslices.auditing.calculation import Calculation, cells_of
-from fourslices.auditing.findings import Finding
-from fourslices.auditing.work import Step, Task, Work, check_work
-from fourslices.classroom.copies import has_shape_of
+from fourslices.classroom.key import Counts
 from fourslices.classroom.marks import CARRIED, StepMark
-from fourslices.classroom.places import Places
 from fourslices.classroom.record import Key
-from fourslices.classroom.slips import usual_slips
-from fourslices.files.areas import Area
-from fourslices.files.spreadsheet import Address, Cell, Spreadsheet, Value
+from fourslices.classroom.slips import slice_slips
+from fourslices.classroom.student_book import GIVEN_NAMES, TABLE_SHEET
+from fourslices.classroom.tables import StudentTable, tables_in
+from fourslices.classroom.work import Work
 from fourslices.formula.expression import Array
-from fourslices.study.spec import printable
+from fourslices.model.bayes.slices import SLICES
+
+_FARTHEST = 0.1
+"""In total, how far the rounding of earlier slices may take a posterior from the key's."""
 
 
-def match_percentages(places: Places, key: Key) -> list[str]:
-    """Name the slices that are in percent but for the worked cell, and put that cell on their scale."""
-    places.restore_names(key)
-    book, names = places.book, []
-    for name in ("prior", "posterior"):
-        area, worked = book.area(f"slice_{name}"), book.area(f"worked_{name}")
-        if not (area and worked and area.overlaps(worked)) or (area.rows, area.columns) != key.models.prior.shape:
-            continue
-        cells = cells_of(area)
-        at = cells.index(worked[:3])
-        numbers = [each if isinstance(each := book.cell(*cell).value, float) else 0 for cell in cells]
-        right, rest = 100 * key.slices[name].item(at), sum(numbers) - numbers[at]
-        if places.may_be_supplied(worked) and numbers[at] <= 1 and max(2, (100 - right) / 2) < rest < 150:
-            share = right if name == "prior" else 100 - rest
-            book.sheets[worked.sheet][worked.row][worked.column] = Cell(share, f"{share:.17g}")
-            names.append(name)
-    return names
+class SliceMarker:
+    """Marks the slices in order, and keeps what the questions need to know of them."""
 
+    def __init__(self, work: Work, key: Key) -> None:
+        self.work, self.key = work, key
+        self.marks: dict[str, StepMark] = {}
+        self.tables: dict[str, StudentTable] = {}
+        """The slices that the student filled in."""
+        self.own = dict(key.slices)
+        """Their figures, and the key's for the others."""
+        self.counts: Counts = {}
+        """Where the likelihood is a usual slip, the counts that it would be right for."""
+        self.is_empty = False
+        """A slip has left nothing to work from, so what follows from it shows no understanding."""
+        found = list(tables_in(work, key.models))
+        places = {name: self._place(name, found) for name in SLICES}
+        taken = [work.book.area(name) for name in GIVEN_NAMES] + [place and place.area for place in places.values()]
+        self._spare = [table for table in found if table.is_filled and table.area not in taken]
+        for name, place in places.items():
+            self.marks[name] = self._mark(name, place)
+            own = self.own[name]
+            # A flat prior says something. Any other slice that is all one figure, but for the worked cell, does not.
+            says_nothing = np.count_nonzero(own) < 2 if name == "prior" else np.unique(own).size < 3
+            if not self.marks[name].earned:
+                self.is_empty |= bool(name not in self.tables or says_nothing or np.isinf(own).any())
 
-def work_in(places: Places, key: Key) -> Work:
-    prior, axes = key.models.prior, tuple(axis.ravel() for axis in key.models.axes)
-    task = Task(key.counts, axes, prior if len(axes) > 1 else prior.ravel())
-    return _exact_work(places, key) or check_work(places.book, task)
+    def _place(self, name: str, found: list[StudentTable]) -> StudentTable | None:
+        """The cells that were handed out for this slice."""
+        if area := self.work.book.area(f"slice_{name}"):
+            return next((table for table in found if table.area == area), None)
+        # For one proportion, each column of the sheet is a table, and the first is the axis.
+        sheet, before = (name.title(), 0) if len(self.key.models.axes) == 2 else (TABLE_SHEET, SLICES.index(name) + 1)
+        ours = [table for table in found if table.sheet == sheet and self.work.code]
+        return next(iter(ours[before:]), None)
 
-
-def _exact_work(places: Places, key: Key) -> Work | None:
-    """Most work is in its place, and to the last digit either right or a usual slip. That needs no audit."""
-    book, steps = places.book, {}
-    areas = {name: book.area(f"slice_{name}") for name in key.slices}
-    if places.counts(len(key.counts)) != key.counts or not all(areas.values()):
-        return None
-    value = _values_of(book)
-    for name, area in areas.items():
-        if area is None or (area.rows, area.columns) != key.models.prior.shape:
-            return None
-        cells = cells_of(area)
-        numbers = np.array([each if isinstance(each := value(at), float) else np.nan for at in cells])
-        spills = any(area.overlaps(each) for each in book.arrays.values())
-        is_typed = not spills and 2 * sum(bool(book.cell(*at).formula) for at in cells) < len(cells)
-        steps[name] = Step("right", area=area, values=numbers.reshape(area.rows, area.columns), is_typed=is_typed)
-    found = {name: step.values for name, step in steps.items() if step.values is not None}
-    for name, step in steps.items():
-        if not _fits(name, found[name], _expected(name, found, key)):
-            slip = next((each for each in usual_slips(name, found, key) if _fits(name, found[name], each.values)), None)
-            if slip is None or step.area is None:
-                return None
-            step.status, step.findings = "wrong", [Finding("wrong", "wrong-formula", step.area, slip.words, name)]
-    return Work(steps, key.counts, [], value)
-
-
-def _values_of(book: Spreadsheet) -> Callable[[Address], Value]:
-    """What the student saw, unless their program stored no results."""
-    cells = (cell for rows in book.sheets.values() for row in rows.values() for cell in row.values())
-    if any(cell.formula and cell.value is None for cell in cells):
-        return Calculation(book).value
-    return lambda at: book.cell(*at).value
-
-
-def _expected(name: str, found: Mapping[str, Array], key: Key) -> Array:
-    """From the student's own earlier slices."""
-    if name == "product":
-        return found["prior"] * found["likelihood"]
-    return found["product"] / found["product"].sum() if name == "posterior" else key.slices[name]
-
-
-def _fits(name: str, values: Array, expected: Array) -> bool:
-    """To the last digit. A likelihood may have any constant factor."""
-    if name == "likelihood":
-        expected = expected * values.max() / expected.max()
-    return bool(expected.max() > 0 and np.allclose(values, expected, 1e-8, 1e-12 * expected.max()))
-
-
-def slice_marks(work: Work, values: Mapping[str, Array], places: Places, key: Key) -> dict[str, StepMark]:
-    """`values` are the work's, in the shape of the key's."""
-
-    def mark(name: str, step: Step) -> StepMark:
-        if step.status == "unsure":
-            return StepMark(None, comment=printable(step.reason))
-        if step.status == "blank" or (step.area and places.is_given(step.area)):
-            if places.own_sheet:
-                return StepMark(None, comment=f"The {name} is not filled in, but may be on {places.own_sheet!r}.")
+    def _mark(self, name: str, place: StudentTable | None) -> StepMark:
+        """A table outside its place is known only by its numbers: as the right one, or as a usual slip."""
+        elsewhere = next((table for table in self._spare if self._is_right(name, table)), None)
+        if place and place.is_filled:
+            mark = self._judged(name, place) or self._unexplained(name, place)
+            if elsewhere and not mark.earned:
+                mark = StepMark(None, comment=f"The {name} is wrong in its place, but {elsewhere} may be meant.")
+            return self._taken(name, place, mark)
+        for table in [elsewhere] if elsewhere else self._spare:
+            if judged := self._judged(name, table):
+                return self._taken(name, table, judged)
+        if place and not self.work.own_sheet:
             return StepMark(0, comment=f"The {name} is not filled in.")
-        if any(each.severity == "wrong" for each in step.findings):
-            return _fault(name, step, values, places, key)
-        if name in ("product", "posterior") and step.findings and values.keys() == key.slices.keys():
-            # Under a flat prior, a step that leaves the prior out is still in the right proportions.
-            for slip in usual_slips(name, values, key):
-                if _fits(name, values[name], slip.values):
-                    return StepMark(0, comment=_located(replace(step.findings[0], message=slip.words)))
-            if not _fits(name, values[name], _expected(name, values, key)):
-                return StepMark(None, comment=f"The {name} is not plainly right. {_located(step.findings[0])}")
-        if name == "prior" or has_shape_of(values[name], key.slices[name]):
+        return StepMark(None, comment=f"No table was found that is the {name}.")
+
+    def _taken(self, name: str, table: StudentTable, mark: StepMark) -> StepMark:
+        self.tables[name], self.own[name] = table, table.values
+        self._spare = [each for each in self._spare if each.area != table.area]
+        return mark
+
+    def _following(self, name: str) -> Array:
+        """What the slice should be, given the student's earlier ones."""
+        earlier = {f"slice_{each}": self.own[each] for each in self.marks if each in self.tables}
+        return self.key.supposing(earlier)[f"slice_{name}"]
+
+    def _nearest(self, name: str, table: StudentTable) -> Array:
+        """Of all the figures that would earn the mark, those that the table departs from in the fewest cells."""
+        forms = _scales(name, table, self._following(name)) + _scales(name, table, self.key.slices[name])
+        return min(forms, key=lambda each: table.misfits(each).sum())
+
+    def _is_right(self, name: str, table: StudentTable) -> bool:
+        return not table.misfits(self._nearest(name, table)).any()
+
+    def _judged(self, name: str, table: StudentTable) -> StepMark | None:
+        """The mark for a table that is right, that follows from the earlier ones, or that is a usual slip."""
+        right, following = self.key.slices[name], self._following(name)
+        # With a prior of 0.1, the likelihood alone would pass for the product under a scale factor.
+        unscaled = [self._nearest(name, table)] if name == "likelihood" else [right, following]
+        if not any(map(table.nearly_fits, unscaled)):
+            for slip in slice_slips(name, self.own, self.key, self.work.counts(self.key.counts)):
+                if table.nearly_fits(slip.values * (table.factor(slip.values) if slip.counts else 1)):
+                    self.counts = self.counts or slip.counts
+                    return StepMark(0, comment=f"{table}: {slip.words}")
+        if not self._is_right(name, table):
+            return None
+        if any(not table.misfits(each).any() for each in _scales(name, table, right)):
             return StepMark(1)
-        if name == "likelihood" and not step.is_typed and not work.changed_counts:
-            return StepMark(None, comment="The likelihood is not that of the counts, and no cause was found.")
-        return StepMark(1, comment="" if step.is_typed else CARRIED)
+        if self.is_empty:
+            return StepMark(None, comment=f"The {name} follows from a slip that left nothing to work from.")
+        if not all(mark.earned for mark in self.marks.values()):
+            return StepMark(1, comment=CARRIED)
+        if name == "posterior" and abs(following - right).sum() > _FARTHEST:
+            return StepMark(None, comment="No slice is wrong by itself, but the posterior is far from the key's.")
+        return StepMark(1)
 
-    marks = {name: mark(name, step) for name, step in work.steps.items()}
-    if work.changed_counts:
-        marks["likelihood"] = StepMark(0, comment=_located(work.changed_counts[0]))
-    return marks
-
-
-def _fault(name: str, step: Step, values: Mapping[str, Array], places: Places, key: Key) -> StepMark:
-    """The cause of a wrong slice, which is never the worked cell."""
-    worked = places.book.area(f"worked_{name}")
-    wrong = [each for each in step.findings if each.severity == "wrong"]
-    own = [each for each in wrong if each.area != worked or not places.may_be_supplied(each.area)]
-    if not own:
-        return StepMark(None, comment=f"The {name}'s worked cell and its other cells do not agree.")
-    if name == "likelihood" and values.keys() == key.slices.keys():
-        for slip in usual_slips(name, values, key):
-            # The worked cell is still right, so one cell may differ.
-            factor = np.nanmedian(values[name] / slip.values)
-            if (
-                factor > 0
-                and (~np.isclose(values[name], factor * slip.values, 1e-8, 0)).sum() <= 1 < slip.values.size - 2
-            ):
-                return StepMark(0, comment=_located(replace(own[0], message=slip.words)))
-    if (
-        name in ("prior", "posterior")
-        and step.is_typed
-        and step.area == places.book.area(f"slice_{name}")
-        and step.area
-    ):
-        # The audit would mend a typed figure on the scale that fits the rest, which is not quite the true one.
-        typed, right = values[name].ravel(), key.slices[name].ravel()
-        whole, sign = (100, "%") if np.nansum(typed) > 2 else (1, "")
-        gaps = np.nan_to_num(abs(typed - whole * right), nan=whole)
-        cells = cells_of(step.area)
-        if blamed := [at for at, cell in enumerate(cells) if cell in own[0].edits and Area(*cell) != worked]:
-            at = max(blamed, key=gaps.item)
-            words = f"This is {places.book.cell(*cells[at])}, and the right {name} has {whole * right[at]:.4g}{sign}."
-            return StepMark(0, comment=_located(replace(own[0], area=Area(*cells[at]), message=words)))
-    return StepMark(0, comment=_located(own[0]))
+    def _unexplained(self, name: str, table: StudentTable) -> StepMark:
+        """The mark for a wrong table in its place, with the cell that is farthest out."""
+        if self.is_empty and name in ("product", "posterior"):
+            return StepMark(None, comment=f"The {name} cannot be judged: a slip left nothing to work from.")
+        if np.isinf(table.numbers).any() and self.work.has_unknown_values:
+            return StepMark(None, comment=f"The {name} has formulas that could not be worked out.")
+        expected = self._nearest(name, table)
+        wrong = table.misfits(expected)
+        if name in ("prior", "posterior") and wrong.sum() > 1 and table.nearly_fits(expected * table.factor(expected)):
+            return StepMark(0, comment=f"{table}: The {name} adds up to {table.values.sum():.4g}, not to 1.")
+        at = int(np.where(wrong, abs(table.values - expected), -1).argmax())
+        number = table.numbers.item(at)
+        shown = "empty" if np.isnan(number) else "an error" if np.isinf(number) else f"{number:.4g}"
+        others = f" In all, {wrong.sum():,} of the {wrong.size:,} cells are wrong." if wrong.sum() > 1 else ""
+        words = f"{table.cell(at).cells()} is {shown}, and the {name} there should be {expected.item(at):.4g}."
+        return StepMark(0, comment=f"{table.sheet}!{words}{others}")
 
 
-def _located(finding: Finding) -> str:
-    """Recalculation tells that a cell is an error but not which, and a total of 100 is no fault."""
-    message = re.sub(r"the error #[\w/]+[!?]?", "an error", finding.message).replace(" The cells add up to 100.", "")
-    return printable(f"{finding.sheet}!{finding.cells}: {message}")
+def _scales(name: str, table: StudentTable, expected: Array) -> list[Array]:
+    """The forms that a slice may take: probabilities in percent, a scale factor, and any multiple of a likelihood."""
+    if name in ("prior", "posterior"):
+        return [expected, 100 * expected]
+    factor = table.factor(expected)
+    return [expected, expected * 10 ** np.round(np.log10(factor))] + [expected * factor] * (name == "likelihood")

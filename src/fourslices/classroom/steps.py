@@ -1,134 +1,114 @@
-"""Mark one student's workbook. Each step is judged from the student's own previous step."""
+"""Mark one student's workbook: the slices, and then the answers. A slip that is carried through costs only its step."""
 
-from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
-from fourslices.classroom.answers import Answer, judge, read_answer, targets
-from fourslices.classroom.copies import COMPARED, Figures, has_shape_of
+from fourslices.classroom.answers import CLOSE_ENOUGH, Answer, Target, judge, near, read_answer, targets
 from fourslices.classroom.marks import CARRIED, StepMark
-from fourslices.classroom.places import Places
-from fourslices.classroom.questions import Question
+from fourslices.classroom.questions import Question, rounded
 from fourslices.classroom.record import Key
-from fourslices.classroom.slices import match_percentages, slice_marks, work_in
+from fourslices.classroom.slices import SliceMarker
+from fourslices.classroom.slips import reading_slips
+from fourslices.classroom.work import Work
 from fourslices.files.areas import Area
-from fourslices.files.spreadsheet import ErrorValue, Value
+from fourslices.files.spreadsheet import ErrorValue
 from fourslices.formula.expression import Array
-from fourslices.study.spec import printable
 
-
-@dataclass
-class Marked:
-    steps: dict[str, StepMark] = field(default_factory=dict)
-    remarks: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    figures: Figures = field(default_factory=Figures)
+Outcome = tuple[int | None, str]
+"""The marks earned, or None if the lecturer must decide, and why."""
 
 
 class Marker:
-    def __init__(self, places: Places, key: Key) -> None:
-        self.places, self.key = places, key
-        self.in_percent = match_percentages(places, key)
-        self.work, prior = work_in(places, key), key.models.prior
-        self.values = {
-            name: step.values.reshape(prior.shape) for name, step in self.work.steps.items() if step.values is not None
-        }
-        self.astray: dict[str, Array] = {
-            name: self.values[name]
-            for name in COMPARED
-            if name in self.values and not has_shape_of(self.values[name], key.slices[name])
-        }
-        """The slices that are not right for the student's own counts, be it only for an earlier slip."""
+    def __init__(self, work: Work, key: Key) -> None:
+        self.work, self.key, self.slices = work, key, SliceMarker(work, key)
+        own = np.nan_to_num(self.slices.own["posterior"], posinf=0)
+        self._posterior: Array = own / 100 if 50 < own.sum() < 150 else own
+        # The lecturer's own questions come last, in the study's order.
+        asked = key.solution.study.question
+        self._own = {each.name: own for each, own in zip(key.questions[::-1], asked[::-1], strict=False)}
+        cells = [work.answer_cell(question) for question in key.questions]
+        self._answers = [None if (value := work.value(cell)) is None else read_answer(value) for cell in cells]
+        self.steps = dict(self.slices.marks)
+        self.wrong_answers: dict[int, float] = {}
+        """The probabilities that lost their marks, by the question's place."""
+        for at, (question, cell, answer) in enumerate(zip(key.questions, cells, self._answers, strict=True)):
+            earned, words = (
+                self._judged(question, cell, answer) if cell and answer else self._unanswered(question, cell)
+            )
+            comment = words if earned else f"Question {at + 1}: {words}"
+            mark = StepMark(earned, question.marks, comment, is_written=question.answer is None)
+            self.steps[question.step] = _together(self.steps.get(question.step), mark)
+            if earned == 0 and answer and answer.numbers and question.is_probability:
+                self.wrong_answers[at] = answer.numbers[0].readings[0] / (100 if answer.is_bare_percent else 1)
 
-    def mark(self) -> Marked:
-        marked = Marked(slice_marks(self.work, self.values, self.places, self.key))
-        if self.work.changed_counts:
-            marked.remarks.append("changed counts")
-        later = [step for name, step in self.work.steps.items() if name != "prior"]
-        typed = any(step.is_typed and not (step.area and self.places.is_given(step.area)) for step in later)
-        if typed and self.places.book.formulas_read:
-            marked.remarks.append("no formulas")
-            marked.notes.append("A slice holds typed numbers, not formulas.")
+    @property
+    def remarks(self) -> list[str]:
+        """Words for the status."""
+        is_changed = self.work.counts(self.key.counts) not in ({}, self.key.counts)
+        is_typed = any(table.computed.mean() <= 0.5 for name, table in self.slices.tables.items() if name != "prior")
+        return ["changed counts"] * is_changed + ["no formulas"] * (is_typed and self.work.book.formulas_read)
 
-        cells = [self.places.answer(question) for question in self.key.questions]
-        given = [self.work.value(cell[:3]) if cell else None for cell in cells]
-        answers = [None if value is None else read_answer(value) for value in given]
-        percents = any(
-            answer and answer.is_bare_percent and question.measure
-            for question, answer in zip(self.key.questions, answers, strict=True)
-        )
-        crowded = any(answer and not answer.is_plain and len(answer.numbers) > 1 for answer in answers)
-        wrong = {}
-        for at, (question, cell, value, answer) in enumerate(
-            zip(self.key.questions, cells, given, answers, strict=True)
-        ):
-            mark = self._question(question, cell, value, answer, percents)
-            if mark.earned == 0 and answer is None and crowded:
-                mark = StepMark(None, mark.out_of, f"{mark.comment} Another answer's cell may hold it.")
-            if mark.earned == 0 and answer and answer.numbers and question.is_probability:
-                wrong[at] = answer.numbers[0].readings[0] / (100 if answer.is_bare_percent else 1)
-            marked.steps[question.step] = _together(marked.steps.get(question.step), mark)
-        marked.figures = Figures(self.astray, wrong)
-        return marked
-
-    def _posteriors(self) -> list[Array]:
-        """A slip that is carried through costs only its own step. Slices that were left blank carry nothing."""
-        right, own = self.key.slices["posterior"], self.values.get("posterior")
-        if own is None or any(step.status == "blank" for step in self.work.steps.values()):
-            return [right]
-        own = np.nan_to_num(own, posinf=0, neginf=0)
-        if np.count_nonzero(own) < 2:
-            return [right]
-        return [right, own / 100 if abs(own.sum() - 100) < 5 else own]
-
-    def _question(
-        self, question: Question, cell: Area | None, value: Value, answer: Answer | None, percents: bool
-    ) -> StepMark:
-        def outcome(earned: int | None, words: str) -> StepMark:
-            return StepMark(earned, question.marks, printable(f"“{question.words}” {words}"))
-
-        if cell is None:
-            return outcome(None, "The cell for its answer was not found.")
-        where = f"{cell.sheet}!{cell.cells()}"
-        if answer is None:
-            return outcome(*self._unanswered(question, cell))
-        shown = repr(value[:200]) if isinstance(value, str) else f"{value:.6g}"
+    def _judged(self, question: Question, cell: Area, answer: Answer) -> Outcome:
+        value = self.work.value(cell)
+        shown = repr(value[:500]) if isinstance(value, str) else rounded(value or 0)
         if question.answer is None:
-            return outcome(None, f"This is marked by hand. {where} has {shown}.")
+            return None, f"The answer is {shown}."
         if isinstance(value, ErrorValue):
-            if isinstance(stored := self.places.book.cell(*cell[:3]).value, ErrorValue):
-                return outcome(0, f"{where} shows the error {stored}. The answer is {question.figure}.")
-            return outcome(None, f"The formula in {where} could not be worked out.")
-        posteriors = self._posteriors()
-        for used, comment in ((posteriors[:1], ""), (posteriors, CARRIED)):
-            verdict = judge(answer, targets(question, self.key.models, used), writes_percents=percents)
-            if verdict == "right":
-                return StepMark(question.marks, question.marks, comment)
-        facts = f"{where} has {shown}, and the answer is {question.figure}."
-        if verdict == "unsure":
-            return outcome(None, f"{facts} What it means is not clear.")
-        # A product's formulas mix a prior in percent with the worked cell, which is not.
-        is_mixed = "prior" in self.in_percent and not self.work.steps["product"].is_typed
-        if is_mixed or self.work.steps["posterior"].status == "unsure" or (question.measure is None and self.astray):
-            return outcome(None, f"{facts} It may follow from an earlier slip.")
-        return outcome(0, facts)
+            # The error may be only ours, or may come of the posterior's own.
+            is_own = value == self.work.book.cell(*cell[:3]).value and not self.slices.is_empty
+            return 0 if is_own else None, f"Its formula gives an error, and the answer is {question.figure}."
+        verdict = self._verdict(answer, self._targets(question, {}))
+        if verdict == "right":
+            return question.marks, ""
+        facts = f"You gave {shown}, and the answer is {question.figure}."
+        figures = {**self.slices.counts, "slice_posterior": self._posterior}
+        following = self._verdict(answer, self._targets(question, figures))
+        if following == "right":
+            if self.slices.is_empty or not 0.5 < self._posterior.sum() < 2:
+                return None, f"{facts} It follows from a slip that left nothing to work from."
+            return question.marks, "" if all(mark.earned for mark in self.slices.marks.values()) else CARRIED
+        if "unsure" in (verdict, following):
+            return None, f"{facts} What it means is not clear."
+        for posterior in (self.key.slices["posterior"], self._posterior):
+            for wrong, words in reading_slips(question.measure, self.key.models, posterior) if question.measure else ():
+                # Many a wrong answer is near 0 or 1, for any reason.
+                is_telling = not question.is_probability or 0.005 < wrong < 0.9995
+                if is_telling and self._verdict(answer, [Target(wrong, CLOSE_ENOUGH / 2)]) == "right":
+                    return 0, f"{facts} {words}"
+        if "posterior" not in self.slices.tables and self.slices.marks["posterior"].earned is None:
+            return None, f"{facts} It may follow from a posterior that was not found."
+        return 0, facts
 
-    def _unanswered(self, question: Question, cell: Area) -> tuple[int | None, str]:
-        book = self.places.book
-        if book.cell(*cell[:3]).formula:
-            return None, f"The formula in {cell.sheet}!{cell.cells()} could not be worked out."
-        if any(column > cell.column for column in book.sheets[cell.sheet].get(cell.row, ())):
-            return None, "Its cell is empty, but something is written beside it."
-        if sheet := self.places.own_sheet:
-            return None, f"Its cell is empty, but the answer may be on the sheet {sheet!r}."
+    def _targets(self, question: Question, figures: dict[str, Any]) -> list[Target]:
+        """What earns the mark, if these figures of the student's stand in for the key's."""
+        values, own = self.key.supposing(figures), self._own.get(question.name)
+        if own and own.result and (own.tolerance is not None or not question.measure):
+            value = values.item(own.result) if figures else question.answer or 0
+            return [near(value) if own.tolerance is None else Target(value, own.tolerance + 1e-12, 0)]
+        assert question.measure is not None
+        return targets(question.measure, self.key.models, values["slice_posterior"])
+
+    def _verdict(self, answer: Answer, wanted: list[Target]) -> str:
+        pairs = zip(self.key.questions, self._answers, strict=True)
+        writes_percents = any(question.measure and each and each.is_bare_percent for question, each in pairs)
+        return judge(answer, wanted, writes_percents=writes_percents)
+
+    def _unanswered(self, question: Question, cell: Area | None) -> Outcome:
+        if cell is None:
+            return None, "The cell for its answer was not found."
         if question.answer is None:
-            return None, "This is marked by hand. Its cell is empty, but it may be answered on paper."
-        return 0, "There is no answer."
+            return None, "Its cell is empty, but it may be answered on paper."
+        is_beside = any(column >= cell.column for column in self.work.book.sheets[cell.sheet].get(cell.row, ()))
+        is_crowded = any(each and not each.is_plain and len(each.numbers) > 1 for each in self._answers)
+        if is_beside or is_crowded or self.work.own_sheet:
+            return None, "Its cell is empty, but the answer may be elsewhere in the workbook."
+        return 0, f"You gave no answer. It is {question.figure}."
 
 
 def _together(first: StepMark | None, second: StepMark) -> StepMark:
     """Both ends of an interval must be right for its mark. If either is unclear, it may speak of both."""
-    if first is None or first.earned:
+    if first is None or (first.earned and (second.comment or not first.comment)):
         return second
     if second.earned:
         return first

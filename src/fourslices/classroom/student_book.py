@@ -4,27 +4,28 @@ A class shares a few plans of it, and only the values differ from student to stu
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from fourslices.classroom.grid import models_of
 from fourslices.classroom.questions import Question
 from fourslices.classroom.record import FORMAT, Key
 from fourslices.classroom.student_model import StudentModel, is_plain, student_model
-from fourslices.classroom.students import Student, counts_of
+from fourslices.classroom.students import Student
 from fourslices.files.areas import Area, letters, sheet_prefix
 from fourslices.formula.expression import WHOLE, Block, Expr, Shape, Span, Values
 from fourslices.model.bayes.slices import LABELS, Slice
 from fourslices.output.theme import Theme
 from fourslices.output.workbook.writer.package import write_book
 from fourslices.output.workbook.writer.sheet import Book, Sheet
-from fourslices.study.spec import Study
 
 CODE_NAME, FORMAT_NAME, STUDENT_NAME = "fourslices_exercise", "fourslices_exercise_format", "student_name"
 NAME_LABEL = "Your name"
+TABLE_SHEET = "Table"
+SHEETS = ("Exercise", "Prior", "Likelihood", "Product", "Posterior", TABLE_SHEET)
+GIVEN_NAMES = ("given_weights", "given_weight", "given_likelihood")
+"""The tables that a workbook may supply, which are not the student's work."""
 COUNT_LABELS = {"successes": "Successes", "trials": "Trials", "failures": "Failures"}
 _BODY_ROW, _BODY_COLUMN, _FIRST_QUESTION = 7, 3, 14
 _QUESTION_WIDTH = 70
@@ -44,11 +45,12 @@ class _Slot:
         return cls(question.name, max(2, lines), question.answer is None)
 
 
-def write_student_book(study: Study, student: Student, key: Key, path: Path, theme: Theme) -> None:
-    plan = _plan(study, is_plain(key.models, key.counts), tuple(map(_Slot.of, key.questions)))
+def write_student_book(student: Student, key: Key, worked: tuple[int, int], path: Path, theme: Theme) -> None:
+    counts = tuple((group.successes, group.trials) for group in key.solution.study.groups.values())
+    plan = _Plan(key, is_plain(key.models, counts), tuple(map(_Slot.of, key.questions)), worked)
     given: dict[str, Any] = {STUDENT_NAME: student.name, CODE_NAME: student.code}
-    given |= {f"question_{number}": each.prompt for number, each in enumerate(key.questions, 1)}
-    for sample, (successes, trials) in zip(plan.model.samples, key.counts, strict=True):
+    given |= {f"question_{number}": f"{number}. {each.prompt}" for number, each in enumerate(key.questions, 1)}
+    for sample, (successes, trials) in zip(plan.model.samples, counts, strict=True):
         given |= {sample.counts.successes.key: successes, sample.trials.key: trials}
     finished = Values({}, given)
     with np.errstate(all="ignore"):
@@ -59,25 +61,14 @@ def write_student_book(study: Study, student: Student, key: Key, path: Path, the
     write_book(plan.book, path, theme, Values({}, given | shown), force=True)
 
 
-@lru_cache(maxsize=16)
-def _plan(study: Study, plain: bool, slots: tuple[_Slot, ...]) -> "_Plan":
-    return _Plan(study, plain, slots)
-
-
 class _Plan:
-    def __init__(self, study: Study, plain: bool, slots: tuple[_Slot, ...]) -> None:
-        self.study, models = study, models_of(study)
+    def __init__(self, key: Key, plain: bool, slots: tuple[_Slot, ...], worked: tuple[int, int]) -> None:
+        self.study, models, self.worked = key.solution.study, key.models, worked
         self.model: StudentModel = student_model(models, plain=plain)
         self.names: dict[str, Area] = {}
         self.copies: dict[str, Block] = {}
         """Cells that show the values of one of the model's blocks, without its formula."""
         self._areas: dict[str, Area] = {}
-        # At 0 or 1, some students' products would be 0.
-        likely = models.slices(counts_of(study))["posterior"] + 1e-300
-        for axis in models.axes:
-            likely = likely * ((axis > 0) & (axis < 1))
-        row, column = np.unravel_index(likely.argmax(), likely.shape)
-        self.worked = int(row), int(column)
         sheets = [self._slice_sheet(each) for each in self.model.slices] if len(models.axes) == 2 else [self._table()]
         self.book = Book([self._front(slots), *sheets], names=self.names)
 

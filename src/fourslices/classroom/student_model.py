@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fourslices.classroom.key import Counts, Models
+from fourslices.classroom.key import Models
 from fourslices.formula.expression import Block, Expr, evaluate, given, term
 from fourslices.formula.functions import total
 from fourslices.formula.scope import Scope
@@ -29,7 +29,7 @@ class StudentModel:
     """What to do in each slice."""
 
 
-def is_plain(models: Models, counts: Counts) -> bool:
+def is_plain(models: Models, counts: tuple[tuple[int, int], ...]) -> bool:
     """Whether the textbook's likelihood meets neither 0^0 nor underflow anywhere on the grid."""
     least = 0.0
     for axis, (successes, trials) in zip(models.axes, counts, strict=True):

@@ -11,8 +11,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fourslices.classroom.grid import counts_option
-from fourslices.classroom.key import Counts, Models
+from fourslices.classroom.grid import counts_option, solution_of
 from fourslices.classroom.questions import Examiner, Question
 from fourslices.errors import listed
 from fourslices.files.writing import distinct_stems
@@ -48,18 +47,12 @@ class Student:
         return f"{self.name} ({self.id})" if self.id else self.name
 
 
-def counts_of(study: Study) -> Counts:
-    return tuple((group.successes, group.trials) for group in study.groups.values())
-
-
-def everyone(study: Study, models: Models) -> Student:
+def everyone(study: Study) -> Student:
     """With no roster, the whole class works on the study's own counts."""
-    return _student(
-        study, models, "", {counts_option(role): str(group) for role, group in study.groups.items()}, "exercise"
-    )
+    return _student(study, "", {counts_option(role): str(group) for role, group in study.groups.items()}, "exercise")
 
 
-def enrol(study: Study, models: Models, people: Sequence["Person"], earlier: Sequence[Student] = ()) -> list[Student]:
+def enrol(study: Study, people: Sequence["Person"], earlier: Sequence[Student] = ()) -> list[Student]:
     """The roster's students in its order, and then any `earlier` ones that it leaves out. None of those changes."""
     known = _recognised(people, earlier)
     namesakes = Counter(person.name.casefold() for person in people)
@@ -81,7 +74,7 @@ def enrol(study: Study, models: Models, people: Sequence["Person"], earlier: Seq
             identity += f"|{seen[identity]}"
             chance = random.Random(f"{study.seed}|{identity}")
             counts = {counts_option(role): _nearby(group, chance) for role, group in study.groups.items()}
-            student = _student(study, models, identity, counts, stems[at])
+            student = _student(study, identity, counts, stems[at])
         details = {"id": person.id or student.id, "email": person.email or student.email}
         students.append(replace(student, name=person.name, id=details["id"], email=details["email"], on_roster=True))
     if alike := [identity.partition("|")[0] for identity, times in seen.items() if times > 1]:
@@ -122,11 +115,11 @@ def _nearby(group: Group, chance: random.Random) -> str:
     return f"{min(max(successes, min(group.successes, 1)), trials - min(group.failures, 1))}/{trials}"
 
 
-def _student(shared: Study, models: Models, identity: str, counts: dict[str, str], stem: str) -> Student:
-    study = with_options(shared, counts)
+def _student(shared: Study, identity: str, counts: dict[str, str], stem: str) -> Student:
+    examiner = Examiner(solution_of(with_options(shared, counts)))
+    models = examiner.models
     # No wording is part of the code, so files that were handed out outlive a corrected title.
     work = (identity, counts, [axis.round(12).tolist() for axis in models.axes], models.prior.round(9).tolist())
-    asked = (study.level, study.subset, [(each.marks, each.result) for each in study.question])
+    asked = (shared.level, shared.subset, [(each.marks, each.result) for each in shared.question])
     code = "fs" + hashlib.sha256(repr((work, asked)).encode()).hexdigest()[:12]
-    questions = Examiner(study, models, models.slices(counts_of(study))["posterior"]).questions()
-    return Student("", stem, code, counts, questions=questions)
+    return Student("", stem, code, counts, questions=examiner.questions())
