@@ -13,7 +13,7 @@ import orjson
 from fourslices.files.areas import letters
 from fourslices.formula.expression import Array, Values
 from fourslices.output.figures import TIERS, axis_decimals, decimals_format, excel_format
-from fourslices.output.workbook.writer.formulas import Pattern, RowTemplate, row_gap
+from fourslices.output.workbook.writer.formulas import RowTemplate, escaped, formulas_across, row_gap
 from fourslices.output.workbook.writer.sheet import Book, Fixed, Placed, Sheet
 from fourslices.output.workbook.writer.skeleton import Skeleton
 from fourslices.study.spec import printable
@@ -117,15 +117,14 @@ def _template(placed: Placed, book: Book, style: int) -> RowTemplate:
     block, area = placed.block, placed.area
     if block.source is not None:
         kind = ' t="%b"' if block.may_be_blank else ' t="str"' if block.kind == "text" else ""
-        insides = [f"{kind}><f>{_escaped(formula)}</f><v>%b</v>" for formula in Pattern(block, book).across()]
+        insides = [f"{kind}><f>{formula}</f><v>%b</v>" for formula in formulas_across(block, book)]
     elif block.kind == "text":
         insides = [' t="inlineStr"><is><t xml:space="preserve">%b</t></is>']
     else:
         insides = [">%b" if block.is_input else "><v>%b</v>"] * area.columns
     row = row_gap(area.row)
-    return RowTemplate(
-        [f'<c r="{letters(at)}{row}" s="{style}"{inside}</c>' for at, inside in enumerate(insides, area.column)]
-    )
+    cells = [f'<c r="{letters(at)}{row}" s="{style}"{inside}</c>' for at, inside in enumerate(insides, area.column)]
+    return RowTemplate("".join(cells), area.row)
 
 
 def _fixed(cell: Fixed, skeleton: Skeleton) -> str:
@@ -133,11 +132,7 @@ def _fixed(cell: Fixed, skeleton: Skeleton) -> str:
     code = excel_format(cell.kind, value if isinstance(value, float) else 1)
     start = f'<c r="{letters(cell.column)}{cell.row}" s="{skeleton.styles[cell.style, code]}"'
     if cell.formula:
-        return f"{start}><f>{_escaped(cell.formula)}</f><v>{value}</v></c>"
+        return f"{start}><f>{escaped(cell.formula)}</f><v>{value}</v></c>"
     if isinstance(value, str):
-        return f'{start} t="inlineStr"><is><t xml:space="preserve">{_escaped(printable(value))}</t></is></c>'
+        return f'{start} t="inlineStr"><is><t xml:space="preserve">{escaped(printable(value))}</t></is></c>'
     return f"{start}/>" if value is None or not math.isfinite(value) else f"{start}><v>{value}</v></c>"
-
-
-def _escaped(text: str) -> str:
-    return escape(text, quote=False).replace("%", "%%")

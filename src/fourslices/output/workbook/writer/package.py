@@ -50,8 +50,8 @@ def package(book: Book, theme: Theme, values: Values) -> bytes:
         else:
             yield part
 
-    # One part is compressed while the next is made.
-    with ThreadPoolExecutor(1) as helper:
+    # Parts are compressed while the next is made.
+    with ThreadPoolExecutor(2) as helper:
         jobs = [
             helper.submit(member, name, b"".join(chunks(name)))
             for name in sorted(skeleton.parts.keys() - {_SEALED_PART})
@@ -62,7 +62,7 @@ def package(book: Book, theme: Theme, values: Values) -> bytes:
 
 
 def _cache(reference: str, book: Book, values: Values) -> bytes:
-    """Previews draw a chart from the copy of its data that it carries."""
+    """Copy a range's values for a chart to carry. Previews draw the chart from these."""
     block = _blocks_by_reference(book)[unescape(reference)]
     column, is_text = values[block].ravel(), block.kind == "text"
     texts = [escape(text).encode() for text in column] if is_text else numbers(column)
