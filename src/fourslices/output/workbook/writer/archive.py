@@ -22,7 +22,7 @@ def member(name: str, data: bytes) -> Member:
 
 
 def archive(members: Sequence[Member]) -> bytes:
-    """Join each member after its own header, then the directory, then the record that finds it (APPNOTE, section 4.3)."""
+    """Join the members, each after its header, the directory and the record that finds it (APPNOTE, section 4.3)."""
     body, directory, offset = [], [], 0
     for each in members:
         name = each.name.encode("ascii")
