@@ -111,8 +111,15 @@ def test_a_rerun_adds_students_and_leaves_nothing_stale_unnamed(cli, tmp_path):
     assert added.status == 0 and "Added 1" in added.err and "'Bo.pdf', 'Bo.xlsx'" in added.err
     assert all(path.read_bytes() == data for path, data in before.items()) and (folder / "Cy.pdf").exists()
     assert "another exercise" in run(["Cy"], "--seed", "2").err
-    assert "left as they are: 'Al.xlsx'." in run(["Cy"], "--seed", "2", "--force").err
-    assert sorted(path.name for path in folder.glob("*.*")) == ["Al.xlsx", "Cy.pdf", "Cy.xlsx"]
+    assert "hold them back: 'Al.pdf', 'Al.xlsx', 'Bo.pdf', 'Bo.xlsx'." in run(["Cy"], "--seed", "2", "--force").err
+    assert all(path.read_bytes() == data for path, data in before.items())
+
+
+@pytest.mark.parametrize("name", ["sheet.docx", "sheet.PDF", "notes"])
+def test_a_file_is_no_place_for_an_exercise(name, cli, tmp_path):
+    (tmp_path / "notes").write_text("mine")
+    run = cli("exercise", "by-hand", "-o", name)
+    assert run.status == 2 and "name of a folder" in run.err and [each.name for each in tmp_path.iterdir()] == ["notes"]
 
 
 def test_the_key_of_an_exercise_is_never_replaced_unasked(cli, tmp_path):
@@ -130,9 +137,9 @@ def test_the_key_of_an_exercise_is_never_replaced_unasked(cli, tmp_path):
         ("--columns name=A", "--data"),
         ("--points 103", "limit"),
         ("--margin 0.1", "question"),
-        ("--next 5", "prediction"),
-        ("--look 1/2,1/2", "looks"),
-        ("--group A=1/4 --group B=2/4 --group C=3/4", "several groups"),
+        ("--next 5", "'next'"),
+        ("--look 1/2,1/2", "'look'"),
+        ("--group A=1/4 --group B=2/4 --group C=3/4", "'group'"),
     ],
 )
 def test_what_an_exercise_does_not_offer_is_refused(options, reason, cli, tmp_path):

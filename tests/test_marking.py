@@ -3,6 +3,8 @@
 import csv
 import re
 import shutil
+import subprocess
+import sys
 import zipfile
 
 import numpy as np
@@ -21,7 +23,7 @@ from fourslices.classroom import returns
 from fourslices.classroom.answers import Target, judge, read_answer
 from fourslices.classroom.exercise import write_exercise
 from fourslices.classroom.marking import mark_class
-from fourslices.classroom.record import read_record
+from fourslices.classroom.record import RECORD, locked, read_record
 from fourslices.data.roster import Person
 from fourslices.output.theme import default_theme
 
@@ -300,7 +302,7 @@ def test_marks_settled_by_hand_outlast_a_late_file(own_folder, cli, tmp_path):
     first = mark(unclear, fill_in(own_folder, 1, tmp_path / "b.xlsx"))
     for wrong in ("9", "-1", "75%", "most"):
         assert "from 0 to 8" in cli("mark", own_folder, *settle(first, wrong)).err
-    assert "give a CSV file" in cli("mark", own_folder, "--settled", unclear).err
+    assert "Marks" in cli("mark", own_folder, "--settled", unclear).err
     rows = [("7.5", "settled by hand"), ("8", "marked"), ("6", "settled by hand"), ("8", "marked")]
     late = fill_in(own_folder, 3, tmp_path / "d.xlsx")
     assert totals(mark(late, *settle(first, "7,5", "8", "6", ""))) == rows
@@ -308,8 +310,8 @@ def test_marks_settled_by_hand_outlast_a_late_file(own_folder, cli, tmp_path):
     assert "7.5 out of 8" in PdfReader(tmp_path / "pages" / "Ada Quill.pdf").pages[0].extract_text()
 
     again = mark(fill_in(own_folder, 0, tmp_path / "again.xlsx"))
-    assert again[0]["Total"] == "" and "You gave 7.5 by hand" in again[0]["To check"]
-    assert "No total was taken for 'Ada Quill'" in cli("mark", own_folder, "--settled", "mine.csv").err
+    assert again[0]["Total"] == "" and "since you typed: Total 7.5" in again[0]["To check"]
+    assert "Nothing was taken for 'Ada Quill'" in cli("mark", own_folder, "--settled", "mine.csv").err
     assert totals(mark(*settle(again, "8"))) == [("8", "settled by hand"), *rows[1:]]
 
 
@@ -371,7 +373,7 @@ def test_a_zip_is_read_in_place_and_within_its_limits(folder, tmp_path, monkeypa
     work = fill_in(folder, 0, tmp_path / "a.xlsx").read_bytes()
     entries = {"../../x/a.xlsx": work, "__MACOSX/._a.xlsx": "", "Ben Moss\\b.xlsx": work + b" "}
     path = zipped(tmp_path / "all.zip", entries)
-    for name, limit in (("MAX_ENTRIES", 3), ("MAX_WORKBOOK_BYTES", len(work)), ("MAX_ZIP_BYTES", 2 * len(work))):
+    for name, limit in (("MAX_ENTRIES", 3), ("MAX_WORKBOOK_BYTES", len(work)), ("MAX_ZIP_BYTES", 2 * len(work) + 1)):
         monkeypatch.setattr(returns, name, limit)
     ada, ben = marked(folder, path)
     assert (ada.total, ben.status) == (8, "unreadable") and "limit" in ben.feedback
@@ -453,8 +455,8 @@ def test_with_no_roster_each_file_is_listed_once(cli, tmp_path):
     cli("mark", "x", "--settled", "mine.csv")
     rows = cli("mark", "x", zipped(tmp_path / "all.zip", {"a.xlsx": work.read_bytes()}), "--json").json
     assert [(row["student"], row["total"], row["status"]) for row in rows] == [
-        ("b", None, "check by hand"),
         ("Al Bo", 5, "settled by hand"),
+        ("b", None, "check by hand"),
     ]
 
 
@@ -469,7 +471,286 @@ def test_a_mark_sheet_that_holds_other_marks_is_kept(own_folder, cli, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "options", [("--paper", "letter"), ("-o", "m.txt"), ("--feedback", "week8"), ("absent.xlsx",), ("week8/key",)]
+    "options",
+    [
+        ("--paper", "letter"),
+        ("-o", "m.txt"),
+        ("--feedback", "week8"),
+        ("--feedback", "pages.pdf"),
+        ("--column", "Week 8"),
+        ("absent.xlsx",),
+        ("week8/key",),
+    ],
 )
 def test_what_mark_cannot_do_is_refused(options, own_folder, cli):
     assert cli("mark", "week8", *options).status == 2 and not (own_folder / "key" / "marks.json").exists()
+
+
+def typed_into(workbook, name, content):
+    """Put this in every cell of a slice: a value, or a function of the cell."""
+    for cell in sum(named_range(workbook, f"slice_{name}"), ()):
+        cell.value = content(cell) if callable(content) else content
+
+
+@pytest.mark.parametrize(("prior", "earned"), [(0.1, 0), ("=1/10", 0), (0.091, 1), (0.09, 1), ("=1/11", 1)])
+def test_a_prior_is_judged_by_its_numbers_however_they_were_made(prior, earned, tmp_path):
+    write_exercise(fs.load_study("one-proportion"), tmp_path / "x", None, default_theme())
+    path = edited(fill_in(tmp_path / "x", 0, tmp_path / "a.xlsx"), lambda book: typed_into(book, "prior", prior))
+    (mark,) = marked(tmp_path / "x", path)
+    assert (mark.steps["prior"].earned, mark.total, mark.to_check) == (earned, 7 + earned, [])
+    assert earned or "The prior adds up to 1.1, not to 1." in mark.feedback
+
+
+def test_the_likelihood_alone_is_no_product_under_a_prior_of_a_tenth(cli, tmp_path):
+    cli("exercise", "--counts", "6/9", "--grid", "0.05:0.95:0.1", "-o", "x")
+    (mark,) = marked(tmp_path / "x", fill_in(tmp_path / "x", 0, tmp_path / "a.xlsx", "no prior"))
+    assert lost(mark) == ["product"] and "the likelihood alone" in mark.feedback
+
+
+@pytest.mark.parametrize("labels", [("Successes", "Trials"), ("Lost", "Shipped"), ("Posterior", "Prior")])
+@pytest.mark.parametrize("layout", ["turned", "long"])
+def test_no_label_or_layout_decides_a_mark(labels, layout, folder, tmp_path):
+    def rebuild(workbook):
+        axes, slices = slices_of(workbook, np.full((9, 9), 1 / 81))
+        down, across = (axes[role].ravel().tolist() for role in ("treatment", "control"))
+        sheet = workbook.create_sheet("Mine")
+        sheet.append([labels[0], 3, labels[1], 40])
+        if layout == "long":
+            for row, column in sorted(np.ndindex(9, 9), key=lambda at: at[::-1]):
+                sheet.append([across[column], down[row], *(each[row, column] for each in slices.values())])
+        for values in slices.values() if layout == "turned" else ():
+            sheet.append([labels[0], *down[::-1]])
+            for p, row in zip(across, values[::-1].T.tolist(), strict=True):
+                sheet.append([p, *row])
+        for name in SLICES:
+            del workbook[name.title()]
+
+    path = edited(retype(folder / "Ben Moss.xlsx", tmp_path / "a.xlsx", **answers_of(folder, 1)), rebuild)
+    assert [(mark.total, mark.to_check) for mark in marked(folder, path)] == [(8, [])]
+
+
+def test_a_wrong_table_on_the_students_own_sheet_goes_to_the_lecturer(folder, tmp_path):
+    def add(workbook):
+        sheet = workbook.create_sheet("Mine")
+        sheet.append(["Likelihood", *(tenths / 10 for tenths in range(1, 10))])
+        for tenths in range(1, 10):
+            sheet.append([tenths / 10, *range(tenths, tenths + 9)])
+
+    (mark,) = marked(folder, edited(retype(folder / "Ben Moss.xlsx", tmp_path / "a.xlsx"), add))
+    assert "check by hand" in mark.status and not lost(mark)
+
+
+FORMULAS = {
+    "answer_subset_probability": "=SUMPRODUCT((control_grid={})*slice_posterior)",
+    "answer_p_equal": "=SUMPRODUCT((treatment_grid=control_grid)*slice_posterior)",
+    "answer_p_higher": "=SUMPRODUCT((treatment_grid>control_grid)*slice_posterior)",
+}
+
+
+def read_off(folder, number):
+    """Formulas for the first three answers, which follow whatever the posterior holds."""
+    value = read_record(folder).students[number].questions[0].measure.bounds["control"][0]
+    return {name: formula.format(value) for name, formula in FORMULAS.items()}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "referred"),
+    [
+        ("likelihood", 1, ["product", "posterior", "subset", "diagonal", "higher"]),
+        ("posterior", lambda cell: f"=Product!{cell.coordinate}", ["subset", "diagonal", "higher"]),
+    ],
+)
+def test_what_follows_from_an_empty_slice_earns_nothing_unseen(name, content, referred, folder, tmp_path):
+    path = fill_in(folder, 0, tmp_path / "a.xlsx", **read_off(folder, 0))
+    (mark,) = marked(folder, edited(path, lambda workbook: typed_into(workbook, name, content)))
+    assert lost(mark) == [name] and [step for step, each in mark.steps.items() if each.earned is None] == referred
+
+
+def test_a_read_offs_usual_slips_are_named(folder, tmp_path):
+    workbook = openpyxl.load_workbook(folder / "Ada Quill.xlsx")
+    axes, slices = slices_of(workbook, np.full((9, 9), 1 / 81))
+    posterior, difference = slices["posterior"], (axes["treatment"] - axes["control"]).round(9)
+    value = read_record(folder).students[0].questions[0].measure.bounds["control"][0]
+    right = answers_of(folder, 0)
+    slips = [
+        ("answer_p_higher", posterior[difference >= 0].sum(), "Question 3", "diagonal is included"),
+        ("answer_p_higher", posterior[difference < 0].sum(), "Question 3", "difference is reversed"),
+        (
+            "answer_p_equal",
+            posterior[(axes["treatment"] + axes["control"]).round(9) == 1].sum(),
+            "Question 2",
+            "wrong diagonal",
+        ),
+        ("answer_subset_probability", (posterior * (axes["treatment"] == value)).sum(), "Question 1", "wrong group"),
+        ("answer_interval_low", -right["answer_interval_high"], "Question 4", "difference is reversed"),
+    ]
+    for name, answer, question, words in slips:
+        (mark,) = marked(folder, fill_in(folder, 0, tmp_path / "a.xlsx", **{name: float(answer)}))
+        assert mark.total == 7 and mark.feedback.startswith(question) and words in mark.feedback, mark.feedback
+        assert not re.search(r"[1-9]\d{4}", mark.feedback)
+
+
+OWN = """
+grid = "0.1:0.9:0.1"
+treatment = "15/20"
+control = "10/20"
+question = [
+    {text = "What is the treatment's mean?", marks = 2, result = "grid_treatment_mean"},
+    {text = "Simulate P(higher).", result = "continuous_p_higher", tolerance = 0.03},
+    {text = "Would you use it?", marks = 3},
+]
+"""
+
+
+@pytest.fixture(scope="module")
+def homework(tmp_path_factory):
+    home = tmp_path_factory.mktemp("homework")
+    (home / "own.toml").write_text("format = 2" + OWN)
+    write_exercise(fs.load_study(home / "own.toml"), home / "x", PEOPLE[:3], default_theme())
+    return home / "x"
+
+
+def test_a_slip_is_carried_into_the_lecturers_question_and_is_not_called_right(homework, cli, tmp_path):
+    mean = "=SUMPRODUCT(treatment_grid*slice_posterior)"
+    work = fill_in(
+        homework, 0, tmp_path / "a.xlsx", "exchanged", answer_6=mean, answer_7=answers_of(homework, 0)["answer_7"]
+    )
+    (mark,) = marked(homework, work)
+    assert lost(mark) == ["likelihood"] and mark.steps["question 6"].earned == 2
+    assert all("earlier slip" in mark.steps[step].comment for step in ("product", "posterior", "question 6"))
+
+
+@pytest.mark.parametrize(("off", "earned"), [(-0.029, 1), (-0.031, 0)])
+def test_a_question_has_its_own_tolerance(off, earned, homework, tmp_path):
+    work = fill_in(homework, 0, tmp_path / "a.xlsx", answer_7=answers_of(homework, 0)["answer_7"] + off)
+    assert marked(homework, work)[0].steps["question 7"].earned == earned
+
+
+def typed_over(source, target, student, **cells):
+    """A copy of a mark sheet in which a lecturer has typed. A function is given what the cell held."""
+    workbook = openpyxl.load_workbook(source)
+    header, *rows = workbook["Marks"].iter_rows(min_row=4)
+    row = dict(zip((cell.value for cell in header), next(row for row in rows if row[0].value == student), strict=True))
+    for heading, content in cells.items():
+        cell = row[heading.replace("_", " ")]
+        cell.value = content(cell.value) if callable(content) else content
+    workbook.save(target)
+    return target
+
+
+def test_the_lecturers_marks_and_words_reach_the_students_page(homework, cli, tmp_path):
+    def settle(sheet, *options):
+        run = cli("mark", "x", "--settled", sheet, "--json", "-o", "now.xlsx", *options)
+        assert run.status == 0, run.err
+        return run.json[0]
+
+    folder, sheet = shutil.copytree(homework, tmp_path / "x"), tmp_path / "marks.xlsx"
+    answers = {name: "Yes." if answer is None else answer for name, answer in answers_of(folder, 0).items()}
+    cli("mark", "x", fill_in(folder, 0, tmp_path / "a.xlsx", "no prior", **answers), "-o", sheet)
+    first = typed_over(sheet, "one.xlsx", "Ada Quill", Question_8=2.5, Feedback=lambda ours: f"{ours} Say why, too.")
+    row = settle(first, "--feedback", "pages")
+    assert (row["total"], row["status"], row["marks"]["question 8"]) == (12.5, "settled by hand", 2.5)
+    assert row["feedback"].count("likelihood alone") == 1 and row["feedback"].endswith("likelihood. Say why, too.")
+    page = " ".join(PdfReader(tmp_path / "pages" / "Ada Quill.pdf").pages[0].extract_text().split())
+    for words in ("12.5 out of 14", "Say why, too.", "Question 8 2.5/3", "Questions 4 and 5 1/1", "likelihood alone"):
+        assert words in page
+
+    # A colleague's copy of the first sheet changes only what they typed.
+    row = settle(typed_over(sheet, "two.xlsx", "Ada Quill", Product=0.5))
+    assert row["total"] == 13 and "Say why, too." in row["feedback"] and "likelihood alone" in row["feedback"]
+    # A total that we wrote follows the steps, and one that was typed stands until it is cleared.
+    assert settle(typed_over("now.xlsx", "three.xlsx", "Ada Quill", Question_8=1))["total"] == 11.5
+    assert settle(typed_over("now.xlsx", "four.xlsx", "Ada Quill", Total=9))["total"] == 9
+    assert settle(typed_over("now.xlsx", "five.xlsx", "Ada Quill", Question_8=2))["total"] == 9
+    assert settle(typed_over("now.xlsx", "six.xlsx", "Ada Quill", Total=None))["total"] == 12.5
+    run = cli("mark", "x", "--settled", typed_over("now.xlsx", "bad.xlsx", "Ada Quill", Prior=2))
+    assert run.status == 2 and "Prior of Ada Quill" in run.err and "from 0 to 1" in run.err
+
+
+def test_the_terminal_puts_first_what_needs_the_lecturer(homework, cli, tmp_path):
+    folder = shutil.copytree(homework, tmp_path / "x")
+    files = [
+        fill_in(folder, 0, tmp_path / "a.xlsx", "no prior", answer_8="A long answer. " * 20),
+        fill_in(folder, 2, tmp_path / "c.xlsx", answer_interval_low="see the chart"),
+    ]
+    lines = cli("mark", "x", *files).out.splitlines()
+    assert [line.split(" (")[0] for line in lines] == ["Zoë O'Hara", "Ada Quill", "Ben Moss"]
+    assert "Question 4" in lines[0] and max(map(len, lines)) < 170
+
+
+EXPORTS = {
+    "canvas": (
+        "utf-8-sig",
+        "Student,ID,SIS User ID,Section,Quiz (7),Final Score{0}\n,,,,Manual Posting,{3}\n"
+        "    Points Possible,,,,10.00,(read only){1}\n"
+        '"Moss, Ben",2,001,A,1,10.00{2}\n"Quill, Ada",1,000,A,0,{1}\n"New, Eve",3,077,A,,{3}\n',
+        (",Week 8", ",8", ",7", ","),
+        ("",) * 4,
+    ),
+    "blackboard": (
+        "utf-16",
+        '"Last Name"\t"Username"\t"Student ID"\t"Week 8 [Total Pts: 8 Score] |55"\r\n'
+        '"Moss"\t"bm"\t"001"\t"{0}"\r\n"New"\t"en"\t"077"\t"3"\r\n"O\'Hara"\t"zo"\t"002"\t"5"\r\n',
+        ("7",),
+        ("",),
+    ),
+    "moodle": (
+        "cp1252",
+        "Vorname;Nachname;E-Mail;Assignment: Week 8 (Real);Quiz: Week 80 (Real)\n"
+        "Ada;Quill;0@X.org;{0};-\nZoë;O'Hara;2@x.org;-;=1\nNew;Müller;7@x.org;-;-\n",
+        ("8",),
+        ("-",),
+    ),
+}
+
+
+@pytest.mark.parametrize("system", EXPORTS)
+def test_a_gradebooks_export_comes_back_with_one_column(system, own_folder, cli, tmp_path):
+    encoding, text, filled, empty = EXPORTS[system]
+    (tmp_path / "export.csv").write_bytes(text.format(*empty).encode(encoding))
+    work = [fill_in(own_folder, at, tmp_path / f"{at}.xlsx", fault) for at, fault in enumerate([None, "no prior"])]
+    for files in (work, []):
+        run = cli("mark", own_folder, *files, "--gradebook", "export.csv", "--column", "Week 8", "-o", "up.csv")
+        assert run.status == 0 and (tmp_path / "up.csv").read_bytes() == text.format(*filled).encode(encoding), run.err
+    assert re.search("not in this exercise: 'New[^']*'\\.", run.err)
+    assert re.search(r"not in the gradebook: .*'Li Wu \(003\)'", run.err)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("Name,Quiz\nAda Quill,1\nBen Moss,7\nLi Wu,8\n", "IDs or emails"),
+        ("Email,Week 8 (1),Week 8 (2)\n0@x.org,,\n", "in full"),
+        ('Email\n"0@x.org\n', "Export it again"),
+        ("", "export.csv"),
+    ],
+)
+def test_a_gradebook_that_cannot_be_filled_is_refused(text, words, own_folder, cli, tmp_path):
+    (tmp_path / "export.csv").write_text(text)
+    run = cli("mark", own_folder, "--gradebook", "export.csv", "--column", "Week 8", "-o", "up.csv")
+    assert run.status == 2 and words in run.err and not (tmp_path / "up.csv").exists()
+
+
+@pytest.mark.parametrize("command", ["mark", "exercise"])
+def test_a_second_run_waits_for_the_first_and_loses_nothing(command, own_folder, tmp_path):
+    (tmp_path / "r.csv").write_text("name,id\nEve Late,777\n")
+    work = fill_in(own_folder, 1, tmp_path / "b.xlsx")
+    arguments = (
+        [own_folder, work] if command == "mark" else ["topic21", "--roster", "r.csv", "-o", own_folder, "--force"]
+    )
+    before = (own_folder / RECORD).read_bytes()
+    with locked(own_folder):
+        second = subprocess.Popen([sys.executable, "-m", "fourslices", command, *arguments], cwd=tmp_path)
+        with pytest.raises(subprocess.TimeoutExpired):
+            second.wait(3)
+        assert (own_folder / RECORD).read_bytes() == before
+        mark_class(own_folder, [fill_in(own_folder, 0, tmp_path / "a.xlsx")]).book.save()
+    assert second.wait(60) == 0
+    assert [mark.total for mark in marked(own_folder)] == ([8, 8] if command == "mark" else [8])
+
+
+def test_a_mark_sheet_among_the_returns_is_never_marked(own_folder, cli, tmp_path):
+    fill_in(own_folder, 0, tmp_path / "back" / "a.xlsx")
+    for name in ("marks.xlsx", "marks.xlsx", "marks.csv"):
+        run = cli("mark", own_folder, "back", "-o", f"back/{name}")
+        assert run.status == 0 and "1 marked, 5 missing." in run.err

@@ -26,7 +26,6 @@ class Directory:
     def __init__(self, students: Sequence[Student]) -> None:
         self._students = students
         self._called: dict[str, list[Student]] = {}
-        self._by_id = {_run_together(_words(student.id)): student for student in students}
         for student in students:
             words = _words(student.name)
             # The surname may come first or last, and Canvas runs the words together.
@@ -40,10 +39,6 @@ class Directory:
         """The first to be named, since a gradebook puts the sender's name before the file's own."""
         return Clue(next(filter(None, map(self._called.get, _phrases(trail))), []), "The file is named for")
 
-    def with_id_in(self, trail: str) -> Clue:
-        """Even a short ID tells two students of one name apart."""
-        return Clue([self._by_id[phrase] for phrase in _phrases(trail) if phrase in self._by_id], "")
-
     def named(self, texts: Iterable[str]) -> Clue:
         found = (self._called.get(_run_together(_words(text)), []) for text in texts if 0 < len(text) <= 200)
         return Clue(list({each.code: each for students in found for each in students}.values()), "The name in it is")
@@ -56,21 +51,18 @@ class Directory:
         found = [each for each in self._students if typed == "/".join(list(each.options.values())[: len(counts) // 2])]
         return Clue(found if counts else [], "Its counts are those of")
 
-
-def owner_by(clues: Sequence[Clue]) -> Student | None:
-    """The first clue that names anyone decides, and later ones only choose between namesakes."""
-    candidates: list[Student] = []
-    for clue in clues:
-        codes = {student.code for student in clue.students}
-        candidates = [each for each in candidates if each.code in codes] or candidates or clue.students
-    return candidates[0] if len(candidates) == 1 else None
+    def owner(self, clues: Sequence[Clue], trail: str) -> Student | None:
+        """The first clue that names anyone decides. Later ones choose between namesakes, as may even a short ID."""
+        candidates = next((clue.students for clue in clues if clue.students), [])
+        with_id = [each for each in candidates if _run_together(_words(each.id)) in _phrases(trail)]
+        for named in (*(clue.students for clue in clues), with_id):
+            candidates = [each for each in candidates if each in named] or candidates
+        return candidates[0] if len(candidates) == 1 else None
 
 
 def conflicts(owner: Student, clues: Sequence[Clue]) -> list[str]:
     return [
-        f"{clue.words} {names_of(clue.students)}."
-        for clue in clues
-        if clue.words and clue.students and all(each.code != owner.code for each in clue.students)
+        f"{clue.words} {names_of(clue.students)}." for clue in clues if clue.students and owner not in clue.students
     ]
 
 

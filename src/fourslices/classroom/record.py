@@ -2,13 +2,15 @@
 
 import json
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import orjson
+from filelock import FileLock
 
 from fourslices.classroom.format1 import fixed_options
 from fourslices.classroom.grid import solution_of
@@ -17,6 +19,7 @@ from fourslices.classroom.questions import Examiner, Question
 from fourslices.classroom.students import Student
 from fourslices.data.study_file import study_from_document, study_text
 from fourslices.errors import InputError, bad
+from fourslices.files.writing import making
 from fourslices.formula.expression import Array, Values
 from fourslices.model.bayes.slices import SLICES
 from fourslices.model.solve import Solution
@@ -59,6 +62,8 @@ class Key:
 class Exercise:
     study: Study
     students: list[Student]
+    is_worked: bool = True
+    """Whether one cell of each slice is worked for the students."""
 
     @property
     def has_roster(self) -> bool:
@@ -84,7 +89,12 @@ class Exercise:
         return Key(solution, student.questions or Examiner(solution).usual_questions())
 
     def as_record(self) -> bytes:
-        document = {"format": FORMAT, "study": study_text(self.study), "students": self.students}
+        document = {
+            "format": FORMAT,
+            "study": study_text(self.study),
+            "students": self.students,
+            "is_worked": self.is_worked,
+        }
         return orjson.dumps(document, option=orjson.OPT_INDENT_2)
 
 
@@ -96,7 +106,7 @@ def read_record(folder: Path) -> Exercise:
             raise bad(f"the format of {folder / RECORD}", document["format"], fix)
         study = study_from_document(tomllib.loads(document["study"]), folder)
         first, *others = (_student(each, study) for each in document["students"])
-        return Exercise(study, [first, *others])
+        return Exercise(study, [first, *others], document.get("is_worked", True))
     except InputError:
         raise
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
@@ -114,3 +124,13 @@ def _student(recorded: dict[str, Any], study: Study) -> Student:
     if "points" in student.options:
         return replace(student, options=fixed_options(study, student.options))
     return student
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Wait for any other run on this exercise, so that neither loses what the other writes."""
+    path = folder / RECORD.with_name(".lock")
+    with ExitStack() as held:
+        with making(path):
+            held.enter_context(FileLock(path))
+        yield

@@ -1,7 +1,6 @@
 """Find the returned files in a download as it comes: files, folders at any depth, and zips."""
 
 import os
-import tempfile
 import zipfile
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -9,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from fourslices.errors import InputError
+from fourslices.files.sizes import file_size
 from fourslices.files.writing import SPREADSHEETS
 from fourslices.study.spec import printable
 
@@ -81,25 +81,20 @@ def _in_zip(path: Path, trail: str) -> list[Returned]:
     fix = "Unpack it, and give the folder."
     if len(entries) > MAX_ENTRIES:
         raise InputError(f"{path} has {len(entries):,} entries, and the limit for a zip is {MAX_ENTRIES:,}. {fix}")
-    files, size = [], 0
+    if sum(each.file_size for each in entries if each.filename.lower().endswith(SPREADSHEETS)) > MAX_ZIP_BYTES:
+        raise InputError(f"{path} unpacks to over {MAX_ZIP_BYTES / 1e6:,.0f} MB of workbooks, the limit. {fix}")
+    files = []
     for at, entry in enumerate(entries):
         parts = [part for part in entry.filename.replace("\\", "/").split("/") if part not in ("", ".", "..")]
         if parts and not entry.is_dir() and not any(part.startswith(_LITTER) for part in parts):
             files.append(Returned(path, "/".join([trail, *parts]), at))
-            if files[-1].suffix in SPREADSHEETS and entry.file_size <= MAX_WORKBOOK_BYTES:
-                size += entry.file_size
-    if size > MAX_ZIP_BYTES:
-        raise InputError(f"{path} unpacks to over {MAX_ZIP_BYTES / 1e6:,.0f} MB of workbooks, the limit. {fix}")
     return sorted(files, key=lambda file: file.trail)
 
 
 @contextmanager
 def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
+    file_size(path, MAX_ZIP_BYTES)
     try:
-        if path.stat().st_size > MAX_ZIP_BYTES:
-            raise InputError(
-                f"{path} is over {MAX_ZIP_BYTES / 1e6:,.0f} MB, the limit. Unpack it, and give the folder."
-            )
         with zipfile.ZipFile(path) as archive:
             yield archive
     except InputError:
@@ -109,38 +104,20 @@ def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
 
 
 def contents(file: Returned) -> bytes:
-    too_large = InputError(f"{file} is over {MAX_WORKBOOK_BYTES / 1e6:,.0f} MB, the limit for a returned workbook.")
+    """The bytes of a workbook, or a refusal that says why there is none."""
     if file.entry is None and file.suffix == ".zip":
         _in_zip(file.path, file.trail)
     if file.suffix not in SPREADSHEETS:
         raise InputError(f"{file} is not a workbook. Only {', '.join(SPREADSHEETS)} files are marked.")
     if file.entry is None:
-        if not file.path.is_file():
-            raise InputError(f"{file} is not a file.")
-        if file.path.stat().st_size > MAX_WORKBOOK_BYTES:
-            raise too_large
+        file_size(file.path, MAX_WORKBOOK_BYTES)
         return file.path.read_bytes()
     with _opened(file.path) as archive:
         entry = archive.infolist()[file.entry]
         if entry.file_size > MAX_WORKBOOK_BYTES:
-            raise too_large
+            raise InputError(f"{file} is over {MAX_WORKBOOK_BYTES / 1e6:,.0f} MB, the limit for a returned workbook.")
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             # Only with these does zipfile unpack no more than it is asked for.
             raise InputError(f"{file} is packed in an unusual way. Unpack the zip, and give the folder.")
         with archive.open(entry) as member:
             return member.read(entry.file_size + 1)
-
-
-@contextmanager
-def on_disk(file: Returned, data: bytes) -> Iterator[Path]:
-    """The readers take a path, so a workbook in a zip is copied to a temporary file, under a name of our own."""
-    if file.entry is None:
-        yield file.path
-        return
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, f"returned{file.suffix}")
-        path.write_bytes(data)
-        try:
-            yield path
-        except InputError as error:
-            raise InputError(str(error).replace(str(path), str(file))) from None

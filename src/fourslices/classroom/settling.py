@@ -1,37 +1,61 @@
-"""Take back the totals that a lecturer typed into the mark sheet."""
+"""Take back the marks and the words that a lecturer typed into the mark sheet."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
-from fourslices.classroom.marks import SETTLED, Mark
+from fourslices.classroom.mark_book import MarkBook
+from fourslices.classroom.marks import FEEDBACK, TOTAL, Mark, Typed
 from fourslices.data.table import read_table
 from fourslices.errors import InputError, bad
+from fourslices.files.writing import SPREADSHEETS
 from fourslices.study import spelling
 
-_HEADERS = ("Student", "Total", "Status", "Work")
+_NEEDED = ("Student", TOTAL, "Work")
 
 
-def settled_in(path: Path, marks: Sequence[Mark]) -> tuple[dict[str, float], list[str]]:
-    """The typed totals by each mark's `work`, and the students whose rows are out of date."""
-    if path.suffix.lower() != ".csv":
-        raise bad("--settled", str(path), "give a CSV file. Write one with -o marks.csv, and type your totals into it.")
-    table = read_table(path, _HEADERS)
-    columns = [table.stored(at) for header in _HEADERS if (at := table.find(header)) is not None]
-    if len(columns) < len(_HEADERS):
-        raise InputError(f"--settled {path} needs the columns {', '.join(_HEADERS)}: use a copy of mark's CSV file.")
-    current, totals, stale = {mark.work: mark for mark in marks}, {}, []
-    for student, typed, status, work in zip(*columns, strict=True):
-        if not typed:
+def settle(path: Path, marks: Sequence[Mark], steps: dict[str, int], book: MarkBook) -> list[str]:
+    """Add to the book each cell that differs from what the sheet was given. Returns the students whose rows are stale.
+
+    A row's `Work` says how many edits it already showed, so two people may each settle their own copy of one sheet.
+    """
+    table = read_table(path, _NEEDED, sheet="Marks" if path.suffix.lower() in SPREADSHEETS else None)
+    limits = {name.capitalize(): out_of for name, out_of in steps.items()} | {TOTAL: sum(steps.values())}
+    columns = {each: table.stored(at) for each in (*_NEEDED, *limits, FEEDBACK) if (at := table.find(each)) is not None}
+    if not columns.keys() >= set(_NEEDED):
+        raise InputError(f"--settled {path} needs the columns {', '.join(_NEEDED)}: use a copy of the mark sheet.")
+    current, stale = {book.with_edits(mark, steps, 0).work.removesuffix("-0"): mark for mark in marks}, []
+    for cells in zip(*columns.values(), strict=True):
+        row = dict(zip(columns, cells, strict=True))
+        work, count = row["Work"][:18], row["Work"][19:]
+        if work not in current:
+            stale += [row["Student"]] if work else []
             continue
-        if (mark := current.get(work)) is None:
-            stale.append(student)
-            continue
-        readings = [each for each in {*spelling.readings(typed).values()} if 0 <= each <= mark.out_of]
-        if len(readings) != 1 or "%" in typed:
-            raise bad(f"the Total of {student} in {path}", typed, f"give a number from 0 to {mark.out_of}.")
-        total = int(readings[0]) if readings[0].is_integer() else readings[0]
-        marker = replace(mark, settled=None)
-        if status == SETTLED or marker.to_check or total != marker.total:
-            totals[work] = total
-    return totals, stale
+        shown = book.with_edits(current[work], steps, int(count) if count.isdecimal() else 0)
+        typed: Typed = {
+            heading: _mark(row[heading], out_of, f"the {heading} of {row['Student']} in {path}")
+            for heading, out_of in limits.items()
+            if heading in row
+        }
+        if FEEDBACK in row:
+            typed[FEEDBACK] = _own_words(row[FEEDBACK], shown)
+        before = shown.row(steps) | {FEEDBACK: shown.words}
+        if edit := {heading: value for heading, value in typed.items() if value != before[heading]}:
+            book.edits.setdefault(work, []).append(edit)
+    return stale
+
+
+def _mark(text: str, out_of: int, field: str) -> float | None:
+    if not text:
+        return None
+    readings = {each for each in spelling.readings(text).values() if 0 <= each <= out_of}
+    if len(readings) != 1 or "%" in text:
+        raise bad(field, text, f"give a number from 0 to {out_of}.")
+    (number,) = readings
+    return int(number) if number.is_integer() else number
+
+
+def _own_words(text: str, shown: Mark) -> str:
+    """What is left of a cell of feedback without the sentences that we put there."""
+    for comment in shown.comments:
+        text = text.replace(comment, "")
+    return " ".join(text.removeprefix("'").split())

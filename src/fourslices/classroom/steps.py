@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from fourslices.classroom.answers import CLOSE_ENOUGH, Answer, Target, judge, near, read_answer, targets
+from fourslices.classroom.answers import Answer, Target, judge, near, read_answer, targets
 from fourslices.classroom.marks import CARRIED, StepMark
 from fourslices.classroom.questions import Question, rounded
 from fourslices.classroom.record import Key
@@ -72,9 +72,7 @@ class Marker:
             return None, f"{facts} What it means is not clear."
         for posterior in (self.key.slices["posterior"], self._posterior):
             for wrong, words in reading_slips(question.measure, self.key.models, posterior) if question.measure else ():
-                # Many a wrong answer is near 0 or 1, for any reason.
-                is_telling = not question.is_probability or 0.005 < wrong < 0.9995
-                if is_telling and self._verdict(answer, [Target(wrong, CLOSE_ENOUGH / 2)]) == "right":
+                if wrong and self._verdict(answer, [near(wrong)]) == "right":
                     return 0, f"{facts} {words}"
         if "posterior" not in self.slices.tables and self.slices.marks["posterior"].earned is None:
             return None, f"{facts} It may follow from a posterior that was not found."

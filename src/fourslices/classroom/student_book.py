@@ -45,9 +45,9 @@ class _Slot:
         return cls(question.name, max(2, lines), question.answer is None)
 
 
-def write_student_book(student: Student, key: Key, worked: tuple[int, int], path: Path, theme: Theme) -> None:
+def write_student_book(student: Student, key: Key, worked: tuple[int, int] | None, path: Path, theme: Theme) -> None:
     counts = tuple((group.successes, group.trials) for group in key.solution.study.groups.values())
-    plan = _Plan(key, is_plain(key.models, counts), tuple(map(_Slot.of, key.questions)), worked)
+    plan = _Plan(key, is_plain(key.models, counts), tuple(map(_Slot.of, key.questions)), worked or (0, 0))
     given: dict[str, Any] = {STUDENT_NAME: student.name, CODE_NAME: student.code}
     given |= {f"question_{number}": f"{number}. {each.prompt}" for number, each in enumerate(key.questions, 1)}
     for sample, (successes, trials) in zip(plan.model.samples, counts, strict=True):

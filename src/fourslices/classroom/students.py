@@ -1,12 +1,14 @@
 """Enrol students. Each one's counts and code depend on the exercise and on that student alone."""
 
+import csv
 import hashlib
+import io
 import math
 import random
 import re
 import warnings
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -75,8 +77,8 @@ def enrol(study: Study, people: Sequence["Person"], earlier: Sequence[Student] =
             chance = random.Random(f"{study.seed}|{identity}")
             counts = {counts_option(role): _nearby(group, chance) for role, group in study.groups.items()}
             student = _student(study, identity, counts, stems[at])
-        details = {"id": person.id or student.id, "email": person.email or student.email}
-        students.append(replace(student, name=person.name, id=details["id"], email=details["email"], on_roster=True))
+        email = person.email or student.email
+        students.append(replace(student, name=person.name, id=person.id or student.id, email=email, on_roster=True))
     if alike := [identity.partition("|")[0] for identity, times in seen.items() if times > 1]:
         warnings.warn(f"the roster has {listed(alike)} more than once, with no ID. Each line gets files.", stacklevel=2)
     codes = {student.code for student in students}
@@ -123,3 +125,15 @@ def _student(shared: Study, identity: str, counts: dict[str, str], stem: str) ->
     asked = (shared.level, shared.subset, [(each.marks, each.result) for each in shared.question])
     code = "fs" + hashlib.sha256(repr((work, asked)).encode()).hexdigest()[:12]
     return Student("", stem, code, counts, questions=examiner.questions())
+
+
+def as_csv(rows: Iterable[Iterable[object]]) -> bytes:
+    """A list of students as a CSV file in which text stays text.
+
+    An apostrophe stops a spreadsheet from running text as a formula, and the BOM tells Excel that it is UTF-8.
+    """
+    text = io.StringIO()
+    csv.writer(text).writerows(
+        [f"'{cell}" if str(cell).startswith(tuple("=+-@")) else cell for cell in row] for row in rows
+    )
+    return text.getvalue().encode("utf-8-sig")

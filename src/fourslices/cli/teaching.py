@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 @click.command(cls=TopicCommand, epilog=STUDIES)
 @study_argument
 @click.option("--roster", metavar="FILE", type=PATH, help="A class list: each student gets their own counts.")
+@click.option("--unworked", is_flag=True, help="Work no cell for the students, on the page or in the workbook.")
 @paper_option
 @output_option
 @theme_option
@@ -37,6 +38,7 @@ def exercise(
     options: StudyOptions,
     study: str | None,
     roster: Path | None,
+    unworked: bool,
     paper: str,
     output: Path | None,
     theme: Path | None,
@@ -62,7 +64,10 @@ def exercise(
         why = "matters to an exercise only through a [[question]] with a result. Add one to the study, or leave it out."
         options.refuse("threshold", "ratio_threshold", "margin", *(["above"] if chosen.control else []), why=why)
     folder = output or OUTPUT / f"{chosen.stem}-exercise"
-    for note in write_exercise(chosen, folder, people, load_theme(theme), paper=paper, force=force, progress=progress):
+    look = load_theme(theme)
+    for note in write_exercise(
+        chosen, folder, people, look, paper=paper, is_worked=not unworked, force=force, progress=progress
+    ):
         tell(note)
     tell(f"Wrote {folder}. Hand out the files in it, and keep {folder / 'key'} to yourself.")
 
@@ -90,7 +95,11 @@ def _take_roster(options: StudyOptions, path: Path) -> tuple[StudyOptions, list[
 @json_option
 @output_option
 @click.option("--feedback", metavar="FOLDER", type=PATH, help="Write a page of feedback for each student.")
-@click.option("--settled", metavar="FILE", type=PATH, help="Keep the totals that you typed into the CSV file of marks.")
+@click.option(
+    "--settled", metavar="FILE", type=PATH, help="Keep the marks and feedback that you typed into a mark sheet."
+)
+@click.option("--gradebook", metavar="FILE", type=PATH, help="A course system's export, to give back with the totals.")
+@click.option("--column", metavar="TITLE", help="The gradebook's column to add or fill.")
 @click.option("--paper", metavar="a4|letter", help="The feedback's page size. The default is a4.")
 @theme_option
 @force_option
@@ -101,6 +110,8 @@ def mark(
     output: Path | None,
     feedback: Path | None,
     settled: Path | None,
+    gradebook: Path | None,
+    column: str | None,
     paper: str | None,
     theme: Path | None,
     force: bool,
@@ -109,30 +120,42 @@ def mark(
 
     \b
     fourslices mark week8 download.zip -o marks.xlsx
-    fourslices mark week8 late.xlsx -o marks.csv --feedback pages
+    fourslices mark week8 late.xlsx --settled marks.xlsx -o final.csv --feedback pages
+    fourslices mark week8 --gradebook export.csv --column "Week 8" -o upload.csv
     """
-    from fourslices.classroom.mark_sheets import check_mark_sheet, write_mark_sheet
+    from fourslices.classroom.gradebook import with_marks
+    from fourslices.classroom.mark_book import MarkBook
+    from fourslices.classroom.mark_sheets import check_mark_sheet, mark_sheet, write_marks
     from fourslices.classroom.marking import mark_class
-    from fourslices.classroom.marks import MarkBook
+    from fourslices.classroom.record import locked, read_record
+    from fourslices.files.writing import with_suffix
     from fourslices.output.theme import load_theme
 
-    path = output or OUTPUT / f"{folder.resolve().name}-marks.xlsx"
+    path = output or OUTPUT / f"{folder.resolve().name}-{'gradebook.csv' if gradebook else 'marks.xlsx'}"
+    with_suffix(path, *((".csv", ".txt", ".xls") if gradebook else (".xlsx", ".csv")))
+    if bool(gradebook) != bool(column):
+        raise InputError('--gradebook and --column go together, as in --gradebook export.csv --column "Week 8".')
     if paper and not feedback:
         raise InputError("--paper sizes the pages of feedback: add --feedback FOLDER.")
-    if theme and not feedback and path.suffix.lower() == ".csv":
+    if theme and not feedback and path.suffix.lower() != ".xlsx":
         raise InputError("--theme gives fonts and colours, which a CSV file does not have. Leave it out.")
-    look = load_theme(theme)
-    check_mark_sheet(path, MarkBook.of(folder), force=force)
-    marking = mark_class(folder, files, progress, [each for each in (path, feedback) if each], settled)
-    if feedback:
-        from fourslices.classroom.feedback import write_feedback
+    look, notes = load_theme(theme), list[str]()
+    read_record(folder)  # Locking would make a folder that is not there.
+    with locked(folder):
+        check_mark_sheet(path, MarkBook.of(folder), force=force)
+        ours = [each for each in (path, feedback, settled, gradebook) if each]
+        marking = mark_class(folder, files, progress, ours, settled)
+        if gradebook and column:
+            data, notes = with_marks(gradebook, column, marking.marks)
+        else:
+            data = mark_sheet(marking, path, look)
+        if feedback:
+            from fourslices.classroom.feedback import write_feedback
 
-        for note in write_feedback(marking, feedback, look, paper=paper or "a4", force=force, progress=progress):
-            tell(note)
-    write_mark_sheet(marking, path, look, force=force)
-    marks = [*marking.marks, *marking.strays]
+            notes += write_feedback(marking, feedback, look, paper=paper or "a4", force=force, progress=progress)
+        write_marks(data, path, marking.book, force=force)
     if json:
-        print_json([each.as_json() for each in marks])
+        print_json([each.as_json() for each in marking.marks + marking.strays])
     else:
-        print(*marks, sep="\n")
-    tell(f"Wrote {path}. {marking.summary}")
+        print(*marking.by_need, sep="\n")
+    tell("\n".join([*notes, f"Wrote {path}. {marking.summary}"]))
