@@ -73,4 +73,5 @@ if __name__ == "__main__":
         typeset()
         set_and_mark()
         batch()
+        run("plan --treatment-rate 2.4% --control-rate 2% -o plan.xlsx")
     assert not untried, f"add these commands here: {untried}"

@@ -22,13 +22,16 @@ _NO_RESULTS = dict.fromkeys(("leads", "lower_is_better", *SINGLE))
 
 
 def row_of(comparison: Comparison, results: Row) -> Row:
-    """`results` may hold only an `error`."""
+    """Put the comparison's name and line before its results, which for a refused one hold only an `error`."""
     named = {"study": comparison.name, "line": comparison.lines[0]}
     return named | {"error": results["error"]} | _NO_RESULTS if results["error"] else named | results
 
 
 def results_of(model: Model, values: Values, studies: int = 1) -> Iterator[Row]:
-    """`leads` begins the names of the results that the answer gives."""
+    """Give each study's single results.
+
+    `leads` begins the names of the results that the answer gives.
+    """
     evidence = model.evidence
     on_grid, lower = (
         np.broadcast_to(values[test].ravel(), studies).astype(bool).tolist()
@@ -44,7 +47,7 @@ def results_of(model: Model, values: Values, studies: int = 1) -> Iterator[Row]:
 
 
 def summarise(comparisons: Sequence[Comparison]) -> list[Row]:
-    """The same model as for one study, evaluated on many at once."""
+    """Give a row for each comparison, from the same model as for one study, evaluated on many at once."""
     results: dict[int, Row] = {}
     alike: dict[Design, dict[int, Study]] = defaultdict(dict)
     for at, comparison in enumerate(comparisons):

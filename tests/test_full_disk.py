@@ -1,0 +1,52 @@
+"""A full disk, at any step, gives a message that names the file, and no damaged file."""
+
+import io
+import subprocess
+import sys
+from functools import partial
+from xml.etree import ElementTree
+
+import pytest
+from support.edits import place_of, with_cell
+from support.programs import parts_of, some
+
+import fourslices as fs
+
+resource = pytest.importorskip("resource")
+
+
+@pytest.mark.parametrize("room", range(0, 9000, 1500))
+def test_no_room_for_temporary_files_never_gives_a_damaged_workbook(room, tmp_path, monkeypatch):
+    result, before = fs.analyse("by-hand", points=3 + room // 1500), resource.getrlimit(resource.RLIMIT_FSIZE)
+    # The workbook's own disk has room.
+    monkeypatch.setattr("fourslices.output.workbook.writer.package.write_file", lambda path, data, **_: data)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, before[1]))
+    try:
+        data = result.to_excel(tmp_path / "a.xlsx")
+    except fs.InputError as error:
+        assert "a.xlsx" in str(error)
+        return
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+    assert all(ElementTree.fromstring(part).tag for part in parts_of(io.BytesIO(data)).values())
+
+
+@pytest.mark.parametrize("room", some([2000, 0, 5000, 10_000], 3))
+@pytest.mark.parametrize(
+    ("line", "named"),
+    [
+        ("build -o a.xlsx", "a.xlsx"),
+        pytest.param("audit broken.xlsx --repair a.xlsx", "a.xlsx", marks=pytest.mark.xfail(reason="names no file")),
+        ("plan --treatment-rate 2.4% --control-rate 2% -o a.xlsx", "a.xlsx"),
+        ("handout -o a.docx", "a.docx"),
+        ("exercise -o e", "e/"),
+    ],
+)
+def test_a_full_disk_names_the_file(line, named, room, chapter8, tmp_path):
+    """A limit on any file's size stands in for the disk, and stops temporary files too."""
+    with_cell(chapter8, tmp_path / "broken.xlsx", *place_of(chapter8, "slice_product"), 0.5)
+    limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (room, room))
+    command = [sys.executable, "-B", "-m", "fourslices", *line.split()]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, preexec_fn=limit, check=False)
+    assert run.returncode == 2 and f"cannot write {named}" in run.stderr and "Traceback" not in run.stderr, run.stderr
+    assert not [*tmp_path.glob("a.*"), *tmp_path.rglob("*.part")]
