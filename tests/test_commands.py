@@ -55,7 +55,7 @@ def test_files_are_named_after_the_study_or_the_counts(cli, tmp_path):
         ("--prior 50%=0.5,90%=0.3", "no beta fits"),
         ("--prior 49%=0.001,51%=0.999", "no usable beta"),
         ("--prior tilt=2", "two beta shapes"),
-        ("--discount 0.5", "prior_from"),
+        ("--discount 0.5", "--prior-from"),
         ("--plain --treatment 520/1000 --control 480/1000", "Use the full workbook"),
         ("topic21 chapter8", "too many"),
         ("--level nan", "'nan'"),

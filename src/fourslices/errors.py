@@ -5,7 +5,8 @@ Messages are written with the command's options. For a caller in Python, they ar
 
 import difflib
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from contextvars import ContextVar
 
 ON_COMMAND_LINE = ContextVar("on_command_line", default=False)
@@ -58,6 +59,23 @@ def option(name: str, value: str | float | Mapping[str, str] | None = None) -> s
         # Double quotes suit every shell, but a Unix shell expands $ and ` inside them.
         text = f"'{text}'" if re.search('["$`]', text) else f'"{text}"'
     return f"{spelled} {text}"
+
+
+def data_reader(path: object) -> str:
+    """Spell the way to take counts from a file."""
+    return option("data", str(path)) if ON_COMMAND_LINE.get() else f"read_data({str(path)!r})"
+
+
+@contextmanager
+def about_file(path: object) -> Iterator[None]:
+    """Errors inside begin with the file's name, and spell options as its keys."""
+    token = ON_COMMAND_LINE.set(False)
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    finally:
+        ON_COMMAND_LINE.reset(token)
 
 
 def bad(field: str, value: object, fix: str) -> InputError:

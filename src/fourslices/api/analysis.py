@@ -7,14 +7,14 @@ from typing import IO, TYPE_CHECKING, Any
 
 import pandas as pd
 
-from fourslices.api.loading import load_study
+from fourslices.api.loading import load_study, study_to_answer
 from fourslices.errors import InputError, bad, suggest
 from fourslices.files.writing import Where
 from fourslices.formula.expression import Block
 from fourslices.model.solve import Solution, solve
 from fourslices.output.summary import everything, summaries
 from fourslices.output.theme import load_theme
-from fourslices.study.options import with_options
+from fourslices.study.clashes import refuse_clashes
 from fourslices.study.spec import Study
 
 if TYPE_CHECKING:
@@ -129,6 +129,7 @@ class Result:
         from fourslices.output.workbook.write import book_of, write_workbook
         from fourslices.output.workbook.writer.package import package
 
+        refuse_clashes((layout and "layout", *self.study.names()))
         solution = solve(self.study, plain=True) if plain else self._solution
         if isinstance(path, str | os.PathLike):
             return write_workbook(solution, path, load_theme(theme), layout=layout, force=force)
@@ -139,7 +140,7 @@ class Result:
         self,
         path: Where,
         *,
-        paper: str = "a4",
+        paper: str | None = None,
         only: str | None = None,
         theme: Where | None = None,
         force: bool = False,
@@ -148,7 +149,7 @@ class Result:
 
         Args:
             path: A file ending in .pdf, .html or .docx; with `only`, also .png or .svg.
-            paper: "a4" or "letter".
+            paper: "a4", the default, or "letter".
             only: One part alone, such as "posterior".
             theme: A TOML file of fonts and colours.
             force: Replace the file even if someone has edited it.
@@ -157,7 +158,8 @@ class Result:
 
         if not isinstance(path, str | os.PathLike):
             raise bad("path", type(path).__name__, "give a file's name, since its ending chooses the format.")
-        return write_handout(self._solution, path, load_theme(theme), paper=paper, only=only, force=force)
+        refuse_clashes((paper and "paper", Path(path).suffix.lower()))
+        return write_handout(self._solution, path, load_theme(theme), paper=paper or "a4", only=only, force=force)
 
     def __repr__(self) -> str:
         return f"<Result: {self.answer}>"
@@ -199,4 +201,4 @@ def analyse(study: Study | Where | None = None, **options: Any) -> Result:
     chosen = study if isinstance(study, Study) or study is None else load_study(study)
     if not isinstance(earlier := options.get("prior_from"), Study | None):
         options["prior_from"] = earlier.study if isinstance(earlier, Result) else load_study(earlier)
-    return Result(solve(chosen if chosen and not options else with_options(chosen, options)))
+    return Result(solve(study_to_answer(chosen, options)))

@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from fourslices.data.study_file import read_study, read_template, template_names
-from fourslices.errors import InputError, suggest
+from fourslices.errors import InputError, data_reader, option, suggest
 from fourslices.files.writing import Where
+from fourslices.study.options import Options, with_options
 from fourslices.study.spec import Study
 
 
@@ -26,5 +27,18 @@ def load_study(source: Where) -> Study:
 
         return read_workbook(path)
     if path.suffix.lower() in (".csv", ".tsv", ".xls", ".ods"):
-        raise InputError(f"{path} is not a study file. To take counts from it, use --data {path}.")
+        raise InputError(f"{path} is not a study file. To take counts from it, use {data_reader(path)}.")
     return read_study(path)
+
+
+def study_to_answer(study: Study | None, options: Options) -> Study:
+    """The study with these options laid over it. A planned size is refused if there is nothing yet to go on."""
+    has_counts = study or any(key.endswith(("treatment", "control", "counts", "group", "successes")) for key in options)
+    if has_counts or not options.get("planned"):
+        study = with_options(study, options)
+        if not study.planned or any(group.trials for group in study.groups.values()):
+            return study
+    raise InputError(
+        f"{option('planned')} is for a study under way, and this has no counts. "
+        "To size one before it starts, use `fourslices plan`, or fourslices.plan in Python."
+    )

@@ -3,7 +3,6 @@
 import re
 import shutil
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -18,30 +17,27 @@ from fourslices.cli.common import (
     theme_option,
 )
 from fourslices.cli.output import print_json, tell
-from fourslices.cli.study_options import StudyOptions, TopicCommand, with_study_options
+from fourslices.cli.study_options import StudyOptions, TopicCommand, study_options
 from fourslices.errors import InputError
-
-if TYPE_CHECKING:
-    from fourslices.study.spec import Study
+from fourslices.study.spec import Study
 
 extra_argument = click.argument("extra", nargs=-1, metavar="")
 
 
-def _study(options: StudyOptions, source: str | None, extra: tuple[str, ...]) -> "Study":
+def _study(options: StudyOptions, source: str | None, extra: tuple[str, ...]) -> Study:
     """Counts may stand in place of STUDY: two for the treatment and the control, or one."""
     words = [word for word in (source, *extra) if word]
     if words and len(words) <= 2 and all(re.fullmatch(r"[\d,]+/[\d,]+", word) for word in words):
         roles = ("treatment", "control") if len(words) == 2 else ("counts",)
-        options.refuse("treatment", "control", "counts", why=f"and {' '.join(words)} both give counts: use one.")
+        options.refuse(
+            "treatment", "control", "counts", "group", "data", why=f"and {' '.join(words)} both give counts: use one."
+        )
         options, source = StudyOptions(options.given | dict(zip(roles, words, strict=True))), None
     elif extra:
         raise InputError(
             f"{extra[0]!r} is one word too many. Give one STUDY, or counts as in --treatment 14/15 --control 2/15."
         )
-    study = options.study(source)
-    if not study.draws:
-        options.refuse("seed", why="is for a simulation: add --draws N, or leave it out.")
-    return study
+    return options.study(source)
 
 
 @click.command(cls=TopicCommand, epilog=STUDIES)
@@ -52,7 +48,7 @@ def _study(options: StudyOptions, source: str | None, extra: tuple[str, ...]) ->
 @output_option
 @theme_option
 @force_option
-@with_study_options
+@study_options()
 def build(
     options: StudyOptions,
     study: str | None,
@@ -74,10 +70,8 @@ def build(
     from fourslices.output.theme import load_theme
     from fourslices.output.workbook.write import write_workbook
 
-    if plain:
-        options.refuse("draws", why="needs the full workbook: leave it out, or --plain.")
     solution = solve(_study(options, study, extra), plain=plain)
-    name = f"{solution.study.stem}-plain" if plain else solution.study.stem
+    name = solution.study.stem + ("-plain" if plain else "")
     path = write_workbook(solution, output or OUTPUT / f"{name}.xlsx", load_theme(theme), layout=layout, force=force)
     front = solution.model.front
     print(solution.values.item(front.answer), solution.values.item(front.caution))
@@ -88,7 +82,7 @@ def build(
 @study_argument
 @extra_argument
 @json_option
-@with_study_options
+@study_options()
 def show(options: StudyOptions, study: str | None, extra: tuple[str, ...], json: bool) -> None:
     """Print the answer and the four slices.
 
@@ -112,7 +106,7 @@ def show(options: StudyOptions, study: str | None, extra: tuple[str, ...], json:
 @click.argument("file", metavar="FILE.toml", type=PATH)
 @study_argument
 @force_option
-@with_study_options
+@study_options()
 def new(options: StudyOptions, file: Path, study: str | None, force: bool) -> None:
     """Write a study file to edit.
 

@@ -15,7 +15,8 @@ from fourslices.cli.common import (
     theme_option,
 )
 from fourslices.cli.output import tell
-from fourslices.cli.study_options import StudyOptions, TopicCommand, with_study_options
+from fourslices.cli.study_options import StudyOptions, TopicCommand, study_options, typed_names
+from fourslices.study.clashes import refuse_clashes
 
 
 @click.command(cls=TopicCommand, epilog=STUDIES)
@@ -27,7 +28,7 @@ from fourslices.cli.study_options import StudyOptions, TopicCommand, with_study_
 @output_option
 @theme_option
 @force_option
-@with_study_options
+@study_options()
 def handout(
     options: StudyOptions,
     study: str | None,
@@ -51,11 +52,9 @@ def handout(
     from fourslices.output.theme import load_theme
 
     chosen = options.study(study)
-    if not chosen.draws:
-        options.refuse("seed", why="is for a simulation: add --draws N, or leave it out.")
     more, fewer = ([name for names in given for name in names.split(",")] for given in (include, leave_out))
     kept = [name for name in chosen.include if name not in fewer]
     solution = solve(replace(chosen, include=(*kept, *more), leave_out=(*chosen.leave_out, *fewer)))
-    stem = chosen.stem
-    path = output or OUTPUT / (f"{stem}-{only}.png" if only else f"{stem}.pdf")
+    path = output or OUTPUT / (chosen.stem + (f"-{only}.png" if only else ".pdf"))
+    refuse_clashes({path.suffix.lower(), *typed_names()})
     tell(f"Wrote {write_handout(solution, path, load_theme(theme), paper=paper, only=only, force=force)}")

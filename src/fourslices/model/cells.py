@@ -1,57 +1,51 @@
 """From a study to its workbook's input cells, and back."""
 
 import math
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from fourslices.formula.expression import Values
 from fourslices.formula.inputs import Input
-from fourslices.formula.scope import Scope
 from fourslices.model.assemble import model_of
 from fourslices.model.bayes.axes import axis_name
 from fourslices.model.design import Design, design_of
 from fourslices.model.extras import PARTS
 from fourslices.study import inputs
 from fourslices.study.grid import Grid
+from fourslices.study.group import GROUPS, key_of, roles_of
 from fourslices.study.options import with_options
 from fourslices.study.prior import Cells, prior_options
-from fourslices.study.spec import GROUPS, Study
+from fourslices.study.spec import CELLS, Study
 
-SUBSET = tuple(f"subset_{role}_{end}" for role in GROUPS for end in ("from", "to"))
-_SETTINGS = ("title", "source", "outcome", "level", "threshold", "ratio_threshold", "margin", "discount")
+SUBSET = ("subset_treatment_from", "subset_treatment_to", "subset_control_from", "subset_control_to")
 _OF_A_GROUP = ("label", "successes", "trials", "above")
-_COUNTS = {f"{role}_{name}" for role in GROUPS for name in ("successes", "trials")} | {"control_label"}
-DECLARED = {
-    Scope(prefix=owner).key(each.name): each
+DECLARED = CELLS | {
+    key_of(owner, each.name): each
     for each in vars(inputs).values()
     if isinstance(each, Input)
-    for owner in ("", *GROUPS, *(f"subset_{role}" for role in GROUPS))
+    for owner in ("", *GROUPS, "subset_treatment", "subset_control")
 }
 """The declaration of each input of a study, by any name that it may have in a workbook."""
 
 
 def cells_of(study: Study, design: Design) -> dict[str, Any]:
     """Each input's value by its name. NaN is an empty cell."""
-    cells: dict[str, Any] = {name: getattr(study, name) for name in _SETTINGS}
-    cells |= dict(zip(SUBSET, study.subset, strict=True))
+    cells = {name: getattr(study, name) for name in CELLS}
+    cells |= zip(SUBSET, study.subset, strict=True)
     cells["lower_is_better"] = "yes" if study.lower_is_better else "no"
-    cells["source_counts"] = counts_in_words(study)
+    cells["source_counts"] = study.counts_in_words
     for role, group in study.groups.items():
-        key, grid = Scope(prefix=role).key, group.grid
-        cells |= {key(name): getattr(group, name) for name in _OF_A_GROUP}
-        cells[key("grid_start")], cells[key("grid_step")] = (
-            (grid.start, grid.step) if isinstance(grid, Grid) else (None, None)
-        )
-        cells[key("earlier_successes")], cells[key("earlier_trials")] = group.earlier or (None, None)
+        own = {name: getattr(group, name) for name in _OF_A_GROUP}
+        own["grid_start"], own["grid_step"] = getattr(group.grid, "start", None), getattr(group.grid, "step", None)
+        own["earlier_successes"], own["earlier_trials"] = group.earlier or (None, None)
+        cells |= {key_of(role, name): value for name, value in own.items()}
     cells |= study.prior.cells()
     for part, _ in design.parts:
         cells |= part.load().cells_of(study)
     return {name: math.nan if value is None else value for name, value in cells.items()}
-
-
-def counts_in_words(study: Study) -> str:
-    return ", ".join(f"{group.successes} of {group.trials}" for group in study.group or study.groups.values())
 
 
 def is_plain(cells: Cells) -> bool:
@@ -59,50 +53,43 @@ def is_plain(cells: Cells) -> bool:
 
 
 def study_from(cells: Cells) -> Study:
-    """`cells` holds a workbook's blocks by name: a single number, text or None, or else an array.
+    """The study in a workbook, from its blocks by name: each a single number, text or None, or else an array.
 
     Only the inputs' values matter, and those of listed axes; other blocks count by being there, and by their shapes.
     An input that the workbook lacks gets its default.
     """
-    roles = GROUPS if "treatment_grid" in cells else ("",)
-    options = {name: cells.get(name) for name in (*_SETTINGS, "lower_is_better")}
-    if all(name in cells for name in SUBSET):
-        options["subset"] = tuple(cells[name] for name in SUBSET)
-    pinned = {}
+    roles = roles_of(2 if "treatment_grid" in cells else 1)
+    options = {name: cells.get(name) for name in CELLS} | prior_options(cells)
+    if SUBSET[0] in cells:
+        options["subset"] = [cells[name] for name in SUBSET]
     for role in roles:
-        key, axis = Scope(prefix=role).key, np.ravel(cells[axis_name(role)])
+        key = partial(key_of, role)
         options |= {key(name): cells.get(key(name)) for name in _OF_A_GROUP}
         if key("earlier_trials") in cells:
             options[key("earlier")] = cells[key("earlier_successes")], cells[key("earlier_trials")]
-        if key("grid_start") not in cells:
-            options[key("grid")] = tuple(np.sort(axis).tolist())
-        elif (typed := (cells[key("grid_start")], cells[key("grid_step")])) == (None, None):
-            options["points"] = axis.size
-        else:
-            # A stand-in of the right size, until the model has said what the missing start or step is.
-            options[key("grid")], pinned[role] = Grid(0, 1, 1 / (axis.size - 1)), typed
-    options |= prior_options(cells)
     for part in PARTS:
         if part.block in cells:
             options |= part.load().options_of(cells)
     if "group" in options:
-        options = {name: value for name, value in options.items() if name not in _COUNTS}
-    study = with_options(None, options)
-    if pinned:
-        study = with_options(study, _pinned_grids(study, pinned))
-    retyped = cells.get(inputs.SOURCE_COUNTS.name) not in (None, counts_in_words(study))
-    return with_options(study, {"source": ""}) if retyped else study
+        options |= dict.fromkeys(("treatment_successes", "control_successes", "control_label"))
+    study = with_options(None, options | _grids(cells, options, roles))
+    return study if cells.get("source_counts") in (None, study.counts_in_words) else replace(study, source="")
 
 
-def _pinned_grids(study: Study, pinned: dict[str, tuple[float | None, float | None]]) -> dict[str, Grid]:
-    design = design_of(study, study.points or 0)
-    model, cells = model_of(design), cells_of(study, design)
-    for role, typed in pinned.items():
-        for name, value in zip(("grid_start", "grid_step"), typed, strict=True):
-            cells[Scope(prefix=role).key(name)] = math.nan if value is None else value
-    values = Values(model.blocks, cells)
-    return {
-        Scope(prefix=axis.role).key("grid"): Grid(*(values.item(each) for each in (axis.start, axis.stop, axis.step)))
-        for axis in model.axes.each
-        if axis.role in pinned
-    }
+def _grids(cells: Cells, options: Cells, roles: tuple[str, ...]) -> dict[str, Any]:
+    """The options for a workbook's axes. Where only a start or a step is typed in, the model gives the other."""
+    axes = {key_of(role, "grid"): np.sort(cells[axis_name(role)], axis=None) for role in roles}
+    typed = {name: cells[name] for grid in axes for name in (f"{grid}_start", f"{grid}_step") if name in cells}
+    if not typed:
+        return axes
+    automatic = with_options(None, {**options, "prior_table": None})
+    design = replace(design_of(automatic, 0), points=tuple(map(len, axes.values())))
+    typed = {name: value for name, value in typed.items() if value is not None}
+    model, grids = model_of(design), dict[str, Any]()
+    values = Values(model.blocks, cells_of(automatic, design) | typed)
+    for name, axis, points in zip(axes, model.axes.each, design.points, strict=True):
+        if any(key.startswith(name) for key in typed):
+            grids[name] = Grid(values.item(axis.start), values.item(axis.stop), values.item(axis.step))
+        else:
+            grids["points"] = points
+    return grids

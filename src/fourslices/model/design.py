@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from fourslices.errors import InputError
 from fourslices.model.extras import PARTS, Listed
+from fourslices.study.clashes import refuse_clashes
 from fourslices.study.grid import Grid, values_of
 from fourslices.study.group import FLAT
 from fourslices.study.prior import PriorKind
@@ -31,24 +32,26 @@ class Design:
 
 
 def design_of(study: Study, points: int) -> Design:
-    """`points` sizes whichever grids are automatic."""
+    """The full workbook's design. `points` sizes whichever grids are automatic."""
     grids = [group.grid for group in study.groups.values()]
-    sizes = tuple(points if grid is None else grid.points if isinstance(grid, Grid) else len(grid) for grid in grids)
+    lists = tuple(values_of(grid) for grid in grids if grid)
+    steps = {grid.step for grid in grids if isinstance(grid, Grid)}
+    if steps and study.prior.kind.tests_equality:
+        # An automatic axis then takes the other's step, and must still fit between 0 and 1.
+        points = min(points, int(1.000001 / max(steps)) + 1)
+    is_listed = isinstance(grids[0], tuple)
     return Design(
-        sizes,
+        tuple(len(values_of(grid)) if grid else points for grid in grids),
         study.prior.kind,
-        tuple(values_of(grid) for grid in grids if grid) if isinstance(grids[0], tuple) else None,
+        lists if is_listed else None,
         study.treatment.earlier is not None,
         tuple((part, part.load().size_of(study)) for part in PARTS if getattr(study, part.field)),
     )
 
 
 def plain_design(study: Study, points: int) -> Design:
-    """A grid that is not given runs from 0 to 1. The simulation is left out, and other parts are refused."""
-    for part in PARTS:
-        if getattr(study, part.field) and part.field != "draws":
-            name = "[[compare]]" if part.field == "compare" else f"--{part.field}"
-            raise InputError(f"the plain workbook has only the chapter's calculation: leave out {name}, or --plain.")
+    """The plain workbook's design. A grid that is not given runs from 0 to 1, and a simulation is left out."""
+    refuse_clashes({"plain", *study.names()} - {"draws"})
     lists = tuple(values_of(group.grid or Grid(0, 1, 1 / (points - 1))) for group in study.groups.values())
     if study.control and (most := max(map(len, lists))) > MAX_PLAIN_POINTS:
         raise InputError(
@@ -60,6 +63,6 @@ def plain_design(study: Study, points: int) -> Design:
         lists,
         is_updated=study.treatment.earlier is not None,
         plain=True,
-        is_flat=all(group.prior == FLAT for group in study.groups.values()),
-        questions=tuple(name for name in QUESTIONS if name == "threshold" or getattr(study, name) is not None),
+        is_flat=set(study.prior.shapes) == {FLAT},
+        questions=tuple(name for name in QUESTIONS if getattr(study, name) is not None),
     )

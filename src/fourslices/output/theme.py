@@ -8,12 +8,12 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from fourslices.errors import InputError, bad, suggest
+from fourslices.errors import about_file, bad, listed
 from fourslices.files.text import read_toml
 from fourslices.files.writing import Where
-from fourslices.study.spec import within, writable
+from fourslices.study.limits import keyed, within
 
-_CHOICES = {"align": ("left", "center", "right"), "border": ("box", "top", "bottom", "none")}
+_CHOICES: dict[str, Any] = {"align": ("left", "center", "right"), "border": ("box", "top", "bottom", "none")}
 _SWITCHES = ("bold", "italic", "wrap", "shrink", "top", "indent")
 
 
@@ -35,36 +35,30 @@ def default_theme() -> Theme:
 
 
 def load_theme(path: Where | None) -> Theme:
-    """A theme file lists only what it changes."""
-    default = default_theme()
+    """The default theme, with whatever a theme file changes."""
     if path is None:
-        return default
-    given = _known("", read_toml(Path(path)), ("font", "size", "colours", "styles"))
-    colours = dict(default.colours)
-    for role, colour in _known("colours.", given.get("colours", {}), colours).items():
+        return default_theme()
+    document = read_toml(Path(path))
+    with about_file(path):
+        return _changed(default_theme(), keyed("", document, Theme.__match_args__))
+
+
+def _changed(theme: Theme, given: dict[str, Any]) -> Theme:
+    colours, styles = dict(theme.colours), dict(theme.styles)
+    for role, colour in keyed("colours", given.get("colours", {}), colours).items():
         if not isinstance(colour, str) or not re.fullmatch("#?[0-9A-Fa-f]{6}", colour):
-            raise bad(f"the theme's colours.{role}", colour, 'give six hexadecimal digits, such as "1F4E79".')
-        colours[role] = colour.removeprefix("#").upper()
-    styles = dict(default.styles)
-    for role, style in _known("styles.", given.get("styles", {}), styles).items():
-        for key, value in _known(f"styles.{role}.", style, ("colour", "fill", "scale", *_CHOICES, *_SWITCHES)).items():
-            name = f"the theme's styles.{role}.{key}"
-            allowed = (True, False) if key in _SWITCHES else _CHOICES.get(key, tuple(colours))
+            raise bad(f"colours.{role}", colour, 'give six hexadecimal digits, such as "1F4E79".')
+        colours[role] = colour[-6:].upper()
+    choices = _CHOICES | dict.fromkeys(_SWITCHES, (True, False)) | dict.fromkeys(("colour", "fill"), tuple(colours))
+    for role, table in keyed("styles", given.get("styles", {}), styles).items():
+        style = keyed(f"styles.{role}", table, ("scale", *choices))
+        for key, value in style.items():
             if key == "scale":
-                within(name, value, 0.5, 3)
-            elif value not in allowed:
-                raise bad(name, value, f"use one of {', '.join(map(str, allowed)).lower()}.")
+                style[key] = within(f"styles.{role}.scale", value, 0.5, 3)
+            elif value not in choices[key]:
+                raise bad(f"styles.{role}.{key}", value, f"use one of {listed(choices[key], 30).lower()}.")
         styles[role] = styles[role] | style
-    font = writable("the theme's font", given.get("font", default.font), 31)
-    if not re.fullmatch(r"[\w .-]+", font):
-        raise bad("the theme's font", font, 'give a font\'s name, such as "Arial".')
-    return Theme(font, within("the theme's size", given.get("size", default.size), 8, 16), colours, styles)
-
-
-def _known(prefix: str, table: object, keys: Any) -> dict[str, Any]:
-    if not isinstance(table, dict):
-        raise bad(f"the theme's {prefix.rstrip('.')}", table, "give a table of settings.")
-    for key in table:
-        if key not in keys:
-            raise InputError(f"the theme has an unknown key {prefix + key!r}: {suggest(key, keys)}")
-    return table
+    font = given.get("font", theme.font)
+    if not isinstance(font, str) or not re.fullmatch(r"[\w .-]{1,31}", font):
+        raise bad("font", font, 'give a font\'s name, such as "Arial".')
+    return Theme(font, within("size", given.get("size", theme.size), 8, 16), colours, styles)

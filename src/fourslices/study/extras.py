@@ -1,15 +1,18 @@
 """What a study may add to its one comparison: other priors, earlier looks, more groups and a lecturer's questions."""
 
+# ruff: noqa: RUF009
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, TypeAlias
 
 from fourslices.errors import InputError, bad
-from fourslices.study import inputs
-from fourslices.study.group import FLAT, Group, checked_counts, checked_group, checked_shapes
-from fourslices.study.limits import sequence, whole, within, writable
-from fourslices.study.prior import Baseline, Pair, StatedPrior
+from fourslices.study import inputs, spelling
+from fourslices.study.clashes import refuse_clashes, refuse_idle
+from fourslices.study.group import FLAT, Group, Pair, checked_counts, checked_group, checked_shapes, group_from
+from fourslices.study.limits import keyed, sequence, whole, within, writable
+from fourslices.study.prior import Baseline, StatedPrior, checked_baseline, checked_effect, fill_baseline
+from fourslices.study.settings import read_fields, setting
 
 MAX_LOOKS, MAX_NEXT, MAX_COMPARED, MAX_GROUPS = 200, 1000, 5, 10
 Look: TypeAlias = tuple[tuple[int, int], ...]
@@ -31,12 +34,11 @@ class Question:
     def __post_init__(self) -> None:
         if not writable("a question's text", self.text, 1000, lines=True).strip():
             raise InputError("a question has no text: add it.")
-        whole("a question's marks", self.marks, 1, 100)
-        if self.result is not None:
-            writable("a question's result", self.result, 60)
+        vars(self)["marks"] = whole("a question's marks", self.marks, 1, 100)
+        writable("a question's result", self.result or "", 60)
         if self.tolerance is not None:
-            within("a question's tolerance", self.tolerance, 0, inputs.MAX_TRIALS)
-            if self.result is None:
+            vars(self)["tolerance"] = within("a question's tolerance", self.tolerance, 0, inputs.MAX_TRIALS)
+            if not self.result:
                 raise InputError("a question has a tolerance but no result to be near: add result, or remove it.")
 
 
@@ -45,20 +47,19 @@ class Compared:
     """Another prior, to set beside the study's own. Its fields are a study's."""
 
     label: str
-    treatment_prior: tuple[float, float] = FLAT
-    control_prior: tuple[float, float] = FLAT
-    prior_equal: float | None = None
-    effect_prior: Pair | None = None
-    baseline_prior: Baseline | None = None
+    treatment_prior: Pair = setting(FLAT, checked_shapes)
+    control_prior: Pair = setting(FLAT, checked_shapes)
+    prior_equal: float | None = setting(None, inputs.PRIOR_EQUAL)
+    effect_prior: Pair | None = setting(None, checked_effect)
+    baseline_prior: Baseline | None = setting(None, checked_baseline)
 
     def __post_init__(self) -> None:
         if not writable("a compared prior's label", self.label, 60).strip():
             raise InputError("a compared prior has no label: add one.")
-        for name in ("treatment_prior", "control_prior"):
-            object.__setattr__(self, name, checked_shapes("compared prior", getattr(self, name)))
-        prior = self.prior.checked()
-        object.__setattr__(self, "effect_prior", prior.effect_prior)
-        object.__setattr__(self, "baseline_prior", prior.baseline_prior)
+        read_fields(self)
+        fill_baseline(self)
+        refuse_clashes(self.prior.names())
+        refuse_idle(self.prior.names())
 
     @property
     def prior(self) -> StatedPrior:
@@ -66,18 +67,65 @@ class Compared:
         return StatedPrior(shapes, self.prior_equal, None, self.effect_prior, self.baseline_prior)
 
 
+def checked_questions(name: str, items: object) -> tuple[Question, ...]:
+    found = []
+    for item in sequence(name, items):
+        if not isinstance(item, Question):
+            keys = keyed(name, item, Question.__match_args__)
+            item = Question(keys.pop("text", ""), **keys)
+        found.append(item)
+    return tuple(found)
+
+
+def checked_compared(name: str, items: object) -> tuple[Compared, ...]:
+    found = []
+    for item in sequence(name, items):
+        if not isinstance(item, Compared):
+            keys = keyed(name, item, ("prior", *Compared.__match_args__))
+            shapes = keys.pop("prior", FLAT)
+            item = Compared(**{"label": "", "treatment_prior": shapes, "control_prior": shapes} | keys)
+        found.append(item)
+    _check_labels("compared priors", found, 0, MAX_COMPARED)
+    return tuple(found)
+
+
+def checked_groups(name: str, items: object) -> tuple[Group, ...]:
+    """Several groups, each given as a Group, as its keys or as "LABEL=S/N"."""
+    found = []
+    for number, item in enumerate(sequence(name, items), 1):
+        title = f"group {number}"
+        if isinstance(item, str):
+            label, _, counts = item.rpartition("=")
+            item = Group(*spelling.counts(title, counts), label)
+        elif isinstance(item, dict):
+            item = group_from(title, keyed(name, item, ("label", "successes", "trials", "failures")))
+        group = checked_group(title, item)
+        if group != Group(group.successes, group.trials, group.label):
+            raise InputError(f"{group.label} has settings of its own: several groups take only a label and counts.")
+        found.append(group)
+    _check_labels("groups", found, 3, MAX_GROUPS)
+    return tuple(found)
+
+
+def _check_labels(kind: str, items: Sequence[Group | Compared], least: int, most: int) -> None:
+    if items and not least <= len(items) <= most:
+        raise bad(f"the number of {kind}", len(items), f"give {least} to {most}.")
+    labels = [each.label.casefold() for each in items]
+    for each in items:
+        if labels.count(each.label.casefold()) > 1:
+            raise bad("a label", each.label, f"two {kind} have it. Give each its own.")
+
+
 def checked_looks(looks: Any, groups: Sequence[Group]) -> tuple[Look, ...]:
-    fix = f"give successes/trials for each group, such as {'26/50,20/50' if len(groups) == 2 else '26/50'}."
-    found = tuple(
-        tuple(
-            checked_counts(f"look {number}", *sequence(f"look {number}", counts, fix, 2))
-            for counts in sequence(f"look {number}", look, fix, len(groups))
-        )
-        for number, look in enumerate(sequence("look", looks, "give a list of looks."), 1)
-    )
-    if len(found) > MAX_LOOKS:
-        raise InputError(f"there are {len(found):,} looks, and the limit is {MAX_LOOKS}. Use fewer.")
-    own = tuple((group.successes, group.trials) for group in groups)
+    """Running totals, each given as pairs or as "26/50,20/50", that lead up to the groups' own counts."""
+    if len(looks) > MAX_LOOKS:
+        raise InputError(f"there are {len(looks):,} looks, and the limit is {MAX_LOOKS}. Use fewer.")
+    fix, found = "give successes/trials for each group, such as 26/50,20/50, or 26/50 for one proportion.", []
+    for number, look in enumerate(looks, 1):
+        name = f"look {number}"
+        pairs = sequence(name, spelling.look(name, look) if isinstance(look, str) else look, fix, len(groups))
+        found.append(tuple(checked_counts(name, counts) for counts in pairs))
+    own = [(group.successes, group.trials) for group in groups]
     for number, (before, after) in enumerate(pairwise((*found, own)), 1):
         for group, (s0, n0), (s1, n1) in zip(groups, before, after, strict=True):
             if s1 < s0 or n1 - s1 < n0 - s0:
@@ -85,21 +133,4 @@ def checked_looks(looks: Any, groups: Sequence[Group]) -> tuple[Look, ...]:
                     f"look {number} has {s0}/{n0} for {group.label}, and next comes {s1}/{n1}. "
                     "Looks are running totals, so neither successes nor failures can fall: give them in order."
                 )
-    return found
-
-
-def checked_groups(groups: Any) -> tuple[Group, ...]:
-    given = sequence("group", groups, "give a list of groups, the control first.")
-    if not 3 <= len(given) <= MAX_GROUPS:
-        raise InputError(
-            f"group has {len(given)} entries: give 3 to {MAX_GROUPS}, the control first. "
-            "Two groups are given as treatment and control."
-        )
-    found = tuple(checked_group(f"group {number}", group) for number, group in enumerate(given, 1))
-    labels = [group.label.casefold() for group in found]
-    for group in found:
-        if labels.count(group.label.casefold()) > 1:
-            raise bad("a group's label", group.label, "two groups have it. Give each its own.")
-        if group != Group(group.successes, group.trials, group.label):
-            raise InputError(f"{group.label} has settings of its own: several groups take only a label and counts.")
-    return found
+    return tuple(found)

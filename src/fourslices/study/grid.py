@@ -1,5 +1,6 @@
 """The values that a proportion may take: evenly spaced, or any list."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import TypeAlias
@@ -8,6 +9,8 @@ from fourslices.errors import bad
 from fourslices.study.limits import sequence, within
 
 MAX_POINTS = 501
+MAX_TERMS = 30_000_000
+"""For two lists of models: the models times their distinct differences."""
 MIN_STEP = 1e-11
 DECIMALS = 13
 """Grid values are rounded to this many decimals, so that equal proportions compare as equal."""
@@ -22,17 +25,14 @@ class Grid:
     step: float
 
     def __post_init__(self) -> None:
-        within("the grid's start", self.start, 0, 1)
-        within("the grid's stop", self.stop, 0, 1)
-        within("the grid's step", self.step, MIN_STEP, 1)
+        for name, least in (("start", 0), ("stop", 0), ("step", MIN_STEP)):
+            vars(self)[name] = within(f"the grid's {name}", getattr(self, name), least, 1)
         if self.stop <= self.start:
-            raise bad("grid", str(self), "make the stop larger than the start, as in 0:1:0.1.")
+            raise bad("grid", self, "make the stop larger than the start, as in 0:1:0.1.")
         if self.points > MAX_POINTS:
-            raise bad(
-                "grid", str(self), f"that is {self.points:,} points; the limit is {MAX_POINTS}. Use a larger step."
-            )
+            raise bad("grid", self, f"that is {self.points:,} points; the limit is {MAX_POINTS}. Use a larger step.")
         if self.points < 2 or abs(self.start + (self.points - 1) * self.step - self.stop) > 1e-4 * self.step:
-            raise bad("grid", str(self), "the steps do not land on the stop. Use a step that divides the span.")
+            raise bad("grid", self, "the steps do not land on the stop. Use a step that divides the span.")
 
     @property
     def points(self) -> int:
@@ -52,24 +52,27 @@ def values_of(grid: Models) -> tuple[float, ...]:
 
 
 def checked_models(name: str, grid: object) -> Models:
-    """A list keeps its order, which its weights follow."""
+    """A Grid, or a list of proportions. A list keeps its order, which its weights follow."""
     if isinstance(grid, Grid):
         return grid
-    given = sequence(name, grid, "give a Grid, such as Grid(0, 1, 0.1), or a list of proportions.")
-    values = tuple(round(within(f"a value of the {name}", value, 0, 1), DECIMALS) for value in given)
-    if not 2 <= len(values) <= MAX_POINTS or min(b - a for a, b in pairwise(sorted(values))) < MIN_STEP:
-        raise bad(name, given, f"give from 2 to {MAX_POINTS} values, each once.")
+    fix = f"give START:STOP:STEP, such as 0:1:0.1, or a list of 2 to {MAX_POINTS} values, each once."
+    if isinstance(grid, str) and ":" in grid:
+        return Grid(*sequence(name, grid.split(":"), fix, 3))
+    values = tuple(round(within(f"a value of the {name}", each, 0, 1), DECIMALS) for each in sequence(name, grid, fix))
+    if not 2 <= len(values) <= MAX_POINTS or min(_gaps(values)) < MIN_STEP:
+        raise bad(name, grid, fix)
     return values
 
 
-def simplest(grids: list[Models]) -> list[Models]:
-    """Lists in ascending order; or Grids, if all are evenly spaced with one step."""
+def simplest(grids: list[Models]) -> Sequence[Models]:
+    """The same values: as Grids if all are evenly spaced, and otherwise as lists in ascending order."""
     if all(isinstance(grid, Grid) for grid in grids):
         return grids
     lists = [tuple(sorted(values_of(grid))) for grid in grids]
-    gaps = [b - a for values in lists for a, b in pairwise(values)]
-    if max(gaps) - min(gaps) > 3e-13:
-        return [*lists]
-    return [
-        Grid(values[0], values[-1], float(f"{(values[-1] - values[0]) / (len(values) - 1):.14g}")) for values in lists
-    ]
+    if any(max(gaps) - min(gaps) > 3e-13 for gaps in map(_gaps, lists)):
+        return lists
+    return [Grid(each[0], each[-1], float(f"{(each[-1] - each[0]) / (len(each) - 1):.14g}")) for each in lists]
+
+
+def _gaps(values: tuple[float, ...]) -> list[float]:
+    return [b - a for a, b in pairwise(sorted(values))]

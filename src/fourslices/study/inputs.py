@@ -1,4 +1,4 @@
-"""What a study may say, each with its range, its default and its prompt."""
+"""A study's input cells, each with its range and its prompt. For text, `high` is the most characters."""
 
 from dataclasses import replace
 
@@ -7,10 +7,14 @@ from fourslices.formula.inputs import Input
 MAX_TRIALS = 1_000_000_000
 DEFAULT_TITLE = "Comparing two proportions"
 
-TITLE = Input("title", "Title", "Type a title for the study.", "text", DEFAULT_TITLE)
-SOURCE = Input("source", "Source of the counts it was built with", "Say where the counts came from.", "text", "")
+TITLE = Input("title", "Title", "Type a title for the study.", "text", DEFAULT_TITLE, high=150)
+SOURCE = Input(
+    "source", "Source of the counts it was built with", "Say where the counts came from.", "text", "", high=1000
+)
 SOURCE_COUNTS = Input("source_counts", "The counts that it gave", "", "text", "", fixed=True)
-OUTCOME = Input("outcome", "What is counted", "A plural, such as deaths or sales. Empty means successes.", "text", "")
+OUTCOME = Input(
+    "outcome", "What is counted", "A plural, such as deaths or sales. Empty means successes.", "text", "", high=40
+)
 LOWER_IS_BETTER = Input(
     "lower_is_better",
     "Is a lower rate better?",
@@ -57,7 +61,7 @@ MARGIN = Input(
     subject="The margin",
 )
 
-LABEL = Input("label", "Name", "Type the group's name.", "text", "")
+LABEL = Input("label", "Name", "Type the group's name.", "text", "", high=60)
 SUCCESSES = Input(
     "successes",
     "Successes",

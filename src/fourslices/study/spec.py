@@ -1,128 +1,154 @@
-"""A study, valid by construction."""
+"""A study, valid by construction. Its fields are the table of settings."""
 
-from dataclasses import dataclass, field, replace
+# ruff: noqa: RUF009
+from dataclasses import dataclass, field, fields, replace
+from functools import partial
 from typing import Any
 
-from fourslices.errors import InputError, bad
+from fourslices.errors import InputError, bad, listed
+from fourslices.formula.inputs import Input
 from fourslices.study import extras, inputs
+from fourslices.study.clashes import refuse_clashes, refuse_idle
 from fourslices.study.extras import Compared, Look, Question
 from fourslices.study.grid import MAX_POINTS as MAX_POINTS
 from fourslices.study.grid import Grid as Grid
 from fourslices.study.grid import simplest, values_of
-from fourslices.study.group import FLAT, checked_group
 from fourslices.study.group import GROUPS as GROUPS
 from fourslices.study.group import Group as Group
+from fourslices.study.group import Pair, checked_group, checked_shapes
 from fourslices.study.inputs import MAX_TRIALS as MAX_TRIALS
-from fourslices.study.limits import checked, sequence
+from fourslices.study.limits import checked, sequence, several
 from fourslices.study.limits import printable as printable
 from fourslices.study.limits import whole as whole
 from fourslices.study.limits import within as within
 from fourslices.study.limits import writable as writable
-from fourslices.study.prior import Baseline, Pair, StatedPrior
+from fourslices.study.prior import Baseline, StatedPrior, Table, checked_baseline, checked_effect, fill_baseline
+from fourslices.study.settings import (
+    AHEAD,
+    COUNTS,
+    GRID,
+    NAMES,
+    PRIORS,
+    QUESTIONS,
+    Setting,
+    changed,
+    read_fields,
+    setting,
+)
 
 MIN_DRAWS, MAX_DRAWS = 10, 20_000
 WHOLE_GRID = (0.0, 1.0, 0.0, 1.0)
 _NO_COUNTS = Group(0, 0)
-_ONLY_FOR_TWO = ("threshold", "margin", "ratio_threshold", "effect_prior", "compare")
-_NOT_TOGETHER = (
-    ("prior_table", ("prior_equal", "effect_prior"), "a table is a whole prior by itself"),
-    ("prior_table", ("draws", "look", "planned"), "a table has no beta curves to work from"),
-    ("effect_prior", ("draws", "look", "planned", "next"), "a prior on the effect has no beta curves to work from"),
-    ("prior_equal", ("planned",), "the chance of ending over the bar is worked out only for beta priors"),
-    (
-        "group",
-        ("prior_table", "prior_equal", "effect_prior"),
-        "several groups need independent beta priors",
-    ),
-    ("group", ("look", "planned", "compare"), "that is worked out for one comparison"),
-)
+_paragraphs = partial(writable, longest=10_000, lines=True)
+
+
+def _weights(name: str, value: object) -> tuple[float, ...]:
+    return tuple(checked(inputs.PRIOR_WEIGHTS, each, f"a weight of {name}") for each in sequence(name, value))
+
+
+def _table(name: str, value: object) -> Table:
+    return tuple(_weights(f"{name} row {number}", row) for number, row in enumerate(sequence(name, value), 1))
+
+
+def _subset(name: str, value: object) -> Any:
+    fix = "give four numbers: treatment from and to, then control from and to."
+    return several(name, value, fix, *(inputs.SUBSET_FROM, inputs.SUBSET_TO) * 2)
+
+
+def _draws(name: str, value: object) -> Any:
+    return 0 if value in (0, "0") else whole(name, value, MIN_DRAWS, MAX_DRAWS)
+
+
+def _names(name: str, value: object) -> tuple[str, ...]:
+    return tuple(writable(f"one of {name}", each, 60) for each in sequence(name, value))
 
 
 @dataclass(frozen=True)
 class Study:
-    """One proportion, two, or several, and what to ask of them.
+    """One proportion, two, or several, and what to ask of them. A setting is a value, or text as in a study file.
 
     Args:
         treatment: The group down the rows, or the only group.
         control: The group across the columns. Without it, the study is of one proportion.
-        title: The study's title.
-        source: A credit for the counts.
-        level: The intervals' level.
-        threshold: For the probability that the difference is at least this.
-        margin: For the probability that the difference is within this of zero.
-        lower_is_better: Whether the counted event is bad.
-        points: The size of the automatic grid.
-        prior_equal: The testing prior's probability of equality.
-        prior_table: Rows of weights, with the treatment descending.
-        subset: The treatment's lowest and highest proportion in a subset of the grid, then the control's.
-        draws: How many draws to simulate.
-        seed: For the draws, and for a roster's counts.
         name: What to call the study's files.
-        outcome: What is counted, such as "deaths".
-        ratio_threshold: For the probability that treatment over control is at least this.
-        prior_weights: A weight for each grid value. It becomes `prior_table`.
-        discount: The weight of each group's `earlier` counts.
-        look: Earlier looks, each with every group's (successes, trials) so far.
-        look_labels: A name for each look, and one for the study's own counts.
-        next: Predict this many more subjects in each group.
-        planned: Each group's final number of trials.
-        bar: The probability that the planned study must end over.
-        effect_prior: The mean and sd of a normal prior on the log odds ratio.
-        baseline_prior: With it, the mean and sd of the mean logit, or "beta".
-        compare: Up to five more priors.
-        group: Three to ten groups, the control first, in place of `treatment` and `control`.
-        course: The course, for handouts and exercises.
-        introduction: Their opening text.
-        closing: Their closing text.
-        leave_out: Parts that a handout leaves out.
-        include: Parts that it adds.
-        question: The lecturer's own questions.
     """
 
     treatment: Group = _NO_COUNTS
     control: Group | None = None
-    title: str = inputs.DEFAULT_TITLE
-    source: str = ""
-    level: float = 0.9
-    threshold: float = 0.0
-    margin: float | None = None
-    lower_is_better: bool = False
-    points: int | None = None
-    prior_equal: float | None = None
-    prior_table: tuple[tuple[float, ...], ...] | None = None
-    subset: tuple[float, float, float, float] = WHOLE_GRID
-    draws: int = 0
-    seed: int = 1
+    title: str = setting(inputs.DEFAULT_TITLE, inputs.TITLE, "The study's title.", NAMES, "TEXT")
+    source: str = setting("", inputs.SOURCE, "A credit for the counts.")
+    level: float = setting(0.9, inputs.LEVEL, "The intervals' level, as 0.9 or 90% (the default).", QUESTIONS, "LEVEL")
+    threshold: float = setting(0.0, inputs.THRESHOLD, "Ask whether the difference is at least X.", QUESTIONS, "X")
+    margin: float | None = setting(
+        None, inputs.MARGIN, "Ask whether the difference is within X of zero.", QUESTIONS, "X"
+    )
+    lower_is_better: bool = setting(
+        False, inputs.LOWER_IS_BETTER, "The counted event is bad, such as a death.", QUESTIONS
+    )
+    points: int | None = setting(
+        None, partial(whole, low=3, high=MAX_POINTS), "Points per group on the automatic grid.", GRID, "N"
+    )
+    prior_equal: float | None = setting(
+        None, inputs.PRIOR_EQUAL, "A testing prior: the probability of equality.", PRIORS, "Q"
+    )
+    prior_table: Table | None = setting(
+        None, _table, "Weights: treatment values down, control values across.", PRIORS, "FILE", in_batch=False
+    )
+    subset: tuple[float, float, float, float] = setting(
+        WHOLE_GRID, _subset, "The treatment's lowest and highest proportion in a subset, then the control's."
+    )
+    draws: int = setting(0, _draws, "Add a simulation of N draws.", AHEAD, "N", in_batch=False)
+    seed: int = setting(1, inputs.SEED, "For the draws, and for a roster's counts.", AHEAD, "N", in_batch=False)
     name: str = field(default="", compare=False)
-    outcome: str = ""
-    ratio_threshold: float | None = None
-    prior_weights: tuple[float, ...] | None = None
-    discount: float = 1.0
-    look: tuple[Look, ...] = ()
-    look_labels: tuple[str, ...] = ()
-    next: int | None = None
-    planned: int | None = None
-    bar: float = 0.95
-    effect_prior: Pair | None = None
-    baseline_prior: Baseline | None = None
-    compare: tuple[Compared, ...] = ()
-    group: tuple[Group, ...] = ()
-    course: str = ""
-    introduction: str = ""
-    closing: str = ""
-    leave_out: tuple[str, ...] = ()
-    include: tuple[str, ...] = ()
-    question: tuple[Question, ...] = ()
+    outcome: str = setting("", inputs.OUTCOME, "What is counted, such as deaths.", NAMES, "TEXT")
+    ratio_threshold: float | None = setting(
+        None, inputs.RATIO_THRESHOLD, "Ask whether treatment / control is at least R.", QUESTIONS, "R"
+    )
+    prior_weights: tuple[float, ...] | None = setting(
+        None, _weights, "A weight for each grid value.", PRIORS, "W,W,...", in_batch=False
+    )
+    discount: float = setting(
+        1.0, inputs.DISCOUNT, "The weight of an earlier study's data. The default is 1.", PRIORS, "W", in_batch=False
+    )
+    look: tuple[Look, ...] = setting(
+        (), sequence, "Running totals at an earlier look. Repeat it.", AHEAD, "S/N,S/N", in_batch=False
+    )
+    look_labels: tuple[str, ...] = setting((), _names, "A name for each look, and one for the study's own counts.")
+    next: int | None = setting(
+        None, partial(whole, low=1, high=extras.MAX_NEXT), "Predict the next M subjects in each group.", AHEAD, "M"
+    )
+    planned: int | None = setting(
+        None, inputs.PLANNED, "Each group's final trials, for the chance of ending over the bar.", AHEAD, "N"
+    )
+    bar: float = setting(0.95, inputs.BAR, "The probability to end over. The default is 95%.", AHEAD, "P")
+    effect_prior: Pair | None = setting(
+        None, checked_effect, "A normal prior on the log odds ratio.", PRIORS, "MEAN,SD"
+    )
+    baseline_prior: Baseline | None = setting(
+        None, checked_baseline, "With it, one on the mean logit (default 0,10); or beta.", PRIORS, "MEAN,SD"
+    )
+    compare: tuple[Compared, ...] = setting((), extras.checked_compared, "Up to five more priors.")
+    group: tuple[Group, ...] = setting(
+        (), extras.checked_groups, "One of 3 to 10 groups, the control first. Repeat it.", COUNTS, "LABEL=S/N"
+    )
+    course: str = setting("", partial(writable, longest=150), "The course, for handouts and exercises.")
+    introduction: str = setting("", _paragraphs, "Their opening text.")
+    closing: str = setting("", _paragraphs, "Their closing text.")
+    leave_out: tuple[str, ...] = setting((), _names, "Parts that a handout leaves out.")
+    include: tuple[str, ...] = setting((), _names, "Parts that it adds.")
+    question: tuple[Question, ...] = setting((), extras.checked_questions, "The lecturer's own questions.")
 
     def __post_init__(self) -> None:
+        read_fields(self)
+        fill_baseline(self)
         self._check_groups()
-        self._check_settings()
-        self._check_prior()
-        self._check_extras()
-        for name, others, reason in _NOT_TOGETHER:
-            for other in others if getattr(self, name) else ():
-                if getattr(self, other):
-                    raise InputError(f"{name} cannot go with {other}: {reason}. Remove one of them.")
+        names = self.names()
+        refuse_clashes(names)
+        refuse_idle(names)
+        self._check_grids()
+        self._check_history()
+        if self.title == inputs.DEFAULT_TITLE and (self.group or not self.control):
+            vars(self)["title"] = "Comparing several groups" if self.group else "One proportion"
 
     @property
     def groups(self) -> dict[str, Group]:
@@ -136,130 +162,118 @@ class Study:
         return StatedPrior(shapes, self.prior_equal, self.prior_table, self.effect_prior, self.baseline_prior)
 
     @property
+    def counts_in_words(self) -> str:
+        return ", ".join(f"{group.successes} of {group.trials}" for group in self.group or self.groups.values())
+
+    @property
     def stem(self) -> str:
         """What to call this study's files."""
-        return self.name or "-vs-".join(map(str, self.group or self.groups.values())).replace("/", "of")[:100]
+        return self.name or self.counts_in_words.replace(", ", "-vs-").replace(" ", "")[:100]
 
-    def _set(self, **fields: Any) -> None:
-        for name, value in fields.items():
-            object.__setattr__(self, name, value)
+    def names(self) -> set[str]:
+        """What it has, by the names in the table of clashes. A seed may wait for a roster, and so does not count."""
+        has = {
+            "counts": not self.control,
+            "grid": all(group.grid for group in self.groups.values()),
+            "earlier": self.treatment.earlier,
+        }
+        return {*changed(self), *self.prior.names(), *filter(has.get, has)} - {*GROUPS, "seed"}
+
+    def rivals(self) -> list[Group]:
+        """Of several groups, all but the control, from the best posterior mean to the worst."""
+        a, b = checked_shapes("treatment prior", self.treatment.prior)
+        return sorted(
+            self.group[1:],
+            key=lambda each: (each.successes + a) / (each.trials + a + b),
+            reverse=not self.lower_is_better,
+        )
 
     def _check_groups(self) -> None:
         if self.group:
-            self._set(group=extras.checked_groups(self.group))
-            first, *rest = self.group
-            picked = rest[0] if self.treatment is _NO_COUNTS else self.treatment
-            self._set(treatment=picked, control=self.control or first)
-            named = [(group.label, str(group)) for group in (*self.groups.values(), *self.group)]
-            if named[1] != named[2] or named[0] not in named[3:]:
-                raise InputError("with several groups, the control is the first and the treatment one of the others.")
+            vars(self).update(
+                treatment=_picked("treatment", self.treatment, self.rivals()),
+                control=_picked("control", self.control or _NO_COUNTS, [self.group[0]]),
+            )
         if self.treatment is _NO_COUNTS:
             raise InputError("the study has no counts: give a Group, or two, such as Group(14, 15).")
-        if self.control is None:
-            self._set(treatment=checked_group("group", self.treatment))
-            for name in _ONLY_FOR_TWO:
-                if getattr(self, name):
-                    raise InputError(f"{name} is for two proportions, and this study has one. Use above, or remove it.")
-        else:
-            self._set(**{role: checked_group(role, getattr(self, role)) for role in GROUPS})
+        for role, group in self.groups.items():
+            vars(self)[role or "treatment"] = checked_group(role or "group", group)
 
-    def _check_settings(self) -> None:
-        for name, longest in (("title", 150), ("source", 1000), ("outcome", 40), ("course", 150)):
-            writable(name, getattr(self, name), longest)
-        if self.title == inputs.DEFAULT_TITLE and (self.group or not self.control):
-            self._set(title="Comparing several groups" if self.group else "One proportion")
-        for declared in (inputs.LEVEL, inputs.THRESHOLD, inputs.MARGIN, inputs.RATIO_THRESHOLD, inputs.SEED):
-            self._set(**{declared.name: checked(declared, getattr(self, declared.name))})
-        if not isinstance(self.lower_is_better, bool):
-            raise bad("lower_is_better", self.lower_is_better, "give true or false.")
-        ends = sequence("subset", self.subset, "give four numbers: treatment from and to, then control from and to.", 4)
-        self._set(subset=tuple(checked(inputs.SUBSET_FROM, end, "subset") for end in ends))
-        if self.draws != 0:
-            self._set(draws=whole("draws", self.draws, MIN_DRAWS, MAX_DRAWS))
-        if self.points is not None:
-            self._set(points=whole("points", self.points, 3, MAX_POINTS))
-            if all(group.grid for group in self.groups.values()):
-                raise bad("points", self.points, "it sizes the automatic grid, but the grid is fixed. Give only one.")
-
-    def _check_prior(self) -> None:
-        groups = list(self.groups.values())
+    def _check_grids(self) -> None:
+        """Give fixed grids their simplest form, and turn weights into a table that fits them."""
+        groups = self.groups.values()
         grids = [group.grid for group in groups if group.grid]
-        prior = self.prior.checked()
-        self._set(effect_prior=prior.effect_prior, baseline_prior=prior.baseline_prior)
         if len(grids) < len(groups):
-            if self.prior_table is not None or self.prior_weights is not None:
-                raise InputError("the prior's weights have no grid: give the values that they stand for, as grid.")
-            if not all(isinstance(grid, Grid) for grid in grids):
+            if any(isinstance(grid, tuple) for grid in grids):
                 raise InputError("one group has a list of models and the other no grid: give that a grid too.")
             return
-        values = [values_of(grid) for grid in grids]
-        if self.prior_weights is not None:
-            self._set(prior_table=self._table_of_weights(values), prior_weights=None)
-        if self.prior_table is not None:
-            self._set(prior_table=self._checked_table(len(values[0]), len(values[1]) if self.control else 1))
         for role, group, grid in zip(GROUPS, groups, simplest(grids), strict=False):
-            self._set(**{role: replace(group, grid=grid)})
+            vars(self)[role] = replace(group, grid=grid)
+        values = [values_of(grid) for grid in grids]
+        if self.prior_weights:
+            vars(self).update(prior_table=_table_of(self.prior_weights, values), prior_weights=None)
+        if self.prior_table is not None:
+            rows, columns = len(values[0]), len(values[1]) if self.control else 1
+            if list(map(len, self.prior_table)) != [columns] * rows:
+                raise InputError(f"prior_table does not fit the grid: give {rows} rows of {columns} weights.")
+            if not any(map(any, self.prior_table)):
+                raise InputError("the prior's weights are all zeros: give at least one model a weight above 0.")
 
-    def _table_of_weights(self, grids: list[tuple[float, ...]]) -> list[list[float]]:
-        """For two proportions, a model's weight is that of its row times that of its column."""
-        given = sequence("prior_weights", self.prior_weights, "give a list of weights, such as 1,2,1.")
-        weights = [checked(inputs.PRIOR_WEIGHTS, weight, "a prior weight") for weight in given]
-        for values in grids:
-            if len(values) != len(weights):
-                raise InputError(
-                    f"there are {len(weights)} prior weights and {len(values)} grid values: give one for each value."
-                )
-        ascending = [[weight for _, weight in sorted(zip(values, weights, strict=True))] for values in grids]
-        if len(grids) == 1:
-            return [[weight] for weight in ascending[0]]
-        return [[row * column for column in ascending[1]] for row in reversed(ascending[0])]
-
-    def _checked_table(self, rows: int, columns: int) -> tuple[tuple[float, ...], ...]:
-        if any(group.prior != FLAT for group in self.groups.values()):
-            raise InputError("prior_table is a whole prior by itself: remove the beta shapes, or it.")
-        table: Any = self.prior_table
-        if len(table) != rows or any(not hasattr(row, "__len__") or len(row) != columns for row in table):
-            raise InputError(f"prior_table does not fit the grid: give {rows} rows of {columns} weights.")
-        weights = tuple(
-            tuple(
-                checked(inputs.PRIOR_WEIGHTS, each, f"prior_table row {i}, column {j}") for j, each in enumerate(row, 1)
-            )
-            for i, row in enumerate(table, 1)
-        )
-        if not any(map(any, weights)):
-            raise InputError("the prior's weights are all zeros: give at least one model a weight above 0.")
-        return weights
-
-    def _check_extras(self) -> None:
+    def _check_history(self) -> None:
+        """Check what came before the counts, and what is planned after them."""
         groups = list(self.groups.values())
-        self._set(discount=checked(inputs.DISCOUNT, self.discount), bar=checked(inputs.BAR, self.bar))
-        updated = [group.earlier is not None for group in groups]
+        updated = [group.earlier for group in groups]
         if any(updated) and (self.group or not all(updated)):
-            raise InputError("earlier counts are for one group or two, and each needs them: use prior_from.")
-        if self.discount != 1 and not any(updated):
-            raise bad("discount", self.discount, "it weighs an earlier study's data. Add prior_from, or remove it.")
-        if self.look or self.look_labels:
-            labels = sequence("look_labels", self.look_labels, "give a list of names.")
-            self._set(look=extras.checked_looks(self.look, groups))
-            self._set(look_labels=tuple(writable("a look's label", label, 60) for label in labels))
-            if labels and len(labels) != len(self.look) + 1:
-                raise bad("look_labels", labels, "give one for each look, and one for the study's own counts.")
-        if self.next is not None:
-            self._set(next=whole("next", self.next, 1, extras.MAX_NEXT))
-        if self.planned is not None:
-            self._set(planned=checked(inputs.PLANNED, self.planned))
-            if self.planned < (most := max(1, *(group.trials for group in groups))):
-                raise bad("planned", self.planned, f"it is each group's final number of trials. Give {most:,} or more.")
-        elif self.bar != inputs.BAR.default:
-            raise bad("bar", self.bar, "it is for a study's planned end. Add planned, or remove it.")
-        for name, kind in (("compare", Compared), ("question", Question), ("leave_out", str), ("include", str)):
-            items = sequence(name, getattr(self, name), "give a list.")
-            if not all(isinstance(item, kind) for item in items):
-                raise bad(name, items, f"give a list of {'names' if kind is str else kind.__name__ + ' objects'}.")
-            self._set(**{name: items})
-        if len({each.label.casefold() for each in self.compare}) < len(self.compare):
-            raise InputError("two compared priors have the same label: give each its own.")
-        if len(self.compare) > extras.MAX_COMPARED:
-            raise InputError(f"{len(self.compare)} priors are compared, and the limit is {extras.MAX_COMPARED}.")
-        for name in ("introduction", "closing"):
-            writable(name, getattr(self, name), 10_000, lines=True)
+            raise InputError("earlier counts are for one group or two, and each needs them.")
+        vars(self)["look"] = extras.checked_looks(self.look, groups)
+        if len(self.look_labels) not in (0, len(self.look) + 1):
+            raise bad("look_labels", self.look_labels, "give one for each look, and one for the study's own counts.")
+        if self.planned is not None and self.planned < (most := max(1, *(group.trials for group in groups))):
+            raise bad("planned", self.planned, f"it is each group's final number of trials. Give {most:,} or more.")
+
+
+def _picked(role: str, own: Group, choices: list[Group]) -> Group:
+    """The one of several groups that `own` names, or else the first, with the prior and the grid of `own`."""
+    for each in choices:
+        if str(own.label).strip().casefold() in ("", each.label.casefold()) and str(own) in ("0/0", str(each)):
+            return replace(own, successes=each.successes, trials=each.trials, label=each.label)
+    labels = listed(sorted(each.label for each in choices))
+    raise bad(f"{role}_label", own.label, f"pick one of {labels}, which keeps its counts. The first is the control.")
+
+
+def _table_of(weights: tuple[float, ...], grids: list[tuple[float, ...]]) -> Table:
+    """A weight for each model. For two proportions, it is that of its row times that of its column."""
+    ascending = []
+    for values in grids:
+        if len(values) != len(weights):
+            raise InputError(f"there are {len(weights)} prior weights and {len(values)} grid values: match them.")
+        ascending.append([weight for _, weight in sorted(zip(values, weights, strict=True))])
+    rows, columns = (ascending[0][::-1], ascending[1]) if len(grids) == 2 else (ascending[0], [1.0])
+    return tuple(tuple(row * column for column in columns) for row in rows)
+
+
+_OF_GROUPS = {
+    "treatment": Setting("The treatment's successes/trials, as in 14/15.", COUNTS, "S/N"),
+    "control": Setting("The control's successes/trials.", COUNTS, "S/N"),
+    "counts": Setting("Successes/trials, for one proportion.", COUNTS, "S/N"),
+    "treatment_label": Setting("The treatment's name. With --data or --group it picks the group.", NAMES, "TEXT"),
+    "control_label": Setting("The control's name. With --data it picks the group.", NAMES, "TEXT"),
+    "label": Setting("The name of one proportion's group.", NAMES, "TEXT", in_batch=False),
+    "above": Setting("The value to compare a proportion with. The default is 0.5.", QUESTIONS, "X"),
+    "grid": Setting("START:STOP:STEP, or a list such as 0.1,0.3,0.7. The default is automatic.", GRID, "VALUES"),
+    "treatment_grid": Setting("The same, for the treatment alone.", GRID, "VALUES"),
+    "control_grid": Setting("The same, for the control alone.", GRID, "VALUES"),
+    "prior": Setting(
+        "Every group's beta shapes; or mean=0.3,weight=20; or 50%=0.3,90%=0.5. The default is flat.", PRIORS, "A,B"
+    ),
+    "treatment_prior": Setting("The same, for the treatment alone.", PRIORS, "A,B"),
+    "control_prior": Setting("The same, for the control alone.", PRIORS, "A,B"),
+    "prior_from": Setting("An earlier study's posterior is the prior.", PRIORS, "STUDY", in_batch=False),
+}
+"""The options that set a Group's fields."""
+_DECLARED = {each.name: each.metadata for each in fields(Study) if each.metadata}
+SETTINGS = _OF_GROUPS | {name: each["setting"] for name, each in _DECLARED.items()}
+CELLS: dict[str, Input] = {name: each["read"] for name, each in _DECLARED.items() if isinstance(each["read"], Input)}
+"""The settings that an input cell holds."""
+BATCH_COLUMNS = [name for name, each in SETTINGS.items() if each.in_batch and each.topic not in ("", COUNTS)]
+Study.__doc__ = f"{Study.__doc__}".rstrip() + "".join(f"\n        {name}: {SETTINGS[name].help}" for name in _DECLARED)

@@ -1,11 +1,9 @@
-"""Numbers, counts and grids as people type them."""
+"""Numbers, counts and lists as people type them."""
 
 import re
 from collections.abc import Iterable
 
 from fourslices.errors import bad
-from fourslices.study.beliefs import from_mean, from_quantiles
-from fourslices.study.grid import Grid, Models
 
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.ASCII | re.IGNORECASE)
 _GROUPED = {
@@ -77,53 +75,22 @@ def truth(text: str) -> bool | None:
 
 
 def counts(name: str, text: str) -> tuple[int, int]:
-    parts = re.split(r"/|of", text, maxsplit=2)
-    if len(parts) != 2:
+    halves = re.split(r"/|of", text)
+    if len(halves) != 2:
         raise bad(name, text, "give successes/trials, such as 14/15.")
-    return count(f"{name} successes", parts[0]), count(f"{name} trials", parts[1])
+    return count(f"{name} successes", halves[0]), count(f"{name} trials", halves[1])
 
 
-def look(name: str, text: str) -> tuple[tuple[int, int], ...]:
-    """Each group's counts."""
+def look(name: str, text: str) -> list[tuple[int, int]]:
+    """Each group's counts. Counts with thousands separators are set apart by a space or a semicolon."""
+    between = r"(?<=\d),?\s+(?=\d)"
     if ";" in text or text.count("/") < 2:
-        return tuple(counts(name, part) for part in text.split(";"))
-    first, middle, last = text.split("/", 2)
-    parts = re.split(r",\s+|\s+", middle.strip()) if re.search(r"\d,?\s+\d", middle) else middle.split(",")
-    if len(parts) != 2:
-        raise bad(name, text, "give each group's successes/trials with no thousands separators, such as 26/50,20/50.")
-    return counts(name, f"{first}/{parts[0]}"), counts(name, f"{parts[1]}/{last}")
+        between = ";"
+    elif not re.search(between, text):
+        between = ","
+    return [counts(name, part) for part in re.split(between, text)]
 
 
-def _parts(text: str) -> list[str]:
-    """With decimal commas, a list has semicolons."""
+def parts(text: str) -> list[str]:
+    """The items of a typed list. With decimal commas, it has semicolons."""
     return text.split(";" if ";" in text else ",")
-
-
-def numbers(name: str, text: str) -> tuple[float, ...]:
-    return tuple(number(name, part) for part in _parts(text))
-
-
-def _pairs(name: str, text: str) -> dict[str, float]:
-    pairs = [part.partition("=") for part in _parts(text)]
-    return {key.strip().lower(): number(name, value) for key, _, value in pairs}
-
-
-def shapes(name: str, text: str) -> tuple[float, float]:
-    if len(_parts(text)) == 2 and "=" not in text:
-        a, b = numbers(name, text)
-        return a, b
-    named = _pairs(name, text) if text.count("=") == len(_parts(text)) == 2 else {}
-    if named.keys() == {"mean", "weight"}:
-        return from_mean(name, named["mean"], named["weight"])
-    if len(quantiles := {number(name, key): value for key, value in named.items() if readings(key)}) == 2:
-        return from_quantiles(name, quantiles)
-    raise bad(name, text, "give two beta shapes, such as 1,1; or mean=0.3,weight=20; or 50%=0.3,90%=0.5.")
-
-
-def grid(name: str, text: str) -> Models:
-    parts = text.split(":")
-    if len(parts) == 1 and len(_parts(text)) > 1:
-        return numbers(name, text)
-    if len(parts) != 3:
-        raise bad(name, text, "give START:STOP:STEP, such as 0:1:0.1, or a list, such as 0.1,0.3,0.7.")
-    return Grid(*(number(name, part) for part in parts))

@@ -3,32 +3,33 @@
 from dataclasses import replace
 from typing import Any
 
-from fourslices.errors import InputError
-from fourslices.study.group import FLAT
-from fourslices.study.spec import GROUPS, Study
+from fourslices.errors import InputError, option
+from fourslices.study.clashes import refuse_clashes
+from fourslices.study.spec import Study
 
 
-def updated_from(study: Study, earlier: Study, discount: float) -> Study:
-    """The earlier study's fixed grid carries over, and so do the groups' names if they have none of their own."""
+def updated_from(study: Study, earlier: Study, discount: Any) -> Study:
+    """The study with the earlier one's prior, counts and fixed grid, and its names for groups that have none."""
+    inherited = earlier.prior.options()
+    own = [name for name, value in study.prior.options().items() if value != inherited.get(name)]
+    refuse_clashes(["prior_from", study.group and "group", *own])
     if earlier.group or earlier.groups.keys() != study.groups.keys():
-        raise InputError("prior_from needs an earlier study with the same groups: one proportion, or two.")
-    changes: dict[str, Any] = dict(vars(earlier.prior))
+        raise InputError(f"{option('prior_from')} needs an earlier study with the same groups: one proportion, or two.")
+    changes = dict(vars(earlier.prior), discount=discount)
     del changes["shapes"]
-    if any(own not in (None, FLAT, earlier.prior.options()[name]) for name, own in study.prior.options().items()):
-        raise InputError("prior_from gives the whole prior: remove this study's own prior, or it.")
     labels = [group.label for group in study.groups.values()]
     if len(set(labels)) == 2 and labels[::-1] == [group.label for group in earlier.groups.values()]:
         raise InputError(f"the earlier study has {labels[1]} as its treatment: give the groups in the same roles.")
-    for field, (role, old) in zip(GROUPS, earlier.groups.items(), strict=False):
+    for role, old in earlier.groups.items():
         new = study.groups[role]
-        if earlier.prior_table and new.grid not in (None, old.grid):
-            raise InputError("the earlier study's prior is a table, so its grid cannot change: remove the grid.")
+        if earlier.prior_table and (study.points or new.grid not in (None, old.grid)):
+            raise InputError(f"{option('prior_from')} gives a table, so its grid cannot change: remove the grid.")
         successes, trials = (earlier.discount * count for count in old.earlier or (0, 0))
-        changes[field] = replace(
+        changes[role or "treatment"] = replace(
             new,
             label=old.label if new.label == (role or "group").title() else new.label,
             prior=old.prior,
-            grid=new.grid or (None if study.points and not earlier.prior_table else old.grid),
+            grid=new.grid or (None if study.points else old.grid),
             earlier=(successes + old.successes, trials + old.trials),
         )
-    return replace(study, discount=discount, **changes)
+    return replace(study, **changes)

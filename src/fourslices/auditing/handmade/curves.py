@@ -19,7 +19,7 @@ from fourslices.auditing.handmade.studies import SheetStudy
 from fourslices.auditing.handmade.views import SCENARIOS, CurvePrior, View
 from fourslices.files.spreadsheet import Address
 from fourslices.formula.expression import Array
-from fourslices.study import spelling
+from fourslices.study.group import checked_shapes
 from fourslices.study.options import Options
 
 _FEWEST_DRAWS = 20
@@ -73,7 +73,7 @@ def curve_prior(inquiry: Inquiry, premises: Premises, study: SheetStudy | None, 
                 shapes[each, shape], cells[each][shape] = calc.number(at), at
     for group, role in enumerate(("treatment", "control")[:groups]):
         if stated := options.get(f"{role}_prior") or options.get("prior"):
-            shapes[group] = spelling.shapes("prior", stated) if isinstance(stated, str) else stated
+            shapes[group] = checked_shapes("prior", stated)
     return CurvePrior(premises, shapes, cells)
 
 

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from fourslices.errors import InputError
+from fourslices.errors import InputError, about_file, data_reader
 from fourslices.files.areas import Area
 from fourslices.files.spreadsheet import Cell, ErrorValue, Spreadsheet, read_spreadsheet
 from fourslices.formula.expression import Array
@@ -15,7 +15,6 @@ from fourslices.formula.inputs import Input
 from fourslices.model.cells import DECLARED, study_from
 from fourslices.output.workbook.formats import is_ours, map_of
 from fourslices.output.workbook.map import FORMAT_NAME, Holds, Line, Map, as_text
-from fourslices.study.options import with_options
 from fourslices.study.spec import Study
 
 
@@ -84,7 +83,7 @@ def read_workbook(path: Path) -> Study:
     book = read_spreadsheet(path, only=(FORMAT_NAME,))
     if not is_ours(book):
         raise InputError(
-            f"{path} was not written by fourslices, so it holds no study. To take counts from it, use --data."
+            f"{path} was not written by fourslices, so it holds no study. For its counts, use {data_reader(path)}."
         )
     map = map_of(book)
     if map is None or map.is_edited:
@@ -98,7 +97,5 @@ def read_workbook(path: Path) -> Study:
     inputs = read_inputs(book, map)
     for fault in bad_inputs(book, map):
         raise InputError(f"{path}, {fault.area.sheet}!{fault.area.cells()}: {fault.message}")
-    try:
-        return with_options(study_of(inputs, map), {"name": path.stem})
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+    with about_file(path):
+        return replace(study_of(inputs, map), name=path.stem)

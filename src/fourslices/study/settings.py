@@ -1,0 +1,44 @@
+"""How a setting is declared. Its option, key, batch column, input cell and JSON key all come from that one entry."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from fourslices.formula.inputs import Input
+from fourslices.study.limits import checked
+
+COUNTS, NAMES, QUESTIONS, GRID, PRIORS = "Counts", "Names", "Questions", "Grid", "Priors"
+AHEAD = "Looking back and ahead"
+
+
+@dataclass(frozen=True)
+class Setting:
+    help: str = ""
+    topic: str = ""
+    """Its heading in a command's help. Without one it is no option, and only a study file or Python gives it."""
+    form: str = ""
+    """How its value is typed. A flag has none."""
+    in_batch: bool = True
+    """Whether a batch's column of this name sets the option."""
+
+
+def setting(default: Any, read: Input | Callable[[str, Any], Any], *about: Any, **more: Any) -> Any:
+    """Declare a field, with the arguments of its Setting.
+
+    `read` is the input cell that holds it; or a function of its name and a value or text, that gives the valid value.
+    """
+    return field(default=default, metadata={"read": read, "setting": Setting(*about, **more)})
+
+
+def changed(item: Any) -> dict[str, Any]:
+    """The fields of a dataclass that differ from their defaults."""
+    return {each.name: value for each in fields(item) if (value := getattr(item, each.name)) != each.default}
+
+
+def read_fields(item: Any) -> None:
+    """Give each declared field of a frozen dataclass its valid value."""
+    values = vars(item)
+    for each in fields(item):
+        name, read = each.name, each.metadata.get("read")
+        if read and values[name] is not each.default:
+            values[name] = checked(read, values[name]) if isinstance(read, Input) else read(name, values[name])
