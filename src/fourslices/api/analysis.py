@@ -1,7 +1,6 @@
 """A study's results, for use from Python."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -10,11 +9,13 @@ import pandas as pd
 from fourslices.api.loading import load_study, study_to_answer
 from fourslices.errors import InputError, bad, suggest
 from fourslices.files.writing import Where
-from fourslices.formula.expression import Block
+from fourslices.model.bayes.axes import axis_name
+from fourslices.model.bayes.slices import SLICES
 from fourslices.model.solve import Solution, solve
 from fourslices.output.summary import everything, summaries
 from fourslices.output.theme import load_theme
 from fourslices.study.clashes import refuse_clashes
+from fourslices.study.group import GROUPS, key_of
 from fourslices.study.spec import Study
 
 if TYPE_CHECKING:
@@ -28,58 +29,52 @@ class Result:
     """
 
     def __init__(self, solution: Solution) -> None:
-        self._solution, self._model, self._values = solution, solution.model, solution.values
-        self.study = solution.study
+        self._solution, self._values, self.study = solution, solution.values, solution.study
 
     @property
     def answer(self) -> str:
         """The conclusion, in the workbook's words."""
-        return str(self._values.item(self._model.front.answer))
+        return str(self._values.item("answer"))
 
     @property
     def prior(self) -> Any:
-        return self._slice(self._model.slices.prior.cells)
+        return self._slice("prior")
 
     @property
     def likelihood(self) -> Any:
         """Divided by exp(summary["likelihood_log_scale"]), which is 1 for small samples."""
-        return self._slice(self._model.slices.likelihood.cells)
+        return self._slice("likelihood")
 
     @property
     def product(self) -> Any:
-        return self._slice(self._model.slices.product.cells)
+        return self._slice("product")
 
     @property
     def posterior(self) -> Any:
-        return self._slice(self._model.slices.posterior.cells)
+        return self._slice("posterior")
 
     @property
     def table(self) -> pd.DataFrame:
         """A row for each model, with the four slices across."""
         axes = self._axes()
         index = axes[0] if len(axes) == 1 else pd.MultiIndex.from_product(axes)
-        return pd.DataFrame({each.name: self._values[each.cells].flatten() for each in self._model.slices}, index)
+        return pd.DataFrame({name: self._column(f"slice_{name}") for name in SLICES}, index)
 
     @property
     def difference(self) -> "pd.Series[float]":
         """The grid's probability of each value of treatment minus control."""
-        if (found := self._model.read_off.difference) is None:
+        if not self.study.control:
             raise InputError("this study has one proportion, so it has no difference. Use posterior.")
-        return pd.Series(
-            self._values[found.probabilities].flatten(), self._index(found.values, "difference"), name="probability"
-        )
+        index = pd.Index(self._column("difference_values"), name="difference")
+        return pd.Series(self._column("difference_probabilities"), index, name="probability")
 
     @property
     def draws(self) -> pd.DataFrame:
         """The simulation: a row for each draw."""
         if not self.study.draws:
             raise InputError("this study has no simulation: analyse it with draws=1000, say.")
-        names = (
-            {f"{name}_draws": name for name in ("treatment", "control", "difference")}
-            if self.study.control
-            else {"draws": "proportion"}
-        )
-        return pd.DataFrame({name: self._values[key].flatten() for key, name in names.items()})
+        names = (*GROUPS, "difference") if self.study.control else ("",)
+        return pd.DataFrame({name or "proportion": self._column(key_of(name, "draws")) for name in names})
 
     @property
     def summary(self) -> "pd.Series[Any]":
@@ -164,7 +159,7 @@ class Result:
     def __repr__(self) -> str:
         return f"<Result: {self.answer}>"
 
-    def __reduce__(self) -> tuple[Callable[[Study], "Result"], tuple[Study]]:
+    def __reduce__(self) -> tuple[Any, ...]:
         """A study gives the same result every time, so it is all that a pickle needs."""
         return analyse, (self.study,)
 
@@ -173,16 +168,15 @@ class Result:
 
         return notebook_html(self._solution)
 
-    def _index(self, values: Block, name: str) -> "pd.Index[float]":
-        points: list[float] = self._values[values].ravel().tolist()
-        return pd.Index(points, name=name)
+    def _column(self, key: str) -> Any:
+        return self._values[key].flatten()
 
-    def _axes(self) -> list["pd.Index[float]"]:
-        return [self._index(axis.values, axis.role or "proportion") for axis in self._model.axes.each]
+    def _axes(self) -> list[Any]:
+        return [pd.Index(self._column(axis_name(role)), name=role or "proportion") for role in self.study.groups]
 
-    def _slice(self, cells: Block) -> "pd.DataFrame | pd.Series[float]":
-        axes, values = self._axes(), self._values[cells].copy()
-        return pd.DataFrame(values, axes[0], axes[1]) if len(axes) == 2 else pd.Series(values.ravel(), axes[0])
+    def _slice(self, name: str) -> Any:
+        values = self._values[f"slice_{name}"].copy()
+        return pd.DataFrame(values, *self._axes()) if self.study.control else pd.Series(values.ravel(), *self._axes())
 
 
 def analyse(study: Study | Where | None = None, **options: Any) -> Result:
@@ -196,9 +190,15 @@ def analyse(study: Study | Where | None = None, **options: Any) -> Result:
             prior_from: an earlier Study, Result or file.
             Any other argument of Study, such as level, outcome, margin or effect_prior.
     """
-    if not isinstance(study, Study | str | os.PathLike | None):
-        raise bad("study", study, "give a Study, a template's name or a file. For a DataFrame, use read_data first.")
-    chosen = study if isinstance(study, Study) or study is None else load_study(study)
-    if not isinstance(earlier := options.get("prior_from"), Study | None):
-        options["prior_from"] = earlier.study if isinstance(earlier, Result) else load_study(earlier)
-    return Result(solve(study_to_answer(chosen, options)))
+    options["prior_from"] = _as_study("prior_from", options.get("prior_from"))
+    return Result(solve(study_to_answer(_as_study("study", study), options)))
+
+
+def _as_study(name: str, given: object) -> Study | None:
+    if isinstance(given, str | os.PathLike):
+        return load_study(given)
+    if isinstance(given, Study | None):
+        return given
+    if isinstance(given, Result):
+        return given.study
+    raise bad(name, given, "give a Study, a template's name or a file. For a DataFrame, use read_data first.")

@@ -102,7 +102,7 @@ TABLES = ("slice_prior", "slice_likelihood", "slice_product", "slice_posterior")
 
 
 def _as_list(column: Array) -> list[Any]:
-    """An empty cell is None."""
+    """The values, with None for an empty cell."""
     if column.dtype != object and np.isnan(column).any():
         column = np.where(np.isnan(column), None, column)  # type: ignore[call-overload]
     return list(column.tolist())
@@ -119,6 +119,7 @@ def summaries(values: Values, studies: int = 1) -> list[dict[str, Any]]:
 
 
 def everything(values: Values) -> dict[str, Any]:
+    """Every result of one study, lists and slices included."""
     found = summaries(values)[0] | {key: _as_list(values[key].ravel()) if key in values else None for key in LISTS}
     if found["grid_set"]:
         found["grid_set"] = [value for value in found["grid_set"] if value is not None]

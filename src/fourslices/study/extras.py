@@ -47,11 +47,11 @@ class Compared:
     """Another prior, to set beside the study's own. Its fields are a study's."""
 
     label: str
-    treatment_prior: Pair = setting(FLAT, checked_shapes)
-    control_prior: Pair = setting(FLAT, checked_shapes)
-    prior_equal: float | None = setting(None, inputs.PRIOR_EQUAL)
-    effect_prior: Pair | None = setting(None, checked_effect)
-    baseline_prior: Baseline | None = setting(None, checked_baseline)
+    treatment_prior: Pair = setting(checked_shapes, default=FLAT)
+    control_prior: Pair = setting(checked_shapes, default=FLAT)
+    prior_equal: float | None = setting(inputs.PRIOR_EQUAL)
+    effect_prior: Pair | None = setting(checked_effect)
+    baseline_prior: Baseline | None = setting(checked_baseline)
 
     def __post_init__(self) -> None:
         if not writable("a compared prior's label", self.label, 60).strip():

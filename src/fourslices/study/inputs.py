@@ -20,7 +20,7 @@ LOWER_IS_BETTER = Input(
     "Is a lower rate better?",
     "Choose yes if what is counted is bad, such as deaths.",
     "text",
-    "no",
+    False,
     choices=("yes", "no"),
     subject="Lower is better",
 )

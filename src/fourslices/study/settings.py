@@ -22,12 +22,13 @@ class Setting:
     """Whether a batch's column of this name sets the option."""
 
 
-def setting(default: Any, read: Input | Callable[[str, Any], Any], *about: Any, **more: Any) -> Any:
+def setting(read: Input | Callable[[str, Any], Any], *about: Any, default: Any = None, **more: Any) -> Any:
     """Declare a field, with the arguments of its Setting.
 
-    `read` is the input cell that holds it; or a function of its name and a value or text, that gives the valid value.
+    `read` is the input cell that holds it, which has its range and its default. A setting with no cell of its own has a
+    function instead, which takes its name and a value or text, and gives the valid value.
     """
-    return field(default=default, metadata={"read": read, "setting": Setting(*about, **more)})
+    return field(default=getattr(read, "default", default), metadata={"read": read, "setting": Setting(*about, **more)})
 
 
 def changed(item: Any) -> dict[str, Any]:

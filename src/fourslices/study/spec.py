@@ -75,68 +75,64 @@ class Study:
 
     treatment: Group = _NO_COUNTS
     control: Group | None = None
-    title: str = setting(inputs.DEFAULT_TITLE, inputs.TITLE, "The study's title.", NAMES, "TEXT")
-    source: str = setting("", inputs.SOURCE, "A credit for the counts.")
-    level: float = setting(0.9, inputs.LEVEL, "The intervals' level, as 0.9 or 90% (the default).", QUESTIONS, "LEVEL")
-    threshold: float = setting(0.0, inputs.THRESHOLD, "Ask whether the difference is at least X.", QUESTIONS, "X")
-    margin: float | None = setting(
-        None, inputs.MARGIN, "Ask whether the difference is within X of zero.", QUESTIONS, "X"
-    )
-    lower_is_better: bool = setting(
-        False, inputs.LOWER_IS_BETTER, "The counted event is bad, such as a death.", QUESTIONS
-    )
+    title: str = setting(inputs.TITLE, "The study's title.", NAMES, "TEXT")
+    source: str = setting(inputs.SOURCE, "A credit for the counts.")
+    level: float = setting(inputs.LEVEL, "The intervals' level, as 0.9 or 90% (the default).", QUESTIONS, "LEVEL")
+    threshold: float = setting(inputs.THRESHOLD, "Ask whether the difference is at least X.", QUESTIONS, "X")
+    margin: float | None = setting(inputs.MARGIN, "Ask whether the difference is within X of zero.", QUESTIONS, "X")
+    lower_is_better: bool = setting(inputs.LOWER_IS_BETTER, "The counted event is bad, such as a death.", QUESTIONS)
     points: int | None = setting(
-        None, partial(whole, low=3, high=MAX_POINTS), "Points per group on the automatic grid.", GRID, "N"
+        partial(whole, low=3, high=MAX_POINTS), "Points per group on the automatic grid.", GRID, "N"
     )
     prior_equal: float | None = setting(
-        None, inputs.PRIOR_EQUAL, "A testing prior: the probability of equality.", PRIORS, "Q"
+        inputs.PRIOR_EQUAL, "A testing prior: the probability of equality.", PRIORS, "Q"
     )
     prior_table: Table | None = setting(
-        None, _table, "Weights: treatment values down, control values across.", PRIORS, "FILE", in_batch=False
+        _table, "Weights: treatment values down, control values across.", PRIORS, "FILE", in_batch=False
     )
     subset: tuple[float, float, float, float] = setting(
-        WHOLE_GRID, _subset, "The treatment's lowest and highest proportion in a subset, then the control's."
+        _subset, "The treatment's lowest and highest proportion in a subset, then the control's.", default=WHOLE_GRID
     )
-    draws: int = setting(0, _draws, "Add a simulation of N draws.", AHEAD, "N", in_batch=False)
-    seed: int = setting(1, inputs.SEED, "For the draws, and for a roster's counts.", AHEAD, "N", in_batch=False)
+    draws: int = setting(_draws, "Add a simulation of N draws.", AHEAD, "N", in_batch=False, default=0)
+    seed: int = setting(inputs.SEED, "For the draws, and for a roster's counts.", AHEAD, "N", in_batch=False)
     name: str = field(default="", compare=False)
-    outcome: str = setting("", inputs.OUTCOME, "What is counted, such as deaths.", NAMES, "TEXT")
+    outcome: str = setting(inputs.OUTCOME, "What is counted, such as deaths.", NAMES, "TEXT")
     ratio_threshold: float | None = setting(
-        None, inputs.RATIO_THRESHOLD, "Ask whether treatment / control is at least R.", QUESTIONS, "R"
+        inputs.RATIO_THRESHOLD, "Ask whether treatment / control is at least R.", QUESTIONS, "R"
     )
     prior_weights: tuple[float, ...] | None = setting(
-        None, _weights, "A weight for each grid value.", PRIORS, "W,W,...", in_batch=False
+        _weights, "A weight for each grid value.", PRIORS, "W,W,...", in_batch=False
     )
     discount: float = setting(
-        1.0, inputs.DISCOUNT, "The weight of an earlier study's data. The default is 1.", PRIORS, "W", in_batch=False
+        inputs.DISCOUNT, "The weight of an earlier study's data. The default is 1.", PRIORS, "W", in_batch=False
     )
     look: tuple[Look, ...] = setting(
-        (), sequence, "Running totals at an earlier look. Repeat it.", AHEAD, "S/N,S/N", in_batch=False
+        sequence, "Running totals at an earlier look. Repeat it.", AHEAD, "S/N,S/N", in_batch=False, default=()
     )
-    look_labels: tuple[str, ...] = setting((), _names, "A name for each look, and one for the study's own counts.")
+    look_labels: tuple[str, ...] = setting(
+        _names, "A name for each look, and one for the study's own counts.", default=()
+    )
     next: int | None = setting(
-        None, partial(whole, low=1, high=extras.MAX_NEXT), "Predict the next M subjects in each group.", AHEAD, "M"
+        partial(whole, low=1, high=extras.MAX_NEXT), "Predict the next M subjects in each group.", AHEAD, "M"
     )
     planned: int | None = setting(
-        None, inputs.PLANNED, "Each group's final trials, for the chance of ending over the bar.", AHEAD, "N"
+        inputs.PLANNED, "Each group's final trials, for the chance of ending over the bar.", AHEAD, "N"
     )
-    bar: float = setting(0.95, inputs.BAR, "The probability to end over. The default is 95%.", AHEAD, "P")
-    effect_prior: Pair | None = setting(
-        None, checked_effect, "A normal prior on the log odds ratio.", PRIORS, "MEAN,SD"
-    )
+    bar: float = setting(inputs.BAR, "The probability to end over. The default is 95%.", AHEAD, "P")
+    effect_prior: Pair | None = setting(checked_effect, "A normal prior on the log odds ratio.", PRIORS, "MEAN,SD")
     baseline_prior: Baseline | None = setting(
-        None, checked_baseline, "With it, one on the mean logit (default 0,10); or beta.", PRIORS, "MEAN,SD"
+        checked_baseline, "With it, one on the mean logit (default 0,10); or beta.", PRIORS, "MEAN,SD"
     )
-    compare: tuple[Compared, ...] = setting((), extras.checked_compared, "Up to five more priors.")
+    compare: tuple[Compared, ...] = setting(extras.checked_compared, "Up to five more priors.", default=())
     group: tuple[Group, ...] = setting(
-        (), extras.checked_groups, "One of 3 to 10 groups, the control first. Repeat it.", COUNTS, "LABEL=S/N"
+        extras.checked_groups, "One of 3 to 10 groups, the control first. Repeat it.", COUNTS, "LABEL=S/N", default=()
     )
-    course: str = setting("", partial(writable, longest=150), "The course, for handouts and exercises.")
-    introduction: str = setting("", _paragraphs, "Their opening text.")
-    closing: str = setting("", _paragraphs, "Their closing text.")
-    leave_out: tuple[str, ...] = setting((), _names, "Parts that a handout leaves out.")
-    include: tuple[str, ...] = setting((), _names, "Parts that it adds.")
-    question: tuple[Question, ...] = setting((), extras.checked_questions, "The lecturer's own questions.")
+    course: str = setting(partial(writable, longest=150), "The course, for handouts and exercises.", default="")
+    introduction: str = setting(_paragraphs, "Their opening text.", default="")
+    closing: str = setting(_paragraphs, "Their closing text.", default="")
+    leave_out: tuple[str, ...] = setting(_names, "Parts that a handout leaves out.", default=())
+    include: tuple[str, ...] = setting(_names, "Parts that it adds.", default=())
+    question: tuple[Question, ...] = setting(extras.checked_questions, "The lecturer's own questions.", default=())
 
     def __post_init__(self) -> None:
         read_fields(self)
