@@ -15,6 +15,7 @@ from fourslices.study.spec import Grid
 _AXES = {"treatment_grid": "treatment_grid", "control_grid": "control_grid", "grid_values": "grid"}
 """Each axis, and the option that fixes it."""
 _ON_THE_GRID = ("grid_", "slice_", "difference_", *_AXES)
+_OF_THE_TABLE = ("difference_", "grid_interval_", "answer_low", "answer_high")
 _SCALED = ("slice_likelihood", "slice_product")
 _UNCOMPARED = ("likelihood_log_scale", "checks_failed")
 _REPORTED = ("p_higher", "p_equal", "p_lower", "p_above", "mean", "interval_low", "interval_high")
@@ -37,13 +38,12 @@ def wrong_answers(right: Mapping[str, Array], areas: Mapping[str, Area], today: 
     answers = _results(today.values)
     if (on_its_axes := _on_its_axes(right, today)) is not None:
         answers |= _results(on_its_axes, _ON_THE_GRID)
-    # How the table of differences is laid out is no result.
-    same_table = "difference_values" in right and _same(right["difference_values"], answers.get("difference_values"))
+    # How the table of differences is laid out is no result, and an interval's ends are among its entries.
+    if "difference_values" in right and not _same(right["difference_values"], answers.get("difference_values")):
+        answers = {key: each for key, each in answers.items() if not key.startswith(_OF_THE_TABLE)}
     for key, value in right.items():
         answer = answers.get(key)
-        if answer is None or value.dtype == object or answer.size != value.size:
-            continue
-        if key not in areas or (key.startswith("difference_") and not same_table):
+        if answer is None or value.dtype == object or answer.size != value.size or key not in areas:
             continue
         answer = answer.reshape(value.shape)
         if key in _SCALED:
