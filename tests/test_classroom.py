@@ -63,10 +63,10 @@ def test_a_student_is_known_again_after_a_change_of_name_or_a_new_id():
 def test_a_class_has_one_grid_exact_answers_and_none_to_guess(name):
     exercise = enrolled(name, PEOPLE[:25])
     labels = {role: group.label for role, group in exercise.study.groups.items()}
-    rows, columns = exercise.key(exercise.students[0]).models.axes
+    rows, columns = exercise.key(exercise.students[0]).axes
     assert rows[0, 0] - rows[1, 0] == pytest.approx(columns[0, 1] - columns[0, 0])
     for student in exercise.students:
-        posterior = fs.analyse(student.study(exercise.study)).posterior
+        posterior = fs.analyse(exercise.key(student).study).posterior
         assert posterior.index.tolist() == rows.ravel().tolist()
         axes = {"treatment": rows, "control": columns}
         answers = [answer_to(each.words, axes, posterior.to_numpy(), labels) for each in student.questions]
@@ -77,7 +77,7 @@ def test_a_class_has_one_grid_exact_answers_and_none_to_guess(name):
 def test_the_key_is_exact_on_unequal_steps():
     shared = study("16/17", "5/17", treatment_grid="0.5:1:0.05", control_grid="0:1:0.1")
     (student,) = enrol(shared, PEOPLE[:1])
-    posterior = fs.analyse(student.study(shared)).posterior
+    posterior = fs.analyse(with_options(shared, student.options)).posterior
     axes = {"treatment": posterior.index.to_numpy()[:, None], "control": posterior.columns.to_numpy()[None, :]}
     ends = [answer_to(each.words, axes, posterior.to_numpy(), {}) for each in student.questions[3:]]
     assert [each.answer for each in student.questions[3:]] == ends
@@ -170,7 +170,7 @@ def test_the_lecturers_own_words_and_questions(cli, tmp_path):
     page = text_of(tmp_path / "x" / "Al Bo.pdf")
     assert all(words in page for words in ("STAT 101", "Work alone.", "mean? [1 mark]", "Due on Friday."))
     exercise = read_record(tmp_path / "x")
-    right = fs.analyse(exercise.students[0].study(exercise.study)).summary
+    right = fs.analyse(exercise.key(exercise.students[0]).study).summary
     answers = {"answer_6": round(right["grid_treatment_mean"], 2), "answer_7": f"{right['grid_p_lower']:.1%}"}
     files = [
         fill_in(tmp_path / "x", 0, tmp_path / "a.xlsx", **answers, answer_8="Yes."),
@@ -252,8 +252,10 @@ def test_a_folder_of_format_1_keeps_its_grids_and_takes_more_students(tmp_path):
     for _ in range(2):
         exercise = read_record(tmp_path)
         key = exercise.key(exercise.students[0])
-        assert [(axis.min(), axis.max()) for axis in key.models.axes] == [(0, 0.2), (0.04, 0.24)]
-        assert [each.answer for each in key.questions[1:3]] == pytest.approx([0.362832276925, 0.004943752051])
+        assert [(axis.min(), axis.max()) for axis in key.axes] == [(0, 0.2), (0.04, 0.24)]
+        assert [each.answer for each in exercise.students[0].questions[1:3]] == pytest.approx(
+            [0.362832276925, 0.004943752051]
+        )
         write_exercise(asked, tmp_path, [Person("Al Bo"), Person("Cy Di")], default_theme())
     assert [each.code.startswith("fs") for each in exercise.students] == [False, True]
     renamed = retype(tmp_path / "Al Bo.xlsx", tmp_path / "a.xlsx", student_name="Cy Di")

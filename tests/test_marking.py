@@ -20,7 +20,7 @@ from support.students import FAULTS, SLICES, fill_in, named_range, slices_of
 
 import fourslices as fs
 from fourslices.classroom import returns
-from fourslices.classroom.answers import Target, judge, read_answer
+from fourslices.classroom.answers import Target, judge
 from fourslices.classroom.exercise import write_exercise
 from fourslices.classroom.marking import mark_class
 from fourslices.classroom.record import RECORD, locked, read_record
@@ -210,15 +210,15 @@ def test_figures_typed_from_the_page_around_the_worked_cell(digits, scaled, fold
     ],
 )
 def test_answers_as_people_write_them(written, right, verdict):
-    assert judge(read_answer(written), [Target(right, 0.002)]) == verdict
+    assert judge(written, [Target(right, 0.002)]) is {"right": True, "wrong": False, "unsure": None}[verdict]
 
 
 @given(st.text("0123456789.,e-+/%×^()= Pabout⁻²", max_size=25) | st.text(max_size=12), st.integers(11, 989))
 def test_only_the_right_number_is_right(noise, thousandths):
     target = [Target(thousandths / 1000, 0.002)]
-    assert judge(read_answer(f"{noise} = {thousandths / 1000}"), target) == "right"
-    assert judge(read_answer(f"{noise} = {thousandths / 1000 + 0.011:.3f}"), target) == "wrong"
-    assert judge(read_answer(noise), [Target(1234.5678, 1e-9, 0)]) != "right"
+    assert judge(f"{noise} = {thousandths / 1000}", target) is True
+    assert judge(f"{noise} = {thousandths / 1000 + 0.011:.3f}", target) is False
+    assert judge(noise, [Target(1234.5678, 1e-9, 0)]) is not True
 
 
 def test_percentages_throughout_and_what_is_unclear(folder, tmp_path):
@@ -234,7 +234,6 @@ def test_percentages_throughout_and_what_is_unclear(folder, tmp_path):
     [
         {"answer_interval_low": "0.0 to 0.4", "answer_interval_high": None},
         {"answer_interval_low": 0.9, "answer_interval_high": "from 0.0 to 0.4"},
-        {"answer_subset_probability": "0.3, then 0.1 and 0.8", "answer_interval_high": None},
         {"answer_interval_low": "=MY_OWN_FUNCTION(1)"},
     ],
 )

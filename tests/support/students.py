@@ -74,7 +74,7 @@ def fill_in(folder, number, target, fault=None, **cells):
     exercise = read_record(folder)
     student = exercise.students[number]
     workbook = openpyxl.load_workbook(folder / f"{student.stem}.xlsx")
-    axes, slices = slices_of(workbook, exercise.key(student).models.prior)
+    axes, slices = slices_of(workbook, exercise.key(student).slices["prior"])
     for name in SLICES:
         worked = named_cell(workbook, f"worked_{name}")
         copy = Translator(_spoiled(worked.value, name, fault), worked.coordinate)

@@ -146,8 +146,8 @@ def _write_students(
         if sheet in paths:
             # The key holds every name and label too, so a missing glyph is reported there, once.
             with warnings.catch_warnings(action="ignore"):
-                write_document(question_sheet(slices, student, key.questions), sheet, theme, paper=paper, force=True)
-        answers.append(key_section(slices, student, key.questions))
+                write_document(question_sheet(slices, student), sheet, theme, paper=paper, force=True)
+        answers.append(key_section(slices, student))
     return answers
 
 

@@ -50,7 +50,9 @@ def _page(exercise: Exercise, mark: Mark) -> Document:
     if mark.steps and not mark.concerns:
         rows = []
         for name, step in mark.steps.items():
-            numbers = [str(number) for number, each in enumerate(exercise.first_key.questions, 1) if each.step == name]
+            numbers = [
+                str(number) for number, each in enumerate(exercise.students[0].questions, 1) if each.step == name
+            ]
             label = f"Question{'s' * (len(numbers) > 1)} {' and '.join(numbers)}" if numbers else name.capitalize()
             if step.earned is None:
                 rows.append((label, "", "To be marked by hand." if mark.to_check else "Counted in your total."))

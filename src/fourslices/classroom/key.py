@@ -1,78 +1,77 @@
-"""A grid's models, and anything that can be added up from a posterior's cells."""
+"""The right slices for a student's counts, and anything that can be added up from a posterior's cells."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
-from fourslices.formula.expression import Array
+from fourslices.formula.expression import Array, Values
 from fourslices.model.bayes.axes import axis_name
-from fourslices.model.solve import Solution
+from fourslices.model.bayes.slices import SLICES
+from fourslices.model.solve import Solution, solve_many
+from fourslices.output.summary import COUNTS
+from fourslices.study.spec import Study
 
 Counts = dict[str, int]
 """Each group's successes and trials by their result names, the treatment first."""
-Quantity = Literal["treatment", "control", "difference", "proportion"]
+Bounds = dict[str, list[float]]
+"""The least and the most of the treatment, the control, the difference or the one proportion."""
 DECIMALS = 12
 """Differences that should be equal are so only when rounded."""
 LEAST = 10.0**-DECIMALS
 """A difference of at least this is above zero."""
 
 
-@dataclass(frozen=True, eq=False)
-class Models:
-    """A grid and its prior. The axes are a column and a row, or for one proportion a column."""
+class Key:
+    """A study as the model works it out. The checks are left out: the class's study has passed them."""
 
-    axes: tuple[Array, ...]
-    prior: Array
-
-    @classmethod
-    def of(cls, solution: Solution) -> "Models":
-        values = solution.values
-        return cls(tuple(values[axis_name(role)] for role in solution.study.groups), values["slice_prior"])
-
-    @property
-    def subject(self) -> Quantity:
+    def __init__(self, study: Study) -> None:
+        _, model, values = next(solve_many([study]))
+        self.study, self.values, self.solution = study, values, Solution(study, model, values)
+        self.counts = {name: int(values.item(name)) for name in (COUNTS if study.control else ("successes", "trials"))}
+        self.slices = {name: values[f"slice_{name}"] for name in SLICES}
+        self.posterior = self.slices["posterior"]
+        self.axes = [values[axis_name(role)] for role in study.groups]
+        """A column and a row, or for one proportion a column."""
+        self.subject = "difference" if study.control else "proportion"
         """What the interval is for."""
-        return "difference" if len(self.axes) == 2 else "proportion"
+        self.quantities = dict(zip(study.groups, self.axes, strict=True))
+        self.quantities[self.subject] = self.axes[0] - sum(self.axes[1:])
 
-    @cached_property
-    def quantities(self) -> dict[Quantity, Array]:
-        """The value in each cell of all that a question can be about."""
-        axes = [np.broadcast_to(axis, self.prior.shape).round(DECIMALS) for axis in self.axes]
-        if len(axes) == 1:
-            return {"proportion": axes[0]}
-        return {"treatment": axes[0], "control": axes[1], "difference": (self.axes[0] - self.axes[1]).round(DECIMALS)}
+    def supposing(self, figures: Mapping[str, Any]) -> Values:
+        """Every result as it would be with these counts or slices in place of the right ones."""
+        return Values(self.values.blocks, {**self.values.given, **figures})
 
-    def distribution(self, quantity: Quantity, posterior: Array) -> tuple[Array, Array]:
+    def distribution(self, quantity: str, posterior: Array) -> tuple[Array, Array]:
         """Each distinct value, ascending, and its probability."""
-        values, places = np.unique(self.quantities[quantity].ravel(), return_inverse=True)
+        cells = np.broadcast_to(self.quantities[quantity], posterior.shape).round(DECIMALS)
+        values, places = np.unique(cells.ravel(), return_inverse=True)
         return values + 0.0, np.bincount(places, posterior.ravel())
 
 
 @dataclass(frozen=True)
 class Measure:
-    """The probability of the cells within `bounds`, the difference's quantile at `level`, or for one proportion an
-    end of the likeliest models that hold `level` between them."""
+    """What a usual question asks for.
+
+    That is the probability of the cells within `bounds`, the difference's quantile at `level`, or for one proportion
+    an end of the likeliest models that hold `level` between them.
+    """
 
     kind: Literal["probability", "quantile", "lowest", "highest"]
-    bounds: dict[Quantity, list[float]] = field(default_factory=dict)
+    bounds: Bounds = field(default_factory=dict)
     level: float = 0
 
-    def of(self, models: Models, posterior: Array) -> float:
+    def of(self, key: Key, posterior: Array) -> float:
         if self.kind == "probability":
-            for quantity, (low, high) in self.bounds.items():
-                values = models.quantities[quantity]
-                posterior = posterior * (values >= round(low, DECIMALS)) * (values <= round(high, DECIMALS))
+            for quantity, ends in self.bounds.items():
+                values = key.quantities[quantity].round(DECIMALS)
+                low, high = np.round(ends, DECIMALS)
+                posterior = posterior * (low <= values) * (values <= high)
             return float(posterior.sum())
-        values, chances = models.distribution(models.subject, posterior)
+        values, chances = key.distribution(key.subject, posterior)
+        ordered = chances if self.kind == "quantile" else -np.sort(-chances)
+        reached = (ordered.cumsum()[:-1] < self.level - LEAST).sum()
         if self.kind == "quantile":
-            return float(values[_reaching(chances, self.level)])
-        descending = -np.sort(-chances)
-        inside = values[chances >= descending[_reaching(descending, self.level)] - 1e-12]
-        return float(inside.min() if self.kind == "lowest" else inside.max())
-
-
-def _reaching(chances: Array, level: float) -> int:
-    """The first place at which the running total reaches the level."""
-    return min(int((chances.cumsum() < level - 1e-12).sum()), len(chances) - 1)
+            return float(values[reached])
+        return float(values[chances >= ordered[reached] - LEAST][0 if self.kind == "lowest" else -1])

@@ -1,29 +1,18 @@
-"""Mark a class: find each file's owner, mark it, and add it to the marks so far."""
+"""Mark a class: mark each file that was returned, and add it to the marks so far."""
 
-import tempfile
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-import numpy as np
-
-from fourslices.auditing.audit import read_any
-from fourslices.classroom.copies import Copies
-from fourslices.classroom.mark_book import MarkBook, digest_of
+from fourslices.classroom.file_marker import FileMarker, assign
+from fourslices.classroom.mark_book import MarkBook
 from fourslices.classroom.marks import Mark
-from fourslices.classroom.owners import Directory, conflicts
 from fourslices.classroom.record import RECORD, Exercise, read_record
-from fourslices.classroom.returns import Returned, contents, gather
+from fourslices.classroom.returns import gather
 from fourslices.classroom.settling import settle
-from fourslices.classroom.steps import Marker
-from fourslices.classroom.students import Student
-from fourslices.classroom.work import Work
 from fourslices.errors import InputError, listed
-from fourslices.files.writing import SPREADSHEETS, making
-from fourslices.output.workbook.writer.package import is_untouched
-from fourslices.study.limits import printable
+from fourslices.files.writing import SPREADSHEETS
 from fourslices.workers import Progress, in_parallel, quietly
 
 
@@ -74,8 +63,8 @@ def mark_class(
     if all(path.resolve() != folder.resolve() for path in paths):
         # A folder of returned work may have the exercise's own folder in it.
         skipped += [path for student in exercise.students for path in student.files(folder)]
-    files = gather(paths, skipped)
-    lots = in_parallel(partial(_mark_files, exercise), files, max(12, len(files) // 16))
+    files = list(gather(paths, skipped))
+    lots = in_parallel(FileMarker(exercise), files, max(12, len(files) // 16))
     found = [mark for mark in progress(lots, len(files), "Marking") if mark.digest not in book.written]
     # A file of another kind matters only if it was named, or is all that a student sent.
     marks = [mark for mark in found if mark.file.lower().endswith((*SPREADSHEETS, ".zip")) or Path(mark.file) in paths]
@@ -100,54 +89,7 @@ def _standing(exercise: Exercise, book: MarkBook) -> list[Mark]:
         return [mark for owner, mark in standing.items() if owner.startswith(exercise.students[0].code)]
     missing = Mark("", exercise.out_of, remarks=["missing"], notes=["No workbook was returned."])
     return [
-        _of(student, standing.get(student.code, missing))
+        assign(replace(standing.get(student.code, missing)), student)
         for student in exercise.students
         if student.on_roster or student.code in standing
     ]
-
-
-def _of(student: Student | None, mark: Mark) -> Mark:
-    if student and student.name:
-        return replace(mark, student=student.name, id=student.id, email=student.email, owner=student.code)
-    return mark
-
-
-def _mark_files(exercise: Exercise, files: Sequence[Returned]) -> list[Mark]:
-    """The readers take a path, so each file is copied to a temporary one, which a zip's entry needs."""
-    directory, copies = Directory(exercise.students), Copies(exercise)
-    with np.errstate(all="ignore"), making(Path(tempfile.gettempdir())), tempfile.TemporaryDirectory() as scratch:
-        return [_mark_file(exercise, directory, copies, file, Path(scratch, f"copy{file.suffix}")) for file in files]
-
-
-def _mark_file(exercise: Exercise, directory: Directory, copies: Copies, file: Returned, copy: Path) -> Mark:
-    mark = Mark(printable(PurePosixPath(file.trail).stem), exercise.out_of, file=str(file))
-    clues = [directory.in_trail(file.trail)]
-    try:
-        data = contents(file)
-        mark.digest = digest_of(data)
-        copy.write_bytes(data)
-        work, mark.is_untouched = Work(read_any(copy)), is_untouched(copy)
-    except InputError as error:
-        mark.remarks, mark.notes = ["unreadable"], [printable(str(error).replace(str(copy), str(file)))]
-        return _of(directory.owner(clues, file.trail), mark)
-    try:
-        by_code = directory.with_code(work.code)
-        if exercise.has_roster:
-            names = [work.name] if work.name else work.texts
-            clues += [directory.named(names), by_code, directory.with_counts(work.counts(exercise.first_key.counts))]
-        owner = directory.owner(clues, file.trail) if exercise.has_roster else exercise.students[0]
-        if owner is None:
-            return replace(mark, concerns=["Whose work this is cannot be told from its name, its code or its counts."])
-        mark = _of(owner, replace(mark, student=printable(work.name) or mark.student))
-        if work.code and not by_code.students:
-            return replace(mark, concerns=["This workbook was handed out for another exercise, so it was not marked."])
-        mark.owner = mark.owner or f"{owner.code} {mark.student} {file.trail}"
-        mark.concerns = conflicts(owner, clues)
-        marker = Marker(work, exercise.key(owner))
-    except Exception as error:  # Whatever one file holds, the others are still marked.
-        return replace(mark, concerns=[*mark.concerns, printable(f"It could not be marked ({error}).")])
-    if all(step.earned is None for step in marker.steps.values()):
-        return replace(mark, concerns=[*mark.concerns, "No slice or answer of this exercise was found in it."])
-    return replace(
-        mark, steps=marker.steps, remarks=marker.remarks, concerns=mark.concerns + copies.concerns(owner, marker)
-    )

@@ -3,21 +3,15 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 
-from fourslices.classroom.key import Counts
 from fourslices.classroom.students import Student
+from fourslices.classroom.work import Work
 
+Clues = dict[str, list[Student]]
+"""The students whom each clue points to, the strongest first, by what to say before their names."""
 _MOST_WORDS = 8
 _SHORTEST_ID = 5
 """A shorter one would be found by chance among the dates and serial numbers of a download."""
-
-
-@dataclass(frozen=True)
-class Clue:
-    students: list[Student]
-    words: str
-    """What to say, before their names, when the file is taken to be someone else's."""
 
 
 class Directory:
@@ -32,51 +26,49 @@ class Directory:
             spellings = [words[at:] + words[:at] for at in range(len(words))]
             details = (student.id, student.email.partition("@")[0])
             spellings += [_words(text) for text in details if len(text) >= _SHORTEST_ID]
-            for spelling in dict.fromkeys(map(_run_together, spellings)):
+            for spelling in set(map(_run_together, spellings)):
                 self._called.setdefault(spelling, []).append(student)
 
-    def in_trail(self, trail: str) -> Clue:
-        """The first to be named, since a gradebook puts the sender's name before the file's own."""
-        return Clue(next(filter(None, map(self._called.get, _phrases(trail))), []), "The file is named for")
+    def clues(self, trail: str, work: Work | None) -> Clues:
+        """In a path the first name counts, since a course system puts the sender's before the file's own."""
+        clues = {"The file is named for": self._first(_phrases(trail))}
+        if work:
+            texts = [work.name] if work.name else work.texts
+            counts = "/".join(map(str, work.counts.values()))
+            clues |= {
+                "The name in it is": self._first(_run_together(_words(text[:200])) for text in texts),
+                "This is the workbook that was given to": [each for each in self._students if each.code == work.code],
+                "Its counts are those of": [each for each in self._students if each.counts == counts],
+            }
+        return clues
 
-    def named(self, texts: Iterable[str]) -> Clue:
-        found = (self._called.get(_run_together(_words(text)), []) for text in texts if 0 < len(text) <= 200)
-        return Clue(list({each.code: each for students in found for each in students}.values()), "The name in it is")
-
-    def with_code(self, code: str) -> Clue:
-        return Clue([each for each in self._students if each.code == code], "This is the workbook that was given to")
-
-    def with_counts(self, counts: Counts) -> Clue:
-        typed = "/".join(map(str, counts.values()))
-        found = [each for each in self._students if typed == "/".join(list(each.options.values())[: len(counts) // 2])]
-        return Clue(found if counts else [], "Its counts are those of")
-
-    def owner(self, clues: Sequence[Clue], trail: str) -> Student | None:
-        """The first clue that names anyone decides. Later ones choose between namesakes, as may even a short ID."""
-        candidates = next((clue.students for clue in clues if clue.students), [])
-        with_id = [each for each in candidates if _run_together(_words(each.id)) in _phrases(trail)]
-        for named in (*(clue.students for clue in clues), with_id):
-            candidates = [each for each in candidates if each in named] or candidates
-        return candidates[0] if len(candidates) == 1 else None
+    def _first(self, spellings: Iterable[str]) -> list[Student]:
+        return next(filter(None, map(self._called.get, spellings)), [])
 
 
-def conflicts(owner: Student, clues: Sequence[Clue]) -> list[str]:
+def owner_by(clues: Clues, trail: str) -> Student | None:
+    """The first clue that names anyone decides. Later ones choose between namesakes, as may even a short ID."""
+    candidates = next(filter(None, clues.values()), [])
+    for named in (*clues.values(), [each for each in candidates if _run_together(_words(each.id)) in _phrases(trail)]):
+        candidates = [each for each in candidates if each in named] or candidates
+    return candidates[0] if len(candidates) == 1 else None
+
+
+def conflicts(owner: Student, clues: Clues) -> list[str]:
+    """A sentence for each clue that points only to others."""
     return [
-        f"{clue.words} {names_of(clue.students)}." for clue in clues if clue.students and owner not in clue.students
+        f"{words} {' or '.join(map(str, students[:3]))}{', among others' * (len(students) > 3)}."
+        for words, students in clues.items()
+        if students and owner not in students
     ]
-
-
-def names_of(students: Sequence[Student]) -> str:
-    names = " or ".join(map(str, students[:3]))
-    return names if len(students) <= 3 else f"{names}, among others"
 
 
 def _phrases(trail: str) -> Iterator[str]:
     """Each run of words in a path: the earliest first, and of those the longest."""
     words = _words(trail.rpartition(".")[0] or trail)
     for start in range(len(words)):
-        for stop in range(min(len(words), start + _MOST_WORDS), start, -1):
-            yield _run_together(words[start:stop])
+        for length in range(_MOST_WORDS, 0, -1):
+            yield _run_together(words[start : start + length])
 
 
 def _words(text: str) -> list[str]:
@@ -85,5 +77,5 @@ def _words(text: str) -> list[str]:
 
 
 def _run_together(words: list[str]) -> str:
-    """Two numbers stay apart."""
+    """Join the words, but keep two numbers apart."""
     return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(words))

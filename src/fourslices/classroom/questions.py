@@ -2,25 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, combinations
-from typing import Literal
+from itertools import combinations
 
 import numpy as np
 
-from fourslices.classroom.key import LEAST, Measure, Models, Quantity
+from fourslices.classroom.key import LEAST, Bounds, Key, Measure
 from fourslices.errors import bad, suggest
-from fourslices.formula.expression import Values
-from fourslices.model.solve import Solution
 from fourslices.output.figures import show
 from fourslices.output.summary import SINGLE
 from fourslices.study.spec import WHOLE_GRID
 
-_GUESSES = (0, 0.5, 1)
-_NEAR_A_GUESS = 0.01
-Bounds = dict[Quantity, list[float]]
-_HIGHER: Bounds = {"difference": [LEAST, 1]}
-_EQUAL: Bounds = {"difference": [0, 0]}
-_LOWER: Bounds = {"difference": [-1, -LEAST]}
+_GUESSES, _NEAR_A_GUESS = (0, 0.5, 1), 0.01
 
 
 @dataclass(frozen=True)
@@ -40,171 +32,16 @@ class Question:
     @property
     def prompt(self) -> str:
         """As the student sees it. The usual questions are worth a mark each, and do not say so."""
-        if not self.is_own:
-            return self.words
-        return f"{self.words} [{self.marks} {'mark' if self.marks == 1 else 'marks'}]"
-
-    @property
-    def gist(self) -> str:
-        """Without the hint that follows a usual question."""
-        return self.words if self.is_own else self.words.rpartition("?")[0] + "?"
+        return f"{self.words} [{self.marks} mark{'s' * (self.marks > 1)}]" if self.is_own else self.words
 
     @property
     def figure(self) -> str:
         return "marked by hand" if self.answer is None else rounded(self.answer)
 
     @property
-    def is_probability(self) -> bool:
-        return self.measure is not None and self.measure.kind == "probability"
-
-    @property
     def can_be_guessed(self) -> bool:
-        return self.is_probability and any(abs((self.answer or 0) - guess) < _NEAR_A_GUESS for guess in _GUESSES)
-
-
-class Examiner:
-    """Sets one student's questions. Each step has a usual question, and others to fall back on."""
-
-    def __init__(self, solution: Solution) -> None:
-        self.study, self.values, self.models = solution.study, solution.values, Models.of(solution)
-        self.posterior = solution.values["slice_posterior"]
-
-    def questions(self) -> list[Question]:
-        chosen: list[Question] = []
-        for candidates in self._candidates():
-            usual = next(candidates)
-            taken = [each.measure for each in chosen]
-            fair = (
-                each for each in chain([usual], candidates) if not each.can_be_guessed and each.measure not in taken
-            )
-            chosen.append(next(fair, usual))
-        chosen += self._interval()
-        return chosen + self._own(len(chosen) + 1)
-
-    def usual_questions(self) -> list[Question]:
-        """Those that an exercise of format 1 asked, whatever their answers."""
-        return [next(candidates) for candidates in self._candidates()] + self._interval()
-
-    def _candidates(self) -> list[Iterator[Question]]:
-        if self.study.control is None:
-            return [self._ranges(), self._below(), self._above()]
-        return [self._subsets(), self._diagonals(), self._triangles()]
-
-    def _ask(self, step: str, name: str, words: str, measure: Measure) -> Question:
-        return Question(step, f"answer_{name}", words, measure.of(self.models, self.posterior), measure)
-
-    def _chance(self, step: str, name: str, event: str, bounds: Bounds, hint: str = "") -> Question:
-        words = f"What is the probability that {event}? {hint}".strip()
-        return self._ask(step, name, words, Measure("probability", bounds))
-
-    def _likeliest(self, quantity: Quantity) -> list[float]:
-        values, chances = self.models.distribution(quantity, self.posterior)
-        return [float(value) for value in values[np.argsort(-chances, kind="stable")]]
-
-    @property
-    def _labels(self) -> list[str]:
-        return [group.label for group in self.study.groups.values()]
-
-    @property
-    def _difference(self) -> str:
-        return " minus ".join(self._labels)
-
-    def _subsets(self) -> Iterator[Question]:
-        subset = self.study.subset
-        if subset != WHOLE_GRID:
-            yield self._subset({"treatment": list(subset[:2]), "control": list(subset[2:])})
-        roles: tuple[Quantity, ...] = ("control", "treatment")
-        for role in roles:
-            for value in self._likeliest(role):
-                yield self._subset({role: [value, value]})
-
-    def _subset(self, bounds: Bounds) -> Question:
-        ranges = [
-            f"the proportion for {self.study.groups[role].label} is {_span(low, high)}"
-            for role, (low, high) in bounds.items()
-            if (low, high) != (0, 1)
-        ]
-        return self._chance("subset", "subset_probability", " and ".join(ranges), bounds)
-
-    def _diagonals(self) -> Iterator[Question]:
-        yield self._chance("diagonal", "p_equal", "the proportions are equal", _EQUAL, "Add up the diagonal.")
-        for value in self._likeliest("difference"):
-            event, hint = f"{self._difference} is exactly {_figure(value)}", "Add up the cells with that difference."
-            yield self._chance("diagonal", "p_exactly", event, {"difference": [value, value]}, hint)
-
-    def _triangles(self) -> Iterator[Question]:
-        yield self._chance("higher", "p_higher", " has a higher proportion than ".join(self._labels), _HIGHER)
-        for value in self._likeliest("difference"):
-            event = f"{self._difference} is at least {_figure(value)}"
-            yield self._chance("higher", "p_at_least", event, {"difference": [value, 1]})
-
-    def _ranges(self) -> Iterator[Question]:
-        likeliest = self._likeliest("proportion")
-        ranges = [sorted(pair) for pair in combinations(likeliest[:4], 2)] + [[value] * 2 for value in likeliest]
-        if self.study.subset[:2] != WHOLE_GRID[:2]:
-            ranges.insert(0, list(self.study.subset[:2]))
-        for ends in ranges:
-            yield self._chance(
-                "subset", "subset_probability", f"the proportion is {_span(*ends)}", {"proportion": ends}
-            )
-
-    def _below(self) -> Iterator[Question]:
-        for value in self._likeliest("proportion"):
-            event = f"the proportion is below {_figure(value)}"
-            yield self._chance("below", "p_below", event, {"proportion": [0, value - LEAST]})
-
-    def _above(self) -> Iterator[Question]:
-        for value in (self.study.treatment.above, *self._likeliest("proportion")):
-            event = f"the proportion is above {_figure(value)}"
-            yield self._chance("above", "p_above", event, {"proportion": [value + LEAST, 1]})
-
-    def _interval(self) -> list[Question]:
-        level = self.study.level
-        if self.study.control is None:
-            ends: tuple[Literal["lowest", "highest"], ...] = ("lowest", "highest")
-            hint = f"Take models, the most probable first, until they hold at least {100 * level:g}%."
-            words = {
-                end: f"What is the {end} proportion in the {100 * level:g}% probability set? {hint}" for end in ends
-            }
-            return [self._ask("interval", f"set_{end}", words[end], Measure(end, level=level)) for end in ends]
-        return [
-            self._ask(
-                "interval",
-                f"interval_{end}",
-                f"Where is the {end} end of the {100 * level:g}% interval for {self._difference}? "
-                f"It is the smallest difference whose cumulative probability reaches {tail:.6g}.",
-                Measure("quantile", level=tail),
-            )
-            for end, tail in (("low", (1 - level) / 2), ("high", (1 + level) / 2))
-        ]
-
-    def _own(self, first: int) -> list[Question]:
-        """A result that can be added up from the cells is, so that a slip can be followed through to it."""
-        measures = {}
-        if self.study.control is not None:
-            measures = {f"grid_{each.name.removeprefix('answer_')}": each.measure for each in self._interval()}
-            sums = {"grid_p_higher": _HIGHER, "grid_p_equal": _EQUAL, "grid_p_lower": _LOWER}
-            measures |= {name: Measure("probability", bounds) for name, bounds in sums.items()}
-        questions = []
-        for number, own in enumerate(self.study.question, first):
-            answer = None
-            if measure := measures.get(own.result or ""):
-                answer = measure.of(self.models, self.posterior)
-            elif own.result:
-                answer = _result(self.values, own.result)
-            step, words = f"question {number}", own.text.strip()
-            questions.append(Question(step, f"answer_{number}", words, answer, measure, own.marks, is_own=True))
-        return questions
-
-
-def _result(values: Values, name: str) -> float:
-    known = [key for key in (*SINGLE, "subset_probability") if key in values]
-    if name not in known or values[name].dtype == object:
-        known = [key for key in known if values[key].dtype != object]
-        raise bad("a question's result", name, f"this study has no such number: {suggest(name, known)}")
-    if not np.isfinite(answer := values.item(name)):
-        raise bad("a question's result", name, "it has no value for some of the counts. Choose another.")
-    return float(answer)
+        is_probability = bool(self.measure and self.measure.bounds)
+        return is_probability and any(abs((self.answer or 0) - guess) < _NEAR_A_GUESS for guess in _GUESSES)
 
 
 def rounded(value: float) -> str:
@@ -212,9 +49,120 @@ def rounded(value: float) -> str:
     return f"{value:.4g}" if abs(value) < 1000 else f"{value:,.0f}"
 
 
-def _figure(value: float) -> str:
-    return show(value, "axis")
+def questions_for(key: Key, *, may_be_guessed: bool = False) -> list[Question]:
+    """Each step has a usual question, and others to fall back on if its answer could be guessed."""
+    chosen: list[Question] = []
+    for step in (_subsets, _diagonals, _triangles) if key.study.control else (_ranges, _below, _above):
+        taken = [each.measure for each in chosen]
+        fair = (each for each in step(key) if may_be_guessed or not (each.can_be_guessed or each.measure in taken))
+        chosen.append(next(fair, next(step(key))))
+    chosen += _interval(key)
+    for number, own in enumerate(key.study.question, len(chosen) + 1):
+        answer = _result(key, own.result) if own.result else None
+        chosen.append(
+            Question(f"question {number}", f"answer_{number}", own.text.strip(), answer, None, own.marks, True)
+        )
+    return chosen
+
+
+def _ask(key: Key, step: str, name: str, words: str, measure: Measure) -> Question:
+    return Question(step, f"answer_{name}", words, measure.of(key, key.posterior), measure)
+
+
+def _chance(key: Key, step: str, name: str, event: str, bounds: Bounds, hint: str = "") -> Question:
+    return _ask(key, step, name, f"What is the probability that {event}?{hint}", Measure("probability", bounds))
+
+
+def _likeliest(key: Key, quantity: str) -> list[float]:
+    values, chances = key.distribution(quantity, key.posterior)
+    return list(values[np.argsort(-chances, kind="stable")].tolist())
+
+
+def _between(key: Key, words: str) -> str:
+    """The two groups' names with these words between them."""
+    return f" {words} ".join(group.label for group in key.study.groups.values())
+
+
+def _subsets(key: Key) -> Iterator[Question]:
+    subset = key.study.subset
+    given = [{"treatment": list(subset[:2]), "control": list(subset[2:])}] * (subset != WHOLE_GRID)
+    for bounds in given + [{role: [value] * 2} for role in ("control", "treatment") for value in _likeliest(key, role)]:
+        ranges = [
+            f"the proportion for {key.study.groups[role].label} is {_span(*ends)}"
+            for role, ends in bounds.items()
+            if ends != [0, 1]
+        ]
+        yield _chance(key, "subset", "subset_probability", " and ".join(ranges), bounds)
+
+
+def _diagonals(key: Key) -> Iterator[Question]:
+    yield _chance(
+        key, "diagonal", "p_equal", "the proportions are equal", {"difference": [0, 0]}, " Add up the diagonal."
+    )
+    for value in _likeliest(key, "difference"):
+        event, hint = (
+            f"{_between(key, 'minus')} is exactly {show(value, 'axis')}",
+            " Add up the cells with that difference.",
+        )
+        yield _chance(key, "diagonal", "p_exactly", event, {"difference": [value, value]}, hint)
+
+
+def _triangles(key: Key) -> Iterator[Question]:
+    yield _chance(key, "higher", "p_higher", _between(key, "has a higher proportion than"), {"difference": [LEAST, 1]})
+    for value in _likeliest(key, "difference"):
+        event = f"{_between(key, 'minus')} is at least {show(value, 'axis')}"
+        yield _chance(key, "higher", "p_at_least", event, {"difference": [value, 1]})
+
+
+def _ranges(key: Key) -> Iterator[Question]:
+    likeliest, given = _likeliest(key, "proportion"), list(key.study.subset[:2])
+    ranges = [given] * (given != [0, 1]) + [*map(sorted, combinations(likeliest[:4], 2))]
+    for ends in ranges + [[value] * 2 for value in likeliest]:
+        yield _chance(key, "subset", "subset_probability", f"the proportion is {_span(*ends)}", {"proportion": ends})
+
+
+def _below(key: Key) -> Iterator[Question]:
+    for value in _likeliest(key, "proportion"):
+        event = f"the proportion is below {show(value, 'axis')}"
+        yield _chance(key, "below", "p_below", event, {"proportion": [0, value - LEAST]})
+
+
+def _above(key: Key) -> Iterator[Question]:
+    for value in (key.study.treatment.above, *_likeliest(key, "proportion")):
+        event = f"the proportion is above {show(value, 'axis')}"
+        yield _chance(key, "above", "p_above", event, {"proportion": [value + LEAST, 1]})
+
+
+def _interval(key: Key) -> Iterator[Question]:
+    level = key.study.level
+    if key.study.control:
+        for end, tail in (("low", (1 - level) / 2), ("high", (1 + level) / 2)):
+            words = (
+                f"Where is the {end} end of the {100 * level:g}% interval for {_between(key, 'minus')}? "
+                f"It is the smallest difference whose cumulative probability reaches {tail:.6g}."
+            )
+            yield _ask(key, "interval", f"interval_{end}", words, Measure("quantile", level=tail))
+    else:
+        for kind in ("lowest", "highest"):
+            words = (
+                f"What is the {kind} proportion in the {100 * level:g}% probability set? "
+                f"Take models, the most probable first, until they hold at least {100 * level:g}%."
+            )
+            yield _ask(key, "interval", f"set_{kind}", words, Measure(kind, level=level))
+
+
+def _result(key: Key, name: str) -> float:
+    known = [
+        each
+        for each in (*SINGLE, "subset_probability")
+        if each in key.values and key.values.blocks[each].kind != "text"
+    ]
+    if name not in known:
+        raise bad("a question's result", name, f"this study has no such number: {suggest(name, known)}")
+    if not np.isfinite(answer := key.values.item(name)):
+        raise bad("a question's result", name, "it has no value for some of the counts. Choose another.")
+    return float(answer)
 
 
 def _span(low: float, high: float) -> str:
-    return _figure(low) if low == high else f"from {_figure(low)} to {_figure(high)}"
+    return show(low, "axis") if low == high else f"from {show(low, 'axis')} to {show(high, 'axis')}"

@@ -2,9 +2,8 @@
 
 import json
 import tomllib
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,53 +11,22 @@ from typing import Any
 import orjson
 from filelock import FileLock
 
-from fourslices.classroom.format1 import fixed_options
-from fourslices.classroom.grid import solution_of
-from fourslices.classroom.key import Counts, Measure, Models
-from fourslices.classroom.questions import Examiner, Question
+from fourslices.classroom.grid import format1_options
+from fourslices.classroom.key import Key, Measure
+from fourslices.classroom.questions import Question, questions_for
 from fourslices.classroom.students import Student
 from fourslices.data.study_file import study_from_document, study_text
 from fourslices.errors import InputError, bad
 from fourslices.files.writing import making
-from fourslices.formula.expression import Array, Values
 from fourslices.model.bayes.slices import SLICES
-from fourslices.model.solve import Solution
+from fourslices.study.options import with_options
 from fourslices.study.spec import Study
 
 FORMAT = 2
 RECORD = Path("key", "exercise.json")
 
 
-@dataclass(frozen=True, eq=False)
-class Key:
-    """All that is right for one student."""
-
-    solution: Solution
-    questions: list[Question]
-
-    @cached_property
-    def models(self) -> Models:
-        return Models.of(self.solution)
-
-    @cached_property
-    def counts(self) -> Counts:
-        return {
-            f"{role}_{count}".lstrip("_"): getattr(group, count)
-            for role, group in self.solution.study.groups.items()
-            for count in ("successes", "trials")
-        }
-
-    @cached_property
-    def slices(self) -> dict[str, Array]:
-        return {name: self.solution.values[f"slice_{name}"] for name in SLICES}
-
-    def supposing(self, figures: Mapping[str, Any]) -> Values:
-        """Every result as it would be with these counts or slices in place of the right ones."""
-        values = self.solution.values
-        return Values(values.blocks, {**values.given, **figures})
-
-
-@dataclass(eq=False)
+@dataclass
 class Exercise:
     study: Study
     students: list[Student]
@@ -70,23 +38,16 @@ class Exercise:
         return bool(self.students[0].name)
 
     @cached_property
-    def first_key(self) -> Key:
-        """A key that stands for all, where only its names and marks matter."""
-        return self.key(self.students[0])
-
-    @cached_property
     def steps(self) -> dict[str, int]:
         """Each step's marks. They are the same for every student."""
-        return dict.fromkeys(SLICES, 1) | {each.step: each.marks for each in self.first_key.questions}
+        return dict.fromkeys(SLICES, 1) | {each.step: each.marks for each in self.students[0].questions}
 
     @property
     def out_of(self) -> int:
         return sum(self.steps.values())
 
     def key(self, student: Student) -> Key:
-        solution = solution_of(student.study(self.study))
-        # Format 1 did not record the questions.
-        return Key(solution, student.questions or Examiner(solution).usual_questions())
+        return Key(with_options(self.study, student.options))
 
     def as_record(self) -> bytes:
         document = {
@@ -99,11 +60,11 @@ class Exercise:
 
 
 def read_record(folder: Path) -> Exercise:
+    path = folder / RECORD
     try:
-        document = json.loads((folder / RECORD).read_bytes())
+        document = json.loads(path.read_bytes())
         if document["format"] not in (1, FORMAT):
-            fix = f"this fourslices reads formats 1 and {FORMAT}. Upgrade fourslices."
-            raise bad(f"the format of {folder / RECORD}", document["format"], fix)
+            raise bad(f"the format of {path}", document["format"], "that is newer than this fourslices. Upgrade it.")
         study = study_from_document(tomllib.loads(document["study"]), folder)
         first, *others = (_student(each, study) for each in document["students"])
         return Exercise(study, [first, *others], document.get("is_worked", True))
@@ -111,26 +72,24 @@ def read_record(folder: Path) -> Exercise:
         raise
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         raise InputError(
-            f"{folder / RECORD} is missing or damaged. Give the folder that `fourslices exercise` wrote, with its key."
+            f"{path} is missing or damaged. Give the folder that `fourslices exercise` wrote, with its key."
         ) from None
 
 
 def _student(recorded: dict[str, Any], study: Study) -> Student:
+    if "points" in recorded["options"]:
+        recorded["options"] = format1_options(study, recorded["options"])
     questions = [
         Question(**each | {"measure": each["measure"] and Measure(**each["measure"])})
-        for each in recorded.get("questions", ())
+        for each in recorded.pop("questions", ())
     ]
-    student = replace(Student(**recorded), questions=questions)
-    if "points" in student.options:
-        return replace(student, options=fixed_options(study, student.options))
-    return student
+    # Format 1 always asked the usual questions, and did not record them.
+    questions = questions or questions_for(Key(with_options(study, recorded["options"])), may_be_guessed=True)
+    return Student(**recorded, questions=questions)
 
 
-@contextmanager
-def locked(folder: Path) -> Iterator[None]:
+def locked(folder: Path) -> AbstractContextManager[object]:
     """Wait for any other run on this exercise, so that neither loses what the other writes."""
     path = folder / RECORD.with_name(".lock")
-    with ExitStack() as held:
-        with making(path):
-            held.enter_context(FileLock(path))
-        yield
+    with making(path):
+        return FileLock(path).acquire()

@@ -1,6 +1,5 @@
 """The question sheet and the key, as pages."""
 
-from fourslices.classroom.questions import Question
 from fourslices.classroom.students import Student
 from fourslices.output.handout.example import question
 from fourslices.output.handout.own import closing, introduction, paragraphs
@@ -8,13 +7,13 @@ from fourslices.output.handout.printed import Printed
 from fourslices.output.handout.render.document import Document, Lines, Listing, Part, Section, Text
 
 
-def question_sheet(slices: Printed, student: Student, questions: list[Question]) -> Document:
+def question_sheet(slices: Printed, student: Student) -> Document:
     study = slices.solution.study
     task = "On paper, fill in the dotted blanks of each slice. In the workbook, fill in every cell with a formula."
     asked: list[Part] = []
     if slices.is_excerpt:
         asked.append(Text("The tables above leave out part of the grid, so use the workbook for the answers.", "note"))
-    for number, each in enumerate(questions, 1):
+    for number, each in enumerate(student.questions, 1):
         if each.is_own:
             asked += [*paragraphs(f"{number}. {each.prompt}"), Lines(4 if each.answer is None else 1)]
         else:
@@ -31,10 +30,10 @@ def question_sheet(slices: Printed, student: Student, questions: list[Question])
     return Document(study.title, name, tuple(section for section in sections if section.parts), study.course)
 
 
-def key_section(slices: Printed, student: Student, questions: list[Question]) -> Section:
+def key_section(slices: Printed, student: Student) -> Section:
     counts = ", ".join(f"{group.label} {group}" for group in slices.solution.study.groups.values())
     opening = f"{counts}. The products total {slices.total}. The file is {student.stem}.xlsx."
-    answers = tuple((f"{number}. {each.gist}", each.figure) for number, each in enumerate(questions, 1))
+    answers = tuple((f"{number}. {each.words}", each.figure) for number, each in enumerate(student.questions, 1))
     return Section(
         str(student) or "Answers",
         (Text(opening), slices.key(), Listing(("Question", "Answer"), answers)),

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from fourslices.classroom.key import Counts
+from fourslices.classroom.key import Counts, Key
 from fourslices.classroom.marks import CARRIED, StepMark
-from fourslices.classroom.record import Key
-from fourslices.classroom.slips import slice_slips
+from fourslices.classroom.slips import miscounts, slice_slips
 from fourslices.classroom.student_book import GIVEN_NAMES, TABLE_SHEET
 from fourslices.classroom.tables import StudentTable, tables_in
 from fourslices.classroom.work import Work
@@ -28,11 +27,11 @@ class SliceMarker:
         """Their figures, and the key's for the others."""
         self.counts: Counts = {}
         """Where the likelihood is a usual slip, the counts that it would be right for."""
-        self.is_empty = False
-        """A slip has left nothing to work from, so what follows from it shows no understanding."""
-        found = list(tables_in(work, key.models))
+        self.has_slipped = self.is_empty = False
+        """`is_empty` is for a slip that left nothing to work from, so what follows from it shows no understanding."""
+        found = list(tables_in(work, key))
         places = {name: self._place(name, found) for name in SLICES}
-        taken = [work.book.area(name) for name in GIVEN_NAMES] + [place and place.area for place in places.values()]
+        taken = [*map(work.book.area, GIVEN_NAMES)] + [place and place.area for place in places.values()]
         self._spare = [table for table in found if table.is_filled and table.area not in taken]
         for name, place in places.items():
             self.marks[name] = self._mark(name, place)
@@ -40,6 +39,7 @@ class SliceMarker:
             # A flat prior says something. Any other slice that is all one figure, but for the worked cell, does not.
             says_nothing = np.count_nonzero(own) < 2 if name == "prior" else np.unique(own).size < 3
             if not self.marks[name].earned:
+                self.has_slipped = True
                 self.is_empty |= bool(name not in self.tables or says_nothing or np.isinf(own).any())
 
     def _place(self, name: str, found: list[StudentTable]) -> StudentTable | None:
@@ -47,8 +47,8 @@ class SliceMarker:
         if area := self.work.book.area(f"slice_{name}"):
             return next((table for table in found if table.area == area), None)
         # For one proportion, each column of the sheet is a table, and the first is the axis.
-        sheet, before = (name.title(), 0) if len(self.key.models.axes) == 2 else (TABLE_SHEET, SLICES.index(name) + 1)
-        ours = [table for table in found if table.sheet == sheet and self.work.code]
+        sheet, before = (name.title(), 0) if self.key.study.control else (TABLE_SHEET, SLICES.index(name) + 1)
+        ours = [table for table in found if table.area.sheet == sheet and self.work.code]
         return next(iter(ours[before:]), None)
 
     def _mark(self, name: str, place: StudentTable | None) -> StepMark:
@@ -89,22 +89,28 @@ class SliceMarker:
         right, following = self.key.slices[name], self._following(name)
         # With a prior of 0.1, the likelihood alone would pass for the product under a scale factor.
         unscaled = [self._nearest(name, table)] if name == "likelihood" else [right, following]
-        if not any(map(table.nearly_fits, unscaled)):
-            for slip in slice_slips(name, self.own, self.key, self.work.counts(self.key.counts)):
-                if table.nearly_fits(slip.values * (table.factor(slip.values) if slip.counts else 1)):
-                    self.counts = self.counts or slip.counts
-                    return StepMark(0, comment=f"{table}: {slip.words}")
+        if not any(map(table.nearly_fits, unscaled)) and (words := self._slip(name, table)):
+            return StepMark(0, comment=f"{table}: {words}")
         if not self._is_right(name, table):
             return None
         if any(not table.misfits(each).any() for each in _scales(name, table, right)):
             return StepMark(1)
         if self.is_empty:
             return StepMark(None, comment=f"The {name} follows from a slip that left nothing to work from.")
-        if not all(mark.earned for mark in self.marks.values()):
+        if self.has_slipped:
             return StepMark(1, comment=CARRIED)
         if name == "posterior" and abs(following - right).sum() > _FARTHEST:
             return StepMark(None, comment="No slice is wrong by itself, but the posterior is far from the key's.")
         return StepMark(1)
+
+    def _slip(self, name: str, table: StudentTable) -> str:
+        """The words for the usual slip that gives this table, if one does."""
+        typed = self.work.counts, "The counts are not those that you were given."
+        for counts, words in [typed, *miscounts(self.key.counts)] if name == "likelihood" else ():
+            if table.has_shape_of(self.key.supposing(counts)["slice_likelihood"]):
+                self.counts = counts
+                return words
+        return next((words for wrong, words in slice_slips(name, self.own) if table.nearly_fits(wrong)), "")
 
     def _unexplained(self, name: str, table: StudentTable) -> StepMark:
         """The mark for a wrong table in its place, with the cell that is farthest out."""
@@ -114,14 +120,14 @@ class SliceMarker:
             return StepMark(None, comment=f"The {name} has formulas that could not be worked out.")
         expected = self._nearest(name, table)
         wrong = table.misfits(expected)
-        if name in ("prior", "posterior") and wrong.sum() > 1 and table.nearly_fits(expected * table.factor(expected)):
+        if name in ("prior", "posterior") and wrong.sum() > 1 and table.has_shape_of(expected):
             return StepMark(0, comment=f"{table}: The {name} adds up to {table.values.sum():.4g}, not to 1.")
         at = int(np.where(wrong, abs(table.values - expected), -1).argmax())
         number = table.numbers.item(at)
         shown = "empty" if np.isnan(number) else "an error" if np.isinf(number) else f"{number:.4g}"
         others = f" In all, {wrong.sum():,} of the {wrong.size:,} cells are wrong." if wrong.sum() > 1 else ""
-        words = f"{table.cell(at).cells()} is {shown}, and the {name} there should be {expected.item(at):.4g}."
-        return StepMark(0, comment=f"{table.sheet}!{words}{others}")
+        words = f"{table.cells[at].cells()} is {shown}, and the {name} there should be {expected.item(at):.4g}."
+        return StepMark(0, comment=f"{table.area.sheet}!{words}{others}")
 
 
 def _scales(name: str, table: StudentTable, expected: Array) -> list[Array]:

@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from fourslices.classroom.key import Key
 from fourslices.classroom.questions import Question
-from fourslices.classroom.record import FORMAT, Key
+from fourslices.classroom.record import FORMAT
 from fourslices.classroom.student_model import StudentModel, is_plain, student_model
 from fourslices.classroom.students import Student
 from fourslices.files.areas import Area, letters, sheet_prefix
@@ -47,9 +48,9 @@ class _Slot:
 
 def write_student_book(student: Student, key: Key, worked: tuple[int, int] | None, path: Path, theme: Theme) -> None:
     counts = tuple((group.successes, group.trials) for group in key.solution.study.groups.values())
-    plan = _Plan(key, is_plain(key.models, counts), tuple(map(_Slot.of, key.questions)), worked or (0, 0))
+    plan = _Plan(key, is_plain(key, counts), tuple(map(_Slot.of, student.questions)), worked or (0, 0))
     given: dict[str, Any] = {STUDENT_NAME: student.name, CODE_NAME: student.code}
-    given |= {f"question_{number}": f"{number}. {each.prompt}" for number, each in enumerate(key.questions, 1)}
+    given |= {f"question_{number}": f"{number}. {each.prompt}" for number, each in enumerate(student.questions, 1)}
     for sample, (successes, trials) in zip(plan.model.samples, counts, strict=True):
         given |= {sample.counts.successes.key: successes, sample.trials.key: trials}
     finished = Values({}, given)
@@ -63,7 +64,7 @@ def write_student_book(student: Student, key: Key, worked: tuple[int, int] | Non
 
 class _Plan:
     def __init__(self, key: Key, plain: bool, slots: tuple[_Slot, ...], worked: tuple[int, int]) -> None:
-        self.study, models, self.worked = key.solution.study, key.models, worked
+        self.study, models, self.worked = key.solution.study, key, worked
         self.model: StudentModel = student_model(models, plain=plain)
         self.names: dict[str, Area] = {}
         self.copies: dict[str, Block] = {}

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fourslices.classroom.key import Models
+from fourslices.classroom.key import Key
 from fourslices.formula.expression import Block, Expr, evaluate, given, term
 from fourslices.formula.functions import total
 from fourslices.formula.scope import Scope
@@ -29,7 +29,7 @@ class StudentModel:
     """What to do in each slice."""
 
 
-def is_plain(models: Models, counts: tuple[tuple[int, int], ...]) -> bool:
+def is_plain(models: Key, counts: tuple[tuple[int, int], ...]) -> bool:
     """Whether the textbook's likelihood meets neither 0^0 nor underflow anywhere on the grid."""
     least = 0.0
     for axis, (successes, trials) in zip(models.axes, counts, strict=True):
@@ -40,8 +40,8 @@ def is_plain(models: Models, counts: tuple[tuple[int, int], ...]) -> bool:
     return least > _UNDERFLOW
 
 
-def student_model(models: Models, *, plain: bool) -> StudentModel:
-    scope, prior = Scope(), models.prior
+def student_model(models: Key, *, plain: bool) -> StudentModel:
+    scope, prior = Scope(), models.slices["prior"]
     roles = ("treatment", "control") if len(models.axes) == 2 else ("",)
     samples = tuple(typed_sample(scope, role) for role in roles)
     axes = tuple(

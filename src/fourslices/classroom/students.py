@@ -13,8 +13,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fourslices.classroom.grid import counts_option, solution_of
-from fourslices.classroom.questions import Examiner, Question
+from fourslices.classroom.key import Key
+from fourslices.classroom.questions import Question, questions_for
 from fourslices.errors import listed
 from fourslices.files.writing import distinct_stems
 from fourslices.study.options import with_options
@@ -38,8 +38,10 @@ class Student:
     on_roster: bool = True
     """False once a later roster has left the student out. Work that they return is still marked."""
 
-    def study(self, shared: Study) -> Study:
-        return with_options(shared, self.options)
+    @property
+    def counts(self) -> str:
+        """Each group's successes and trials, as in 3/4/1/4."""
+        return "/".join(each for each in self.options.values() if "/" in each)
 
     def files(self, folder: Path) -> tuple[Path, Path]:
         """The question sheet and the workbook."""
@@ -51,7 +53,7 @@ class Student:
 
 def everyone(study: Study) -> Student:
     """With no roster, the whole class works on the study's own counts."""
-    return _student(study, "", {counts_option(role): str(group) for role, group in study.groups.items()}, "exercise")
+    return _student(study, "", {role or "counts": str(group) for role, group in study.groups.items()}, "exercise")
 
 
 def enrol(study: Study, people: Sequence["Person"], earlier: Sequence[Student] = ()) -> list[Student]:
@@ -75,7 +77,7 @@ def enrol(study: Study, people: Sequence["Person"], earlier: Sequence[Student] =
         else:
             identity += f"|{seen[identity]}"
             chance = random.Random(f"{study.seed}|{identity}")
-            counts = {counts_option(role): _nearby(group, chance) for role, group in study.groups.items()}
+            counts = {role or "counts": _nearby(group, chance) for role, group in study.groups.items()}
             student = _student(study, identity, counts, stems[at])
         email = person.email or student.email
         students.append(replace(student, name=person.name, id=person.id or student.id, email=email, on_roster=True))
@@ -88,20 +90,15 @@ def enrol(study: Study, people: Sequence["Person"], earlier: Sequence[Student] =
 def _recognised(people: Sequence["Person"], earlier: Sequence[Student]) -> dict[int, Student]:
     """The earlier student at each place in the roster. A name may have been corrected, or an ID added."""
     known: dict[int, Student] = {}
-    waiting = {student.code: student for student in earlier}
-    for fields in (("id",), ("name", "email"), ("email",), ("name",)):
-        alike: dict[tuple[str, ...], list[Student]] = {}
-        for student in waiting.values():
-            alike.setdefault(tuple(getattr(student, name) for name in fields), []).append(student)
+    waiting = list(earlier)
+    for fields in (["id"], ["name", "email"], ["email"], ["name"]):
         for at, person in enumerate(people):
-            details = tuple(getattr(person, name) for name in fields)
-            if at in known or not all(details):
-                continue
-            for student in alike.get(details, ()):
+            for student in () if at in known else waiting:
                 # One ID against another is two students, unless the name and the email both say otherwise.
                 is_other = person.id and student.id and person.id != student.id and len(fields) == 1
-                if student.code in waiting and not is_other:
-                    known[at] = waiting.pop(student.code)
+                if not is_other and all("" != getattr(person, each) == getattr(student, each) for each in fields):
+                    known[at] = student
+                    waiting.remove(student)
                     break
     return known
 
@@ -118,13 +115,12 @@ def _nearby(group: Group, chance: random.Random) -> str:
 
 
 def _student(shared: Study, identity: str, counts: dict[str, str], stem: str) -> Student:
-    examiner = Examiner(solution_of(with_options(shared, counts)))
-    models = examiner.models
+    key = Key(with_options(shared, counts))
     # No wording is part of the code, so files that were handed out outlive a corrected title.
-    work = (identity, counts, [axis.round(12).tolist() for axis in models.axes], models.prior.round(9).tolist())
+    work = (identity, counts, [axis.round(12).tolist() for axis in key.axes], key.slices["prior"].round(9).tolist())
     asked = (shared.level, shared.subset, [(each.marks, each.result) for each in shared.question])
     code = "fs" + hashlib.sha256(repr((work, asked)).encode()).hexdigest()[:12]
-    return Student("", stem, code, counts, questions=examiner.questions())
+    return Student("", stem, code, counts, questions=questions_for(key))
 
 
 def as_csv(rows: Iterable[Iterable[object]]) -> bytes:

@@ -9,6 +9,7 @@ from fourslices.classroom.questions import Question
 from fourslices.classroom.student_book import CODE_NAME, NAME_LABEL, SHEETS, STUDENT_NAME
 from fourslices.files.areas import Area
 from fourslices.files.spreadsheet import Spreadsheet, Value
+from fourslices.output.summary import COUNTS
 
 
 class Work:
@@ -57,11 +58,11 @@ class Work:
         value = self.value(self.book.area(STUDENT_NAME) or self._beside(NAME_LABEL))
         return " ".join(value.split()) if isinstance(value, str) else ""
 
-    def counts(self, names: Counts) -> Counts:
-        """The counts of these names as the file has them, or nothing if any is lost."""
-        values = {name: self.value(self.book.area(name)) for name in names}
-        counts = {name: int(value) for name, value in values.items() if isinstance(value, float) and value.is_integer()}
-        return counts if len(counts) == len(names) else {}
+    @cached_property
+    def counts(self) -> Counts:
+        """The counts that still have their defined names, as the file has them."""
+        values = {name: self.value(self.book.area(name)) for name in (*COUNTS, "successes", "trials")}
+        return {name: int(value) for name, value in values.items() if isinstance(value, float) and value.is_integer()}
 
     def answer_cell(self, question: Question) -> Area | None:
         """The cell beside the question, unless that is empty and its name has moved with the answer."""
