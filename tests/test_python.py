@@ -66,3 +66,17 @@ def test_errors_name_pythons_arguments():
     with pytest.raises(fs.InputError) as refused:
         fs.analyse(treatment="14/15")
     assert "counts='10/15'" in str(refused.value) and "--" not in str(refused.value)
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: fs.load_study("x.csv"), "use read_data('x.csv')."),
+        (lambda: fs.analyse("chapter8").to_handout("a.png"), "only='posterior'"),
+        (lambda: fs.analyse("chapter8", next=3).to_excel(io.BytesIO(), plain=True), "plain cannot go with next"),
+    ],
+)
+def test_advice_can_be_copied_into_python(call, words):
+    with pytest.raises(fs.InputError) as refused:
+        call()
+    assert words in str(refused.value)

@@ -48,10 +48,6 @@ class StatedPrior:
             return PriorKind("howard" if self.baseline_prior == "beta" else "effect", tests_equality)
         return PriorKind("table" if self.prior_table else "beta", tests_equality)
 
-    @property
-    def is_flat(self) -> bool:
-        return not self.options()
-
     def options(self) -> dict[str, Any]:
         """The options that state it. A flat prior needs none."""
         given = {name: value for name, value in vars(self).items() if value}
@@ -60,7 +56,8 @@ class StatedPrior:
 
     def names(self) -> set[str]:
         """Its names in the table of clashes."""
-        return {*self.options(), "normal baseline" if self.kind.family == "effect" else ""}
+        has = {"prior": FLAT != self.shapes[0] == self.shapes[-1], "normal baseline": self.kind.family == "effect"}
+        return {*self.options(), *filter(has.get, has)}
 
     def cells(self) -> Cells:
         """The values of its input cells."""

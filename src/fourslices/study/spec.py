@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from typing import Any
 
-from fourslices.errors import InputError, bad, listed
+from fourslices.errors import InputError, bad, listed, option
 from fourslices.formula.inputs import Input
 from fourslices.study import extras, inputs
 from fourslices.study.clashes import refuse_clashes, refuse_idle
@@ -201,7 +201,9 @@ class Study:
         grids = [group.grid for group in groups if group.grid]
         if len(grids) < len(groups):
             if any(isinstance(grid, tuple) for grid in grids):
-                raise InputError("one group has a list of models and the other no grid: give that a grid too.")
+                raise InputError(
+                    f"with a list of models, give both {option('treatment_grid')} and {option('control_grid')}."
+                )
             return
         for role, group, grid in zip(GROUPS, groups, simplest(grids), strict=False):
             vars(self)[role] = replace(group, grid=grid)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from fourslices.errors import bad
+from fourslices.errors import bad, option
 from fourslices.files.writing import Where, with_suffix
 from fourslices.model.solve import Solution
 from fourslices.output.handout.example import one_part, worked_example
@@ -19,7 +19,7 @@ def write_handout(
     is_picture = path.suffix.lower() in PICTURES
     if only is None:
         if is_picture:
-            raise bad("the output file", str(path), "a picture holds one part. Name it, as in --only posterior.")
+            raise bad("the output file", str(path), f"a picture holds one part: add {option('only', 'posterior')}.")
         return write_document(worked_example(solution), path, theme, paper=paper, force=force)
     part = one_part(solution, only)
     if is_picture:
