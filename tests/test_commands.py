@@ -193,6 +193,7 @@ def test_a_beta_prior_replaces_a_studys_prior_on_the_effect():
 def test_help_groups_the_options_by_topic(cli):
     text = cli("build", "--help").out
     assert text.index("--plain") < text.index("Counts:") < text.index("Priors:") < text.index("--prior-equal")
+    assert text.count("[STUDY]") == 1
 
 
 def test_version(cli):

@@ -28,9 +28,9 @@ class TopicCommand(click.Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for topic in ("", COUNTS, NAMES, QUESTIONS, GRID, PRIORS, AHEAD, DATA):
             own = [each for each in self.get_params(ctx) if _OPTIONS.get(str(each.name), Setting()).topic == topic]
-            if rows := [record for each in own if (record := each.get_help_record(ctx))]:
+            if rows := [each.get_help_record(ctx) for each in own if isinstance(each, click.Option)]:
                 with formatter.section(topic or "Options"):
-                    formatter.write_dl(rows)
+                    formatter.write_dl(rows)  # type: ignore[arg-type]
 
 
 def typed_names() -> set[str]:

@@ -120,10 +120,10 @@ def checked_looks(looks: Any, groups: Sequence[Group]) -> tuple[Look, ...]:
     """Running totals, each given as pairs or as "26/50,20/50", that lead up to the groups' own counts."""
     if len(looks) > MAX_LOOKS:
         raise InputError(f"there are {len(looks):,} looks, and the limit is {MAX_LOOKS}. Use fewer.")
-    fix, found = "give successes/trials for each group, such as 26/50,20/50, or 26/50 for one proportion.", []
+    fix, found = "give successes/trials for each group, with no thousands separators, as in 26/50,20/50.", []
     for number, look in enumerate(looks, 1):
         name = f"look {number}"
-        pairs = sequence(name, spelling.look(name, look) if isinstance(look, str) else look, fix, len(groups))
+        pairs = sequence(name, spelling.look(look) if isinstance(look, str) else look, fix, len(groups))
         found.append(tuple(checked_counts(name, counts) for counts in pairs))
     own = [(group.successes, group.trials) for group in groups]
     for number, (before, after) in enumerate(pairwise((*found, own)), 1):

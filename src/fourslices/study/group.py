@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from fourslices.errors import InputError, bad, option
-from fourslices.study import inputs
+from fourslices.study import inputs, spelling
 from fourslices.study.beliefs import shapes_from
 from fourslices.study.grid import Models, checked_models
 from fourslices.study.limits import checked, several
@@ -55,6 +55,8 @@ def key_of(role: str, name: str) -> str:
 
 
 def checked_counts(name: str, counts: object, cells: Any = (inputs.SUCCESSES, inputs.TRIALS)) -> tuple[Any, Any]:
+    if isinstance(counts, str):
+        counts = spelling.counts(name, counts)
     successes, trials = several(name, counts, "give the successes and the trials.", *cells)
     if successes > trials:
         raise bad(name, f"{successes}/{trials}", "successes cannot exceed trials. Give successes first, as in 14/15.")

@@ -81,14 +81,12 @@ def counts(name: str, text: str) -> tuple[int, int]:
     return count(f"{name} successes", halves[0]), count(f"{name} trials", halves[1])
 
 
-def look(name: str, text: str) -> list[tuple[int, int]]:
-    """Each group's counts. Counts with thousands separators are set apart by a space or a semicolon."""
-    between = r"(?<=\d),?\s+(?=\d)"
+def look(text: str) -> list[str]:
+    """Each group's counts in a typed look. With thousands separators, a space or a semicolon sets them apart."""
     if ";" in text or text.count("/") < 2:
-        between = ";"
-    elif not re.search(between, text):
-        between = ","
-    return [counts(name, part) for part in re.split(between, text)]
+        return text.split(";")
+    spaced = re.split(r"(?<=\d),?\s+(?=\d)", text)
+    return spaced if len(spaced) > 1 else text.split(",")
 
 
 def parts(text: str) -> list[str]:
