@@ -133,16 +133,16 @@ def test_the_key_of_an_exercise_is_never_replaced_unasked(cli, tmp_path):
     ("options", "reason"),
     [
         ("--seed 3", "--roster"),
-        ("--draws 100", "simulation"),
+        ("--draws 100", "No such option"),
         ("--columns name=A", "--data"),
         ("--points 103", "limit"),
         ("--margin 0.1", "question"),
-        ("--next 5", "'next'"),
-        ("--look 1/2,1/2", "'look'"),
-        ("--group A=1/4 --group B=2/4 --group C=3/4", "'group'"),
+        ("--next 5", "No such option"),
+        ("ahead.toml", "cannot have 'next'"),
     ],
 )
 def test_what_an_exercise_does_not_offer_is_refused(options, reason, cli, tmp_path):
+    (tmp_path / "ahead.toml").write_text('format = 2\ntreatment = "3/9"\ncontrol = "1/9"\nnext = 5')
     run = cli("exercise", "-o", "x", *options.split())
     assert run.status == 2 and reason in run.err and not (tmp_path / "x").exists()
 

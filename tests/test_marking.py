@@ -721,7 +721,7 @@ def test_a_gradebooks_export_comes_back_with_one_column(system, own_folder, cli,
         ("Name,Quiz\nAda Quill,1\nBen Moss,7\nLi Wu,8\n", "IDs or emails"),
         ("Email,Week 8 (1),Week 8 (2)\n0@x.org,,\n", "in full"),
         ('Email\n"0@x.org\n', "Export it again"),
-        ("", "export.csv"),
+        ("", "IDs or emails"),
     ],
 )
 def test_a_gradebook_that_cannot_be_filled_is_refused(text, words, own_folder, cli, tmp_path):

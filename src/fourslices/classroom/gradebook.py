@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Sequence
 from itertools import zip_longest
 from pathlib import Path
@@ -22,46 +21,48 @@ def with_marks(path: Path, title: str, marks: Sequence[Mark]) -> tuple[bytes, li
     file_size(path, MAX_BYTES)
     data = path.read_bytes()
     encoding = encoding_of(data, f"{path}, which must be the gradebook's export as CSV or plain text,")
-    text = decoded(data, encoding, path)
-    first_line = text.partition("\n")[0]
-    separator = max(",;\t", key=first_line.count)
+    text, written = decoded(data, encoding, path), io.StringIO()
+    first = text.partition("\n")[0]
+    separator = max(",;\t", key=first.count)
     try:
-        header, *rows = [
-            *filter(None, csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True))
-        ] or [[]]
-        is_quoted = first_line.count('"') >= 2 * len(header)
-        owners = _owners(rows, marks, path)
-        at, notes = _column(header, title), []
-        for row in (header, *rows):
-            row += [""] * (max(len(header), at + 1) - len(row))
-        header[at] = header[at] or title
-        strangers, out_of = [], marks[0].out_of
-        for row, mark in zip(rows, owners, strict=True):
-            if mark is None and row[0].strip() == "Points Possible":
-                row[at] = row[at] or str(out_of)
-                if out_of not in spelling.readings(row[at]).values():
-                    notes.append(f"The column has {row[at]} points possible, but the marks are out of {out_of}.")
-            elif mark is None:
-                strangers += [" ".join(row[:2])] * bool(row[0])
-            elif mark.total is not None and not mark.to_check:
-                row[at] = str(mark.total)
-        written = io.StringIO()
+        rows = [*filter(None, csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True))]
+        notes = _fill(rows, title, marks)
         csv.writer(
             written,
             delimiter=separator,
-            lineterminator="\r\n" if first_line.endswith("\r") else "\n",
-            quoting=csv.QUOTE_ALL if is_quoted else csv.QUOTE_MINIMAL,
-        ).writerows([header, *rows])
-        data = written.getvalue().encode("utf-8" if encoding == "ascii" else encoding)
+            lineterminator="\r\n" if "\r" in first else "\n",
+            quoting=csv.QUOTE_ALL if first.count('"') > 2 * first.count(separator) else csv.QUOTE_MINIMAL,
+        ).writerows(rows)
+        return written.getvalue().encode("utf-8" if encoding == "ascii" else encoding), notes
     except (csv.Error, UnicodeError) as error:
         raise InputError(f"--gradebook {path} cannot be given back ({error}). Export it again, as UTF-8.") from None
-    for words, names in {
+
+
+def _fill(rows: list[list[str]], title: str, marks: Sequence[Mark]) -> list[str]:
+    """Write the totals into the rows, and return the notes."""
+    owners, (header, *_), out_of = _owners(rows, marks), rows, marks[0].out_of
+    at, notes, strangers, unsettled = _column(header, title), [], [], []
+    for row, mark in zip(rows, owners, strict=True):
+        row += [""] * (at + 1 - len(row))
+        if row is header:
+            row[at] = row[at] or title
+        elif mark and (mark.to_check or mark.total is None):
+            unsettled.append(mark.name)
+        elif mark:
+            row[at] = str(mark.total)
+        elif row[0].strip() == "Points Possible":
+            row[at] = row[at] or str(out_of)
+            if out_of not in spelling.readings(row[at]).values():
+                notes.append(f"The column has {row[at]} points possible, but the marks are out of {out_of}.")
+        elif row[0]:
+            strangers.append(" ".join(row[:2]))
+    named = {
         "In the gradebook, but not in this exercise": strangers,
         "In this exercise, but not in the gradebook": [mark.name for mark in marks if mark not in owners],
-        "Left as they were, having no settled mark": [m.name for m in owners if m and (m.to_check or m.total is None)],
-    }.items():
-        notes += [f"{words}: {listed(names, most=len(names))}."] * bool(names)
-    return data, [f"The marks are in the column {header[at]!r}.", *notes]
+        "Left as they were, having no settled mark": unsettled,
+    }
+    notes += [f"{words}: {listed(names, most=len(names))}." for words, names in named.items() if names]
+    return [f"The marks are in the column {header[at]!r}.", *notes]
 
 
 def _column(header: list[str], title: str) -> int:
@@ -73,21 +74,15 @@ def _column(header: list[str], title: str) -> int:
     return header.index(title if title in found else found[0]) if found else len(header)
 
 
-def _owners(rows: list[list[str]], marks: Sequence[Mark], path: Path) -> list[Mark | None]:
-    """Each row's student, by the column that holds the most of their emails, or else the most of their IDs."""
-    owners: list[Mark | None] = [None] * len(rows)
-    for details in ([mark.email for mark in marks], [mark.id for mark in marks]):
-        times = Counter(map(str.casefold, details))
-        known = {
-            each: mark
-            for each, mark in zip(map(str.casefold, details), marks, strict=True)
-            if each and times[each] == 1
-        }
-        columns = ([*map(str.casefold, column)] for column in zip_longest(*rows, fillvalue=""))
-        best = max(columns, key=lambda column: len(known.keys() & column), default=[])
-        # A few IDs may be found by chance in a column of other numbers.
-        if 2 * len(known.keys() & best) > min(len(known), len(set(best) - {""})):
-            owners = [owner or known.get(cell) for owner, cell in zip(owners, best, strict=True)]
-    if not any(owners):
-        raise InputError(f"no column of {path} holds the IDs or emails of this exercise's roster. Check both files.")
+def _owners(rows: list[list[str]], marks: Sequence[Mark]) -> list[Mark | None]:
+    """Each row's student, by the column that holds the most of their IDs or emails."""
+    known: dict[str, Mark | None] = {"": None}
+    for mark in marks:
+        for detail in {mark.id.casefold(), mark.email.casefold()}:
+            known[detail] = None if detail in known else mark
+    columns = ([known.get(cell.strip().casefold()) for cell in column] for column in zip_longest(*rows, fillvalue=""))
+    owners = max(columns, key=lambda column: len({mark.owner for mark in column if mark}), default=[])
+    # A few IDs may be found by chance in a column of other numbers.
+    if 4 * len({mark.owner for mark in owners if mark}) <= min(len(marks), len(rows)):
+        raise InputError("no column of the gradebook holds the IDs or emails of this exercise's roster. Check both.")
     return owners

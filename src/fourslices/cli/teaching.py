@@ -18,8 +18,8 @@ from fourslices.cli.common import (
     theme_option,
 )
 from fourslices.cli.output import print_json, progress, tell
-from fourslices.cli.study_options import StudyOptions, TopicCommand, with_study_options
-from fourslices.errors import InputError
+from fourslices.cli.study_options import StudyOptions, TopicCommand, study_options
+from fourslices.errors import InputError, option
 
 if TYPE_CHECKING:
     from fourslices.data.roster import Person
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 @output_option
 @theme_option
 @force_option
-@with_study_options
+@study_options(without=("group", "draws", "look", "next", "planned", "bar", "look_column"))
 def exercise(
     options: StudyOptions,
     study: str | None,
@@ -56,13 +56,15 @@ def exercise(
     people = None
     if roster:
         options, people = _take_roster(options, roster)
-    else:
-        options.refuse("seed", why="chooses each student's counts: add --roster FILE.")
-    options.refuse("draws", why="adds a simulation, which an exercise does not have. Leave it out.")
+    elif "seed" in options.given:
+        raise InputError("--seed chooses each student's counts: add --roster FILE.")
     chosen = options.study(study)
-    if not any(question.result for question in chosen.question):
-        why = "matters to an exercise only through a [[question]] with a result. Add one to the study, or leave it out."
-        options.refuse("threshold", "ratio_threshold", "margin", *(["above"] if chosen.control else []), why=why)
+    for name in ("threshold", "ratio_threshold", "margin", *(["above"] if chosen.control else [])):
+        if name in options.given and not any(question.result for question in chosen.question):
+            raise InputError(
+                f"{option(name)} matters to an exercise only through a [[question]] with a result. "
+                "Add one to the study, or leave it out."
+            )
     folder = output or OUTPUT / f"{chosen.stem}-exercise"
     look = load_theme(theme)
     for note in write_exercise(
