@@ -722,6 +722,7 @@ def test_a_gradebooks_export_comes_back_with_one_column(system, own_folder, cli,
         ("Email,Week 8 (1),Week 8 (2)\n0@x.org,,\n", "in full"),
         ('Email\n"0@x.org\n', "Export it again"),
         ("", "IDs or emails"),
+        ("Spring term\nName,Email\nAda,0@x.org\n", "as it was exported"),
     ],
 )
 def test_a_gradebook_that_cannot_be_filled_is_refused(text, words, own_folder, cli, tmp_path):
@@ -753,3 +754,12 @@ def test_a_mark_sheet_among_the_returns_is_never_marked(own_folder, cli, tmp_pat
     for name in ("marks.xlsx", "marks.xlsx", "marks.csv"):
         run = cli("mark", own_folder, "back", "-o", f"back/{name}")
         assert run.status == 0 and "1 marked, 5 missing." in run.err
+
+
+def test_figures_too_coarse_to_judge_go_to_the_lecturer(folder, tmp_path):
+    def type_in(workbook):
+        posterior = iter(slices_of(workbook, np.full((9, 9), 1 / 81))[1]["posterior"].round(1).ravel().tolist())
+        typed_into(workbook, "posterior", lambda cell: next(posterior))
+
+    (mark,) = marked(folder, edited(fill_in(folder, 0, tmp_path / "a.xlsx"), type_in))
+    assert not lost(mark) and mark.steps["posterior"].earned is None and "too coarsely" in mark.feedback

@@ -82,7 +82,9 @@ class FileMarker:
         if all(step.earned is None for step in marker.marks.values()):
             return "No slice or answer of this exercise was found in it."
         is_changed = not work.counts.items() <= marker.key.counts.items()
-        is_typed = any(table.computed.mean() <= 0.5 for name, table in marker.tables.items() if name != "prior")
+        is_typed = any(
+            2 * table.computed.sum() <= table.filled for name, table in marker.tables.items() if name != "prior"
+        )
         mark.remarks = ["changed counts"] * is_changed + ["no formulas"] * (is_typed and work.book.formulas_read)
         mark.steps = marker.marks
         mark.concerns += conflicts(owner, self._sources(marker, owner))

@@ -41,6 +41,8 @@ def with_marks(path: Path, title: str, marks: Sequence[Mark]) -> tuple[bytes, li
 def _fill(rows: list[list[str]], title: str, marks: Sequence[Mark]) -> list[str]:
     """Write the totals into the rows, and return the notes."""
     owners, (header, *_), out_of = _owners(rows, marks), rows, marks[0].out_of
+    if max(map(len, rows)) > len(header):
+        raise InputError("the gradebook's first line does not head every column. Give the file as it was exported.")
     at, notes, strangers, unsettled = _column(header, title), [], [], []
     for row, mark in zip(rows, owners, strict=True):
         row += [""] * (at + 1 - len(row))
@@ -50,11 +52,11 @@ def _fill(rows: list[list[str]], title: str, marks: Sequence[Mark]) -> list[str]
             unsettled.append(mark.name)
         elif mark:
             row[at] = str(mark.total)
-        elif row[0].strip() == "Points Possible":
+        elif row[0].split() == ["Points", "Possible"]:
             row[at] = row[at] or str(out_of)
             if out_of not in spelling.readings(row[at]).values():
                 notes.append(f"The column has {row[at]} points possible, but the marks are out of {out_of}.")
-        elif row[0]:
+        elif row[0].strip():
             strangers.append(" ".join(row[:2]))
     named = {
         "In the gradebook, but not in this exercise": strangers,

@@ -19,8 +19,8 @@ _TEXT_WIDTHS = {
     "ID": 12,
     "Email": 24,
     "Status": 16,
-    "Feedback": 50,
-    "To check": 50,
+    "Feedback": 45,
+    "To check": 40,
     "Work": 23,
     "File": 24,
 }

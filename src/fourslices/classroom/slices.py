@@ -32,7 +32,7 @@ class SliceMarker:
         found = list(tables_in(work, key))
         places = {name: self._place(name, found) for name in SLICES}
         taken = [*map(work.book.area, GIVEN_NAMES)] + [place and place.area for place in places.values()]
-        self._spare = [table for table in found if table.is_filled and table.area not in taken]
+        self._spare = [table for table in found if table.filled > 1 and table.area not in taken]
         for name, place in places.items():
             self.marks[name] = self._mark(name, place)
             own = self.own[name]
@@ -54,7 +54,7 @@ class SliceMarker:
     def _mark(self, name: str, place: StudentTable | None) -> StepMark:
         """A table outside its place is known only by its numbers: as the right one, or as a usual slip."""
         elsewhere = next((table for table in self._spare if self._is_right(name, table)), None)
-        if place and place.is_filled:
+        if place and place.filled > 1:
             mark = self._judged(name, place) or self._unexplained(name, place)
             if elsewhere and not mark.earned:
                 mark = StepMark(None, comment=f"The {name} is wrong in its place, but {elsewhere} may be meant.")
@@ -77,9 +77,9 @@ class SliceMarker:
         return self.key.supposing(earlier)[f"slice_{name}"]
 
     def _nearest(self, name: str, table: StudentTable) -> Array:
-        """Of all the figures that would earn the mark, those that the table departs from in the fewest cells."""
+        """Of all the figures that would earn the mark, those that fit the most cells, if any fit half."""
         forms = _scales(name, table, self._following(name)) + _scales(name, table, self.key.slices[name])
-        return min(forms, key=lambda each: table.misfits(each).sum())
+        return min(forms, key=lambda each: min(table.misfits(each).mean(), 0.5))
 
     def _is_right(self, name: str, table: StudentTable) -> bool:
         return not table.misfits(self._nearest(name, table)).any()
@@ -113,16 +113,18 @@ class SliceMarker:
         return next((words for wrong, words in slice_slips(name, self.own) if table.nearly_fits(wrong)), "")
 
     def _unexplained(self, name: str, table: StudentTable) -> StepMark:
-        """The mark for a wrong table in its place, with the cell that is farthest out."""
+        """The mark for a wrong table in its place, with the wrong cell that matters most."""
         if self.is_empty and name in ("product", "posterior"):
             return StepMark(None, comment=f"The {name} cannot be judged: a slip left nothing to work from.")
         if np.isinf(table.numbers).any() and self.work.has_unknown_values:
             return StepMark(None, comment=f"The {name} has formulas that could not be worked out.")
         expected = self._nearest(name, table)
         wrong = table.misfits(expected)
+        if name != "prior" and (abs(table.values - expected) <= table.rounding).all():
+            return StepMark(None, comment=f"The {name} is rounded too coarsely to tell whether it is right.")
         if name in ("prior", "posterior") and wrong.sum() > 1 and table.has_shape_of(expected):
             return StepMark(0, comment=f"{table}: The {name} adds up to {table.values.sum():.4g}, not to 1.")
-        at = int(np.where(wrong, abs(table.values - expected), -1).argmax())
+        at = int(np.where(wrong, expected, -1).argmax())
         number = table.numbers.item(at)
         shown = "empty" if np.isnan(number) else "an error" if np.isinf(number) else f"{number:.4g}"
         others = f" In all, {wrong.sum():,} of the {wrong.size:,} cells are wrong." if wrong.sum() > 1 else ""

@@ -29,12 +29,14 @@ class StudentTable:
         self.cells, self.numbers, self.values = cells, numbers, np.where(np.isnan(numbers), 0, numbers)
         first, last = min(cells), max(cells)
         self.area = first._replace(rows=last.row - first.row + 1, columns=last.column - first.column + 1)
-        self.is_filled = (~np.isnan(numbers)).sum() > 1
-        """Whether it holds more than a worked cell."""
-        self._units = _last_digits(self.values)
+        self.filled = (~np.isnan(numbers)).sum()
+        """How many cells hold something. One may be only the worked cell."""
+        self.rounding = 0.505 * _last_digits(self.values)
         # Where a file's formulas cannot be read, the cells that are not rounded are taken to hold them.
         self.computed = (
-            np.reshape([*map(work.has_formula, cells)], numbers.shape) if work.book.formulas_read else self._units == 0
+            np.reshape([*map(work.has_formula, cells)], numbers.shape)
+            if work.book.formulas_read
+            else self.rounding == 0
         )
         # Figures that are typed around the worked cell may be on another scale than it.
         self._counted = ~self.computed | (self.computed.sum() > 1)
@@ -53,9 +55,7 @@ class StudentTable:
         """The cells that differ from these figures by more than rounding explains."""
         gaps, largest = (self.values - expected) * self._counted, expected.max()
         slack = _BY_HAND * expected + 1e-12 * largest
-        wrong = ~(abs(gaps) <= slack + np.minimum(0.505 * self._units, _COARSEST * largest)) | (
-            not 0 < largest < np.inf
-        )
+        wrong = ~(abs(gaps) <= slack + np.minimum(self.rounding, _COARSEST * largest)) | (not 0 < largest < np.inf)
         is_too_coarse = not wrong.any() and abs(gaps.sum()) > _MOST_LOST * expected.sum()
         return np.asarray(abs(gaps) > slack if is_too_coarse else wrong)
 
@@ -74,7 +74,7 @@ def _last_digits(values: Array) -> Array:
     leading, units = values / sizes, np.zeros(sizes.shape)
     for digits in range(8, -1, -1):
         units = np.where(np.isclose(leading, leading.round(digits), 1e-12, 0), sizes / 10**digits, units)
-    usual = np.median(units.flat[np.argsort(values, axis=None)[-5:]])
+    usual = np.median(units.flat[np.argsort(values, axis=None)[-min(5, np.count_nonzero(values)) :]])
     return np.asarray(np.where(values == 0, usual, np.minimum(units, 10 * usual)))
 
 
