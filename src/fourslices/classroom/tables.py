@@ -74,7 +74,7 @@ def _last_digits(values: Array) -> Array:
     leading, units = values / sizes, np.zeros(sizes.shape)
     for digits in range(8, -1, -1):
         units = np.where(np.isclose(leading, leading.round(digits), 1e-12, 0), sizes / 10**digits, units)
-    usual = np.median(units.flat[np.argsort(values, axis=None)[-min(5, np.count_nonzero(values)) :]])
+    usual = np.median(units.flat[np.argsort(values, axis=None)[-np.count_nonzero(values) :][-5:]])
     return np.asarray(np.where(values == 0, usual, np.minimum(units, 10 * usual)))
 
 
