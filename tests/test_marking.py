@@ -120,7 +120,7 @@ def test_right_numbers_earn_their_mark_with_the_counts_typed_into_the_formula(fo
 
 def test_guessing_earns_nothing(tmp_path):
     write_exercise(fs.load_study("chapter8"), tmp_path, None, default_theme())
-    for guess in (0, 0.5, 1):
+    for guess in (0, 0.5, 1, "?"):
         path = retype(tmp_path / "exercise.xlsx", tmp_path / "a.xlsx", **dict.fromkeys(answers_of(tmp_path, 0), guess))
         assert [(mark.total, mark.status) for mark in marked(tmp_path, path)] == [(0, "marked")]
 
@@ -556,6 +556,11 @@ def read_off(folder, number):
     ("name", "content", "referred"),
     [
         ("likelihood", 1, ["product", "posterior", "subset", "diagonal", "higher"]),
+        (
+            "product",
+            lambda cell: f"=Prior!{cell.coordinate}+Likelihood!{cell.coordinate}",
+            ["posterior", "subset", "diagonal", "higher"],
+        ),
         ("posterior", lambda cell: f"=Product!{cell.coordinate}", ["subset", "diagonal", "higher"]),
     ],
 )

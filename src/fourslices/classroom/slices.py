@@ -11,6 +11,8 @@ from fourslices.classroom.work import Work
 from fourslices.formula.expression import Array
 from fourslices.model.bayes.slices import SLICES
 
+_FLAT = 1.5
+"""A slice whose quartiles are within this ratio hardly tells one model from another."""
 _FARTHEST = 0.1
 """In total, how far the rounding of earlier slices may take a posterior from the key's."""
 
@@ -35,12 +37,16 @@ class SliceMarker:
         self._spare = [table for table in found if table.filled > 1 and table.area not in taken]
         for name, place in places.items():
             self.marks[name] = self._mark(name, place)
-            own = self.own[name]
-            # A flat prior says something. Any other slice that is all one figure, but for the worked cell, does not.
-            says_nothing = np.count_nonzero(own) < 2 if name == "prior" else np.unique(own).size < 3
             if not self.marks[name].earned:
                 self.has_slipped = True
-                self.is_empty |= bool(name not in self.tables or says_nothing or np.isinf(own).any())
+                self.is_empty |= name not in self.tables or self._says_nothing(name)
+
+    def _says_nothing(self, name: str) -> bool:
+        """Whether a slice has errors, one figure at most, or hardly a trace of the data: it is flat, or the prior."""
+        own, prior = self.own[name], self.own["prior"]
+        quartiles = np.nanquantile([own, own / prior], [0.25, 0.75], (1, 2), method="nearest")
+        is_flat = name != "prior" and (quartiles[1] < _FLAT * quartiles[0]).any()
+        return bool(is_flat or np.count_nonzero(own) < 2 or np.isinf(own).any())
 
     def _place(self, name: str, found: list[StudentTable]) -> StudentTable | None:
         """The cells that were handed out for this slice."""

@@ -35,8 +35,8 @@ class Marker(SliceMarker):
         work, key = self.work, self.key
         if not (cell := work.answer_cell(question)):
             return None, "The cell for its answer was not found."
-        if (value := work.value(cell)) is None:
-            is_beside = max(work.book.sheets[cell.sheet].get(cell.row, [0])) >= cell.column
+        if (value := work.value(cell)) is None or not str(value).strip(" ?-"):
+            is_beside = max(work.book.sheets[cell.sheet].get(cell.row, [0])) > cell.column
             if question.answer is None or is_beside or work.own_sheet:
                 return None, "Its cell is empty, but it may be answered elsewhere."
             return 0, f"You gave no answer. It is {question.figure}."
