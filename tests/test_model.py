@@ -20,7 +20,7 @@ from support.figures import (
 
 import fourslices as fs
 from fourslices.data.study_file import study_text
-from fourslices.model.solve import solve, weighted_p_higher
+from fourslices.model.solve import solve
 
 small_counts = st.integers(0, 30).flatmap(lambda trials: st.tuples(st.integers(0, trials), st.just(trials)))
 any_counts = st.integers(0, 10**6).map(lambda seed: awkward_counts(random.Random(seed)))

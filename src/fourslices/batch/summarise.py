@@ -35,7 +35,7 @@ def results_of(model: Model, values: Values, studies: int = 1) -> Iterator[Row]:
     evidence = model.evidence
     on_grid, lower = (
         np.broadcast_to(values[test].ravel(), studies).astype(bool).tolist()
-        for test in (evidence.either(1, 0), evidence.settings.prefers_lower)
+        for test in (evidence.axes.if_fixed(1, 0), evidence.query.prefers_lower)
     )
     found = zip(refusals(model, values, studies), on_grid, lower, summaries(values, studies), strict=True)
     for refusal, is_on_grid, is_lower, results in found:

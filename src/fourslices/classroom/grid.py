@@ -61,7 +61,7 @@ def format1_options(shared: Study, options: dict[str, str]) -> dict[str, str]:
     for role, bulk in zip(study.groups, bulks, strict=True):
         options[f"{role}_grid"] = str(_window(sum(bulk) / 2, step, points))
     if not is_wide:
-        share = Key(with_options(shared, options)).supposing({"grid_is_window": 1}).item("diagonal_share")
+        share = Key(with_options(shared, options)).supposing({"grid_is_fixed": 0}).item("diagonal_share")
         options["prior_equal"] = repr(min(max(share, 1e-11), 1 - 1e-11))
     return options
 

@@ -73,8 +73,8 @@ def build(
     solution = solve(_study(options, study, extra), plain=plain)
     name = solution.study.stem + ("-plain" if plain else "")
     path = write_workbook(solution, output or OUTPUT / f"{name}.xlsx", load_theme(theme), layout=layout, force=force)
-    front = solution.model.front
-    print(solution.values.item(front.answer), solution.values.item(front.caution))
+    said = solution.model.conclusion
+    print(*filter(None, map(solution.values.item, (said.headline, said.lines, said.caution))), sep="\n")
     tell(f"Wrote {path}")
 
 

@@ -102,7 +102,7 @@ def study_options(without: Collection[str] = ()) -> Callable[[Any], Any]:
             click.option(
                 f"--{name.replace('_', '-')}",
                 metavar=each.form or None,
-                is_flag=not each.form,
+                is_flag=None if each.form else True,
                 help=each.help,
                 multiple=name in ("group", "look", *data_options.REPEATED),
             )(run)

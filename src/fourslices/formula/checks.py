@@ -4,17 +4,15 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass
 
-from fourslices.formula.expression import Block, Expr
+from fourslices.formula.expression import Block, Expr, term
 from fourslices.formula.functions import (
     AND,
-    COUNT,
     COUNTA,
     IF,
     INT,
-    ISNUMBER,
     LOWER,
     OR,
-    all_numbers,
+    flag,
     join,
     largest,
     numbers_in,
@@ -25,6 +23,8 @@ from fourslices.formula.inputs import Input
 from fourslices.formula.scope import Check, Scope, Stage
 
 OK, WAITING = "OK", "Waiting for the checks above"
+_AT_ONCE = 4
+"""One formula gathers this many checks, so that none is long."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,68 +36,57 @@ class Checks:
 
 def tally(scope: Scope) -> Checks:
     """Check every input against its declaration, and then all that the parts have asked to be checked."""
+    scope = scope.section("Counting the checks", "The checks run in stages, and the first that fails is reported.")
     checks = [*_input_checks(scope), *scope.register.checks]
-    scope = scope.section(
-        "Counting the checks", "The checks run in stages, and the first stage that fails is reported."
-    )
-    stages = sorted({check.stage for check in checks})
     each: list[Block] = []
-    before: Checks | None = None
-    for stage in stages:
-        results = [_result(scope, check, before) for check in checks if check.stage == stage]
+    failed: Expr = term(0)
+    messages: Expr = term("")
+    for stage in sorted({check.stage for check in checks}):
+        results = [_result(scope, check, failed) for check in checks if check.stage == stage]
+        for at in range(0, len(results), _AT_ONCE):
+            some, own = results[at : at + _AT_ONCE], scope.within("checks", stage.name.lower(), str(at))
+            count = sum_of(*(result.differs(OK) * 1 for result in some))
+            said = join(*(IF(result.equals(OK), "", join(" ", result)) for result in some))
+            is_waiting = some[0].equals(WAITING)
+            failed = own.add("failed", "Failures so far", failed + IF(is_waiting, 0, count), "count")
+            messages = own.text("messages", "Their messages", join(messages, IF(is_waiting, "", said)))
         each += results
-        count = sum_of(*(result.differs(OK) * 1 for result in results))
-        said = join(*(IF(result.equals(OK), "", join(" ", result)) for result in results))
-        if before:
-            count, said = IF(before.failed > 0, before.failed, count), IF(before.failed > 0, before.messages, said)
-        name = "checks" if stage == stages[-1] else f"{stage.name.lower()}_checks"
-        failed = scope.add(f"{name}_failed", f"Failures, up to the {stage.name.lower()}", count, "count")
-        before = Checks(tuple(each), failed, scope.text(f"{name}_messages", "Their messages", said))
-    assert before is not None
-    return before
+    failed = scope.add("checks_failed", "Failures in all", failed, "count")
+    return Checks(tuple(each), failed, scope.text("checks_messages", "Their messages", messages))
 
 
-def _result(scope: Scope, check: Check, before: Checks | None) -> Block:
-    result = IF(check.holds if check.readable is None else IF(check.readable, check.holds, 0), OK, check.message)
-    return scope.text(f"check_{check.key}", check.label, IF(before.failed > 0, WAITING, result) if before else result)
+def _result(scope: Scope, check: Check, failed_before: Expr) -> Block:
+    holds = check.holds
+    if check.readable is not None:
+        holds = scope.add(f"{check.key}_holds", f"{check.label} (1 = yes)", IF(check.readable, flag(holds), 0))
+    return scope.text(f"check_{check.key}", check.label, IF(failed_before > 0, WAITING, IF(holds, OK, check.message)))
 
 
 def _input_checks(scope: Scope) -> list[Check]:
+    """A check for each kind of input that may be retyped. Inputs with one subject share it."""
     alike: dict[str, list[tuple[Block, Input]]] = defaultdict(list)
-    for block in scope.register.blocks.values():
+    for block in list(scope.register.blocks.values()):
         if (declared := block.declared) and not declared.fixed and (declared.kind != "text" or declared.choices):
             alike[declared.subject or declared.label].append((block, declared))
     checks = []
     for subject, inputs in alike.items():
-        (first, declared), blocks = inputs[0], [block for block, _ in inputs]
-        message = f"{subject} must be {declared.expectation}. {declared.advice}".strip()
-        holds = [_is_valid(block, declared) for block in blocks]
-        valid = AND(*holds) if len(holds) > 1 else holds[0]
-        checks.append(
-            Check(
-                first.key,
-                f"Input: {subject[0].lower()}{subject[1:]}",
-                valid,
-                message,
-                _readable(blocks, declared),
-                Stage.INPUTS,
-            )
+        first, declared = inputs[0]
+        valid = [
+            scope.add(f"{each.key}_valid", f"{each.key} is valid (1 = yes)", _is_valid(each, declared))
+            for each, _ in inputs
+        ]
+        label, message = (
+            f"Input: {subject[0].lower()}{subject[1:]}",
+            f"{subject} must be {declared.expectation}. {declared.advice}",
         )
+        checks.append(Check(first.key, label, AND(*valid), message.strip(), None, Stage.INPUTS))
     return checks
 
 
-def _readable(blocks: list[Block], declared: Input) -> Expr | None:
-    if declared.choices:
-        return None
-    if blocks[0].shape != (1, 1):
-        return sum_of(*map(numbers_in, blocks)).equals(sum(math.prod(block.shape) for block in blocks))
-    return COUNT(*blocks).equals(COUNTA(*blocks)) if declared.optional else all_numbers(*blocks)
-
-
 def _is_valid(block: Block, declared: Input) -> Expr:
-    """Whether a table's numbers are whole takes a column of its own, which is left to the table's part."""
+    """1 if the input holds what it may. Whether a table's numbers are whole is left to the table's own checks."""
     if declared.choices:
-        return OR(*(LOWER(block).equals(choice) for choice in declared.choices))
+        return flag(OR(*(LOWER(block).equals(choice) for choice in declared.choices)))
     is_single = block.shape == (1, 1)
     least, most = (block, block) if is_single else (smallest(block), largest(block))
     tests = [
@@ -106,4 +95,5 @@ def _is_valid(block: Block, declared: Input) -> Expr:
     ]
     if declared.whole and is_single:
         tests.append(block.equals(INT(block)))
-    return IF(ISNUMBER(block), AND(*tests), 1) if declared.optional else AND(*tests)
+    has_numbers = numbers_in(block).equals(math.prod(block.shape))
+    return IF(has_numbers, flag(AND(*tests)), 1 - COUNTA(block) if declared.optional else 0)

@@ -19,7 +19,6 @@ Array: TypeAlias = NDArray[Any]
 Shape: TypeAlias = tuple[int, int]
 Span: TypeAlias = tuple[bool, bool]
 """Whether a reference covers all the rows, and all the columns, of its block."""
-Term: TypeAlias = "Expr | float | str"
 Refer: TypeAlias = Callable[["Block", Span], str]
 
 CELL: Span = (False, False)
@@ -120,6 +119,9 @@ class Expr:
         return operator(self, sign, other, lambda x, y: np.asarray(test(x, y), float), COMPARE)
 
 
+Term: TypeAlias = Expr | float | str
+
+
 class Block(Expr):
     """A labelled rectangle of cells: a formula (`source`), fixed numbers (`constant`), or an input (`declared`)."""
 
@@ -198,6 +200,16 @@ class Values:
                 value = np.broadcast_to(value, value.shape[:-2] + block.shape)
             self._known[block.key] = value
         return value
+
+
+def read_by(wanted: Iterable[Block]) -> set[str]:
+    """The keys of these blocks, and of all that they read, however indirectly."""
+    waiting, found = list(wanted), set()
+    while waiting:
+        if (block := waiting.pop()).key not in found:
+            found.add(block.key)
+            waiting += block.source.blocks() if block.source is not None else ()
+    return found
 
 
 def term(value: Term) -> Expr:

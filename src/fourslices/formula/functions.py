@@ -41,6 +41,15 @@ def fixed(value: float, digits: float) -> str:
     return f"{Decimal(f'{value:.15g}').quantize(Decimal(1).scaleb(-int(digits)), ROUND_HALF_UP) + 0:f}"
 
 
+def _spelled(value: float, places: float, no_commas: float) -> str:
+    return f"{value + 0:{'' if no_commas else ','}.{int(places) if 0 <= places < 20 else 0}f}"
+
+
+def _address(row: float, column: float, _style: float) -> str:
+    above = _address(0, (column - 1) // 26, 0) if column > 26 else ""
+    return above + chr(65 + int(column - 1) % 26) + (f"{row:.0f}" if row else "")
+
+
 def _as_text(value: object) -> str:
     return value if isinstance(value, str) else f"{value:.15G}"
 
@@ -64,18 +73,22 @@ def IF(test: Expr, yes: Term, no: Term) -> Expr:
 
 
 ABS = _function("ABS", np.abs)
+ADDRESS = _function("ADDRESS", np.frompyfunc(_address, 3, 1))
 AND = _function("AND", _fold(lambda x, y: ((x != 0) & (y != 0)).astype(float)))
 ASIN = _function("ASIN", np.arcsin)
 ASINH = _function("ASINH", np.arcsinh)
 BETADIST = _function("BETADIST", lambda x, a, b: scipy.special.betainc(a, b, x))
 BETAINV = _function("BETAINV", lambda p, a, b: scipy.special.betaincinv(a, b, _proper(p)))
+CHAR = _function("CHAR", lambda code: np.asarray(chr(int(code)), object))
 CHOOSE = _function("CHOOSE", lambda k, *choices: np.choose(np.nan_to_num(k).astype(int) - 1, choices, mode="clip"))
 COS = _function("COS", np.cos)
 COSH = _function("COSH", np.cosh)
 COUNT = _function("COUNT", lambda *cells: sum(np.isfinite(cell).astype(float) for cell in cells))
 COUNTA = _function("COUNTA", lambda *cells: sum((~np.isnan(cell)).astype(float) for cell in cells))
 EXP = _function("EXP", np.exp)
+FIXED = _function("FIXED", np.frompyfunc(_spelled, 3, 1))
 GAMMALN = _function("GAMMALN", lambda x: scipy.special.gammaln(_positive(x)))
+HYPERLINK = _function("HYPERLINK", lambda _target, text: text)
 INT = _function("INT", np.floor)
 ISNUMBER = _function("ISNUMBER", lambda x: np.isfinite(x).astype(float))
 LN = _function("LN", lambda x: np.log(_positive(x)))
@@ -93,6 +106,7 @@ SIGN = _function("SIGN", np.sign)
 SIN = _function("SIN", np.sin)
 SINH = _function("SINH", np.sinh)
 SQRT = _function("SQRT", np.sqrt)
+SUBSTITUTE = _function("SUBSTITUTE", np.frompyfunc(str.replace, 3, 1))
 
 
 _as_texts = np.frompyfunc(_as_text, 1, 1)
@@ -109,8 +123,7 @@ def join(*parts: Term) -> Expr:
 
 def written(x: Term, digits: Term) -> Expr:
     """A number as text, to so many decimals. Unlike TEXT, this reads the same in every locale."""
-    spell = np.frompyfunc(lambda value, places: f"{value + 0:.{int(places) if 0 <= places < 20 else 0}f}", 2, 1)
-    return Expr("FIXED({},{},1)", spell, ROUND(x, digits), digits)
+    return FIXED(ROUND(x, digits), digits, 1)
 
 
 def blank_unless(test: Expr, value: Term) -> Expr:
@@ -132,17 +145,44 @@ def sum_of(*terms: Expr) -> Expr:
     return functools.reduce(Expr.__add__, terms)
 
 
-def chance_of_difference(rows: Block, columns: Block, weights: Block, values: Block, tie: float) -> Expr:
-    """For each of some ascending values, the weight of the cells whose row minus column is within `tie` of it."""
+def _sums_by(places: Array, weights: Array, rows: int) -> Array:
+    """For each study, a column with the weight of the cells at each place, from 0. Other places are left out."""
+    places, weights = np.broadcast_arrays(np.clip(places, -1, rows).astype(int) + 1, weights)
+    studies = places.shape[:-2]
+    offsets = (rows + 2) * np.arange(math.prod(studies)).reshape(*studies, 1, 1)
+    sums = np.bincount((places + offsets).ravel(), weights.ravel(), offsets.size * (rows + 2))
+    return sums.reshape(*studies, rows + 2, 1)[..., 1:-1, :]
 
-    def meaning(row: Array, column: Array, weight: Array, value: Array) -> Array:
-        places = np.searchsorted(value.ravel(), (row - column).ravel() - tie)
-        flat = weight.reshape(-1, places.size)
-        sums = [np.bincount(places, each, value.size) for each in flat]
-        return np.reshape(sums, weight.shape[:-2] + values.shape)
 
-    form = f"SUMPRODUCT(({{0}}-{{1}}>{{3}}-{tie:G})*({{0}}-{{1}}<{{3}}+{tie:G})*{{2}})"
-    return Expr(form, meaning, rows, columns, weights, values, shape=values.shape, spans=(WHOLE, WHOLE, WHOLE, CELL))
+def weight_up_to(rows: Block, columns: Block, weights: Block, values: Block, slack: Term) -> Expr:
+    """For each of some ascending values, the weight of the cells whose row minus column is no more than it.
+
+    Values that differ from study to study must be evenly spaced.
+    """
+
+    def meaning(row: Array, column: Array, weight: Array, value: Array, tie: Array) -> Array:
+        if value.ndim == 2:
+            places = np.searchsorted(value.ravel(), row - tie - column)
+        else:
+            first, step = value[..., :1, :], np.ptp(value, -2, keepdims=True) / (values.shape[0] - 1)
+            places = np.ceil((row - tie - first) / step - column / step)
+        return _sums_by(places, weight, values.shape[0]).cumsum(-2)
+
+    arguments, spans = (rows, columns, weights, values, slack), (WHOLE, WHOLE, WHOLE, CELL, CELL)
+    return Expr("SUMPRODUCT(({0}-{1}<={3}+{4})*{2})", meaning, *arguments, shape=values.shape, spans=spans)
+
+
+def weight_just_over(rows: Block, columns: Block, weights: Block, values: Block, slack: Term, step: Term) -> Expr:
+    """For each of some values a step apart, the cells between it and the next, each weighed by its nearness to it."""
+
+    def meaning(row: Array, column: Array, weight: Array, value: Array, tie: Array, gap: Array) -> Array:
+        at = (row - value[..., :1, :]) / gap - column / gap
+        below = np.ceil(at - tie / gap) - 1
+        return _sums_by(below, np.maximum(below + 1 - at, 0) * weight, values.shape[0])
+
+    form = "SUMPRODUCT(({0}-{1}>{3}+{4})*({0}-{1}<{3}+{5})*(1-({0}-{1}-{3})/{5})*{2})"
+    spans = (WHOLE, WHOLE, WHOLE, CELL, CELL, CELL)
+    return Expr(form, meaning, rows, columns, weights, values, slack, step, shape=values.shape, spans=spans)
 
 
 def weight_of_larger(column: Block, factor: float) -> Expr:
@@ -220,8 +260,8 @@ def row_products(x: Block) -> Expr:
     return _over("PRODUCT", np.prod, x, (False, True))
 
 
-def largest(x: Block) -> Expr:
-    return _over("MAX", np.fmax.reduce if x.may_be_blank else np.max, x)
+def largest(x: Block, span: Span = WHOLE) -> Expr:
+    return _over("MAX", np.fmax.reduce if x.may_be_blank else np.max, x, span)
 
 
 def smallest(x: Block) -> Expr:
@@ -240,29 +280,28 @@ def numbers_in(x: Block) -> Expr:
     return _over("COUNT", lambda value, **axes: np.isfinite(value).sum(**axes), x)
 
 
-def pick(x: Block, position: Term) -> Expr:
+def cell_at(table: Block, row: Term, column: Term) -> Expr:
+    """One cell of a block, by its row and column, counted from 1."""
+
+    def meaning(cells: Array, down: Array, along: Array) -> Array:
+        at = np.array(np.nan_to_num((down - 1) * table.shape[1] + along - 1), int, ndmin=2)
+        studies = np.broadcast_shapes(cells.shape[:-2], at.shape[:-2])
+        flat = np.broadcast_to(cells.reshape(*cells.shape[:-2], 1, -1), (*studies, 1, math.prod(table.shape)))
+        return np.take_along_axis(flat, np.broadcast_to(at.clip(0, flat.shape[-1] - 1), (*studies, 1, 1)), -1)
+
+    return Expr("INDEX({},{},{})", meaning, table, row, column, shape=(1, 1), spans=(WHOLE, CELL, CELL))
+
+
+def pick(line: Block, position: Term) -> Expr:
     """One cell of a row or a column, counted from 1."""
-    axis = -2 if x.shape[0] > 1 else -1
-
-    def meaning(value: Array, at: Array) -> Array:
-        studies = np.broadcast_shapes(value.shape[:-2], np.shape(at)[:-2])
-        value = np.broadcast_to(value, studies + value.shape[-2:])
-        index = np.broadcast_to(np.nan_to_num(at, nan=1).astype(int) - 1, (*studies, 1, 1))
-        return np.take_along_axis(value, index.clip(0, value.shape[axis] - 1), axis)
-
-    form = "INDEX({},{},1)" if axis == -2 else "INDEX({},1,{})"
-    return Expr(form, meaning, x, position, shape=(1, 1), spans=(WHOLE, CELL))
+    return cell_at(line, position, 1) if line.shape[0] > 1 else cell_at(line, 1, position)
 
 
 def sum_by(keys: Block, counter: Block, weights: Block) -> Expr:
     """For each row of a counter from 1, the weight of the cells whose key is that number."""
 
     def meaning(key: Array, _: Array, weight: Array) -> Array:
-        key, weight = np.broadcast_arrays(key - 1, weight)
-        studies, rows = math.prod(key.shape[:-2]), counter.shape[0]
-        counted = (key >= 0) & (key < rows)
-        bins = (key.reshape(studies, -1) + rows * np.arange(studies)[:, None]).reshape(key.shape)[counted]
-        return np.bincount(bins.astype(int), weight[counted], studies * rows).reshape(key.shape[:-2] + counter.shape)
+        return _sums_by(key - 1, weight, counter.shape[0])
 
     return Expr("SUMIF({},{},{})", meaning, keys, counter, weights, shape=counter.shape, spans=(WHOLE, CELL, WHOLE))
 

@@ -7,8 +7,6 @@ posterior of the difference, and the spread of its mean from study to study, are
 from dataclasses import replace
 from functools import cache
 
-import numpy as np
-
 from fourslices.formula.checks import tally
 from fourslices.formula.expression import Block, Expr, term
 from fourslices.formula.functions import (
@@ -30,7 +28,7 @@ from fourslices.formula.functions import (
 )
 from fourslices.formula.scope import Register, Scope, Stage
 from fourslices.model.results.exhibit import Plot, Series
-from fourslices.model.results.words import sentences
+from fourslices.model.results.words import with_commas
 from fourslices.study.inputs import BAR, LOWER_IS_BETTER, MAX_TRIALS, PLANNED, THRESHOLD
 
 _BAR = replace(BAR, subject="Each of the bar and the power")
@@ -121,13 +119,8 @@ def sizing() -> tuple[Register, Plot]:
         IF(rarest * MIN(n, found) < _FEWEST, rough, ""),
     )
     said = [scope.text(f"line_{at}", "Line", IF(passed, line, "")) for at, line in enumerate(lines, 1)]
-    scope.text("answer", "Answer", sentences(headline, *said))
+    scope.text("answer", "Answer", join(headline, *(IF(each.equals(""), "", join(" ", each)) for each in said)))
     return scope.register, plot.with_horizontal(scope, power, "The power")
-
-
-def with_commas(count: Expr) -> Expr:
-    """Write a whole number as text, with its thousands marked."""
-    return Expr("FIXED({},0)", np.frompyfunc("{:,.0f}".format, 1, 1), count)
 
 
 def _typed(share: Expr) -> Expr:

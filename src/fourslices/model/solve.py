@@ -9,14 +9,17 @@ import numpy as np
 from fourslices.errors import InputError
 from fourslices.formula.expression import Array, Values
 from fourslices.model.assemble import Model, model_of
-from fourslices.model.bayes.axes import COARSE
 from fourslices.model.cells import cells_of
 from fourslices.model.design import design_of, plain_design
+from fourslices.study.grid import values_of
 from fourslices.study.spec import Study
 
-_POINTS = (11, 21, 41, 81)
+_POINTS = (21, 31, 41, 51, 61, 81, 101)
 _PLAIN_POINTS = (11, 21, 51, 101)
-_CLOSE_ENOUGH = 0.015
+_CLOSE_ENOUGH = 0.9
+"""A build keeps the slices this far within their limits, so that no program's rounding tips them over."""
+_ONLY_A_PICTURE = 31
+"""The points of a grid that the curves would stand in for at any size."""
 _CELLS_AT_ONCE = 1_000_000
 
 
@@ -28,7 +31,7 @@ class Solution:
 
 
 def solve(study: Study, *, plain: bool = False) -> Solution:
-    """A plain solution has only the chapter's calculation, on a grid that is fixed."""
+    """Evaluate a study. A plain solution has only the chapter's calculation, on a grid that is fixed."""
     model, values = _solve_plainly(study) if plain else next(solve_many([study]))[1:]
     if refusal := refusals(model, values)[0]:
         counts = " and ".join(f"{role or 'the counts'} {group}" for role, group in study.groups.items())
@@ -61,16 +64,15 @@ def solve_many(
 ) -> Iterator[tuple[list[int], Model, Values]]:
     """Evaluate studies that differ only in their inputs, in lots that share a design. Yields each lot's positions.
 
-    An automatic grid gets the fewest points that draw the posterior well. With `varying`, one study stands for many,
+    An automatic grid gets the fewest points whose slices give the answer. With `varying`, one study stands for many,
     which differ in those inputs, each of shape (studies, 1, 1).
     """
     first = studies[0]
-    automatic = first.points is None and not all(group.grid for group in first.groups.values())
-    candidates = _POINTS if automatic else (first.points or 0,)
+    candidates = _sizes(first)
     model = model_of(design_of(first, candidates[0]))
     count = len(next(iter(varying.values()))) if varying else len(studies)
     lots = [(np.arange(count), _stacked(model, [cells_of(study, model.design) for study in studies]) | (varying or {}))]
-    for points in candidates:
+    for left, points in enumerate(candidates, 1 - len(candidates)):
         model = model_of(design_of(first, points))
         size = max(1, _CELLS_AT_ONCE // int(np.prod(model.design.points)))
         cut = [
@@ -81,7 +83,9 @@ def solve_many(
         lots = []
         for places, given in cut:
             values = Values(model.blocks, given)
-            good = np.ones(len(places), bool) if points == candidates[-1] else _drawn_well(model, values, len(places))
+            good = np.broadcast_to(
+                (values[model.evidence.answer.disagreement] < _CLOSE_ENOUGH).ravel() if left else True, len(places)
+            )
             if not good.all():
                 # The curves do not depend on the grid, so they need not be worked out again.
                 given |= values.known(model.gridless)
@@ -89,6 +93,16 @@ def solve_many(
                 places, values = places[good], Values(model.blocks, _taken(given, good) if good.any() else {})
             if len(places):
                 yield places.tolist(), model, values
+
+
+def _sizes(study: Study) -> tuple[int, ...]:
+    """The numbers of points to try in turn. The last is taken if no other gives the answer."""
+    fixed = [len(values_of(group.grid)) for group in study.groups.values() if group.grid]
+    if study.points or fixed:
+        # Under a testing prior, an axis with no grid of its own copies the other.
+        return (study.points or (fixed[0] if study.prior_equal else _POINTS[0]),)
+    # Under a prior on the effect, only the slices give the interval.
+    return _POINTS if study.effect_prior else (*_POINTS, _ONLY_A_PICTURE)
 
 
 def _stacked(model: Model, cells: list[dict[str, Any]]) -> dict[str, Any]:
@@ -107,35 +121,3 @@ def _taken(given: dict[str, Any], which: Any) -> dict[str, Any]:
         key: value[which] if isinstance(value, np.ndarray) and value.ndim == 3 else value
         for key, value in given.items()
     }
-
-
-def weighted_p_higher(model: Model, values: Values) -> Array:
-    """The grid's P(higher), with each cell spread over one step, which is what the curves should be compared with."""
-    other = model.evidence.settings.above if len(model.samples) == 1 else model.axes.values[1]
-    assert other is not None
-    lead = (values[model.axes.values[0]] - values[other]) / values[model.axes.larger_step]
-    return np.asarray((np.clip(lead + 0.5, 0, 1) * values[model.slices.posterior.cells]).sum((-2, -1), keepdims=True))
-
-
-def _drawn_well(model: Model, values: Values, studies: int) -> Array:
-    axes, curves = model.axes, model.evidence.curves
-    good = values[axes.is_wide] == 1
-    if not good.all():
-        sds = [
-            values[axis.step] / values[steps] for axis, steps in zip(axes.each, model.evidence.fit.steps, strict=True)
-        ]
-        close = values[axes.is_fixed] == 1
-        if curves:
-            # A testing prior's grid leaves the curves' own mass off the diagonal, and more points shrink that slowly.
-            allowed = _CLOSE_ENOUGH if curves.reading.p_equal is None else 0.05
-            ahead = (1 + values[curves.reading.p_higher] - values[curves.reading.p_lower]) / 2
-            close = close | (abs(weighted_p_higher(model, values) - ahead) <= allowed)
-        fine = values[axes.larger_step] <= COARSE * np.maximum(sds[0], sds[-1])
-        good = good | (fine & (close | (curves is None)))
-    if model.evidence.smoothed and (table := model.read_off.difference):
-        # The answer then takes its interval from the grid, so a standard deviation of the difference needs two steps.
-        differences, chances = values[table.values], values[table.probabilities]
-        mean = (differences * chances).sum(-2, keepdims=True)
-        variance = ((differences - mean) ** 2 * chances).sum(-2, keepdims=True)
-        good = good & (variance >= (2 * values[axes.larger_step]) ** 2)
-    return np.broadcast_to(good.ravel(), studies)

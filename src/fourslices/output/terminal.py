@@ -27,15 +27,17 @@ class _Printer:
 
     def lines(self) -> Iterator[str]:
         study, model = self.solution.study, self.solution.model
-        yield from self._say(model.front.answer)
-        yield from self._say(model.front.caution)
+        conclusion = model.conclusion
+        for passage in (conclusion.headline, conclusion.lines, conclusion.caution):
+            for line in self._words(passage).splitlines():
+                yield from self._say(line)
         yield from self._exhibits(leads=True)
         yield from self._heading(study.title)
         yield from self._say(", ".join(f"{group.label} {group}" for group in study.groups.values()))
-        for note in (*model.notes, model.front.source):
+        for note in model.notes:
             yield from self._say(note)
-        yield from self._slices() if model.read_off.difference else self._bayes_table()
-        for item in (model.results, *model.more):
+        yield from self._slices() if study.control else self._bayes_table()
+        for item in (*model.evidence.answer.comparison, model.results, *model.more):
             yield from self._item(item)
         yield from self._exhibits(leads=False)
 
@@ -76,14 +78,13 @@ class _Printer:
         for each in model.slices:
             yield from self._heading(views.SLICE_TITLES[each.name])
             yield from self._slice(each, part)
-        assert model.read_off.difference is not None
         yield from self._heading("The difference: treatment minus control")
-        yield from self._say(model.read_off.difference.note)
+        yield from self._say(views.DIFFERENCE)
         yield from self._columns(views.difference_table(model))
 
     def _slice(self, each: Slice, part: excerpt.Window) -> list[str]:
         down, across = excerpt.axes(self.values, part)
-        size, numbers = self.values.item(each.largest), excerpt.with_margins(self.values, each.name, part).tolist()
+        size, numbers = self.values[each.cells].max(), excerpt.with_margins(self.values, each.name, part).tolist()
         marks = np.where(excerpt.diagonal(self.values, part), "*", "").tolist()
         rows = [
             [label, *(mark + show(number, each.name, size) for number, mark in zip(row, marked, strict=True))]

@@ -1,7 +1,7 @@
 """The model's own results as tables and words, for every output to share."""
 
 from fourslices.model.assemble import Model
-from fourslices.model.results.exhibit import Columns, Plot, Series
+from fourslices.model.results.exhibit import Columns, Figures, Plot, Series, row
 
 SLICE_TITLES = {
     "prior": "Slice 1: Prior",
@@ -9,16 +9,18 @@ SLICE_TITLES = {
     "product": "Slice 3: Prior × likelihood",
     "posterior": "Slice 4: Posterior",
 }
-DIAGONAL = (
-    "Each cell is a model: a pair of proportions. The boxed diagonal, where they are equal, is the null hypothesis."
+DIFFERENCE = (
+    "The posterior's cells are added up in order of their difference. If the two steps differ, a cell that lies "
+    "between two rows is shared between them."
 )
+DIAGONAL = "Each cell is a model: a pair of proportions. The shaded, boxed diagonal, where they are equal, is the null hypothesis."
 PROBABLE_SET = (
     "The set takes the most probable values until they reach the level. Equally probable ones go in together."
 )
 
 
 def how_made(name: str, model: Model, *, earlier: bool = False) -> str:
-    """With `earlier`, it is of the earlier study's slice."""
+    """A sentence on how a slice is made. With `earlier`, it is of the earlier study's slice."""
     prior = "the earlier study's posterior" if model.earlier and not earlier else model.prior.how
     each = "the row's likelihood times the column's, each " if len(model.samples) == 2 else ""
     return {
@@ -31,10 +33,17 @@ def how_made(name: str, model: Model, *, earlier: bool = False) -> str:
 
 def bayes_table(model: Model) -> Columns:
     """One proportion's slices, with a row for each model."""
-    (mean,), probable, slices = model.read_off.means, model.read_off.probable, model.slices
+    read_off, slices = model.read_off, model.slices
+    (mean,), probable = read_off.means, read_off.probable
     assert probable is not None
-    blocks = (*model.axes.values, *(each.cells for each in slices), mean.terms, probable.values)
-    return Columns("", blocks, (None, *(each.total for each in slices), mean.value, None))
+    blocks = (
+        *model.axes.values,
+        *(each.cells for each in slices),
+        mean.terms,
+        read_off.distribution.at_most,
+        probable.values,
+    )
+    return Columns("", blocks, (None, *(each.total for each in slices), mean.value, None, None))
 
 
 def prior_and_posterior(model: Model) -> Plot:
@@ -47,22 +56,26 @@ def prior_and_posterior(model: Model) -> Plot:
 
 
 def difference_table(model: Model) -> Columns:
-    found = model.read_off.difference
-    assert found is not None
-    return Columns("", (found.values, found.probabilities, found.at_least))
+    """Each difference, its probability, and the running total."""
+    table = model.read_off.distribution
+    return Columns("", (table.values, table.probabilities, table.at_most))
 
 
-def leading_plot(model: Model, *, grid_leads: bool) -> Plot:
-    """The one chart that goes with the answer."""
-    curves, read_off = model.evidence.curves, model.read_off
-    if curves and curves.plot and not grid_leads:
-        return curves.plot
-    if read_off.difference:
-        return read_off.difference.plot
-    assert read_off.probable is not None
-    (values,), title = model.axes.values, "The posterior (most probable values in dark)"
-    series = (
-        Series(values, model.slices.posterior.cells, "bars"),
-        Series(values, read_off.probable.probabilities, "shade"),
+def claimed_sum(model: Model) -> Figures:
+    """The cells of the posterior that the answer adds up."""
+    claimed = model.read_off.claimed
+    return Figures(
+        "The answer adds up the bold cells",
+        ("",),
+        tuple(row(each.label, each) for each in (*claimed.parts, claimed.total)),
     )
-    return Plot(title, "Proportion", "Probability", series)
+
+
+def interval_ends(model: Model) -> Figures:
+    """How each end of the interval is read from the running total."""
+    low, high = (vars(end).values() for end in model.read_off.ends)
+    return Figures(
+        "The interval",
+        ("Low end", "High end"),
+        tuple(row(pair[0].label, *pair) for pair in zip(low, high, strict=True)),
+    )

@@ -39,7 +39,11 @@ def wrong_answers(right: Mapping[str, Array], areas: Mapping[str, Area], today: 
     if (on_its_axes := _on_its_axes(right, today)) is not None:
         answers |= _results(on_its_axes, _ON_THE_GRID)
     # How the table of differences is laid out is no result, and an interval's ends are among its entries.
-    if "difference_values" in right and not _same(right["difference_values"], answers.get("difference_values")):
+    if "answer_from" not in right:
+        answers = {key: each for key, each in answers.items() if not key.startswith("answer_")}
+    is_binned = "cell_entries" in right and not right["steps_are_equal"].item()
+    same_table = "difference_values" not in right or _same(right["difference_values"], answers.get("difference_values"))
+    if is_binned or not same_table:
         answers = {key: each for key, each in answers.items() if not key.startswith(_OF_THE_TABLE)}
     for key, value in right.items():
         answer = answers.get(key)

@@ -14,7 +14,6 @@ from fourslices.auditing.own.formulas import Read, keys_read
 from fourslices.files.trees import Call, Unreadable, parsed, plain_name
 from fourslices.formula import functions
 from fourslices.formula.expression import Array, Block, Expr, Values, evaluate, term
-from fourslices.model.sizing import with_commas
 from fourslices.output.workbook.map import Line, pattern_of
 
 _RANGE = (-2, -1)
@@ -31,7 +30,6 @@ _OF_CELLS: dict[str, Callable[..., Expr]] = {
     "<=": operator.le,
     ">": operator.gt,
     ">=": operator.ge,
-    "FIXED": lambda number, digits, *plain: functions.written(number, digits) if plain else with_commas(number),
 }
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fourslices.formula.expression import Array, Block, Expr, term
+from fourslices.formula.expression import Array, Block, Expr, Term, term
 from fourslices.formula.functions import (
     AND,
     COUNT,
@@ -20,7 +20,9 @@ from fourslices.formula.functions import (
     all_numbers,
     flag,
     numbers_in,
+    pick,
     product_of,
+    total,
 )
 from fourslices.formula.scope import Scope, Stage
 from fourslices.model.bayes.beta import Beta
@@ -28,17 +30,16 @@ from fourslices.model.bayes.sample import Sample
 from fourslices.study import inputs
 from fourslices.study.grid import DECIMALS, MIN_STEP
 
-WIDE_SD = 0.075
-"""From this posterior standard deviation up, a step of 0.1 errs by under 0.02 in P(higher)."""
-COARSE = 0.1 / WIDE_SD
-"""A step of more standard deviations than this is coarser than the chapter's grid is allowed to be."""
+_ROUND_STEPS, _FINER_STEPS = (1, 2, 5, 10), (1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)
+_MOST_BY_HAND = 20
+"""A grid of more points than this takes the finer steps, which waste fewer of them."""
 TIE = 5e-13
 """Differences of grid values that are nearer than this are equal."""
 
 
 @dataclass(frozen=True, eq=False)
 class Axis:
-    """A list's `step` is its widest gap."""
+    """One group's values. A list's `step` is its widest gap."""
 
     role: str
     values: Block
@@ -59,14 +60,12 @@ class Axis:
 
 @dataclass(frozen=True, eq=False)
 class Axes:
-    """The flags are 1 or 0."""
+    """The grid: an axis for each group. `steps_are_equal` and `is_fixed` are 1 or 0."""
 
     each: tuple[Axis, ...]
     larger_step: Expr
     steps_are_equal: Expr
-    is_wide: Expr
     is_fixed: Expr
-    is_window: Expr
     is_pinned: Expr
     """A test, that every start and step is typed in."""
 
@@ -81,6 +80,10 @@ class Axes:
     @property
     def is_listed(self) -> bool:
         return self.each[0].listed is not None
+
+    def if_fixed(self, fixed: Term, automatic: Term) -> Expr:
+        """One formula for a grid that is the user's own model, and another for one that follows the counts."""
+        return term(fixed) if self.is_listed else IF(self.is_fixed.equals(1), fixed, automatic)
 
     def count_models(self, scope: Scope) -> Block:
         count = product_of(*map(numbers_in, self.values))
@@ -108,81 +111,81 @@ def listed_axes(scope: Scope, samples: Sequence[Sample], lists: Sequence[tuple[f
         block = scope.constant(axis_name(sample.role), "Proportion", laid_out(sample.role, np.array(values)), "axis")
         gaps.append(round(np.diff(values).max(), DECIMALS))
         each.append(Axis(sample.role, block, term(values[0]), term(values[-1]), term(gaps[-1]), values))
-    return Axes(
-        tuple(each), term(max(gaps)), term(1), is_wide=term(0), is_fixed=term(1), is_window=term(0), is_pinned=term(1)
-    )
+    return Axes(tuple(each), term(max(gaps)), steps_are_equal=term(1), is_fixed=term(1), is_pinned=term(1))
 
 
-def round_step(scope: Scope, name: str, label: str, needed: Expr) -> Block:
-    """The smallest of 1, 2 and 5 times a power of ten that is at least `needed`."""
+def round_step(scope: Scope, name: str, label: str, needed: Expr, multiples: Sequence[float] = _ROUND_STEPS) -> Block:
+    """The smallest of the multiples of a power of ten that is at least `needed`."""
     least = scope.add(f"{name}_needed", f"{label}: at least", needed)
     power = scope.add(f"{name}_power", "Its power of ten", term(10) ** INT(LOG10(least)))
-    multiple = IF(least > 5 * power, 10, IF(least > 2 * power, 5, IF(least > power, 2, 1)))
-    return scope.add(name, "Rounded up to 1, 2 or 5 times that", power * multiple)
+    choices = scope.constant(f"{name}_multiples", "Round multiples of that", multiples)
+    return scope.add(name, "The first that is enough", power * pick(choices, total((choices * power < least) * 1) + 1))
 
 
 def following_axes(
     scope: Scope, samples: Sequence[Sample], curves: Sequence[Beta], points: Sequence[int], *, diagonal: bool
 ) -> Axes:
-    """With `diagonal`, the axes keep one step, and values in common."""
-    note = "It runs from 0 to 1 while the posteriors are wide. Otherwise it zooms to round steps around each one."
-    scope = scope.section("The automatic grid", note)
+    """Axes that span each posterior in round steps, unless a start or a step is typed in.
+
+    With `diagonal`, they keep values in common wherever they can.
+    """
+    scope = scope.section("The automatic grid", "It spans nearly all of each group's posterior, in round steps.")
     scopes = [scope.within(sample.role) for sample in samples]
     starts, steps = ([own.input(each) for own in scopes] for each in (inputs.GRID_START, inputs.GRID_STEP))
-    sds = [curve.sd for curve in curves]
-    wide = scope.add("grid_is_wide", "The posteriors are wide (1 = yes)", flag(MIN(*sds) >= WIDE_SD), named=True)
     typed = flag(COUNT(*starts, *steps) > 0)
     fixed = scope.add("grid_is_fixed", "A start or a step is typed in (1 = yes)", typed, named=True)
-    zoomed = flag(AND(wide.equals(0), fixed.equals(0)))
-    window = scope.add("grid_is_window", "The grid is an automatic window (1 = yes)", zoomed, named=True)
+    needed = [(curve.high - curve.low) / (count - 1) for curve, count in zip(curves, points, strict=True)]
+    multiples = _FINER_STEPS if max(points) > _MOST_BY_HAND else _ROUND_STEPS
     own_steps = [
-        round_step(own, "own_step", sample.titled("Step to span the bulk"), (curve.high - curve.low) / (count - 1))
-        for own, sample, curve, count in zip(scopes, samples, curves, points, strict=True)
+        round_step(own, "own_step", sample.titled("Step to span the posterior"), least, multiples)
+        for own, sample, least in zip(scopes, samples, needed, strict=True)
     ]
-    chosen: list[Expr] = [MAX(*own_steps)] * len(samples)
-    if len(samples) == 2 and not diagonal:
-        label = "The spreads are alike, so the step is shared (1 = yes)"
-        alike = scope.add("spreads_are_alike", label, flag(MAX(*sds) < 1.5 * MIN(*sds)))
-        chosen = [IF(alike.equals(1), MAX(*own_steps), step) for step in own_steps]
-
+    are_alike = MAX(*own_steps) < (10.01 if diagonal else 2.01) * MIN(*own_steps)
     each = []
     for at, sample in enumerate(samples):
-        whole_range = term(1) / (points[at] - 1)
-        step: Expr = IF(wide.equals(1), whole_range, MIN(chosen[at], whole_range))
-        if diagonal:
-            step = _typed_or(steps[at - 1], step)
-        each.append(_axis(scope, sample, curves[at], points[at], starts[at], _typed_or(steps[at], step), diagonal))
+        widest = int(1000 / (points[at] - 1)) / 1000
+        step = MIN(IF(are_alike, MAX(*own_steps), own_steps[at]), widest)
+        # Under a testing prior, an axis with nothing typed in takes the other's start and step.
+        lenders = [at, at - 1] if diagonal else [at]
+        step = scopes[at].add("step", sample.titled("Step in use"), _typed_or(steps, lenders, step), named=True)
+        centred = _centred(scopes[at], curves[at], points[at], step, diagonal=diagonal)
+        start = scopes[at].add("start", "Start in use", _typed_or(starts, lenders, centred), named=True)
+        each.append(_axis(scope, sample, points[at], start, step))
 
     in_use, stops = [axis.step for axis in each], [axis.stop for axis in each]
     larger = scope.add("larger_step", "The larger step", MAX(*in_use), named=True)
-    equal = scope.add("steps_are_equal", "The steps are equal (1 = yes)", flag(MIN(*in_use) > larger * 0.999999))
+    equal = flag(MIN(*in_use) > larger * 0.999999)
+    equal = scope.add("steps_are_equal", "The steps are equal (1 = yes)", equal, named=True)
     inside = AND(MIN(*in_use) >= MIN_STEP / 10, MIN(*(axis.start for axis in each)) >= 0, MAX(*stops) <= 1)
     message = "The grid must stay within 0 to 1, with a step above 0. Change its start or step."
     scope.check("grid", "The grid lies within 0 to 1", inside, message, Stage.GRID, all_numbers(*stops))
-    return Axes(tuple(each), larger, equal, wide, fixed, window, all_numbers(*starts, *steps))
+    return Axes(tuple(each), larger, equal, is_fixed=fixed, is_pinned=all_numbers(*starts, *steps))
 
 
-def _axis(
-    scope: Scope, sample: Sample, curve: Beta, points: int, typed_start: Block, chosen_step: Expr, diagonal: bool
-) -> Axis:
-    own, steps = scope.within(sample.role), points - 1
-    step = own.add("step", sample.titled("Step in use"), chosen_step, named=True)
+def _centred(scope: Scope, curve: Beta, points: int, step: Block, *, diagonal: bool) -> Expr:
+    """The start that centres the posterior, as far as 0 and 1 allow."""
     # Rounding twice makes every program settle an exact half the same way.
-    centring = step * ROUND(ROUND((curve.low + curve.high) / 2 / step - steps / 2, 4), 0)
-    centred = own.add("centred_start", "Start that centres the posterior", centring)
-    room = 1 - steps * step
-    lowest, highest = term(0), room
-    if not diagonal:
-        # A posterior that peaks at 0 or 1 would give a point there twice its share, so keep half a step off.
-        low, high = (IF(AND(shape <= 1, room > 0.6 * step), step / 2, 0) for shape in (curve.a, curve.b))
-        lowest = own.add("lowest_start", "Lowest start allowed", low)
-        highest = own.add("highest_start", "Highest start allowed", room - high)
-    start = own.add("start", "Start in use", _typed_or(typed_start, MEDIAN(lowest, centred, highest)), named=True)
-    stop = own.add("stop", "Last value", ROUND(start + steps * step, DECIMALS))
+    centring = step * ROUND(ROUND((curve.low + curve.high) / 2 / step - (points - 1) / 2, 4), 0)
+    centred = scope.add("centred_start", "Start that centres the posterior", centring)
+    room = scope.add("room", "Room left between 0 and 1", 1 - (points - 1) * step)
+    if diagonal:
+        return MEDIAN(0, centred, room)
+    # A posterior that peaks at 0 or 1 would give a point there twice its share, so keep half a step off.
+    low, high = (IF(AND(shape <= 1, room > 0.6 * step), step / 2, 0) for shape in (curve.a, curve.b))
+    lowest = scope.add("lowest_start", "Lowest start allowed", low)
+    return MEDIAN(lowest, centred, scope.add("highest_start", "Highest start allowed", room - high))
+
+
+def _axis(scope: Scope, sample: Sample, points: int, start: Block, step: Block) -> Axis:
+    own = scope.within(sample.role)
+    stop = own.add("stop", "Last value", ROUND(start + (points - 1) * step, DECIMALS))
     taken = own.constant("steps_taken", sample.titled("Steps from the start"), laid_out(sample.role, np.arange(points)))
     values = scope.add(axis_name(sample.role), "Proportion", ROUND(start + taken * step, DECIMALS), "axis")
     return Axis(sample.role, values, start, stop, step)
 
 
-def _typed_or(typed: Block, automatic: Expr) -> Expr:
-    return IF(ISNUMBER(typed), typed, automatic)
+def _typed_or(cells: Sequence[Block], places: Sequence[int], automatic: Expr) -> Expr:
+    """The first of the cells at those places that holds a number, or else `automatic`."""
+    for at in reversed(places):
+        automatic = IF(ISNUMBER(cells[at]), cells[at], automatic)
+    return automatic

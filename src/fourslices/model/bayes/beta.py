@@ -7,8 +7,8 @@ from fourslices.formula.functions import GAMMALN, MAX, SQRT
 from fourslices.formula.scope import Scope
 from fourslices.model.bayes.sample import Sample
 
-_SCORE = 3.0902
-"""The normal score of 99.9%."""
+_SCORE = 3.75
+"""The normal score of about 99.99%."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +22,7 @@ class Shapes:
 
 @dataclass(frozen=True, eq=False)
 class Beta:
-    """About 0.1% of the curve lies below `low`, and as much above `high`."""
+    """A beta curve. About 0.01% of it lies below `low`, and as much above `high`."""
 
     a: Block
     b: Block
@@ -41,9 +41,12 @@ def shapes_of(scope: Scope, a: Block, b: Block) -> Shapes:
 
 
 def beta_curve(scope: Scope, shape_a: Expr, shape_b: Expr) -> Beta:
-    """The ends are Paulson's approximation, from the cube root of the odds. Not every program's BETAINV is sound."""
-    a = scope.add("beta_a", "Posterior shape a", shape_a, named=True)
-    b = scope.add("beta_b", "Posterior shape b", shape_b, named=True)
+    """A beta curve's shapes, moments and ends.
+
+    The ends are Paulson's approximation, from the cube root of the odds. Not every program's BETAINV is sound.
+    """
+    a = scope.add("posterior_a", "Posterior shape a", shape_a)
+    b = scope.add("posterior_b", "Posterior shape b", shape_b)
     mean = scope.add("beta_mean", "Mean", a / (a + b), "amount", named=True)
     sd = scope.add("beta_sd", "Standard deviation", SQRT(mean * (b / (a + b)) / (a + b + 1)), "amount", named=True)
     u, v = scope.add("ninth_a", "1 / 9a", 1 / (9 * a)), scope.add("ninth_b", "1 / 9b", 1 / (9 * b))
@@ -53,8 +56,8 @@ def beta_curve(scope: Scope, shape_a: Expr, shape_b: Expr) -> Beta:
         "low_factor", "Odds at the low end, over a / b", MAX(((1 - u) ** 2 - _SCORE**2 * u) / reach, 0) ** 3
     )
     above = scope.add("high_factor", "The same for failures", MAX(((1 - v) ** 2 - _SCORE**2 * v) / reach, 0) ** 3)
-    low = scope.add("bulk_low", "About the 0.1% quantile", a * below / (a * below + b))
-    return Beta(a, b, mean, sd, low, scope.add("bulk_high", "About the 99.9% quantile", a / (a + b * above)))
+    low = scope.add("bulk_low", "About the 0.01% quantile", a * below / (a * below + b))
+    return Beta(a, b, mean, sd, low, scope.add("bulk_high", "About the 99.99% quantile", a / (a + b * above)))
 
 
 def updated(scope: Scope, sample: Sample, a: Term, b: Term) -> Beta:

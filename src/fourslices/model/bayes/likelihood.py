@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-from fourslices.formula.expression import Block, Expr
+import numpy as np
+
+from fourslices.formula.expression import Block, Expr, evaluate
 from fourslices.formula.functions import AND, EXP, IF, ISNUMBER, LN, MAX, OR, flag, largest
 from fourslices.formula.scope import Scope, Stage
 from fourslices.model.bayes.sample import Counts
@@ -16,7 +18,7 @@ _UNDERFLOW = -700
 
 @dataclass(frozen=True, eq=False)
 class Likelihood:
-    """One group's, at each value of its axis, divided by exp(log_scale) if there is one."""
+    """One group's likelihood at each value of its axis, divided by exp(log_scale) if there is one."""
 
     formula: Expr
     log_scale: Block | None = None
@@ -24,7 +26,7 @@ class Likelihood:
 
 
 def textbook(p: Expr, successes: Expr, failures: Expr) -> Expr:
-    """As the chapter writes it. Spreadsheets give an error for 0^0, and some do for a power that underflows."""
+    """The likelihood as the chapter writes it. Spreadsheets give an error for 0^0, and some for underflow."""
     return p**successes * (1 - p) ** failures
 
 
@@ -48,13 +50,16 @@ def _meets_zero_to_zero(p: Expr, successes: Expr, failures: Expr) -> Expr:
     return OR(AND(p.equals(0), successes.equals(0)), AND(p.equals(1), failures.equals(0)))
 
 
-def plain_likelihood(p: Block, counts: Counts, *, has_ends: bool) -> Likelihood:
-    formula = textbook_with_ends if has_ends else textbook
+def plain_likelihood(scope: Scope, p: Block, counts: Counts) -> Likelihood:
+    """The textbook's formula alone, on a list of models."""
+    formula = textbook_with_ends if np.isin(evaluate(p), (0, 1)).any() else textbook
     return Likelihood(formula(p, counts.successes, counts.failures))
 
 
 def safe_likelihood(scope: Scope, p: Block, counts: Counts) -> Likelihood:
     """The textbook's formula in each cell where it is safe, and logs in the others."""
+    note = "Logs tell where the textbook's formula would meet 0^0 or underflow, and stand in for it there."
+    scope = scope.section(f"{scope.prefix.replace('_', ' ')} likelihood".strip().capitalize(), note)
     successes, failures = counts.successes, counts.failures
     log = scope.add("log_likelihood", "Log likelihood", log_likelihood(p, successes, failures))
     peak = scope.add("log_likelihood_peak", "Largest log likelihood", largest(log))

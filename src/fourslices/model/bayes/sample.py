@@ -1,8 +1,10 @@
 """One group's data, as cells."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fourslices.formula.expression import Block
+from fourslices.formula.functions import sum_of
 from fourslices.formula.scope import Scope, Stage
 from fourslices.study import inputs
 
@@ -29,8 +31,16 @@ class Sample:
         return f"{self.role.title()}: {title[0].lower()}{title[1:]}" if self.role else title
 
 
+def added(scope: Scope, counts: Sequence[Counts]) -> Counts:
+    """Several sets of counts as one."""
+    successes = scope.add("pooled_successes", "Successes, added up", sum_of(*(each.successes for each in counts)))
+    return Counts(
+        successes, scope.add("pooled_failures", "... and failures", sum_of(*(each.failures for each in counts)))
+    )
+
+
 def typed_sample(scope: Scope, role: str, discount: Block | None = None) -> Sample:
-    """With a discount, the group has earlier counts too."""
+    """A group whose counts are typed in. With a discount, it has earlier counts too."""
     own = scope.within(role)
     label, successes, trials = (own.input(each) for each in (inputs.LABEL, inputs.SUCCESSES, inputs.TRIALS))
     counts = Counts(successes, own.add("failures", "Failures", trials - successes, "count", named=True))
@@ -43,11 +53,7 @@ def typed_sample(scope: Scope, role: str, discount: Block | None = None) -> Samp
         own.add("weighted_successes", f"Earlier {role} successes, weighted", discount * had, named=True),
         own.add("weighted_failures", "... and failures", discount * (tried - had), named=True),
     )
-    pooled = Counts(
-        own.add("pooled_successes", "Successes in both studies", successes + earlier.successes),
-        own.add("pooled_failures", "Failures in both studies", counts.failures + earlier.failures),
-    )
-    return Sample(role, label, trials, counts, pooled, earlier)
+    return Sample(role, label, trials, counts, added(own, (counts, earlier)), earlier)
 
 
 def _check_order(scope: Scope, name: str, subject: str, successes: Block, trials: Block) -> None:

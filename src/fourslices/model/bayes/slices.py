@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from fourslices.formula.expression import Block, Expr
-from fourslices.formula.functions import column_sums, largest, row_sums, total
+from fourslices.formula.functions import column_sums, row_sums, total
 from fourslices.formula.scope import Scope
 
 LABELS = {"prior": "Prior", "likelihood": "Likelihood", "product": "Prior × likelihood", "posterior": "Posterior"}
@@ -19,7 +19,6 @@ class Slice:
     cells: Block
     total: Block
     sums: tuple[Block, ...]
-    largest: Block
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,10 +46,4 @@ def _with_margins(scope: Scope, name: str, formula: Expr) -> Slice:
     sums: tuple[Block, ...] = (cells,)
     if cells.shape[1] > 1:
         sums = add("row_sums", "Sum", row_sums(cells), name), add("column_sums", "Sum", column_sums(cells), name)
-    return Slice(
-        name,
-        cells,
-        add("total", "Total", total(cells), name),
-        sums,
-        add("largest", "Largest cell", largest(cells), name),
-    )
+    return Slice(name, cells, add("total", "Total", total(cells), name), sums)

@@ -22,8 +22,8 @@ class Listed:
 PARTS = (
     Listed("groups", "group", "group_labels"),
     Listed("compared", "compare", "compared_labels"),
+    Listed("planning", "planned", "planned"),
     Listed("looks", "look", "look_labels"),
     Listed("prediction", "next", "predictive_counts"),
-    Listed("planning", "planned", "planned"),
     Listed("simulation", "draws", "seed"),
 )

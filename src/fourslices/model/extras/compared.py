@@ -4,17 +4,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from fourslices.formula.expression import Block, Expr, Term
+from fourslices.formula.expression import Block, Expr, Term, read_by, term
 from fourslices.formula.functions import (
     CHOOSE,
     IF,
     INT,
+    ISNUMBER,
     LOG10,
-    MAX,
     MEDIAN,
     ROUND,
+    blank_unless,
     join,
     largest,
+    numbers_in,
     pick,
     smallest,
     total,
@@ -22,17 +24,19 @@ from fourslices.formula.functions import (
 )
 from fourslices.formula.inputs import Input
 from fourslices.formula.scope import Scope
-from fourslices.model.extras.part import Addition, Core
-from fourslices.model.priors import prior_class
-from fourslices.model.priors.prior import Cells
+from fourslices.model.answer.details import odds_ratio
+from fourslices.model.answer.evidence import Evidence
+from fourslices.model.extras.part import Addition
+from fourslices.model.priors import prior_of
 from fourslices.model.results.exhibit import Exhibit, Figures, Item, Plot, Series, figures, row
 from fourslices.model.results.reading import Interval, Reading
 from fourslices.model.results.words import percent
 from fourslices.study.extras import MAX_COMPARED, Compared
-from fourslices.study.prior import PriorKind, prior_options
+from fourslices.study.prior import Cells, PriorKind, prior_options
 from fourslices.study.spec import Study
 
 _LABEL = Input("label", "Name", "Type a name for this prior.", "text", "")
+_NOT_GIVEN = "under a prior on the effect, the probability for a threshold cannot be given here"
 _CLOSE = 5
 """Priors agree if their probabilities are within this many percentage points."""
 
@@ -43,9 +47,10 @@ class _Entry:
 
     label: Block
     words: Block
+    chance: Block
+    """The claim's probability. It is empty where only slices could give it."""
     reading: Reading
     estimate: Block
-    """The odds ratio of the two estimated rates."""
     odds_ratio: Interval | None
     conflict: Block
     inputs: tuple[Block, ...] = ()
@@ -76,37 +81,33 @@ def options_of(cells: Cells) -> dict[str, Any]:
     return {"compare": tuple(found)}
 
 
-def add(scope: Scope, core: Core, size: tuple[PriorKind, ...]) -> Addition:
-    others = [_compared(scope, core, number, prior) for number, prior in enumerate(size, 1)]
+def add(scope: Scope, evidence: Evidence, size: tuple[PriorKind, ...]) -> Addition:
+    others = [_compared(scope, evidence, number, prior) for number, prior in enumerate(size, 1)]
     scope = scope.within("compared").section("Priors side by side", "Each prior's results, gathered in columns.")
-    evidence, curves = core.evidence, core.evidence.curves
-    assert evidence.conflict is not None
-    reading = curves.reading if curves else evidence.grid
+    curves, answer = evidence.curves, evidence.answer
+    reading = curves.reading if curves else evidence.read_off.reading
+    chance = answer.figures["probability"]
     own = _Entry(
-        scope.text("own_label", "Name", "This study's own" if curves else "This study's own, on its grid"),
-        scope.text("own_words", "Description", core.prior_words),
-        reading,
-        _estimate(scope.within("own"), reading),
-        curves.odds_ratio if curves else None,
-        _yes_or_no(scope, "own_conflict", evidence.conflict),
+        label=scope.text("own_label", "Name", "This study's own" if curves else "This study's own, on its grid"),
+        words=evidence.prior_words,
+        chance=scope.add(
+            "own_chance",
+            "Probability",
+            evidence.axes.if_fixed((answer.exact or answer.figures)["probability"], chance),
+            "chance",
+        ),
+        reading=reading,
+        estimate=scope.add("own_odds_ratio", "Odds ratio", odds_ratio(reading), "amount"),
+        odds_ratio=curves.odds_ratio if curves else None,
+        conflict=_yes_or_no(scope, "own_conflict", evidence.conflict),
     )
     number = scope.counter("number", "Compared prior", 1, len(others))
     scope.text("labels", "Name", CHOOSE(number, *(each.label for each in others)))
     scope.add("p_higher", "P(higher)", CHOOSE(number, *(each.reading.p_higher for each in others)), "probability")
-
-    entries, lower = [own, *others], evidence.settings.prefers_lower
-    better = [
-        scope.add(f"better_{at}", "P(better)", IF(lower, each.reading.p_lower, each.reading.p_higher), "probability")
-        for at, each in enumerate(entries)
-    ]
-    claim = join(evidence.samples[0].label, " truly has the ", IF(lower, "lower", "higher"), " rate")
-    sentence = _sentence(scope, entries, better, scope.text("claim", "The claim", claim))
-    name = scope.text("better_label", "Label", join("P(treatment is ", IF(lower, "lower", "higher"), ")"))
-    items: list[Item] = [
-        sentence,
-        _results(scope, core, entries, better, name),
-        _plot(scope, core, entries),
-    ]
+    scope.add("probability", "Probability", _column(number, others), "probability")
+    entries = [own, *others]
+    sentence = _sentence(scope, entries, evidence.query.claim.words)
+    items: list[Item] = [sentence, _results(scope, evidence, entries), _plot(scope, evidence, entries)]
     for at, each in enumerate(entries):
         items.append(scope.text(f"described_{at}", "Description", join(each.label, ": ", each.words, ".")))
     items.append(_inputs(others))
@@ -114,51 +115,47 @@ def add(scope: Scope, core: Core, size: tuple[PriorKind, ...]) -> Addition:
     return Addition((Exhibit("Compared", "Priors side by side", note, tuple(items)),), sentence)
 
 
-def _estimate(scope: Scope, reading: Reading) -> Block:
-    treatment, control = reading.means
-    odds_ratio = treatment * (1 - control) / MAX(control * (1 - treatment), 1e-300)
-    return scope.add("odds_ratio", "Odds ratio", odds_ratio, "amount")
+def _column(number: Block, entries: Sequence[_Entry]) -> Expr:
+    chance = CHOOSE(number, *(each.chance for each in entries))
+    return blank_unless(ISNUMBER(chance), chance)
 
 
 def _yes_or_no(scope: Scope, name: str, conflict: Expr) -> Block:
     return scope.text(name, "Conflicts with the data", IF(conflict, "yes", "no"))
 
 
-def _compared(scope: Scope, core: Core, number: int, kind: PriorKind) -> _Entry:
-    """The prior is worked out whole in a draft, of which the workbook gets only what this sheet needs."""
-    evidence, draft = core.evidence, Scope(prefix=_prefix(number)).section("Its description", "In words.")
-    label = draft.input(_LABEL)
-    prior = prior_class(kind, 2)(draft, evidence.samples, evidence.settings)
+def _compared(scope: Scope, evidence: Evidence, number: int, kind: PriorKind) -> _Entry:
+    """One compared prior. It is worked out whole in a draft, of which the workbook gets only what this sheet needs."""
+    rates, draft = evidence.rates, Scope(prefix=_prefix(number)).section("Its description", "In words.")
+    label, prior = draft.input(_LABEL), prior_of(draft, rates, kind)
     curves = prior.curves()
     assert curves is not None and curves.odds_ratio is not None
-    words = draft.text("words", "Description", prior.on_grid(evidence.axes).words)
-    conflict = _yes_or_no(draft, "conflicts", prior.conflict(core.slices))
     reading, ends = curves.reading, curves.odds_ratio
-    estimate = _estimate(draft, reading)
-    wanted = (label, words, conflict, reading.p_higher, reading.p_lower, reading.p_equal, estimate, ends.low, ends.high)
-    kept = _keep(scope, draft, [block for block in wanted if block], f"Compared prior {number}")
-    return _Entry(label, words, reading, estimate, ends, conflict, tuple(block for block in kept if block.is_input))
+    chance = rates.figures(reading, {"probability": term(0)})["probability"]
+    entry = _Entry(
+        label=label,
+        words=draft.text("words", "Description", prior.words()),
+        chance=draft.add(
+            "chance", "Probability", chance if reading.threshold else blank_unless(rates.line_is_null, chance), "chance"
+        ),
+        reading=reading,
+        estimate=draft.add("odds_ratio", "Odds ratio", odds_ratio(reading), "amount"),
+        odds_ratio=ends,
+        conflict=_yes_or_no(draft, "conflicts", prior.conflict(evidence.bayes.slices)),
+    )
+    wanted = (*vars(entry).values(), reading.p_higher, reading.p_equal, ends.low, ends.high)
+    kept = _keep(scope, draft, [each for each in wanted if isinstance(each, Block)], f"Compared prior {number}")
+    return replace(entry, inputs=tuple(block for block in kept if block.is_input))
 
 
 def _keep(scope: Scope, draft: Scope, wanted: Iterable[Block], title: str) -> list[Block]:
     """Register the wanted blocks of a draft, all that they read, and the checks on any of those."""
-    needed: set[str] = set()
-
-    def need(blocks: Iterable[Block]) -> None:
-        waiting = list(blocks)
-        while waiting:
-            block = waiting.pop()
-            if block.key in draft.register.blocks and block.key not in needed:
-                needed.add(block.key)
-                waiting += block.source.blocks() if block.source is not None else ()
-
-    need(wanted)
+    needed = read_by(wanted) & draft.register.blocks.keys()
     for check in draft.register.checks:
-        read = [*check.holds.blocks(), *(() if check.readable is None else check.readable.blocks())]
-        if any(block.key in needed for block in read):
-            need(read)
-            label, message = f"{title}. {check.label}", join(f"{title}: ", check.message)
-            scope.register.checks.append(replace(check, label=label, message=message))
+        read = read_by([*check.holds.blocks(), *(() if check.readable is None else check.readable.blocks())])
+        needed |= read
+        label, message = f"{title}. {check.label}", join(f"{title}: ", check.message)
+        scope.register.checks.append(replace(check, label=label, message=message))
     for section in draft.register.sections:
         if blocks := [block for block in section.blocks if block.key in needed]:
             scope.register.sections.append(replace(section, title=f"{title}. {section.title}", blocks=blocks))
@@ -167,41 +164,47 @@ def _keep(scope: Scope, draft: Scope, wanted: Iterable[Block], title: str) -> li
     return list(kept.values())
 
 
-def _sentence(scope: Scope, entries: Sequence[_Entry], better: Sequence[Block], claim: Block) -> Block:
+def _sentence(scope: Scope, entries: Sequence[_Entry], claim: Block) -> Block:
+    """Say how far apart the priors are, among those that give the claim's probability."""
     number = scope.counter("entry", "Prior, counting the study's own", 1, len(entries))
-    chances = scope.add("chances", "P(better)", CHOOSE(number, *better))
+    chances = scope.add("chances", "Probability", _column(number, entries))
     # Rounding makes every program pick the same prior among those that all but tie.
-    ranks = scope.add("ranks", "The same, to rank them", ROUND(chances, 5) + number / 1e7)
+    ranks = scope.add(
+        "ranks", "The same, to rank them", blank_unless(ISNUMBER(chances), ROUND(chances, 5) + number / 1e7)
+    )
     names = ["this study's own", *(each.label for each in entries[1:])]
     ends: list[Term] = []
     for name, extreme in (("least", smallest), ("most", largest)):
-        at = scope.add(f"{name}_at", f"The prior that gives the {name}", total(ranks.equals(extreme(ranks)) * number))
+        at = scope.add(
+            f"{name}_at",
+            f"The prior that gives the {name}",
+            total(ranks.equals(scope.add(f"{name}_rank", f"The {name}", extreme(ranks))) * number),
+        )
         chance = percent(scope, name, f"The {name}", pick(chances, at))
         ends.append(join(chance, " (", CHOOSE(at, *names), ")"))
-    agree = 100 * (largest(chances) - smallest(chances)) <= _CLOSE
+    agree, given = 100 * (largest(chances) - smallest(chances)) <= _CLOSE, numbers_in(chances)
     verdict = IF(agree, f"agree, to within {_CLOSE} points", f"disagree, by more than {_CLOSE} points")
-    words = join(
-        f"The {len(entries)} priors compared ", verdict, ": the probability that ", claim, " runs from ", ends[0]
-    )
-    return scope.text("sentence", "On the priors", join(words, " to ", ends[1], "."))
+    span = join(" runs from ", ends[0], " to ", ends[1], ".")
+    words = join("The ", given, " priors compared ", verdict, ": the probability that ", claim, span)
+    return scope.text("sentence", "On the priors", IF(given > 1, words, f"The compared priors: {_NOT_GIVEN}."))
 
 
-def _results(
-    scope: Scope, core: Core, entries: Sequence[_Entry], better: Sequence[Block], probability: Block
-) -> Figures:
-    settings = core.evidence.settings
+def _results(scope: Scope, evidence: Evidence, entries: Sequence[_Entry]) -> Figures:
+    query, rows = evidence.query, []
     columns = (
-        probability,
+        scope.text("chance_label", "Label", join("Probability that ", query.claim.words)),
         "P(equal)",
         "Odds ratio",
-        scope.text("low_label", "Label", join("Its ", settings.level_words, " interval: from")),
+        scope.text("low_label", "Label", join("Its ", query.level_words, " interval: from")),
         "... to",
         "Conflicts with the data",
     )
-    rows = []
-    for each, chance in zip(entries, better, strict=True):
+    for at, each in enumerate(entries):
+        name = each.label
         low, high = (each.odds_ratio.low, each.odds_ratio.high) if each.odds_ratio else (None, None)
-        rows.append(row(each.label, chance, each.reading.p_equal, each.estimate, low, high, each.conflict))
+        if each.chance.may_be_blank:
+            name = scope.text(f"name_{at}", "Name", join(name, IF(ISNUMBER(each.chance), "", f" ({_NOT_GIVEN})")))
+        rows.append(row(name, each.chance, each.reading.p_equal, each.estimate, low, high, each.conflict))
     return figures("Prior", columns, *rows)
 
 
@@ -219,7 +222,7 @@ def _inputs(entries: Sequence[_Entry]) -> Figures:
     return Figures("The compared priors' inputs", tuple(each.label for each in entries), tuple(rows.values()))
 
 
-def _plot(scope: Scope, core: Core, entries: Sequence[_Entry]) -> Plot:
+def _plot(scope: Scope, evidence: Evidence, entries: Sequence[_Entry]) -> Plot:
     """Draw each odds ratio and its interval under the prior's name, the study's own at the top."""
     scope = scope.within("chart").section("The chart of the priors", "Each interval's two ends, and its estimate.")
     point = scope.counter("point", "Low end (1), estimate (2) or high end (3)", 1, 3)
@@ -233,6 +236,6 @@ def _plot(scope: Scope, core: Core, entries: Sequence[_Entry]) -> Plot:
         series.append(Series(x, y, "interval", own.text("name", "Its label", name)))
     one = scope.constant("one", "No effect", [[1], [1]])
     none = Series(one, scope.constant("top", "Height", [[0.5], [len(drawn) + 1.0]]), "dashes", "No effect")
-    words = join("Each prior's estimate and ", core.evidence.settings.level_words, " interval")
+    words = join("Each prior's estimate and ", evidence.query.level_words, " interval")
     title = scope.text("title", "Each prior's estimate and interval", words)
     return Plot(title, "Odds ratio (1 is no effect)", "", (*series, none))

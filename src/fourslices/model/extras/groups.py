@@ -12,6 +12,7 @@ from fourslices.formula.functions import (
     AND,
     ASIN,
     BETADIST,
+    BETAINV,
     COS,
     IF,
     INT,
@@ -37,18 +38,17 @@ from fourslices.formula.functions import (
 )
 from fourslices.formula.inputs import Input
 from fourslices.formula.scope import Scope, Stage
+from fourslices.model.answer.evidence import Evidence
 from fourslices.model.bayes.beta import log_beta
 from fourslices.model.bayes.likelihood import from_log
 from fourslices.model.bayes.sample import Counts, Sample
-from fourslices.model.extras.part import Addition, Core
-from fourslices.model.priors.beta import BetaPrior
-from fourslices.model.priors.prior import Cells
+from fourslices.model.extras.part import Addition
 from fourslices.model.results.exhibit import Columns, Exhibit, Plot, Series, figures, row
-from fourslices.model.results.integral import chance_higher
 from fourslices.model.results.strips import round_scale
-from fourslices.model.results.words import percent
+from fourslices.model.results.words import percent, with_commas
 from fourslices.study import inputs
 from fourslices.study.group import Group
+from fourslices.study.prior import Cells
 from fourslices.study.spec import Study
 
 _NODES = 16
@@ -103,7 +103,7 @@ def options_of(cells: Cells) -> dict[str, Any]:
     return {"group": groups, "treatment_label": cells[_PICKED.name]}
 
 
-def samples(scope: Scope, size: int) -> tuple[tuple[Sample, ...], Expr]:
+def picked_samples(scope: Scope, size: int) -> tuple[tuple[Sample, ...], Expr]:
     """The picked group and the control, for the four slices; and every group's counts in words."""
     scope = scope.section("The group that is picked", "Its row in the list, and whether each row's counts are sound.")
     number = scope.counter("group_number", "Row", 1, size)
@@ -128,9 +128,9 @@ def samples(scope: Scope, size: int) -> tuple[tuple[Sample, ...], Expr]:
     return tuple(found), join(*words[1:])
 
 
-def add(scope: Scope, core: Core, size: int) -> Addition:
-    assert isinstance(core.prior, BetaPrior)
-    typed, (others, control), settings = _Typed.on(scope), core.prior.shapes, core.evidence.settings
+def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
+    assert evidence.betas is not None
+    typed, (others, control), query = _Typed.on(scope), evidence.betas.shapes, evidence.query
     scope = scope.within("group").section("Every group's posterior", "All but the control have the treatment's prior.")
     is_control = typed.number.equals(1)
     a = scope.add("a", "Shape a", typed.successes + IF(is_control, control.a, others.a))
@@ -139,29 +139,33 @@ def add(scope: Scope, core: Core, size: int) -> Addition:
     scope.check(
         "shapes", "Every posterior shape is at least a half", MIN(smallest(a), smallest(b)) >= 0.5, message, Stage.GRID
     )
-    observed = scope.add("observed", "Observed rate", typed.successes / MAX(typed.trials, 1), "amount")
-    mean = scope.add("mean", "Estimated rate", a / (a + b), "amount")
-    best, loss = _best(scope, typed, a, b, settings.prefers_lower)
-    versus = scope.within("versus").section(
-        "Each group against the control", "P(its rate is the higher), by integration."
+    observed = scope.add("observed", "Observed rate", typed.successes / MAX(typed.trials, 1), "rate")
+    mean = scope.add("mean", "Estimated rate", a / (a + b), "rate")
+    low = scope.add("low", "Its interval: from", BETAINV((1 - query.level) / 2, a, b), "rate")
+    high = scope.add("high", "... to", BETAINV((1 + query.level) / 2, a, b), "rate")
+    best, loss = _best(scope, typed, a, b, query.prefers_lower)
+    is_rival, against = typed.number > 1, evidence.prior.posteriors[1]
+    shapes, note = (a, b, against.a, against.b), "By integration, with a row for each group."
+    higher = evidence.rates.chance_above(
+        scope.within("null").section("Each group above the control", note), shapes, None
     )
-    higher = chance_higher(versus, a, b, core.prior.posteriors[1].a, core.prior.posteriors[1].b)
-    beats = scope.add("p_higher", "P(higher than the control)", blank_unless(typed.number > 1, higher), "probability")
-    gap = scope.add(
-        "gap", "Estimate less the control's", blank_unless(typed.number > 1, mean - pick(mean, 1)), "amount"
+    scope.add("p_higher", "P(higher than the control)", blank_unless(is_rival, higher), "probability")
+    claimed = evidence.rates.chance(scope.within("claim").section("The claim for each group", note), shapes)
+    beats = scope.add("probability", "Probability against the control", blank_unless(is_rival, claimed), "chance")
+    gap = scope.add("gap", "Difference from the control", blank_unless(is_rival, mean - pick(mean, 1)), "points")
+    table = Columns(
+        "", (typed.labels, typed.successes, typed.trials, observed, mean, low, high, best, loss, gap, beats)
     )
-    table = Columns("", (typed.labels, typed.successes, typed.trials, observed, mean, best, loss, gap, beats))
-    note = (
-        "The first group is the control. Best is the highest rate, or the lowest when lower is better. "
-        "A group's expected loss is how far its rate falls short of the best, on average."
-    )
+    note = "The first group is the control. A group's expected loss is how far it falls short of the best, on average."
+    words = join("The intervals hold ", query.level_words, ". The last column is the probability that the group is ")
     items = (
         table,
+        scope.text("caption", "What the table gives", join(words, query.claim.predicate, ".")),
         figures("One comparison in full", ("",), row(typed.picked.label, typed.picked)),
         _curves(scope, typed, a, b, mean),
     )
     exhibit = Exhibit("Groups", f"{size} groups", note, items)
-    return Addition((exhibit,), _sentence(scope, core, typed, best, observed), leads=True)
+    return Addition((exhibit,), _sentence(scope, evidence, typed, best, observed), leads=True)
 
 
 def _best(scope: Scope, typed: _Typed, shape_a: Block, shape_b: Block, prefers_lower: Expr) -> tuple[Block, Block]:
@@ -204,33 +208,29 @@ def _best(scope: Scope, typed: _Typed, shape_a: Block, shape_b: Block, prefers_l
     miss = ABS(total(sums) - 1)
     message = "The groups could not be compared accurately. A formula may have been typed over."
     scope.check("sums", "The groups' probabilities sum to 1", miss < 0.001, message, Stage.SUMS, ISNUMBER(miss))
-    best = results.add("p_best", "P(best)", rows_at(sums, typed.number) / total(sums), "probability")
-    return best, results.add("loss", "Expected loss", rows_at(losses, typed.number), "amount")
+    best = results.add("p_best", "Probability of being best", rows_at(sums, typed.number) / total(sums), "chance")
+    return best, results.add("loss", "Expected loss", rows_at(losses, typed.number), "points")
 
 
-def _sentence(scope: Scope, core: Core, typed: _Typed, best: Block, observed: Block) -> Block:
-    settings, (picked, control) = core.evidence.settings, core.evidence.samples
+def _sentence(scope: Scope, evidence: Evidence, typed: _Typed, best: Block, observed: Block) -> Block:
+    query, (picked, control) = evidence.query, evidence.query.samples
     note = "A leader has few data if it has under 5 of an outcome, and a tenth of another group's trials."
     scope = scope.section("The sentence on the groups", note)
     leads = scope.add("leads", "It leads (1 = yes)", flag(best >= largest(best) - 1e-6))
     at = scope.add("leader", "Row of a leader", largest(scope.add("rows", "Its row, if so", leads * typed.number)))
     rate, successes, trials = pick(observed, at), pick(typed.successes, at), pick(typed.trials, at)
-    as_good = AND(IF(settings.prefers_lower, observed <= rate, observed >= rate), typed.trials > trials)
+    as_good = AND(IF(query.prefers_lower, observed <= rate, observed >= rate), typed.trials > trials)
     rivals = scope.add("rivals", "It did as well on more data (1 = yes)", flag(as_good))
     has_few = AND(MIN(successes, trials - successes) < 5, 10 * trials <= largest(typed.trials))
     few = IF(has_few, " It has so few data that this owes much to the prior.", "")
     owes = IF(total(rivals) > 0, " It leads only because it has fewer data, so it owes that to the prior.", few)
-    top = join(" to have the ", IF(settings.prefers_lower, "lowest", "highest"), " rate of ", settings.outcome)
+    top = join(" to have the ", IF(query.prefers_lower, "lowest", "highest"), " rate of ", query.outcome)
     chance = percent(scope, "chance", "P(the leader is best)", largest(best))
-    alone = join(
-        *(pick(typed.labels, at), " (", successes, " of ", trials, ") is the most likely", top),
-        *(", with probability ", chance, ".", owes),
-    )
+    leader = join(pick(typed.labels, at), " (", with_commas(successes), " of ", with_commas(trials), ")")
+    alone = join(leader, " is the most likely", top, ", with probability ", chance, ".", owes)
     tied = join(total(leads), " are tied as the most likely", top, ", each with probability ", chance, ".")
-    words = join(
-        *(f"Of the {typed.number.shape[0]} groups, ", IF(total(leads) > 1, tied, alone)),
-        *(" What follows is for ", picked.label, ", which is picked to compare with ", control.label, "."),
-    )
+    follows = join(" What follows compares ", picked.label, " with ", control.label, ".")
+    words = join(f"Of the {typed.number.shape[0]} groups, ", IF(total(leads) > 1, tied, alone), follows)
     return scope.text("sentence", "The sentence", words)
 
 

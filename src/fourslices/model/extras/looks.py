@@ -5,33 +5,31 @@ from typing import Any
 
 import numpy as np
 
-from fourslices.formula.expression import Block, Expr
+from fourslices.formula.expression import Block, Expr, Term, term
 from fourslices.formula.functions import (
     AND,
-    BETADIST,
     IF,
     INT,
     ISNUMBER,
-    LN,
     MIN,
+    ROUND,
     join,
-    logistic,
     rows_at,
     smallest,
     sum_of,
 )
 from fourslices.formula.inputs import Input
 from fourslices.formula.scope import Scope, Stage
+from fourslices.model.answer.evidence import Evidence
 from fourslices.model.bayes.beta import log_beta
-from fourslices.model.bayes.likelihood import log_likelihood
-from fourslices.model.bayes.sample import Counts, Sample
-from fourslices.model.extras.part import Addition, Core
+from fourslices.model.bayes.sample import Counts, Sample, added
+from fourslices.model.extras.part import Addition
 from fourslices.model.priors.beta import BetaPrior
-from fourslices.model.priors.prior import Cells
-from fourslices.model.results.evidence import Evidence
+from fourslices.model.priors.equality import WithEquality
 from fourslices.model.results.exhibit import Columns, Exhibit, Plot, Series
-from fourslices.model.results.integral import chance_higher
+from fourslices.model.results.reading import Tie
 from fourslices.study import inputs
+from fourslices.study.prior import Cells
 from fourslices.study.spec import GROUPS, Study
 
 _LABELS = Input("labels", "Look", "Type a name for the look, such as its date.", "text")
@@ -40,7 +38,12 @@ _SUCCESSES = replace(
     inputs.SUCCESSES, prompt="The running total at this look: a whole number.", subject="Each count at a look"
 )
 _TRIALS = replace(_SUCCESSES, name="trials", label="Trials")
-_NOTE = "Each row has the running totals at one look. The last row is the study's own counts."
+_USUAL_BAR = 0.95
+_NOTE = (
+    "Each row has the running totals at one look, and the last has the study's own counts. Each probability is right "
+    "for its data. But stopping at the first look over the bar gives more false alarms than one look at the end, and "
+    "overstates the difference."
+)
 
 
 @dataclass(frozen=True)
@@ -88,50 +91,52 @@ def _as_label(cell: str | float) -> str:
     return " ".join(cell.splitlines()) if isinstance(cell, str) else f"{cell:.15g}"
 
 
-def add(scope: Scope, core: Core, size: int) -> Addition:
-    prior, evidence = core.prior, core.evidence
-    assert isinstance(prior, BetaPrior) and evidence.curves is not None
+def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
+    betas, curves, exact, rates = evidence.betas, evidence.curves, evidence.answer.exact, evidence.rates
+    assert betas and curves and exact
+    bar: Term = scope.register.blocks.get(inputs.BAR.name, _USUAL_BAR)
     scope = scope.within("look").section("The looks", "Each look's counts update the prior, as the study's own do.")
     labels, own_label = scope.input(_LABELS, (size, 1)), scope.input(_OWN_LABEL)
-    histories = [
-        _history(scope, sample, shapes.a, shapes.b, size)
-        for sample, shapes in zip(evidence.samples, prior.shapes, strict=True)
-    ]
+    histories = [_history(scope, sample, *ab, size) for sample, ab in zip(rates.samples, betas.pairs, strict=True)]
     _check_counts(scope, histories)
-    higher, lower = _chances(scope, prior, histories)
-    own, prefers_lower = evidence.curves.reading, evidence.settings.prefers_lower
-    better = scope.add("earlier_p_better", "Probability", IF(prefers_lower, lower, higher), "probability")
-    own_better = scope.add("own_p_better", "P(better) now", IF(prefers_lower, own.p_lower, own.p_higher), "probability")
+    shapes, tie = [shape for each in histories for shape in (each.a, each.b)], _tie(scope, evidence, betas, histories)
+    note = "One curve's tail, averaged over the other curve. Each row is a look."
+    higher = tie.mixed(rates.chance_above(scope.within("null").section("P(higher) at each look", note), shapes, None))
+    higher = scope.add("earlier_p_higher", "P(higher)", higher)
+    claimed = rates.chance(scope.within("claim").section("The claim at each look", note), shapes, tie)
+    chances = scope.add("earlier_probability", "Probability", claimed, "chance")
+    now = evidence.axes.if_fixed(exact["probability"], evidence.answer.figures["probability"])
+    now = scope.add("own_probability", "Probability now", now, "chance")
 
     scope = scope.section("The looks and the study together", "The chart and the list of results read these.")
     number = scope.counter("row", "Row", 1, size + 1)
     name = "p_higher" if len(histories) == 2 else "p_above"
-    scope.add(name, f"P({name[2:]})", _row_or(higher, number, own.p_higher), "probability")
+    scope.add(name, f"P({name[2:]})", _row_or(higher, number, curves.reading.p_higher), "probability")
     series = Series(
         scope.text("all_labels", "Look", join(_row_or(labels, number, own_label), "")),
-        scope.add("p_better", "P(better)", _row_or(better, number, own_better), "probability"),
+        scope.add("probability", "Probability", _row_or(chances, number, now), "probability"),
         "line",
     )
     table = Columns(
         "",
-        (labels, *(block for each in histories for block in (each.counts.successes, each.trials)), better),
-        (own_label, *(cell for each in evidence.samples for cell in (each.counts.successes, each.trials)), own_better),
+        (labels, *(block for each in histories for block in (each.counts.successes, each.trials)), chances),
+        (own_label, *(cell for each in rates.samples for cell in (each.counts.successes, each.trials)), now),
     )
     plot = Plot("The probability at each look", "Look", "Probability", (series,), of_probabilities=True)
-    return Addition((Exhibit("Looks", "How the evidence has moved", _NOTE, (_caption(scope, evidence), plot, table)),))
+    plot = plot.with_horizontal(scope, bar, join("A bar of ", ROUND(100 * term(bar), 8), "%"))
+    differs = evidence.axes.if_fixed(" The answer comes from the grid, so it may differ from the last row.", "")
+    words = join("Each look gives the probability that ", evidence.query.claim.words, ", from the curves.", differs)
+    caption = scope.text("caption", "What the probability is of", words)
+    return Addition((Exhibit("Looks", "How the evidence has moved", _NOTE, (caption, plot, table)),))
 
 
-def _history(scope: Scope, sample: Sample, prior_a: Block, prior_b: Block, size: int) -> History:
+def _history(scope: Scope, sample: Sample, prior_a: Expr, prior_b: Expr, size: int) -> History:
     own, titled = scope.within(sample.role), sample.titled
     successes, trials = (
         own.input(replace(each, label=titled(each.label)), (size, 1)) for each in (_SUCCESSES, _TRIALS)
     )
-    counts = pooled = Counts(successes, own.add("failures", titled("Failures"), trials - successes, "count"))
-    if earlier := sample.earlier:
-        pooled = Counts(
-            own.add("pooled_successes", titled("Successes in both studies"), successes + earlier.successes),
-            own.add("pooled_failures", titled("Failures in both studies"), counts.failures + earlier.failures),
-        )
+    counts = Counts(successes, own.add("failures", titled("Failures"), trials - successes, "count"))
+    pooled = added(own, (counts, sample.earlier)) if sample.earlier else counts
     a = own.add("beta_a", titled("Shape a"), prior_a + pooled.successes)
     return History(sample, counts, trials, pooled, a, own.add("beta_b", titled("Shape b"), prior_b + pooled.failures))
 
@@ -168,48 +173,16 @@ def _check_counts(scope: Scope, histories: list[History]) -> None:
         check("shapes", "The looks' shapes are at least a half", shaped, fault, Stage.GRID)
 
 
-def _chances(scope: Scope, prior: BetaPrior, histories: list[History]) -> tuple[Block, Expr]:
-    """P(higher) and P(lower) at each look; for one proportion, P(above) and P(below)."""
-    shapes = [shape for each in histories for shape in (each.a, each.b)]
-    if prior.settings.above is None:
-        note = "One curve's tail, averaged over the other curve. Each row is a look."
-        higher = chance_higher(scope.within("curves").section("P(higher) at each look", note), *shapes)
-    else:
-        higher = scope.add("curve_p_above", "P(above)", 1 - BETADIST(prior.settings.above, *shapes))
-    if not prior.given:
-        return higher, 1 - higher
-    different = 1 - _chance_equal(scope, prior, histories)
-    return (
-        scope.add("earlier_p_higher", "P(higher), allowing for equality", different * higher),
-        scope.add("earlier_p_lower", "P(lower), likewise", different * (1 - higher)),
-    )
-
-
-def _chance_equal(scope: Scope, prior: BetaPrior, histories: list[History]) -> Block:
-    """Under a testing prior, whose one input is the prior probability of equality."""
+def _tie(scope: Scope, evidence: Evidence, betas: BetaPrior, histories: list[History]) -> Tie:
+    """A testing prior's point mass at each look."""
+    if not isinstance(prior := evidence.prior, WithEquality):
+        return Tie()
     scope = scope.section("P(equal) at each look", "The prior odds of equality, times that look's Bayes factor.")
-    successes = sum_of(*(each.pooled.successes for each in histories))
-    failures = sum_of(*(each.pooled.failures for each in histories))
-    if prior.settings.above is None:
-        a = scope.add("common_a", "Common shape a", prior.common.a + successes)
-        b = scope.add("common_b", "Common shape b", prior.common.b + failures)
-        if_equal = log_beta(a, b) - prior.common.log_beta
-    else:
-        if_equal = log_likelihood(prior.settings.above, successes, failures)
+    if_equal = evidence.rates.log_evidence(added(scope.within("all"), [each.pooled for each in histories]), betas.free)
     if_not = sum_of(
-        *(log_beta(each.a, each.b) - shapes.log_beta for each, shapes in zip(histories, prior.shapes, strict=True))
+        *(log_beta(each.a, each.b) - own.log_beta for each, own in zip(histories, betas.shapes, strict=True))
     )
     together = scope.add("log_evidence_equal", "Log probability of the data, if equal", if_equal)
-    apart, (equal,) = scope.add("log_evidence_different", "... and if not", if_not), prior.given
-    return scope.add("p_equal", "P(equal)", logistic(together - apart + LN(equal / (1 - equal))))
-
-
-def _caption(scope: Scope, evidence: Evidence) -> Block:
-    settings, lower = evidence.settings, evidence.settings.prefers_lower
-    if settings.above is None:
-        claim = join(evidence.samples[0].label, " truly has the ", IF(lower, "lower", "higher"), " rate")
-    else:
-        claim = join("the true rate is ", IF(lower, "below ", "above "), 100 * settings.above, "%")
-    differs = evidence.either(" The answer comes from the grid, so it may differ from the last row.", "")
-    words = join("The probability is that ", claim, ". It comes from the beta curves, with no grid.", differs)
-    return scope.text("caption", "What the probability is", words)
+    return Tie(
+        scope.add("p_equal", "P(equal)", prior.after(together - scope.add("log_evidence", "... and if not", if_not)))
+    )

@@ -4,25 +4,18 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from fourslices.formula.expression import Block, Term
+from fourslices.formula.expression import Block
 from fourslices.formula.scope import Scope
-from fourslices.model.bayes.slices import FourSlices
-from fourslices.model.priors.prior import Cells, Prior
-from fourslices.model.results.evidence import Evidence
+from fourslices.model.answer.evidence import Evidence
 from fourslices.model.results.exhibit import Exhibit
+from fourslices.study.prior import Cells
 from fourslices.study.spec import Study
 
 
 @dataclass(frozen=True, eq=False)
-class Core:
-    prior: Prior
-    slices: FourSlices
-    evidence: Evidence
-    prior_words: Term
-
-
-@dataclass(frozen=True, eq=False)
 class Addition:
+    """What an extra adds to the outputs."""
+
     exhibits: tuple[Exhibit, ...]
     sentence: Block | None = None
     """It joins the answer."""
@@ -40,4 +33,4 @@ class Part(Protocol):
     def options_of(self, cells: Cells) -> dict[str, Any]:
         """The study options that its cells give back."""
 
-    def add(self, scope: Scope, core: Core, size: Any) -> Addition: ...
+    def add(self, scope: Scope, evidence: Evidence, size: Any) -> Addition: ...

@@ -1,18 +1,20 @@
 """Is it worth going on? The chance that the beta curves' answer ends over the bar at the planned size."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from fourslices.formula.expression import Block, Expr
-from fourslices.formula.functions import BETADIST, IF, MAX, ROUND, flag, join, total
+from fourslices.formula.functions import BETADIST, IF, MAX, ROUND, blank_unless, flag, join, total
 from fourslices.formula.scope import Scope, Stage
+from fourslices.model.answer.evidence import Evidence
 from fourslices.model.extras.future import Future, beta_binomial, chance_of_at_least, log_ways, oriented
-from fourslices.model.extras.part import Addition, Core
+from fourslices.model.extras.part import Addition
 from fourslices.model.extras.winning import winning_counts
-from fourslices.model.priors.prior import Cells
-from fourslices.model.results.evidence import Evidence
 from fourslices.model.results.exhibit import Columns, Exhibit, Figures, Row, row
-from fourslices.model.results.words import percent
+from fourslices.model.results.query import Query
+from fourslices.model.results.words import percent, with_commas
 from fourslices.study.inputs import BAR, PLANNED
+from fourslices.study.prior import Cells
 from fourslices.study.spec import Study
 
 _MOST_SUMMED = 1000
@@ -22,6 +24,16 @@ _TIE = 1e-12
 """A probability that is no more than this over the bar is the bar itself, but for rounding."""
 _HIGHEST_BAR = 0.9995
 _NOTE = "The trials to come are predicted from the beta curves, with no grid. The study is judged once, at its end."
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """The chance of ending over the bar, as a number and in words, and what stands behind it."""
+
+    chance: Block
+    words: Block
+    rows: tuple[Row, ...] = ()
+    listings: tuple[Exhibit, ...] = ()
 
 
 def size_of(study: Study) -> None:
@@ -36,53 +48,37 @@ def options_of(cells: Cells) -> dict[str, Any]:
     return {each.name: cells[each.name] for each in (PLANNED, BAR)}
 
 
-def add(scope: Scope, core: Core, size: None) -> Addition:
-    evidence, samples = core.evidence, core.evidence.samples
+def add(scope: Scope, evidence: Evidence, size: None) -> Addition:
+    query, samples = evidence.query, evidence.query.samples
     scope = scope.section("The planned end", "What is still to come, and the chance in words.")
     planned, bar = scope.input(PLANNED), scope.input(BAR)
-    least = MAX(1, *(sample.trials for sample in samples))
-    message = join("The planned size is each group's final number of trials, so it must be at least ", least, ".")
-    scope.check("planned_size", "The planned size covers the trials so far", planned >= least, message, Stage.SETTINGS)
-    futures = [
-        Future(curve.a, curve.b, scope.within(sample.role).add("to_come", "To come", planned - sample.trials, "count"))
-        for sample, curve in zip(samples, core.prior.posteriors, strict=True)
-    ]
-    rows = [
-        row(sample.titled("Trials to come"), future.trials) for sample, future in zip(samples, futures, strict=True)
-    ]
-    listings: tuple[Exhibit, ...] = ()
-    if len(samples) == 1:
-        words, needed = _for_one(scope, evidence, futures[0], bar)
-        rows.append(needed)
-    else:
-        words, listing = _for_two(scope, evidence, futures, bar)
-        listings = (listing,)
-    sentence = _sentence(scope, evidence, planned, bar, words)
+    futures, rows = [], []
+    for sample, curve in zip(samples, evidence.prior.posteriors, strict=True):
+        to_come = scope.within(sample.role).add("to_come", "To come", MAX(planned - sample.trials, 0), "count")
+        futures.append(Future(curve.a, curve.b, to_come))
+        rows.append(row(sample.titled("Trials to come"), to_come))
+    outlook = (_for_one if len(samples) == 1 else _for_two)(scope, query, futures, bar)
+    is_ahead = planned >= MAX(*(sample.trials for sample in samples))
+    scope.add("predictive_p_success", "Chance of ending over the bar", blank_unless(is_ahead, outlook.chance))
+    trials = join(with_commas(planned), " trials", " in each group" if samples[0].role else "")
+    opening = join(evidence.axes.if_fixed("With no grid, if", "If"), " the study runs to ", trials, ", the chance is ")
+    words = join(
+        opening, outlook.words, " that it ends more than ", ROUND(100 * bar, 8), "% sure that ", query.claim.words, "."
+    )
+    passed = join("The study has passed its planned size of ", trials, ".")
+    sentence = scope.text("planned_sentence", "On the planned end", IF(is_ahead, words, passed))
+    chance = scope.text("plan_outlook", "Chance of ending over the bar", IF(is_ahead, outlook.words, ""))
     tables = (
         Figures("The plan", ("",), (row(planned.label, planned), row(bar.label, bar))),
-        Figures("The outlook", ("",), (*rows, row("Chance of ending over the bar", words))),
+        Figures("The outlook", ("",), (*rows, *outlook.rows, row(chance.label, chance))),
     )
     sheet = Exhibit("Planning", "The chance of ending over the bar", _NOTE, (*tables, sentence))
-    return Addition((sheet, *listings), sentence)
+    return Addition((sheet, *outlook.listings), sentence)
 
 
-def _sentence(scope: Scope, evidence: Evidence, planned: Block, bar: Block, chance: Block) -> Block:
-    lower, above = evidence.settings.prefers_lower, evidence.settings.above
-    if above is None:
-        size, claim = " trials in each group", join(evidence.samples[0].label, " is better")
-    else:
-        size, claim = " trials", join("the rate is ", IF(lower, "below ", "above "), ROUND(100 * above, 8), "%")
-    words = join(
-        *(evidence.either("With no grid, if", "If"), " the study runs to ", planned, size, ", the chance is ", chance),
-        *(" that it ends more than ", ROUND(100 * bar, 8), "% sure that ", claim, "."),
-    )
-    return scope.text("planned_sentence", "On the planned end", words)
-
-
-def _for_one(scope: Scope, evidence: Evidence, future: Future, bar: Block) -> tuple[Block, Row]:
-    """The chance in words, and the count that it takes."""
-    lower, value = evidence.settings.prefers_lower, evidence.settings.above
-    assert value is not None
+def _for_one(scope: Scope, query: Query, futures: list[Future], bar: Block) -> Outlook:
+    """Find the count that it takes, and the chance of reaching that."""
+    (future,), lower, value = futures, query.prefers_lower, query.line
     note = "Good outcomes are the successes or, if lower is better, the failures. More of them can only help."
     own = scope.within("plan").section("The planned end: good outcomes", note)
     good, m = oriented(own, "Good outcomes", future, lower), future.trials
@@ -95,14 +91,14 @@ def _for_one(scope: Scope, evidence: Evidence, future: Future, bar: Block) -> tu
     chances = own.add("probabilities", "Probability", formula)
     summed = own.add("summed", "Sum for the counts that are enough", total((k >= needed) * chances))
     leading = IF(m <= _MOST_SUMMED, summed, chance_of_at_least(own, needed, good))
-    chance = scope.add("predictive_p_success", "Chance of ending over the bar", leading, "probability")
+    chance = scope.add("plan_chance", "Chance of ending over the bar", leading, "probability")
 
     enough = IF(lower, join("at most ", m - needed), join("at least ", needed))
     words = scope.text("plan_enough", "What it takes", IF(needed > m, "none will do", IF(needed > 0, enough, "any")))
-    label = scope.text("plan_enough_label", "Label", join("Number of ", evidence.settings.outcome, " that it takes"))
+    label = scope.text("plan_enough_label", "Label", join("Number of ", query.outcome, " that it takes"))
     rounded = percent(scope, "plan_chance", "The chance", chance)
     said = scope.text("plan_words", "Or if it is settled", IF(needed > m, "0%", IF(needed > 0, rounded, "100%")))
-    return said, row(label, words)
+    return Outlook(chance, said, rows=(row(label, words),))
 
 
 def _least_winning(scope: Scope, good: Future, value: Block, bar: Block) -> Block:
@@ -121,27 +117,22 @@ def _least_winning(scope: Scope, good: Future, value: Block, bar: Block) -> Bloc
     return passed
 
 
-def _for_two(scope: Scope, evidence: Evidence, futures: list[Future], bar: Block) -> tuple[Block, Exhibit]:
-    """The chance in words, and the table behind it."""
-    message = join(
-        *("For two groups the bar can be at most ", 100 * _HIGHEST_BAR),
-        "%, since the final probability is only worked out that closely. Lower it.",
-    )
+def _for_two(scope: Scope, query: Query, futures: list[Future], bar: Block) -> Outlook:
+    """List the ways that the study may end, and add up those that are over the bar."""
+    message = join("For two groups the bar can be at most ", 100 * _HIGHEST_BAR, "%. Lower it.")
     scope.check("bar_in_reach", "The bar is within the method's reach", bar <= _HIGHEST_BAR, message, Stage.SETTINGS)
-    found = winning_counts(scope.within("plan"), futures[0], futures[1], bar, evidence.settings.prefers_lower)
-    chance = scope.add("predictive_p_success", "Chance of ending over the bar", total(found.products), "tally")
+    found = winning_counts(scope.within("plan"), futures[0], futures[1], bar, query)
+    chance = scope.add("plan_chance", "Chance of ending over the bar", total(found.products), "tally")
     about = join("about ", ROUND(100 * chance, 0), "%")
     words = IF(chance < 0.005, "under 1%", IF(chance > 0.995, "over 99%", about))
 
     def either_group(first: Block, second: Block) -> Expr:
         return IF(found.lists_treatment.equals(1), first, second)
 
-    (treatment, control), outcome = (sample.label for sample in evidence.samples), evidence.settings.outcome
+    (treatment, control), outcome = (sample.label for sample in query.samples), query.outcome
     counted = IF(found.counts_failures.equals(1), join("trials without ", outcome), outcome)
-    caption = join(
-        *("The counts are of the ", counted, " still to come. The listed group is ", either_group(treatment, control)),
-        *(", and the other is ", either_group(control, treatment), "."),
-    )
+    groups = join(either_group(treatment, control), ", and the other is ", either_group(control, treatment))
+    caption = join("The counts are of the ", counted, " still to come. The listed group is ", groups, ".")
     table = Columns("", found.columns, (*[None] * (len(found.columns) - 1), chance))
     note = (
         "Each row is a count for one group, with the least count for the other that ends the study over the bar. "
@@ -149,4 +140,4 @@ def _for_two(scope: Scope, evidence: Evidence, futures: list[Future], bar: Block
     )
     items = scope.text("plan_caption", "What is counted", caption), table
     listing = Exhibit("Endings", "The ways that the study may end", note, items, is_listing=True)
-    return scope.text("plan_words", "The chance in words", words), listing
+    return Outlook(chance, scope.text("plan_words", "The chance in words", words), listings=(listing,))

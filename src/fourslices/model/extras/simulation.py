@@ -27,16 +27,19 @@ from fourslices.formula.functions import (
 )
 from fourslices.formula.inputs import Input
 from fourslices.formula.scope import Scope
+from fourslices.model.answer.evidence import Evidence
 from fourslices.model.bayes.axes import round_step
 from fourslices.model.bayes.sample import Sample
-from fourslices.model.extras.part import Addition, Core
-from fourslices.model.priors.prior import Cells
+from fourslices.model.extras.part import Addition
 from fourslices.model.results.exhibit import Columns, Exhibit, Item, Plot, Row, Series, figures, row
 from fourslices.study.grid import DECIMALS
 from fourslices.study.inputs import SEED
+from fourslices.study.prior import Cells
 from fourslices.study.spec import Study
 
 _BINS, _MOST_DOTS = 20, 200
+_WIDE_SD = 0.075
+"""From this posterior standard deviation up, the bins cover the whole range, as Topic 21's do."""
 _UNIFORMS = Input("uniforms", "Random number", "", "fixed", fixed=True)
 
 
@@ -65,12 +68,13 @@ def options_of(cells: Cells) -> dict[str, Any]:
     return {"seed": cells[SEED.name], "draws": len(cells.get("uniforms", cells.get("treatment_uniforms", ())))}
 
 
-def add(scope: Scope, core: Core, size: int) -> Addition:
-    evidence, curves = core.evidence, core.evidence.curves
+def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
+    curves = evidence.curves
     assert curves is not None
-    reading, settings = curves.reading, evidence.settings
+    reading, line = curves.reading, evidence.query.line
+    is_wide = MIN(*(curve.sd for curve in evidence.prior.posteriors)) >= _WIDE_SD
     scope = scope.section("The draws", "Each is the posterior's quantile at a stored random number between 0 and 1.")
-    seed, (draws, uniforms) = scope.input(SEED), _draws(scope, core, size)
+    seed, (draws, uniforms) = scope.input(SEED), _draws(scope, evidence, size)
     estimates = scope.within("simulated")
 
     def estimate(name: str, label: str, value: Expr, kind: str, error: Any, exact: Block) -> Row:
@@ -81,31 +85,34 @@ def add(scope: Scope, core: Core, size: int) -> Addition:
         return estimate(name, label, total(event * 1) / size, "share", lambda p: SQRT(p * (1 - p) / size), exact)
 
     plots: list[Item]
-    if settings.above is not None:
-        rows = [share("p_above", "P(above the value)", draws[0] > settings.above, reading.p_higher)]
-        bins = _bins(scope, draws[0], 0, evidence.axes.is_wide)
+    if len(draws) == 1:
+        rows = [share("p_above", "P(above the value)", draws[0] > line, reading.p_higher)]
+        bins = _bins(scope, draws[0], 0, is_wide)
         plots, listed = [_dot_plot(scope, draws[0], bins.width), _histogram("The draws", "Proportion", bins)], draws
     else:
-        assert settings.threshold is not None and reading.threshold is not None
+        assert reading.threshold is not None
         gap = scope.add("difference_draws", "Difference", draws[0] - draws[1], "amount")
         rows = [
             share("p_higher", "P(higher)", gap > 0, reading.p_higher),
             share(
                 "p_at_least",
                 "P(difference at least the threshold)",
-                gap >= settings.threshold,
+                gap >= line,
                 reading.threshold.at_least,
             ),
         ]
-        bins = _bins(scope.within("difference"), gap, -1, evidence.axes.is_wide)
+        bins = _bins(scope.within("difference"), gap, -1, is_wide)
         plots, listed = (
-            [_pairs(scope, draws, evidence.samples), _histogram("The differences", "Treatment minus control", bins)],
+            [
+                _pairs(scope, draws, evidence.query.samples),
+                _histogram("The differences", "Treatment minus control", bins),
+            ],
             [*draws, gap],
         )
-        for sample, column in zip(evidence.samples, draws, strict=True):
-            own = _bins(scope.within(sample.role), column, 0, evidence.axes.is_wide)
+        for sample, column in zip(evidence.query.samples, draws, strict=True):
+            own = _bins(scope.within(sample.role), column, 0, is_wide)
             plots.append(_histogram(sample.titled("The draws"), "Proportion", own))
-    for sample, column, mean in zip(evidence.samples, draws, reading.means, strict=True):
+    for sample, column, mean in zip(evidence.query.samples, draws, reading.means, strict=True):
         error = spread(column) / SQRT(size)
         name = Scope(prefix=sample.role).key("mean")
         rows.append(
@@ -128,23 +135,20 @@ def add(scope: Scope, core: Core, size: int) -> Addition:
     )
 
 
-def _draws(scope: Scope, core: Core, size: int) -> tuple[list[Block], list[Block]]:
+def _draws(scope: Scope, evidence: Evidence, size: int) -> tuple[list[Block], list[Block]]:
     """Each group's draws, and the random numbers behind them."""
-    evidence = core.evidence
-    assert evidence.curves is not None
-    owners = [scope.within(sample.role) for sample in evidence.samples]
+    owners = [scope.within(sample.role) for sample in evidence.query.samples]
     uniforms = [
         own.input(replace(_UNIFORMS, label=each.titled(_UNIFORMS.label)), (size, 1))
-        for own, each in zip(owners, evidence.samples, strict=True)
+        for own, each in zip(owners, evidence.query.samples, strict=True)
     ]
-    drawn = [BETAINV(u, curve.a, curve.b) for u, curve in zip(uniforms, core.prior.posteriors, strict=True)]
-    if (equal := evidence.curves.reading.p_equal) is not None:
+    drawn = [BETAINV(u, curve.a, curve.b) for u, curve in zip(uniforms, evidence.prior.posteriors, strict=True)]
+    equal, null = evidence.tie.probability, evidence.tie.null
+    if equal and null:
         uniforms.append(scope.within("equal").input(replace(_UNIFORMS, label="Equality: random number"), (size, 1)))
-        tie, value = evidence.curves.tie, evidence.settings.above
-        if_equal = BETAINV(uniforms[0], tie.a, tie.b) if tie else value
-        assert if_equal is not None
+        if_equal = BETAINV(uniforms[0], *null.shapes) if null.shapes else null.mean
         drawn[0] = IF(uniforms[-1] < equal, if_equal, drawn[0])
-    draws = [owners[0].add("draws", evidence.samples[0].role.title() or "Draw", drawn[0], "amount")]
+    draws = [owners[0].add("draws", evidence.query.samples[0].role.title() or "Draw", drawn[0], "amount")]
     if len(owners) == 2:
         second = drawn[1] if equal is None else IF(uniforms[-1] < equal, draws[0], drawn[1])
         draws.append(owners[1].add("draws", "Control", second, "amount"))
@@ -157,7 +161,7 @@ def _bins(scope: Scope, column: Block, lowest: int, is_wide: Expr) -> Bins:
     )
     whole = (1 - lowest) / _BINS
     zoomed = round_step(scope, "bin_zoom", "Zoomed width", MAX(largest(column) - smallest(column), 1e-11) / (_BINS - 2))
-    width = scope.add("bin_width", "Width", IF(is_wide.equals(1), whole, MIN(zoomed, whole)))
+    width = scope.add("bin_width", "Width", IF(is_wide, whole, MIN(zoomed, whole)))
     start = scope.add("bin_start", "Start", MIN(width * INT(smallest(column) / width), 1 - _BINS * width))
     index = scope.counter("bin_number", "Bins from the start", 0, _BINS)
     low = scope.add("bin_from", "From", ROUND(start + index * width, DECIMALS), "axis")

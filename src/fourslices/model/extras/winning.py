@@ -1,7 +1,7 @@
 """Which pairs of future counts end a study of two groups over the bar, and how likely they are.
 
-One group's future counts are listed. In each row the study wins if the other group reaches some least count. A quick
-score finds that count to within one, and the integral for P(higher) settles it.
+One group's future counts are listed. In each row the study wins if the other group reaches some least count. Two steps
+along the claim's own integral find that count to within one, and a third settles it.
 """
 
 from dataclasses import dataclass
@@ -9,31 +9,26 @@ from dataclasses import dataclass
 from fourslices.formula.expression import Block, Expr
 from fourslices.formula.functions import (
     ABS,
-    AND,
     ASIN,
     BETADIST,
     IF,
     INT,
-    LN,
     MAX,
     MEDIAN,
     MIN,
     NORMSINV,
-    OR,
     ROUND,
-    SIGN,
     SIN,
     SQRT,
     flag,
-    sum_of,
     total,
 )
 from fourslices.formula.scope import Scope
 from fourslices.model.extras.future import Future, beta_binomial, chance_of_at_least, log_ways, oriented
 from fourslices.model.results.integral import chance_higher
+from fourslices.model.results.query import Query
 
-_ROWS, _STEPS = 100, 3
-_NEAR_ZERO = 0.2
+_ROWS, _STEPS = 100, 2
 _TIE = 4e-5
 """A final probability within this share of its tail from the bar may be the bar itself, so it is not over it."""
 
@@ -56,17 +51,19 @@ class Spread:
     sd: Block
 
 
-def winning_counts(scope: Scope, treatment: Future, control: Future, bar: Block, prefers_lower: Expr) -> Winning:
+def winning_counts(scope: Scope, treatment: Future, control: Future, bar: Block, query: Query) -> Winning:
+    """List one group's future counts, each with the chance that the other group then does well enough."""
     note = (
         "A group whose likely counts all fit the table is listed, and otherwise the one with less left to chance. "
         "What is counted is whichever outcome the other group needs more of."
     )
     scope = scope.section("The planned end: which group is listed", note)
     first, second = _spread(scope, "treatment", treatment), _spread(scope, "control", control)
-    fits, control_fits = first.counts <= _ROWS, second.counts <= _ROWS
-    choice = flag(IF(control_fits, AND(fits, prefers_lower), OR(fits, first.sd < second.sd)))
+    # Listing every count is exact. So a group whose counts all fit is listed, if just one does.
+    treatment_fits, control_fits = (flag(each.counts <= _ROWS) for each in (first, second))
+    choice = IF(treatment_fits.equals(control_fits), flag(first.sd < second.sd), treatment_fits)
     lists_treatment = scope.add("lists_treatment", "The treatment is listed (1 = yes)", choice)
-    reverses = IF(prefers_lower, 1 - lists_treatment, lists_treatment)
+    reverses = query.better(lists_treatment, 1 - lists_treatment)
     counts_failures = scope.add("counts_failures", "Failures are counted (1 = yes)", reverses)
 
     def chosen(name: str, if_so: Future, if_not: Future) -> Future:
@@ -80,7 +77,9 @@ def winning_counts(scope: Scope, treatment: Future, control: Future, bar: Block,
 
     listed, other = chosen("listed", treatment, control), chosen("other", control, treatment)
     counts, widths, weights = _listed_counts(scope.within("listed"), listed)
-    needed = _least_winning(scope, other, listed, counts, bar)
+    needed = _least_winning(
+        scope, other, listed, counts, bar, scope.add("lead", "The lead that it needs", query.side * query.line)
+    )
     tails = scope.add("tails", "Chance of that", chance_of_at_least(scope, needed, other), "share")
     products = scope.add("products", "Probability × chance", weights * tails, "share")
     return Winning((counts, widths, weights, needed, tails, products), products, lists_treatment, counts_failures)
@@ -130,7 +129,8 @@ def _listed_counts(scope: Scope, listed: Future) -> tuple[Block, Block, Block]:
     return counts, widths, add("probabilities", "Probability", rough / sum_, "share")
 
 
-def _least_winning(scope: Scope, other: Future, listed: Future, counts: Block, bar: Block) -> Block:
+def _least_winning(scope: Scope, other: Future, listed: Future, counts: Block, bar: Block, lead: Block) -> Block:
+    """For each listed count, the least count that makes the other group higher by `lead`, as surely as the bar."""
     note = (
         "The other group's final rate is sought as the angle whose sine squared it is. "
         "Each step moves it along a straight line, to where the normal score of P(better) would be the bar's."
@@ -142,40 +142,32 @@ def _least_winning(scope: Scope, other: Future, listed: Future, counts: Block, b
     c = add("final_c", "Listed group: final a", listed.a + counts)
     d = add("final_d", "... and b", listed.b + (listed.trials - counts))
     wanted = add("bar_score", "The bar's normal score", NORMSINV(bar))
-    sd = add("angle_sd", "Standard deviation of the angles' difference", SQRT(1 / size + 1 / listed_size) / 2)
+    rate = add("listed_rate", "Its final rate", c / listed_size)
+    target = add("target", "That, with the lead", MEDIAN(0.5 / size, rate + lead, 1 - 0.5 / size))
+    spread = SQRT(1 / size + rate * (1 - rate) / listed_size / MAX(target * (1 - target), 1 / listed_size)) / 2
+    sd = add("angle_sd", "Standard deviation of the difference, as an angle", spread)
     lowest = add("lowest_angle", "Angle with none more", ASIN(SQRT(other.a / size)))
     highest = add("highest_angle", "Angle with all", ASIN(SQRT((other.a + m) / size)))
-    angle = add("angle", "First angle", MEDIAN(lowest, ASIN(SQRT(c / listed_size)) + wanted * sd, highest))
+
+    def chance(name: str, a: Expr) -> Block:
+        own = scope.within(name).section(
+            f"The planned end: the claim's probability at try {name}", "A row is an ending."
+        )
+        shape = own.add("a", "The other's final a", a)
+        return chance_higher(own, shape, own.add("b", "... and b", size - shape), c, d, lead)
+
+    angle = add("angle", "First angle", MEDIAN(lowest, ASIN(SQRT(target)) + wanted * sd, highest))
     before: tuple[Block, Block] | None = None
     for number in range(1, _STEPS + 1):
-        step = scope.within("step", str(number))
-        a = step.add("a", f"Step {number}: final a", size * SIN(angle) ** 2)
-        score = _score(step, a, step.add("b", "... and b", size - a), c, d, size, listed_size)
+        reached = MEDIAN(1e-7, chance(str(number), size * SIN(angle) ** 2), 1 - 1e-7)
+        score = add(f"score_{number}", f"Try {number}: normal score", NORMSINV(reached))
         slope: Expr = sd
         if before:
             last_angle, last_score = before
-            slope = IF(ABS(score - last_score) > 1e-4, (angle - last_angle) / (score - last_score), sd)
+            slope = IF(ABS(score - last_score) > 1e-3, (angle - last_angle) / (score - last_score), sd)
         before = angle, score
-        angle = step.add("angle", "Next angle", MEDIAN(lowest, angle + (wanted - score) * slope, highest))
+        angle = add(f"angle_{number}", "Next angle", MEDIAN(lowest, angle + (wanted - score) * slope, highest))
     nearest = add("nearest", "Nearest count", MEDIAN(0, ROUND(size * SIN(angle) ** 2 - other.a, 0), m))
-    a, b = add("final_a", "Final a there", other.a + nearest), add("final_b", "... and b", other.b + (m - nearest))
-    own = scope.within("final").section("The planned end: P(better) at the nearest count", "Each row is one ending.")
     over = add("over", "The bar, with room for rounding", bar + _TIE * MIN(bar, 1 - bar))
-    least = nearest + flag(chance_higher(own, a, b, c, d) <= over)
+    least = nearest + flag(chance(str(_STEPS + 1), other.a + nearest) <= over)
     return add("needed", "The other needs at least", least, "count")
-
-
-def _score(scope: Scope, a: Block, b: Block, c: Block, d: Block, first: Block, second: Block) -> Block:
-    """About the normal score of P(beta(a, b) > beta(c, d)), by a saddlepoint: r* = r + ln(q / r) / r.
-
-    `first` is a + b, and `second` is c + d.
-    """
-    add, size = scope.add, first + second
-    p = add("pooled", "Pooled mean", (a + c) / size)
-    q = add("q", "Wald score q", (a - first * p) * SQRT(size * p * (1 - p) * first / a / b * second / c / d))
-    cells = (a, first * p), (b, first * (1 - p)), (c, second * p), (d, second * (1 - p))
-    deviance = 2 * sum_of(*(seen * LN(seen / expected) for seen, expected in cells))
-    # Near 0 the deviance is mostly rounding, and the score's limit stands in for it.
-    r = add("r", "Root deviance r, unless q is near 0", IF(ABS(q) > _NEAR_ZERO, SIGN(q) * SQRT(MAX(deviance, 0)), 0))
-    near_zero = q + (1 - 2 * p) * (first - second) / (3 * SQRT(size * first * second * p * (1 - p)))
-    return add("score", "Score r*", IF(r.equals(0), near_zero, r + LN(q / r) / r))

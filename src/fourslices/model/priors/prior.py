@@ -1,28 +1,28 @@
 """What every prior brings: its inputs, its slice, its checks, its wording and, if it has them, its curves."""
 
+import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from typing import ClassVar
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-from fourslices.errors import InputError
-from fourslices.formula.expression import Block, Expr, Term
-from fourslices.formula.inputs import Input
+from fourslices.formula.expression import Block, Expr, Term, term
+from fourslices.formula.functions import MIN
 from fourslices.formula.scope import Scope
 from fourslices.model.bayes.axes import Axes
 from fourslices.model.bayes.beta import Beta, updated
-from fourslices.model.bayes.sample import Sample
+from fourslices.model.bayes.likelihood import from_log
 from fourslices.model.bayes.slices import FourSlices
-from fourslices.model.results.reading import Curves, Settings
-from fourslices.study.prior import Cells as Cells
+from fourslices.model.rates.rates import Rates
+from fourslices.model.results.reading import Curves, Null, Tie
 
 
 @dataclass(frozen=True, eq=False)
 class PriorSlice:
+    """The first slice's formula, and what stands around it."""
+
     cells: Expr
     how: str
     """How a cell is made."""
-    words: Term
-    """What the prior is, in terms of its inputs."""
     outside: tuple[Block, ...] = ()
     """Each group's factor, to stand outside its axis."""
     beneath: tuple[Block, ...] = ()
@@ -31,45 +31,75 @@ class PriorSlice:
     """An input with a cell for each model."""
 
 
+@dataclass(frozen=True, eq=False)
+class Density:
+    """A prior's density at each model: the product of `factors`, times the exponential of each of `logs`."""
+
+    factors: tuple[Block, ...]
+    logs: tuple[Expr, ...] = ()
+    outside: tuple[Block, ...] = ()
+
+
 class Prior(ABC):
-    """By default a prior has no curves, and the grid gives the answer."""
+    """What is believed before the data."""
 
-    inputs: ClassVar[tuple[Input, ...]] = ()
-    needs_diagonal: ClassVar[bool] = False
-    """Whether the axes must keep one step, and values in common."""
+    is_flat: Expr = term(0)
+    """A test."""
 
-    def __init__(self, scope: Scope, samples: tuple[Sample, ...], settings: Settings) -> None:
-        self.scope, self.samples, self.settings = scope, samples, settings
-        self.given = tuple(map(scope.input, self.inputs))
-        self.posteriors = self.followed()
+    def __init__(self, scope: Scope, rates: Rates) -> None:
+        self.scope, self.rates, self.samples = scope, rates, rates.samples
 
-    def followed(self) -> tuple[Beta, ...]:
+    @cached_property
+    def posteriors(self) -> tuple[Beta, ...]:
         """The curves that an automatic grid follows, and that a fixed one is held against."""
-        return tuple(updated(self.scope, sample, 1, 1) for sample in self.samples)
+        return tuple(updated(self.scope.within("flat"), sample, 1, 1) for sample in self.samples)
 
     @abstractmethod
-    def on_grid(self, axes: Axes) -> PriorSlice: ...
+    def words(self) -> Term:
+        """What the prior is, in terms of its inputs."""
 
-    @classmethod
-    def plainly(cls, scope: Scope, axes: Axes, settings: Settings, *, flat: bool) -> PriorSlice:
-        """The slice in the textbook's formulas alone. `flat` says that no beta shapes were given."""
-        raise InputError(
-            "this prior cannot be written in the textbook's formulas. Use the full workbook: leave out --plain."
-        )
-
-    def short_name(self) -> Term:
-        """For the label of a result that depends on it."""
-        return "this prior"
+    @abstractmethod
+    def on_grid(self, axes: Axes) -> PriorSlice:
+        """The first slice."""
 
     def curves(self) -> Curves | None:
+        """The results with no grid, if it has any."""
         return None
 
     def conflict(self, slices: FourSlices) -> Expr:
-        """A test, that prior and data disagree."""
-        return self.predicted_badly(slices)
+        """A test, that the prior predicted the data a hundred times worse than a flat one on its grid."""
+        return slices.product.total * (100 * math.prod(slices.prior.cells.shape)) < slices.likelihood.total
 
-    @staticmethod
-    def predicted_badly(slices: FourSlices) -> Expr:
-        """Whether the prior predicted the data a hundred times worse than a flat one on its grid."""
-        rows, columns = slices.prior.cells.shape
-        return slices.product.total * (100 * rows * columns) < slices.likelihood.total
+
+class SmoothPrior(Prior):
+    """A prior with a density, which can therefore share its probability with a point mass at equality."""
+
+    @abstractmethod
+    def apart(self, axes: Axes) -> Density:
+        """Its density at each model."""
+
+    @abstractmethod
+    def together(self, axes: Axes) -> Density:
+        """The density along the null hypothesis's own models."""
+
+    @cached_property
+    def null(self) -> Null:
+        """The null hypothesis, weighed against this prior. The textbook's formulas cannot do that."""
+        raise NotImplementedError
+
+    def read(self, tie: Tie) -> Curves:
+        """The results with no grid, allowing for any point mass."""
+        raise NotImplementedError
+
+    def curves(self) -> Curves:
+        return self.curves_with(Tie())
+
+    def curves_with(self, tie: Tie) -> Curves:
+        """The same, with the point mass and the Bayes factor."""
+        factor = from_log(MIN(self.null.log_bayes_factor, 700))
+        scope = self.scope.section("The Bayes factor", "How many times likelier the data are if the null holds.")
+        return replace(
+            self.read(tie),
+            tie=tie,
+            bayes_factor=scope.add("bayes_factor_equal", "Bayes factor for equality", factor, "amount"),
+        )

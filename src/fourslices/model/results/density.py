@@ -1,26 +1,17 @@
 """The curve of the difference of two beta curves, for drawing."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from fourslices.formula.expression import CELL, WHOLE, Array, Block, Expr
-from fourslices.formula.functions import BETADIST, IF, MEDIAN, ROUND
+from fourslices.formula.functions import BETADIST, IF, INT, MEDIAN, MIN, ROUND, rows_at
 from fourslices.formula.scope import Scope
 from fourslices.model.bayes.beta import Beta
 
 _STEPS = 60
 
 
-@dataclass(frozen=True, eq=False)
-class Density:
-    """Heights at evenly spaced values."""
-
-    values: Block
-    heights: Block
-
-
-def difference_density(scope: Scope, treatment: Beta, control: Beta) -> Density:
+def difference_density(scope: Scope, treatment: Beta, control: Beta, at: Block) -> Expr:
+    """The curve's height at each of some differences, on a line between the two nearest that are worked out."""
     note = (
         "For drawing only. Both curves are cut into strips of one width, the treatment's counted up and the control's "
         "down. Pairs of strips whose numbers have the same sum have the same difference."
@@ -42,8 +33,10 @@ def difference_density(scope: Scope, treatment: Beta, control: Beta) -> Density:
 
     first = strips("treatment", treatment, treatment.low, nudge + row)
     second = strips("control", control, control.high, nudge - column)
-    values = own.add("values", "Difference", MEDIAN(-1, low + row * width, 1))
-    return Density(values, scope.add("curve", "Density", _diagonal_sums(row, column, first, second) / width))
+    heights = own.add("heights", "Density", _diagonal_sums(row, column, first, second) / width)
+    place = own.add("place", "Each entry's place among those", MEDIAN(1, 1 + (at - low) / width, _STEPS + 1))
+    before = own.add("before", "The one before it", MIN(INT(place), _STEPS))
+    return (before + 1 - place) * rows_at(heights, before) + (place - before) * rows_at(heights, before + 1)
 
 
 def _diagonal_sums(row: Block, column: Block, down: Block, across: Block) -> Expr:

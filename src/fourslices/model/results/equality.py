@@ -1,28 +1,19 @@
 """The Bayes factor for equality: the data's probability with one common proportion, over that with two."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from fourslices.formula.expression import Block
-from fourslices.formula.functions import CHOOSE, EXP, GAMMALN, IF, LN, MIN, PI, total
+from fourslices.formula.functions import CHOOSE, GAMMALN, IF, LN, PI, total
 from fourslices.formula.scope import Scope
 from fourslices.model.bayes.beta import Beta, Shapes
 from fourslices.model.bayes.sample import Sample
-
-
-@dataclass(frozen=True, eq=False)
-class Equality:
-    """`a` and `b` are the posterior shapes of the common proportion."""
-
-    bayes_factor: Block
-    log_bayes_factor: Block
-    a: Block
-    b: Block
+from fourslices.model.results.reading import Null
 
 
 def equality(
     scope: Scope, samples: Sequence[Sample], priors: Sequence[Shapes], posteriors: Sequence[Beta], common: Shapes
-) -> Equality:
+) -> Null:
+    """The Bayes factor, and the curve of the common proportion, whose prior is `common`."""
     scope = scope.section(
         "Bayes factor for equality",
         "The data's probability with one common proportion, over that with two. Its huge terms are cancelled first.",
@@ -51,6 +42,4 @@ def equality(
     )
     extra = common.a * LN(p) + common.b * LN(q)
     log = scope.add("log_bayes_factor", "Log Bayes factor", together - (treatment + control) - extra)
-    return Equality(
-        scope.add("bayes_factor_equal", "Bayes factor for equality", EXP(MIN(log, 700)), "amount"), log, a, b
-    )
+    return Null(log, p, (a, b))

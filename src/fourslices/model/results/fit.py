@@ -5,14 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fourslices.formula.expression import Block, Expr
+from fourslices.formula.expression import Expr
 from fourslices.formula.functions import ABS, AND, BETADIST, ISNUMBER, MAX, MEDIAN, SQRT, sum_of, total
 from fourslices.formula.scope import Scope, Stage
-from fourslices.model.bayes.axes import COARSE, Axes
+from fourslices.model.bayes.axes import Axes
 from fourslices.model.bayes.beta import Beta
 from fourslices.model.bayes.sample import Sample
 from fourslices.model.bayes.slices import FourSlices
 
+_COARSE = 1.334
+"""With a step of more standard deviations than this, P(higher) may err by over 0.02."""
 _MISSED = 0.05
 _OUTGROWN = 3
 """With a step of this many standard deviations, or an end this far short, one value takes nearly everything."""
@@ -23,11 +25,10 @@ _USE_FULL = "Use the full workbook, whose grid and formulas follow the counts."
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """Two tests, and each axis's step in posterior standard deviations."""
+    """Two tests of a fixed grid: that its step is too wide, and that it ends too soon."""
 
     is_coarse: Expr
     misses: Expr
-    steps: tuple[Block, ...]
 
 
 def fit_to_curves(scope: Scope, samples: Sequence[Sample], axes: Axes, curves: Sequence[Beta]) -> Fit:
@@ -41,11 +42,14 @@ def fit_to_curves(scope: Scope, samples: Sequence[Sample], axes: Axes, curves: S
         below = BETADIST(MEDIAN(0, axis.start - axis.step / 2, 1), curve.a, curve.b)
         above = 1 - BETADIST(MEDIAN(0, axis.stop + axis.step / 2, 1), curve.a, curve.b)
         missed.append(own.add("missed", "Probability beyond the ends", below + above))
-    return Fit(MAX(*steps) > COARSE, MAX(*missed) > _MISSED, tuple(steps))
+    return Fit(MAX(*steps) > _COARSE, MAX(*missed) > _MISSED)
 
 
 def fit_plainly(scope: Scope, samples: Sequence[Sample], axes: Axes, slices: FourSlices) -> Fit:
-    """From each group's rate and standard error. Counts that the grid or the powers cannot hold fail a check."""
+    """Hold the grid against each group's rate and standard error.
+
+    Counts that the grid or the powers cannot hold fail a check.
+    """
     scope = scope.section(
         "Does the grid suit the counts?", "Its step and its ends, against each rate's standard error."
     )
@@ -73,13 +77,11 @@ def fit_plainly(scope: Scope, samples: Sequence[Sample], axes: Axes, slices: Fou
         f"These counts have outgrown the plain formulas. {_USE_FULL}",
     )
     scope.check("underflow", "The formulas can hold the counts", holds, message, Stage.RANGE, ISNUMBER(product))
-    return Fit(MAX(*steps) > COARSE, MAX(*beyond) > -1, tuple(steps))
+    return Fit(MAX(*steps) > _COARSE, MAX(*beyond) > -1)
 
 
 def check_underflow(scope: Scope, slices: FourSlices) -> None:
-    message = (
-        "The prior gives the data no probability, or too little to compute with. Give weight to models nearer the data."
-    )
+    message = "The prior gives the data too little probability to compute with. Give weight to models nearer the data."
     product = slices.product.total
     scope.check(
         "underflow",
@@ -92,12 +94,21 @@ def check_underflow(scope: Scope, slices: FourSlices) -> None:
 
 
 def check_sums(scope: Scope, slices: FourSlices) -> None:
+    scope = scope.section("Do the slices add up?", "The checks read these.")
+
     def agree(name: str, label: str, ratios: list[Expr], fault: str) -> None:
-        gap = sum_of(*(ABS(ratio - 1) for ratio in ratios))
+        gap = scope.add(f"{name}_gap", f"{label}: the gap", sum_of(*(ABS(ratio - 1) for ratio in ratios)))
         scope.check(name, label, gap < 1e-9, f"{fault}. A formula may have been typed over.", Stage.SUMS, ISNUMBER(gap))
 
     for each in (slices.prior, slices.posterior):
         agree(f"{each.name}_total", f"The {each.name} sums to 1", [each.total], f"The {each.name} does not sum to 1")
     if len(slices.prior.sums) == 2:
-        ratios = [(total(each.sums[0]) + total(each.sums[1])) / 2 / each.total for each in slices]
+        ratios: list[Expr] = [
+            scope.add(
+                f"{each.name}_margins",
+                f"{each.cells.label}: margins over total",
+                sum_of(*map(total, each.sums)) / 2 / each.total,
+            )
+            for each in slices
+        ]
         agree("margins", "Each slice's margins agree", ratios, "A slice's margins do not agree")

@@ -7,7 +7,8 @@ from fourslices.formula.functions import ISNUMBER, blank_unless, largest, smalle
 from fourslices.formula.scope import Scope
 from fourslices.model.bayes.axes import TIE, Axes
 from fourslices.model.bayes.slices import Slice
-from fourslices.model.results.reading import Interval, Margin, Reading, Settings, Sides
+from fourslices.model.results.query import Query
+from fourslices.model.results.reading import Interval, Margin, Reading, Sides
 from fourslices.study import inputs
 
 
@@ -34,7 +35,7 @@ class ProbableSet:
 
 
 def means_of(scope: Scope, axes: Axes, values: tuple[Block, ...], posterior: Slice) -> tuple[Mean, ...]:
-    """`values` are the axes as they stand around the posterior."""
+    """Each group's mean. `values` are the axes as they stand around the posterior."""
     means = []
     for axis, each, sums in zip(axes.each, values, posterior.sums, strict=True):
         label = "Value × sum" if axis.role else "Value × posterior"
@@ -53,7 +54,7 @@ def subset_of(scope: Scope, axes: Axes, posterior: Block) -> Subset:
 
 
 def compare_cells(
-    scope: Scope, axes: Axes, posterior: Block, settings: Settings, means: tuple[Mean, ...], interval: Interval
+    scope: Scope, axes: Axes, posterior: Block, query: Query, means: tuple[Mean, ...], interval: Interval
 ) -> Reading:
     t, c = axes.values
     scope = scope.within("grid").section("Read from the posterior", "Each adds up the cells where something holds.")
@@ -62,18 +63,17 @@ def compare_cells(
         sum_ = total(event * posterior)
         return scope.add(name, label, sum_ if asked is None else blank_unless(ISNUMBER(asked), sum_), "probability")
 
-    threshold = ratio = margin = None
-    if (x := settings.threshold) is not None:
-        threshold = Sides(
-            chance("p_at_least", "P(at least the threshold)", t - c >= x - TIE),
-            chance("p_at_most", "P(at most the threshold)", t - c <= x + TIE),
-        )
-    if (x := settings.ratio_threshold) is not None:
+    threshold = Sides(
+        chance("p_at_least", "P(at least the threshold)", t - c >= query.line - TIE),
+        chance("p_at_most", "P(at most the threshold)", t - c <= query.line + TIE),
+    )
+    ratio = margin = None
+    if (x := query.ratio_threshold) is not None:
         ratio = Sides(
             chance("p_ratio_at_least", "P(ratio at least its threshold)", t >= x * c - TIE, x),
             chance("p_ratio_at_most", "P(ratio at most its threshold)", t <= x * c + TIE, x),
         )
-    if (x := settings.margin) is not None:
+    if (x := query.margin) is not None:
         margin = Margin(
             chance("p_below_margin", "P(below the margin)", t - c < -x - TIE, x),
             chance("p_within", "P(within the margin)", (t - c >= -x - TIE) * (t - c <= x + TIE), x),

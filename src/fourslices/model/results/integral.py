@@ -143,8 +143,8 @@ def chance_above(scope: Scope, nodes: Nodes, treatment: Beta, control: Beta, fac
     ).above
 
 
-def chance_higher(scope: Scope, a: Expr, b: Expr, c: Expr, d: Expr) -> Block:
-    """P(beta(a, b) > beta(c, d)) to 0.00002, in 80 formulas a pair. The shapes are cells, or a row or column of them.
+def chance_higher(scope: Scope, a: Expr, b: Expr, c: Expr, d: Expr, by: Expr | None = None) -> Block:
+    """P(beta(a, b) > beta(c, d) + by) to 0.00002, in 80 formulas a pair. The shapes are cells, or a line of them.
 
     As the angle whose sine squared it is, a proportion is nearly normal with a standard deviation of 0.5 / √(a + b).
     """
@@ -158,12 +158,17 @@ def chance_higher(scope: Scope, a: Expr, b: Expr, c: Expr, d: Expr) -> Block:
     first_reach, second_reach = 2.5 / SQRT(a + b), 2.5 / SQRT(c + d)
     start = add("start", "Second curve: from", MAX(0, second - second_reach))
     end = add("end", "... to", MIN(PI() / 2, second + second_reach))
-    low = add("low", "First is always higher below", MEDIAN(start, first - first_reach, end))
-    high = add("high", "... and never above", MEDIAN(start, first + first_reach, end))
+    least, most = first - first_reach, first + first_reach
+    if by is not None:
+        least, most = (ASIN(SQRT(MEDIAN(0, SIN(MEDIAN(0, end, PI() / 2)) ** 2 - by, 1))) for end in (least, most))
+    low = add("low", "First is always higher below", MEDIAN(start, least, end))
+    high = add("high", "... and never above", MEDIAN(start, most, end))
     angle = add("angles", "Second's angle", low + (high - low) * fraction)
-    density = EXP((2 * c - 1) * LN(SIN(angle) / SIN(second)) + (2 * d - 1) * LN(COS(angle) / COS(second)))
+    sine, cosine = (MAX(side(angle), 1e-15) / side(second) for side in (SIN, COS))
+    density = EXP((2 * c - 1) * LN(sine) + (2 * d - 1) * LN(cosine))
     weights = add("weights", "Its weight", weight * density)
-    tails = add("tails", "P(first is higher)", 1 - BETADIST(SIN(angle) ** 2, a, b))
+    bar = SIN(angle) ** 2 if by is None else MEDIAN(0, SIN(angle) ** 2 + by, 1)
+    tails = add("tails", "P(first is higher)", 1 - BETADIST(bar, a, b))
     mean_tail = add("mean_tail", "Weighted mean of those", sums(weights * tails) / sums(weights))
     higher = (1 - mean_tail) * BETADIST(SIN(low) ** 2, c, d) + mean_tail * BETADIST(SIN(high) ** 2, c, d)
     return add("p_higher", "P(higher)", higher, "probability")

@@ -8,7 +8,7 @@ probability below that is nearly a straight line in z. So three Newton steps fin
 from dataclasses import dataclass
 
 from fourslices.formula.expression import Block, Expr
-from fourslices.formula.functions import ABS, AND, CHOOSE, EXP, IF, LN, MAX, MEDIAN, NORMSINV, PI, SQRT, flag, pick
+from fourslices.formula.functions import ABS, CHOOSE, EXP, IF, LN, MAX, MEDIAN, NORMSINV, PI, SQRT, flag, pick
 from fourslices.formula.scope import Scope
 from fourslices.model.bayes.beta import Beta, log_beta
 from fourslices.model.results.integral import Nodes, Rule, integrate
@@ -66,8 +66,9 @@ class _Round:
 
 
 def intervals(
-    scope: Scope, nodes: Nodes, treatment: Beta, control: Beta, level: Block, tie: Tie | None, p_lower: Block
+    scope: Scope, nodes: Nodes, treatment: Beta, control: Beta, level: Block, tie: Tie, p_lower: Block, higher: Block
 ) -> Intervals:
+    """Find the three intervals. `higher` is P(higher) if the rates differ."""
     note = (
         "Each column seeks one end. A score picks a pair of proportions, treatment so many spreads above its centre "
         "and control as many below, and the pair's difference or ratio is tried as the end."
@@ -75,19 +76,12 @@ def intervals(
     own = scope.within("search").section("Interval ends", note)
     measure = own.constant("measure", "Difference (1), ratio (2) or odds ratio (3)", [1, 1, 2, 2, 3, 3])
     side = own.constant("side", "Low end (-1) or high end (1)", [-1, 1] * 3)
-    sought = below = own.add("below", "Probability below the end", (1 + side * level) / 2)
-    lower: Expr = p_lower
-    if tie:
-        different = MAX(1 - tie.probability, 1e-12)
-        within = AND(below > p_lower, below <= p_lower + tie.probability)
-        at_equality = own.add("at_equality", "The end is at equality (1 = yes)", flag(within)).equals(1)
-        share = IF(below <= p_lower, below, below - tie.probability) / different
-        sought = own.add("share", "If not, the probability below it if they differ", IF(at_equality, 0.5, share))
-        lower = p_lower / different
+    below = own.add("below", "Probability below the end", (1 + side * level) / 2)
+    sought = tie.tail(own, below, p_lower)
     goal = own.add("goal", "Normal score to reach", _normal_score(sought))
     up, down = _line(own, "treatment", treatment, goal), _line(own, "control", control, -goal)
     even = own.add("even", "Score at which the pair is equal", (down.centre - up.centre) / (up.spread + down.spread))
-    at_even = own.add("even_reached", "Normal score reached there", _normal_score(lower))
+    at_even = own.add("even_reached", "Normal score reached there", _normal_score(1 - higher))
     log = own.add("log_beta", "Log of the beta function: treatment", log_beta(treatment.a, treatment.b))
     search = _Search(nodes, treatment, control, log, measure, up, down, even)
 
@@ -102,10 +96,9 @@ def intervals(
 
     scope = scope.section("Interval ends: found", "One more step gives the ends.")
     own = scope.within("search")
-    ends, missed = _pair(own.within("end"), search, score).value, ABS(1 - last.above - sought)
-    if tie:
-        ends = own.add("ends", "The end, allowing for equality", IF(at_equality, flag(measure > 1), ends))
-        missed = IF(at_equality, 0, missed)
+    found = _pair(own.within("end"), search, score).value
+    ends = own.add("ends", "The end", tie.quantile(below, p_lower, found, flag(measure > 1)))
+    missed = tie.quantile(below, p_lower, ABS(1 - last.above - sought), 0)
     miss = own.add("miss", "Probability by which the last round missed", missed)
 
     def interval(name: str, label: str, column: int) -> Interval:

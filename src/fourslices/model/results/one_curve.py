@@ -1,46 +1,38 @@
 """One proportion from its beta curve, with no grid."""
 
 from fourslices.formula.expression import Block, Expr
-from fourslices.formula.functions import BETADIST, BETAINV, IF, MAX, MEDIAN, join
+from fourslices.formula.functions import ABS, BETADIST, BETAINV, MAX, MIN
 from fourslices.formula.scope import Scope
 from fourslices.model.bayes.beta import Beta
-from fourslices.model.results.exhibit import Series, row
-from fourslices.model.results.reading import Curves, Interval, Reading, Settings
-from fourslices.model.results.strips import round_scale, shaded
+from fourslices.model.results.exhibit import row
+from fourslices.model.results.query import Query
+from fourslices.model.results.reading import Curves, Interval, Reading, Tie
+from fourslices.model.results.strips import beta_plot
 
 
-def read_curve(scope: Scope, curve: Beta, settings: Settings, equal: Block | None = None) -> Curves:
-    """`equal` is a testing prior's posterior probability that the proportion is exactly the value."""
-    value, a, b = settings.above, curve.a, curve.b
-    assert value is not None
+def read_curve(scope: Scope, query: Query, curve: Beta, tie: Tie) -> Curves:
+    """All that one beta curve says of the question."""
+    value, a, b = query.line, curve.a, curve.b
     scope = scope.section("Results from the curve", "Under a testing prior, they allow for the value itself.")
-    add = scope.within("continuous").add
+    own = scope.within("continuous")
     under = scope.add("curve_p_below", "The curve's probability below the value", BETADIST(value, a, b))
+    above = own.add("p_above", "P(above)", tie.mixed(1 - under), "probability")
+    below = own.add("p_below", "P(below)", tie.mixed(under), "probability")
+    mean = own.add("mean", "Mean", tie.mean(curve.mean), "amount")
 
-    def weighted(if_different: Expr) -> Expr:
-        return if_different if equal is None else (1 - equal) * if_different
+    def end(name: str, wanted: Expr) -> Block:
+        tail = own.add(f"{name}_tail", f"Probability below the {name} end", wanted)
+        found = tie.quantile(tail, below, BETAINV(tie.tail(own.within(name), tail, below), a, b), value)
+        return own.add(f"interval_{name}", f"Interval: {name} end", found, "amount")
 
-    above = add("p_above", "P(above)", weighted(1 - under), "probability")
-    below = add("p_below", "P(below)", weighted(under), "probability")
-    mean = add("mean", "Mean", curve.mean if equal is None else weighted(curve.mean) + equal * value, "amount")
+    def height(values: Block, step: Expr) -> Expr:
+        strip = BETADIST(MIN(values + step / 2, 1), a, b) - BETADIST(MAX(values - step / 2, 0), a, b)
+        return tie.mixed(strip, ABS(values - value) < step / 2)
 
-    def quantile(tail: Expr) -> Expr:
-        if equal is None:
-            return BETAINV(tail, a, b)
-        share = MEDIAN(1e-12, IF(tail <= below, tail, tail - equal) / MAX(1 - equal, 1e-12), 1 - 1e-12)
-        return IF((tail > below) * (tail <= below + equal), value, BETAINV(share, a, b))
-
-    interval = Interval(
-        add("interval_low", "Interval: low end", quantile((1 - settings.level) / 2), "amount"),
-        add("interval_high", "Interval: high end", quantile((1 + settings.level) / 2), "amount"),
-    )
-    chart = scope.within("chart").section("The first sheet's chart", "The curve's mean height over narrow strips.")
-    along = round_scale(chart, curve.low, curve.high, unit=100)
-    series = Series(along.values, chart.add("heights", "Height", along.heights(a, b)), "area")
-    name = chart.text("axis", "The rate, in percent", join("Rate of ", settings.outcome, ", in percent"))
-    title = "The true rate (interval in dark)" if equal is None else "The true rate, if it is not the value itself"
+    interval = Interval(end("low", (1 - query.level) / 2), end("high", (1 + query.level) / 2))
     return Curves(
-        Reading(above, equal, below, (mean,), interval),
-        plot=shaded(chart, title, name, series, along.unscaled, interval, along.ticks),
+        Reading(above, tie.probability, below, (mean,), interval),
+        height=height,
         rows=tuple(row(each.label, each) for each in (a, b, curve.sd)),
+        items=(beta_plot(scope, query.samples, (curve,)),),
     )

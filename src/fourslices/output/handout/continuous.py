@@ -15,7 +15,7 @@ from fourslices.output.handout.render.document import Beside, Listing, Section, 
 
 def curves(solution: Solution, found: Curves) -> Section:
     study, model, values = solution.study, solution.model, solution.values
-    plots = parts_of([item for item in (*found.items, found.plot) if isinstance(item, Plot)], values)
+    plots = parts_of([item for item in found.items if isinstance(item, Plot)], values)
     if study.effect_prior:
         return Section("With no grid", (Text("Here each proportion may take any value."), *plots))
     shapes = " and ".join(

@@ -96,7 +96,7 @@ def _choices(printed: Slices | BayesTable) -> dict[str, Choice]:
         add("chart", readings.prior_and_posterior)
     parts["means"] = Choice(partial(readings.means, printed))
     # In a window, the probability of one grid value says more about the step than about the data.
-    is_whole = not solution.values.item(solution.model.axes.is_window)
+    is_whole = bool(solution.values.item(solution.model.axes.is_fixed))
     add("subset", readings.subset, is_usual=is_whole or study.subset != WHOLE_GRID)
     add("null", readings.null_hypothesis, is_usual=(is_whole and bool(study.control)) or bool(study.prior_equal))
     if study.control:
@@ -149,7 +149,7 @@ def _data(solution: Solution) -> Section:
         asked = f"Does {study.treatment.label} have a {side} proportion{of} than {study.control.label}? By how much?"
     if study.group:
         asked = f"Which group is best? The four slices take one pair. {asked}"
-    prior, grid = (words_of(note, values) for note in model.notes)
+    prior, grid, _ = (words_of(note, values) for note in model.notes)
     if study.discount != 1:
         prior += f" The earlier counts have the weight {study.discount:g}."
     return Section(
@@ -157,7 +157,7 @@ def _data(solution: Solution) -> Section:
         (
             Text(asked),
             Listing(("Group", "Successes", "Failures", "Trials", "Observed proportion"), rows),
-            Text(f"{prior} {grid}" if values.item(model.axes.is_window) else prior),
+            Text(prior if values.item(model.axes.is_fixed) else f"{prior} {grid}"),
         ),
     )
 

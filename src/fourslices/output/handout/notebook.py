@@ -16,20 +16,20 @@ from fourslices.output.theme import default_theme
 def pictures(solution: Solution) -> dict[str, Picture]:
     """Each of the study's charts by name. The first is the one that goes with the answer."""
     model, values = solution.model, solution.values
-    plots = {"answer": _leading_plot(solution)}
-    if model.read_off.difference:
-        plots["difference"] = model.read_off.difference.plot
+    plots = {"answer": solution.model.chart}
+    if solution.study.control:
+        plots["difference"] = model.chart
     else:
         plots["posterior"] = views.prior_and_posterior(model)
     described: dict[str, list[Item | None]]
     described = {name: [item for each in shown for item in each.items] for name, shown in exhibits_of(solution).items()}
     if curves := model.evidence.curves:
-        described = {"curves": [*curves.items, curves.plot], "interval": [curves.plot], **described}
+        described = {"curves": [*curves.items], "interval": [model.chart], **described}
     for name, items in described.items():
         if plot := next((item for item in items if isinstance(item, Plot)), None):
             plots[name] = plot
     charts = {name: chart_of(plot, values) for name, plot in plots.items()}
-    if model.read_off.difference:
+    if solution.study.control:
         charts["posterior"] = heat_map(solution)
     if solution.study.draws:
         charts["dot-plot"] = dot_plot_of_the_answer(solution)
@@ -38,13 +38,9 @@ def pictures(solution: Solution) -> dict[str, Picture]:
 
 def notebook_html(solution: Solution) -> str:
     """The answer, its chart and the results, any parts that the study asks for, and the slices."""
-    chart = chart_of(_leading_plot(solution), solution.values)
+    chart = chart_of(solution.model.chart, solution.values)
     parts = (*results.answer(solution), Beside((chart,), results.results(solution).parts))
     more = [results.optional(solution, shown) for name, shown in exhibits_of(solution).items() if name != "simulation"]
     printed = printed_slices(solution)
     sections = Section(solution.study.title, parts), *more, *printed.filled(), Section("", printed.guide())
     return as_fragment(Document("", "", sections), default_theme())
-
-
-def _leading_plot(solution: Solution) -> Plot:
-    return views.leading_plot(solution.model, grid_leads=bool(solution.values.item(solution.model.axes.is_fixed)))

@@ -7,7 +7,7 @@ from fourslices.formula.functions import fixed
 from fourslices.model.solve import Solution
 from fourslices.output import views
 from fourslices.output.figures import figures, show
-from fourslices.output.handout.charts import chart_of, heat_map, words_of
+from fourslices.output.handout.charts import chart_of, heat_map
 from fourslices.output.handout.exhibits import parts_of
 from fourslices.output.handout.printed import Printed
 from fourslices.output.handout.render.document import Beside, Listing, Part, Section, Text
@@ -105,15 +105,16 @@ def null_hypothesis(solution: Solution) -> Section:
 
 
 def difference(solution: Solution) -> Section:
-    values, found = solution.values, solution.model.read_off.difference
-    assert found is not None
-    table = parts_of([views.difference_table(solution.model)], values)
-    words = f"The difference is {words_of(found.plot.x_label, values)}. {words_of(found.note, values)}"
-    return Section("The difference", (Text(words), Beside(table, (heat_map(solution), chart_of(found.plot, values)))))
+    model, values = solution.model, solution.values
+    table, charts = (
+        parts_of([views.difference_table(model)], values),
+        (heat_map(solution), chart_of(model.chart, values)),
+    )
+    return Section("The difference", (Text(views.DIFFERENCE), Beside(table, charts)))
 
 
 def prior_and_posterior(solution: Solution) -> Section:
-    plots = views.prior_and_posterior(solution.model), views.leading_plot(solution.model, grid_leads=True)
+    plots = views.prior_and_posterior(solution.model), solution.model.chart
     return Section("Before and after the data", parts_of(plots, solution.values))
 
 

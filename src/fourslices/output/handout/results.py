@@ -14,21 +14,15 @@ from fourslices.output.handout.render.document import Listing, Section, Span, Te
 
 
 def answer(solution: Solution) -> tuple[Text, Text]:
-    front, values = solution.model.front, solution.values
-    return Text(words_of(front.answer, values), "answer"), Text(words_of(front.caution, values))
+    said, values = solution.model.conclusion, solution.values
+    return Text(words_of(said.answer, values), "answer"), Text(words_of(said.caution, values))
 
 
 def conclusion(solution: Solution) -> Section:
-    model = solution.model
-    words = (
-        "This answer lets a proportion take any value, so its figures differ a little from those of the slices, "
-        "which allow only the grid's values."
-    )
-    curves_lead = model.evidence.curves and not solution.values.item(model.axes.is_fixed)
     verdict, caution = answer(solution)
     # A caution goes on to say how to change the grid, which a reader of the page cannot do.
     caution = Text(re.sub(r"^(Caution: .*?\.) .*", r"\1", str(caution.words)))
-    return Section("Conclusion", (verdict, caution, Text(words if curves_lead else "", "note")))
+    return Section("Conclusion", (verdict, caution))
 
 
 def results(solution: Solution) -> Section:

@@ -7,10 +7,10 @@ from fourslices.files.areas import Area
 from fourslices.model.assemble import Model
 from fourslices.output.summary import LISTS, SINGLE, TABLES
 from fourslices.output.workbook import result_sheets, slice_sheets
-from fourslices.output.workbook.answer_sheet import add_answer, add_counts, add_title, answer_sheet
+from fourslices.output.workbook.answer_sheet import add_answer, add_counts, add_title, add_trail, answer_sheet
 from fourslices.output.workbook.map import with_map
 from fourslices.output.workbook.placing import Look, Placer
-from fourslices.output.workbook.slice_sheets import BODY_ROW, WIDTH
+from fourslices.output.workbook.slice_sheets import BODY_ROW, widths_for
 from fourslices.output.workbook.workings import add_sections, needed, workings
 from fourslices.output.workbook.writer.sheet import Book, Sheet
 
@@ -31,11 +31,10 @@ def _full(placer: Placer, model: Model, names: set[str]) -> list[Sheet]:
     """A block's home is the first sheet made that shows it, so they are made in another order than they stand."""
     leading = [each for part in model.additions if part.leads for each in part.exhibits]
     before = [
-        result_sheets.exhibit_sheet(placer, replace(each, items=(model.front.answer, *each.items))) for each in leading
+        result_sheets.exhibit_sheet(placer, replace(each, items=(model.conclusion.headline, *each.items)))
+        for each in leading
     ]
-    sheets = [*before, answer_sheet(placer, model), *_slices(placer, model)]
-    if model.read_off.difference:
-        sheets.append(_difference(placer, model))
+    sheets = [*before, *_answer_and_slices(placer, model)]
     parts = [each for part in model.additions if not part.leads for each in part.exhibits]
     after = [result_sheets.exhibit_sheet(placer, each) for each in parts]
     checks = Sheet("Checks", [52, 120])
@@ -44,26 +43,36 @@ def _full(placer: Placer, model: Model, names: set[str]) -> list[Sheet]:
     return [*sheets, workings(placer, needed(model.sections, sheets, names), names)]
 
 
+def _answer_and_slices(placer: Placer, model: Model) -> list[Sheet]:
+    """The first sheet, and those that its trail leads through."""
+    first, row = answer_sheet(placer, model)
+    sheets = [first, *_slices(placer, model)]
+    if model.read_off.distribution.columns:
+        sheets.append(_difference(placer, model))
+    add_trail(placer, first, row, model)
+    return sheets
+
+
 def _slices(placer: Placer, model: Model) -> list[Sheet]:
     if len(model.samples) == 1:
-        sheet = Sheet("Slices", [15], breaks=None if model.axes.shape[0] > 60 else [])
+        sheet = Sheet("Slices", [15], breaks=None if model.axes.shape[0] > 70 else [])
         slice_sheets.add_bayes_table(placer, sheet, 1, model)
         return [sheet]
     sheets = []
     if placer.look.layout == "stacked":
-        sheets.append(Sheet("Slices", [WIDTH], frozen=(0, 2)))
+        sheets.append(Sheet("Slices", widths_for(model), frozen=(0, 2)))
         top = 1
         for each in model.slices:
             top = slice_sheets.add_slice(placer, sheets[-1], top, model, model.bayes, each)
     else:
         for each in model.slices:
-            sheets.append(Sheet(each.name.title(), [WIDTH], frozen=(BODY_ROW - 1, 2)))
+            sheets.append(Sheet(each.name.title(), widths_for(model), frozen=(BODY_ROW - 1, 2)))
             slice_sheets.add_slice(placer, sheets[-1], 1, model, model.bayes, each)
     if model.earlier:
-        sheets.append(Sheet("Earlier", [WIDTH], frozen=(0, 2)))
+        sheets.append(Sheet("Earlier", widths_for(model), frozen=(0, 2)))
         _add_earlier(placer, sheets[-1], 1, model)
     if model.prior.weights is not None:
-        sheets.append(Sheet("Weights", [WIDTH], frozen=(BODY_ROW - 1, 2)))
+        sheets.append(Sheet("Weights", widths_for(model), frozen=(BODY_ROW - 1, 2)))
         slice_sheets.add_weights(placer, sheets[-1], 1, model, model.prior.weights)
     return sheets
 
@@ -75,8 +84,8 @@ def _add_earlier(placer: Placer, sheet: Sheet, top: int, model: Model) -> int:
 
 
 def _difference(placer: Placer, model: Model) -> Sheet:
-    sheet = Sheet("Difference", [16, 15, 15, 15, 15, 3, 66], frozen=(5, 0))
-    if result_sheets.add_difference(placer, sheet, 1, model) > 70:
+    sheet = Sheet("Difference", [*[13.5] * len(model.read_off.distribution.columns), 3, 66])
+    if result_sheets.add_difference(placer, sheet, 1, model) > 100:
         sheet.breaks = None
     return sheet
 
@@ -85,10 +94,10 @@ def _plain(placer: Placer, model: Model, names: set[str]) -> list[Sheet]:
     """Stacked, it is one sheet, with the counts and the answer held in view above the slices."""
     is_pair = len(model.samples) == 2
     if placer.look.layout == "sheets":
-        sheets = [answer_sheet(placer, model), *_slices(placer, model), Sheet("Read-offs", [WIDTH])]
+        sheets = [*_answer_and_slices(placer, model), Sheet("Read-offs", widths_for(model))]
         sheet, top = sheets[-1], 1
     else:
-        sheets = [sheet := Sheet("Slices", [WIDTH], frozen=(7, 0))]
+        sheets = [sheet := Sheet("Slices", widths_for(model), frozen=(7, 0))]
         add_title(placer, sheet, model, 14)
         top = add_counts(placer, sheet, 2, model, span=2) + 1
         sheet.header(2, 6, "Answer", *[""] * 10)
@@ -102,7 +111,7 @@ def _plain(placer: Placer, model: Model, names: set[str]) -> list[Sheet]:
         else:
             top = slice_sheets.add_bayes_table(placer, sheet, top, model)
     starts = [top]
-    if is_pair:
+    if is_pair and placer.look.layout == "stacked":
         starts.append(result_sheets.add_difference(placer, sheet, top, model))
     sheet.title(starts[-1], "Read from the posterior", "Each probability adds up cells of slice 4.")
     top = placer.figures(sheet, starts[-1] + 3, model.results, _LABEL_SPAN) + 1

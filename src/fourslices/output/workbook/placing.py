@@ -24,8 +24,11 @@ class Look:
     layout: str = "sheets"
     name_length: int = 15
     """The most characters in a group's name or the outcome, rounded up."""
-    answer_length: int = 600
-    grid_leads: bool = False
+    headline_length: int = 150
+    lines_length: int = 600
+    prior_length: int = 100
+    unasked: frozenset[str] = frozenset()
+    """The keys of the results whose questions the study does not ask."""
     proportions: tuple[float | None, float | None] = (0, 1)
     """The ends for a scatter chart of proportions. None lets an end follow the data."""
 
@@ -33,23 +36,32 @@ class Look:
 @dataclass
 class Placer:
     look: Look
-    placed: Counter[str] = field(default_factory=Counter)
+    homes: dict[str, Area] = field(default_factory=dict)
+    shown: Counter[str] = field(default_factory=Counter)
 
     def put(
-        self, sheet: Sheet, row: int, column: int, block: Block, style: str = "value", size: Block | None = None
+        self,
+        sheet: Sheet,
+        row: int,
+        column: int,
+        block: Block,
+        style: str = "value",
+        size: Block | None = None,
+        kind: str | None = None,
     ) -> Area:
-        if block.key in self.placed:
-            kind = "amount" if block.kind == "term" else block.kind
-            return self.show(sheet, row, column, block.key, block, kind, style)
-        self.placed[block.key] += 1
-        is_typed = block.declared is not None and not block.declared.fixed
-        return sheet.put(row, column, block, "input" if is_typed and style != "input_title" else style, size=size)
+        """Give a block its home, or else repeat it."""
+        if block.key in self.homes:
+            return self.show(
+                sheet, row, column, block.key, block, "amount" if block.kind == "term" else block.kind, style
+            )
+        is_typed = block.declared is not None and not block.declared.fixed and style != "input_title"
+        self.homes[block.key] = sheet.put(row, column, block, "input" if is_typed else style, kind, size)
+        return self.homes[block.key]
 
     def show(self, sheet: Sheet, row: int, column: int, name: str, source: Expr, kind: str, style: str) -> Area:
-        """A cell that is no part of the calculation."""
-        self.placed[f"shown_{name}"] += 1
-        count = self.placed[f"shown_{name}"]
-        key = f"shown_{name}" if count == 1 else f"shown_{name}_{count}"
+        """Add a cell that is no part of the calculation."""
+        self.shown[name] += 1
+        key = f"shown_{name}" if self.shown[name] == 1 else f"shown_{name}_{self.shown[name]}"
         label = source.label if isinstance(source, Block) else ""
         return sheet.put(row, column, Block(key, label, kind, source.shape, source=source), style)
 
@@ -70,6 +82,8 @@ class Placer:
         if isinstance(words, str):
             return len(words)
         if isinstance(words, Block):
+            if known := {"headline": self.look.headline_length, "lines": self.look.lines_length}.get(words.key):
+                return known
             if words.kind != "text":
                 return _NUMBER_LENGTH
             if words.source is not None:
@@ -81,15 +95,17 @@ class Placer:
             return len(words.form) - 2
         return sum(map(self.length, words.arguments)) if "&" in words.form else _NUMBER_LENGTH
 
-    def figures(self, sheet: Sheet, row: int, table: Figures, span: int = 1) -> int:
-        """Labels take `span` columns. Returns the next free row."""
-        self.words(sheet, row, 1, table.title, "heading", span)
-        for column, name in enumerate(table.columns, span + 1):
+    def figures(self, sheet: Sheet, row: int, table: Figures, span: int = 1, left: int = 1) -> int:
+        """Add a table from column `left`, with labels that take `span` columns. Returns the next free row."""
+        self.words(sheet, row, left, table.title, "heading", span)
+        for column, name in enumerate(table.columns, left + span):
             self.words(sheet, row, column, name, "column")
         for each in table.rows:
+            if all(cell is None or cell.key in self.look.unasked for cell in each.cells):
+                continue
             row += 1
-            self.words(sheet, row, 1, each.label, "question", span)
-            for column, cell in enumerate(each.cells, span + 1):
+            self.words(sheet, row, left, each.label, "question", span)
+            for column, cell in enumerate(each.cells, left + span):
                 if cell is not None:
                     self.put(sheet, row, column, cell)
         return row + 1
@@ -127,13 +143,7 @@ class Placer:
             elif isinstance(item, Columns):
                 row = self.columns(sheet, row, item) + 1
             else:
-                self.words(
-                    sheet,
-                    row,
-                    1,
-                    item,
-                    "paragraph" if isinstance(item, str) else "answer" if item.key == "answer" else "question",
-                    width,
-                )
+                style = "paragraph" if isinstance(item, str) else {"headline": "answer"}.get(item.key, "question")
+                self.words(sheet, row, 1, item, style, width)
                 row += 2
         return max(row, beside)

@@ -15,17 +15,16 @@ _DIFFERENCE = " The difference is always treatment minus control."
 
 
 def add_difference(placer: Placer, sheet: Sheet, top: int, model: Model) -> int:
-    found = model.read_off.difference
-    assert found is not None
-    sheet.title(top, "The difference: treatment minus control", "The probability of each difference on the grid.")
-    if isinstance(found.note, str):
-        sheet.text(top + 2, 1, found.note, "note")
-    else:
-        placer.put(sheet, top + 2, 1, found.note, "note")
+    """Add the interval, and the table that it is read from. Returns the next free row."""
+    columns = model.read_off.distribution.columns
+    sheet.title(top, "The difference: treatment minus control")
+    placer.words(sheet, top + 1, 1, views.DIFFERENCE, "paragraph", len(columns))
+    row = placer.figures(sheet, top + 3, views.interval_ends(model), len(columns) - 2) + 1
+    end = placer.items(sheet, row, (Columns("", columns), model.chart), len(columns))
+    sheet.repeated_row = row
     if not model.axes.is_listed:
-        share_decimals(sheet, Area(sheet.name, top + 5, 1, found.values.shape[0]))
-    table = Columns("", (*views.difference_table(model).blocks, found.at_most, found.plot.series[1].y))
-    return placer.items(sheet, top + 4, (table, found.plot), len(table.blocks))
+        share_decimals(sheet, placer.homes[columns[1].key])
+    return end
 
 
 def add_settings(placer: Placer, sheet: Sheet, top: int, model: Model, span: int) -> int:
@@ -33,7 +32,10 @@ def add_settings(placer: Placer, sheet: Sheet, top: int, model: Model, span: int
     waiting = {
         key: block
         for key, block in model.blocks.items()
-        if block.declared and not block.declared.fixed and key not in placer.placed and block.shape == (1, 1)
+        if block.declared
+        and not block.declared.fixed
+        and key not in {*placer.homes, *placer.look.unasked}
+        and block.shape == (1, 1)
     }
     source, roles = waiting.pop("source"), [sample.role for sample in model.samples]
     shared: list[Row] = []
@@ -61,12 +63,16 @@ def add_settings(placer: Placer, sheet: Sheet, top: int, model: Model, span: int
 
 
 def details(placer: Placer, model: Model) -> Sheet:
-    width = max(3, len(model.results.columns) + 1)
-    sheet = Sheet("Details", [62, *[16] * (width - 1), 3, 66, 2])
+    width = 5 if model.evidence.answer.comparison else 3
+    sheet = Sheet("Details", [56, *[14] * (width - 1), 3, 60, 2])
     sheet.title(1, "Details", "More settings, and every result." + (_DIFFERENCE if len(model.samples) == 2 else ""))
     row = add_settings(placer, sheet, 4, model, 1)
     sheet.print_area = Area(
-        sheet.name, 1, 1, placer.items(sheet, row, (*model.notes, model.results, *model.more), width), width + 3
+        sheet.name,
+        1,
+        1,
+        placer.items(sheet, row, (*model.evidence.answer.comparison, model.results, *model.more), width),
+        width + 3,
     )
     return sheet
 

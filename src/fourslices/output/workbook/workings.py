@@ -4,33 +4,31 @@ from collections.abc import Container, Iterable
 from dataclasses import replace
 
 from fourslices.files.areas import Area
-from fourslices.formula.expression import Block
+from fourslices.formula.expression import Block, read_by
 from fourslices.formula.scope import Section
 from fourslices.output.workbook.placing import Placer
 from fourslices.output.workbook.writer.sheet import Sheet
 
+_NOTE = (
+    "The answer can be followed without this sheet, which places the grid, checks it with curves and words the "
+    "results. Only its first sections print."
+)
 _LONGEST_PRINTED, _PRINTED_COLUMNS = 25, 12
 
 
 def needed(sections: Iterable[Section], sheets: Iterable[Sheet], names: Container[str]) -> list[Section]:
-    """Without the blocks that have no name, and that no sheet or chart reads, however indirectly."""
-    waiting = [block for section in sections for block in section.blocks if block.key in names]
+    """The sections, with only the blocks that have a name, or that a sheet or a chart reads, however indirectly."""
+    wanted = [block for section in sections for block in section.blocks if block.key in names]
     for sheet in sheets:
-        waiting += [each.block for each in sheet.placed] + [
-            block for plot, _ in sheet.charts for block in plot.blocks()
-        ]
-    found = set()
-    while waiting:
-        if (block := waiting.pop()).key not in found:
-            found.add(block.key)
-            waiting += block.source.blocks() if block.source is not None else ()
+        wanted += [each.block for each in sheet.placed]
+        wanted += [block for plot, _ in sheet.charts for block in plot.blocks()]
+    found = read_by(wanted)
     return [replace(section, blocks=[each for each in section.blocks if each.key in found]) for section in sections]
 
 
 def workings(placer: Placer, sections: Iterable[Section], names: Container[str]) -> Sheet:
-    sheet = Sheet("Workings", [48, 20, 11.5], workings=True, most_pages=3)
-    note = "Nothing here needs changing. Formulas use the names in grey. Only the first sections print."
-    sheet.title(1, "Workings", note)
+    sheet = Sheet("Workings", [48, 20, 11.5], workings=True, most_pages=2)
+    sheet.title(1, "Workings", _NOTE)
     end = add_sections(placer, sheet, 4, sections, names, first=3)
     starts = [*(sheet.breaks or ()), end]
     large = (
@@ -50,7 +48,7 @@ def add_sections(
 ) -> int:
     """Values start in column `first`, and names stand just before it. Returns the next free row."""
     for section in sections:
-        if blocks := [block for block in section.blocks if block.key not in placer.placed]:
+        if blocks := [block for block in section.blocks if block.key not in placer.homes]:
             if sheet.breaks is not None:
                 sheet.breaks.append(row)
             sheet.text(row, 1, section.title, "section")
@@ -72,14 +70,12 @@ def _add_blocks(placer: Placer, sheet: Sheet, row: int, blocks: list[Block], nam
         if block.kind == "text" and placer.length(block) > 100:
             placer.words(sheet, row, first, block, "question", _PRINTED_COLUMNS)
         else:
-            placer.placed[block.key] += 1
-            sheet.put(row, first, block, "label" if block.kind == "text" else "value", "number")
+            placer.put(sheet, row, first, block, "label" if block.kind == "text" else "value", kind="number")
         row += 1
     for height, group in tall.items():
         column = first
         for block in group:
             placer.words(sheet, row, column, block.label, "column", block.shape[1])
-            placer.placed[block.key] += 1
-            column = sheet.put(row + 1, column, block, kind="number").last_column + 1
+            column = placer.put(sheet, row + 1, column, block, kind="number").last_column + 1
         row += height + 1
     return row

@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any
 
-from openpyxl.formatting.rule import ColorScale, FormatObject, Rule
+from openpyxl.formatting.rule import Rule
 from openpyxl.styles import Border, Font, PatternFill, Side
 from openpyxl.styles.differential import DifferentialStyle
 from openpyxl.styles.numbers import NumberFormat
@@ -12,11 +12,14 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from fourslices.files.areas import Area, letters
 from fourslices.formula.inputs import Input
-from fourslices.output.figures import TIERS, decimals, decimals_format
+from fourslices.output.figures import PERCENTAGES, TIERS, decimals, decimals_format
 from fourslices.output.theme import Theme
 from fourslices.output.workbook.writer.sheet import Highlight, Sheet
 
 _FIRST_FORMAT_ID = 300
+HIDDEN = ";;;"
+_FORMATS = [HIDDEN, *(decimals_format(digits, kind) for kind in ("", *PERCENTAGES) for digits in range(-1, 14))]
+_INKS = {"alarm": "alarm", "underlined": "alarm", "faint": "muted"}
 _NUDGE = 1e-12
 """Validation has only closed ranges, so an open end is moved in by this much."""
 
@@ -37,14 +40,13 @@ def add_rules(page: Worksheet, sheet: Sheet, theme: Theme) -> None:
         tests: list[Any] = [("equal", ["0"], decimals(kind, 0))]
         tests += [("notBetween", [f"{-above:G}", f"{above:G}"], digits) for above, digits in TIERS[kind]]
         for operator, bounds, digits in tests:
-            rule = Rule("cellIs", operator=operator, formula=bounds, stopIfTrue=True, dxf=_style((), digits, theme))
+            style = _style((), decimals_format(digits, kind), 0, theme)
+            rule = Rule("cellIs", operator=operator, formula=bounds, stopIfTrue=True, dxf=style)
             page.conditional_formatting.add(" ".join(cells), rule)
-    for area in sheet.heat:
-        ends = [FormatObject("num", 0), FormatObject("max")]
-        heat = ColorScale(ends, [theme.colours["paper"], theme.colours["heat"]])
-        page.conditional_formatting.add(area.cells(), Rule("colorScale", colorScale=heat))
-    for each in (*sheet.highlights, *(Highlight((body,), on_diagonal(body), ("boxed",)) for body in sheet.to_fill)):
-        rule = Rule("expression", formula=[each.test], stopIfTrue=True, dxf=_style(each.looks, each.decimals, theme))
+    diagonals = (Highlight((body,), on_diagonal(body), ("diagonal",)) for body in sheet.to_fill)
+    for each in (*sheet.highlights, *diagonals):
+        style = _style(each.looks, each.number_format, each.heat, theme)
+        rule = Rule("expression", formula=[each.test], stopIfTrue=True, dxf=style)
         page.conditional_formatting.add(" ".join(area.cells() for area in each.areas), rule)
 
 
@@ -69,16 +71,22 @@ def _validate(page: Worksheet, area: Area, declared: Input, choices: Area | None
 
 
 @cache
-def _style(looks: tuple[str, ...], digits: int | None, theme: Theme) -> DifferentialStyle:
+def _style(looks: tuple[str, ...], number_format: str | None, heat: float, theme: Theme) -> DifferentialStyle:
     style, colours = DifferentialStyle(), theme.colours
-    if digits is not None:
-        style.numFmt = NumberFormat(_FIRST_FORMAT_ID + digits, decimals_format(digits))
+    if number_format:
+        style.numFmt = NumberFormat(_FIRST_FORMAT_ID + _FORMATS.index(number_format), number_format)
     if looks:
-        colour = colours["alarm"] if {"alarm", "underlined"} & set(looks) else None
-        style.font = Font(bold=True, color=colour, underline="single" if "underlined" in looks else None)
-    if "boxed" in looks:
+        colour = next((colours[_INKS[look]] for look in looks if look in _INKS), None)
+        style.font = Font(
+            bold="faint" not in looks, color=colour, underline="single" if "underlined" in looks else None
+        )
+    if "diagonal" in looks:
         side = Side("thin", colours["ink"])
         style.border = Border(side, side, side, side)
-    if fill := next((colours[f"{look}_fill"] for look in ("alarm", "diagonal") if look in looks), None):
-        style.fill = PatternFill(bgColor=fill)
+    fill = next((colours[f"{look}_fill"] for look in ("alarm", "diagonal") if look in looks), None)
+    if fill or heat:
+        ends = zip(bytes.fromhex(colours["paper"]), bytes.fromhex(colours["heat"]), strict=True)
+        style.fill = PatternFill(
+            bgColor=fill or bytes(round(low + heat * (high - low)) for low, high in ends).hex().upper()
+        )
     return style

@@ -38,8 +38,10 @@ class Highlight:
     areas: tuple[Area, ...]
     test: str
     looks: tuple[str, ...] = ()
-    """Any of alarm, diagonal, boxed and underlined."""
-    decimals: int | None = None
+    """Any of alarm, diagonal, bold, faint and underlined."""
+    number_format: str | None = None
+    heat: float = 0
+    """How far its fill is from the paper's colour to the heat map's, from 0 to 1."""
 
 
 @dataclass(eq=False)
@@ -55,7 +57,6 @@ class Sheet:
     to_fill: list[Area] = field(default_factory=list)
     """The bodies of slices that a student is to fill in."""
     highlights: list[Highlight] = field(default_factory=list)
-    heat: list[Area] = field(default_factory=list)
     choices: dict[str, Area] = field(default_factory=dict)
     """For an input with a drop-down, the cells that it offers."""
     links: dict[str, str] = field(default_factory=dict)

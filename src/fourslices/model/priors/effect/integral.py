@@ -33,7 +33,7 @@ from fourslices.formula.functions import (
 )
 from fourslices.formula.scope import Scope, Stage
 from fourslices.model.bayes.likelihood import from_log
-from fourslices.model.priors.effect_ridge import Peak, Surface, baseline_reach, effect_range, find_peak, find_ridge
+from fourslices.model.priors.effect.ridge import Peak, Surface, baseline_reach, effect_range, find_peak, find_ridge
 
 _ROWS, _COLUMNS, _EVEN = 40, 27, 4
 _ROUGHEST = 0.0025
@@ -47,7 +47,7 @@ _INACCURATE = (
 
 
 @dataclass(frozen=True)
-class Integral:
+class EffectIntegral:
     """Row 1 is an effect of exactly 0, and has no share. The others step evenly through u from `start`."""
 
     peak: Peak
@@ -74,7 +74,7 @@ class Integral:
         u = ASINH((effect - self.peak.effect) / _EVEN)
         return MEDIAN(2, 2 + (u - self.start) / self.step, _ROWS - 1e-9)
 
-    def mean(self, cells: Expr, shares: Block) -> Expr:
+    def mean(self, cells: Expr, shares: Expr) -> Expr:
         """The mean of something that each cell of the table has, if the rows have these shares."""
         return total(cells * self.weights * shares / self.sums)
 
@@ -83,7 +83,7 @@ class Integral:
         return column_sums(self.number.equals(number) * column)
 
 
-def integrate(scope: Scope, surface: Surface, title: str) -> Integral:
+def integrate(scope: Scope, surface: Surface, title: str) -> EffectIntegral:
     peak = find_peak(scope, surface, title)
     below, above = effect_range(scope, surface, peak, title)
     note = (
@@ -110,7 +110,7 @@ def integrate(scope: Scope, surface: Surface, title: str) -> Integral:
     whole = add("whole", "The whole integral", total(masses))
     shares = add("shares", "Row's share", masses / whole)
     tails, fifth = _tails(scope, number, shares)
-    found = Integral(
+    found = EffectIntegral(
         peak,
         start,
         step,
@@ -141,7 +141,7 @@ def _tails(scope: Scope, number: Block, shares: Block) -> tuple[Block, Block]:
     return scope.add("above", "P(a larger effect)", tail), fifth
 
 
-def _check(scope: Scope, found: Integral, whole: Block, fifth: Block, title: str) -> None:
+def _check(scope: Scope, found: EffectIntegral, whole: Block, fifth: Block, title: str) -> None:
     note = f"The rows should hold no short wave, and the edges be empty. Each figure must be under {_ROUGHEST}."
     scope = scope.section(f"{title}: is the integral accurate?", note)
     add, weights, sums, shares = scope.add, found.weights, found.sums, found.shares
@@ -184,7 +184,7 @@ class _Cubic:
         return self.above - fraction * (self.share + fraction * (self.square + fraction * self.cube))
 
 
-def _cubic(scope: Scope, found: Integral, row: Block) -> _Cubic:
+def _cubic(scope: Scope, found: EffectIntegral, row: Block) -> _Cubic:
     above = scope.add("above", "P(a larger effect) at that row", found.in_row(found.above, row))
     between = scope.add("between", "Probability up to the next", above - found.in_row(found.above, row + 1))
     share = scope.add("share", "That row's share", found.in_row(found.shares, row))
@@ -193,7 +193,7 @@ def _cubic(scope: Scope, found: Integral, row: Block) -> _Cubic:
     return _Cubic(above, share, square, scope.add("cube", "The cube's", share + after - 2 * between))
 
 
-def chance_above_zero(scope: Scope, found: Integral) -> Block:
+def chance_above_zero(scope: Scope, found: EffectIntegral) -> Block:
     place = scope.add("place", "Place of no effect among the rows", found.place_of(0))
     row = scope.add("row", "The row before it", INT(place))
     return scope.add(
@@ -201,7 +201,7 @@ def chance_above_zero(scope: Scope, found: Integral) -> Block:
     )
 
 
-def effects_with(scope: Scope, found: Integral, above: Block) -> Block:
+def effects_with(scope: Scope, found: EffectIntegral, above: Block) -> Block:
     """The effect that has each of a row of probabilities above it."""
     row = scope.add("row", "The row before it", MEDIAN(2, column_sums((found.above > above) * 1), _ROWS - 1))
     cubic = _cubic(scope, found, row)
@@ -216,7 +216,7 @@ def effects_with(scope: Scope, found: Integral, above: Block) -> Block:
     return scope.add("effect", "Log odds ratio", found.peak.effect + _EVEN * SINH(u))
 
 
-def density_at(scope: Scope, found: Integral, effects: Block) -> Block:
+def density_at(scope: Scope, found: EffectIntegral, effects: Block) -> Block:
     """For drawing: on the straight line between two rows."""
     place = scope.add("place", "Its place among the rows", found.place_of(effects))
     row = scope.add("row", "The row before it", INT(place))

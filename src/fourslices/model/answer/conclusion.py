@@ -1,0 +1,121 @@
+"""The answer in words: a headline and a few short lines, the same in the workbook, the terminal and the handout."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from fourslices.formula.checks import Checks
+from fourslices.formula.expression import Block, Expr, Term
+from fourslices.formula.functions import CHAR, IF, MAX, MIN, SUBSTITUTE, join, written
+from fourslices.formula.scope import Scope
+from fourslices.model.answer.evidence import Evidence
+from fourslices.model.answer.remarks import caution, remarks
+from fourslices.model.results.words import decimals_for, percent
+
+_PROBABLY = 0.8
+_NEW_LINE = CHAR(10)
+
+
+@dataclass(frozen=True, eq=False)
+class Conclusion:
+    """`answer` is the headline and the lines as one passage."""
+
+    headline: Block
+    lines: Block
+    answer: Block
+    caution: Block
+    observed: tuple[Block, ...]
+    """Each group's rate, in words."""
+
+
+def conclude(
+    scope: Scope, evidence: Evidence, checks: Checks, leading: Sequence[Block], following: Sequence[Block]
+) -> Conclusion:
+    """Word the answer, between the sentences of any extras. A failed check replaces it."""
+    own = scope.within("answer").section("The answer, in parts", "The first sheet joins these.")
+    observed = _observed(own, evidence)
+    always = [*leading, _headline(own, evidence), *_data(own, evidence, observed)]
+    rates, axes, answer = evidence.rates, evidence.axes, evidence.answer
+    sometimes = [
+        *rates.questions(own, axes, answer.figures, evidence.read_off.reading, evidence.curves),
+        _equality(own, evidence),
+        *remarks(own, evidence),
+        *following,
+    ]
+    joined = join(*[part for line in always[1:] for part in (_NEW_LINE, line)][1:])
+    for at, line in enumerate(sometimes, 1):
+        so_far, said = (
+            own.text(f"lines_{at}", "The lines so far", joined),
+            own.text(f"line_{at}", "One more, if it applies", line),
+        )
+        joined = join(so_far, IF(said.equals(""), "", _NEW_LINE), said)
+    failed = checks.failed > 0
+    headline = scope.text("headline", "Headline", IF(failed, join("Check failed.", checks.messages), always[0]))
+    lines = scope.text("lines", "The lines under it", IF(failed, "", joined))
+    whole = IF(failed, headline, join(headline, " ", SUBSTITUTE(lines, _NEW_LINE, " ")))
+    advice = own.text("advice", "On the grid", caution(evidence))
+    return Conclusion(
+        headline,
+        lines,
+        own.text("", "Answer", whole),
+        scope.text("caution", "Caution", IF(failed, "", advice)),
+        observed,
+    )
+
+
+def _headline(scope: Scope, evidence: Evidence) -> Block:
+    """The claim's probability. If the opposite is probable, that comes first."""
+    claim, chance = evidence.query.claim, evidence.answer.figures["probability"]
+    against = scope.add(
+        "against", "Probability of the opposite", 1 - chance - evidence.rates.line_is_null * evidence.p_equal
+    )
+    opposite = scope.text("opposite", "The opposite", claim.opposite)
+    warning = IF(against > _PROBABLY, join("Most likely, ", claim.subject, " is ", opposite, ". "), "")
+    opening = join(warning, evidence.axes.if_fixed("On this grid, the", "The"), " probability that ")
+    words = join(
+        scope.text("opening", "Its opening", opening),
+        claim.words,
+        " is ",
+        percent(scope, "chance", "The probability", chance),
+        ".",
+    )
+    return scope.text("claim", "On the claim", words)
+
+
+def _observed(scope: Scope, evidence: Evidence) -> tuple[Block, ...]:
+    """Each group's rate, to decimals that show the rarer outcome of any group."""
+    samples, rarest = evidence.rates.samples, []
+    for each in samples:
+        rarer = 100 * MIN(each.counts.successes, each.counts.failures) / MAX(each.trials, 1)
+        rarest.append(scope.within(each.role).add("rarer", each.titled("The rarer outcome, in percent"), rarer))
+    shown = decimals_for(MIN(*(IF(each > 0, each, 100) for each in rarest)))
+    places = scope.add("rate_decimals", "Decimals of a rate", MAX(evidence.answer.decimals, shown))
+    found = []
+    for each, rarer in zip(samples, rarest, strict=True):
+        rate = join(written(100 * each.counts.successes / each.trials, IF(rarer > 0, places, 0)), "%")
+        found.append(
+            scope.within(each.role).text("rate", each.titled("Observed rate"), IF(each.trials > 0, rate, "unknown"))
+        )
+    return tuple(found)
+
+
+def _data(scope: Scope, evidence: Evidence, observed: Sequence[Block]) -> tuple[Block, Block]:
+    """A line on what was observed, and one on what is estimated."""
+    rates, query, answer = evidence.rates, evidence.query, evidence.answer
+    seen: list[Term] = []
+    for sample, rate in zip(rates.samples, observed, strict=True):
+        seen += [" and ", rate, *((" for ", sample.label) if sample.role else ())]
+    data = join("The rate of ", query.outcome, " was ", *seen[1:], "; ", query.better("higher", "lower"), " is better.")
+    size, low, high = (
+        scope.text(f"{name}_words", "In words", join(written(100 * answer.figures[name], answer.decimals), rates.sign))
+        for name in ("estimate", "low", "high")
+    )
+    interval = join(query.level_words, " credible interval: ", low, " to ", high)
+    estimate = join(f"The estimated {rates.estimated} is ", size, f"{rates.unit} (", interval, ").")
+    return scope.text("data", "On the data", data), scope.text("size", "On the estimate", estimate)
+
+
+def _equality(scope: Scope, evidence: Evidence) -> Expr:
+    """Wherever the null hypothesis has a probability of its own, say it."""
+    chance = percent(scope, "equal", "P(equal)", evidence.p_equal)
+    words = join(f"The probability that {evidence.rates.null_words} is ", chance, ".")
+    return words if evidence.tie.probability else IF(evidence.p_equal >= 0.0001, words, "")

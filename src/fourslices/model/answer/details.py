@@ -1,0 +1,69 @@
+"""Every single result beside its label, from the curves and from the grid."""
+
+from fourslices.formula.expression import Block, Expr
+from fourslices.formula.functions import ABS, FIXED, IF, MAX, join
+from fourslices.formula.scope import Scope
+from fourslices.model.answer.evidence import Evidence
+from fourslices.model.results.exhibit import Figures, Item, figures, row
+from fourslices.model.results.query import Query
+from fourslices.model.results.reading import Interval, Reading
+
+_WHY_THEY_DIFFER = (
+    "Here the grid's cells count whole, so equality gets a share that depends on the step, and each end is a value of "
+    "the grid. That is the answer on a fixed grid. An automatic grid counts in part the cells that a line cuts."
+)
+
+
+def results_table(evidence: Evidence) -> Figures:
+    """The results that both methods give."""
+    rates, read_off, curves = evidence.rates, evidence.read_off, evidence.curves
+    exact = rates.labelled(curves.reading) if curves else {}
+    rows = [row(label, exact.get(label), cell) for label, cell in rates.labelled(read_off.reading).items()]
+    return figures("Results", ("Curves", "Grid"), *rows, row(read_off.content.label, None, read_off.content))
+
+
+def more_results(scope: Scope, evidence: Evidence) -> tuple[Item, ...]:
+    """What only the curves give. The Bayes factor is shown only under a prior that gives equality a probability."""
+    if (curves := evidence.curves) is None:
+        return ()
+    scope, rows = scope.section("More, with no grid", "The ratios of the two estimated rates."), []
+    if curves.odds_ratio:
+        treatment, control = curves.reading.means
+        ratios = (
+            ("Ratio", curves.ratio, treatment / control),
+            ("Odds ratio", curves.odds_ratio, odds_ratio(curves.reading)),
+        )
+        for name, ends, formula in ratios:
+            estimate = scope.add(f"{name.lower().replace(' ', '_')}_estimate", f"{name}: estimate", formula, "amount")
+            rows += [row(each.label, each) for each in (estimate, *(vars(ends).values() if ends else ()))]
+    rows += curves.rows
+    if curves.tie.probability and curves.bayes_factor:
+        rows.append(row(curves.bayes_factor.label, curves.bayes_factor))
+    cases = (
+        [_in_cases(scope, evidence.query, curves.reading.interval)] if curves.ratio and curves.reading.interval else []
+    )
+    return _WHY_THEY_DIFFER, figures("More, with no grid", ("",), *rows), *cases, *curves.items
+
+
+def odds_ratio(reading: Reading) -> Expr:
+    """The odds ratio of the two estimated rates."""
+    treatment, control = reading.means
+    return treatment * (1 - control) / MAX(control * (1 - treatment), 1e-300)
+
+
+def _in_cases(scope: Scope, query: Query, interval: Interval) -> Block:
+    """One over each end of the difference's interval: for a harm, the number needed to treat."""
+    low, high = (
+        scope.text(
+            f"cases_at_{name}",
+            f"The {name} end, in cases",
+            IF(
+                ABS(end) < 1e-12,
+                "none",
+                join("one ", IF(end > 0, "more", "fewer"), " in ", FIXED(1 / ABS(end), IF(ABS(end) > 0.1, 1, 0), 0)),
+            ),
+        )
+        for name, end in vars(interval).items()
+    )
+    words = join("In ", query.outcome, ", the difference's interval runs from ", low, " to ", high, " trials")
+    return scope.text("in_cases", "In cases", join(words, query.better(".", ": the numbers needed to treat.")))

@@ -1,0 +1,163 @@
+"""What stands beside the conclusion: the box of results, the chart, and the trail from the counts to the answer."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fourslices.formula.expression import Block, Expr, Term
+from fourslices.formula.functions import (
+    FIXED,
+    IF,
+    INT,
+    MAX,
+    MEDIAN,
+    cell_at,
+    column_sums,
+    join,
+    largest,
+    pick,
+    rows_at,
+    smallest,
+    written,
+)
+from fourslices.formula.scope import Scope
+from fourslices.model.answer.evidence import Evidence
+from fourslices.model.bayes.axes import TIE
+from fourslices.model.results.exhibit import Plot, Row, Series, Words, row
+from fourslices.model.results.query import Query
+from fourslices.model.results.reading import Curves
+from fourslices.model.results.strips import shaded, ticks
+from fourslices.model.results.words import decimals_for
+
+_LEAST_BARS = 31
+
+
+@dataclass(frozen=True, eq=False)
+class Trail:
+    """The likeliest model's place in the slices, and a line for it in each."""
+
+    row: Block
+    column: Block
+    model: Block
+    """The model in words."""
+    steps: tuple[Row, ...]
+    sum_label: Block
+
+
+def headlines(scope: Scope, evidence: Evidence) -> tuple[Row, ...]:
+    """The answer's figures under their labels, and then one more result."""
+    scope = scope.within("result").section("Labels of the results", "The first sheet shows them.")
+    query, rates, figures = evidence.query, evidence.rates, evidence.answer.figures
+    interval = scope.text("interval", "Label", join(query.level_words, " credible interval: from"))
+    return (
+        row(scope.text("claim", "Label", join("Probability that ", query.claim.words)), figures["probability"]),
+        row(f"Estimated {rates.estimated_in_full}", figures["estimate"]),
+        row(interval, figures["low"]),
+        row("... to", figures["high"]),
+        *_from_curves(scope, query, evidence.curves),
+    )
+
+
+def _from_curves(scope: Scope, query: Query, curves: Curves | None) -> list[Row]:
+    """The Bayes factor under a testing prior, and otherwise the ratio's interval or the odds ratio's."""
+    if curves and curves.tie.probability and (factor := curves.bayes_factor):
+        odds = MAX(factor, 1 / MAX(factor, 1e-9))
+        size = IF(odds > 1e6, "over a million", FIXED(odds, IF(odds < 100, 1, 0), 0))
+        name, words = join("Bayes factor"), join(size, " to 1 ", IF(factor < 1, "against", "for"), " equality")
+    elif curves and (ratio := curves.ratio):
+        is_large = ratio.high > 3
+        name = join(query.level_words, " interval for the ", IF(is_large, "ratio of the rates", "relative change"))
+        digits = scope.add("change_decimals", "Decimals of the change", decimals_for(100 * (ratio.high - ratio.low)))
+        change = join(written(100 * ratio.low - 100, digits), "% to ", written(100 * ratio.high - 100, digits), "%")
+        most = IF(ratio.high > 1e6, "over a million", FIXED(ratio.high, IF(ratio.high < 100, 1, 0), 0))
+        times = join(
+            written(ratio.low, scope.add("times_decimals", "Decimals of the ratio", decimals_for(ratio.low))),
+            " to ",
+            most,
+            " times",
+        )
+        words = IF(is_large, scope.text("times", "As a ratio", times), scope.text("change", "As a change", change))
+    elif curves and curves.odds_ratio_words:
+        name, words = join(query.level_words, " interval for the odds ratio"), curves.odds_ratio_words
+    else:
+        return []
+    return [
+        row(scope.text("last_label", "Label", join(name, ", from the curves")), scope.text("last", "In words", words))
+    ]
+
+
+def chart(scope: Scope, evidence: Evidence) -> Plot:
+    """A bar for each row of the posterior's distribution, from the curves if they stand in."""
+    scope = scope.within("chart").section("The first sheet's chart", "A bar for each row of the distribution.")
+    rates, answer, table, curves = evidence.rates, evidence.answer, evidence.read_off.distribution, evidence.curves
+    heights: Expr = table.probabilities
+    if answer.comparison and curves and curves.height:
+        heights = IF(answer.is_from_slices, heights, curves.height(table.values, evidence.axes.larger_step))
+    # The far ends of a long table of differences hold next to nothing.
+    rows, (low, high) = table.values.shape[0], evidence.read_off.ends
+    bars = min(rows, max(_LEAST_BARS, max(evidence.axes.shape) * 4 // 3)) if not evidence.axes.is_listed else rows
+    number = scope.counter("number", "Bar", 0, bars)
+    first = scope.add(
+        "first", "Row of the first bar", MEDIAN(1, INT((low.row + high.row - bars) / 2) + 1, rows - bars + 1)
+    )
+    values = scope.add("values", "Value", rows_at(table.values, first + number))
+    shown = rows_at(scope.add("all_heights", "Probability", heights), first + number)
+    x = scope.add("x", "Value, times 100", 100 * values)
+    drawn = Series(x, scope.add("heights", "Height", shown), "bars")
+    series = shaded(scope, drawn, values, answer.figures["low"] - TIE, answer.figures["high"] + TIE)
+    labels = ticks(scope, number, written(x, answer.decimals))
+    plot = Plot(f"Where the {rates.estimated} may be (interval in dark)", rates.axis_label, "", series, ticks=labels)
+    return plot.with_vertical(scope, 100 * rates.query.line, rates.line_name())
+
+
+def trail(scope: Scope, evidence: Evidence) -> Trail:
+    """Take the likeliest model through the four slices."""
+    scope = scope.within("trail").section("The likeliest model", "Its row and column, for the first sheet's trail.")
+    axes, slices = evidence.axes, evidence.bayes.slices
+    posterior, (rows, columns) = slices.posterior.cells, axes.shape
+    down, across = scope.counter("rows", "Row", 1, rows), scope.constant("columns", "Column", np.arange(columns) + 1)
+    at_row = _first_largest(
+        scope, "row", down, scope.add("row_peaks", "Its largest cell", largest(posterior, (False, True)))
+    )
+    in_row = scope.add("in_row", "The cells of that row", column_sums(down.equals(at_row) * posterior))
+    at_column = _first_largest(scope, "column", across, in_row)
+    described: list[Term] = []
+    factors: list[Term] = []
+    for sample, axis, at in zip(evidence.rates.samples, axes.each, (at_row, at_column), strict=False):
+        own, counts = scope.within(sample.role), sample.counts
+        p = own.text("value", sample.titled("Its rate"), written(pick(axis.values, at), decimals_for(axis.finest_step)))
+        described += [" and ", p, *((" for ", sample.label) if sample.role else ())]
+        formula = join(p, "^", counts.successes, " × (1 − ", p, ")^", counts.failures)
+        factors += [" × ", own.text("likelihood", "Its likelihood", formula)]
+    scale = evidence.bayes.log_scale
+    labels: tuple[Words, ...] = (
+        "Its prior: how probable it was before the data",
+        scope.text(
+            "likelihood_label",
+            "Label",
+            join("Its likelihood: ", *factors[1:], IF(scale < 0, ", rescaled", "") if scale else ""),
+        ),
+        "Its prior times its likelihood",
+        "Its posterior: that product, over the total of all the products",
+    )
+    steps = tuple(
+        row(label, scope.add(f"{each.name}_cell", each.cells.label, cell_at(each.cells, at_row, at_column), "amount"))
+        for label, each in zip(labels, slices, strict=True)
+    )
+    model = join(
+        f"Each of the {rows * columns:,} models has a cell in each slice. The likeliest has a rate of ",
+        *described[1:],
+        ".",
+    )
+    summed = join("The posteriors of all the models in which ", evidence.query.claim.words, ", added up")
+    return Trail(at_row, at_column, scope.text("model", "The model", model), steps, scope.text("sum", "Label", summed))
+
+
+def _first_largest(scope: Scope, name: str, number: Block, cells: Block) -> Block:
+    """The number of the first cell that is the largest, but for rounding, so that every program picks the same."""
+    candidates = scope.add(
+        f"{name}_if",
+        "Its number, if it is the largest",
+        IF(cells >= 0.999999 * largest(cells), number, max(cells.shape)),
+    )
+    return scope.add(name, f"The likeliest model's {name}", smallest(candidates), "count")

@@ -1,0 +1,234 @@
+"""A normal prior on the log odds ratio, which ties the two groups together.
+
+With it goes a normal prior on the mean of the two logits or, as Howard has it, a beta prior for each group.
+"""
+
+from dataclasses import replace
+from functools import cached_property
+
+from fourslices.formula.expression import Block, Expr, Term, term
+from fourslices.formula.functions import (
+    AND,
+    IF,
+    ISNUMBER,
+    LN,
+    MAX,
+    MEDIAN,
+    MIN,
+    PI,
+    ROUND,
+    SQRT,
+    join,
+    largest,
+    sum_of,
+    total,
+)
+from fourslices.formula.scope import Scope, Stage
+from fourslices.model.bayes.axes import Axes
+from fourslices.model.bayes.beta import Beta, beta_curve
+from fourslices.model.bayes.likelihood import LOG_ZERO, from_log, log_likelihood
+from fourslices.model.bayes.sample import Counts, added
+from fourslices.model.bayes.slices import FourSlices
+from fourslices.model.priors.beta import beta_name
+from fourslices.model.priors.effect.integral import EffectIntegral, integrate
+from fourslices.model.priors.effect.reading import odds_ratio_words, read_effect
+from fourslices.model.priors.effect.ridge import Normal, Surface, find_peak
+from fourslices.model.priors.prior import Density, PriorSlice, SmoothPrior
+from fourslices.model.rates.rates import Rates
+from fourslices.model.results.reading import Curves, Null, Tie
+from fourslices.study import inputs
+from fourslices.study.prior import PriorKind
+
+_SCORE = 1.959964
+"""A normal has 95% within this many standard deviations."""
+_FAR_APART = 7.8
+"""A chi-square that one dimension passes 0.5% of the time, and two 2%."""
+_TINY = 1e-300
+
+
+class EffectPrior(SmoothPrior):
+    def __init__(self, scope: Scope, rates: Rates, kind: PriorKind) -> None:
+        super().__init__(scope, rates)
+        self.is_tested = kind.tests_equality
+        self.effect = Normal(scope.input(inputs.EFFECT_MEAN), scope.input(inputs.EFFECT_SD))
+        self.baseline: Normal | None = None
+        self.shapes: list[Counts] = []
+        """Howard's betas. On the scale of logits, beta(a, b) is the likelihood of a successes and b failures."""
+        if kind.family == "howard":
+            owners = [scope.within(sample.role) for sample in self.samples]
+            self.shapes = [Counts(own.input(inputs.PRIOR_A), own.input(inputs.PRIOR_B)) for own in owners]
+        else:
+            self.baseline = Normal(scope.input(inputs.BASELINE_MEAN), scope.input(inputs.BASELINE_SD))
+
+    def surface(self, scope: Scope, title: str, counts: list[Counts]) -> Surface:
+        """This prior, after each group's counts if there are any."""
+        scope = scope.section(f"{title}: its counts", "Any beta prior's shapes count as successes and failures.")
+        sums = [
+            added(scope.within(sample.role), [each[at] for each in (counts, self.shapes) if each])
+            for at, sample in enumerate(self.samples)
+        ]
+        return Surface(tuple(sums), self.effect, self.baseline)
+
+    @cached_property
+    def before_data(self) -> EffectIntegral:
+        """Howard's prior with no data. Its betas narrow its log odds ratio, so that too takes an integral."""
+        scope, title = self.scope.within("howard"), "Howard's prior"
+        return integrate(scope, self.surface(scope, title, []), title)
+
+    @cached_property
+    def log_density_at_zero(self) -> Expr:
+        """The log of the prior's density at a log odds ratio of 0."""
+        if self.shapes:
+            return self.before_data.log_density_at_zero
+        return -LN(self.effect.sd * SQRT(2 * PI())) - self.effect.squared_score(term(0)) / 2
+
+    @cached_property
+    def integral(self) -> EffectIntegral:
+        scope, title = self.scope.within("effect"), "The posterior"
+        return integrate(scope, self.surface(scope, title, [each.pooled for each in self.samples]), title)
+
+    @cached_property
+    def means(self) -> list[Block]:
+        scope, found = self.scope.section("Means from the integral", "They hold if the rates differ."), self.integral
+        return [
+            scope.within(sample.role).add("mean_if_different", sample.titled("Mean"), found.mean(rate, found.shares))
+            for sample, rate in zip(self.samples, found.rates(), strict=True)
+        ]
+
+    @cached_property
+    def null(self) -> Null:
+        note = "The Bayes factor for equality is the density at no effect after the data, over that before them."
+        found, before = self.integral, self.log_density_at_zero
+        scope = self.scope.section("No effect", note)
+        log = scope.add("log_bayes_factor", "Log Bayes factor", found.log_density_at_zero - before)
+        return Null(
+            log, scope.add("common_mean", "Mean if equal", found.mean(found.rates()[0], found.number.equals(1)))
+        )
+
+    @cached_property
+    def posteriors(self) -> tuple[Beta, ...]:
+        note = "It has about the posterior's mean and spread, and only places the automatic grid."
+        found, curves = self.integral, []
+        for sample, rate, mean in zip(self.samples, found.rates(), self.means, strict=True):
+            own = self.scope.within(sample.role, "like").section(sample.titled("A beta like its posterior"), note)
+            variance = own.add("variance", "Variance", found.mean((rate - mean) ** 2, found.shares))
+            # If the integral has failed, its own check says so, and the grid's need not.
+            p = own.add("mean", "Mean, kept off 0 and 1", IF(ISNUMBER(variance), MEDIAN(1e-9, mean, 1 - 1e-9), 0.5))
+            matched = MEDIAN(0.5 / MIN(p, 1 - p), p * (1 - p) / MAX(variance, _TINY) - 1, 2e9)
+            weight = own.add("weight", "Weight, with no shape under a half", IF(ISNUMBER(variance), matched, 2))
+            curve = beta_curve(own, p * weight, (1 - p) * weight)
+            across = curve.sd * IF(ISNUMBER(variance), found.peak.narrowing, 1)
+            curves.append(
+                replace(curve, sd=own.add("ridge_sd", "Sd across the ridge, which the step must suit", across))
+            )
+        return tuple(curves)
+
+    def read(self, tie: Tie) -> Curves:
+        return read_effect(self.scope, self.rates.query, self.integral, self.means, tie)
+
+    def words(self) -> Expr:
+        effect, scope = self.effect, self.scope.within("belief").section("The prior in words", "Its middle 95%.")
+        low, high = (
+            odds_ratio_words(scope, name, effect.mean + score * effect.sd, 2 * _SCORE * effect.sd)
+            for name, score in (("low", -_SCORE), ("high", _SCORE))
+        )
+        sure = join("95% sure that the odds ratio is between ", low, " and ", high)
+        if self.baseline:
+            return join(sure, " (its log is ", _named(effect), ", and the mean logit ", _named(self.baseline), ")")
+        first, second = (
+            join(beta_name(each.successes, each.failures), " for ", sample.label)
+            for sample, each in zip(self.samples, self.shapes, strict=True)
+        )
+        tied = join(", tied by a ", _named(effect), " on the log odds ratio, which by itself is ")
+        return join("Howard's: ", first, " and ", second, tied, sure)
+
+    def _logits(self, scope: Scope, axes: Axes, at: int) -> tuple[Block, Block]:
+        """Where along an axis the density is taken, and its logit there.
+
+        A window that keeps a diagonal may have a whole posterior nearest to 0 or 1, so it takes them just inside.
+        """
+        p = axes.values[at]
+        if self.is_tested:
+            inset = axes.if_fixed(0, axes.larger_step / 4)
+            p = scope.add("point", "Proportion", MEDIAN(inset, p, 1 - inset))
+        return p, scope.add("logit", "Logit", IF(AND(p > 0, p < 1), LN(p / (1 - p)), 0), "term")
+
+    def apart(self, axes: Axes) -> Density:
+        note = "Its density at each model. On proportions, a density of logits is divided by p(1 − p) for each group."
+        scope = self.scope.within("ridge").section("The prior on the grid", note)
+        logits, own_terms = [], []
+        for at, (sample, shapes) in enumerate(zip(self.samples, self.shapes or (None, None), strict=True)):
+            own = scope.within(sample.role)
+            p, logit = self._logits(own, axes, at)
+            logits.append(logit)
+            own_terms.append(own.add("log_weight", sample.titled("Log of its own factor"), _log_weight(p, shapes)))
+        x, y = logits
+        squares = self.effect.squared_score(x - y)
+        if self.baseline:
+            squares = squares + self.baseline.squared_score((x + y) / 2)
+        log = sum_of(*own_terms) - squares / 2
+        weights, peak = _weights(
+            scope, IF(self.rates.null_models(scope, axes), LOG_ZERO, log) if self.is_tested else log
+        )
+        message = "The prior gives no weight to 0 or 1. Give the grid more values between them."
+        label = "The prior is not 0 all over the grid"
+        scope.check("on_grid", label, peak > LOG_ZERO / 2, message, Stage.RANGE, ISNUMBER(peak))
+        return Density((weights,), (peak,), outside=(x, y))
+
+    def together(self, axes: Axes) -> Density:
+        scope = self.scope.within("common").section("If the rates are equal", "The prior is the ridge's at no effect.")
+        p, logit = self._logits(scope, axes, 0)
+        if self.baseline:
+            log = _log_weight(p, None) - self.baseline.squared_score(logit) / 2
+        else:
+            log = _log_weight(p, added(scope, self.shapes))
+        weights, peak = _weights(scope, log)
+        return Density((weights,), (peak, -self.log_density_at_zero - self.effect.squared_score(term(0)) / 2))
+
+    def on_grid(self, axes: Axes) -> PriorSlice:
+        density = self.apart(axes)
+        (weights,) = density.factors
+        sum_ = self.scope.add("ridge_total", "Sum of the densities", total(weights), named=True)
+        how = "a normal ridge in the row's logit minus the column's, from the Workings, scaled to sum to 1"
+        return PriorSlice(weights / sum_, how, density.outside, (sum_,))
+
+    def conflict(self, slices: FourSlices) -> Expr:
+        """A test, that prior and data disagree. Then no one model suits both, and the peak of their product is low."""
+        earlier, before = [each.earlier for each in self.samples if each.earlier], []
+        if earlier:
+            own, title = self.scope.within("before"), "The earlier posterior"
+            before = [find_peak(own, self.surface(own, title, earlier), title).log_height]
+        elif self.shapes:
+            before = [self.before_data.peak.log_height]
+        note = "Twice the log of how far the posterior's peak falls short of the prior's times the likelihood's."
+        scope, found = self.scope.within("conflict").section("Prior against data", note), self.integral
+        best = [
+            scope.add(
+                each.role,
+                each.titled("Largest log likelihood"),
+                log_likelihood(
+                    each.counts.successes / MAX(each.trials, 1), each.counts.successes, each.counts.failures
+                ),
+            )
+            for each in self.samples
+        ]
+        reached: Expr = found.peak.log_height
+        if self.is_tested:
+            reached = MAX(reached, found.log_height_at_zero + self.effect.squared_score(term(0)) / 2)
+        return scope.add("shortfall", "The shortfall", 2 * (sum_of(*best, *before) - reached)) > _FAR_APART
+
+
+def _named(normal: Normal) -> Term:
+    return join("normal(", ROUND(normal.mean, 3), ", sd ", ROUND(normal.sd, 3), ")")
+
+
+def _log_weight(p: Block, shapes: Counts | None) -> Expr:
+    log = (shapes.successes - 1) * LN(p) + (shapes.failures - 1) * LN(1 - p) if shapes else -LN(p * (1 - p))
+    return IF(AND(p > 0, p < 1), log, LOG_ZERO)
+
+
+def _weights(scope: Scope, log: Expr) -> tuple[Block, Block]:
+    """Densities over their largest, and its log."""
+    logs = scope.add("logs", "Log density", log)
+    peak = scope.add("log_peak", "Largest log density", largest(logs), named=True)
+    return scope.add("weights", "Density over its largest", from_log(logs - peak)), peak
