@@ -10,6 +10,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -92,11 +93,12 @@ def _recognised(people: Sequence["Person"], earlier: Sequence[Student]) -> dict[
     known: dict[int, Student] = {}
     waiting = list(earlier)
     for fields in (["id"], ["name", "email"], ["email"], ["name"]):
+        details = attrgetter(*fields)
         for at, person in enumerate(people):
-            for student in () if at in known else waiting:
+            for student in waiting if at not in known and all(getattr(person, each) for each in fields) else ():
                 # One ID against another is two students, unless the name and the email both say otherwise.
                 is_other = person.id and student.id and person.id != student.id and len(fields) == 1
-                if not is_other and all("" != getattr(person, each) == getattr(student, each) for each in fields):
+                if details(person) == details(student) and not is_other:
                     known[at] = student
                     waiting.remove(student)
                     break
