@@ -64,7 +64,7 @@ def mark_class(
         # A folder of returned work may have the exercise's own folder in it.
         skipped += [path for student in exercise.students for path in student.files(folder)]
     files = list(gather(paths, skipped))
-    lots = in_parallel(FileMarker(exercise), files, max(12, len(files) // 16))
+    lots = in_parallel(FileMarker(exercise), files, max(12, len(files) // 4))
     found = [mark for mark in progress(lots, len(files), "Marking") if mark.digest not in book.written]
     # A file of another kind matters only if it was named, or is all that a student sent.
     marks = [mark for mark in found if mark.file.lower().endswith((*SPREADSHEETS, ".zip")) or Path(mark.file) in paths]
