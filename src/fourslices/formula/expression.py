@@ -181,8 +181,9 @@ class Values:
         return self[wanted].item()
 
     def known(self, keys: Iterable[str]) -> dict[str, Array]:
-        """The values of those blocks that have been computed so far."""
-        return {key: self._known[key] for key in keys if key in self._known}
+        """What was given, and those of these blocks that have been computed so far, but for tables."""
+        found = {key: self._known[key] for key in keys if key in self._known and 1 in self.blocks[key].shape}
+        return {**self.given, **found}
 
     def of(self, block: Block) -> Array:
         value = self._known.get(block.key)

@@ -1,5 +1,6 @@
 """Size the automatic grid, and evaluate studies."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -67,32 +68,30 @@ def solve_many(
     An automatic grid gets the fewest points whose slices give the answer. With `varying`, one study stands for many,
     which differ in those inputs, each of shape (studies, 1, 1).
     """
-    first = studies[0]
-    candidates = _sizes(first)
-    model = model_of(design_of(first, candidates[0]))
+    first, sizes = studies[0], _sizes(studies[0])
+    design = design_of(first, sizes[0])
     count = len(next(iter(varying.values()))) if varying else len(studies)
-    lots = [(np.arange(count), _stacked(model, [cells_of(study, model.design) for study in studies]) | (varying or {}))]
-    for left, points in enumerate(candidates, 1 - len(candidates)):
-        model = model_of(design_of(first, points))
-        size = max(1, _CELLS_AT_ONCE // int(np.prod(model.design.points)))
-        cut = [
-            (places[at : at + size], _taken(given, slice(at, at + size)))
-            for places, given in lots
-            for at in range(0, len(places), size)
-        ]
-        lots = []
-        for places, given in cut:
-            values = Values(model.blocks, given)
-            good = np.broadcast_to(
-                (values[model.evidence.answer.disagreement] < _CLOSE_ENOUGH).ravel() if left else True, len(places)
-            )
-            if not good.all():
-                # The curves do not depend on the grid, so they need not be worked out again.
-                given |= values.known(model.gridless)
-                lots.append((places[~good], _taken(given, ~good)))
-                places, values = places[good], Values(model.blocks, _taken(given, good) if good.any() else {})
-            if len(places):
-                yield places.tolist(), model, values
+    given = _stacked(model_of(design), [cells_of(study, design) for study in studies]) | (varying or {})
+    yield from _on_the_first_that_serves(first, sizes, np.arange(count), given)
+
+
+def _on_the_first_that_serves(
+    study: Study, sizes: Sequence[int], places: Array, given: dict[str, Any]
+) -> Iterator[tuple[list[int], Model, Values]]:
+    """Evaluate a lot on the first size, and hand on to the next those studies whose slices miss the answer."""
+    model = model_of(design_of(study, sizes[0]))
+    at_once = max(1, _CELLS_AT_ONCE // math.prod(model.design.points))
+    for part in (slice(at, at + at_once) for at in range(0, len(places), at_once)):
+        values = Values(model.blocks, _taken(given, part))
+        is_near = values[model.evidence.answer.disagreement] < _CLOSE_ENOUGH if sizes[1:] else np.array(True)
+        good = np.broadcast_to(is_near.ravel(), len(places[part]))
+        if good.any():
+            kept = values if good.all() else Values(model.blocks, _taken(values.known(model.blocks), good))
+            yield places[part][good].tolist(), model, kept
+        if not good.all():
+            # The curves do not depend on the grid, so they need not be worked out again.
+            rest = _taken(values.known(model.gridless), ~good)
+            yield from _on_the_first_that_serves(study, sizes[1:], places[part][~good], rest)
 
 
 def _sizes(study: Study) -> tuple[int, ...]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from fourslices.formula.expression import Block, Expr
 from fourslices.formula.functions import (
     ABS,
+    AND,
     BETADIST,
     BETAINV,
     CHOOSE,
@@ -24,7 +25,7 @@ from fourslices.formula.scope import Scope, Stage
 from fourslices.model.bayes.beta import Beta, log_beta
 from fourslices.model.results.density import difference_density
 from fourslices.model.results.exhibit import Figures, Row, figures, row
-from fourslices.model.results.integral import Nodes, chance_above, integration_nodes
+from fourslices.model.results.integral import Nodes, integrate, integration_nodes
 from fourslices.model.results.intervals import intervals
 from fourslices.model.results.query import Query
 from fourslices.model.results.reading import Curves, Margin, Reading, Sides, Tie
@@ -37,7 +38,7 @@ def compare_curves(scope: Scope, query: Query, curves: Sequence[Beta], tie: Tie)
     treatment, control = curves
     nodes = integration_nodes(scope, treatment, control)
     reading, higher = _probabilities(scope, nodes, query, curves, tie)
-    found = intervals(scope, nodes, treatment, control, query.level, tie, reading.p_lower, higher)
+    found = intervals(scope, nodes, query.level, tie, reading.p_lower, higher)
     ends = [end for each in (found.difference, found.ratio, found.odds_ratio) for end in (each.low, each.high)]
     message = "The beta curves could not be compared. A formula may have been typed over."
     miss = scope.add(
@@ -62,15 +63,17 @@ def _probabilities(scope: Scope, nodes: Nodes, query: Query, curves: Sequence[Be
     """The probabilities and the means, and then P(higher) if the proportions differ."""
     threshold, margin, ratio = query.line, query.margin, query.ratio_threshold
     assert margin is not None and ratio is not None
-    note = "The columns ask about zero, the threshold, minus the margin, the margin, and the ratio's threshold."
+    note = (
+        "P(higher), and then a column each for the threshold, minus the margin, the margin and the ratio's threshold."
+    )
     scope = scope.section("Probabilities from the curves", note)
+    higher = integrate(scope.within("null"), nodes, nodes.fine, lambda x: x, lambda bar: bar).above
     asking, width = scope.within("question"), IF(ISNUMBER(margin), margin, 0)
-    number = asking.constant("number", "Column", [1, 2, 3, 4, 5])
-    times = IF(number.equals(5), IF(ISNUMBER(ratio), ratio, 1), 1)
-    factor = asking.add("factor", "Compare with control times this", times)
-    shift = asking.add("shift", "... plus this", CHOOSE(number, 0, threshold, -width, width, 0))
-    above = chance_above(asking, nodes, curves[0], curves[1], factor, shift)
-    higher = scope.add("curves_p_higher", "P(higher), if the proportions differ", pick(above, 1))
+    number = asking.constant("number", "Column", [1, 2, 3, 4])
+    factor = asking.add("factor", "Compare with control times this", IF(AND(number > 3, ISNUMBER(ratio)), ratio, 1))
+    shift = asking.add("shift", "... plus this", CHOOSE(number, threshold, -width, width, 0))
+    above = integrate(asking, nodes, nodes.fine, lambda x: factor * x + shift, lambda y: (y - shift) / factor).above
+    over_threshold = IF(threshold.equals(0), higher, pick(above, 1))
     scope = scope.within("continuous")
 
     def chance(name: str, label: str, apart: Expr, if_equal: Expr | None = None, asked: Block | None = None) -> Block:
@@ -87,19 +90,19 @@ def _probabilities(scope: Scope, nodes: Nodes, query: Query, curves: Sequence[Be
         ),
         None,
         Sides(
-            chance("p_at_least", "P(at least the threshold)", pick(above, 2), flag(threshold <= 0)),
-            chance("p_at_most", "P(at most the threshold)", 1 - pick(above, 2), flag(threshold >= 0)),
+            chance("p_at_least", "P(at least the threshold)", over_threshold, flag(threshold <= 0)),
+            chance("p_at_most", "P(at most the threshold)", 1 - over_threshold, flag(threshold >= 0)),
         ),
         Sides(
-            chance("p_ratio_at_least", "P(ratio at least its threshold)", pick(above, 5), flag(ratio <= 1), ratio),
-            chance("p_ratio_at_most", "P(ratio at most its threshold)", 1 - pick(above, 5), flag(ratio >= 1), ratio),
+            chance("p_ratio_at_least", "P(ratio at least its threshold)", pick(above, 4), flag(ratio <= 1), ratio),
+            chance("p_ratio_at_most", "P(ratio at most its threshold)", 1 - pick(above, 4), flag(ratio >= 1), ratio),
         ),
         Margin(
-            chance("p_below_margin", "P(below the margin)", 1 - pick(above, 3), None, margin),
+            chance("p_below_margin", "P(below the margin)", 1 - pick(above, 2), None, margin),
             chance(
-                "p_within", "P(within the margin)", MAX(pick(above, 3) - pick(above, 4), 0), flag(margin >= 0), margin
+                "p_within", "P(within the margin)", MAX(pick(above, 2) - pick(above, 3), 0), flag(margin >= 0), margin
             ),
-            chance("p_above_margin", "P(above the margin)", pick(above, 4), None, margin),
+            chance("p_above_margin", "P(above the margin)", pick(above, 3), None, margin),
         ),
     ), higher
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from numpy.polynomial.legendre import leggauss
 
-from fourslices.formula.expression import Array, Block, Expr, Term
+from fourslices.formula.expression import Array, Block, Expr
 from fourslices.formula.functions import (
     ASIN,
     BETADIST,
@@ -30,6 +30,7 @@ from fourslices.formula.functions import (
 )
 from fourslices.formula.scope import Scope
 from fourslices.model.bayes.beta import Beta
+from fourslices.model.results.reading import Interval
 
 _FINE, _ROUGH, _QUICK = 32, 16, 24
 """How many points each kind of integral takes."""
@@ -44,21 +45,15 @@ class Rule:
 
 
 @dataclass(frozen=True, eq=False)
-class Extent:
-    """Less than a millionth of a curve lies outside these."""
-
-    low: Block
-    high: Block
-
-
-@dataclass(frozen=True, eq=False)
 class Nodes:
     """What all the integrals over one pair of curves share."""
 
     fine: Rule
     rough: Rule
-    treatment: Extent
-    control: Extent
+    treatment: Beta
+    control: Beta
+    extents: tuple[Interval, Interval]
+    """Less than a millionth of each curve lies outside its own."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,14 +79,14 @@ def integration_nodes(scope: Scope, treatment: Beta, control: Beta) -> Nodes:
     extents = _extent(scope, "treatment", treatment), _extent(scope, "control", control)
     p = scope.add("crowding_low", "Crowding towards 0", 1 + ROUND(2 / MIN(treatment.a, control.a), 0))
     q = scope.add("crowding_high", "Crowding towards 1", 1 + ROUND(2 / MIN(treatment.b, control.b), 0))
-    return Nodes(_rule(scope, "fine", _FINE, p, q), _rule(scope, "rough", _ROUGH, p, q), *extents)
+    return Nodes(_rule(scope, "fine", _FINE, p, q), _rule(scope, "rough", _ROUGH, p, q), treatment, control, extents)
 
 
-def _extent(scope: Scope, role: str, curve: Beta) -> Extent:
+def _extent(scope: Scope, role: str, curve: Beta) -> Interval:
     """Five standard deviations each way, and more where a small shape makes a long tail."""
     mean, sd, add = curve.mean, curve.sd, scope.within(role).add
     low = add("low", f"{role.title()} curve: from", mean / EXP(5 * sd / mean + 12 / curve.a))
-    return Extent(low, add("high", "... to", 1 - (1 - mean) / EXP(5 * sd / (1 - mean) + 12 / curve.b)))
+    return Interval(low, add("high", "... to", 1 - (1 - mean) / EXP(5 * sd / (1 - mean) + 12 / curve.b)))
 
 
 def _gauss(count: int) -> tuple[Array, Array]:
@@ -110,19 +105,13 @@ def _rule(scope: Scope, name: str, count: int, p: Block, q: Block) -> Rule:
 
 
 def integrate(
-    scope: Scope,
-    nodes: Nodes,
-    rule: Rule,
-    treatment: Beta,
-    control: Beta,
-    bar: Callable[[Block], Expr],
-    inverse: Callable[[Block], Expr],
+    scope: Scope, nodes: Nodes, rule: Rule, bar: Callable[[Block], Expr], inverse: Callable[[Block], Expr]
 ) -> Integral:
     """P(treatment > bar(control)), where `bar` rises and `inverse` undoes it."""
-    add, c, d, mean = scope.add, control.a, control.b, control.mean
-    start, end = nodes.control.low, nodes.control.high
-    low = add("low", "Treatment always clears the bar below", MEDIAN(start, inverse(nodes.treatment.low), end))
-    high = add("high", "... and never above", MEDIAN(start, inverse(nodes.treatment.high), end))
+    add, treatment, c, d, mean = scope.add, nodes.treatment, nodes.control.a, nodes.control.b, nodes.control.mean
+    reach, start, end = nodes.extents[0], nodes.extents[1].low, nodes.extents[1].high
+    low = add("low", "Treatment always clears the bar below", MEDIAN(start, inverse(reach.low), end))
+    high = add("high", "... and never above", MEDIAN(start, inverse(reach.high), end))
     step = (high - low) * rule.fractions
     x = add("points", "Control's value", low + step)
     # 1 - x would lose its digits close to 1.
@@ -134,13 +123,6 @@ def integrate(
     scale = add("scale", "Probability per unit of weight", between / MAX(column_sums(weights), 1e-300))
     above = BETADIST(low, c, d) + scale * column_sums(weights * tails)
     return Integral(weights, scale, bars, add("above", "P(treatment is above)", MEDIAN(0, above, 1)))
-
-
-def chance_above(scope: Scope, nodes: Nodes, treatment: Beta, control: Beta, factor: Term, shift: Expr) -> Block:
-    """P(treatment > factor × control + shift), with one column per question. A factor is above 0."""
-    return integrate(
-        scope, nodes, nodes.fine, treatment, control, lambda x: factor * x + shift, lambda bar: (bar - shift) / factor
-    ).above
 
 
 def chance_higher(scope: Scope, a: Expr, b: Expr, c: Expr, d: Expr, by: Expr | None = None) -> Block:

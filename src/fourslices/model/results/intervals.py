@@ -40,8 +40,6 @@ class _Search:
     """What every round needs. `measure` is 1 for a difference, 2 for a ratio and 3 for an odds ratio."""
 
     nodes: Nodes
-    treatment: Beta
-    control: Beta
     log_beta: Block
     measure: Block
     up: _Line
@@ -65,10 +63,9 @@ class _Round:
     slope: Block
 
 
-def intervals(
-    scope: Scope, nodes: Nodes, treatment: Beta, control: Beta, level: Block, tie: Tie, p_lower: Block, higher: Block
-) -> Intervals:
+def intervals(scope: Scope, nodes: Nodes, level: Block, tie: Tie, p_lower: Block, higher: Block) -> Intervals:
     """Find the three intervals. `higher` is P(higher) if the rates differ."""
+    treatment, control = nodes.treatment, nodes.control
     note = (
         "Each column seeks one end. A score picks a pair of proportions, treatment so many spreads above its centre "
         "and control as many below, and the pair's difference or ratio is tried as the end."
@@ -83,7 +80,7 @@ def intervals(
     even = own.add("even", "Score at which the pair is equal", (down.centre - up.centre) / (up.spread + down.spread))
     at_even = own.add("even_reached", "Normal score reached there", _normal_score(1 - higher))
     log = own.add("log_beta", "Log of the beta function: treatment", log_beta(treatment.a, treatment.b))
-    search = _Search(nodes, treatment, control, log, measure, up, down, even)
+    search = _Search(nodes, log, measure, up, down, even)
 
     # With rare events the curve has a spike at equality, which a step from afar would jump over.
     score = IF(ABS(goal - at_even) < 1, even + 0.4 * (goal - at_even), _USUAL * goal)
@@ -142,15 +139,13 @@ def _round(scope: Scope, search: _Search, rule: Rule, score: Expr) -> _Round:
         scope,
         search.nodes,
         rule,
-        search.treatment,
-        search.control,
         lambda x: CHOOSE(measure, x + value, x * value, x * value / (1 - x + x * value)),
         lambda bar: CHOOSE(measure, bar - value, bar / value, bar / (bar + (1 - bar) * value)),
     )
     reached = add("reached", "Normal score reached", _normal_score(1 - integral.above))
 
     # The slope is by the chain rule, through the difference or the log of the ratio.
-    bar, a, b = integral.bars, search.treatment.a, search.treatment.b
+    bar, a, b = integral.bars, search.nodes.treatment.a, search.nodes.treatment.b
     density = EXP((a - 1) * LN(bar) + (b - 1) * LN(MAX(1 - bar, 1e-15)) - search.log_beta)
     on_scale = density * CHOOSE(measure, 1, bar, bar * (1 - bar))
     densities = add("densities", "Treatment's density at the bar", IF(bar > 0, on_scale, 0))
