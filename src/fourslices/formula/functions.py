@@ -185,23 +185,9 @@ def weight_just_over(rows: Block, columns: Block, weights: Block, values: Block,
     return Expr(form, meaning, rows, columns, weights, values, slack, step, shape=values.shape, spans=spans)
 
 
-def weight_of_larger(column: Block, factor: float) -> Expr:
-    """For each row, the sum of the cells that are over `factor` times its own."""
-
-    def meaning(cells: Array, own: Array) -> Array:
-        return np.asarray(((cells.mT > own * factor) * cells.mT).sum(-1, keepdims=True))
-
-    return Expr(f"SUMPRODUCT(({{0}}>{{1}}*{factor!r})*{{0}})", meaning, column, column, spans=(WHOLE, CELL))
-
-
-def turn_among_equals(keys: Block, numbers: Block) -> Expr:
-    """For each row, how many rows up to and including it have its key. `numbers` ascends."""
-
-    def meaning(key: Array, _: Array, number: Array, __: Array) -> Array:
-        return np.asarray(((key.mT == key) & (number.mT <= number)).sum(-1, keepdims=True))
-
-    form = "SUMPRODUCT(({}={})*({}<={}))"
-    return Expr(form, meaning, keys, keys, numbers, numbers, spans=(WHOLE, CELL, WHOLE, CELL))
+def every(column: Block) -> Expr:
+    """A whole column, for each row of a formula to add up with `row_sums`."""
+    return Expr("{}", np.matrix_transpose, column, shape=(1, column.shape[0]), spans=(WHOLE,))
 
 
 def rows_at(line: Block, numbers: Expr) -> Expr:
@@ -306,23 +292,6 @@ def sum_by(keys: Block, counter: Block, weights: Block) -> Expr:
     return Expr("SUMIF({},{},{})", meaning, keys, counter, weights, shape=counter.shape, spans=(WHOLE, CELL, WHOLE))
 
 
-def count_between(column: Block, low: Block, high: Block) -> Expr:
-    """For each row of `low` and `high`, how many of the column's cells are from low up to, not including, high."""
-
-    def meaning(cells: Array, start: Array, stop: Array) -> Array:
-        return np.asarray(((cells.mT >= start) & (cells.mT < stop)).sum(-1, keepdims=True))
-
-    form = "SUMPRODUCT(({0}>={1})*({0}<{2}))"
-    return Expr(form, meaning, column, low, high, shape=low.shape, spans=(WHOLE, CELL, CELL))
-
-
 def from_here_on(ascending: Block, weights: Block) -> Expr:
     """For each row, the weight of that row and of those with a larger value."""
-    return Expr(
-        "SUMPRODUCT(({}>={})*{})",
-        lambda _all, _one, weight: np.flip(np.flip(weight, -2).cumsum(-2), -2),
-        ascending,
-        ascending,
-        weights,
-        spans=(WHOLE, CELL, WHOLE),
-    )
+    return row_sums((every(ascending) >= ascending) * every(weights))

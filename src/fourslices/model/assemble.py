@@ -183,7 +183,7 @@ def _concluded(
         headlines=headlines(scope, evidence),
         chart=chart(scope, evidence),
         trail=trail(scope, evidence),
-        results=results_table(evidence),
+        results=results_table(scope),
         more=more_results(scope, evidence),
         title=title,
         notes=notes,

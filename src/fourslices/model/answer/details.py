@@ -8,18 +8,22 @@ from fourslices.model.results.exhibit import Figures, Item, figures, row
 from fourslices.model.results.query import Query
 from fourslices.model.results.reading import Interval, Reading
 
+_RESULTS = ("grid_p_", "grid_mean", "grid_treatment_", "grid_control_", "grid_interval_", "grid_set_")
 _WHY_THEY_DIFFER = (
     "Here the grid's cells count whole, so equality gets a share that depends on the step, and each end is a value of "
     "the grid. That is the answer on a fixed grid. An automatic grid counts in part the cells that a line cuts."
 )
 
 
-def results_table(evidence: Evidence) -> Figures:
-    """The results that both methods give."""
-    rates, read_off, curves = evidence.rates, evidence.read_off, evidence.curves
-    exact = rates.labelled(curves.reading) if curves else {}
-    rows = [row(label, exact.get(label), cell) for label, cell in rates.labelled(read_off.reading).items()]
-    return figures("Results", ("Curves", "Grid"), *rows, row(read_off.content.label, None, read_off.content))
+def results_table(scope: Scope) -> Figures:
+    """Each single result of the grid, beside the curves' result of the same name."""
+    blocks = scope.register.blocks
+    rows = [
+        row(block.label, blocks.get(key.replace("grid", "continuous", 1)), block)
+        for key, block in blocks.items()
+        if key.startswith(_RESULTS) and block.shape == (1, 1)
+    ]
+    return figures("Results", ("Curves", "Grid"), *rows)
 
 
 def more_results(scope: Scope, evidence: Evidence) -> tuple[Item, ...]:

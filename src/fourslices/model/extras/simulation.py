@@ -17,13 +17,13 @@ from fourslices.formula.functions import (
     ROUND,
     SQRT,
     average,
-    count_between,
+    every,
     largest,
+    row_sums,
     rows_at,
     smallest,
     spread,
     total,
-    turn_among_equals,
 )
 from fourslices.formula.inputs import Input
 from fourslices.formula.scope import Scope
@@ -166,7 +166,12 @@ def _bins(scope: Scope, column: Block, lowest: int, is_wide: Expr) -> Bins:
     index = scope.counter("bin_number", "Bins from the start", 0, _BINS)
     low = scope.add("bin_from", "From", ROUND(start + index * width, DECIMALS), "axis")
     high = scope.add("bin_to", "Up to", ROUND(start + (index + 1) * width, DECIMALS), "axis")
-    return Bins(low, high, scope.add("bin_counts", "Draws", count_between(column, low, high), "count"), width)
+    return Bins(
+        low,
+        high,
+        scope.add("bin_counts", "Draws", row_sums((every(column) >= low) * (every(column) < high)), "count"),
+        width,
+    )
 
 
 def _histogram(title: str, name: str, bins: Bins) -> Plot:
@@ -188,7 +193,7 @@ def _dot_plot(scope: Scope, draws: Block, width: Block) -> Plot:
     pile = scope.add("pile", "Pile", ROUND(rows_at(draws, number) / (width / 2), 0))
     series = Series(
         scope.add("place", "Its place", pile * width / 2),
-        scope.add("height", "Height", turn_among_equals(pile, number)),
+        scope.add("height", "Height", row_sums(every(pile).equals(pile) * (every(number) <= number))),
         "dots",
     )
     return Plot(f"Dot plot of the first {number.shape[0]} draws", "Proportion", "", (series,), of_proportions=True)

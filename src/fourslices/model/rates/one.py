@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from fourslices.formula.expression import Block, Expr, Term
-from fourslices.formula.functions import AND, BETADIST, IF, MAX, flag, from_here_on, join
+from fourslices.formula.functions import AND, BETADIST, IF, MAX, every, flag, join, row_sums
 from fourslices.formula.scope import Scope
 from fourslices.model.bayes.axes import TIE, Axes
 from fourslices.model.bayes.beta import Beta, Shapes, log_beta
@@ -45,7 +45,7 @@ class OneRate(Rates):
         (mean,) = means_of(scope, axes, axes.values, bayes.slices.posterior)
         probable = probable_set(scope, p, posterior, query.level)
         reading = compare_with_value(scope, p, posterior, query.line, mean, probable.ends)
-        at_most = scope.add("running_total", "Running total", 1 - from_here_on(p, posterior) + posterior, "share")
+        at_most = scope.add("running_total", "Running total", row_sums((every(p) <= p) * every(posterior)), "share")
         table = Distribution(p, posterior, at_most, axes.if_fixed(0, axes.larger_step))
         low, high = interval_of(scope, table, query.level, query.line if tests_equality else None)
         claimed = self._claimed(scope, axes, posterior, tests_equality=tests_equality)
@@ -64,17 +64,6 @@ class OneRate(Rates):
         assert reading.interval is not None
         probability = self.query.better(reading.p_higher, reading.p_lower)
         return {"probability": probability, "estimate": reading.means[0], **vars(reading.interval)}
-
-    def labelled(self, reading: Reading) -> dict[str, Block | None]:
-        ends = reading.interval
-        return {
-            "P(above the value)": reading.p_higher,
-            "P(equal to it)": reading.p_equal,
-            "P(below it)": reading.p_lower,
-            "Mean": reading.means[0],
-            "Interval, or most probable values: low end": ends.low if ends else None,
-            "Interval, or most probable values: high end": ends.high if ends else None,
-        }
 
     def chance_above(self, scope: Scope, shapes: Sequence[Expr], line: Expr | None) -> Expr:
         return scope.add("p_above", "P(above the value)", 1 - BETADIST(self.query.line, *shapes))

@@ -105,10 +105,6 @@ class Rates(ABC):
         """The answer's figures from a reading, or from `otherwise` where it has none."""
 
     @abstractmethod
-    def labelled(self, reading: Reading) -> dict[str, Block | None]:
-        """A reading's results by their labels."""
-
-    @abstractmethod
     def chance_above(self, scope: Scope, shapes: Sequence[Expr], line: Expr | None) -> Expr:
         """P(above the line) from each group's a and b, which may be columns. No line is the null value."""
 

@@ -53,9 +53,13 @@ class TwoRates(Rates):
         claimed = self._claimed(scope, axes, posterior, tests_equality=tests_equality)
         table = differences(scope, axes, posterior)
         low, high = interval_of(scope, table, query.level, 0 if tests_equality else None)
+        ends = [
+            scope.add(f"grid_interval_{name}", f"Difference: interval's {name} end", end.value, "amount")
+            for name, end in (("low", low), ("high", high))
+        ]
         held = pick(table.at_most, high.row) - pick(table.at_most, low.row) + pick(table.probabilities, low.row)
         content = scope.add("grid_interval_content", "Probability between those ends", held, "probability")
-        reading = compare_cells(scope, axes, posterior, query, means, Interval(low.value, high.value))
+        reading = compare_cells(scope, axes, posterior, query, means, Interval(*ends))
         estimate = scope.add(
             "slices_estimate", "Treatment mean minus control mean", self.contrast(reading.means), "term"
         )
@@ -89,25 +93,6 @@ class TwoRates(Rates):
             "estimate": self.contrast(reading.means),
             **(vars(reading.interval) if reading.interval else {}),
             **(self._against_margin(reading.margin.below, reading.margin.above) if reading.margin else {}),
-        }
-
-    def labelled(self, reading: Reading) -> dict[str, Block | None]:
-        ends, threshold, ratio, margin = reading.interval, reading.threshold, reading.ratio_threshold, reading.margin
-        return {
-            "P(treatment is higher)": reading.p_higher,
-            "P(equal)": reading.p_equal,
-            "P(treatment is lower)": reading.p_lower,
-            "Treatment mean": reading.means[0],
-            "Control mean": reading.means[1],
-            "P(difference at least the threshold)": threshold.at_least if threshold else None,
-            "P(difference at most the threshold)": threshold.at_most if threshold else None,
-            "P(ratio at least its threshold)": ratio.at_least if ratio else None,
-            "P(ratio at most its threshold)": ratio.at_most if ratio else None,
-            "P(difference below minus the margin)": margin.below if margin else None,
-            "P(difference within the margin)": margin.within if margin else None,
-            "P(difference above the margin)": margin.above if margin else None,
-            "Difference: interval's low end": ends.low if ends else None,
-            "Difference: interval's high end": ends.high if ends else None,
         }
 
     def chance_above(self, scope: Scope, shapes: Sequence[Expr], line: Expr | None) -> Expr:

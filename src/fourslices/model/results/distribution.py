@@ -111,12 +111,7 @@ def interval_of(scope: Scope, table: Distribution, level: Block, null: Term | No
         at = scope.add(
             f"{name}_row", "First row that reaches it", total((table.at_most < tail - 1e-12) * 1) + 1, "count"
         )
-        value = scope.add(
-            f"grid_interval_{name}" if table.columns else f"{name}_value",
-            "That row's value",
-            pick(table.values, at),
-            "amount",
-        )
+        value = scope.add(f"{name}_value", "That row's value", pick(table.values, at), "amount")
         width = scope.add(
             f"{name}_width",
             "Its width, or 0 on a fixed grid",

@@ -3,7 +3,15 @@
 from dataclasses import dataclass
 
 from fourslices.formula.expression import Block, Expr
-from fourslices.formula.functions import ISNUMBER, blank_unless, largest, smallest, total, weight_of_larger
+from fourslices.formula.functions import (
+    ISNUMBER,
+    blank_unless,
+    every,
+    largest,
+    row_sums,
+    smallest,
+    total,
+)
 from fourslices.formula.scope import Scope
 from fourslices.model.bayes.axes import TIE, Axes
 from fourslices.model.bayes.slices import Slice
@@ -63,9 +71,12 @@ def compare_cells(
         sum_ = total(event * posterior)
         return scope.add(name, label, sum_ if asked is None else blank_unless(ISNUMBER(asked), sum_), "probability")
 
+    higher = chance("p_higher", "P(treatment is higher)", t > c)
+    equal = chance("p_equal", "P(equal)", t.equals(c))
+    lower = chance("p_lower", "P(treatment is lower)", t < c)
     threshold = Sides(
-        chance("p_at_least", "P(at least the threshold)", t - c >= query.line - TIE),
-        chance("p_at_most", "P(at most the threshold)", t - c <= query.line + TIE),
+        chance("p_at_least", "P(difference at least the threshold)", t - c >= query.line - TIE),
+        chance("p_at_most", "P(difference at most the threshold)", t - c <= query.line + TIE),
     )
     ratio = margin = None
     if (x := query.ratio_threshold) is not None:
@@ -75,27 +86,22 @@ def compare_cells(
         )
     if (x := query.margin) is not None:
         margin = Margin(
-            chance("p_below_margin", "P(below the margin)", t - c < -x - TIE, x),
-            chance("p_within", "P(within the margin)", (t - c >= -x - TIE) * (t - c <= x + TIE), x),
-            chance("p_above_margin", "P(above the margin)", t - c > x + TIE, x),
+            chance("p_below_margin", "P(difference below minus the margin)", t - c < -x - TIE, x),
+            chance("p_within", "P(difference within the margin)", (t - c >= -x - TIE) * (t - c <= x + TIE), x),
+            chance("p_above_margin", "P(difference above the margin)", t - c > x + TIE, x),
         )
-    return Reading(
-        chance("p_higher", "P(higher)", t > c),
-        chance("p_equal", "P(equal)", t.equals(c)),
-        chance("p_lower", "P(lower)", t < c),
-        tuple(mean.value for mean in means),
-        interval,
-        threshold,
-        ratio,
-        margin,
-    )
+    return Reading(higher, equal, lower, tuple(mean.value for mean in means), interval, threshold, ratio, margin)
 
 
 def probable_set(scope: Scope, p: Block, posterior: Block, level: Block) -> ProbableSet:
     scope = scope.section(
         "The most probable values", "A value is in the set if the likelier ones fall short of the level."
     )
-    likelier = scope.add("likelier", "Probability of likelier values", weight_of_larger(posterior, 1.000000001))
+    likelier = scope.add(
+        "likelier",
+        "Probability of likelier values",
+        row_sums((every(posterior) > posterior * 1.000000001) * every(posterior)),
+    )
     values = scope.add("grid_set", "In the set", blank_unless(likelier < level - 1e-12, p), "axis")
     chances = scope.add("grid_set_probabilities", "Its probability", ISNUMBER(values) * posterior, "posterior")
     content = scope.add("grid_set_content", "Probability of the set", total(chances), "probability")
@@ -106,7 +112,9 @@ def probable_set(scope: Scope, p: Block, posterior: Block, level: Block) -> Prob
 
 def compare_with_value(scope: Scope, p: Block, posterior: Block, value: Block, mean: Mean, ends: Interval) -> Reading:
     above, equal, below = (
-        scope.add(f"grid_p_{name}", f"P({name})", total(event * posterior), "probability")
+        scope.add(
+            f"grid_p_{name}", f"P({name.replace('equal', 'at')} the value)", total(event * posterior), "probability"
+        )
         for name, event in (
             ("above", p > value + TIE),
             ("equal", (p >= value - TIE) * (p <= value + TIE)),

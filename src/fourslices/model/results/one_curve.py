@@ -33,6 +33,6 @@ def read_curve(scope: Scope, query: Query, curve: Beta, tie: Tie) -> Curves:
     return Curves(
         Reading(above, tie.probability, below, (mean,), interval),
         height=height,
-        rows=tuple(row(each.label, each) for each in (a, b, curve.sd)),
+        rows=tuple(row(each.label, each) for each in (interval.low, interval.high, a, b, curve.sd)),
         items=(beta_plot(scope, query.samples, (curve,)),),
     )
