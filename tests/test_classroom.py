@@ -236,10 +236,25 @@ def test_any_study_makes_an_exercise_that_can_be_done(name, exercises):
     ]
 
 
+@pytest.mark.parametrize(
+    ("asked", "grids"),
+    [
+        (lambda: study("14/15", "2/15"), ["0:1:0.1"] * 2),
+        (lambda: study("14/15", "2/15", points=41), ["0:1:0.025"] * 2),
+        (lambda: study("4/9", "2/9", treatment_grid="0.1:0.9:0.2", prior_equal=0.5), ["0.1:0.9:0.2"] * 2),
+        (lambda: fs.load_study("one-proportion"), ["0:1:0.1"]),
+        (lambda: fs.load_study("ab-test"), ["0.172:0.192:0.002", "0.18:0.2:0.002"]),
+        (lambda: fs.load_study("clinical-trial"), ["0.066:0.086:0.002", "0.062:0.082:0.002"]),
+    ],
+)
+def test_an_exercise_keeps_a_small_round_grid(asked, grids):
+    assert [str(group.grid) for group in with_fixed_grid(asked()).groups.values()] == grids
+
+
 def test_a_window_under_the_testing_prior_keeps_its_answer():
     asked = STUDIES["testing-window"]()
     before, after = (fs.analyse(each).summary["grid_p_equal"] for each in (asked, with_fixed_grid(asked)))
-    assert after == pytest.approx(before, abs=0.002)
+    assert after == pytest.approx(before, abs=0.02), "only the coarser step may move it"
 
 
 def test_a_folder_of_format_1_keeps_its_grids_and_takes_more_students(tmp_path):

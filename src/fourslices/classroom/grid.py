@@ -3,19 +3,20 @@
 import math
 from dataclasses import replace
 
-import numpy as np
 import scipy
 
 from fourslices.classroom.key import Key, Measure
 from fourslices.errors import InputError
 from fourslices.model.solve import solve
 from fourslices.study.grid import Grid
+from fourslices.study.group import key_of
 from fourslices.study.options import with_options
 from fourslices.study.spec import Study
 
 POINTS, MAX_POINTS = 11, 101
 _SPAN = 8
 """In standard deviations: a posterior's own width, and the room that students' counts need around the study's."""
+_AS_WINDOW = {"grid_is_fixed": 0}
 _WIDE_SD = 0.075
 """Posteriors that are all wider than this get the whole range from 0 to 1."""
 
@@ -23,32 +24,30 @@ _WIDE_SD = 0.075
 def with_fixed_grid(study: Study) -> Study:
     """Fix an automatic grid, which follows the counts and so would differ from student to student."""
     solve(study)
-    fixed = [group.grid is not None for group in study.groups.values()]
-    key = Key(study if all(fixed) else replace(study, points=study.points or POINTS))
-    if (points := max(key.posterior.shape)) > MAX_POINTS:
-        raise InputError(f"the grid has {points} points, and the limit for an exercise is {MAX_POINTS}. Use fewer.")
-    if all(fixed):
+    # A testing prior's peak would narrow the windows.
+    key, points = Key(replace(study, prior_equal=None)), study.points or POINTS
+    if max(key.posterior.shape) > MAX_POINTS:
+        raise InputError(f"the grid has more than {MAX_POINTS} points, the limit for an exercise. Use fewer.")
+    if not (free := [role for role, group in study.groups.items() if not group.grid]):
         return study
-    grids = [
-        Grid(axis.min().item(), axis.max().item(), float(f"{np.ptp(axis) / (axis.size - 1):.14g}")) for axis in key.axes
-    ]
-    if not any(fixed) and any(grid.stop - grid.start < 1 for grid in grids):
-        if study.prior_equal is None:
-            # The windows share one step, so that equal differences lie along a diagonal.
-            means = [float((axis * key.posterior).sum()) for axis in key.axes]
-            spread = max(
-                ((axis - mean) ** 2 * key.posterior).sum() ** 0.5 for axis, mean in zip(key.axes, means, strict=True)
-            )
-            step = _round_step(max(_SPAN * spread / (points - 1), min(grid.step for grid in grids) * 0.999))
-            grids = [_window(mean, step, points) for mean in means]
-        else:
-            # A fixed grid has all the prior probability of equality, but a window has only its own part.
-            equal = [0 if study.control else study.treatment.above] * 2
-            share = Measure("probability", {key.subject: equal}).of(key, key.slices["prior"])
-            study = replace(study, prior_equal=float(f"{share:.3g}") if 1e-9 < share < 0.999 else None)
-    return with_options(
-        study, {f"{role}_grid".lstrip("_"): str(grid) for role, grid in zip(study.groups, grids, strict=True)}
-    )
+    means = [float((axis * key.posterior).sum()) for axis in key.axes]
+    sds = [((axis - mean) ** 2 * key.posterior).sum() ** 0.5 for axis, mean in zip(key.axes, means, strict=True)]
+    # The windows share one step, so that equal differences lie along a diagonal.
+    step = 1 if min(sds) >= _WIDE_SD else _round_step(_SPAN * max(sds) / (points - 1))
+    # A testing prior needs a diagonal, so there a free axis copies a fixed one.
+    other = study.prior_equal and (study.treatment.grid or (study.control and study.control.grid))
+    grids = {
+        key_of(role, "grid"): other or _window(mean, step, points)
+        for role, mean in zip(study.groups, means, strict=True)
+        if role in free
+    }
+    study = with_options(study, grids)
+    if study.prior_equal and not other and step * (points - 1) < 1:
+        # A fixed grid has all the prior probability of equality, but a window has only its own part.
+        key, equal = Key(study), [0 if study.control else study.treatment.above] * 2
+        share = Measure("probability", {key.subject: equal}).of(key, key.supposing(_AS_WINDOW)["slice_prior"])
+        return replace(study, prior_equal=float(f"{share:.3g}") if 1e-9 < share < 0.999 else None)
+    return study
 
 
 def format1_options(shared: Study, options: dict[str, str]) -> dict[str, str]:
@@ -61,7 +60,7 @@ def format1_options(shared: Study, options: dict[str, str]) -> dict[str, str]:
     for role, bulk in zip(study.groups, bulks, strict=True):
         options[f"{role}_grid"] = str(_window(sum(bulk) / 2, step, points))
     if not is_wide:
-        share = Key(with_options(shared, options)).supposing({"grid_is_fixed": 0}).item("diagonal_share")
+        share = Key(with_options(shared, options)).supposing(_AS_WINDOW).item("diagonal_share")
         options["prior_equal"] = repr(min(max(share, 1e-11), 1 - 1e-11))
     return options
 
