@@ -198,7 +198,7 @@ def test_the_sentence_has_whole_percents_for_two_groups_and_names_its_model():
     [
         ({"look": ["7/10,4/10", "6/12,5/12"]}, "neither successes nor failures can fall"),
         ({"look": ["0/3,1/3"], "prior": "0.1,0.1"}, "Look 1 has a group with no successes or no failures"),
-        ({"planned": 19}, "Give 20 or more"),
+        ({"planned": 0}, "from 1 to"),
         ({"planned": 40, "bar": 0.9999}, "at most 99.95%"),
         ({"planned": 40, "prior_equal": 0.5}, "only for beta priors"),
         ({"look": LOOKS, **TABLE}, "no beta curves"),

@@ -73,7 +73,6 @@ def test_a_combination_works_or_names_the_two_options_that_clash(cli, tmp_path, 
         ("show --group A=1/9 --group B=2/9 --group C=3/9 --prior-from chapter8", "--group cannot go with --prior-from"),
         ("show --counts 3/9 --prior-table t.csv", "(--counts) cannot go with a file for --prior-table"),
         ("show one-proportion --prior-table t.csv", "(--counts) cannot go with a file for --prior-table"),
-        ("show 14/15 2/15 --treatment-grid 0.1:0.9:0.2 --prior-equal 0.5", "values in common"),
         ("show --planned 20000", "fourslices plan"),
         ("build 0/0 0/0 --treatment-prior 24,976 --control-prior 20,980 --planned 2000", "fourslices plan"),
     ],
@@ -94,9 +93,9 @@ def test_python_refuses_the_same(tmp_path):
         study(prior_from=study(), effect_prior=(1, 1), baseline_prior="beta")
 
 
-def test_a_testing_prior_fits_an_automatic_axis_to_the_fixed_ones_step():
-    found = fs.analyse(treatment="14/15", control="2/15", treatment_grid="0:1:0.2", prior_equal=0.5)
-    assert found.prior.to_numpy()[::-1].trace() == pytest.approx(0.5) and found.prior.shape == (6, 6)
+def test_a_testing_prior_gives_both_groups_the_one_fixed_grid():
+    found = fs.analyse(treatment="14/15", control="2/15", treatment_grid="0.1:0.9:0.2", prior_equal=0.5)
+    assert found.prior.to_numpy()[::-1].trace() == pytest.approx(0.5) and found.prior.shape == (5, 5)
 
 
 def tables():

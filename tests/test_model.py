@@ -196,23 +196,13 @@ def test_a_fixed_grid_leads_and_is_cautioned_when_unfit():
     assert "misses" in off["caution"]
 
 
-def test_unequal_steps_are_binned_to_the_nearest_entry():
-    found = result("6/10", "30/100", treatment_grid="0.1:0.9:0.1", control_grid="0.21:0.39:0.03")
-    cells = found.posterior.stack()
-    nearest = [
-        round(t - c, 1) if abs(round(100 * (t - c)) % 10) != 5 else round(t - c + np.sign(t - c) / 100, 1)
-        for t, c in cells.index
-    ]
-    assert found.difference[found.difference > 0].to_dict() == pytest.approx(cells.groupby(nearest).sum().to_dict())
-
-
 @pytest.mark.parametrize(
     "options",
     [
         {"grid": "0.1:0.9:0.1", "treatment": "0/100000", "treatment_prior": (1e5, 1)},
         {"grid": "0:0.5:0.5", "prior_table": [[0, 0], [1, 1]]},
         {"treatment": "0/5", "treatment_prior": (0.01, 0.01)},
-        {"treatment_grid": "0:1:0.1", "control_grid": "0:1:0.25", "prior_equal": 0.5},
+        {"treatment_grid": "0:1:0.5", "control_grid": "0.1:0.9:0.8", "prior_equal": 0.5},
     ],
 )
 def test_what_cannot_be_computed_is_refused(options):

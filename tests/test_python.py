@@ -13,7 +13,9 @@ import fourslices as fs
 def test_a_template_or_options_in_place_of_a_study():
     assert fs.analyse("ab-test").answer == fs.analyse(fs.load_study("ab-test")).summary["answer"]
     assert fs.analyse("topic21", level=0.95).study.level == 0.95
-    assert fs.analyse(treatment="14/15", control="2/15").posterior.equals(fs.analyse("chapter8").posterior)
+    assert fs.analyse(treatment="14/15", control="2/15", grid="0:1:0.1").posterior.equals(
+        fs.analyse("chapter8").posterior
+    )
 
 
 def test_draws_and_the_table_of_models_are_frames():

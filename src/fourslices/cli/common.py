@@ -7,7 +7,7 @@ import click
 OUTPUT = Path("output")
 STUDIES = (
     "STUDY is a TOML study file, a fourslices workbook, or a template: chapter8 (the default), topic21, "
-    "one-proportion, testing-prior, ab-test, clinical-trial, great or by-hand. Options override it."
+    "one-proportion, testing-prior, ab-test, clinical-trial, great, by-hand or own-counts. Options override it."
 )
 PATH = click.Path(path_type=Path, readable=False)
 

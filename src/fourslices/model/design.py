@@ -3,10 +3,12 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 
+import numpy as np
+
 from fourslices.errors import InputError
 from fourslices.model.extras import PARTS, Listed
 from fourslices.study.clashes import refuse_clashes
-from fourslices.study.grid import Grid, values_of
+from fourslices.study.grid import DECIMALS, MAX_TERMS, Grid, values_of
 from fourslices.study.group import FLAT
 from fourslices.study.prior import PriorKind
 from fourslices.study.spec import Study
@@ -36,10 +38,8 @@ def design_of(study: Study, points: int) -> Design:
     grids = [group.grid for group in study.groups.values()]
     lists = tuple(values_of(grid) for grid in grids if grid)
     steps = {grid.step for grid in grids if isinstance(grid, Grid)}
-    if steps and study.prior.kind.tests_equality:
-        # An automatic axis then takes the other's step, and must still fit between 0 and 1.
-        points = min(points, int(1.000001 / max(steps)) + 1)
-    is_listed = isinstance(grids[0], tuple)
+    # Only lists have an exact table of differences between unequal steps.
+    is_listed = isinstance(grids[0], tuple) or (len(steps) == 2 and _can_be_listed(*lists))
     return Design(
         tuple(len(values_of(grid)) if grid else points for grid in grids),
         study.prior.kind,
@@ -47,6 +47,11 @@ def design_of(study: Study, points: int) -> Design:
         study.treatment.earlier is not None,
         tuple((part, part.load().size_of(study)) for part in PARTS if getattr(study, part.field)),
     )
+
+
+def _can_be_listed(rows: tuple[float, ...], columns: tuple[float, ...]) -> bool:
+    differences = np.subtract.outer(rows, columns).round(DECIMALS)
+    return np.unique(differences).size * differences.size <= MAX_TERMS
 
 
 def plain_design(study: Study, points: int) -> Design:

@@ -8,7 +8,7 @@ from fourslices.formula.expression import Array, Values
 from fourslices.study.spec import CELLS
 
 COUNTS = ("treatment_successes", "treatment_trials", "control_successes", "control_trials")
-_WHOLE = (*COUNTS, "successes", "trials", "planned", "checks_failed")
+_WHOLE = (*COUNTS, "successes", "trials", "checks_failed", *(name for name, cell in CELLS.items() if cell.whole))
 _OF_BOTH_METHODS = (
     "p_higher",
     "p_equal",

@@ -132,6 +132,7 @@ PLANNED = Input(
     "Planned trials in a group",
     "The number of trials that each group will have in the end.",
     "count",
+    low=1,
     high=MAX_TRIALS,
     whole=True,
     subject="The planned size",

@@ -218,7 +218,7 @@ class Study:
                 raise InputError("the prior's weights are all zeros: give at least one model a weight above 0.")
 
     def _check_history(self) -> None:
-        """Check what came before the counts, and what is planned after them."""
+        """Check what came before the counts: an earlier study, and earlier looks."""
         groups = list(self.groups.values())
         updated = [group.earlier for group in groups]
         if any(updated) and (self.group or not all(updated)):
@@ -226,8 +226,6 @@ class Study:
         vars(self)["look"] = extras.checked_looks(self.look, groups)
         if len(self.look_labels) not in (0, len(self.look) + 1):
             raise bad("look_labels", self.look_labels, "give one for each look, and one for the study's own counts.")
-        if self.planned is not None and self.planned < (most := max(1, *(group.trials for group in groups))):
-            raise bad("planned", self.planned, f"it is each group's final number of trials. Give {most:,} or more.")
 
 
 def _picked(role: str, own: Group, choices: list[Group]) -> Group:
