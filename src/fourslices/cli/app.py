@@ -1,5 +1,6 @@
 """The commands. Each imports its libraries when it runs, so that help is quick."""
 
+import gc
 import io
 import os
 import signal
@@ -48,6 +49,8 @@ def main() -> None:
     """Run the command line. Bad input ends in a message and status 2."""
     # The few matrices here are small, and starting their thread pool slows every command.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and large sheets make many objects and few cycles, so collecting often, or at the end, is wasted time.
+    gc.set_threshold(200_000, 50)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Windows would send a pipe or a file its local code page, which lacks most names' letters.
@@ -61,3 +64,5 @@ def main() -> None:
     except (InputError, OSError) as error:
         tell(f"Error: {error}")
         sys.exit(2)
+    finally:
+        gc.freeze()
