@@ -3,13 +3,12 @@
 import subprocess
 import sys
 import tempfile
-import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
-from pathlib import Path
+
+from requirements import PROJECT
 
 PLATFORMS = ("win_amd64", "macosx_13_0_arm64", "macosx_13_0_x86_64")
-PROJECT = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]
 PYTHONS = [each.rpartition(" ")[2] for each in PROJECT["classifiers"] if ":: Python :: 3." in each]
 
 
