@@ -10,6 +10,7 @@ import openpyxl
 import pandas as pd
 import pytest
 from support.figures import awkward_counts, result
+from support.programs import Stored
 
 import fourslices as fs
 from fourslices.data.comparisons import read_comparisons
@@ -110,14 +111,27 @@ def batch(cli, tmp_path, text, *more):
     return cli("batch", "t.csv", "--json", "-o", "out", *more)
 
 
-def test_the_index_agrees_with_a_workbook_on_a_fixed_grid(cli, tmp_path):
-    batch(cli, tmp_path, "study,COUNTS,Lower is better?|A,5,20,3,20,yes", "--grid", "0:1:0.1")
-    own = fs.analyse(fs.load_study(tmp_path / "out" / "A.xlsx")).summary
+@pytest.mark.parametrize("options", ["", "--grid 0:1:0.1", "--threshold 0.05", "--effect-prior 0,1"])
+def test_the_index_gives_each_workbooks_own_answer(options, cli, tmp_path):
+    batch(cli, tmp_path, "study,COUNTS,lower_is_better|A,5,20,3,20,yes", *options.split())
+    own = Stored(tmp_path / "out" / "A.xlsx")
     index = openpyxl.load_workbook(tmp_path / "out" / "index.xlsx")
     row = {heading.value: cell.value for heading, cell in zip(index["Index"][4], index["Index"][5], strict=True)}
-    assert row["P(treatment higher)"] == pytest.approx(own["grid_p_higher"]) != own["continuous_p_higher"]
-    assert row["Answer"] == own["answer"] and row["Difference: low end"] == pytest.approx(own["grid_interval_low"])
+    figures = [own(f"answer_{key}") for key in ("probability", "estimate", "low", "high")]
+    headings = "Probability of the claim", "Mean difference", "Difference: low end", "Difference: high end"
+    assert [row[heading] for heading in headings] == pytest.approx(figures)
+    assert (row["Answer"], row["Answer from"]) == (own("answer"), own("answer_from"))
+    assert [cell.value for cell in index["Forest plot"][6][2:5]] == pytest.approx(figures[1:])
     assert "Left of zero, the treatment is better" in index["Forest plot"]["B4"].value
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [("--seed 2", "--draws"), ("--draws 10 --summary-only", "--draws"), ("--counts 1/2", "--counts")],
+)
+def test_an_option_that_a_batch_would_ignore_is_refused(options, words, cli, tmp_path):
+    run = batch(cli, tmp_path, "COUNTS|5,20,3,20", *options.split())
+    assert run.status == 2 and words in run.err
 
 
 def test_a_rerun_names_stale_workbooks_and_deletes_none(cli, tmp_path):

@@ -16,6 +16,7 @@ from fourslices.study.limits import printable
 MAX_LINKS = 60_000
 """Excel allows about 65,000 links on a sheet."""
 _PLOTTED = 200
+_PROBABILITY = Column("Probability of the claim", 13, "probability")
 
 
 @dataclass(frozen=True)
@@ -35,15 +36,14 @@ _DIFFERENCE = _Subject(
         "treatment_trials": Column("Treatment trials", 13, "count"),
         "control_successes": Column("Control successes", 13, "count"),
         "control_trials": Column("Control trials", 13, "count"),
-        "p_higher": Column("P(treatment higher)", 13, "probability"),
-        "p_at_least": Column("P(difference at least the threshold)", 13, "probability"),
-        "mean": Column("Mean difference", 12, "amount"),
+        "answer_probability": _PROBABILITY,
+        "answer_estimate": Column("Mean difference", 12, "amount"),
         "level": Column("Level", 8, "level"),
-        "interval_low": Column("Difference: low end", 12, "amount"),
-        "interval_high": Column("Difference: high end", 12, "amount"),
-        "ratio_interval_low": Column("Ratio: low end", 12, "amount"),
-        "ratio_interval_high": Column("Ratio: high end", 12, "amount"),
-        "bayes_factor_equal": Column("Bayes factor for equality", 12, "amount"),
+        "answer_low": Column("Difference: low end", 12, "amount"),
+        "answer_high": Column("Difference: high end", 12, "amount"),
+        "ratio_interval_low": Column("Ratio: low end (curves)", 12, "amount"),
+        "ratio_interval_high": Column("Ratio: high end (curves)", 12, "amount"),
+        "bayes_factor_equal": Column("Bayes factor for equality (curves)", 13, "amount"),
     },
 )
 _PROPORTION = _Subject(
@@ -53,68 +53,43 @@ _PROPORTION = _Subject(
         "successes": Column("Successes", 13, "count"),
         "trials": Column("Trials", 13, "count"),
         "above": Column("Value", 9, "amount"),
-        "p_above": Column("P(above the value)", 13, "probability"),
-        "mean": Column("Mean", 12, "amount"),
+        "answer_probability": _PROBABILITY,
+        "answer_estimate": Column("Mean", 12, "amount"),
         "level": Column("Level", 8, "level"),
-        "interval_low": Column("Low end", 12, "amount"),
-        "interval_high": Column("High end", 12, "amount"),
+        "answer_low": Column("Low end", 12, "amount"),
+        "answer_high": Column("High end", 12, "amount"),
     },
 )
 
 
 def index_book(rows: Sequence[Row], source: str) -> Book:
-    shown = [row | _leading(row) for row in rows]
-    done = [row for row in shown if not row["error"]]
+    """Lay out the index. `source` says what was read."""
+    done = [row for row in rows if not row["error"]]
     subject = _PROPORTION if done and done[0]["trials"] is not None else _DIFFERENCE
     figures = {key: column for key, column in subject.columns.items() if any(row[key] is not None for row in done)}
     columns = [
         Column("Study", 24, style="link" if any("file" in row for row in rows) else "wrapped"),
         Column("Answer", 80),
         *figures.values(),
-        Column("Figures from", 14),
+        Column("Answer from", 9),
         Column("Line", 7, "number"),
     ]
     cells = (
-        [row["study"], row["answer"] or f"Refused: {row['error']}", *map(row.get, (*figures, "method", "line"))]
-        for row in shown
+        [row["study"], row["answer"] or f"Refused: {row['error']}", *map(row.get, (*figures, "answer_from", "line"))]
+        for row in rows
     )
-    note = "Each row's figures are those of its answer: from the grid if that is fixed, and otherwise from the curves."
+    note = "The probability, the mean and its interval are those of each row's answer."
     sheet = listing("Index", f"{len(rows):,} {'study' if len(rows) == 1 else 'studies'}", note, columns, cells)
     sheet.text(FIRST_ROW - 2, 1, printable(source), "wrapped")
     sheet.merge(FIRST_ROW - 2, 1, 1, 2)
     sheet.heights[FIRST_ROW - 2] = 15 * (1 + len(printable(source)) // 100) + 6
     sheet.links = {f"A{at}": row["file"].replace(" ", "%20") for at, row in enumerate(rows, FIRST_ROW) if "file" in row}
-    plotted = [row for row in done if row["interval_low"] is not None]
+    plotted = [row for row in done if row["answer_low"] is not None]
     return Book([sheet, _forest(plotted, subject)] if plotted else [sheet])
 
 
-def _leading(row: Row) -> Row:
-    """The results that the row's own workbook gives first."""
-    if row["error"]:
-        return {}
-
-    def leading(key: str) -> float | None:
-        found: float | None = row[f"{row['leads']}_{key}"]
-        return row[f"grid_{key}"] if found is None else found
-
-    figures = {
-        key: leading(key) for key in ("p_higher", "p_at_least", "p_above", "mean", "interval_low", "interval_high")
-    }
-    treatment, control = leading("treatment_mean"), leading("control_mean")
-    if treatment is not None and control is not None:
-        figures["mean"] = treatment - control
-    if row["leads"] == "grid":
-        # Only the curves give these.
-        return (
-            figures
-            | dict.fromkeys(("ratio_interval_low", "ratio_interval_high", "bayes_factor_equal"))
-            | {"method": "the grid"}
-        )
-    return figures | {"method": "the curves"}
-
-
 def _forest(rows: list[Row], subject: _Subject) -> Sheet:
-    """The chart lies beside the names, with a study to each row of the sheet."""
+    """Lay out the forest plot. The chart lies beside the names, with a study to each row of the sheet."""
     plotted, top = rows[:_PLOTTED], FIRST_ROW + 1
     sides = ["left" if row["lower_is_better"] else "right" for row in plotted]
     sheet = Sheet("Forest plot", [34, 80, 12], hidden=[7, 8, 9] if len(set(sides)) > 1 else [6, 7, 8, 9])
@@ -125,7 +100,7 @@ def _forest(rows: list[Row], subject: _Subject) -> Sheet:
     headings = ("Mean", "Low end", "High end", "Better side", "Reach left", "Reach right", "Row")
     sheet.header(FIRST_ROW - 1, 1, "Study")
     sheet.header(FIRST_ROW - 1, 2, _which_side(subject, set(sides)), *headings)
-    mean, low, high = (np.array([[row[key]] for row in plotted]) for key in ("mean", "interval_low", "interval_high"))
+    mean, low, high = (np.array([[row[f"answer_{key}"]] for row in plotted]) for key in ("estimate", "low", "high"))
 
     def put(column: int, key: str, numbers: Array) -> Block:
         block = Block(f"forest_{key}", "", "amount", (len(plotted), 1), constant=numbers)

@@ -18,7 +18,7 @@ from fourslices.study.spec import Study
 
 Row = dict[str, Any]
 LOT = 1000
-_NO_RESULTS = dict.fromkeys(("leads", "lower_is_better", *SINGLE))
+_NO_RESULTS = dict.fromkeys(("lower_is_better", *SINGLE))
 
 
 def row_of(comparison: Comparison, results: Row) -> Row:
@@ -28,22 +28,11 @@ def row_of(comparison: Comparison, results: Row) -> Row:
 
 
 def results_of(model: Model, values: Values, studies: int = 1) -> Iterator[Row]:
-    """Give each study's single results.
-
-    `leads` begins the names of the results that the answer gives.
-    """
-    evidence = model.evidence
-    on_grid, lower = (
-        np.broadcast_to(values[test].ravel(), studies).astype(bool).tolist()
-        for test in (evidence.axes.if_fixed(1, 0), evidence.query.prefers_lower)
-    )
-    found = zip(refusals(model, values, studies), on_grid, lower, summaries(values, studies), strict=True)
-    for refusal, is_on_grid, is_lower, results in found:
-        yield {
-            "error": refusal or None,
-            "leads": "grid" if is_on_grid else "continuous",
-            "lower_is_better": is_lower,
-        } | results
+    """Give each study's single results, with any refusal as `error`."""
+    lower = np.broadcast_to(values[model.evidence.query.prefers_lower].ravel(), studies).astype(bool).tolist()
+    found = zip(refusals(model, values, studies), lower, summaries(values, studies), strict=True)
+    for refusal, is_lower, results in found:
+        yield {"error": refusal or None, "lower_is_better": is_lower} | results
 
 
 def summarise(comparisons: Sequence[Comparison]) -> list[Row]:

@@ -8,8 +8,9 @@ import click
 from fourslices.cli import data_options
 from fourslices.cli.common import OUTPUT, PATH, force_option, json_option, output_option, theme_option
 from fourslices.cli.output import print_json, progress, tell
-from fourslices.cli.study_options import StudyOptions, TopicCommand, with_study_options
+from fourslices.cli.study_options import StudyOptions, TopicCommand, study_options
 from fourslices.errors import listed
+from fourslices.study.clashes import refuse_idle
 
 
 @click.command(cls=TopicCommand)
@@ -20,7 +21,7 @@ from fourslices.errors import listed
 @output_option
 @theme_option
 @force_option
-@with_study_options
+@study_options(without=("treatment", "control", "counts", "group", *data_options.ONE_COMPARISON))
 def batch(
     options: StudyOptions,
     table: Path,
@@ -41,11 +42,8 @@ def batch(
     from fourslices.data.comparisons import read_comparisons
     from fourslices.output.theme import load_theme
 
-    options.refuse_counts(why="is for one comparison: a batch takes its counts from the table.")
-    if "draws" not in options.given:
-        options.refuse("seed", why="is for a simulation: add --draws N.")
-    if summary_only:
-        options.refuse("draws", why="is for the workbooks, which --summary-only leaves out.")
+    # The table's own columns may give whatever else an option needs.
+    refuse_idle(options.given.keys() & {"seed"}, options.given)
     read = read_comparisons(table, options.settings(), data_options.for_batch(options.given))
     tell(read.note)
     folder = output or OUTPUT / ("batch" if str(table) == "-" else Path(table.name.removesuffix(".gz")).stem)

@@ -37,6 +37,7 @@ CLASHES = (
         ("group", "compare", "effect_prior", "look", "next", "planned", "draws", "seed"),
         "a plain workbook has only the textbook's formulas",
     ),
+    (("summary_only",), ("draws",), "only the workbooks hold a simulation"),
     (("only",), ("include", "leave_out"), "one part is written alone"),
     (("paper",), (".png", ".svg"), "a picture has no page"),
 )
