@@ -74,6 +74,8 @@ def test_the_open_xml_validator_accepts_it(kind, written):
     [
         ("rules", rb"<f>SUM\(", b"<f>OFFSET("),
         ("rules", rb"<f>SUM\(", b'<f>"0.5"+SUM('),
+        ("rules", rb"<f>SUM\(", b"<f>SUMPRODUCT(ABS(A1:A2))+SUM("),
+        ("rules", rb"<f>SUM\(", b"<f>SUM(2*"),
         ("rules", rb"(?<=</f><v>)0\.\d+", b"1e-320"),
         ("validator", rb"<sheetData>", b"<sheetData><cell/>"),
     ],

@@ -6,7 +6,6 @@ import subprocess
 from itertools import combinations
 from xml.etree import ElementTree
 
-import numpy as np
 import openpyxl
 from openpyxl.worksheet.cell_range import CellRange
 
@@ -21,6 +20,9 @@ ALLOWED = set(
         "SIGN SIN SINH SMALL SQRT STDEV SUM SUMIF SUMPRODUCT",
     )
 )
+TAKE_RANGES = set(
+    re.findall(r"\w+", "AVERAGE COLUMNS COUNT COUNTA INDEX MAX MEDIAN MIN MMULT PRODUCT ROWS SMALL STDEV SUM SUMIF")
+)
 
 
 def assert_fit_for_excel(path):
@@ -29,6 +31,7 @@ def assert_fit_for_excel(path):
     assert all(len(sheet.get("name")) <= 31 for sheet in book.iterfind(".//{*}sheet"))
     for name in book.iterfind(".//{*}definedName"):
         assert re.fullmatch(r"_xlnm\.\w+|(?![a-z]{1,3}\d+$|r\d*c?\d*$|c\d*$)[a-z]\w+", name.get("name"))
+    ranges = {name.get("name") for name in book.iterfind(".//{*}definedName") if ":" in name.text}
     styles = len(trees["xl/styles.xml"].find("{*}cellXfs"))
     for sheet in (tree for name, tree in trees.items() if re.fullmatch(r"xl/worksheets/sheet\d+.xml", name)):
         cells = sheet.findall(".//{*}c")
@@ -41,7 +44,7 @@ def assert_fit_for_excel(path):
                 assert float(value) == 0 or 2.2e-308 < abs(float(value)) < 1e308
             if formula is not None:
                 assert value is not None and not formula.attrib and len(formula.text) < 1200
-                assert_formula_is_safe(formula.text)
+                assert_formula_is_safe(formula.text, ranges)
         merges = [CellRange(each.get("ref")) for each in sheet.iterfind(".//{*}mergeCell")]
         assert all(first.isdisjoint(second) for first, second in combinations(merges, 2))
         spans = [(int(each.get("min")), int(each.get("max"))) for each in sheet.iterfind(".//{*}col")]
@@ -58,20 +61,24 @@ def assert_fit_for_excel(path):
         assert chart.find("{*}roundedCorners").get("val") == "0"
 
 
-def assert_formula_is_safe(formula):
+def assert_formula_is_safe(formula, ranges):
+    """`ranges` holds the defined names of more than one cell."""
     literals = re.findall(r'"([^"]*)"', formula)
     assert all(len(text) <= 255 for text in literals), formula
     # A criterion, a format or a number in quotes is read by the user's locale. A sentence is only shown.
     assert not any(re.search(r"\d\.\d", text) and not re.search(r"[a-z] [a-z]", text) for text in literals), formula
     bare = re.sub(r'"[^"]*"', "", formula)
     assert set(re.findall(r"([A-Z][A-Z0-9.]*)\(", bare)) <= ALLOWED, formula
-    # These take a range and give one value, wherever they stand.
-    bare = re.sub(r"\b(MIN|MAX|SUM)\([\w$:!]+\)", "1", bare)
-    for start in re.finditer(r"SUMPRODUCT\(", bare):
-        depth = np.cumsum([{"(": 1, ")": -1}.get(each, 0) for each in bare[start.end() :]])
-        assert not re.search(r"[A-Z]\(", bare[start.end() :][: np.argmax(depth < 0)]), (
-            "a function of one value is given a range"
-        )
+    # Each range becomes @, and then each bracket, from the inside out, becomes the kind of thing that it gives.
+    bare = re.sub(r"('[^']*'!)?[\w$:!]+", lambda term: "@" if ":" in term[0] or term[0] in ranges else term[0], bare)
+    while call := re.search(r"([A-Z][A-Z0-9.]*)?\(([^()]*)\)", bare):
+        name, inside = call.groups()
+        if name not in (None, "SUMPRODUCT"):
+            holding = {each for each in inside.split(",") if "@" in each}
+            assert holding <= ({"@"} if name in TAKE_RANGES else set()), f"{name} needs array entry in {formula}"
+        gives_range = "@" in inside and name in (None, "MMULT")
+        bare = bare[: call.start()] + ("@" if gives_range else "1") + bare[call.end() :]
+    assert "@" not in bare, f"a range stands for one value in {formula}"
 
 
 def validator_errors(path):

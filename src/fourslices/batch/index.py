@@ -71,7 +71,7 @@ def index_book(rows: Sequence[Row], source: str) -> Book:
         Column("Study", 24, style="link" if any("file" in row for row in rows) else "wrapped"),
         Column("Answer", 80),
         *figures.values(),
-        Column("Answer from", 9),
+        Column("Answer from", 14),
         Column("Line", 7, "number"),
     ]
     cells = (
