@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from fourslices.errors import InputError, bad
+from fourslices.errors import InputError
 from fourslices.files.sizes import file_size
 
 MAX_TOML_BYTES = 20_000_000
@@ -16,29 +16,28 @@ _ENCODINGS = (
 
 
 def encoding_of(data: bytes, name: object) -> str:
+    """Detect a table's encoding from its first bytes. What starts as ASCII is read as UTF-8."""
     import chardet
 
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
     if not found["encoding"]:
         raise InputError(f"{name} is not text, or holds control characters. Save it again as UTF-8 text.")
-    return found["encoding"]
+    return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
 
 
 def decoded(data: bytes, encoding: str, name: object) -> str:
     try:
         return data.decode(encoding).removeprefix("\ufeff")
-    except LookupError:
-        raise bad("--encoding", encoding, "give a name such as utf-8, cp1252 or cp1251.") from None
     except UnicodeError:
         raise InputError(f"{name} is not text in the encoding {encoding}. Save it again as UTF-8 text.") from None
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    """Read a study or a theme, which is in UTF-8 as all TOML is."""
     file_size(path, MAX_TOML_BYTES)
-    data = path.read_bytes()
-    text = decoded(data, encoding_of(data, path), path).replace("\r\n", "\n").replace("\r", "\n")
+    text = decoded(path.read_bytes(), "UTF-8", path)
     try:
-        return tomllib.loads(text)
+        return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
     except (ValueError, RecursionError) as error:
         raise InputError(
             f'{path} is not valid TOML: {error}. Put text in straight quotes, as in title = "A trial", '
