@@ -19,6 +19,19 @@ def test_several_rows_to_a_group(rows, right, cli, tmp_path):
     assert list(map(counts, batch(cli, tmp_path, DAYS, "--rows", rows).json)) == [right, "1/2 0/2"]
 
 
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ('name,successes,trials,note|A,1,10,"|B,3,20,"', "line 2, has a quote"),
+        ("Name,Data Type,successes,trials|Deaths,DIC,4,30|A,,1,10|B,,3,20", "RevMan"),
+        ("trial,a,n1,c,n2|A,1,10,2,10|B,3,20,2,20", "n1     '10', '20'"),
+    ],
+)
+def test_a_table_that_is_refused_whole(text, words, cli, tmp_path):
+    run = batch(cli, tmp_path, text)
+    assert run.status == 2 and words in run.err
+
+
 def test_several_rows_to_a_group_are_not_added_up_unasked(cli, tmp_path):
     several, single = batch(cli, tmp_path, DAYS).json
     assert "lines 3 and 5" in several["error"] and "--rows sum" in several["error"]

@@ -79,14 +79,14 @@ def test_headers_can_be_mapped_and_a_sheet_chosen(cli, tmp_path):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("Class names|Al Bo", "name=HEADER"),
-        ("email|a@b.c", "name=HEADER"),
-        ("Wer,Nr,Gruppe|Al Bo,1,a", "name=HEADER"),
+        ("Class names|Al Bo", "'name': 'HEADER'"),
+        ("email|a@b.c", "'name': 'HEADER'"),
+        ("Wer,Nr,Gruppe|Al Bo,1,a", "'name': 'HEADER'"),
         ("name|Al Bo|```", "line 3, has no name"),
         ("name,id|Al Bo,1|,2", "line 3, has no name"),
         ("name,id|Al Bo,1|Cy Di,1", "line 2 and to 'Cy Di' on line 3"),
-        ("name|Test Student", "no names"),
-        ("Student", "no names"),
+        ("name|Test Student", "0 names"),
+        ("Student", "0 names"),
     ],
 )
 def test_what_cannot_be_enrolled_is_refused(text, words, tmp_path):
@@ -111,3 +111,12 @@ def test_any_order_of_columns_and_any_separator(tmp_path_factory, names, headers
     rows = [{"Student Name": each.name, "Student ID": each.id, "E-mail": each.email, "Section": "A"} for each in people]
     lines = [headers, *([f'"{row[header]}"' for header in headers] for row in rows)]
     assert read(tmp_path_factory.mktemp("roster"), "|".join(map(separator.join, lines))) == people
+
+
+def test_an_id_keeps_the_zeros_that_a_sheet_shows(tmp_path):
+    workbook = openpyxl.Workbook()
+    for row in (["name", "id"], ["Al Bo", 123], ["Cy Di", 45]):
+        workbook.active.append(row)
+    workbook.active["B2"].number_format = "00000"
+    workbook.save(tmp_path / "r.xlsx")
+    assert read_roster(tmp_path / "r.xlsx").people == [Person("Al Bo", "00123"), Person("Cy Di", "45")]

@@ -4,7 +4,9 @@ import csv
 import gzip
 import io
 import re
+import sys
 import zipfile
+from datetime import datetime
 
 import openpyxl
 import pandas as pd
@@ -93,7 +95,7 @@ def test_every_shape_saved_every_way(shape, way, tmp_path):
 
 def test_what_was_read_is_said_and_recorded(cli, tmp_path):
     (tmp_path / "d.csv").write_text(
-        "site,drug,end\n1,B,died\n1,B,lived\n1,A,Died\n1,A,\n1,,lived\n1,C,died\n2,A,died\n"
+        "site,drug,end\n1,B,died\n1,B,lived\n1,B,lived\n1,A,Died\n1,A,\n1,,lived\n1,C,died\n2,A,died\n"
     )
     run = cli(
         "build",
@@ -110,14 +112,13 @@ def test_what_was_read_is_said_and_recorded(cli, tmp_path):
     )
     for words in (
         "d.csv",
-        "treatment is 'B': 1 of 2",
+        "treatment is 'B': 1 of 3",
         "control is 'A': 1 of 1",
         "1 that the filter",
-        "1 with no group",
         "1 with no outcome",
-        "1 in other groups",
+        "2 whose group is '', 'C'",
     ):
-        assert words in run.err and words in fs.load_study(tmp_path / "output" / "1of2-vs-1of1.xlsx").source
+        assert words in run.err and words in fs.load_study(tmp_path / "output" / "1of3-vs-1of1.xlsx").source
 
 
 def test_a_dataframe():
@@ -128,7 +129,7 @@ def test_a_dataframe():
 
 
 def test_a_blank_dataframe():
-    with pytest.raises(fs.InputError, match="outcome"):
+    with pytest.raises(fs.InputError, match="no rows"):
         fs.read_data(pd.DataFrame({"a": ["", None]}))
 
 
@@ -142,75 +143,40 @@ def test_one_row_of_a_list_of_trials(tmp_path):
 @pytest.mark.parametrize(
     ("text", "how", "words"),
     [
-        ("group,successes,trials|A,1,2|B,1,2", {}, "'A', 'B'.*treatment_label"),
-        ("group,successes,other|A,1,2|Control,1,2", {}, "'trials': 'HEADER'.*failures"),
-        ("group,cured,n|A,1,2|Control,1,2", {"success": "cured"}, "'trials'"),
-        ("group,successes,trials|A,1,2|Control,1,2|a,3,4", {}, "lines 2 and 4.*rows='sum'"),
         ("group,successes,trials|A,,2|Control,1,2", {}, "line 2, column 'successes'.*empty"),
         ("group,successes,trials|A,1,2.000|Control,1,20", {}, "line 2, column 'trials'.*could mean"),
         ("group,successes,trials|A,1,2,000|Control,1,20", {}, "line 2.*more cells"),
         ("group,successes,trials|A,1.5,2|Control,1,20", {}, "whole number"),
         ("group,successes,trials|A,3,2|Control,1,20", {}, "cannot exceed"),
+        ("group,successes,failures,trials|A,1,2,4|Control,1,2,3", {}, "line 2.*agree"),
         (",yes,no,total|A,1,2,4|Control,1,2,3", {}, "agree"),
-        ("group,outcome|A,cured|Control,ill|A,ill|A,ill", {}, "'cured', 'ill'.*success"),
-        ("group,outcome|A,yes|Control,|A,|Control,yes", {}, "and blanks"),
-        ("group,outcome|A,yes|Control,no|A,yse|A,no", {}, "missing='yse'"),
-        ("group,outcome,amount|A,yes,3|A,no,4|Control,yes,5|Control,no,6", {}, "count_column"),
         ("group,outcome,outcome|A,yes,no|Control,no,yes|A,no,no|A,no,no", {}, "2 columns called"),
         ("group,outcome|A,yes|Control,no", {"where": {"site": 1}}, "where names 'site'"),
-        ("group,clicks,impressions|A,14,150|Control,2,150", {"success": "clicks"}, "'trials'"),
+        ("group,outcome|A,yes|Control,no", {"where": {"group": "B"}}, "leaves no rows"),
+        ("group,outcome|A,up|A,up|Control,down", {"success": "upp"}, "'upp', but .* holds 'up', 'down'"),
         ("group,outcome,freq|A,yes,14|,no,1|Control,yes,2|,no,13", {"count_column": "freq"}, "line 3.*every row"),
-        ("site,group,outcome,patients|1,A,1,9|1,Control,0,8|2,A,1,7|2,Control,0,6|2,A,0,5", {}, "count_column"),
-        ("id,group,outcome,frequency|1,A,1,2|2,Control,0,2|3,A,1,3|4,Control,0,1|5,A,0,2", {}, "count_column"),
+        ("group,outcome,w|A,yes,1.2K|A,no,3K|Control,yes,2|Control,no,13", {"count_column": "w"}, "whole number"),
         ("group;successes;trials|A;14,000;15,000|Control;2,000;15,000", {}, "line 2.*could mean"),
-        ("group,successes,trials|,1,2|,1,2", {}, "groups.*missing"),
-        ("arm,y,user_id|Control,0,70|Control,1,30|A,0,40|A,1,60", {}, "count_column='user_id'"),
-        ("arm,converted,n|Control,0,70|A,1,60", {}, "count_column='n'.*'successes': 'converted'"),
-        ("id,arm,female,days|1,A,1,30|2,A,0,12|3,Control,1,7|4,Control,1,9|5,A,0,5", {}, "outcome_column"),
-        ("arm,smoker,state2|A,yes,died|A,no,died|Control,no,alive|A,no,alive", {}, "'smoker' or outcome_column='st"),
-        ("arm,outcome|A,1|A,99|Control,0|A,-9", {"success": 1, "missing": 99}, "missing='99,-9'"),
-        ("arm,outcome|A,up|A,down|Control,flat|A,up", {"success": "up"}, "missing='none'"),
-        ("id,arm,outcome|1,A,1|2,A,0|3,Control,0|1,Control,1|5,A,1", {}, "lines 2 and 5.*id_column='id'"),
+        ("group,successes,trials|,1,2|,1,2", {}, "line 2.*every row"),
         ('arm,outcome,note|A,1,"|A,0,x|Control,0,"|Control,1,y', {}, "line 2.*quote"),
-        ("treatment,yes|treatment,no|control,no|control,yes|control,no", {}, "header"),
-        ("arm,outcome" + "|A,1|Control,0" * 9 + "|Contorl,1" * 5, {}, "line 20.*'Contorl'"),
-        ("day,arm,events,n|1,A,5,9|2,A,4,12|1,Control,1,2", {"rows": "last"}, "falling on line 3"),
-        (
-            "day,arm,events,n|a,A,1,20|b,A,2,30|c,A,3,50|a,Control,1,20|b,Control,1,21|c,Control,2,41",
-            {"rows": "sum"},
-            "line 7.*sum",
-        ),
+        ('arm,outcome,note|A,1,x|A,1,x|Control,0,x|Control,1,"y', {}, "line 5.*quote"),
+        ('arm,events,n,note|A,1,2,"two|lines"|Control,x,2,', {}, "line 4, column 'events'"),
+        ("arm,events,n|A,5,9|A,4,12|Control,1,2", {"rows": "last"}, "falling on line 3"),
+        ("day,arm,events,n|a,A,1,20|b,A,2,30|c,A,3,50|a,Control,1,20", {"rows": "sum"}, "line 4.*sum"),
+        ("day,site,events,n|1,a,1,2|1,b,2,3|2,a,3,4|2,b,4,5", {"rows": "last", "group_column": "none"}, "one series"),
         ("arm,events,n|A,1,2|Control,1,2", {"missing": "99"}, "missing does not apply"),
         ("arm,outcome|A,1|Control,0|A,1", {"rows": "sum"}, "rows does not apply"),
-        (",yes,no|A,1,|Control,1,2", {}, "empty count"),
+        (",yes,no|A,1,|Control,1,2", {}, "cannot be empty"),
         ("<html><table><tr><td>A", {}, "web page"),
-        ("sex,passed|F,yes|M,no|F,yes", {}, "group_column='sex'.*group_column='none'"),
         ("t,outcome|2/1/2026,1|1/3/2026,0|2/1/2026,1", {"look_column": "t"}, "order.*not clear"),
-        (
-            "site,arm,outcome,user_id|a,Control,0,70|a,Control,1,30|a,A,0,40|b,Control,0,55|b,A,1,60|b,A,0,90",
-            {},
-            "count_column='user_id'",
-        ),
-        ("arm,outcome,|Control,0,2|Control,1,3|A,0,4|A,1,1", {}, "count_column='3'"),
-        ("arm,outcome,count|Neu,1,2|New,0,3|Control,0,4|Control,1,1", {}, "'Neu'.*Correct"),
-        ("arm,asthma,death_date|A,1,|A,0,1.1.26|Control,1,2.1.26|Control,1,3.1.26|A,1,4.1.26", {}, "outcome_column"),
-        ("arm,response,died|A,1,0|A,0,0|Control,1,1|Control,1,0|A,1,0", {}, "'response' or outcome_column='died'"),
-        ("version,bucket,outcome|1,A,1|2,A,0|3,Control,1|1,Control,0|1,A,1", {}, "group_column='bucket'"),
-        ("Kunde,arm,outcome|K1,A,1|K2,A,0|K3,Control,1|K1,A,1|K4,Control,1", {}, "id_column='Kunde'"),
-        ("arm,events,n|A,6,10|Control,3,10|Gesamt,9,20", {}, "'Gesamt', which is the sum"),
-        ("day,site,events,n|1,a,1,2|1,b,2,3|2,b,3,4", {"rows": "last", "group_column": "none"}, "not one series"),
-        ("arm,outcome,n (%)|A,1,9 (45%)|A,0,11 (55%)|Control,1,2 (10%)|Control,0,18 (90%)", {}, "frequencies in 'n"),
-        ("name,arm,outcome" + "".join(f"|Al {n},A,1|Bo {n},Control,0" for n in "abcdefg" * 2), {}, "id_column='name'"),
-        ("To,arm,outcome" + "".join(f"|{n}@x.org,A,1|{n}{n}@x.org,Control,0" for n in "abca"), {}, "id_column='To'"),
-        ("Ward No,arm,outcome" + "".join(f"|1{n},A,1|2{n},Control,0" for n in "01234567890"), {}, "id_column='Ward"),
-        ("arm,users,events,purchasers|A,9,6,2|Control,9,5,1", {}, "'events'.*'purchasers'"),
-        ("arm,n,analysed,events|A,9,8,2|Control,9,7,1", {}, "'n'.*'analysed'"),
         ("group,Yes,No|A,38,62|Control,24,76|Note: row percentages", {}, "speaks of percentages"),
+        ("id,arm,y|1,A,1|1,Control,0|2,A,0|2,Control,1", {"id_column": "id"}, "no rows.*4 of subjects seen in two"),
+        ("arm,outcome|A,1|A,0|A,1|Control,|Control,NA", {}, "no subjects left"),
         ("group,outcome", {}, "no rows"),
         ("", {}, "empty"),
     ],
 )
-def test_nothing_is_guessed(text, how, words, tmp_path):
+def test_a_refusal_names_the_cause(text, how, words, tmp_path):
     with pytest.raises(fs.InputError, match=words):
         read(tmp_path, text, **how)
 
@@ -236,14 +202,23 @@ def test_untidy_but_clear(text, how, tmp_path):
 @pytest.mark.parametrize(
     ("text", "how"),
     [
-        ("id,arm,age,site_id,y|1,New,30,1,1|2,New,41,1,0|3,New,30,2,1|4,Control,52,2,0|5,Control,41,1,0", {}),
-        ("id,arm,bmi,cured|1,New,20.5,yes|2,New,31,no|3,Control,22,no|4,Control,25,no|5,New,19,yes", {}),
+        (
+            "id,arm,age,site_id,y|1,New,30,1,1|2,New,41,1,0|3,New,30,2,1|4,Control,52,2,0|5,Control,41,1,0",
+            {"outcome_column": "y", "count_column": "none"},
+        ),
+        (
+            "id,arm,bmi,cured|1,New,20.5,yes|2,New,31,no|3,Control,22,no|4,Control,25,no|5,New,19,yes",
+            {"outcome_column": "cured"},
+        ),
         ("#,arm,outcome|#1,New,yes|#2,New,no|#3,Control,no|#4,Control,no|#5,New,yes", {}),
         ("# arm outcome|New   yes|  New no|Control no|Control\tno|New yes ", {}),
         ('"arm" "y"|"1" "New" 1|"2" "New" 0|"3" "Control" 0|"4" "Control" 0|"5" "New" 1', {}),
         ("# made by, say, Ann|# on Monday|drug,events,n|New,2,3|Control,0,2||Counted by Ann, and by Bo", {}),
         ("arm,events,n|New,2,3,|Control,0,2,|Source: ward, clinic, and the register, too", {}),
-        ('arm,y,note|New,1,"called, no answer,|will try, again"|New,0,5" long|New,1,"|Control,0,|Control,0,', {}),
+        (
+            'arm,y,note|New,1,"called, no answer,|will try, again"|New,0,5" long|New,1,|Control,0,|Control,0,',
+            {"outcome_column": "y"},
+        ),
         ('arm, outcome, note|"New", "yes", "a, ""b"""|New , no,|New,yes,|Control,no,|Control,no,', {}),
         ("Row Labels,no,yes,(blank),Grand Total|Control,2,,,2|New,1,2,4,7|Grand Total,3,2,4,9", {}),
         (",0,1,99,All|Control,2,0,0,2|New,1,2,4,7", {"missing": [99]}),
@@ -258,11 +233,21 @@ def test_untidy_but_clear(text, how, tmp_path):
         ("id,arm,y|NA,New,1|NA,New,1|1,New,0|2,Control,0|3,Control,0", {}),
         ("day,arm,events,n|1,New,1,1|2,New,1,2|All,New,2,3|1,Control,0,2|All,Control,0,2", {"rows": "sum"}),
         ("day,arm,events,n|2,New,2,3|2,Control,0,2|1,New,1,1|1,Control,0,1", {"rows": "last"}),
-        ("sex,arm,y,Freq|f,New,1,2|m,New,0,1|f,New,0,0|Sum,New,1,2|f,Control,0,2", {}),
+        (
+            "sex,arm,y,Freq|f,New,1,2|m,New,0,1|f,New,0,0|Sum,New,1,2|f,Control,0,2",
+            {"outcome_column": "y", "rows": "sum"},
+        ),
         ("outcome,treatment,control|yes,2,0|no,1,2", {}),
         ("arm,yes,no,rate|New,2,1,0.67|Control,0,2,0", {}),
         ("arm,outcome,|New,1,2|New,0,1|Control,0,2", {"count_column": "3"}),
-        ("arm ; events ; n|----+--------+--|New ; 2 ; 3|Control ; 0 ; 2|(2 rows)", {}),
+        ("arm ; events ; n|New ; 2 ; 3|Control ; 0 ; 2|(2 rows)", {}),
+        ("arm,users,conversions|New,3,2|Control,2,0|(not set),1,1", {}),
+        ("arm,outcome|New,some|New,marked|New,none|Control,none|Control,none", {"success": "some,marked"}),
+        (
+            "Metric,New,Control|Visitors,3,2|Orders,2,0|Rate,67%,0%",
+            {"columns": {"successes": "orders", "trials": "visitors"}},
+        ),
+        ("New,yes|New,no|New,yes|Control,no|Control,no", {"group_column": 1}),
         ("Variant,Users,Conversions|,5,2,Grand total|New,3,2|Control,2,0", {}),
     ],
 )
@@ -287,7 +272,7 @@ def test_any_name_gzip_and_standard_input(cli, tmp_path, monkeypatch):
     for how, words in (
         ({"encoding": "utf-8"}, "not all in"),
         ({"encoding": "x"}, "such as"),
-        ({"sheet": "A"}, "no sheets"),
+        ({"sheet": "A"}, "only for workbooks"),
     ):
         with pytest.raises(fs.InputError, match=words):
             fs.read_data("d.txt", **how)
@@ -305,7 +290,7 @@ def test_sheets(tmp_path):
         book.save(tmp_path / "d.xlsx")
         return fs.read_data(tmp_path / "d.xlsx", **how)
 
-    with pytest.raises(fs.InputError, match="sheet='Old' or sheet='Now'"):
+    with pytest.raises(fs.InputError, match=r"(?s)sheet 'Old'.*sheet 'Now'.*sheet='NAME'"):
         reread()
     book["Old"].sheet_state = "hidden"
     sheet.row_dimensions[3].hidden = True
@@ -314,9 +299,8 @@ def test_sheets(tmp_path):
     sheet["B2"] = "=1+1"
     with pytest.raises(fs.InputError, match=r"line 2.*formula with no stored value"):
         reread()
-    sheet["Z1048576"] = " "
-    with pytest.raises(fs.InputError, match="stray cell"):
-        reread()
+    sheet["B2"], sheet["Z1048576"] = 2, " "
+    assert reread().treatment.successes == 2
 
 
 @pytest.mark.parametrize(("control", "remarks"), [(100_000, False), (103_000, True), (200_000, False)])
@@ -328,12 +312,12 @@ def test_groups_that_should_be_equal(control, remarks, tmp_path):
 @pytest.mark.parametrize(
     ("text", "how"),
     [
-        ("id,age,passed|1,30,yes|2,31,no|3,30,yes", {}),
+        ("id,age,passed|1,30,yes|2,31,no|3,30,yes", {"group_column": "none", "outcome_column": "passed"}),
         ("passed|yes|no|yes", {}),
         ("outcome,count|no,1|yes,2", {}),
         ("successes,trials|2,3", {}),
         ("day,events,n|1,1,1|2,1,2", {"rows": "sum"}),
-        ("sex,passed|F,yes|M,no|F,yes", {"group_column": "none"}),
+        ("sex,passed|F,yes|M,no|F,yes", {"group_column": "none", "outcome_column": "passed"}),
         ("arm,events,n|A,2,3|B,1,9", {"label": "a"}),
     ],
 )
@@ -386,7 +370,7 @@ def test_limits(tmp_path, monkeypatch):
     with pytest.raises(fs.InputError, match="over 2,000 columns"):
         read(tmp_path, wide(2001))
     monkeypatch.setattr(delimited, "MAX_ROWS", 3)
-    assert read(tmp_path, "group,outcome|A,1|Control,0|A,0|").treatment.trials == 2
+    assert read(tmp_path, "group,outcome|A,1|Control,0|A,1|").treatment.trials == 2
     with pytest.raises(fs.InputError, match="over 3 rows"):
         read(tmp_path, "group,outcome|A,1|Control,0|A,0|A,1|")
 
@@ -430,3 +414,108 @@ def test_every_part_of_a_workbook_is_closed(chapter8, monkeypatch):
     monkeypatch.setattr(zipfile.ZipFile, "open", recording)
     read_spreadsheet(chapter8)
     assert len(parts) > 5 and all(part.closed for part in parts)
+
+
+@pytest.mark.parametrize("place", [1, 3, 40_000])
+def test_the_limit_on_a_line(place, tmp_path):
+    def with_line(length):
+        rows = ["arm,outcome,note", *["New,1,x", "Control,0,x"] * 25_000]
+        rows[place] = "New,1,".ljust(length, "x")
+        return read(tmp_path, "|".join(rows))
+
+    assert with_line(delimited.MAX_LINE).treatment.successes >= 25_000
+    with pytest.raises(fs.InputError, match="line of over 1,000,000"):
+        with_line(delimited.MAX_LINE + 1)
+
+
+def test_a_long_file_is_checked_to_its_end(tmp_path):
+    rows = ["id,arm,outcome,note", *(f"{at},{'New' if at % 2 else 'Control'},{at % 3 % 2},x" for at in range(6000))]
+    clean = read(tmp_path, "|".join([*rows, "", ",,,", "Source: the ward, and the clinic"]))
+    assert (str(clean.treatment), str(clean.control)) == ("1000/3000", "1000/3000") and "1 of notes" in clean.source
+    for last, words in (("7,New,1,x", "lines 9 and 6002"), ("6001,New,1,x,y", "line 6002 has more cells")):
+        with pytest.raises(fs.InputError, match=words):
+            read(tmp_path, "|".join([*rows, last]))
+    blanks = read(tmp_path, "|".join([*rows, "6001,New,,x", ",,,"]), group_column="none", missing="none")
+    assert str(blanks.treatment) == "2000/6001"
+
+
+TRIAL = pd.DataFrame({"arm": ["New"] * 3 + ["Control"] * 2, "outcome": ["yes", "yes", "no", "no", "no"]})
+
+
+def write_spss(path):
+    labels = {"arm": {1: "New", 2: "Control"}, "outcome": {1: "yes", 2: "no"}}
+    coded = pd.DataFrame({"arm": [1, 1, 1, 2, 2], "outcome": [1, 1, 2, 2, 2]})
+    pytest.importorskip("pyreadstat").write_sav(coded, str(path), variable_value_labels=labels)
+
+
+def write_zip(path):
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("trial/d.csv", TRIAL.to_csv(index=False))
+        archive.writestr("__MACOSX/trial/._d.csv", b"\0")
+
+
+WRITERS = {
+    "d.dta": lambda path: TRIAL.astype("category").to_stata(path, write_index=False),
+    "d.json": lambda path: TRIAL.to_json(path, orient="records"),
+    "columns.json": TRIAL.to_json,
+    "d.jsonl": lambda path: TRIAL.to_json(path, orient="records", lines=True),
+    "d.jsonl.gz": lambda path: TRIAL.to_json(path, orient="records", lines=True),
+    "d.zip": write_zip,
+    "d.sav": write_spss,
+    "d.parquet": lambda path: pytest.importorskip("pyarrow") and TRIAL.to_parquet(path),
+}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_other_formats(name, tmp_path):
+    WRITERS[name](tmp_path / name)
+    study = fs.read_data(tmp_path / name)
+    assert f"{study.treatment.label} {study.treatment} {study.control}" == "New 2/3 0/2"
+    (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:50])
+    with pytest.raises(fs.InputError, match=name):
+        fs.read_data(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [("d.rds", "write.csv"), ("d.RData", "write.csv"), ("d.jasp", "JASP.*Export"), ("d.omv", "jamovi.*Export")],
+)
+def test_files_that_must_be_exported(name, words, tmp_path):
+    write_zip(tmp_path / name)
+    with pytest.raises(fs.InputError, match=words):
+        fs.read_data(tmp_path / name)
+
+
+def test_a_format_whose_extra_is_not_installed(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyreadstat", None)
+    (tmp_path / "d.sav").write_bytes(b"$FL2")
+    with pytest.raises(fs.InputError, match=r"fourslices\[formats\]"):
+        fs.read_data(tmp_path / "d.sav")
+
+
+def test_a_zip_holds_one_table_within_the_limit(tmp_path, monkeypatch):
+    with zipfile.ZipFile(tmp_path / "d.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("a.csv", "x" * 5000)
+    monkeypatch.setattr("fourslices.data.formats.MAX_BYTES", 4999)
+    with pytest.raises(fs.InputError, match="unpacks to over"):
+        fs.read_data(tmp_path / "d.zip")
+    with zipfile.ZipFile(tmp_path / "d.zip", "a") as archive:
+        archive.writestr("b.csv", "x")
+    with pytest.raises(fs.InputError, match=r"holds 'a.csv', 'b.csv'"):
+        fs.read_data(tmp_path / "d.zip")
+
+
+def test_dates_in_a_workbook_name_the_looks(tmp_path):
+    days = [[datetime(2026, 3, day), arm, 1, 4] for day in (2, 1) for arm in ("New", "Control")]
+    for suffix in (".xlsx", ".ods"):
+        path = saved(tmp_path / "d", [["day", "arm", "successes", "trials"], *days], suffix=suffix)
+        assert fs.read_data(path, rows="sum", look_column="day").look_labels == ("2026-03-01", "2026-03-02")
+
+
+def test_a_study_file_is_in_utf8(tmp_path):
+    text = 'title = "Café"\r\ncounts = "2/3"\r\n'
+    (tmp_path / "s.toml").write_bytes(text.encode("utf-8-sig"))
+    assert fs.load_study(tmp_path / "s.toml").title == "Café"
+    (tmp_path / "s.toml").write_bytes(text.encode("cp1252"))
+    with pytest.raises(fs.InputError, match="not text in the encoding UTF-8"):
+        fs.load_study(tmp_path / "s.toml")

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from fourslices.auditing.findings import Audit as Audit
     from fourslices.auditing.findings import Finding as Finding
     from fourslices.batch.frame import analyse_many as analyse_many
-    from fourslices.data.data import read_data as read_data
+    from fourslices.data.counting import read_data as read_data
     from fourslices.errors import InputError as InputError
     from fourslices.study.extras import Compared as Compared
     from fourslices.study.extras import Question as Question
@@ -40,7 +40,7 @@ _HOMES = {
     "audit": "auditing.audit",
     "load_study": "api.loading",
     "plan": "api.planning",
-    "read_data": "data.data",
+    "read_data": "data.counting",
 }
 __all__ = list(_HOMES)
 

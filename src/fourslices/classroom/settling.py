@@ -5,7 +5,7 @@ from pathlib import Path
 
 from fourslices.classroom.mark_book import MarkBook
 from fourslices.classroom.marks import FEEDBACK, TOTAL, Mark, Typed
-from fourslices.data.table import read_table
+from fourslices.data.formats import read_table
 from fourslices.errors import InputError, bad
 from fourslices.files.writing import SPREADSHEETS
 from fourslices.study import spelling

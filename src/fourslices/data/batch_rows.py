@@ -6,22 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from fourslices.data.cells import fold, is_total
+from fourslices.data.cells import fold
 from fourslices.data.columns import COMPARISON, COUNTS
-from fourslices.data.groups import choose
-from fourslices.data.per_group import increments
+from fourslices.data.groups import choose, is_group
 from fourslices.data.table import Table
-from fourslices.errors import InputError, listed
+from fourslices.data.totals import increments
+from fourslices.errors import InputError, listed, option
 from fourslices.study.inputs import MAX_TRIALS
 from fourslices.study.limits import printable
 from fourslices.study.options import Options, with_options
-from fourslices.study.spec import GROUPS, Study
+from fourslices.study.spec import BATCH_COLUMNS, GROUPS, Study
 
-SETTINGS = (
-    *("title", "outcome", "level", "threshold", "ratio_threshold", "margin", "above", "lower_is_better"),
-    *("prior", "prior_equal", "effect_prior", "baseline_prior", "grid", "points", "next", "planned", "bar"),
-    *(f"{role}_{key}" for role in GROUPS for key in ("label", "prior", "grid")),
-)
 Row = dict[str, str]
 
 
@@ -49,7 +44,7 @@ class RowReader:
 
     def __init__(self, table: Table, found: Mapping[str, int], options: Options, way: str | None) -> None:
         self._table, self._found, self._options, self._way = table, found, options, way
-        self._settings = [key for key in found if key in SETTINGS]
+        self._settings = [key for key in found if key in BATCH_COLUMNS]
         self._names = {
             key: f"column {table.header[at]!r}" for key, at in found.items() if key in (*COMPARISON, *COUNTS)
         }
@@ -108,33 +103,34 @@ class RowReader:
         return {f"{prefix}successes": successes, f"{prefix}trials": trials}
 
     def _groups(self, rows: Mapping[int, Row], settings: dict[str, Any]) -> tuple[dict[str, int], dict[str, Any]]:
-        lines: dict[str, list[int]] = {}
-        spellings: dict[str, str] = {}
-        for line, row in rows.items():
-            if not is_total(name := row.get("group", "")):
-                lines.setdefault(spellings.setdefault(fold(name), name), []).append(line)
         if "group" not in self._found:
-            return self._total(rows, "", lines[""]), settings
-        if "" in lines or len(lines) < 2:
-            raise InputError(f"its groups are {listed(lines) or 'missing'}: give two or more, each with a name.")
+            return self._total(rows, "counts"), settings
+        groups: dict[str, dict[int, Row]] = {}
+        spellings: dict[str, str] = {}
         labels = {role: settings[key] for role in GROUPS if (key := f"{role}_label") in settings}
-        names = choose("its rows", list(lines), labels)
-        totals = {printable(name)[:60]: self._total(rows, name, lines[name]) for name in names}
+        for line, row in rows.items():
+            if not (name := row["group"]) or is_group(name) or name in labels.values():
+                groups.setdefault(spellings.setdefault(fold(name), name), {})[line] = row
+        if "" in groups or len(names := choose("its rows", list(groups), labels)) < 2:
+            raise InputError(
+                f"its groups are {listed(groups) or 'missing'}. Give two or more, each with a name, and say which to "
+                f"compare with {option('treatment_label', 'NAME')} and {option('control_label', 'NAME')}."
+            )
+        totals = {printable(name)[:60]: self._total(groups[name], f"the group {name!r}") for name in names}
         if len(totals) != 2:
             return {}, settings | {"group": [{"label": label, **counts} for label, counts in totals.items()]}
         roles = dict(zip(GROUPS, reversed(totals), strict=True))
         counts = {f"{role}_{key}": count for role, label in roles.items() for key, count in totals[label].items()}
         return counts, settings | {f"{role}_label": label for role, label in roles.items()}
 
-    def _total(self, rows: Mapping[int, Row], name: str, lines: list[int]) -> dict[str, int]:
-        each = [self._counts(rows[line]) for line in lines]
-        if len(each) == 1:
-            return each[0]
-        successes, trials = np.array([list(counts.values()) for counts in each]).T
-        try:
-            successes, trials = increments(successes, trials, np.array(lines), self._way)
-        except InputError as error:
-            raise InputError(f"it has {f'the group {name!r}' if name else 'counts'} {error}") from None
-        if trials.sum() > MAX_TRIALS:
+    def _total(self, rows: Mapping[int, Row], name: str) -> dict[str, int]:
+        lines, counts = list(rows), np.array([list(self._counts(row).values()) for row in rows.values()]).T
+        if len(lines) > 1 and not self._way:
+            raise InputError(
+                f"it has {name} on lines {lines[0]} and {lines[1]}. To add the rows up, give {option('rows', 'sum')}; "
+                f"if they are running totals, {option('rows', 'last')}."
+            )
+        successes, trials = increments(counts, lines, self._way, f"it has {name}").sum(axis=1).tolist()
+        if trials > MAX_TRIALS:
             raise InputError(f"its rows add up to over {MAX_TRIALS:,} trials, which is the limit.")
-        return {"successes": int(successes.sum()), "trials": int(trials.sum())}
+        return {"successes": successes, "trials": trials}

@@ -1,39 +1,40 @@
 """A batch table: a row per comparison, per group of a comparison, or per proportion."""
 
-import difflib
-from collections.abc import Mapping
+import re
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from itertools import islice
 
 import numpy as np
+import pandas as pd
 
-from fourslices.data.batch_rows import SETTINGS, Comparison, RowReader
-from fourslices.data.columns import COMPARISON, COUNTS, PER_GROUP, has_counts, known_headers, locate, words
-from fourslices.data.data import left_out, table_of
-from fourslices.data.groups import holding_groups
-from fourslices.data.per_group import are_running_totals
-from fourslices.data.pooled import pooled_rows, revman_extras
+from fourslices.data.asking import BATCH_COUNT_COLUMNS, COUNT_COLUMNS, overview
+from fourslices.data.batch_rows import Comparison, RowReader
+from fourslices.data.columns import (
+    COMPARISON,
+    COUNTS,
+    KNOWN,
+    PER_COMPARISON,
+    PER_GROUP,
+    given_columns,
+    has_comparisons,
+    has_counts,
+    locate,
+    words,
+)
+from fourslices.data.formats import only_table, open_tables
+from fourslices.data.groups import holding_labels
 from fourslices.data.reading import Reading
 from fourslices.data.table import Table
+from fourslices.data.totals import are_running_totals
 from fourslices.errors import InputError, listed, option
 from fourslices.files.writing import Where
 from fourslices.study import spelling
-from fourslices.study.extras import MAX_GROUPS
 from fourslices.study.options import Options, without_data
-from fourslices.study.spec import GROUPS
-
-if TYPE_CHECKING:
-    import pandas as pd
+from fourslices.study.spec import BATCH_COLUMNS, GROUPS
 
 MAX_COMPARISONS = 100_000
-_NAMES: dict[str, tuple[str, ...]] = {"study": ("name",), **dict.fromkeys((*COMPARISON, *SETTINGS), ()), **PER_GROUP}
-_SETTING_WORDS = {
-    "level": {"level", "confidence", "credibility", "credible", "conf"},
-    "threshold": {"threshold", "mde"},
-    "margin": {"margin", "rope"},
-    "lower_is_better": {"lower", "better"},
-}
-"""Words by which a header may mean a setting."""
+_NAMES = {"study": ("name",), **PER_COMPARISON, **dict.fromkeys(BATCH_COLUMNS, ()), **PER_GROUP}
+_POOLED = re.compile(r"((sub|grand )?totals?|overall|pooled|combined|all (studies|trials))\b( ?\(.*\))?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -45,122 +46,87 @@ class Batch:
     """The headers of the columns that were read."""
 
 
-def read_comparisons(source: "Where | pd.DataFrame", options: Options, how: Reading) -> Batch:
-    """`options` apply to every comparison, and override its own settings."""
+def read_comparisons(source: Where | pd.DataFrame, options: Options, how: Reading) -> Batch:
+    """Read a batch table. `options` apply to every comparison, and override its own settings."""
     if counts := options.keys() & {*GROUPS, *COMPARISON, *COUNTS, "counts", "group", "look"}:
         raise InputError(f"{min(counts)} is given for every row, but a batch takes its counts from the table.")
-    table = table_of(source, known_headers(_NAMES, how.columns.values()), how)
-    found = _columns(table, how, options)
-    table.load([*found.values(), *(table.need(header, "--where") for header in how.where)])
-    is_file = table.line > 0
-    if is_file:
-        table.drop_notes()
-    if not 0 < len(table.rows) <= MAX_COMPARISONS * (MAX_GROUPS if "successes" in found else 1):
-        raise InputError(f"{table.name} has {len(table.rows):,} rows: give from 1 to {MAX_COMPARISONS:,} comparisons.")
-    counted = [at for name, at in found.items() if name in (*COMPARISON, *COUNTS)]
-    table.drop(revman_extras(table, counted), "that RevMan pools, or that are not counts")
-    table.keep(how.where)
-    if is_file and "study" in found:
-        table.drop(pooled_rows(table, list(table.column(found["study"])), counted), "that pool others")
-    if not len(table.rows):
-        raise InputError(f"{table.name} has no rows of counts.")
-
+    with open_tables(source, [*KNOWN, *_NAMES, *how.columns.values()], how.sheet, how.encoding) as tables:
+        table = only_table(tables)
+        found = locate(table, _NAMES, how.columns, given_columns(table, how.columns, _NAMES))
+        table.load(found.values())
+        if len(table.rows) > 10 * MAX_COMPARISONS:
+            raise _too_many(table)
+        if table.line and "study" in found:
+            table.drop(table.where(found["study"], _POOLED.fullmatch), "that pool others")
+        table.keep(how.where)
+        found = _shape(table, found, how, options)
+    unused = [
+        at for at in table.places if table.header[at] and at not in (*found.values(), *map(table.find, how.where))
+    ]
+    for at in unused:
+        _refuse_unused(table, at, {*found, *options, *how.columns})
     without_data(options, one="successes" in found and "group" not in found)
-    comparisons = list(RowReader(table, found, options, how.rows).comparisons())
+    comparisons = list(islice(RowReader(table, found, options, how.rows).comparisons(), MAX_COMPARISONS + 1))
     if len(comparisons) > MAX_COMPARISONS:
-        raise InputError(f"{table.name} has {len(comparisons):,} comparisons, and the limit is {MAX_COMPARISONS:,}.")
-    return Batch(comparisons, _note(table, found, comparisons, how), [table.header[at] for at in found.values()])
-
-
-def _columns(table: Table, how: Reading, options: Options) -> dict[str, int]:
-    found = locate(table, _NAMES, how.columns)
-    if all(has_counts(found, f"{role}_") for role in GROUPS):
-        how.refuse("rows", shape="a row per comparison")
-        found = {name: at for name, at in found.items() if name not in PER_GROUP}
-    elif has_counts(found) and not found.keys() & COMPARISON:
-        others = [at for at in range(len(table.header)) if at not in found.values()]
-        if "group" not in found and not how.denies("group"):
-            labels = [options[key] for role in GROUPS if (key := f"{role}_label") in options]
-            if len(holding := holding_groups(table, others, labels)) == 1:
-                found["group"] = holding[0]
-        _check_studies(table, found, how)
-    else:
-        raise InputError(
-            f"{table.name} has the columns {table.headers}. Name the four counts with "
-            f"{option('columns', {name: 'HEADER' for name in COMPARISON if 'failures' not in name})}; failures may "
-            "replace trials. For a row per group, name study, group, successes and trials; "
-            "for a proportion in each row, successes and trials."
-        )
-    for at, header in enumerate(table.header):
-        name = _nearly_a_setting(header, table.sampled[at]) if at not in found.values() else None
-        if name and name not in {*found, *options, *how.columns}:
-            use = f"add {option('columns', {name: header})}"
-            if name == "lower_is_better" and "lower" not in words(header):
-                use = "give a column lower_is_better in its place, with yes where fewer events are better"
-            raise InputError(
-                f"{table.name} has the column {header!r}, which may be the setting {name}. To use it, {use}. "
-                f"To leave it out, add {option('columns', {name: 'none'})}."
-            )
-    return found
-
-
-def _check_studies(table: Table, found: Mapping[str, int], how: Reading) -> None:
-    """Rows of successes and trials are the groups of comparisons, or proportions of their own."""
-    others = [header for at, header in enumerate(table.header) if header and at not in found.values()]
-    if "group" in found and "study" not in found:
-        choices = " or ".join(option("columns", {"study": header}) for header in others[:6] or ["HEADER"])
-        raise InputError(
-            f"{table.name} has a row per group. Say which column tells the comparisons apart: {choices}. "
-            f"If each row is one proportion, give {option('columns', {'study': table.header[found['group']]})}."
-        )
-    if "group" not in found and not how.denies("group") and others and not how.rows:
-        names = table.column(found["study"]) if "study" in found else None
-        if names is None or len(names.values) < len(names.codes):
-            raise InputError(
-                f"{table.name} has the columns {table.headers}. If it has a row per group, give "
-                f"{option('columns', {'study': 'HEADER', 'group': 'HEADER'})}. If each row is a proportion of its own, "
-                f"name them with {option('columns', {'study': 'HEADER', 'group': 'none'})}."
-            )
-
-
-def _nearly_a_setting(header: str, values: set[str]) -> str | None:
-    said = words(header)
-    if not values:
-        return None
-    for name, its_words in _SETTING_WORDS.items():
-        if name == "lower_is_better":
-            fits = any(spelling.truth(value) is not None for value in values)
-        else:
-            numbers = [number for value in values for number in spelling.readings(value).values()]
-            fits = any(0 < abs(number) < 1 or (name == "level" and number in (80, 90, 95, 99)) for number in numbers)
-        if fits and its_words.intersection(said):
-            return name
-    close = difflib.get_close_matches("_".join(said), SETTINGS, cutoff=0.86)
-    reordered = [name for name in SETTINGS if "_" in name and set(name.split("_")) <= set(said)]
-    swapped = [name for name in SETTINGS if sorted(name) == sorted("_".join(said))]
-    return next(iter(reordered or close or swapped), None)
-
-
-def _note(table: Table, found: Mapping[str, int], comparisons: list[Comparison], how: Reading) -> str:
-    used = {*found.values(), *map(table.find, how.where)}
-    settings = [table.header[at] for name, at in found.items() if name in SETTINGS]
-    unused = [header for at, header in enumerate(table.header) if header and at not in used]
-    said = [f"Read from {table.about}.", left_out(table)]
-    if settings:
-        said.append(f"Settings come from the columns {listed(settings, 30)}.")
+        raise _too_many(table)
+    note = f"Read from {table.about}. {table.what_was_left_out()}"
+    if settings := [table.header[at] for name, at in found.items() if name in BATCH_COLUMNS]:
+        note += f" Settings come from the columns {listed(settings, 30)}."
     if unused:
-        said.append(f"Columns not used: {listed(unused, 30)}.")
-    if stray := table.load().stray_quotes:
-        said.append(f"The quote on line {stray[0]} is read as text, since it would swallow the rows below it.")
-    if _look_like_running_totals(comparisons):
-        said.append(
-            "The rows look like running totals of one study, and are then not separate evidence. "
-            "For its looks, read the table as data, with --rows last and --look-column HEADER."
+        note += f" Columns not used: {listed((table.header[at] for at in unused), 30)}."
+    series = np.array([list(each.counts.values()) for each in comparisons if each.counts]).T
+    if series.size and are_running_totals(series[:2]) and are_running_totals(series[-2:]):
+        note += (
+            " The rows look like running totals of one study, and are then not separate evidence. For its looks, "
+            f"read the table as data, with {option('rows', 'last')} and {option('look_column', 'HEADER')}."
         )
-    return " ".join(said)
+    return Batch(comparisons, note, [table.header[at] for at in found.values()])
 
 
-def _look_like_running_totals(comparisons: list[Comparison]) -> bool:
-    rows = [list(each.counts.values()) for each in comparisons if each.counts]
-    columns = np.array(rows).T
-    return len(rows) > 2 and all(map(are_running_totals, columns[::2], columns[1::2]))
+def _too_many(table: Table) -> InputError:
+    return InputError(f"{table.name} has over {MAX_COMPARISONS:,} comparisons, which is the limit. Split it.")
+
+
+def _shape(table: Table, found: dict[str, int], how: Reading, options: Options) -> dict[str, int]:
+    """The columns of the one shape that the table has. If that is not settled, show it and ask."""
+    if has_comparisons(found):
+        how.refuse("rows", shape="a row per comparison")
+        return {name: at for name, at in found.items() if name not in PER_GROUP}
+    others = [at for at in table.places if table.header[at] and at not in found.values()]
+    labels = [options[key] for role in GROUPS if (key := f"{role}_label") in options]
+    if "group" not in (*found, *how.columns) and len(holding := holding_labels(table, others, labels)) == 1:
+        found["group"] = holding[0]
+    is_named_once = "study" in found and len(table.values(found["study"])) == len(table.rows)
+    is_settled = (
+        "study" in found if "group" in found else how.denies("group") or how.rows or is_named_once or not others
+    )
+    if has_counts(found) and not found.keys() & COMPARISON and is_settled:
+        return found
+    study = {"study": "HEADER"}
+    raise InputError(
+        f"{overview(table)}\n\nSay what a row holds, by filling in one of these. Failures may replace trials.\n"
+        f"  A comparison: {option('columns', BATCH_COUNT_COLUMNS | study)}\n"
+        f"  One group of a comparison: {option('columns', study | {'group': 'HEADER'} | COUNT_COLUMNS)}, with "
+        f"{option('treatment_label', 'NAME')} and {option('control_label', 'NAME')}, and "
+        f"{option('rows', 'sum')} if a study's group has several rows\n"
+        f"  A proportion of its own: {option('columns', study | {'group': 'none'} | COUNT_COLUMNS)}"
+    )
+
+
+def _refuse_unused(table: Table, at: int, settled: set[str]) -> None:
+    """Ask about a column that is not read, but may change the answers."""
+    header, values = table.header[at], table.sampled[at]
+    if header == "Data Type" and "DIC" in values:
+        raise InputError(
+            f"{table.name} is a RevMan export, in which pooled rows stand among the studies. Delete those."
+        )
+    are_fractions = any(
+        0 < abs(each) < 1 or each in (90, 95, 99) for value in values for each in spelling.readings(value).values()
+    )
+    for name in {"level", "threshold", "margin", "lower_is_better"} - settled:
+        if name.split("_")[-1] in words(header) and (are_fractions or "better" in name):
+            use = f"head it {name}" if "better" in name else f"add {option('columns', {name: header})}"
+            raise InputError(
+                f"{table.name} has the column {header!r}, which may be the setting {name}. If it means just that, "
+                f"{use}. To leave it out, add {option('columns', {name: 'none'})}."
+            )

@@ -1,174 +1,156 @@
-"""A text file of separated values, read a block at a time, keeping only the columns that are asked for."""
+"""A text file of separated values. The csv module looks at its two ends, and pandas reads the columns asked for."""
 
 import csv
-import gzip
 import io
 import re
-import zlib
+import warnings
 from collections import Counter, deque
-from collections.abc import Callable, Collection, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
-from typing import IO, TypeVar, cast
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
 
-import numpy as np
+import pandas as pd
 
-from fourslices.data.block import Block
-from fourslices.data.cells import HEAD_ROWS, TAIL_ROWS, Body, Column, Integers
-from fourslices.errors import InputError, bad
+from fourslices.data.cells import HEAD_ROWS, MISSING, Rows
+from fourslices.errors import InputError, bad, option
 from fourslices.files.text import encoding_of
-from fourslices.workers import cores
 
 MAX_ROWS = 20_000_000
-MAX_BYTES = 2_000_000_000
 MAX_LINE = 1_000_000
-_BLOCK = 1 << 21
-T = TypeVar("T")
-R = TypeVar("R")
+_BLOCK = 1 << 18
 
 
 class Delimited:
-    """A text file, which `reopen` gives from its start. It may be gzipped."""
+    """`head` holds the first rows, and after `read`, `tail` holds the last."""
 
-    def __init__(self, name: str, reopen: Callable[[], IO[bytes]], encoding: str | None, *, spaces: bool) -> None:
-        self.name, self._reopen = name, reopen
-        self.encoding = encoding or encoding_of(self._first_special_block(), name)
-        start = next(self._texts(), "")
+    def __init__(self, path: Path, name: str, encoding: str | None, *, spaces: bool) -> None:
+        self._path, self._name, self.separator = path, name, ""
+        with path.open("rb") as file:
+            self.encoding = encoding or encoding_of(file.read(16 * _BLOCK), name)
+        start = next(self._blocks(), "")
         if re.match(r"\s*<(!doctype|html|\?xml|table)\b", start, re.IGNORECASE):
             raise InputError(f"{name} is a web page or XML. Open it in a spreadsheet program, and save it as .xlsx.")
+        csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
         lines = [line for line in start.split("\n", 300)[:300] if line.strip() and not line.startswith("# ")]
         self.separator, self._width = _separator(lines, spaces)
-        self._is_padded = 2 * start.count(self.separator + " ") > start.count(self.separator)
-        first = self._block(start)
-        self.head = first.rows(first.filled[:HEAD_ROWS])
+        self._pads_quotes = bool(re.search(f'[{self.separator}] +"', start))
+        self.head = dict(islice(((line, cells) for line, cells in self._records() if any(cells)), HEAD_ROWS))
+        self.tail: Rows = {}
 
-    def body(self, top: int, width: int, columns: Collection[int], ids: Collection[int]) -> Body:
-        """The rows below line `top`, which is in the first block."""
+    def read(self, start: int, width: int, columns: Collection[int], ids: Collection[int]) -> pd.DataFrame:
+        """The rows from line `start`, by line. Column `width` holds whatever lies beyond the header."""
+        end, last_blocks = start, deque[str](maxlen=2)
+        # IDs are quicker to compare as numbers, where that loses nothing.
+        rows = [cells for line, cells in self.head.items() if line >= start]
+        worded = [
+            at for at in ids if not all(re.fullmatch(r"0?|[1-9]\d{0,14}", "".join(row[at : at + 1])) for row in rows)
+        ]
 
-        def cut(numbered: tuple[int, str]) -> tuple[Block, Integers, Body]:
-            block = self._block(numbered[1])
-            rows = block.filled if numbered[0] else block.filled[block.lines[block.filled] > top]
-            found = {at: block.column(rows, at) for at in columns}
-            keys = {at: block.ids(rows, at) for at in ids}
-            return block, rows, Body(block.lines[rows], found, keys, overlong=block.overlong(rows, width))
+        def blocks() -> Iterator[str]:
+            nonlocal end
+            # This row sets the width, and stops pandas from taking 007 for a number.
+            yield self.separator.join(["NA"] * (width + 1)) + "\n"
+            for block in self._blocks(start):
+                end += block.count("\n")
+                last_blocks.append(block)
+                if end - start > MAX_ROWS:
+                    raise InputError(f"{self._name} has over {MAX_ROWS:,} rows, which is the limit. Tally it first.")
+                yield block
 
-        body = Body(np.empty(0, np.int32), {})
-        places: dict[int, dict[str, int]] = {at: {} for at in columns}
-        codes: dict[int, list[Integers]] = {at: [] for at in columns}
-        keys: dict[int, list[Integers]] = {at: [] for at in ids}
-        lines, above, room = [], 0, MAX_ROWS
-        for block, rows, part in _ahead(cut, enumerate(self._texts())):
-            if (room := room - len(rows)) < 0:
-                raise InputError(
-                    f"{self.name} has over {MAX_ROWS:,} rows, which is the limit. "
-                    "Tally it first, with a frequency column."
-                )
-            lines.append((above + part.lines).astype(np.int32))
-            for at, column in part.columns.items():
-                new = [places[at].setdefault(value, len(places[at])) for value in column.values]
-                codes[at].append(np.array(new, np.min_scalar_type(len(places[at])))[column.codes])
-            for at in ids:
-                keys[at].append(part.keys[at])
-            body.overlong |= {above + line: cells for line, cells in part.overlong.items()}
-            body.stray_quotes += [above + line for line in block.stray_quotes]
-            if len(rows):
-                last = above, block, rows[-TAIL_ROWS:]
-            above += block.height
-        body.lines = np.concatenate(lines)
-        if len(body.lines):
-            above, block, rows = last
-            body.tail = {above + line: cells for line, cells in block.rows(rows).items()}
-        body.columns = {at: Column(list(places[at]), np.concatenate(codes.pop(at))) for at in columns}
-        body.keys = {at: np.concatenate(keys.pop(at)) for at in ids}
-        return body
-
-    @contextmanager
-    def _bytes(self) -> Iterator[IO[bytes]]:
         try:
-            with self._reopen() as file:
-                is_gzip = file.read(2) == b"\x1f\x8b"
-                file.seek(0)
-                yield cast(IO[bytes], gzip.GzipFile(fileobj=file)) if is_gzip else file
-        except (gzip.BadGzipFile, zlib.error, EOFError) as error:
-            raise InputError(f"{self.name} is cut short or damaged ({error}). Get it again.") from None
+            with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+                frame: pd.DataFrame = pd.read_csv(  # type: ignore[call-overload]
+                    _Stream(blocks()),
+                    sep=self.separator,
+                    usecols=[*columns, *ids],
+                    dtype=dict.fromkeys(columns, "category") | dict.fromkeys(worded, "string"),
+                    dtype_backend="numpy_nullable",
+                    na_values=dict.fromkeys(ids, MISSING),
+                    keep_default_na=False,
+                    header=None,
+                    skip_blank_lines=False,
+                    skipinitialspace=self._pads_quotes,
+                )[1:]
+        except pd.errors.ParserError:
+            raise self._stray_quote(max(line for line, _ in self._records())) from None
+        last = "".join(last_blocks).split("\n")[-50:-1]
+        cut = (next(csv.reader([text.strip(" ")], delimiter=self.separator)) for text in last)
+        self.tail = {line: cells for line, cells in enumerate(cut, end - len(last)) if cells}
+        # Where a quoted cell has several lines, only a slower pass can number the rows.
+        lines = range(start, end) if len(frame) == end - start else [at for at, _ in self._records() if at >= start]
+        if len(lines) != len(frame):
+            raise InputError(f"{self._name} has quotes that do not pair up. Save it again from a spreadsheet program.")
+        return frame.set_axis(pd.Index(lines))
 
-    def _check_size(self, file: IO[bytes]) -> None:
-        if file.tell() > MAX_BYTES:
-            raise InputError(f"{self.name} unpacks to over {MAX_BYTES / 1e6:,.0f} MB, which is the limit.")
-
-    def _first_special_block(self) -> bytes:
-        """The first block that is not plain ASCII, or else the first."""
-        with self._bytes() as file:
-            first = block = file.read(_BLOCK)
-            while block and block.isascii():
-                block = file.read(_BLOCK)
-                self._check_size(file)
-            return (block + file.read(100_000)) or first[:100_000]
-
-    def _texts(self) -> Iterator[str]:
-        """Blocks of whole lines, which do not end inside quotes."""
+    def _blocks(self, start: int = 1) -> Iterator[str]:
+        """The text from this line on, in blocks of whole lines."""
         try:
-            with self._bytes() as file, io.TextIOWrapper(file, self.encoding) as stream:
-                text = stream.read(_BLOCK).removeprefix("\ufeff")
-                while text:
-                    lines = [text, stream.readline(MAX_LINE)]
-                    quotes = sum(line.count('"') for line in lines if '"' in line)
-                    while quotes % 2 and lines[-1].endswith("\n") and len(lines) < 200:
-                        lines.append(stream.readline(MAX_LINE))
-                        quotes += lines[-1].count('"')
-                    if len(lines[-1]) == MAX_LINE:
-                        raise InputError(f"{self.name} is not a table: it has a line of over {MAX_LINE:,} characters.")
-                    self._check_size(file)
-                    yield "".join(lines)
-                    text = stream.read(_BLOCK)
+            with self._path.open(encoding=self.encoding) as file:
+                deque(islice(file, start - 1), maxlen=0)
+                while block := (file.read(_BLOCK) + file.readline(MAX_LINE + 1)).removeprefix("\ufeff"):
+                    block += "" if block.endswith("\n") else "\n"
+                    if len(block) - block.rfind("\n", 0, -1) - 2 > MAX_LINE:
+                        raise InputError(
+                            f"{self._name} has a line of over {MAX_LINE:,} characters, which is the limit."
+                        )
+                    yield _single_spaced(block) if self.separator == " " else block
         except LookupError:
-            raise bad("--encoding", self.encoding, "give a name such as utf-8, cp1252 or cp1251.") from None
+            raise bad(option("encoding"), self.encoding, "give a name such as utf-8, cp1252 or cp1251.") from None
         except UnicodeError:
             raise InputError(
-                f"{self.name} is not all in the encoding {self.encoding}. "
-                "Name the right one with --encoding, or save it again as UTF-8."
+                f"{self._name} is not all in the encoding {self.encoding}. "
+                f"Name the right one, as in {option('encoding', 'cp1252')}, or save it again as UTF-8."
             ) from None
 
-    def _block(self, text: str) -> Block:
-        if self.separator == " ":
-            text = re.sub(r"(?m)^ | $|(?<=^#) ", "", re.sub(r"[ \t]+", " ", text))
-        return Block(text, self.separator, self._is_row)
+    def _records(self) -> Iterator[tuple[int, list[str]]]:
+        """Each row's first line and its cells. A quoted cell may have several lines, but none that is a whole row."""
+        lines = chain.from_iterable(map(io.StringIO, self._blocks()))
+        reader, line = csv.reader(lines, delimiter=self.separator, skipinitialspace=self._pads_quotes), 1
+        # In prose, a space follows a comma.
+        separators = re.compile(re.escape(self.separator) + ("" if self._pads_quotes else "(?! )"))
+        try:
+            for cells in reader:
+                inner = (text for cell in cells for text in cell.rstrip("\n").split("\n")[1:])
+                if reader.line_num > line and any(len(separators.findall(text)) + 1 >= self._width for text in inner):
+                    raise self._stray_quote(line)
+                yield line, [cell.strip() for cell in cells]
+                line = reader.line_num + 1
+        except csv.Error:
+            raise self._stray_quote(line) from None
 
-    def _is_row(self, line: bytes) -> bool:
-        """Whether a line inside quotes has a row's separators. Those of prose are followed by a space."""
-        separator = self.separator.encode()
-        in_prose = 0 if self._is_padded else line.count(separator + b" ")
-        return line.count(separator) - in_prose >= self._width - 1
+    def _stray_quote(self, line: int) -> InputError:
+        return InputError(f"{self._name}, line {line}, has a quote that would swallow the rows below it. Delete it.")
+
+
+class _Stream(io.TextIOBase):
+    """Blocks of text, as a file for pandas."""
+
+    def __init__(self, blocks: Iterator[str]) -> None:
+        self._blocks = blocks
+
+    def read(self, size: int | None = -1) -> str:
+        return next(self._blocks, "")
+
+
+def _single_spaced(text: str) -> str:
+    return re.sub(r"(?m)^ | $|(?<=^#) ", "", re.sub(r"[ \t]+", " ", text))
 
 
 def _separator(lines: list[str], spaces: bool) -> tuple[str, int]:
     """The mark that cuts the most lines into the same number of cells, and that number."""
     best, most = ("\t", 1), 0
     for mark in "\t;,|":
-        widths = _widths(lines, mark)
-        cut = Counter({width: times for width, times in widths.items() if width > 1})
-        if 2 * cut.total() >= widths.total() > 0 and max(cut.values()) > most:
+        cut = Counter(width for width in _widths(lines, mark) if width > 1)
+        if 2 * cut.total() >= len(lines) > 0 and max(cut.values()) > most:
             width, most = max(cut.items(), key=lambda pair: pair[::-1])
             best = mark, width
     if spaces and not most and len(lines) > 1:
-        widths = _widths([" ".join(line.split()) for line in lines], " ")
+        widths = Counter(_widths(map(_single_spaced, lines), " "))
         width, times = widths.most_common(1)[0]
-        if width > 1 and times > widths.total() / 2 and not widths[1]:
+        if 2 * times > len(lines) and not widths[1]:
             return " ", width
     return best
 
 
-def _widths(lines: list[str], mark: str) -> Counter[int]:
-    return Counter(len(next(csv.reader([line[:100_000]], delimiter=mark))) for line in lines)
-
-
-def _ahead(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """Results in order, with a few under way. NumPy lets threads run side by side."""
-    with ThreadPoolExecutor(threads := min(cores(), 4)) as pool:
-        waiting: deque[Future[R]] = deque()
-        for item in items:
-            waiting.append(pool.submit(work, item))
-            if len(waiting) > threads:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
+def _widths(lines: Iterable[str], mark: str) -> Iterator[int]:
+    return (len(next(csv.reader([line], delimiter=mark))) for line in lines)

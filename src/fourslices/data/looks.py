@@ -6,44 +6,35 @@ from datetime import datetime
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from fourslices.data.cells import Integers, is_missing
+from fourslices.data.cells import Integers, as_texts, is_missing
 from fourslices.data.table import Table
-from fourslices.errors import InputError, listed
+from fourslices.errors import InputError, listed, option
 from fourslices.study.extras import MAX_LOOKS
 
 _DATES = ("%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y", "%Y/%m/%d", "%d/%b/%Y", "%d/%b/%y", "%b/%d/%Y", "%b/%Y")
 
 
-def look_of_rows(table: Table, at: int | None, counted: Integers) -> tuple[Integers, list[str]]:
-    """Each row's look, from 0, and the looks' names.
-
-    `counted` is each row's group, and is negative for a row that is left out.
-    """
-    looks = np.zeros(len(counted), np.uint8)
-    if at is None:
-        return looks, []
-    column = table.stored(at).only(counted >= 0)
-    if any(map(is_missing, column.values)):
-        line = table.rows[counted >= 0][column.where(is_missing).argmax()]
-        raise InputError(f"{table.cell(line, at)} is empty, so its row belongs to no look. Fill it in.")
-    if len(column.values) > MAX_LOOKS + 1:
+def look_of_rows(table: Table, at: int, groups: Integers) -> tuple[Integers, list[str]]:
+    """Each row's look, from 0, and the looks' names. Values that do not show their order are taken in the file's."""
+    table.refuse(at, table.where(at, is_missing), "is empty, so its row belongs to no look. Fill it in.")
+    codes, values = as_texts(table.stored(at)).codes, table.values(at)
+    if len(values) > MAX_LOOKS + 1:
         raise InputError(
-            f"{table.name} has {len(column.values):,} values in {table.header[at]!r}, and the limit is {MAX_LOOKS} "
-            "looks before the last. Give --look-column a coarser column, such as the week."
+            f"{table.name} has {len(values):,} values in {table.names[at]!r}, and the limit is {MAX_LOOKS} "
+            f"looks before the last. Give {option('look_column')} a coarser column, such as the week."
         )
-    as_listed = tuple(range(len(column.values)))
-    orders = set(_orders(column.values))
-    groups = counted[counted >= 0]
-    is_in_order = all((np.diff(column.codes[groups == each].astype(int)) >= 0).all() for each in np.unique(groups))
+    as_listed = tuple(range(len(values)))
+    orders = set(_orders(values))
+    is_in_order = pd.Series(codes).groupby(groups).is_monotonic_increasing.all()
     if len(orders) != 1 and not (is_in_order and (not orders or as_listed in orders)):
         raise InputError(
-            f"the order of {listed(column.values, 4)} in the column {table.header[at]!r} of {table.name} is not clear. "
+            f"the order of {listed(values, 4)} in the column {table.names[at]!r} of {table.name} is not clear. "
             "Write dates as 2026-12-31, or sort the rows by time."
         )
     order = orders.pop() if len(orders) == 1 else as_listed
-    looks[counted >= 0] = np.argsort(order)[column.codes]
-    return looks, [column.values[place].removesuffix(" 00:00:00") for place in order]
+    return np.argsort(order)[codes], [values[place].removesuffix(" 00:00:00") for place in order]
 
 
 def _orders(values: list[str]) -> Iterator[tuple[int, ...]]:
@@ -60,10 +51,3 @@ def _orders(values: list[str]) -> Iterator[tuple[int, ...]]:
                 return
         except (ValueError, TypeError):
             continue
-
-
-def running(looks: Integers, groups: Integers, shape: tuple[int, int], weights: Integers | None = None) -> Integers:
-    """Running totals, with a row for each look and a column for each group."""
-    cells = looks.astype(np.int16) * shape[1] + groups
-    totals = np.bincount(cells, weights, shape[0] * shape[1])
-    return totals.astype(np.int64).reshape(shape).cumsum(axis=0)

@@ -5,26 +5,24 @@ from typing import Any
 
 import numpy as np
 
-from fourslices.data.cells import TAIL_ROWS, is_total
-from fourslices.data.table import open_table
-from fourslices.errors import InputError, bad, listed
+from fourslices.data.cells import is_total
+from fourslices.data.formats import only_table, open_tables
+from fourslices.errors import InputError, listed
 from fourslices.study import spelling
 from fourslices.study.grid import MAX_POINTS, Grid, Models
 
 
 def read_prior_table(path: Path) -> dict[str, Any]:
     """Study options: the weights in sheet order, and the two grids."""
-    table = open_table(path)
-    if max(len(table.sample), sum(map(bool, table.header))) > MAX_POINTS + TAIL_ROWS:
-        raise _too_large(path)
-    table.load(range(len(table.header)))
-    table.drop_notes()
+    with open_tables(path) as tables:
+        table = only_table(tables)
+        # There may be a row and a column of totals.
+        if max(len(table.sample), sum(map(bool, table.header[1:]))) > MAX_POINTS + 1:
+            raise InputError(f"{path} has over {MAX_POINTS} values on a side, which is the limit. Use a coarser grid.")
+        table.load(table.places)
     table.require_whole_rows()
-    used = [at for at, name in enumerate(table.header) if not is_total(name) and (name or any(table.column(at).values))]
-    if used:
-        table.drop(table.column(used[0]).where(is_total), "of totals")
-    if max(len(table.rows), len(used) - 1) > MAX_POINTS:
-        raise _too_large(path)
+    used = [at for at, name in enumerate(table.header) if not is_total(name) and (name or table.sampled[at])]
+    table.drop(table.where(min(used, default=0), is_total), "of totals")
     if len(used) < 3 or len(table.rows) < 2:
         raise InputError(
             f"{path} is not a prior table: put treatment values down the first column, control values "
@@ -32,7 +30,7 @@ def read_prior_table(path: Path) -> dict[str, Any]:
         )
     side, *body = used
     mark = spelling.decimal_mark([*table.header, *table.column(side)]) or spelling.decimal_mark(
-        text for at in body for text in table.column(at).values
+        text for at in body for text in table.values(at)
     )
     across = [spelling.number(table.cell(table.line, at), table.header[at], mark) for at in body]
     down, *weights = (
@@ -43,16 +41,9 @@ def read_prior_table(path: Path) -> dict[str, Any]:
         for at in (side, *body)
     )
     for at, column in zip(body, weights, strict=True):
-        if min(column) < 0:
-            raise bad(
-                table.cell(table.rows[column.index(min(column))], at), min(column), "a weight cannot be negative."
-            )
+        table.refuse(at, np.array(column) < 0, "is negative, which a weight cannot be.")
     grids = {f"{role}_grid": _grid(path, role, values) for role, values in (("treatment", down), ("control", across))}
     return grids | {"prior_table": np.array(weights).T[np.argsort(down)[::-1]][:, np.argsort(across)].tolist()}
-
-
-def _too_large(path: Path) -> InputError:
-    return InputError(f"{path} has over {MAX_POINTS} values on a side, which is the limit. Use a coarser grid.")
 
 
 def _grid(path: Path, role: str, values: list[float]) -> Models:

@@ -1,10 +1,9 @@
-"""What the user has said about how to read a table, and what comes of reading it."""
+"""What the user has said about how to read a table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from fourslices.data.cells import Integers
-from fourslices.errors import InputError, bad
+from fourslices.errors import InputError, bad, option
 
 
 @dataclass(frozen=True)
@@ -23,28 +22,17 @@ class Reading:
 
     def __post_init__(self) -> None:
         if self.rows not in (None, "sum", "last"):
-            raise bad("--rows", self.rows, "give sum to add a group's rows up, or last if they are running totals.")
+            raise bad(option("rows"), self.rows, "give sum to add a group's rows up, or last for running totals.")
 
     def denies(self, name: str) -> bool:
         return self.columns.get(name, "").lower() == "none"
 
+    def names(self, name: str) -> bool:
+        return name in self.columns and not self.denies(name)
+
     def refuse(self, *names: str, shape: str) -> None:
-        """These would have no effect on a table of this shape."""
+        """Refuse these options, which would have no effect on a table of this shape."""
         for name in names:
-            if name in self.columns and not self.denies(name):
-                raise InputError(f"--{name}-column does not apply to {shape}. Leave it out.")
-            if getattr(self, name, None) is not None:
-                raise InputError(f"--{name} does not apply to {shape}. Leave it out.")
-
-
-@dataclass(frozen=True)
-class Tally:
-    shape: str
-    success: str
-    groups: list[str]
-    """The control is first."""
-    successes: Integers
-    """Running totals, with a row for each look and a column for each group."""
-    trials: Integers
-    remark: str = ""
-    looks: Sequence[str] = ()
+            if self.names(name) or getattr(self, name, None) is not None:
+                given = option(f"{name}_column" if self.names(name) else name)
+                raise InputError(f"{given} does not apply to {shape}. Leave it out.")

@@ -4,11 +4,13 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import pairwise, takewhile
 from pathlib import Path
 
-from fourslices.data.table import Table, plain, read_table
-from fourslices.errors import InputError, suggest
+from fourslices.data.cells import plain
+from fourslices.data.columns import given_columns
+from fourslices.data.formats import read_table
+from fourslices.data.table import Table
+from fourslices.errors import InputError, option
 from fourslices.study.spec import writable
 
 MAX_STUDENTS = 2_000
@@ -50,15 +52,14 @@ def read_roster(
     known = [*mapped.values(), "identifier", *", ".join(COLUMNS.values()).split(", ")]
     table = read_table(path, known, sheet=sheet, encoding=encoding)
     columns = _columns(table, mapped)
-    if not len(table.rows) and {*map(plain, table.header)} & {*map(plain, known)}:
-        raise InputError(f"{path} has no names: list one student on each line.")
-    found = _under_headers(table, columns) if columns.keys() & {"name", "last"} else _bare_list(table)
+    is_bare = not (
+        columns.keys() & {"name", "last"} or (table.rows.empty and {*map(plain, table.header)} & {*map(plain, known)})
+    )
+    found = _bare_list(table) if is_bare else _under_headers(table, columns)
     left_out = {line: person for line, person in found.items() if _is_no_student(person)}
     people = _distinct(path, {line: person for line, person in found.items() if line not in left_out})
-    if not people:
-        raise InputError(f"{path} has no names: list one student on each line.")
-    if len(people) > MAX_STUDENTS:
-        raise InputError(f"{path} has {len(people):,} names, and the limit is {MAX_STUDENTS:,}. Split the class.")
+    if not 0 < len(people) <= MAX_STUDENTS:
+        raise InputError(f"{path} has {len(people):,} names: list 1 to {MAX_STUDENTS:,}, one on each line.")
     used = ", ".join(f"{key} from {table.header[at]!r}" for key, at in columns.items()) or "a bare list"
     note = f"Read {len(people):,} on the roster {table.about}: {used}."
     if left_out:
@@ -67,21 +68,14 @@ def read_roster(
 
 
 def _columns(table: Table, mapped: Mapping[str, str]) -> dict[str, int]:
-    columns = {}
-    for key, header in mapped.items():
-        if plain(key) not in COLUMNS:
-            raise InputError(f"--columns has the unknown name {key!r} for a roster: {suggest(key, COLUMNS)}")
-        columns[plain(key)] = table.need(header, f"--columns {key}=")
+    """The columns that the user names, and for the others the first filled one with a known header."""
+    columns = given_columns(table, {plain(key): header for key, header in mapped.items()}, COLUMNS)
     chosen = set(columns)
-    if "name" not in chosen and table.find("github_username") is not None:
-        # GitHub Classroom's `name` is whatever the student's account says, and is often empty.
-        # Its identifiers are the lecturer's own: names, or else IDs.
-        for header in ("identifier", "roster_identifier"):
-            if (at := table.find(header)) is not None:
-                if any(" " in each for each in table.column(at)):
-                    return {"name": at} | columns
-                account = table.find("name")
-                return {"name": at if account is None else account, "id": at} | columns
+    # GitHub Classroom's `name` is whatever the student's account says. Its identifiers are names, or else IDs.
+    for at in {table.find("identifier"), table.find("roster_identifier")} if "name" not in chosen else ():
+        if at is not None and table.find("github_username") is not None:
+            are_names = " " in "".join(table.values(at))
+            return ({"name": at} if are_names else {"name": table.find("name") or at, "id": at}) | columns
     for key, headers in COLUMNS.items():
         if key in chosen or ("name" in chosen and key in ("first", "last")):
             continue
@@ -106,10 +100,9 @@ def _columns(table: Table, mapped: Mapping[str, str]) -> dict[str, int]:
 
 
 def _under_headers(table: Table, columns: Mapping[str, int]) -> dict[int, Person]:
-    texts = {key: list(table.column(at)) for key, at in columns.items()}
     people: dict[int, Person] = {}
-    for position, line in enumerate(table.rows):
-        row = {key: _tidy(column[position]) for key, column in texts.items()}
+    for line, *cells in zip(table.rows, *map(table.column, columns.values()), strict=True):
+        row = dict(zip(columns, map(_tidy, cells), strict=True))
         name = " ".join(filter(None, (row.get(key) for key in ("name", "first", "last"))))
         if not name and table.find("github_username") is not None:
             name = row.get("id", "")
@@ -123,24 +116,23 @@ def _under_headers(table: Table, columns: Mapping[str, int]) -> dict[int, Person
 
 
 def _bare_list(table: Table) -> dict[int, Person]:
-    """With no header. A name typed as "Curie, Marie" arrives as two cells."""
-    used = [at for at, header in enumerate(table.header) if header or any(table.column(at))]
-    top = list(enumerate([*table.above, table.header], table.line - len(table.above)))
-    lines = dict(sorted(takewhile(lambda numbered: any(numbered[1]), reversed(top))))
-    lines |= {line: cells for line, *cells in zip(table.rows, *map(table.column, used), strict=True)}
-    names = {line: _tidy(", ".join(filter(None, map(str.strip, cells)))) for line, cells in lines.items()}
-    has_details = any(re.search(r"[\d@]", name) for name in names.values())
-    is_header = any(re.search(r"(?<![a-z])(names?|e-?mail|id)(?![a-z])", plain(header)) for header in table.header)
-    if len(used) > 2 or is_header or (len(used) == 2 and has_details):
+    """Names with no header. One that is typed as "Curie, Marie" arrives as two cells."""
+    rows = {line: [text for text in cells if text] for line, cells in table.source.head.items()}
+    rows |= {
+        line: [*filter(None, cells)] for line, *cells in zip(table.rows, *map(table.column, table.places), strict=True)
+    }
+    names = {line: _tidy(", ".join(cells)) for line, cells in rows.items()}
+    most_cells = 1 if re.search(r"[\d@]", "".join(names.values())) else 2
+    is_header = re.search(r"(?<![a-z])(names?|e-?mail|id)(?![a-z])", plain(" ".join(table.header)))
+    if is_header or max(map(len, rows.values())) > most_cells:
         raise InputError(
-            f"{table.name} has the columns {table.headers}. Say which holds the names, with --columns name=HEADER "
-            "or --columns first=HEADER,last=HEADER."
+            f"{table.name} has the columns {table.headers}. Say which holds the names, with "
+            f"{option('columns', {'name': 'HEADER'})} or {option('columns', {'first': 'HEADER', 'last': 'HEADER'})}."
         )
-    gaps = [after - before > 1 for before, after in pairwise(list(names)[:3])]
-    if gaps in ([True], [True, False]):
+    first, *rest = names
+    if rest and rest[0] > first + 1 and (not rest[1:] or rest[0] + 1 in rest):
         raise InputError(
-            f"{table.name} starts with {names[min(names)]!r}, which may be a title. "
-            "Put the header 'name' above the names."
+            f"{table.name} starts with {names[first]!r}, which may be a title. Put 'name' above the names."
         )
     return {line: Person(name) for line, name in names.items()}
 
@@ -167,7 +159,7 @@ def _distinct(path: Path, people: Mapping[int, Person]) -> list[Person]:
         if people[first].name != person.name:
             raise InputError(
                 f"{path} gives the ID {person.id!r} to {people[first].name!r} on line {first} and to {person.name!r} "
-                f"on line {line}. Correct one, or name the column of IDs with --columns id=HEADER."
+                f"on line {line}. Correct one, or name the column of IDs with {option('columns', {'id': 'HEADER'})}."
             )
         if first == line:
             kept.append(person)

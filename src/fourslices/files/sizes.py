@@ -12,6 +12,7 @@ MAX_CELLS = 2_000_000
 
 
 def file_size(path: Path, limit: int) -> int:
+    """The size of a file that can be read, and is within the limit."""
     try:
         if not path.is_file():
             raise InputError(f"{path} is {'not a file' if path.exists() else 'not found'}: check its name and folder.")
@@ -25,7 +26,7 @@ def file_size(path: Path, limit: int) -> int:
 
 
 def check_unpacked(path: Path, limit: int) -> None:
-    """An xlsx or ods file is a zip, and a small one can unpack to fill the memory."""
+    """Refuse a zip, as an xlsx or ods file is, that would unpack to fill the memory."""
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             size = sum(part.file_size for part in archive.infolist())
@@ -35,16 +36,24 @@ def check_unpacked(path: Path, limit: int) -> None:
             )
 
 
+def room_after(room: int, cells: int, path: Path) -> int:
+    """How many more filled cells a spreadsheet may have."""
+    if cells > room:
+        raise InputError(f"{path} has over {MAX_CELLS:,} filled cells, which is the limit. Use a smaller file.")
+    return room - cells
+
+
 @contextmanager
 def opening_spreadsheet(path: Path) -> Iterator[None]:
-    """Refuse a spreadsheet that is too large, and turn whatever reading it raises into a message."""
+    """Refuse a spreadsheet that is too large, packed or unpacked, and turn what reading it raises into a message."""
     file_size(path, MAX_SPREADSHEET_BYTES)
     try:
         check_unpacked(path, MAX_SPREADSHEET_BYTES)
         yield
     except InputError:
         raise
-    except Exception as error:  # The reader's errors share no base class.
+    except Exception as error:  # Damage shows as nearly any error of zipfile, zlib, the XML parser or a lookup.
         raise InputError(
-            f"{path} is encrypted, damaged or not a workbook ({error}). Save it again as .xlsx, with no password."
+            f"{path} is cut short, encrypted, damaged or not a workbook ({error}). "
+            "Save it again as .xlsx, with no password."
         ) from None

@@ -6,8 +6,8 @@ openpyxl needs a pass for each, and fills the gaps up to a stray cell. Nothing h
 import posixpath
 import re
 import zipfile
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
 from functools import cache
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -16,9 +16,10 @@ from xml.etree.ElementTree import Element, fromstring, iterparse
 from fourslices.errors import InputError
 from fourslices.files.areas import Area
 from fourslices.files.references import area_of, areas_in, column_number, shifted
-from fourslices.files.sizes import MAX_SPREADSHEET_BYTES, check_unpacked, file_size
+from fourslices.files.sizes import MAX_CELLS, opening_spreadsheet, room_after
 
-MAX_CELLS = 2_000_000
+XLS_START = b"\xd0\xcf\x11\xe0"
+"""The first bytes of an .xls file, and of an encrypted .xlsx file."""
 
 
 class ErrorValue(str):
@@ -43,6 +44,8 @@ class Cell(NamedTuple):
 Address = tuple[str, int, int]
 Rows = dict[int, dict[int, Cell]]
 EMPTY = Cell(None)
+_Styles = dict[str, Callable[[float], Value]]
+"""How to read a number, by its cell's style."""
 
 
 class ExcelTable(NamedTuple):
@@ -53,11 +56,12 @@ class ExcelTable(NamedTuple):
 
 
 class Spreadsheet:
-    """`names` holds each workbook-level defined name's formula."""
+    """The filled cells of an .xlsx, .xls or .ods file, by sheet, row and column."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.names: dict[str, str] = {}
+        """Each workbook-level defined name's formula."""
         self.local_names: dict[tuple[str, str], str] = {}
         """By sheet and name."""
         self.arrays: dict[Address, Area] = {}
@@ -67,6 +71,9 @@ class Spreadsheet:
         """Where each sheet is in the file."""
         self.formulas_read = True
         self.manual = False
+        self.calculates_on_opening = False
+        self.hidden_sheets: set[str] = set()
+        self.hidden_rows: dict[str, set[int]] = defaultdict(set)
         self.sheets: dict[str, Rows] = {}
 
     @property
@@ -101,10 +108,14 @@ def _among(keys: Collection[int], first: int, last: int) -> list[int]:
     return [key for key in keys if first <= key <= last]
 
 
-def read_spreadsheet(path: Path, only: tuple[str, ...] | None = None) -> Spreadsheet:
-    """With `only`, the sheets that hold none of those defined names are left empty."""
+def read_spreadsheet(path: Path, only: tuple[str, ...] | None = None, *, as_shown: bool = False) -> Spreadsheet:
+    """Read an .xlsx file.
+
+    With `only`, the sheets that hold none of those defined names are left empty. With `as_shown`, a date, a number
+    that is shown with zeros in front, and a formula's empty result are text.
+    """
     book = Spreadsheet(path)
-    with _opened(path) as archive:
+    with opening_spreadsheet(path), _archive(path) as archive:
         main = next(target for kind, target in _relations(archive, "").values() if kind == "officeDocument")
         relations, root = _relations(archive, main), fromstring(archive.read(main))
         titles = [sheet.attrib["name"] for sheet in root.iterfind("{*}sheets/{*}sheet")]
@@ -115,53 +126,63 @@ def read_spreadsheet(path: Path, only: tuple[str, ...] | None = None) -> Spreads
             else:
                 book.names[name.attrib["name"].lower()] = name.text or ""
         book.manual = root.find("{*}calcPr[@calcMode='manual']") is not None
+        book.calculates_on_opening = root.find("{*}calcPr[@fullCalcOnLoad='1']") is not None
+        is_1904 = any(each.get("date1904") in ("1", "true") for each in root.iterfind("{*}workbookPr"))
         strings: list[str] = []
+        styles: _Styles | None = {} if as_shown else None
         for kind, target in relations.values():
             if kind == "sharedStrings":
                 with archive.open(target) as part:
                     strings += _strings(part)
+            elif kind == "styles" and as_shown:
+                styles = _number_styles(fromstring(archive.read(target)), is_1904)
         wanted = {area.sheet for name in only or () if (area := area_of(book.names.get(name, "")))}
         room = MAX_CELLS
         for sheet in root.iterfind("{*}sheets/{*}sheet"):
             title = sheet.attrib["name"]
             kind, target = relations[next(value for key, value in sheet.attrib.items() if key.endswith("}id"))]
             book.sheets[title], book.parts[title] = {}, target
+            if sheet.get("state", "visible") != "visible":
+                book.hidden_sheets.add(title)
             if kind != "worksheet" or (only is not None and title not in wanted):
                 continue
-            arrays: list[str] = []
             with archive.open(target) as part:
-                book.sheets[title] = _rows(part, strings, room, arrays)
-            book.arrays |= {area[:3]: area for cells in arrays for area in areas_in(cells, title)}
+                room = _read_sheet(part, book, title, strings, styles, room)
             book.excel_tables |= dict(_excel_tables(archive, target, title))
-            room -= sum(map(len, book.sheets[title].values()))
     return book
 
 
-@contextmanager
-def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
-    file_size(path, MAX_SPREADSHEET_BYTES)
+def _archive(path: Path) -> zipfile.ZipFile:
     with path.open("rb") as file:
         start = file.read(4)
-    if start == b"\xd0\xcf\x11\xe0":
+    if start == XLS_START:
         raise InputError(f"{path} is encrypted, or is an old .xls file renamed. Save it as .xlsx with no password.")
     if not start.startswith(b"PK"):
         raise InputError(f"{path} is not a workbook. Give an .xlsx file.")
-    try:
-        check_unpacked(path, MAX_SPREADSHEET_BYTES)
-        with zipfile.ZipFile(path) as archive:
-            yield archive
-    except InputError:
-        raise
-    except _TooManyCells:
-        raise InputError(
-            f"{path} has over {MAX_CELLS:,} filled cells, which is the limit. Use a smaller file."
-        ) from None
-    except Exception as error:  # Damage shows as nearly any error of zipfile, zlib, the XML parser or a lookup.
-        raise InputError(f"{path} is cut short, damaged or not a workbook ({error}). Save it again as .xlsx.") from None
+    return zipfile.ZipFile(path)
 
 
-class _TooManyCells(Exception):
-    pass
+def _number_styles(root: Element, is_1904: bool) -> _Styles:
+    from openpyxl.styles.numbers import BUILTIN_FORMATS
+
+    codes = BUILTIN_FORMATS | {
+        int(each.attrib["numFmtId"]): each.attrib["formatCode"] for each in root.iterfind("{*}numFmts/*")
+    }
+    styles = enumerate(root.iterfind("{*}cellXfs/*"))
+    return {str(at): number_style(codes.get(int(each.get("numFmtId", 0)), ""), is_1904) for at, each in styles}
+
+
+def number_style(code: str, is_1904: bool) -> Callable[[float], Value]:
+    """How to read a number in this format: as text if it is a date or has zeros in front, and else as it is."""
+    from openpyxl.styles.numbers import is_date_format
+    from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
+
+    if re.fullmatch("00+", code):
+        return lambda number: f"{number:0{len(code)}.0f}" if number.is_integer() else number
+    if is_date_format(code):
+        epoch = MAC_EPOCH if is_1904 else WINDOWS_EPOCH
+        return lambda days: str(from_excel(days, epoch)).removesuffix(" 00:00:00") if 0 <= days < 2_900_000 else days
+    return float
 
 
 def _relations(archive: zipfile.ZipFile, part: str) -> dict[str, tuple[str, str]]:
@@ -207,9 +228,10 @@ def _local(tag: str) -> str:
     return tag.rpartition("}")[2]
 
 
-def _rows(file: IO[bytes], strings: list[str], room: int, arrays: list[str]) -> Rows:
-    """The cells of each array formula are added to `arrays`."""
-    rows: Rows = {}
+def _read_sheet(
+    file: IO[bytes], book: Spreadsheet, title: str, strings: list[str], styles: _Styles | None, room: int
+) -> int:
+    """Add a sheet's cells to the book, and return the room that is left for more."""
     shared: dict[str | None, tuple[str, int, int]] = {}
     row: dict[int, Cell] = {}
     number = column = 0
@@ -230,22 +252,27 @@ def _rows(file: IO[bytes], strings: list[str], room: int, arrays: list[str]) -> 
                 text, first_row, first_column = shared.setdefault(written.get("si"), (formula or "", at, column))
                 formula = formula or shifted(text, at - first_row, column - first_column)
             elif written is not None and written.get("t") == "array":
-                arrays.append(written.get("ref", address or ""))
+                book.arrays |= {area[:3]: area for area in areas_in(written.get("ref", address or ""), title)}
             kind = element.get("t", "n")
             value = float(stored) if stored and kind == "n" else _value(kind, stored, element, strings)
+            if styles and isinstance(value, float):
+                value = styles.get(element.get("s", "0"), float)(value)
+            elif styles is not None and kind == "str":
+                value = value or ""
             if formula or (value is not None and value != ""):
                 row[column] = Cell(value, formula)
-                if (room := room - 1) < 0:
-                    raise _TooManyCells
+                room = room_after(room, 1, book.path)
             stored = written = None
             element.clear()
         elif tag == "row":
             number = int(element.get("r", number + 1))
             if row:
-                rows[number], row = row, {}
+                book.sheets[title][number], row = row, {}
+                if element.get("hidden") in ("1", "true"):
+                    book.hidden_rows[title].add(number)
             column = 0
             element.clear()
-    return rows
+    return room
 
 
 def _value(kind: str, stored: str | None, cell: Element, strings: list[str]) -> Value:

@@ -1,0 +1,110 @@
+"""Where a table can be read in more than one way: show it, and ask for everything at once."""
+
+from collections.abc import Iterable
+from copy import copy
+from typing import Any
+
+from fourslices.data.reading import Reading
+from fourslices.data.table import FEW, Table
+from fourslices.errors import InputError, listed, option
+
+COUNT_COLUMNS = {"successes": "HEADER", "trials": "HEADER"}
+BATCH_COUNT_COLUMNS = {f"{role}_{key}": "HEADER" for role in ("treatment", "control") for key in COUNT_COLUMNS}
+FILTER = {"HEADER": "VALUE"}
+_MOST_SHOWN = 100
+OPTIONS: dict[str, tuple[Any, str]] = {
+    "sheet": ("NAME", "The sheet to read"),
+    "group_column": ("HEADER", "The column that names the groups (none, with no labels, for one proportion)"),
+    "treatment_label": ("NAME", "The group that is the treatment (leave it out to compare all of three to ten)"),
+    "control_label": ("NAME", "The group that is the control"),
+    "outcome_column": ("HEADER", "The column that holds the outcomes (none if the rows hold successes and trials)"),
+    "success": ("VALUE", "The outcome to count as a success (or several, with commas)"),
+    "missing": (
+        "VALUE",
+        "Outcomes to leave out, with commas (NA for only blanks; none to count all as failures)",
+    ),
+    "count_column": ("HEADER", "The column that says how many subjects a row stands for (none only if a row is one)"),
+    "id_column": ("HEADER", "The column of subjects who have several rows, to count each once (none counts every row)"),
+    "columns": (COUNT_COLUMNS, "The columns of successes and of trials (failures may replace trials)"),
+    "rows": ("sum|last", "For a group's several rows of counts: sum if no subject is in two, last for running totals"),
+}
+"""What can be asked for, in order, with each option's placeholder and meaning."""
+
+
+class UnsettledError(InputError):
+    """A file needs options before it can be read. The command line puts the questions to whoever is at a terminal."""
+
+    def __init__(self, shown: str, needed: dict[str, list[str]], optional: dict[str, list[str]]) -> None:
+        """`needed` holds the choices for each option. Only some answers to those will call for the `optional` ones."""
+        self.shown = shown
+        self.needed = {name: needed[name] for name in OPTIONS if name in needed}
+        self.optional = {name: choices for name, choices in optional.items() if name not in needed}
+        super().__init__(self.message("read_data(..., ", ", ", ")"))
+
+    def __reduce__(self) -> Any:
+        return InputError, self.args
+
+    def message(self, before: str, between: str, after: str = "") -> str:
+        """The whole refusal, with one command in which the options stand amid these texts."""
+        needed, optional = (
+            "".join(
+                f"\n  {option(name)}: {OPTIONS[name][1]}."
+                + f"\n      Choices: {listed(choices, _MOST_SHOWN)}" * bool(choices)
+                for name, choices in each.items()
+            )
+            for each in (self.needed, self.optional)
+        )
+        options = between.join(option(name, OPTIONS[name][0]) for name in self.needed)
+        return (
+            f"{self.shown}\n\nSay how to read it, by filling in this:\n\n  {before}{options}{after}\n{needed}\n\n"
+            + (optional and f"Add any of these that apply:{optional}\n\n")
+            + "Other ways in:\n"
+            f"  For rows of counts: the groups' options, with {option('columns', COUNT_COLUMNS)}, and "
+            f"{option('rows', 'sum')} if a group has several rows. Failures may replace trials. "
+            "If the groups run across the top, name rows in place of headers.\n"
+            f"  For a study in each row, run fourslices batch, with {option('columns', BATCH_COUNT_COLUMNS)}.\n"
+            f"  Or type the counts, as successes/trials: {option('treatment', 'S/N')}{between}{option('control', 'S/N')}"
+        )
+
+
+class Interview:
+    """A table, what the user has said of it, the columns that are `found` so far, and what is still to be asked."""
+
+    def __init__(self, table: Table, how: Reading, found: dict[str, int]) -> None:
+        self.table, self.how, self.found = table, how, found
+        self.needed: dict[str, list[str]] = {}
+        self.optional: dict[str, list[str]] = {}
+        self._reasons: list[str] = []
+        self._whole = copy(table)
+
+    @property
+    def others(self) -> list[int]:
+        """The columns that hold something, and have no use yet."""
+        used = {*self.found.values(), *map(self.table.find, self.how.where)}
+        return [at for at in self.table.places if at not in used and self.table.sampled[at]]
+
+    def ask(self, name: str, choices: Iterable[int | str] = (), why: str = "", *, optional: bool = False) -> None:
+        """Note an option to ask for. A choice is a value, or a column's place."""
+        asked = (self.optional if optional else self.needed).setdefault(name, [])
+        asked += [each if isinstance(each, str) else self.table.names[each] for each in choices]
+        self._reasons += [why] * bool(why)
+
+    def error(self) -> UnsettledError:
+        return UnsettledError("\n\n".join([overview(self._whole), *self._reasons]), self.needed, self.optional)
+
+
+def overview(table: Table) -> str:
+    """A table's columns, with the values and their counts for those that have few."""
+    names = [" ".join(name.split()) for name in table.names[:_MOST_SHOWN]]
+    few = [at for at in range(len(names)) if len(table.sampled[at]) <= FEW]
+    table.load_more(few)
+    lines = [f"{table.about} can be read in more than one way. It has {len(table.rows):,} rows, and these columns:\n"]
+    for at, name in enumerate(names):
+        held = [f"many values, such as {listed(value[:30] for value in table.sampled[at][:3])}"]
+        if at in few and len(counts := table.column(at).remove_unused_categories().value_counts()) <= 2 * FEW:
+            held = [
+                f"{repr(value[:60]) if value else 'blank'}{f' ({n:,})' * int(counts.max() > 1)}"
+                for value, n in counts.items()
+            ]
+        lines.append(f"  {name:{min(max(map(len, names)), 30)}}  {', '.join(held)}")
+    return "\n".join(lines)

@@ -1,0 +1,256 @@
+"""One study's counts, from data in the shape that people have them."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from fourslices.data import guards
+from fourslices.data.asking import OPTIONS, Interview, UnsettledError, overview
+from fourslices.data.cells import as_text, header_key, is_total, plain
+from fourslices.data.columns import (
+    COMPARISON,
+    COUNTS,
+    KNOWN,
+    PER_COMPARISON,
+    PER_GROUP,
+    PER_SUBJECT,
+    given_columns,
+    has_comparisons,
+    has_counts,
+    is_whole,
+    locate,
+)
+from fourslices.data.formats import open_tables
+from fourslices.data.groups import role_of
+from fourslices.data.reading import Reading
+from fourslices.data.rows_of_counts import (
+    ask_for_counts,
+    names_outcomes,
+    tally_comparison,
+    tally_cross_table,
+    tally_per_group,
+)
+from fourslices.data.subjects import tally_subjects
+from fourslices.data.table import FEW, Table, from_frame
+from fourslices.data.totals import Tally
+from fourslices.errors import InputError, option
+from fourslices.files.writing import Where
+from fourslices.study import spelling
+from fourslices.study.options import with_options
+from fourslices.study.spec import GROUPS, Study, printable
+
+
+def read_data(
+    data: Where | pd.DataFrame,
+    *,
+    treatment_label: str | None = None,
+    control_label: str | None = None,
+    label: str | None = None,
+    group_column: str | None = None,
+    outcome_column: str | None = None,
+    count_column: str | None = None,
+    id_column: str | None = None,
+    look_column: str | None = None,
+    success: object = None,
+    missing: str | Iterable[object] | None = None,
+    rows: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    where: Mapping[str, object] | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    study: Study | None = None,
+) -> Study:
+    """Count the rows of a file or a DataFrame. Where more than one reading fits, InputError says what to give.
+
+    Args:
+        data: A DataFrame, or the path of a text, spreadsheet, JSON, Stata, SPSS or Parquet file.
+        treatment_label: The group that is the treatment. Without it, 3 to 10 groups are all compared.
+        control_label: The group that is the control.
+        label: The one group to take, for one proportion.
+        group_column: The header over the groups, or "none" for one proportion.
+        outcome_column: The header over the outcomes.
+        count_column: The header over frequencies, or "none" if each row is one subject.
+        id_column: Count each of this column's subjects once, as a success if any of its rows is one, and leave out
+            those seen in two groups. With "none", every row is counted.
+        look_column: Give a look for each of this column's values, such as dates, in order.
+        success: The outcome that is a success, or several with commas, unless the outcomes are yes and no.
+        missing: Outcomes to leave out, as in [99, -9]. With "none", every outcome but the success is a failure.
+        rows: Where a group has several rows of counts: "sum" adds them up, and "last" takes them as running totals.
+        columns: Our names with the table's headers, as in {"successes": "orders", "trials": "users"}.
+        where: Keep only the rows with these values, as in {"site": "A"}.
+        sheet: The sheet to read, of a workbook with several.
+        encoding: A text file's encoding. The default is to detect it.
+        study: The settings to lay the counts over.
+
+    Returns:
+        A study, whose `source` says what was read and what was left out.
+    """
+    labels = _texts(treatment=treatment_label, control=control_label, group=label)
+    if study and not labels:
+        labels = {
+            role: each.label for role, each in study.groups.items() if role in GROUPS and each.label != role.title()
+        }
+    mapped = _texts(**{plain(name): header for name, header in (columns or {}).items()})
+    mapped |= _texts(group=group_column, outcome=outcome_column, count=count_column, id=id_column, look=look_column)
+    filters = {as_text(header): as_text(value) for header, value in (where or {}).items()}
+    how = Reading(mapped, filters, labels, as_text(success) or None, _missing(missing), rows)
+    with open_tables(data, [*KNOWN, *mapped.values(), *filters], sheet, encoding) as tables:
+        table, *more = tables.values()
+        if more:
+            for each in tables.values():
+                each.load(each.places)
+            shown = "\n\n".join(map(overview, tables.values()))
+            raise UnsettledError(shown, {"sheet": list(tables)}, {name: [] for name in OPTIONS})
+        table, how = _upright(table, how)
+        tally = _tally(table, how)
+    source = _read_back(table, tally, how)
+    if not tally.totals[1, -1].all():
+        raise InputError(f"a group has no subjects left to count. {source}")
+    try:
+        return with_options(study, _as_options(tally) | {"source": source})
+    except InputError as error:
+        raise InputError(f"{error} {source}") from None
+
+
+def _texts(**values: object) -> dict[str, str]:
+    return {key: as_text(value) for key, value in values.items() if value is not None}
+
+
+def _missing(values: str | Iterable[object] | None) -> tuple[str, ...] | None:
+    if isinstance(values, str):
+        return () if values == "none" else (values, *values.split(","))
+    return None if values is None else tuple(map(as_text, values if isinstance(values, Iterable) else [values]))
+
+
+def _tally(table: Table, how: Reading) -> Tally:
+    """Count a table, in the shape that its headers and the options show."""
+    given = given_columns(table, how.columns, [*PER_GROUP, *PER_SUBJECT, *COMPARISON, "id", "look"])
+    found = locate(table, {**PER_COMPARISON, **PER_GROUP}, how.columns, given)
+    says_counts = how.columns.keys() & {*COUNTS, *COMPARISON} or how.denies("outcome")
+    says_subjects = given.keys() & {"outcome", "count", "id"}
+    has_successes = (
+        "successes" in found
+        and not says_subjects
+        and found["successes"] == table.find(how.success or table.names[found["successes"]])
+    )
+    count: Callable[[Interview], Tally] = tally_subjects
+    if has_comparisons(found):
+        count, found = tally_comparison, {name: at for name, at in found.items() if name not in PER_GROUP}
+    elif says_counts or has_successes:
+        count = tally_per_group if has_counts(found) else ask_for_counts
+    elif not says_subjects and len(table.sample) <= 2 * FEW and names_outcomes(table.header, how.success):
+        count, found = tally_cross_table, {name: at for name, at in found.items() if name not in COUNTS}
+    else:
+        found = locate(table, PER_SUBJECT, how.columns, given)
+    ids = [found["id"]] if "id" in found else guards.id_columns(table, table.places)
+    filtered = [table.need(header, option("where")) for header in how.where]
+    table.load([*(at for name, at in found.items() if name != "id"), *filtered], ids)
+    table.require_whole_rows()
+    table.keep(how.where)
+    interview = Interview(table, how, found)
+    tally = count(interview)
+    successes, trials = tally.totals[:, -1]
+    is_sum = 2 * trials[-1] == trials.sum() and 2 * successes[-1] == successes.sum()
+    if len(trials) > 2 and not how.labels and (is_sum or trials.max() > 1.5 * trials.min()):
+        why = "One group is much smaller than another, or is the sum of the others, so they are not all ranked unasked."
+        interview.ask("treatment_label", tally.groups, why)
+        interview.ask("control_label", tally.groups)
+        raise interview.error()
+    return tally
+
+
+def _upright(table: Table, how: Reading) -> tuple[Table, Reading]:
+    """The table with its groups down the side, under a header. Without one, its columns go by number."""
+    again = [text in values for text, values in zip(table.header, table.sampled, strict=True)]
+    # The first row is data if its cells come again in their columns or are numbers. In a long table, one may be an ID.
+    odd = sum(not (comes or spelling.readings(text)) for text, comes in zip(table.header, again, strict=True))
+    is_long = len(table.sample) > 2 * FEW
+    if (
+        table.line
+        and any(again)
+        and odd <= (is_long and len(again) > 2)
+        and len(KNOWN & {*map(plain, table.header)}) < 2
+    ):
+        return Table(table.name, table.source, [""] * len(again), table.line - 1), how
+    across = [
+        at for at in table.places[1:] if not is_long and table.header[at] and any(map(is_whole, table.sampled[at]))
+    ]
+    groups = [table.header[at] for at in across if not is_total(table.header[at])]
+    if (
+        len(groups) < 2
+        or {*map(header_key, groups)} & KNOWN - {"treatment"}
+        or how.where
+        or not table.sample[0].is_unique
+    ):
+        return table, how
+    if named := [header for name, header in how.columns.items() if name in COUNTS]:
+        is_turned = set(map(header_key, named)) <= {*map(header_key, table.sample[0])} - {
+            *map(header_key, table.header)
+        }
+    else:
+        # Beside headers that may be outcomes too, yes and no may as well be the groups.
+        are_groups = how.success or how.labels or plain(table.header[0]) == "outcome" or any(map(role_of, groups))
+        is_turned = bool(are_groups) and names_outcomes(table.sample[0], how.success) > names_outcomes(
+            groups, how.success
+        )
+    if not is_turned or how.names("count"):
+        return table, how
+    cells = table.sample.set_axis(table.header, axis=1).iloc[:, across].set_axis(table.sample[0]).T
+    turned = from_frame(f"{table.about} (with its rows as columns)", cells.rename_axis("group"))
+    turned.source.separator = table.source.separator
+    return turned, replace(
+        how, columns={**how.columns, "group": "group", "outcome": "none"} if named else {"group": "group"}
+    )
+
+
+def _as_options(tally: Tally) -> dict[str, Any]:
+    labels = [printable(name)[:60] for name in tally.groups]
+    *earlier, last = (
+        [f"{part}/{whole}" for part, whole in zip(*look, strict=True)] for look in tally.totals.swapaxes(0, 1)
+    )
+    options: dict[str, Any] = {}
+    if earlier:
+        options["look"] = [",".join(reversed(look)) for look in earlier]
+        options["look_labels"] = [printable(name)[:60] for name in tally.looks]
+    if len(labels) == 1:
+        return options | {"counts": last[0]} | ({"label": labels[0]} if labels[0] else {})
+    if len(labels) == 2:
+        return options | {
+            "control": last[0],
+            "treatment": last[1],
+            "control_label": labels[0],
+            "treatment_label": labels[1],
+        }
+    if earlier:
+        raise InputError(
+            f"{option('look_column')} is for one or two groups. Pick one with {option('treatment_label')}."
+        )
+    return {"group": [f"{label}={counts}" for label, counts in zip(labels, last, strict=True)]}
+
+
+def _read_back(table: Table, tally: Tally, how: Reading) -> str:
+    """What was read, and what was left out."""
+    successes, trials = tally.totals[:, -1]
+    counts = [f"{part:,} of {whole:,}" for part, whole in zip(successes, trials, strict=True)]
+    said = [f"Read from {table.about} as {tally.how}."]
+    said += [f"The rows are those where {header} is {value}." for header, value in how.where.items()]
+    if len(counts) == 2:
+        said += [f"The {role} is {tally.groups[at]!r}: {counts[at]}." for role, at in zip(GROUPS, (1, 0), strict=True)]
+    else:
+        groups = "; ".join(f"{name[:30]!r}: {each}" for name, each in zip(tally.groups, counts, strict=True))
+        said.append(
+            f"The groups, with the control first, are {groups}." if counts[1:] else f"There is one group: {counts[0]}."
+        )
+    if how.names("look"):
+        said.append(f"The looks are the {len(tally.looks)} values of {how.columns['look']!r}.")
+    said.append(table.what_was_left_out())
+    # An even split gives such sizes under once in 1,000 times.
+    low, high = min(trials), max(trials)
+    if high < 1.2 * low and high - low > (3.3 if len(trials) == 2 else 4.3) * (high + low) ** 0.5:
+        said.append(
+            f"If the groups were meant to be equal, {low:,} and {high:,} differ by more than chance allows: "
+            "check how subjects were assigned and recorded."
+        )
+    return printable(" ".join(said))[:1000]

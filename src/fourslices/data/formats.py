@@ -1,0 +1,202 @@
+"""Open a table, whatever kind of file holds it."""
+
+import gzip
+import os
+import sys
+import zipfile
+import zlib
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from io import BufferedIOBase
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO, Any
+
+import pandas as pd
+
+from fourslices.data.cells import UNSTORED, same
+from fourslices.data.delimited import Delimited
+from fourslices.data.surroundings import find_header
+from fourslices.data.table import InMemory, Table, from_frame
+from fourslices.errors import InputError, bad, listed, option
+from fourslices.files.others import read_values
+from fourslices.files.sizes import MAX_CELLS, MAX_SPREADSHEET_BYTES, file_size
+from fourslices.files.spreadsheet import XLS_START, Spreadsheet, read_spreadsheet
+from fourslices.files.writing import Where
+
+MAX_BYTES = 2_000_000_000
+_READERS: dict[str, Callable[[Path], Any]] = {
+    ".dta": pd.read_stata,
+    ".sav": pd.read_spss,
+    ".parquet": pd.read_parquet,
+    ".json": partial(pd.read_json, dtype=False, encoding="utf-8-sig"),
+    ".jsonl": partial(pd.read_json, dtype=False, encoding="utf-8-sig", lines=True),
+}
+_EXPORTS = {
+    ".rds .rda .rdata": 'an R file. Load it in R, and export the table with write.csv(table, "table.csv")',
+    ".jasp": "a JASP file. In JASP's menu, choose Export Data, and save it as CSV",
+    ".omv": "a jamovi file. In jamovi's menu, choose Export, and save it as CSV",
+}
+
+
+@contextmanager
+def open_tables(
+    data: Where | pd.DataFrame,
+    known: Collection[str] = (),
+    sheet: str | None = None,
+    encoding: str | None = None,
+    *,
+    spaces: bool = True,
+) -> Iterator[dict[str, Table]]:
+    """A file's table, or by name that of each sheet that could be meant, with no more read than its first rows.
+
+    `known` lists headers to expect, which tells the header from a title above it. `spaces` may separate columns.
+    The name `-` is standard input.
+    """
+    with ExitStack() as stack:
+        if isinstance(data, pd.DataFrame):
+            tables, applies = {"": from_frame("the DataFrame", data)}, ""
+        elif not isinstance(data, str | os.PathLike):
+            raise bad("the table", data, "give a DataFrame, or the path of a file.")
+        else:
+            name, path = "standard input" if str(data) == "-" else Path(data).name, _unpacked(Path(data), stack)
+            if path.suffix.lower() in _READERS:
+                tables, applies = {"": from_frame(name, _read_frame(path, name))}, ""
+            elif (start := _start(path)) == XLS_START or start == b"PK\x03\x04":
+                read = read_values if start == XLS_START or "content.xml" in _members(path) else read_spreadsheet
+                tables, applies = _sheets(name, read(path, as_shown=True), sheet, known), "sheet"
+            else:
+                text = Delimited(path, name, encoding, spaces=spaces)
+                tables, applies = {"": _under_header(name, text, known)}, "encoding"
+                if not text.encoding.lower().startswith("utf"):
+                    tables[""].about = f"{name} (in the encoding {text.encoding})"
+        for key, value, kind in (("sheet", sheet, "workbooks"), ("encoding", encoding, "text files")):
+            if value is not None and key != applies:
+                raise InputError(f"{option(key)} is only for {kind}, so leave it out.")
+        yield tables
+
+
+def only_table(tables: dict[str, Table]) -> Table:
+    first, *more = tables.values()
+    if more:
+        sheets = "".join(f"\n  {option('sheet', name)} has the columns {each.headers}" for name, each in tables.items())
+        raise InputError(f"{first.name} has tables on several sheets. Choose one:{sheets}")
+    return first
+
+
+def read_table(
+    path: Path, known: Collection[str] = (), *, sheet: str | None = None, encoding: str | None = None
+) -> Table:
+    """All of a list, such as a roster or a gradebook, in which a space separates nothing and no row is a note."""
+    with open_tables(path, known, sheet, encoding, spaces=False) as tables:
+        table = only_table(tables)
+        table.load(table.places, notes=False)
+    table.require_whole_rows()
+    return table
+
+
+def _start(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(4)
+
+
+def _members(path: Path) -> list[str]:
+    """The files in a zip, without those that macOS adds. A damaged zip has none."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return [name for name in archive.namelist() if not name.endswith("/") and "/." not in f"/{name}"]
+    except Exception:  # Damage shows as nearly any error.
+        return []
+
+
+def _unpacked(path: Path, stack: ExitStack) -> Path:
+    """The file itself, or a temporary copy of what is piped, gzipped or zipped."""
+
+    def copy(source: IO[bytes] | BufferedIOBase, suffix: str) -> Path:
+        target = Path(stack.enter_context(TemporaryDirectory()), f"table{suffix}")
+        with target.open("wb") as file:
+            while block := source.read(1 << 20):
+                if file.write(block) and file.tell() > MAX_BYTES:
+                    raise InputError(f"{path} unpacks to over {MAX_BYTES / 1e6:,.0f} MB, which is the limit.")
+        return target
+
+    found = copy(sys.stdin.buffer, "") if str(path) == "-" else path
+    if not file_size(found, MAX_BYTES):
+        raise InputError(f"{path} is empty.")
+    _refuse_by_name(path)
+    members = _members(found)
+    try:
+        if _start(found).startswith(b"\x1f\x8b"):
+            with gzip.open(found) as packed:
+                return copy(packed, Path(path.stem).suffix)
+        elif members and not {"[Content_Types].xml", "content.xml"} & set(members):
+            if len(members) > 1:
+                raise InputError(f"{path} holds {listed(members)}. Unzip it, and give the one that is the table.")
+            archive = stack.enter_context(zipfile.ZipFile(found))
+            _refuse_by_name(member := Path(members[0]))
+            found = copy(
+                stack.enter_context(archive.open(members[0])), member.suffix if member.suffix[1:].isalnum() else ""
+            )
+    except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise InputError(f"{path} cannot be unpacked ({error}). Get it again, or unpack it yourself.") from None
+    return found
+
+
+def _refuse_by_name(path: Path) -> None:
+    for suffixes, advice in _EXPORTS.items():
+        if path.suffix.lower() in suffixes.split():
+            raise InputError(f"{path} is {advice}.")
+
+
+def _read_frame(path: Path, name: str) -> Any:
+    file_size(path, MAX_SPREADSHEET_BYTES)
+    try:
+        return _READERS[path.suffix.lower()](path)
+    except ImportError:
+        raise InputError(
+            f'to read {name}, first run: pip install "fourslices[formats]". Or export it as CSV.'
+        ) from None
+    except Exception as error:  # The readers' errors share no base class.
+        raise InputError(f"{name} cannot be read as a {path.suffix} table ({error}). Export it as CSV.") from None
+
+
+def _under_header(name: str, source: Delimited | InMemory, known: Collection[str]) -> Table:
+    if not source.head:
+        raise InputError(f"{name} is empty.")
+    line, header = find_header(source.head, known)
+    return Table(name, source, header, line)
+
+
+def _sheets(name: str, book: Spreadsheet, chosen: str | None, known: Collection[str]) -> dict[str, Table]:
+    """The chosen sheet, or else those in view that have two rows of several cells."""
+    titles = [title for title in book.sheets if (same(title, chosen) if chosen else title not in book.hidden_sheets)]
+    if not (filled := [title for title in titles if book.sheets[title]]):
+        raise InputError(
+            f"{name} has no table where it was read. Give {option('sheet')} one of {listed(book.sheets, 30)}."
+        )
+    tables = {}
+    for title in [each for each in filled if sum(len(row) > 1 for row in book.sheets[each].values()) > 1] or filled:
+        table = tables[title] = _under_header(name, InMemory(_values(book, title)), known)
+        table.about, table.hidden_rows = f"{name} (sheet {title!r})", book.hidden_rows[title]
+    return tables
+
+
+def _values(book: Spreadsheet, title: str) -> pd.DataFrame:
+    """A sheet's values, without its empty rows and columns."""
+    rows = book.sheets[title]
+    columns = sorted({column for row in rows.values() for column in row})
+    if len(rows) * len(columns) > 10 * MAX_CELLS:
+        raise InputError(f"the cells of the sheet {title!r} are too scattered to be a table. Delete the stray ones.")
+    # XlsxWriter stores 0 for every formula, and asks for them to be calculated on opening.
+    are_stored = not book.calculates_on_opening or any(
+        cell.value for row in rows.values() for cell in row.values() if cell.formula
+    )
+    values = [
+        {
+            at: cell.value if not cell.formula or (are_stored and cell.value is not None) else UNSTORED
+            for at, cell in row.items()
+        }
+        for row in rows.values()
+    ]
+    return pd.DataFrame(values, list(rows), columns, object).sort_index()
