@@ -1,11 +1,18 @@
 """All that comes from the table of settings."""
 
+import json
 import re
+import shutil
+import subprocess
+import sys
 
+import openpyxl
 import pytest
 from support.figures import ROOT, study
 
 import fourslices as fs
+from fourslices.model.design import design_of
+from fourslices.output.summary import COUNTS
 from fourslices.study.prior import PriorKind
 from fourslices.study.spec import SETTINGS
 
@@ -69,3 +76,56 @@ def test_the_slices_start_on_the_best_rival_unless_one_is_picked(options, label)
 def test_a_later_option_moves_the_best_rival_but_not_a_picked_one():
     best, picked = (fs.analyse(group=FOUR, treatment_label=label).study for label in (None, "B"))
     assert [fs.analyse(each, lower_is_better=True).study.treatment.label for each in (best, picked)] == ["D", "B"]
+
+
+def test_unequal_steps_have_an_exact_table_of_differences_and_read_back(tmp_path):
+    found = fs.analyse(
+        treatment="30/100", control="20/100", treatment_grid="0.1:0.9:0.2", control_grid="0.05:0.95:0.15"
+    )
+    cells = found.posterior.stack()
+    exact = cells.groupby([round(t - c, 10) for t, c in cells.index]).sum()
+    assert found.difference.round(14).to_dict() == pytest.approx(exact.to_dict(), abs=1e-12)
+    assert found.summary[["grid_interval_low", "grid_interval_high"]].tolist() == pytest.approx([0.1, 0.1])
+    path = found.to_excel(tmp_path / "a.xlsx")
+    assert fs.load_study(path) == found.study and fs.audit(path).passed
+
+
+def test_unequal_steps_that_are_too_many_to_list_stay_grids():
+    assert design_of(study(treatment_grid="0:1:0.002", control_grid="0:1:0.0025"), 0).lists is None
+
+
+def test_a_study_may_have_passed_its_planned_size():
+    summary = fs.analyse(treatment="14/15", control="2/15", planned=10).summary
+    assert summary["answer_probability"] > 0.99 and summary["predictive_p_success"] is None
+
+
+def test_a_setting_takes_one_entry_and_its_use(tmp_path):
+    """Apply the recipe in the docs to a copy of the source, and meet the setting in every interface."""
+    package = shutil.copytree(ROOT / "src" / "fourslices", tmp_path / "fourslices")
+    if not (package / "templates").exists():
+        shutil.copytree(ROOT / "templates", package / "templates")
+    recipe = (ROOT / "docs" / "architecture.md").read_text("utf-8").partition("## Adding a setting")[2]
+    for name, anchor, added in re.findall(r"```diff\n@@ (\S+)\n (.*)\n((?:\+.*\n)+)```", recipe):
+        before, found, after = (package / name).read_text("utf-8").partition(f"{anchor}\n")
+        assert found, anchor
+        (package / name).write_text(before + found + re.sub(r"(?m)^\+", "", added) + after, "utf-8")
+    (tmp_path / "t.csv").write_text(f"study,{','.join(COUNTS)},audience\nA,1,2,1,4,30\n")
+    commands = [
+        "build 9/18 3/18 --audience 200 -o a.xlsx",
+        "audit a.xlsx",
+        "new a.toml a.xlsx",
+        "show a.toml --json",
+        "batch t.csv --summary-only --json",
+        "show --audience 0.5",
+    ]
+    runs = [
+        subprocess.run(
+            [sys.executable, "-m", "fourslices", *each.split()], cwd=tmp_path, capture_output=True, text=True
+        )
+        for each in commands
+    ]
+    assert [run.returncode for run in runs] == [0, 0, 0, 0, 0, 2], [run.stderr for run in runs]
+    assert "audience = 200" in (tmp_path / "a.toml").read_text("utf-8") and "whole number" in runs[-1].stderr
+    assert (json.loads(runs[3].stdout)["audience"], json.loads(runs[4].stdout)[0]["audience"]) == (200, 30)
+    details = openpyxl.load_workbook(tmp_path / "a.xlsx", data_only=True)["Details"]
+    assert {row[0]: row[1] for row in details.values}["More successes in it"] == pytest.approx(200 * (10 - 4) / 20)

@@ -208,7 +208,7 @@ class Study:
         for role, group, grid in zip(GROUPS, groups, simplest(grids), strict=False):
             vars(self)[role] = replace(group, grid=grid)
         values = [values_of(grid) for grid in grids]
-        if self.prior_weights:
+        if self.prior_weights is not None:
             vars(self).update(prior_table=_table_of(self.prior_weights, values), prior_weights=None)
         if self.prior_table is not None:
             rows, columns = len(values[0]), len(values[1]) if self.control else 1
