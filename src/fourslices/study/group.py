@@ -81,7 +81,7 @@ def checked_group(name: str, group: object) -> Group:
         checked_shapes(f"{name} prior", group.prior),
         None if group.grid is None else checked_models(f"{name} grid", group.grid),
         checked(inputs.ABOVE, group.above, f"{name} above"),
-        group.earlier and checked_counts(f"{name} earlier", group.earlier, earlier_cells),
+        None if group.earlier is None else checked_counts(f"{name} earlier", group.earlier, earlier_cells),
     )
 
 
