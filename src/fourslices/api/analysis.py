@@ -23,8 +23,9 @@ if TYPE_CHECKING:
 
 
 class Result:
-    """The four slices have the treatment's proportion down the rows, descending, and the control's across.
+    """An analysed study: its answer, slices, results and charts.
 
+    The slices have the treatment's proportion down the rows, descending, and the control's across.
     For one proportion each slice is a Series, and `table` has all four.
     """
 
@@ -42,7 +43,7 @@ class Result:
 
     @property
     def likelihood(self) -> Any:
-        """Divided by exp(summary["likelihood_log_scale"]), which is 1 for small samples."""
+        """The likelihood, divided by exp(summary["likelihood_log_scale"]), which is 1 for small samples."""
         return self._slice("likelihood")
 
     @property

@@ -25,7 +25,7 @@ extra_argument = click.argument("extra", nargs=-1, metavar="")
 
 
 def _study(options: StudyOptions, source: str | None, extra: tuple[str, ...]) -> Study:
-    """Counts may stand in place of STUDY: two for the treatment and the control, or one."""
+    """The study asked for. Counts may stand in place of STUDY: the treatment's and the control's, or one group's."""
     words = [word for word in (source, *extra) if word]
     if words and len(words) <= 2 and all(re.fullmatch(r"[\d,]+/[\d,]+", word) for word in words):
         roles = ("treatment", "control") if len(words) == 2 else ("counts",)

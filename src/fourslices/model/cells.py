@@ -49,6 +49,7 @@ def cells_of(study: Study, design: Design) -> dict[str, Any]:
 
 
 def is_plain(cells: Cells) -> bool:
+    """Whether these are a plain workbook's blocks."""
     return "likelihood_log_scale" not in cells
 
 

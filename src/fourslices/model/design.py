@@ -19,6 +19,8 @@ QUESTIONS = ("threshold", "ratio_threshold", "margin")
 
 @dataclass(frozen=True)
 class Design:
+    """Studies with one design share one model."""
+
     points: tuple[int, ...]
     """On each axis."""
     prior: PriorKind

@@ -13,6 +13,8 @@ AHEAD = "Looking back and ahead"
 
 @dataclass(frozen=True)
 class Setting:
+    """How a setting is offered."""
+
     help: str = ""
     topic: str = ""
     """Its heading in a command's help. Without one it is no option, and only a study file or Python gives it."""

@@ -38,7 +38,7 @@ def decimal_mark(texts: Iterable[str]) -> str | None:
 
 
 def number(name: str, text: str, mark: str | None = ".") -> float:
-    """`mark` settles a spelling that fits both decimal marks. With None, such a spelling is refused."""
+    """Read a number. `mark` settles a spelling that fits both decimal marks; with None, that is refused."""
     found = readings(text)
     if not found:
         raise bad(name, text, "give a number, such as 0.25." if text.strip() else "it cannot be empty. Fill it in.")
@@ -51,6 +51,7 @@ def number(name: str, text: str, mark: str | None = ".") -> float:
 
 
 def count(name: str, text: str, mark: str | None = None) -> int:
+    """Read a whole number, 0 or more."""
     if not text.strip():
         raise bad(name, text, "a count cannot be empty. Fill it in, with 0 if there were none.")
     if text.isascii() and text.isdigit() and len(text) < 16:

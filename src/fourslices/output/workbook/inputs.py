@@ -80,6 +80,7 @@ def study_of(inputs: Mapping[str, Array], map: Map) -> Study:
 
 
 def read_workbook(path: Path) -> Study:
+    """The study in a workbook of ours, with its inputs as they now stand."""
     book = read_spreadsheet(path, only=(FORMAT_NAME,))
     if not is_ours(book):
         raise InputError(
