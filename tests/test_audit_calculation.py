@@ -7,6 +7,8 @@ from support.gallery import build
 from support.programs import libreoffice
 
 from fourslices.auditing.calculation import Calculation
+from fourslices.auditing.operands import Operand
+from fourslices.files.areas import Area
 from fourslices.files.spreadsheet import ErrorValue, read_spreadsheet
 
 CELLS = {
@@ -27,28 +29,32 @@ FORMULAS = """
     IF(A1>1,,2)  CHOOSE(2,5,6)  AND(A1>0,B1>5)  BINOMDIST(3,10,0.2,FALSE)  BINOMDIST(3,10,0.2,TRUE)
     BINOMDIST(0,4,0,FALSE)
     BETADIST(0.4,3,5)  _xlfn.BETA.DIST(0.4,3,5,FALSE)  BETAINV(0.1,3,5)  NORMDIST(1,0,2,FALSE)  TEXT(0.12345,"0.0%")
-    ROW()+COLUMN(C1)+ROWS(A1:A6)  VALUE(MID("p=0.25",3,9))
+    ROW()+COLUMN(C1)+ROWS(A1:A6)  VALUE(MID("p=0.25",3,9))  ASIN(0.3)  ASINH(2)  COS(1)
+    FIXED(1234.56,1)  FIXED(1234.5,0,TRUE)  COSH(1)  SINH(1)  CEILING(0.31,0.1)
+    FLOOR(0.3,0.1)  NORMINV(0.2,1,2)  NORMSDIST(1)  SUMSQ(B1:B6)  CHAR(65)  LEN(A5)  SUBSTITUTE(A5,"t","n")
+    ADDRESS(3,28)  ADDRESS(3,2,4)  HYPERLINK("#A1","here")  _xlfn.IFNA(MATCH(0,C1:C6),2)
 """.split()  # noqa: SIM905
 
 
 def test_formulas_give_what_libreoffice_gives(tmp_path):
     path = build(tmp_path / "a.xlsx", CELLS, {f"E{row}": f"={each}" for row, each in enumerate(FORMULAS, 1)})
     right = openpyxl.load_workbook(libreoffice([path], tmp_path / "out")[0], data_only=True).active["E"]
-    with np.errstate(all="ignore"):
-        calc = Calculation(read_spreadsheet(path))
-    assert not calc.unproven
+    calc = Calculation(read_spreadsheet(path))
     for formula, cell in zip(FORMULAS, right, strict=True):
         value = calc.value(("Sheet1", cell.row, 5))
         if cell.data_type == "e":
             assert isinstance(value, ErrorValue), formula
         else:
             assert value == (cell.value if cell.data_type == "s" else pytest.approx(float(cell.value))), formula
+    assert not calc.unproven
 
 
 def test_scenarios_and_edits_leave_the_workbook_as_it_was(tmp_path):
     path = build(tmp_path / "a.xlsx", CELLS, {"D1:D6": "=B1*$C$2", "E1": "=SUM(D1:D7)"})
     calc, total = Calculation(read_spreadsheet(path)), ("Sheet1", 1, 5)
-    assert calc.supposing({("Sheet1", 2, 3): np.array([1.0, 10.0])}).numbers([total]).tolist() == [[23, 230]]
+    supposed = calc.supposing({Area("Sheet1", 2, 3): Operand(np.array([[[1.0, 10.0]]]))})
+    assert supposed.read(Area(*total)).numbers.ravel().tolist() == [23, 230]
+    assert calc.supposing({Area("Sheet1", 2, 4, 2, 1): "=C2"}).value(total) == 41
     assert calc.edited({("Sheet1", 7, 4): "=C6"}).value(total) == 59
     assert calc.value(total) == 46
 
@@ -57,4 +63,13 @@ def test_a_long_chain_a_circle_and_an_unknown_function(tmp_path):
     cells = {"A1:A3000": "=A2+1", "B1": "=B2", "B2": "=B1", "C1": "=ZORP(A1)"}
     calc = Calculation(read_spreadsheet(build(tmp_path / "a.xlsx", cells)))
     assert calc.value(("Sheet1", 1, 1)) == 3000
+    calc.read(Area("Sheet1", 1, 2, 2, 2))
     assert {at[2] for at in calc.unproven} == {2, 3}
+
+
+def test_copies_that_read_each_other_across_two_columns(tmp_path):
+    cells = {"A1:B1": [1, 0], "A2:A9": "=B1+1", "B2:B9": "=A2*2", "C1:C9": "=SUM(A$1:A1)", "D1:D9": '=IF(A1>3,A1,"")'}
+    calc = Calculation(read_spreadsheet(build(tmp_path / "a.xlsx", cells)))
+    assert [calc.value(("Sheet1", 9, column)) for column in (1, 2, 3, 4)] == [255, 510, 503, 255]
+    assert calc.value(("Sheet1", 1, 4)) == "" and not calc.unproven
+    assert calc.precedents([Area("Sheet1", 3, 1)]) == {("Sheet1", 2, 2), ("Sheet1", 2, 1), ("Sheet1", 1, 2)}

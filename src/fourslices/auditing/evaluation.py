@@ -12,89 +12,85 @@ import numpy as np
 from fourslices.auditing import functions
 from fourslices.auditing.operands import ERROR, MOST_NUMBERS, Operand, Unsupported, number, text
 from fourslices.files.areas import Area
-from fourslices.files.references import Reference, Token, area_of, areas_in
+from fourslices.files.references import Reference, Token, area_of, areas_in, shifted
 from fourslices.files.spreadsheet import Address, Spreadsheet
 from fourslices.files.trees import Call, parsed, plain_name
-from fourslices.formula.expression import Array
 
-_SIDE_BY_SIDE = {*functions.ARITHMETIC, "IF", "IFERROR", "=", "<>", "<", "<=", ">", ">="} - {"BETADIST", "BETAINV"}
+_SIDE_BY_SIDE = {*functions.ARITHMETIC, "IF", "IFS", "IFERROR", "N", "=", "<>", "<", "<=", ">", ">="}
+_BASES = {"^": 0, "LN": 0, "LOG": 0, "LOG10": 0, "BINOMDIST": 2}
+_OF_PLACE = {"RAND", "ROW", "COLUMN", "INDIRECT", "LET"}
 _plain_name = lru_cache(maxsize=1024)(plain_name)
 _constant = lru_cache(maxsize=1024)(lambda value: text(value) if isinstance(value, str) else number(value))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Formula:
-    """A tree, and the cell that it was written for. Its copies share it."""
+    """A formula's text, and the cell that it was written for. Its copies share it."""
 
-    tree: Any
+    text: str
     row: int
     column: int
 
     @cached_property
-    def moving(self) -> list[Reference] | None:
-        """The cells that differ from copy to copy. None unless all its copies can be worked out as one array."""
-        found: list[Reference] = []
-        nodes = [self.tree]
-        while nodes:
-            node = nodes.pop()
-            if isinstance(node, Call) and _plain_name(node.name) in _SIDE_BY_SIDE:
-                nodes += node.arguments
-            elif isinstance(node, Reference) and len(node.corners) == 1:
-                found += [] if _is_fixed(node) else [node]
-            elif isinstance(node, Call):
-                if _plain_name(node.name) not in ("SUM", "MAX", "SUMPRODUCT") or not all(
-                    map(_is_fixed, node.arguments)
-                ):
-                    return None
-            elif isinstance(node, Reference) or (isinstance(node, Token) and node.kind != "name"):
-                return None
-        return list(dict.fromkeys(found))
-
-    def cells_at(self, reference: Reference, copies: list[Address]) -> list[Address]:
-        """Where one of its references to a cell points from each of these copies, which are on one sheet."""
-        sheet, row, column = reference.area(copies[0][0])[:3]
-        down, along = int(not reference.corners[0].row_anchor), int(not reference.corners[0].column_anchor)
-        row, column = row - down * self.row, column - along * self.column
-        return [(sheet, row + down * at[1], column + along * at[2]) for at in copies]
-
-    @classmethod
-    def of(cls, written: str, row: int, column: int) -> "Formula":
+    def tree(self) -> Any:
         # An argument that is left out counts as 0.
-        written = re.sub(r'("[^"]*")|,(?=\s*[,)])', lambda found: found[1] or ",0", written)
-        return cls(parsed(written, lambda leaf: leaf), row, column)
+        return parsed(re.sub(r'("[^"]*")|,(?=\s*[,)])', lambda found: found[1] or ",0", self.text), lambda leaf: leaf)
+
+    def written_at(self, at: Address) -> str:
+        """The text of its copy in another cell."""
+        return shifted(self.text, at[1] - self.row, at[2] - self.column)
+
+    def uses(self, *texts: str) -> bool:
+        """Whether it holds any of these signs or functions, outside its quotations and its sheets' names."""
+        bare = re.sub(r""""[^"]*"|'[^']*'!""", "", self.text.upper())
+        return any(each in bare for each in texts)
 
 
 def _is_fixed(node: Any) -> bool:
-    return isinstance(node, Reference) and all(each.row_anchor and each.column_anchor for each in node.corners)
+    """Whether it is the same in every copy."""
+    if isinstance(node, Call):
+        return _plain_name(node.name) not in _OF_PLACE and all(map(_is_fixed, node.arguments))
+    if isinstance(node, Reference):
+        return all(each.row_anchor and each.column_anchor for each in node.corners)
+    return not isinstance(node, Token) or node.kind != "structured"
 
 
-@dataclass(frozen=True)
-class BetaCall:
-    function: str
-    shapes: tuple[Array, Array]
+def _is_side_by_side(node: Any) -> bool:
+    """Whether all its copies can be worked out as one array."""
+    if isinstance(node, Call) and _plain_name(node.name) in _SIDE_BY_SIDE:
+        return all(map(_is_side_by_side, node.arguments))
+    return _is_fixed(node) or (isinstance(node, Reference) and len(node.corners) == 1)
 
 
 @dataclass
 class Evaluation:
-    """`read` gives an area's values. What the formula read, drew or asked of a beta distribution is noted."""
+    """Works out the copies of a formula that fill the area `at`, with `read` to give an area's values."""
 
     book: Spreadsheet
-    at: Address
+    at: Area
     formula: Formula
     read: Callable[[Area], Operand]
     areas: list[Area] = field(default_factory=list)
-    betas: list[BetaCall] = field(default_factory=list)
-    is_random: bool = False
-    has_intersected: bool = False
-    variables: dict[str | Reference, Operand] = field(default_factory=dict)
-    """LET's, or what each moving reference gives in many copies at once."""
+    """What it read."""
+    raised: list[Area] = field(default_factory=list)
+    """What it read in order to raise to a power, take a logarithm of, or give to a binomial as p."""
+    betas: list[tuple[float, float]] = field(default_factory=list)
+    """The shapes of each beta distribution that it used."""
+    variables: dict[str, Operand] = field(default_factory=dict)
+    """LET's."""
+
+    def result(self, is_array: bool) -> Operand:
+        if self.at[3:] != (1, 1) and not _is_side_by_side(self.formula.tree):
+            raise Unsupported
+        with np.errstate(all="ignore"):
+            return self.value(self.formula.tree, is_array)
 
     def value(self, node: Any, spread: bool) -> Operand:
         """Outside an array formula (`spread`), a range where one value belongs gives its cell in this row or column."""
         if isinstance(node, float | str):
             return _constant(node)
-        if isinstance(node, Reference) and node in self.variables:
-            return self.variables[node]
+        if isinstance(node, Reference) and len(node.corners) == 1:
+            return self._cells(self._moved(node))
         if area := self._area(node):
             return self._cells(area if spread else self._intersection(area))
         if isinstance(node, Call):
@@ -106,7 +102,7 @@ class Evaluation:
         if node.text.lower() in self.variables:
             return self.variables[node.text.lower()]
         if definition := self._definition(node.text):
-            return self.value(Formula.of(definition, 1, 1).tree, True)
+            return self.value(Formula(definition, 1, 1).tree, True)
         raise Unsupported
 
     def _cells(self, area: Area | None) -> Operand:
@@ -120,7 +116,8 @@ class Evaluation:
     def _intersection(self, area: Area) -> Area | None:
         if area.rows == area.columns == 1:
             return area
-        self.has_intersected = True
+        if self.at[3:] != (1, 1):
+            raise Unsupported
         row = area.row if area.rows == 1 else self.at[1]
         column = area.column if area.columns == 1 else self.at[2]
         cell = Area(area.sheet, row, column)
@@ -133,19 +130,24 @@ class Evaluation:
             return functions.OF_RANGES[name](*ranges)
         if name not in functions.ARITHMETIC and name not in functions.CELL_BY_CELL:
             return self._special(name, nodes, spread)
-        operands = [self.value(node, spread) for node in nodes]
+        operands = []
+        for index, node in enumerate(nodes):
+            start = len(self.areas)
+            operands.append(self.value(node, spread))
+            # A plain logarithm is as likely to be of a prior.
+            if _BASES.get(name) == index and (isinstance(node, Call) or not name.startswith("L")):
+                self.raised += self.areas[start:]
         if spread and operands and np.broadcast(*(each.numbers for each in operands)).size > MOST_NUMBERS:
             raise Unsupported
         if name in functions.CELL_BY_CELL:
             return functions.CELL_BY_CELL[name](*operands)
         if name in ("BETADIST", "BETAINV"):
-            self.betas.append(BetaCall(name, (operands[1].numbers, operands[2].numbers)))
+            self.betas.append((operands[1].numbers.item(0), operands[2].numbers.item(0)))
         numbers = functions.ARITHMETIC[name](*[each.numbers for each in operands])
         return Operand(numbers + 0 * numbers)  # Infinity is an error too.
 
     def _special(self, name: str, nodes: tuple[Any, ...], spread: bool) -> Operand:
         if name == "RAND":
-            self.is_random = True
             return number(random.Random(f"{self.at} {len(self.betas)}").random())
         if name == "SINGLE":
             return self.value(nodes[0], False)
@@ -153,7 +155,7 @@ class Evaluation:
             for variable, node in zip(nodes[:-1:2], nodes[1::2], strict=True):
                 self.variables[variable.text.lower()] = self.value(node, True)
             return self.value(nodes[-1], True)
-        if name in ("ROW", "COLUMN") and (area := self._area(nodes[0]) if nodes else Area(*self.at)):
+        if name in ("ROW", "COLUMN") and (area := self._area(nodes[0]) if nodes else self.at):
             rows, columns = (area.rows, area.columns) if spread else (1, 1)
             if name == "ROW":
                 return Operand(area.row + functions.counting(rows, 1))
@@ -180,11 +182,12 @@ class Evaluation:
         return Area(start.sheet, start.row + down, start.column + along, *size, *start[3 + len(size) :])
 
     def _moved(self, reference: Reference) -> Area:
-        if len(reference.corners) == 1:
-            return Area(*self.formula.cells_at(reference, [self.at])[0])
-        down, along = self.at[1] - self.formula.row, self.at[2] - self.formula.column
-        corners = ":".join(corner.moved(down, along) for corner in reference.corners)
-        return next(areas_in(corners, reference.area(self.at[0]).sheet))
+        down, along = self.at.row - self.formula.row, self.at.column - self.formula.column
+        corners, area = reference.corners, reference.moved(down, along).area(self.at.sheet)
+        if len(corners) > 1:
+            return area
+        rows, columns = 1 if corners[0].row_anchor else self.at.rows, 1 if corners[0].column_anchor else self.at.columns
+        return Area(area.sheet, area.row, area.column, rows, columns)
 
     def _definition(self, name: str) -> str:
         sheet, _, name = name.rpartition("!")
@@ -195,7 +198,7 @@ class Evaluation:
         """A reference into an Excel table, such as Models[[#This Row],[Prior]]."""
         name, _, inside = written.partition("[")
         tables = self.book.excel_tables
-        table = tables[name] if name else next(each for each in tables.values() if each.body.overlaps(Area(*self.at)))
+        table = tables[name] if name else next(each for each in tables.values() if each.body.overlaps(self.at))
         parts = [part.lstrip("@") for part in re.findall(r"\[([^\[\]]*)\]", "[" + inside)]
         named = [table.headers.index(part.replace("'", "")) for part in parts if part and not part.startswith("#")]
         area = table.body

@@ -10,6 +10,7 @@ import numpy as np
 import scipy
 
 from fourslices.auditing.operands import BLANK, ERROR, MOST_NUMBERS, ONE, ZERO, Operand, Unsupported, number, text
+from fourslices.files.areas import letters
 from fourslices.formula.expression import Array
 
 
@@ -57,13 +58,19 @@ ARITHMETIC: dict[str, Callable[..., Any]] = {
     "/": np.divide,
     "^": lambda x, y: np.where(np.isnan(x + y), np.nan, np.power(x, y)),
     "ABS": np.abs,
+    "ASIN": np.arcsin,
+    "ASINH": np.arcsinh,
     "BETADIST": _beta,
     "BETAINV": lambda p, a, b, low=0, high=1: low + (high - low) * scipy.special.betaincinv(a, b, p),
     "BINOMDIST": _binomial,
     "COMBIN": lambda n, k: np.rint(np.exp(_log_ways(n, k))),
+    "CEILING": lambda x, step: np.ceil(np.round(x / step, 9)) * step,
+    "COS": np.cos,
+    "COSH": np.cosh,
     "EXP": np.exp,
     "FACT": lambda n: np.rint(np.exp(_log_gamma(n + 1))),
     "FALSE": lambda: ZERO.numbers,
+    "FLOOR": lambda x, step: np.floor(np.round(x / step, 9)) * step,
     "GAMMA": lambda x: np.exp(_log_gamma(x)),
     "GAMMALN": _log_gamma,
     "GAMMALNPRECISE": _log_gamma,
@@ -75,6 +82,8 @@ ARITHMETIC: dict[str, Callable[..., Any]] = {
     "MROUND": lambda x, step: _round(x / step) * step,
     "NA": lambda: ERROR.numbers,
     "NORMDIST": _normal,
+    "NORMINV": lambda p, mean, sd: mean + sd * scipy.special.ndtri(p),
+    "NORMSDIST": lambda z, cumulative=ONE.numbers: _normal(z, ZERO.numbers, ONE.numbers, cumulative),
     "NORMSINV": lambda p: scipy.special.ndtri(p),
     "NOT": lambda x: 1 - np.sign(abs(x)),
     "PI": lambda: np.pi * ONE.numbers,
@@ -84,6 +93,7 @@ ARITHMETIC: dict[str, Callable[..., Any]] = {
     "ROUNDUP": functools.partial(_round, way=np.ceil),
     "SIGN": np.sign,
     "SIN": np.sin,
+    "SINH": np.sinh,
     "SQRT": np.sqrt,
     "TRUE": lambda: ONE.numbers,
     "TRUNC": functools.partial(_round, way=np.floor),
@@ -122,7 +132,7 @@ def _if(test: Operand, yes: Operand, no: Operand = ZERO) -> Operand:
 
 
 def _is_error(x: Operand) -> Operand:
-    return Operand(1.0 * (x.is_number & np.isnan(x.numbers)))
+    return Operand(1.0 * x.is_error)
 
 
 def _join(*parts: Operand) -> Operand:
@@ -130,13 +140,19 @@ def _join(*parts: Operand) -> Operand:
     return _if(Operand(np.asarray(failed)), ERROR, text(functools.reduce(np.add, [part.words() for part in parts])))
 
 
+def _fixed(x: Operand, digits: Operand, has_no_commas: Operand = ZERO) -> Operand:
+    spell = np.frompyfunc(lambda each, places, plain: f"{each + 0:{'' if plain else ','}.{max(0, places):.0f}f}", 3, 1)
+    failed = Operand(1.0 * np.isnan(x.numbers + digits.numbers))
+    return _if(failed, ERROR, text(spell(_round(x.numbers, digits.numbers), digits.numbers, has_no_commas.numbers)))
+
+
 def _formatted(x: Operand, form: Operand) -> Operand:
     found = re.fullmatch(r"(?:\+?[#,]*0(?:\.([0#]+))?(%?))(?:;.*)?", form.words().flat[0])
     if not found:
         raise Unsupported
-    decimals, percent = len(found[1] or ""), found[2]
-    shown = _round(x.numbers * (100 if percent else 1), decimals)
-    return _if(_is_error(x), ERROR, text(np.frompyfunc(lambda each: f"{each:.{decimals}f}{percent}", 1, 1)(shown)))
+    return _join(
+        _fixed(Operand(x.numbers * (100 if found[2] else 1)), number(len(found[1] or "")), ONE), text(found[2])
+    )
 
 
 def _part(x: Operand, start: int, stop: int | None) -> Operand:
@@ -147,17 +163,24 @@ CELL_BY_CELL: dict[str, Callable[..., Operand]] = {
     **{sign: functools.partial(_compare, sign) for sign in _TESTS},
     "&": _join,
     "CONCAT": _join,
+    "ADDRESS": lambda row, column, way=ONE: text(
+        f"{'$' * (way.whole() % 2)}{letters(column.whole())}{'$' * (way.whole() < 3)}{row.whole()}"
+    ),
+    "CHAR": lambda code: text(chr(code.whole())),
     "CHOOSE": lambda k, *choices: functools.reduce(
         lambda rest, pair: _if(Operand(1.0 * (k.numbers == pair[0])), pair[1], rest), enumerate(choices, 1), ERROR
     ),
     "IFS": lambda test, yes, *rest: _if(test, yes, CELL_BY_CELL["IFS"](*rest) if rest else ERROR),
     "LOWER": lambda x: text(np.frompyfunc(str.lower, 1, 1)(x.words())),
-    "FIXED": lambda x, digits, *_: _formatted(x, text(f"{0:.{digits.whole()}f}")),
+    "FIXED": _fixed,
+    "HYPERLINK": lambda target, shown=None: shown or target,
     "IF": _if,
     "IFERROR": lambda x, instead: _if(_is_error(x), instead, x),
+    "IFNA": lambda x, instead: _if(_is_error(x), instead, x),
     "ISBLANK": lambda x: Operand(1.0 * (~x.is_number & (x.words() == ""))),
     "ISERROR": _is_error,
     "ISNUMBER": lambda x: Operand(1.0 * (x.is_number & np.isfinite(x.numbers))),
+    "LEN": lambda x: Operand(np.frompyfunc(len, 1, 1)(x.words()).astype(float)),
     "LEFT": lambda x, count: _part(x, 0, count.whole()),
     "MID": lambda x, start, count: _part(x, start.whole() - 1, start.whole() - 1 + count.whole()),
     "N": lambda x: Operand(np.where(x.is_number, x.numbers, 0)),
@@ -165,6 +188,7 @@ CELL_BY_CELL: dict[str, Callable[..., Operand]] = {
     "SEQUENCE": lambda rows, columns=ONE, start=ONE, step=ONE: Operand(
         start.numbers + step.numbers * counting(rows.whole(), columns.whole())
     ),
+    "SUBSTITUTE": lambda x, old, new: text(np.frompyfunc(str.replace, 3, 1)(x.words(), old.words(), new.words())),
     "TEXT": _formatted,
 }
 """These may meet text."""
@@ -317,6 +341,7 @@ OF_RANGES: dict[str, Callable[..., Operand]] = {
     "SUMIF": lambda cells, test, other=None: _where("SUM")(other or cells, cells, test),
     "SUMIFS": _where("SUM"),
     "SUMPRODUCT": _sumproduct,
+    "SUMSQ": _over(lambda cells, **how: np.sum(cells**2, **how), 0),
     "TRANSPOSE": _transpose,
     "VLOOKUP": _vlookup,
     "XLOOKUP": lambda sought, among, result, _=None, way=ZERO: _pick(result, _xmatch(sought, among, way).numbers - 1),

@@ -14,6 +14,8 @@ from fourslices.formula.expression import Array
 from fourslices.study import spelling
 
 MOST_NUMBERS = 8_000_000
+_ERRORS = ("#DIV/0!", "#N/A", "#NAME?", "#NUM!", "#REF!", "#VALUE!", "#NULL!", "#SPILL!", "#ERROR!")
+"""Google Sheets stores errors as text."""
 
 
 class Unsupported(Exception):
@@ -30,6 +32,10 @@ class Operand(NamedTuple):
     def is_number(self) -> Array:
         marks = True if self.texts is None else np.equal(self.texts, np.array(None))
         return np.broadcast_to(marks, np.broadcast_shapes(np.shape(marks), self.numbers.shape))
+
+    @property
+    def is_error(self) -> Array:
+        return np.asarray(self.is_number & np.isnan(self.numbers))
 
     def map(self, change: Callable[[Array], Array]) -> "Operand":
         if self.texts is None:
@@ -70,20 +76,11 @@ BLANK = Operand(np.zeros((1, 1, 1)), np.full((1, 1, 1), "", object))
 ZERO, ONE, ERROR = number(0), number(1), number(np.nan)
 
 
-def stacked(operands: list[Operand]) -> Array:
-    """A row for each of these cells, and a column for each scenario."""
-    arrays = [each.numbers for each in operands] or [np.zeros((0, 1, 1))]
-    sizes = {each.size for each in arrays}
-    if len(sizes) > 1:
-        arrays = [each if each.size > 1 else each.repeat(max(sizes), 2) for each in arrays]
-    return np.concatenate(arrays)[:, 0]
-
-
 @functools.lru_cache(maxsize=4096, typed=True)
 def operand_of(value: Value) -> Operand:
     if value is None:
         return BLANK
-    if isinstance(value, ErrorValue):
+    if isinstance(value, ErrorValue) or value in _ERRORS:
         return ERROR
     if value in ("TRUE", "FALSE"):
         return number(value == "TRUE")

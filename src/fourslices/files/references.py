@@ -62,6 +62,10 @@ class Reference(NamedTuple):
     prefix: str
     corners: tuple[Corner, ...]
 
+    def moved(self, down: int, along: int) -> "Reference":
+        """As it would be in a copy of its formula."""
+        return Reference(self.prefix, tuple(corner.seen_from(-down, -along) for corner in self.corners))
+
     def area(self, home: str) -> Area:
         sheet = self.prefix[1:-2].replace("''", "'") if self.prefix.startswith("'") else self.prefix[:-1]
         first, last = self.corners[0], self.corners[-1]
@@ -119,16 +123,14 @@ def area_of(reference: str) -> Area | None:
     return None
 
 
+def spelled(reference: Reference, down: int = 0, along: int = 0) -> str:
+    """A reference's text, as it would be if copied so far."""
+    return reference.prefix + ":".join([corner.moved(down, along) for corner in reference.corners])
+
+
 def shifted(formula: str, down: int, along: int) -> str:
     """The formula as it would be if copied to another cell."""
-    return "".join(
-        [
-            piece
-            if isinstance(piece, str)
-            else piece.prefix + ":".join([corner.moved(down, along) for corner in piece.corners])
-            for piece in pieces(formula)
-        ]
-    )
+    return "".join([piece if isinstance(piece, str) else spelled(piece, down, along) for piece in pieces(formula)])
 
 
 def filled(formula: str, down: range, along: range) -> Iterator[str]:
