@@ -185,7 +185,8 @@ def test_the_slice_finder(folder, seed):
     chance = random.Random(seed)
     right = ByHand(seed)
     audit = fs.audit(right.live(folder / "h.xlsx"))
-    assert audit.passed and tuple(audit.inputs.values()) == (*right.treatment, *right.control)
+    assert audit.calculation == "proved" and not audit.faults
+    assert set(zip(*[iter(audit.inputs.values())] * 2, strict=True)) == {right.treatment, right.control}
     sheet = ByHand(seed, chance.choice([None, *FAULTS]))
     path = chance.choice([sheet.live, sheet.printed])(folder / "h.xlsx")
     spoil(sheet.workbook, chance)

@@ -328,46 +328,6 @@ GALLERY = {
             {"B19": "=SUMPRODUCT(A7:A15,E7:E15)"},
         ],
     ),
-    "curves and draws": (
-        {
-            "B1:C1": ["Experimental", "Traditional"],
-            "A2:A8": ["Successes", "Trials", "Prior a", "Prior b", "Posterior a", "Posterior b", "Posterior mean"],
-        }
-        | {"B2:C5": [15, 10, 20, 20, 2, 2, 3, 3], "B6:C6": "=B4+B2", "B7:C7": "=B5+B3-B2", "B8:C8": "=B6/(B6+B7)"}
-        | {
-            "A9:A10": ["5th percentile", "95th percentile"],
-            "B9:C9": "=BETAINV(0.05,B6,B7)",
-            "B10:C10": "=BETAINV(0.95,B6,B7)",
-        }
-        | {
-            "A13:C13": ["p", "Experimental density", "Traditional density"],
-            "A14:A22": TENTHS,
-            "B14:C22": "=_xlfn.BETA.DIST($A14,B$6,B$7,FALSE)",
-        }
-        | {
-            "Draws!A1:D1": ["Experimental", "Traditional", "Difference", "Higher?"],
-            "A2:B61": "=_xlfn.BETA.INV(RAND(),Sheet1!B$6,Sheet1!B$7)",
-        }
-        | {"C2:C61": "=A2-B2", "D2:D61": "=IF(C2>0,1,0)"}
-        | listed(
-            "F",
-            "G",
-            1,
-            ("Share of draws with experimental higher", "=AVERAGE(D2:D61)"),
-            ("Mean difference", "=AVERAGE(C2:C61)"),
-            ("90% interval for the difference, low end", "=PERCENTILE(C2:C61,0.05)"),
-        ),
-        [
-            {"Sheet1!B7": "=B5+B3"},
-            {"Sheet1!C6": "=C2"},
-            {"Draws!B2:B61": "=_xlfn.BETA.INV(RAND(),Sheet1!B$6,Sheet1!B$7)"},
-            {"Sheet1!C14:C22": "=_xlfn.BETA.DIST($A14,C$7,C$6,FALSE)"},
-            {"Sheet1!B9": "=BETAINV(0.025,B6,B7)"},
-            {"Draws!G1": "=SUM(D2:D51)/60"},
-            {"Draws!G3": "=PERCENTILE(C2:C61,0.1)"},
-            {"Draws!C2:C61": "=B2-A2"},
-        ],
-    ),
     "a list for each group": (
         {"B1:C1": ["Treatment", "Control"], "A2:A3": ["Successes", "Trials"], "B2:C3": [8, 3, 12, 11], "A6:A10": FIFTHS}
         | {

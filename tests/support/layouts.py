@@ -378,17 +378,6 @@ LAYOUTS = {
         | listed("A", "B", 40, ("Chance that the vaccine raises the rate", f"=SUMPRODUCT(({T}>{C})*{BODY})")),
         [{"C4": "=B3-C2"}],
     ),
-    "numbered draws": (
-        {"B1:E1": ["Sent", "Opened", "alpha", "beta"], "A2:C3": ["A", 120, 30, "B", 115, 39]}
-        | {"D2:D3": "=C2+1", "E2:E3": "=B2-C2+1", "A9:C9": ["Run", "Draw A", "Draw B"], "A10:A209": [*range(1, 201)]}
-        | {"B10:B209": "=BETAINV(RAND(),$D$2,$E$2)", "C10:C209": "=BETAINV(RAND(),$D$3,$E$3)"},
-        [{"E3": "=B3+1"}],
-    ),
-    "a beta calculator": (
-        {"B3:C3": ["alpha", "beta"], "A4:C5": ["Prior", 2, 8, "Data (successes, failures)", 13, 27]}
-        | {"A6": "Posterior", "B6:C6": "=B4+B5", "A8": "P(p > 0.25)", "B8": "=1-BETADIST(0.25,B6,C6)"},
-        [{"B8": "=BETADIST(0.25,B6,C6)"}],
-    ),
     "a numbered list of tosses": (
         column_table()
         | {"A1:A2 ": ["Heads", "Tails"], "B1:B2": ['=COUNTIF(M2:M10,"H")', '=COUNTIF(M2:M10,"T")']}

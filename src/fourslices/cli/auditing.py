@@ -9,7 +9,7 @@ from fourslices.cli import data_options
 from fourslices.cli.common import PATH, files_argument, force_option, json_option, output_option, theme_option
 from fourslices.cli.output import print_json, progress, tell
 from fourslices.cli.study_options import StudyOptions, TopicCommand, with_study_options
-from fourslices.errors import InputError
+from fourslices.errors import InputError, bad
 
 
 @click.command(cls=TopicCommand)
@@ -17,6 +17,9 @@ from fourslices.errors import InputError
 @json_option
 @output_option
 @click.option("--repair", metavar="FILE.xlsx", type=PATH, help="Write a mended copy of one workbook.")
+@click.option(
+    "--expect", metavar="CELL=NAME", multiple=True, help="Say what a result is meant to be, as in Sheet1!B61=p_higher."
+)
 @theme_option
 @force_option
 @with_study_options
@@ -26,10 +29,11 @@ def audit(
     json: bool,
     output: Path | None,
     repair: Path | None,
+    expect: tuple[str, ...],
     theme: Path | None,
     force: bool,
 ) -> None:
-    """Check four-slice spreadsheets, and name the cell that is wrong.
+    """Check four-slice spreadsheets, name the cell that is wrong, and say what each result computes.
 
     \b
     fourslices audit homework.xlsx --repair mended.xlsx
@@ -44,12 +48,15 @@ def audit(
         raise InputError("--theme is for the report: add -o FILE.xlsx.")
     if force and not (output or repair):
         raise InputError("--force is for a file that is written: add -o FILE.xlsx or --repair FILE.xlsx.")
+    cells = {cell: name for cell, _, name in (each.rpartition("=") for each in expect)}
+    if "" in cells:
+        raise bad("--expect", cells[""], "give a cell and a result's name, as in Sheet1!B61=p_higher.")
     if "data" in options.given:
         settings = {key: value for key, value in options.settings().items() if not key.endswith("_label")}
-        expected = Expected.of(options.study(None), **settings)
+        expected = Expected.of(options.study(None), settings, cells)
     else:
         options.refuse(*data_options.OPTIONS, why="says how to read a file: add --data FILE.")
-        expected = Expected(options.settings())
+        expected = Expected(options.settings(), cells)
     paths = workbooks_in(files)
     if repair:
         from fourslices.auditing import repair as repairing
@@ -78,7 +85,7 @@ def audit(
         tell(f"Wrote {write_report(audits, output, look, force=force)}")
     if repair and not audits[0].error:
         copy = repairing.repair(paths[0], audits[0], repair, expected, force=force)
-        tell(f"Wrote {repair}, whose own verdict is: {copy.verdict}")
+        tell(f"Wrote {repair}, whose own verdict is: {copy.verdict}. {copy.summary}")
         for finding in copy.faults:
             tell(f"Left to mend by hand: {finding}")
     sys.exit(exit_status(audits))

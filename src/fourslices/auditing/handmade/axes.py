@@ -1,6 +1,5 @@
 """Find the lines of numbers that could be axes."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -9,14 +8,12 @@ from itertools import groupby
 
 import numpy as np
 
+from fourslices.auditing.blocks import DOWN, RIGHT, Direction, cells_of, moved
 from fourslices.auditing.calculation import Calculation
-from fourslices.auditing.handmade.labels import DOWN, RIGHT, Direction, is_filled, moved
-from fourslices.auditing.operands import number_in
 from fourslices.files.spreadsheet import Address
 from fourslices.formula.expression import Array
 
 _DENOMINATORS = np.append(np.arange(1, 202), 1e6)
-_WRITTEN = re.compile(r"(?:[^=:]{1,24}[=:]|[^\d=:]{1,16}\s(?=\d*[.,%]))\s*(\d*[.,]?\d+\s*%?)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,45 +35,51 @@ class Line:
         is_falling = np.median(np.diff(self.values)) < 0
         return Line(self.cells[::-1], self.values[::-1]) if is_falling else self
 
-    def as_proportions(self) -> "Line | None":
-        """One value may be mistyped. Percentages may lack their sign, but 1, 2, 3 ... only count."""
+    def as_proportions(self, usual: set[float]) -> "Line | None":
+        """The line as proportions, if it can be read so.
+
+        One value may be mistyped. Percentages may lack their sign, but 1, 2, 3 ... only count, unless they are `usual`.
+        """
         values = self.values
         if (values < 0).sum() + (values > 1 + 1e-9).sum() <= (len(values) > 4):
             return self
-        is_percent = values.min() >= 0 and 50 <= values.max() <= 100
+        is_percent = values.min() >= 0 and (values.max() >= 50 or usual.issuperset(values)) and values.max() <= 100
         return Line(self.cells, values / 100) if is_percent else None
 
 
-def axis_number(calc: Calculation, at: Address) -> float:
-    """Its number, even if it is written as "p = 0.3"."""
-    value = calc.value(at)
-    if isinstance(value, str):
-        found = _WRITTEN.fullmatch(value.strip())
-        number = number_in(found[1] if found else value)
-        return np.nan if found and number > 1 else number
-    return np.nan if value is None else value
+def raised_cells(calc: Calculation) -> set[Address]:
+    """The cells that some run of formulas raises to a power, takes the logarithm of, or gives to a binomial as p."""
+    found: set[Address] = set()
+    for block in calc.blocks:
+        if block.formula and block.formula.uses("^", "POWER(", "LN(", "LOG", "BINOM"):
+            edges = cells_of(block.area._replace(rows=1)) + cells_of(block.area._replace(columns=1))
+            found.update(
+                at for area in {area for at in edges for area in calc.trace(at).raised} for at in calc.book.filled(area)
+            )
+    return found
 
 
-def plain_numbers(calc: Calculation) -> dict[Address, float]:
-    """The cells whose numbers someone chose: typed, or worked out and round."""
+def plain_numbers(calc: Calculation, raised: set[Address]) -> dict[Address, float]:
+    """The cells whose numbers someone chose: typed, or worked out and either round or among those raised."""
     found = {}
-    for sheet, rows in calc.book.sheets.items():
-        calc.check_time()
-        for row, cells in rows.items():
-            for column in cells:
-                value = axis_number(calc, at := (sheet, row, column))
-                if abs(value) < 1e9 and (at not in calc.formulas or _is_round(value)):
-                    found[at] = round(value, 12)
+    usual = {calc.number(at) for at in raised}
+    for block in calc.blocks:
+        if block.formula is None or min(block.area[3:]) <= 2:
+            for at, value in zip(cells_of(block.area), calc.written_numbers(block.area), strict=True):
+                if abs(value) < 1e9 and (block.formula is None or value in usual or _is_round(value)):
+                    found[at] = round(value, 15) if abs(value - round(value)) > 1e-13 else round(value)
     return found
 
 
 @lru_cache(maxsize=4096)
 def _is_round(value: float) -> bool:
-    """A short decimal, or a simple fraction."""
-    if abs(value) < 1e-5:
-        return value == 0 or 1e-17 < abs(value) < 1e-15
+    """Whether it is a short decimal, or a simple fraction."""
     multiples = value * _DENOMINATORS
-    return bool((abs(multiples - multiples.round()) < 1e-13 * abs(multiples)).any())
+    return (
+        value == 0
+        or 1e-17 < abs(value) < 1e-15
+        or bool((abs(multiples - multiples.round()) < 1e-13 * abs(multiples)).any())
+    )
 
 
 def stretches(numbers: Mapping[Address, float], direction: Direction) -> Iterator[Line]:
@@ -87,15 +90,16 @@ def stretches(numbers: Mapping[Address, float], direction: Direction) -> Iterato
     for cells in lines.values():
         for _, run in groupby(enumerate(sorted(cells)), key=lambda pair: pair[1][1] + pair[1][2] - pair[0]):
             stretch = [at for _, at in run]
-            yield Line(stretch, np.array([numbers[at] for at in stretch]))
+            yield Line(stretch, np.array([numbers[at] for at in stretch], float))
 
 
-def ordered_lines(calc: Calculation, numbers: Mapping[Address, float]) -> list[Line]:
-    """The lines that rise or fall throughout, but for one slip. They may cross an empty spacer."""
+def ordered_lines(calc: Calculation, numbers: Mapping[Address, float], raised: set[Address]) -> list[Line]:
+    """The lines that are raised, or that rise or fall throughout but for one slip. They may cross an empty spacer."""
     found: list[Line] = []
     for direction in (DOWN, RIGHT):
         for stretch in stretches(numbers, direction):
-            for part in _ordered_parts(stretch):
+            is_axis = raised.issuperset(stretch.cells) and len(set(stretch.values)) > 0.7 * len(stretch.cells) + 1
+            for part in [stretch] if is_axis or _has_one_slip(stretch.values) else _ordered_parts(stretch):
                 joined = found and _joined(calc, found[-1], part, direction)
                 found[-1:] = [joined] if joined else [*found[-1:], part]
     return [line for line in found if len(line.cells) > 1]
@@ -107,15 +111,14 @@ def _is_ordered(values: Array) -> bool:
 
 
 def _has_one_slip(values: Array) -> bool:
+    if len(values) < 5:
+        return False
     signs = np.sign(np.diff(values))
     turns = np.flatnonzero(signs != np.median(signs))
     return len(turns) == 1 and any(_is_ordered(np.delete(values, turns[0] + later)) for later in (0, 1))
 
 
 def _ordered_parts(line: Line) -> Iterator[Line]:
-    if len(line.cells) > 4 and _has_one_slip(line.values):
-        yield line
-        return
     start, values = 0, line.values.tolist()
     for end in range(1, len(values) + 1):
         if end == len(values) or (values[end] - values[end - 1]) * (values[start + 1] - values[start]) <= 0:
@@ -126,8 +129,7 @@ def _ordered_parts(line: Line) -> Iterator[Line]:
 
 def _joined(calc: Calculation, first: Line, second: Line, direction: Direction) -> Line | None:
     spacer = moved(first.cells[-1], direction)
-    if second.cells[0] not in (moved(spacer, direction), moved(spacer, direction, 2)) or is_filled(calc, spacer):
+    if second.cells[0] not in (moved(spacer, direction), moved(spacer, direction, 2)) or calc.block(spacer):
         return None
     values = np.append(first.values, second.values)
-    same_line = first.cells[0][1 + direction[0]] == second.cells[0][1 + direction[0]]
-    return Line(first.cells + second.cells, values) if same_line and _is_ordered(values) else None
+    return Line(first.cells + second.cells, values) if _is_ordered(values) else None

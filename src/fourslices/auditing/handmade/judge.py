@@ -1,149 +1,212 @@
-"""Audit a hand-built spreadsheet: the counts, then each step, then all that is read from the posterior."""
+"""Audit a hand-made spreadsheet: prove its calculation, then describe every result, then ask what is left to ask."""
 
-import warnings
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
+from fourslices.auditing.blocks import LEFT, UP, around, cells_of, moved
 from fourslices.auditing.calculation import Calculation, TooMuchWork
-from fourslices.auditing.findings import Audit, Expected, TrueResults, manual_calculation, plural
-from fourslices.auditing.handmade.count_labels import labelled_counts
-from fourslices.auditing.handmade.inquiry import Inquiry, with_figures
-from fourslices.auditing.handmade.panels import find_panels, place
-from fourslices.auditing.handmade.premises import Evidence, counts_read
-from fourslices.auditing.handmade.priors import PRIOR_OPTIONS
-from fourslices.auditing.handmade.quantities import Condition, Quantity
-from fourslices.auditing.handmade.results import Results
-from fourslices.auditing.handmade.scenarios import probes_for
-from fourslices.auditing.handmade.series import check_series
-from fourslices.auditing.handmade.slices import check_studies
-from fourslices.auditing.handmade.stored import check_errors, check_stored, mended_values
-from fourslices.auditing.handmade.studies import Flow, find_studies
-from fourslices.auditing.handmade.views import View
-from fourslices.errors import InputError
-from fourslices.files.spreadsheet import Spreadsheet
-from fourslices.study import spelling
-from fourslices.study.options import Options
+from fourslices.auditing.findings import Audit, Expected, Finding, Reading, TrueResults, manual_calculation
+from fourslices.auditing.handmade.claims import (
+    PRIOR_OPTIONS,
+    RESULT_OPTIONS,
+    has_stated_prior,
+    named_results,
+    true_value,
+)
+from fourslices.auditing.handmade.counts import Axis
+from fourslices.auditing.handmade.descriptions import Probe
+from fourslices.auditing.handmade.doubts import question
+from fourslices.auditing.handmade.labels import ROLES, Groups, count_labels, label_of, names_of, text_beside
+from fourslices.auditing.handmade.proof import prove
+from fourslices.auditing.handmade.readings import Reader
+from fourslices.auditing.handmade.stored import stale_values
+from fourslices.auditing.handmade.survey import Survey
+from fourslices.auditing.handmade.tables import Table
+from fourslices.errors import InputError, option
+from fourslices.files.areas import Area
+from fourslices.files.spreadsheet import Address, ErrorValue, Spreadsheet, Value
 
-_MOST_LISTED = 12
-_OPTIONS = {"treatment", "control", "counts", "level", "above", "lower_is_better", *PRIOR_OPTIONS}
+_MOST_QUESTIONS = 40
+_OPTIONS = {"treatment", "control", "counts", *RESULT_OPTIONS, *PRIOR_OPTIONS}
 
 
 def audit_handmade(book: Spreadsheet, expected: Expected) -> Audit:
     grids = {"treatment_grid", "control_grid"} if "prior_table" in expected.options else set()
     for key in sorted(expected.options.keys() - _OPTIONS - grids):
-        raise InputError(
-            f"--{key.replace('_', '-')} has no use for {book.path}, which was built by hand: leave it out."
-        )
+        raise InputError(f"{option(key)} has no use for {book.path}, which was built by hand: leave it out.")
     audit = Audit(str(book.path))
     try:
-        with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-            calc = Calculation(book)
-            inquiry = Inquiry(calc, calc, audit.findings, audit.checked, audit.not_checked)
-            _audit(inquiry, audit, expected)
-            audit.findings = sorted(with_figures(inquiry), key=lambda finding: finding.severity == "note")
-            audit.mended_values = mended_values(inquiry) if audit.faults else {}
+        _audit(Calculation(book), audit, expected)
     except TooMuchWork as reason:
         audit.not_checked.append(f"the rest of the file, because {reason}")
-    audit.not_checked = list(dict.fromkeys(audit.not_checked))
-    if len(audit.not_checked) > _MOST_LISTED:
-        audit.not_checked[_MOST_LISTED:] = [f"and {len(audit.not_checked) - _MOST_LISTED} more"]
+    faults = audit.faults
+    questions: dict[Area, Finding] = {}
+    for each in (*faults, *audit.questions):
+        questions.setdefault(each.area, each)
+    audit.findings = faults + [each for each in questions.values() if each not in faults][:_MOST_QUESTIONS]
+    if any(each.kind != "wrong-result" for each in faults):
+        audit.calculation = "faulty"
     return audit
 
 
-def _audit(inquiry: Inquiry, audit: Audit, expected: Expected) -> None:
-    calc = inquiry.calc
-    flow = Flow(calc, find_panels(calc))
-    studies = find_studies(flow)
-    taken = {
-        at
-        for panel in flow.panels
-        for cells in (panel.cells, *panel.axes)
-        for at in cells
-        if any(panel in study.panels for study in studies)
-    }
-    read = {at for study in studies for at in counts_read(flow, study)}
-    evidence = Evidence(inquiry, flow, expected.options, labelled_counts(calc, taken) - calc.precedents(read) - read)
-    checked = check_studies(evidence, studies, expected.given_counts)
-    probes = probes_for(evidence, checked, expected.given_counts)
-    if not studies and not probes.changes and all(len(panel.cells) < 3 for panel in flow.panels):
+def _audit(original: Calculation, audit: Audit, expected: Expected) -> None:
+    audit.findings += stale_values(original)
+    survey, axes = prove(original, expected.given_counts, audit)
+    calc = survey.calc
+    if not survey.tables and not any(each.formula and each.formula.uses("BETA") for each in calc.blocks):
         raise InputError(
             f"{calc.book.path} has no likelihood, product or posterior that could be found. "
             "A slice is a table of numbers, with a proportion beside each row or above each column."
         )
-    products = {at for panel in flow.panels if flow.is_titled(panel) == "product" for at in panel.cells}
-    results = Results(probes, products - taken)
-    for _ in range(2):
-        before = inquiry.calc
-        check_series(probes, [panel for panel in flow.panels if inquiry.accounted.isdisjoint(panel.cells)])
-        results.check()
-        # Once a working is mended, more may be understood.
-        if inquiry.calc is before:
-            break
-    check_errors(inquiry)
-    check_stored(inquiry)
-    results.leave_the_rest()
+    audit.findings += manual_calculation(calc.book, "question")
+    audit.inputs = _inputs(axes)
+    posteriors = {}
+    for step in (step for step in survey.posteriors if step.factors or step in survey.finals):
+        own = [axis for axis in axes if axis.posterior is step]
+        treatment = next((axis.index for axis in own if axis.given == 0), None)
+        groups = posteriors[step.table] = Groups(names_of(calc, own) or [""] * len(step.own), treatment)
+        audit.findings += _count_questions(calc, own, groups) if own else []
+        if own and audit.calculation == "proved":
+            audit.results.append(_true_results(step.table, groups, expected))
 
-    if unproven := sorted(inquiry.calc.unproven & (probes.inputs | probes.all_read() | probes.sources)):
-        audit.not_checked.insert(
-            0, f"{plural(len(unproven), 'formula')} that could not be worked out, such as {place(unproven[:1])}"
+    slices = [step.table for step in survey.slices or survey.steps if survey.slices or step.powers.any()]
+    working = {at for table in slices for at in table.cells} | calc.precedents([table.area for table in slices])
+    reader = Reader(Probe(calc, [table for table in slices if not table.log_base]), posteriors, expected, survey.tables)
+    results = reader.readings(_results(survey, working))
+    readings = [
+        *_priors(survey, axes, reader),
+        *_likelihoods(axes, reader, all(each.confirmed for each in results)),
+        *results,
+    ]
+    audit.readings = [
+        replace(each, value=original.value(each.area[:3])) if each.area[3:] == (1, 1) else each for each in readings
+    ]
+    audit.findings += reader.findings
+    if audit.faults:
+        audit.mended_values = _values(
+            original.edited({at: new for each in audit.faults for at, new in each.edits.items()})
         )
-    views = [view for view in probes.changes if view.steps and "posterior" in view.steps.study.slices]
-    views = views or [view for view in probes.changes if view.curves and not studies and calc.betas]
-    if not views and not (audit.not_checked and any("posterior" in study.slices for study in studies)):
-        audit.not_checked.insert(0, "the posterior, which was not found")
-    for panel in flow.panels:
+
+
+def _values(calc: Calculation) -> dict[Address, Value]:
+    blocks = (block.area for block in calc.blocks if block.formula and calc.is_worked_out(block.area))
+    return {
+        at: value for area in blocks for at in cells_of(area) if not isinstance(value := calc.value(at), ErrorValue)
+    }
+
+
+def _inputs(axes: list[Axis]) -> dict[str, int]:
+    """The counts that were given, or else those of the first posterior."""
+    chosen = sorted((axis for axis in axes if axis.given is not None), key=lambda axis: axis.given or 0)
+    chosen = chosen or [axis for axis in axes if axis.posterior is axes[0].posterior]
+    prefixes = [f"{role}_" for role in ROLES] if len(chosen) == 2 else [""]
+    return {
+        prefix + kind: count
+        for prefix, axis in zip(prefixes, chosen, strict=False)
+        for kind, count in zip(("successes", "trials"), axis.counts, strict=True)
+    }
+
+
+def _count_questions(calc: Calculation, axes: list[Axis], groups: Groups) -> Iterator[Finding]:
+    """Counts are confirmed by being given, or by labels that call them what they act as."""
+    said, options, doubted = [], [], []
+    for axis, name, key in zip(axes, groups.spelled().values(), ROLES if axes[1:] else ["counts"], strict=True):
+        cells = ", ".join(Area(*at).cells() for at in list(axis.effects)[:4])
+        said.append(f"{name}: {axis.counts[0]} of {axis.counts[1]}" + f" ({cells})" * bool(cells))
+        options.append(option(key, f"{axis.counts[0]}/{axis.counts[1]}"))
+        labels = list(count_labels(calc, axis)) if axis.given is None else []
+        for at, kind, named in labels:
+            if named and kind not in named:
+                yield question("label", [at], f"Its label is {label_of(calc, Area(*at))!r}, but it acts as the {kind}.")
+        is_labelled = labels and all(named == {kind} for _, kind, named in labels) and axis.is_explained(calc)
+        doubted += [] if is_labelled or axis.given is not None else axis.sources
+    for step, _ in doubted:
+        words = f"The counts used are {'; '.join(said)}. If those are right, say so with {' '.join(options)}."
+        yield question("counts", step.table.cells, words)
+
+
+def _true_results(table: Table, groups: Groups, expected: Expected) -> TrueResults:
+    treatment = groups.treatment or 0
+    results = named_results(expected.options, len(table.axes), treatment)
+    values = {f"grid_{name}": round(true_value(quantity, table), 12) + 0 for name, quantity in results.items()}
+    taking = f", taking {groups.spelled()['xy'[treatment]]} as the treatment" * (len(table.axes) == 2)
+    return TrueResults(f"{table}{taking}", {"level": expected.level, **values})
+
+
+def _priors(survey: Survey, axes: list[Axis], reader: Reader) -> Iterator[Reading]:
+    """A reading of whatever is multiplied in besides the counts. A flat prior, or typed probabilities, need no more."""
+    counted = {
+        step
+        for axis in axes
+        for step, index in axis.sources
+        if axis.given is None or len(axis.sources) == 1 or axis.pair in (tuple(step.own[index]), axis.powers)
+    }
+    is_stated = has_stated_prior(axes, reader.expected.options)
+    for step in (step for step in survey.slices if step not in counted):
+        table, values = step.table, step.table.values
+        is_whole = table.adds_up(1, 100)
         if (
-            flow.is_titled(panel)
-            and inquiry.accounted.isdisjoint(panel.cells)
-            and probes.inputs.isdisjoint(panel.cells)
+            step.factors
+            and step.is_lawful
+            and not step.own.any()
+            and (step.powers.any() or is_whole or not table.uses("/"))
         ):
-            inquiry.leave(panel.cells, f"which is called a {flow.is_titled(panel)} but has no place in the calculation")
-    audit.findings += manual_calculation(calc.book) if calc.formulas else []
-    audit.results = [_true_results(view, expected.options) for view in views]
-    for view in views[:1] or list(probes.changes)[:1]:
-        premises = view.steps.premises if view.steps else view.curves.premises if view.curves else None
-        audit.inputs = premises.inputs(inquiry.calc) if premises else {}
-    audit.slices = [panel.area for study in studies for panel in study.slices.values()]
-
-
-def _true_results(view: View, options: Options) -> TrueResults:
-    level = Expected(options).level
-    signs = {"higher": ">", "equal": "=", "lower": "<"}
-    if view.reader.groups == 1:
-        wanted = {
-            "mean": Quantity("mean", "p"),
-            "p_above": Quantity(
-                "probability", "", (Condition("p", ">", spelling.number("above", str(options.get("above", 0.5)))),)
-            ),
-        }
-    else:
-        wanted = {
-            f"p_{name}": Quantity("probability", "", (Condition("t-c", sign, 0),)) for name, sign in signs.items()
-        }
-        wanted |= {"treatment_mean": Quantity("mean", "t"), "control_mean": Quantity("mean", "c")}
-    variable = "p" if view.reader.groups == 1 else "t-c"
-    wanted |= {
-        f"interval_{end}": Quantity("quantile", variable, share=(1 + side * level) / 2)
-        for end, side in (("low", -1), ("high", 1))
-    }
-    values = {
-        f"{'grid' if view.steps else 'continuous'}_{key}": round(float(view.of(each)[1]), 12) + 0
-        for key, each in wanted.items()
-    }
-    if view.curves and view.reader.groups == 2:
-        values = {key: value for key, value in values.items() if key.endswith("mean")}
-    where = "the beta curves"
-    if view.steps:
-        panel, premises = view.steps.study.last, view.steps.premises
-        counts = " against ".join(
-            f"{s:g}/{s + f:g}" for s, f in premises.read(view.steps.inquiry.calc)[premises.order, :, 0]
+            continue
+        is_flat = np.ptp(values) <= 1e-12 * values.max()
+        shape = "flat" if is_flat else f"weights from {values.min():.4g} to {values.max():.4g}"
+        shape = " and ".join(f"beta({s + 1:g}, {f + 1:g})" for s, f in step.own) if step.own.any() else shape
+        words = (
+            "a prior inside its formulas" if step.is_weighted else f"a prior: {shape}, adding up to {values.sum():.6g}"
         )
-        where = f"{panel}, for {counts}"
-        if view.reader.groups == 2:
-            way = (
-                ("down the rows", "across the columns")[premises.treatment_axis]
-                if panel.is_grid
-                else f"in {place(panel.axes[premises.treatment_axis])}"
-            )
-            where += f", with the treatment {way}"
-    return TrueResults(where, {"level": level} | {key: value for key, value in values.items() if np.isfinite(value)})
+        is_plain = (is_flat and values[0] % 1 == 0) or (is_whole and (is_flat or table.is_typed.all()))
+        is_named = any(name == "prior" and table.area.overlaps(area) for area, name in reader.claims.items())
+        yield Reading(
+            table.area, label_of(survey.calc, table.area), None, words, bool(is_plain or is_stated or is_named)
+        )
+    if is_stated is False:
+        words = "This could not be shown to come of the prior and the counts that were given."
+        reader.findings += [question("prior", step.table.cells, words) for step in survey.finals]
+
+
+def _likelihoods(axes: list[Axis], reader: Reader, is_confirmed: bool) -> Iterator[Reading]:
+    """Which group is along which axis. That is settled once every result is, unless the rows' title names the other."""
+    calc = reader.calc
+    for axis in (axis for axis in axes if len(axis.posterior.own) == 2 and axis.index == 0):
+        groups, first = reader.posteriors[axis.posterior.table], min(axis.posterior.table.axes[0])
+        titles = [text_beside(calc, first, way, 0) for way in (LEFT, UP)]
+        is_crossed = any(groups.variable(title.partition("\\")[0]) == "y" for title in titles)
+        words = f"the likelihood of {axis.counts[0]} of {axis.counts[1]}, for {groups.spelled()['x']}"
+        for step, index in axis.sources[-1:]:
+            along = f"{words}, along {around(step.table.axes[index]).cells()}"
+            yield Reading(step.table.area, " ".join(titles).strip(), None, along, is_confirmed and not is_crossed)
+
+
+def _results(survey: Survey, working: set[Address]) -> Iterator[Area]:
+    """The numbers and formulas that are no part of the slices. A count that is only shown again is no result."""
+    calc, counts = (
+        survey.calc,
+        {count for step in survey.slices for s, f in step.own for count in (s, f, s + f) if count > 1},
+    )
+    axes = {
+        at
+        for table in survey.tables
+        if any(table.fits(step.table) for step in survey.slices)
+        for axis in table.axes
+        for at in axis
+    }
+    read = calc.precedents([block.area for block in calc.blocks if block.area[:3] not in working], working)
+    for block in calc.blocks:
+        numbers = {at: calc.number(at) for at in cells_of(block.area) if at not in working and at not in axes}
+        cells = [at for at, number in numbers.items() if number not in counts or at in read]
+        if block.formula is None:
+            cells = [
+                at
+                for at in cells
+                if np.isfinite(numbers[at]) and (numbers[at] % 1 or at in read or calc.is_text(moved(at, LEFT)))
+            ]
+        if len(cells) > 4 or (cells and block.formula):
+            yield around(cells)
+        else:
+            yield from (Area(*at) for at in cells)

@@ -1,134 +1,147 @@
-"""The text that belongs to a cell, and the words in it."""
+"""The only reader of a sheet's words. They name the groups, and may confirm a reading or raise a question about it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
+from fourslices.auditing.blocks import LEFT, RIGHT, UP, Direction, moved
 from fourslices.auditing.calculation import Calculation
+from fourslices.auditing.handmade.counts import Axis
+from fourslices.auditing.handmade.laws import Pair
+from fourslices.auditing.handmade.quantities import Quantity
 from fourslices.auditing.operands import number_in
-from fourslices.files.spreadsheet import Address, ErrorValue
+from fourslices.files.areas import Area
+from fourslices.files.spreadsheet import Address
 
-LEFT, UP, RIGHT, DOWN = (0, -1), (-1, 0), (0, 1), (1, 0)
-Direction = tuple[int, int]
+STATISTICS = {
+    "mean": "mean",
+    "median": "quantile",
+    "mode": "mode",
+    "variance": "variance",
+    "sd": "standard deviation",
+    "deviation": "standard deviation",
+    "lower": "quantile",
+    "upper": "quantile",
+}
+COUNTS: dict[frozenset[Pair], dict[Pair, str]] = {
+    frozenset({(1, 0), (0, 1)}): {(1, 0): "successes", (0, 1): "failures"},
+    frozenset({(1, -1), (0, 1)}): {(1, -1): "successes", (0, 1): "trials"},
+    frozenset({(-1, 1), (1, 0)}): {(-1, 1): "failures", (1, 0): "trials"},
+}
+"""What two inputs are, by how they move the powers."""
+ROLES = ("treatment", "control")
+NEUTRAL = {"the", "of", "for", "p", "θ", "rate", "proportion", "posterior", "standard", "credible", "interval"}
+"""With the words above, these are all that the audit knows. The list does not grow."""
 _FARTHEST = 60
-_SIGNS = str.maketrans(
-    {"≥": ">=", "⩾": ">=", "≤": "<=", "⩽": "<=", "≠": "<>", "−": "-", "–": "-", "—": ",", "×": "*", "·": "*", "’": "'"}
-    | {
-        "Δ": " difference ",
-        "δ": " difference ",
-        "θ": "p",
-        "π": "p",
-        "\u03b1": " alpha ",
-        "β": " beta ",
-        "\u03c3": " sd ",
-    }
-    | {"₀": "0", "₁": "1", "₂": "2", "½": "0.5"}
-)
+_NOTATION = re.compile(r"(.*?)\bP(?:r|rob)?\s*\(([^()|]+)\)(.*)")
+_SPELLINGS = {">=": "≥", "<=": "≤", "−": "-"}
 
 
-def moved(at: Address, direction: Direction, steps: int = 1) -> Address:
-    return at[0], at[1] + steps * direction[0], at[2] + steps * direction[1]
+def words_in(text: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", text.casefold()))
 
 
-def text_at(calc: Calculation, at: Address) -> str:
-    value = calc.value(at)
-    if not isinstance(value, str) or isinstance(value, ErrorValue) or np.isfinite(number_in(value)):
-        return ""
-    return value.strip()[:300]
-
-
-def is_filled(calc: Calculation, at: Address) -> bool:
-    return at in calc.formulas or calc.book.cell(*at).value is not None
-
-
-def walk(calc: Calculation, at: Address, direction: Direction, gap: int) -> Iterator[Address]:
-    """The filled cells that way, until more than `gap` empty ones come together."""
-    empty = 0
-    while empty <= gap:
-        at = moved(at, direction)
-        empty = 0 if is_filled(calc, at) else empty + 1
-        if not empty:
-            yield at
-
-
-def nearest_text(calc: Calculation, at: Address, direction: Direction, gap: int) -> Address | None:
-    cells = zip(range(_FARTHEST), walk(calc, at, direction, gap), strict=False)
-    return next((each for _, each in cells if text_at(calc, each)), None)
-
-
-def beside(calc: Calculation, at: Address, direction: Direction, gap: int = 0) -> str:
-    found = nearest_text(calc, at, direction, gap)
-    return text_at(calc, found) if found else ""
-
-
-def heading(calc: Calculation, at: Address) -> str:
-    """The text over a list of labels, which has no number beside it."""
-    label = nearest_text(calc, at, LEFT, 3)
-    for _, each in zip(range(12), walk(calc, label, UP, 0) if label else (), strict=False):
-        neighbour = next(walk(calc, each, RIGHT, max(0, at[2] - each[2] - 1)), None)
-        if neighbour is None or text_at(calc, neighbour):
-            return text_at(calc, each)
+def text_beside(calc: Calculation, at: Address, direction: Direction, gap: int = 1) -> str:
+    """The nearest words that way, past any numbers and up to `gap` empty cells."""
+    for steps in range(1, _FARTHEST):
+        other = moved(at, direction, steps)
+        if calc.is_text(other):
+            return " ".join(str(calc.value(other)).split())[:200]
+        if not calc.block(other) and (gap := gap - 1) < 0:
+            break
     return ""
 
 
-def defined_name(calc: Calculation, at: Address) -> str:
-    names = (name for name in calc.book.names if (area := calc.book.area(name)) and area == (*at, 1, 1))
-    return next(names, "").replace("_", " ")
+def label_of(calc: Calculation, area: Area) -> str:
+    """A block's label as it is written. A cell in a row of numbers has its row's and its column's."""
+    at = area[:3]
+    left, above = text_beside(calc, at, LEFT, 3), text_beside(calc, at, UP, 0)
+    if area.rows > 1 or (calc.is_text(moved(at, UP)) and not calc.block(moved(at, LEFT))):
+        return above
+    is_in_a_row = area.columns == 1 and any(np.isfinite(calc.number(moved(at, way))) for way in (LEFT, RIGHT))
+    return ", ".join(filter(None, (left, above * is_in_a_row)))
 
 
-def plain(text: str) -> str:
-    """In lower case and with plain signs. A letter or digit that may name a group, as in pT or Arm 2, gets an @."""
-    text = re.sub(r"\b[Tt]heta|\bpi(?=[\b_\dA-Z])", "p", text.translate(_SIGNS).replace("CrI", "CI"))
-    text = re.sub(r"\b(?:P|Pr|[Pp]rob|p)\s*(?=[(\[{])", "probability ", text)
-    text = re.sub(r"\bE\s*(?=[(\[])", "mean ", text)
-    text = re.sub(r"\b([pP])_?(?![ir]\b)([A-Za-z1-2])\b", r"\1 @\2", text)
-    text = re.sub(r"\b([sfnxykabN])(?:_([A-Za-z1-2])|([A-Z1-2]))\b", r"\1 @\2\3", text)
-    text = re.sub(
-        r"(?i)\b(group|arm|sample|variant|version|treatment|drug|proportion)\s+([12])\b(?![.,]\d)", r"\1 @\2", text
-    )
-    text = re.sub(r"(?<![@\w'])([A-EG-JMOQ-RTU-WZ])\b", r"@\1", text)
-    text = re.sub(r"(?<=[a-z])(?=[A-Z])(?!AL\b|AL\d)|_", " ", text)
-    return " ".join(text.casefold().split())
+def _headings(calc: Calculation, at: Address) -> str:
+    return f"{text_beside(calc, at, LEFT)} {text_beside(calc, at, UP)}"
 
 
-def words_in(text: str) -> list[str]:
-    return re.findall(r"@?[^\W_]+", plain(text))
+def names_of(calc: Calculation, axes: Sequence[Axis]) -> list[str]:
+    """For each axis of one posterior, the words that head all its counts and not all of another axis's."""
+    headings = [[re.findall(r"[^\W_]+", _headings(calc, at)) for at in axis.effects] for axis in axes]
+    shared = [
+        [word for word in each[0] if all(word in other for other in each)] if each[1:] else [] for each in headings
+    ]
+    names = [[word for word in dict.fromkeys(own) if not all(word in each for each in shared)] for own in shared]
+    roles = ("" if axis.given is None else ROLES[axis.given] for axis in axes)
+    return [" ".join(name[:4]) or role for name, role in zip(names, roles, strict=True)]
 
 
-def says(pattern: str, text: str) -> bool:
-    """Whether some word starts with the pattern."""
-    return bool(re.search(rf"(?<![\w@])(?:{pattern})", plain(text)))
+def count_labels(calc: Calculation, axis: Axis) -> Iterator[tuple[Address, str, set[str]]]:
+    """For each of an axis's two inputs, what it acts as, and which kinds of count its labels name."""
+    kinds = COUNTS.get(frozenset(axis.effects.values()), {})
+    for at, effect in axis.effects.items() if kinds and len(axis.effects) == 2 else ():
+        words = words_in(_headings(calc, at))
+        yield at, kinds[effect], words & {"successes", "failures", "trials"}
 
 
-def has_number(calc: Calculation, at: Address) -> bool:
-    return is_filled(calc, at) and not text_at(calc, at)
+@dataclass(frozen=True)
+class Groups:
+    """What each axis of a posterior is called, and which is the treatment's, if that is known."""
 
+    names: Sequence[str]
+    treatment: int | None = None
 
-def stands_alone(calc: Calculation, at: Address) -> bool:
-    """A number with a label of its own."""
-    is_headed = text_at(calc, moved(at, UP)) and not has_number(calc, moved(at, DOWN))
-    return bool(text_at(calc, moved(at, LEFT)) or is_headed) and np.isfinite(calc.number(at))
+    def spelled(self) -> dict[str, str]:
+        """What to write for x and y."""
+        if len(self.names) == 1:
+            return {"x": "p"}
+        return {"x": self.names[0] or "rows", "y": self.names[1] or "columns"}
 
+    def variable(self, text: str) -> str:
+        """The variable, x or y, that these words name and no more. As in pT, a name may be cut short after a p."""
+        words = words_in(text) - NEUTRAL
+        if len(self.names) == 1:
+            return "" if words else "x"
+        short = tuple(word[1:] for word in words if word[0] in "pθ" and len(words) == 1)
+        named = [
+            variable
+            for variable, name in zip("xy", map(words_in, self.names), strict=True)
+            if words and (words <= name or any(each.startswith(short) for each in name))
+        ]
+        return named[0] if len(named) == 1 else ""
 
-def result_labels(calc: Calculation, at: Address) -> list[str]:
-    """The wordings to try, the nearest first. A row's label may need its column's, or the heading over it.
+    def meanings(self, label: str) -> tuple[list[Quantity], bool]:
+        """What a label's notation or its statistic may stand for, and whether every word of it was understood."""
+        for spelling, sign in _SPELLINGS.items():
+            label = label.replace(spelling, sign)
+        if found := _NOTATION.fullmatch(label):
+            meanings, is_whole = self._chances(re.split("([<>≤≥=])", found[2]))
+            return meanings, is_whole and words_in(found[1] + found[3]) <= NEUTRAL
+        levels = [float(each) / 100 for each in re.findall(r"(\d+(?:\.\d+)?) ?%", label)]
+        words = words_in(re.sub(r"[\d.]+ ?%", "", label))
+        said = sorted(words & STATISTICS.keys())
+        if len(said) != 1 or len(levels) != (said[0] in ("lower", "upper")):
+            return [], False
+        share = (1 + {"lower": -1, "upper": 1}.get(said[0], 0) * sum(levels)) / 2
+        variable = self.variable(" ".join(words - STATISTICS.keys()))
+        is_bare = words <= {*NEUTRAL, *STATISTICS}
+        variables = [variable] if variable else ["x", "y", "x - y", "y - x"] * is_bare
+        return [Quantity(STATISTICS[said[0]], each, share=share) for each in variables], bool(variable)
 
-    The header of a column of numbers is not the label of any one of them.
-    """
-    nearest = next(walk(calc, at, LEFT, 4), None)
-    written = calc.value(nearest) if nearest else None
-    is_direct = isinstance(written, str) and not isinstance(written, ErrorValue)
-    left, above = str(written) if is_direct else beside(calc, at, LEFT, 4), beside(calc, at, UP)
-    is_in_a_row = has_number(calc, moved(at, RIGHT)) or (bool(left) and not is_direct)
-    is_headed = bool(text_at(calc, moved(at, UP))) and not has_number(calc, moved(at, DOWN))
-    is_near = nearest == moved(at, LEFT) and is_direct
-    found = [f"{left} {above}"] if left and above and is_in_a_row else []
-    found += [above] if is_headed and not is_near else []
-    if is_direct or not above:
-        found += [left, f"{heading(calc, at)} {left}", f"{left} {beside(calc, at, RIGHT).lstrip('<-← ')}"]
-    if is_direct:
-        found.append(f"{left} {above}")
-    if is_in_a_row and says(r"interval|credible|ci\b", left):
-        found.append(f"{left} {'lower' if is_direct else 'upper'}")
-    return list(dict.fromkeys(filter(None, map(str.strip, [*found, defined_name(calc, at)]))))
+    def _chances(self, parts: list[str]) -> tuple[list[Quantity], bool]:
+        """`parts` has what stands inside P(...): its sides, with the signs between them."""
+        if len(parts) != 3:
+            return [], False
+        if not np.isnan(bound := number_in(parts[2])):
+            variable = " - ".join(map(self.variable, parts[0].split(" - ")))
+            is_known = variable in ("x", "y", "x - y", "y - x") and abs(bound) <= 1
+            return [Quantity.chance(variable, parts[1], bound)] * is_known, is_known
+        variable = f"{self.variable(parts[0])} - {self.variable(parts[2])}"
+        if variable in ("x - y", "y - x"):
+            return [Quantity.chance(variable, parts[1])], True
+        # Whether ties count does not depend on which group is which.
+        is_plain = len(self.names) == 2 and not re.search(r"[-+*/\d]", parts[0] + parts[2])
+        return [Quantity.chance(each, parts[1]) for each in ("x - y", "y - x") if is_plain], False

@@ -1,222 +1,161 @@
-"""What a result's label may mean on this sheet, and whether a result that does not fit it is surely wrong."""
+"""Put each description into the sheet's own words, and see whether its label or the user confirms it."""
 
-import re
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from textwrap import shorten
 
-import numpy as np
+from fourslices.auditing.blocks import cells_of, place
+from fourslices.auditing.findings import Expected, Finding, Reading
+from fourslices.auditing.handmade.claims import claimed_cells, named_results, shows, wrong_result
+from fourslices.auditing.handmade.descriptions import Description, Probe
+from fourslices.auditing.handmade.labels import Groups, label_of
+from fourslices.auditing.handmade.tables import Table
+from fourslices.errors import option
+from fourslices.files.areas import Area
+from fourslices.files.references import pieces, spelled
 
-from fourslices.auditing.calculation import Calculation
-from fourslices.auditing.handmade.curves import label_of, shape_named
-from fourslices.auditing.handmade.labels import LEFT, RIGHT, moved, plain, says, stands_alone, text_at, words_in
-from fourslices.auditing.handmade.panels import Panel
-from fourslices.auditing.handmade.phrases import STAGE, tokens_of
-from fourslices.auditing.handmade.probes import Probes
-from fourslices.auditing.handmade.quantities import SIGNS, Condition, Quantity
-from fourslices.auditing.handmade.views import View, counts_something_bad
-from fourslices.files.spreadsheet import Address
-from fourslices.formula.expression import Array
-
-QUOTED = r"book|publish|paper|printed|reported|reference|your answer|berry|albert"
-"""A number so labelled is typed on purpose."""
-_LEVEL, _EVENT = r"\b(80|89|9[059]) ?%", r"probabilit|chance|likely|[<>]"
-"""Beside "low" or "high", a usual level may name an interval's end, unless the label speaks of an event."""
-_COMMON = {"after", "posterior", "prior", "probability", "data", "given", "with", "both", "updated"}
-_PERCENT = re.compile(r"(?<!\d)(?<!\d )%|per ?cent\b|points")
+_LONGEST_FORMULA = 240
 
 
-@dataclass(frozen=True)
-class Reading:
-    """One meaning of one cell's label."""
+@dataclass
+class Reader:
+    """`posteriors` has each one's groups, the last first. `helpers` are the other tables that the results may read."""
 
-    probes: Probes
-    at: Address
-    view: View
-    quantity: Quantity
-    scale: float = 1
+    probe: Probe
+    posteriors: Mapping[Table, Groups]
+    expected: Expected
+    helpers: Iterable[Table] = ()
+    findings: list[Finding] = field(default_factory=list)
 
-    @property
-    def expected(self) -> Array:
-        return self.scale * self.view.of(self.quantity)
+    def __post_init__(self) -> None:
+        self.calc = self.probe.calc
+        groups = max((len(table.axes) for table in self.posteriors), default=2)
+        self.claims = claimed_cells(self.expected, list(self.calc.book.sheets), groups)
+        self._found: dict[Area, Description] = {}
 
-    def agrees(self, calc: Calculation | None = None) -> Array:
-        """For each scenario."""
-        view, quantity, expected = self.view, self.quantity, self.expected
-        agrees = self.probes.agrees(view, [self.at], expected[None], calc)[0]
-        values = self.probes.values(view, [self.at], calc)[0]
-        if quantity.statistic == "quantile":
-            # A lookup may fail where the first value already reaches the tail.
-            agrees[2:] |= np.isnan(values[2:])
-        if view.draws:
-            # There are several definitions of a sample's quantiles and spread, which differ by one draw.
-            one = 1.5 / len(view.draws[0])
-            if quantity.statistic == "quantile":
-                low, high = (view.of(replace(quantity, share=np.clip(quantity.share + by, 0, 1))) for by in (-one, one))
-                agrees |= (low <= values) & (values <= high)
-            elif quantity.statistic in ("variance", "standard deviation", "standard error"):
-                agrees |= np.isclose(values, expected, one, 0)
-        if self._is_an_integral:
-            agrees |= abs(values - expected) < 2e-3
-        return np.asarray(agrees)
-
-    @property
-    def _is_an_integral(self) -> bool:
-        return bool(self.view.curves) and any("-" in each.variable for each in self.quantity.conditions)
-
-    def may_be_meant_otherwise(self, labels: list[str]) -> bool:
-        """For a cell that does not agree: whether the label leaves room for what it does compute."""
-        calc, at, view, statistic = self.probes.inquiry.calc, self.at, self.view, self.quantity.statistic
-        precedents, words = {at} | calc.precedents([at], self.probes.sources), " ".join(labels[:2])
-        if np.isnan(calc.number(at)):
-            return False
-        if says("better|worse|beat|win|superior|best", words) and self._fits_lower_is_better(labels[0]):
-            return True
-        if statistic == "probability" and re.search(_LEVEL, words) and not re.search(_EVENT, plain(words)):
-            return True
-        if at not in calc.formulas:
-            elsewhere = f"{QUOTED}|simul|normal" + ("|exact|beta|contin" if view.reader.groups == 2 else "")
-            return not self.agrees()[0] and says(elsewhere, words) and "?" not in labels[0]
-        if view.curves and precedents.isdisjoint(calc.betas):
-            return "shape" not in statistic and not (statistic == "mean" and says("posterior", words))
-        if view.steps and says("beta|exact|continuous|conjugate", words) and at not in self.probes.below(view):
-            return True
-        reads_counts = any(
-            precedents & other.sources for other in self.probes.changes if other.curves and not view.curves
+    def readings(self, areas: Iterable[Area]) -> list[Reading]:
+        """A reading of each of these blocks, and of each result that the user has named."""
+        for area in (*areas, *(area for area, name in self.claims.items() if name != "prior")):
+            self._found |= {each.area: each for each in self._described(area)}
+        readings = [self._reading(found) for found in self._found.values()]
+        # A working is confirmed by the results that read it, since those were put to the test from end to end.
+        results = [each for each in readings if each.area[3:] == (1, 1) and self.calc.formula(each.area[:3])]
+        trusted, doubted = (
+            self.calc.precedents([each.area for each in results if each.confirmed is state], self.probe.owners)
+            for state in (True, False)
         )
-        if self._is_an_integral or (reads_counts and self.agrees()[0]):
-            return True
-        if "/" in self.quantity.variable and len(view.reader.differences) > 1:
-            return "T / C" not in tokens_of(words, view.reader.names)
-        if self._fits_the_other_group(labels[0]):
-            return True
-        if statistic == "Bayes factor":
-            return view.reader.groups == 1 or self._is_some_bayes_factor()
-        return statistic == "quantile" and view.steps is not None and self._follows_another_rule()
-
-    def _fits_lower_is_better(self, label: str) -> bool:
-        if self.view.reader.lower_is_better or not counts_something_bad(self.probes.inquiry.texts):
-            return False
-        meanings = replace(self.view.reader, lower_is_better=True).meanings(label)
-        return any(replace(self, quantity=each).agrees().all() for each in meanings)
-
-    def _fits_the_other_group(self, label: str) -> bool:
-        """Unless the label says which group comes first, or the sheet which is the treatment, either may."""
-        reader, quantity = self.view.reader, self.quantity
-        if any(reader.names.group_of(word) is not None for word in words_in(label)):
-            return False
-        is_open = len(reader.differences) > 1
-        turned = {"t-c": "c-t", "c-t": "t-c"}
-        if not quantity.conditions and (is_open or not reader.variables_in(label)):
-            others = [replace(quantity, variable=each) for each in turned]
-        elif is_open and all(each.variable in turned for each in quantity.conditions):
-            conditions = tuple(replace(each, variable=turned[each.variable]) for each in quantity.conditions)
-            others = [replace(quantity, conditions=conditions)]
-        else:
-            return False
-        return reader.groups == 2 and any(replace(self, quantity=each).agrees().all() for each in others)
-
-    def _is_some_bayes_factor(self) -> bool:
-        """It may be either way up, and against either side or both."""
-        events = [Quantity("probability", "", (Condition("t-c", sign, 0),)) for sign in SIGNS]
-        shifts = [self.view.of(each)[0] / self.view.of(replace(each, slice="prior"))[0] for each in events]
-        return bool(np.isclose(np.divide.outer(shifts, shifts), self.probes.inquiry.calc.number(self.at), 1e-4).any())
-
-    def _follows_another_rule(self) -> bool:
-        """An interval's end may be interpolated, or be the value before the one that reaches the tail."""
-        values = self.probes.values(self.view, [self.at])[0]
-        shares = np.linspace(1e-9, 1, 60)
-        points = np.unique([self.view.of(replace(self.quantity, share=share)).round(9) for share in shares])
-        before = points[(points.searchsorted(self.expected.round(9)) - 1).clip(0)]
-        is_interpolated = not np.allclose(values, values.round(6), 0, 1e-12, equal_nan=True)
-        return is_interpolated or bool((np.isclose(values, before) | np.isnan(values)).all())
-
-
-def readings_of(probes: Probes, at: Address, labels: list[str]) -> list[Reading]:
-    """Those of the first wording that is understood."""
-    calc, views = probes.inquiry.calc, probes.views_of(at)
-    if (shape := shape_named(calc, at)) is not None and not probes.is_read(at):
-        label = label_of(calc, at)
-        is_prior = says("prior", label) and not says("post", label) and at not in calc.formulas
-        quantity = Quantity(("first shape", "second shape")[shape], slice="prior" if is_prior else "posterior")
         return [
-            Reading(probes, at, view, replace(quantity, variable=variable))
-            for view in views
-            for variable in view.reader.variables_in(label) or (["p"] if view.reader.groups == 1 else ["t", "c"])
-            if view.curves
+            replace(each, confirmed=True)
+            if each not in results
+            and each.computes
+            and not trusted.isdisjoint(cells := cells_of(each.area))
+            and doubted.isdisjoint(cells)
+            else each
+            for each in readings
         ]
-    if not labels or not views:
-        return []
-    settings = _settings(probes, at, labels)
-    views = _meant(probes, at, views, labels[0])
-    for label in labels:
-        found = [
-            Reading(probes, at, view, quantity, scale)
-            for view in views
-            for quantity in view.reader.meanings(label, settings)
-            for scale in ((1, 100) if _PERCENT.search(label) else (1,))
+
+    def _described(self, area: Area) -> Iterator[Description]:
+        if not self.calc.formula(area[:3]):
+            yield Description(area, "nothing: it is typed")
+        elif not self.calc.is_worked_out(area):
+            yield Description(area)
+        elif self.probe.tables_read(area):
+            yield from self.probe.describe(area)
+        elif not self.calc.is_text(area[:3]):
+            found = next((self.probe.as_weights(each) for each in self.helpers if each.area == area), Description(area))
+            curves = " and ".join(f"beta({a:g}, {b:g})" for a, b in dict.fromkeys(self.calc.trace(area[:3]).betas))
+            source = f"from {curves}" if curves else "which reads no known slice"
+            yield found if found.words else Description(area, f"{self._formula(area)}, {source}")
+
+    def _reading(self, found: Description) -> Reading:
+        area, label = found.area, label_of(self.calc, found.area)
+        computes = self._in_words(found) if found.words else self._from_others(area)
+        is_confirmed = found.is_evident
+        if area in self.claims:
+            is_confirmed = self._is_as_claimed(found, self.claims[area], computes)
+        elif area[3:] == (1, 1) and computes:
+            is_confirmed = self._is_as_labelled(found, label, computes)
+        if (computes is None or found.is_irregular) and not is_confirmed:
+            words = (
+                f"This is {computes}. Is that meant?"
+                if computes
+                else "What this computes could not be told. Check it by hand."
+            )
+            self._ask("result", area, words)
+        return Reading(area, label, self.calc.value(area[:3]) if area[3:] == (1, 1) else None, computes, is_confirmed)
+
+    def _in_words(self, found: Description) -> str:
+        if (table := found.table) is None:
+            return str(found.words)
+        alike = (groups for each, groups in self.posteriors.items() if each.fits(table))
+        groups = self.posteriors.get(table) or next(alike, Groups([""] * len(table.axes)))
+        words = str(found.words).format(**groups.spelled())
+        if table not in self.posteriors:
+            return f"{words}, in {table}" + ", which is not a posterior" * (not found.is_evident)
+        return words + f", in the posterior {table}" * (len(self.posteriors) > 1)
+
+    def _formula(self, area: Area) -> str:
+        """Its formula, with what each result that it reads computes in that result's place."""
+        text, formula = "=", self.calc.formula(area[:3])
+        for piece in pieces(formula.written_at(area[:3]) if formula else ""):
+            if isinstance(piece, str):
+                text += piece.replace("_xlfn.", "")
+            else:
+                found = self._found.get(piece.area(area.sheet))
+                text += f"[{self._in_words(found)}]" if found and found.table else spelled(piece)
+        return shorten(text, _LONGEST_FORMULA)
+
+    def _from_others(self, area: Area) -> str | None:
+        """Arithmetic on other results can be told in terms of those."""
+        is_plain = all(each[3:] == (1, 1) and each[:3] not in self.probe.owners for each in self.calc.reads(area[:3]))
+        return self._formula(area) if is_plain and self.calc.is_worked_out(area) else None
+
+    def _is_as_labelled(self, found: Description, label: str, computes: str) -> bool:
+        """A label can confirm a reading only where there is no doubt which posterior it means."""
+        table, area = found.table, found.area
+        if table is None or table not in self.posteriors:
+            return found.is_evident
+        meanings, is_whole = self.posteriors[table].meanings(label)
+        if any(self.probe.gives(self.probe.responses(area)[0], each, table) for each in meanings):
+            return is_whole and len(self.posteriors) == 1
+        if meanings:
+            settle = option("expect", {place(area): "NAME"})
+            self._ask("label", area, f"Its label is {label!r}, but it is {computes}. Say what is meant with {settle}.")
+        return found.is_evident and not meanings
+
+    def _is_as_claimed(self, found: Description, name: str, computes: str | None) -> bool:
+        """The claim may be of any posterior, and unless the counts say which axis is the treatment's, of either."""
+        calc, area = self.calc, found.area
+        options = [
+            (quantity, table)
+            for table, groups in self.posteriors.items()
+            for treatment in (range(len(table.axes)) if groups.treatment is None else [groups.treatment])
+            if (quantity := named_results(self.expected.options, len(table.axes), treatment).get(name))
         ]
-        if found := [each for each in found if np.isfinite(each.expected[0])]:
-            return found
-    return []
+        response = self.probe.responses(area)[0]
+        shown = [shows(calc, area, *each) for each in options]
+        fits = [
+            self.probe.gives(response, quantity, table) or (table.is_pasted and is_shown)
+            for (quantity, table), is_shown in zip(options, shown, strict=True)
+        ]
+        is_settled = all(groups.treatment is not None or len(groups.names) == 1 for groups in self.posteriors.values())
+        if any(fits) and (is_settled or all(fits)):
+            return True
+        words = f"This is meant to be {name}, but what it computes is {computes or 'something else'}."
+        if (
+            options
+            and not any(shown)
+            and calc.is_worked_out(area)
+            and (fault := wrong_result(calc, area, *options[0], words))
+        ):
+            self.findings.append(fault.fault)
+        else:
+            self._ask(
+                "result",
+                area,
+                words if is_settled else f"Whether this is {name} depends on the groups: give the counts.",
+            )
+        return False
 
-
-def _settings(probes: Probes, at: Address, labels: list[str]) -> tuple[float, ...]:
-    """The levels and thresholds that its formula reads. Failing those, an interval takes the sheet's level."""
-    calc = probes.inquiry.calc
-    typed = calc.precedents([at], probes.sources) - calc.formulas.keys() - probes.inputs
-    cells = [each for each in sorted(typed) if stands_alone(calc, each)]
-    if not cells and says(r"interval|credible|ci\b|bound|limit", " ".join(labels)):
-        cells = [each for each in calc.typed if says("level|credibility", text_at(calc, moved(each, LEFT)))]
-    return tuple(dict.fromkeys(map(calc.number, cells)))
-
-
-def _are_in_turn(views: list[View]) -> bool:
-    """Whether each but the first updates an earlier posterior."""
-    return all(view.steps and view.steps.study.earlier for view in views[1:])
-
-
-def _in_that_turn(probes: Probes, stage: str, views: list[View]) -> list[View]:
-    """If the file names as many stages as it has posteriors, and each updates the last, they come in the same order."""
-    word, *_ = re.split(r" ?\d", stage)
-    texts = " ".join(map(plain, probes.inquiry.texts))
-    numbers = sorted({int(number) for number in re.findall(rf"\b{word} ?(\d+)", texts)})
-    if not _are_in_turn(views) or len(numbers) != len(views):
-        return []
-    return [view for number, view in zip(numbers, views, strict=True) if str(number) == re.sub(r"\D", "", stage)]
-
-
-def _by_title(posteriors: dict[View, Panel], label: str) -> list[View]:
-    """Of posteriors that update one another, those that a word of the label, such as a place, tells from the rest."""
-    if not _are_in_turn(list(posteriors)):
-        return []
-    titles = {
-        view: {word for title in panel.titles if says("post", title) for word in words_in(title)}
-        for view, panel in posteriors.items()
-    }
-    said = [word for word in words_in(label) if word.isalpha() and len(word) > 3 and word not in _COMMON]
-    own = [word for word in said if sum(word in words for words in titles.values()) == 1]
-    return [view for view, words in titles.items() if words.intersection(own)]
-
-
-def _meant(probes: Probes, at: Address, views: list[View], label: str) -> list[View]:
-    """Among several studies, the one that a result's label or its place says that it is for."""
-    calc = probes.inquiry.calc
-    posteriors = {view: view.steps.study.last for view in probes.changes if view.steps}
-    if len(posteriors) < 2 or not views[0].steps:
-        return views
-    if (stage := re.search(rf"\b{STAGE}\b", plain(label))) and not says("step|slice|q|part", stage[0]):
-        number = r"(?!slice|step)[a-z]+ \(?@?" + re.sub(r"\D", "", stage[0]) + r"\b"
-        named = [view for view, panel in posteriors.items() if any(says(number, title) for title in panel.titles)]
-        return named if len(named) == 1 else _in_that_turn(probes, stage[0], list(posteriors)) or views
-    if len(named := _by_title(posteriors, label)) == 1:
-        return named
-    # A block of results that was copied to go with another study may still read the first.
-    areas = {view: panel.area for view, panel in posteriors.items() if panel.area.sheet == at[0]}
-    distances = {
-        view: (at[1] - area.row, abs(at[2] - area.column))
-        for view, area in areas.items()
-        if area.row <= at[1] or len(areas) == 1
-    }
-    nearest = sorted(distances, key=distances.__getitem__)[:1]
-    twins = [moved(each, RIGHT) for each in calc.typed if calc.value(each) == label]
-    is_copied = bool(nearest) and len(twins) > 1 and probes.below(nearest[0]).isdisjoint(twins)
-    return nearest if is_copied else views
+    def _ask(self, kind: str, area: Area, words: str) -> None:
+        self.findings.append(Finding("question", kind, area, words))

@@ -1,0 +1,110 @@
+"""What the user says that a result is, or that the prior is, held against what the cells compute."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fourslices.auditing.calculation import Calculation
+from fourslices.auditing.findings import Expected
+from fourslices.auditing.handmade.counts import Axis
+from fourslices.auditing.handmade.figures import common_rounding, likelihood, out_of_proportion
+from fourslices.auditing.handmade.quantities import Quantity
+from fourslices.auditing.handmade.tables import Table
+from fourslices.auditing.handmade.witnesses import Suspect, Witness, witness
+from fourslices.errors import bad, option, suggest
+from fourslices.files.areas import Area
+from fourslices.files.references import area_of
+from fourslices.study import spelling
+from fourslices.study.options import Options, without_data
+
+PRIOR_OPTIONS = {"prior", "treatment_prior", "control_prior", "prior_equal", "prior_table", "prior_weights"}
+RESULT_OPTIONS = {"level", "above", "threshold", "margin", "ratio_threshold", "lower_is_better"}
+
+
+def named_results(options: Options, groups: int, treatment: int = 0) -> dict[str, Quantity]:
+    """The grid's results by their names, where `treatment` is the treatment's axis."""
+    given = {
+        key: spelling.number(key, str(options[key])) for key in options.keys() & RESULT_OPTIONS - {"lower_is_better"}
+    }
+    t, c = ("x", "y") if treatment == 0 else ("y", "x")
+    variable, level = f"{t} - {c}" if groups == 2 else "x", Expected(options).level
+    if groups == 1:
+        found = {
+            name: Quantity.chance("x", sign, given.get("above", 0.5))
+            for name, sign in (("p_above", ">"), ("p_below", "<"))
+        }
+        found["mean"] = Quantity("mean")
+    else:
+        signs = {"p_higher": ">", "p_equal": "=", "p_lower": "<"}
+        found = {name: Quantity.chance(variable, sign) for name, sign in signs.items()}
+        found |= {"treatment_mean": Quantity("mean", t), "control_mean": Quantity("mean", c)}
+        if (threshold := given.get("threshold")) is not None:
+            found["p_at_least"] = Quantity.chance(variable, "≥", threshold)
+            found["p_at_most"] = Quantity.chance(variable, "≤", threshold)
+        if margin := given.get("margin"):
+            found["p_below_margin"] = Quantity.chance(variable, "<", -margin)
+            found["p_within"] = Quantity("probability", variable, -margin, margin)
+            found["p_above_margin"] = Quantity.chance(variable, ">", margin)
+        if ratio := given.get("ratio_threshold"):
+            found["p_ratio_at_least"] = Quantity.chance(f"{t} / {c}", "≥", ratio)
+    found["interval_low"] = Quantity("quantile", variable, share=(1 - level) / 2)
+    found["interval_high"] = Quantity("quantile", variable, share=(1 + level) / 2)
+    return found
+
+
+def claimed_cells(expected: Expected, sheets: Sequence[str], groups: int) -> dict[Area, str]:
+    """The name that the user gave to each cell. A cell with no sheet is on the only sheet."""
+    found = {}
+    known = [*named_results(expected.options, groups), "prior"]
+    for written, name in expected.cells.items():
+        sheet, _, cell = written.rpartition("!")
+        sheet, area = sheet.strip("'") or (sheets[0] if len(sheets) == 1 else ""), area_of(cell)
+        if area is None or sheet not in sheets:
+            raise bad(option("expect"), written, f"give a cell with its sheet, such as {sheets[0]}!B61.")
+        if name not in known:
+            raise bad(option("expect"), name, suggest(name, known))
+        found[Area(sheet, area.row, area.column)] = name
+    return found
+
+
+def true_value(quantity: Quantity, table: Table) -> float:
+    return float(quantity.of(table.models, table.values[:, None] / table.values.sum())[0])
+
+
+def shows(calc: Calculation, area: Area, quantity: Quantity, table: Table) -> bool:
+    """Whether a cell has the quantity's value now, or a percentage of it, within the rounding of both."""
+    number, right = calc.read(area).numbers, true_value(quantity, table)
+    slack = min(common_rounding(number), 0.005 * max(1, number.item())) + 1e-9
+    return any(abs(number.item() - scale * right) <= slack + scale * table.rounding.sum() for scale in (1, 100))
+
+
+def wrong_result(calc: Calculation, area: Area, quantity: Quantity, table: Table, words: str) -> Witness | None:
+    """The right value stands witness that a cell is not the result that it is claimed to be."""
+    suspect = Suspect({area: np.array(true_value(quantity, table))}, "wrong-result", words)
+    return witness(calc, [suspect], lambda trial: shows(trial, area, quantity, table))
+
+
+def has_stated_prior(axes: Sequence[Axis], options: Options) -> bool | None:
+    """Whether a posterior is the likelihood of the counts given, times the prior given. None if none is given."""
+    if not (chosen := {key: options[key] for key in options.keys() & PRIOR_OPTIONS}):
+        return None
+    from fourslices.model.solve import solve
+
+    matched = sorted((axis for axis in axes if axis.pair), key=lambda axis: axis.given or 0)
+    if not matched or any(len(axis.posterior.own) != len(matched) for axis in matched):
+        return False
+    table = matched[0].posterior.table
+    models = table.models[:, [axis.index for axis in matched]]
+    lines, places = zip(*(np.unique(each.round(9), return_inverse=True) for each in models.T), strict=True)
+    grids = [
+        f"{each[0]}:{each[-1]}:{np.diff(each).mean():.12g}"
+        if np.ptp(np.diff(each)) < 1e-8
+        else ",".join(map(str, each))
+        for each in lines
+    ]
+    keys = {"treatment_grid": grids[0], "control_grid": grids[1]} if grids[1:] else {"counts": "0/0", "grid": grids[0]}
+    prior = solve(without_data(keys | chosen)).values["slice_prior"]
+    right = (prior[::-1] if grids[1:] else prior.ravel())[places] * likelihood(
+        models, np.array([axis.pair for axis in matched])
+    )
+    return not out_of_proportion(table.values, right, table.rounding + 1e-12)[0].any()

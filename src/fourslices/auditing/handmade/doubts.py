@@ -1,0 +1,154 @@
+"""The questions that numbers and formulas raise: a broken law with no witness, or something out of the usual."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import combinations, compress
+
+import numpy as np
+
+from fourslices.auditing.blocks import around, place
+from fourslices.auditing.findings import Finding
+from fourslices.auditing.handmade.breaches import law_in_words
+from fourslices.auditing.handmade.counts import COUNT_EFFECTS, Axis, in_words, scalars, unmatched
+from fourslices.auditing.handmade.laws import Step
+from fourslices.auditing.handmade.survey import Survey
+from fourslices.auditing.handmade.tables import AXIS_ROUNDING
+from fourslices.files.areas import Area
+from fourslices.files.spreadsheet import Address
+
+
+def question(kind: str, cells: Sequence[Address], words: str) -> Finding:
+    return Finding("question", kind, around(cells), words)
+
+
+def gaps(survey: Survey, axes: list[Axis]) -> Iterator[Finding]:
+    """Whatever keeps the calculation from being proved."""
+    wanted = unmatched(survey, axes)
+    for axis, pair in wanted.items():
+        words = f"This is for {in_words(axis.powers)}, not the {pair[0]:g} and {pair[1]:g} that were given."
+        for step, _ in axis.sources or axis.posterior.lineage:
+            if step.powers.any():
+                yield question("counts", step.table.cells, words)
+    yield from _unwitnessed(survey, lacks_data=bool(wanted or not axes or not all(any(axis.powers) for axis in axes)))
+    for step in survey.slices:
+        yield from _other_axes(step)
+    for table in (step.table for step in survey.posteriors):
+        density = 1 / np.prod([np.diff(np.unique(each)).mean() for each in table.models.T])
+        if not table.adds_up(1, 100, 1000, density):
+            yield question("total", table.cells, f"This adds up to {table.values.sum():.6g}, not 1.")
+
+
+def _unwitnessed(survey: Survey, *, lacks_data: bool) -> Iterator[Finding]:
+    """The first steps that break the table law, and then the data that reach no posterior."""
+    others = [step for step in survey.steps if step not in survey.slices and not survey.is_result(step)]
+    lost = {step for step in others if step.own.sum() > 2 or not survey.posteriors}
+    stranded = [step for step in others if lost & {step, *step.ancestors}]
+    dividing = [step for step in stranded if step.table.uses("/") and len(step.ancestors) > 1]
+    if not (lacks_data or dividing):
+        stranded = []
+    told: set[Step] = set()
+    for step in (step for step in survey.steps if step in (*survey.slices, *stranded)):
+        table = step.table
+        is_prior = (step.is_weighted or not step.powers.any() or survey.may_be_prior(step)) and table.values.min() >= 0
+        # What looks like a prior may be the likelihood that is missing.
+        is_suspect = (lacks_data or stranded) and table.usual and not table.adds_up(1) and not step.powers.any()
+        is_broken = not step.is_lawful and (is_suspect or not is_prior)
+        if (is_broken or (is_suspect and scalars(survey, [step]))) and told.isdisjoint(step.ancestors):
+            told.add(step)
+            cells = table.where(step.bad) if is_broken and step.share > 0.5 else table.cells
+            yield question("law", cells, f"Here {law_in_words(step)}. Is that meant?")
+    for step in (step for step in dividing or stranded[-1:] if stranded and told.isdisjoint({step, *step.ancestors})):
+        words = f"{step.table} adds up to {step.table.values.sum():.6g}, and nothing divides it by its own total."
+        divisors = [area for area in survey.calc.reads(step.table.cells[0]) if area[:3] not in survey.owners]
+        yield from (Finding("question", "total", area, words) for area in (step.table.area, *divisors * bool(dividing)))
+
+
+def _other_axes(step: Step) -> Iterator[Finding]:
+    """Tables that are multiplied cell by cell must give each cell the same model."""
+    for factor in step.factors:
+        table, other = step.table, factor.step.table
+        differs = abs(table.models[:, factor.axes] - other.models[factor.index]) > AXIS_ROUNDING
+        for row, axis in np.argwhere(differs)[:1]:
+            cells = table.axes[factor.axes[axis]][row], other.axes[axis][factor.index[row]]
+            for at, there in (cells, cells[::-1]):
+                yield question("axis", [at], f"This differs from {place(Area(*there))}, which is for the same cells.")
+
+
+def oddities(survey: Survey, axes: list[Axis]) -> Iterator[Finding]:
+    """What is unusual, though it breaks no law."""
+    for step in survey.slices:
+        table = step.table
+        if table.is_pasted and step.powers.any() and not all(each.table.is_pasted for each in survey.slices):
+            yield question("pasted-values", table.cells, "These are values, so they will not follow the inputs.")
+        is_prior = not step.powers.any()
+        is_odd = (
+            ~table.is_usual & table.is_inside if table.usual else is_prior & (table.values != np.median(table.values))
+        )
+        if 0 < is_odd.mean() < 1 / 3 and not (is_prior and table.adds_up(1, 100)):
+            yield question("odd-cell", table.where(is_odd), "This breaks the pattern of its table. Is that meant?")
+    yield from _odd_axes(survey)
+    for table in (
+        step.table for step in survey.finals if len(np.unique(step.table.models, axis=0)) < len(step.table.cells)
+    ):
+        yield question("axis", table.axes[-1], "One model is listed twice here. Is that meant?")
+    yield from _odd_inputs(survey, axes)
+    yield from _odd_priors(survey, axes)
+
+
+def _odd_axes(survey: Survey) -> Iterator[Finding]:
+    for table in survey.tables:
+        for cells, models in zip(table.axes, table.models.T.round(9), strict=True):
+            line = dict(zip(cells, models, strict=True))
+            values = np.array(list(line.values()))
+            offsets = values - np.median(np.diff(values)) * np.arange(len(line))
+            is_odd = abs(offsets - np.median(offsets)) > 1e-6
+            if len(times := Counter(values)) < len(line) / 2:  # A list of pairs has each value many times.
+                is_odd = np.array([times[each] == 1 for each in values])
+            if is_odd.sum() == 1 and len(line) > 4:
+                yield question(
+                    "axis", list(compress(line, is_odd)), "This is out of step with its axis. Is that meant?"
+                )
+
+
+def _odd_inputs(survey: Survey, axes: list[Axis]) -> Iterator[Finding]:
+    """Inputs that act as no count does, or on both groups, and powers that come from no count."""
+    for axis in axes:
+        others = {
+            at for other in axes if other is not axis and other.posterior is axis.posterior for at in other.effects
+        }
+        steps = [step for step, _ in axis.sources]
+        for at in (at for at, effect in axis.effects.items() if effect not in COUNT_EFFECTS or at in others):
+            readers = [[each] for each in scalars(survey, steps) if Area(*at) in survey.calc.reads(each)]
+            for cells in (*readers, *(step.table.cells for step in steps[-1:])):
+                yield question(
+                    "counts", cells, f"Through this, {Area(*at).cells()} acts as no count of one group does."
+                )
+        if len(steps) == 1 and axis.pair not in (None, axis.powers):
+            yield question(
+                "counts", steps[0].table.cells, f"This is for {in_words(axis.powers)}. Is the excess a prior?"
+            )
+
+
+def _odd_priors(survey: Survey, axes: list[Axis]) -> Iterator[Finding]:
+    """A table that looks like a prior and is multiplied into no posterior, or a prior that is used again."""
+    has_prior = not all(step.powers.any() for step in survey.slices)
+    for step in (step for step in survey.steps if step not in survey.slices and (step.table.values >= 0).all()):
+        table = step.table
+        is_copy = len(survey.finals) > 1 and step.factors and table.adds_up(1)
+        is_plain = table.adds_up(1) or table.is_pasted or np.ptp(table.values) == 0
+        is_weights = not survey.is_result(step) and (
+            not (has_prior or step.factors) or (is_plain and not step.powers.any())
+        )
+        for final in [each for each in survey.finals if each.table.fits(table) and each not in step.ancestors][-1:]:
+            product = next(
+                (each.step for each in final.factors if each.step.factors and len(final.factors) == 1), final
+            )
+            if is_copy or is_weights:
+                words = f"This is not multiplied by {table}, cell by cell. If that is the prior, it has been left out."
+                yield question("prior", product.table.cells, words)
+    for first, second in combinations(survey.finals, 2):
+        shared = {step for step, _ in first.lineage if not step.powers.any()}
+        readers = [step for step, _ in second.lineage if step not in shared and shared.intersection(step.reads)]
+        if readers and any(axis.given is None for axis in axes) and not np.array_equal(first.powers, second.powers):
+            words = f"This starts from the same prior as {first.table}. Should it start from that posterior instead?"
+            yield question("prior", readers[0].table.cells, words)

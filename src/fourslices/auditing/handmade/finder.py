@@ -1,0 +1,214 @@
+"""Find the tables of a workbook, by where their axes lie and by what reads them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from fourslices.auditing.blocks import DOWN, RIGHT, moved
+from fourslices.auditing.calculation import Calculation
+from fourslices.auditing.handmade.axes import Line, ordered_lines, plain_numbers, raised_cells, stretches
+from fourslices.auditing.handmade.tables import Table
+from fourslices.files.areas import Area
+from fourslices.files.spreadsheet import Address
+
+_REACH = 3
+"""How far a grid's two axes may be from meeting."""
+
+
+class _Found:
+    """The tables so far. No cell is in two of them, or in a table and an axis."""
+
+    def __init__(self) -> None:
+        self.tables: list[Table] = []
+        self.owners: dict[Address, Table] = {}
+        self.axes: set[Address] = set()
+        self._followed = 0
+
+    def is_free(self, cells: Sequence[Address]) -> bool:
+        return self.owners.keys().isdisjoint(cells) and self.axes.isdisjoint(cells)
+
+    def add(self, table: Table) -> None:
+        axes = {at for axis in table.axes for at in axis}
+        if self.is_free(table.cells) and self.owners.keys().isdisjoint(axes) and _is_body(table.calc, table.cells):
+            self.tables.append(table)
+            self.owners |= dict.fromkeys(table.cells, table)
+            self.axes |= axes
+
+    def follow(self) -> None:
+        """Add what is linked to the new tables, and to those in turn."""
+        while self._followed < len(self.tables):
+            table = self.tables[self._followed]
+            for linked in (*_read_by(table, self), *_reading(table, self)):
+                self.add(linked)
+            self._followed += 1
+
+
+def find_tables(calc: Calculation) -> list[Table]:
+    """The tables, in reading order. A line that is raised to powers is the likeliest axis."""
+    raised = raised_cells(calc)
+    numbers = plain_numbers(calc, raised)
+    usual = {numbers[at] for at in raised & numbers.keys()}
+
+    def axis(line: Line) -> Line | None:
+        return None if _is_derived(calc, line, raised) else line.as_proportions(usual)
+
+    def is_raised(line: Line) -> bool:
+        return 2 * len(raised.intersection(line.cells)) > len(line.cells)
+
+    lines = [
+        line
+        for line in filter(None, map(axis, ordered_lines(calc, numbers, raised)))
+        if len(line.cells) > 2 or is_raised(line)
+    ]
+    lines.sort(key=lambda line: (not is_raised(line), -len(line.cells), line.cells[0]))
+    runs = (axis(line) for way in (DOWN, RIGHT) for line in stretches(numbers, way) if len(line.cells) > 3)
+    pairs = list(_pairs(list(filter(None, runs)), raised))
+    ends = {frozenset(line.cells): line for line in lines}
+    found = _Found()
+
+    def add_lists(lists: Iterable[list[Line]]) -> None:
+        for keys in (keys for keys in lists if all(found.is_free(line.cells) for line in keys)):
+            for table in _beside(calc, keys):
+                other = ends.get(frozenset(table.cells))
+                if (
+                    other
+                    and (is_raised(other) or table.is_pasted)
+                    and np.array_equal(other.ascending().values, keys[0].values)
+                ):
+                    break
+                found.add(table)
+            found.follow()
+
+    add_lists(keys for keys in pairs if any(map(is_raised, keys)))
+    for side, top in _meetings(calc, lines):
+        if found.owners.keys().isdisjoint(side.cells + top.cells):
+            found.add(_grid(calc, side.ascending(), top.ascending()))
+    found.follow()
+    add_lists([*pairs, *([line.ascending()] for line in lines)])
+    sheets = list(calc.book.sheets)
+    return sorted(found.tables, key=lambda table: (sheets.index(table.area.sheet), table.area))
+
+
+def _grid(calc: Calculation, side: Line, top: Line) -> Table:
+    cells = [(sheet, row, at[2]) for sheet, row, _ in side.cells for at in top.cells]
+    axes = [at for at in side.cells for _ in top.cells], top.cells * len(side.cells)
+    models = np.column_stack([np.repeat(side.values, len(top.cells)), np.tile(top.values, len(side.cells))])
+    return Table(calc, cells, axes, models)
+
+
+def _is_derived(calc: Calculation, line: Line, raised: set[Address]) -> bool:
+    """Whether it is 1 - p for the line just before it, or is worked out from a raised line that it does not copy."""
+    at, value = line.cells[-1], calc.number(line.cells[-1])
+    read = {area[:3] for area in calc.reads(at)} - {area[:3] for area in calc.reads(line.cells[-2])} - {*line.cells}
+    before = np.array([calc.number(moved(each, line.across, -1)) for each in line.cells[:5]])
+    return np.allclose(before + line.values[:5], 1) or any(
+        not np.isclose(calc.number(each), [value, 100 * value]).any() for each in read & raised
+    )
+
+
+def _is_body(calc: Calculation, cells: Sequence[Address]) -> bool:
+    sample = cells[:: 1 + len(cells) // 37]
+    return 2 * sum(bool(calc.block(at)) and not calc.is_text(at) for at in sample) > len(sample)
+
+
+def _meetings(calc: Calculation, lines: list[Line]) -> list[tuple[Line, Line]]:
+    """The pairs of lines that frame a grid: the largest first, and then those at the top and the left."""
+    tops = defaultdict(list)
+    for line in lines:
+        if line.direction == RIGHT:
+            tops[line.cells[0][:2]].append(line)
+    found = []
+    for side in (line for line in lines if line.direction == DOWN):
+        (sheet, first, column), last = side.cells[0], side.cells[-1][1]
+        for row in (*range(first - _REACH, first), last + 1, last + 2):
+            for top in tops[sheet, row]:
+                before, after = top.cells[0][2] - column, column - top.cells[-1][2]
+                # Columns with headers of their own do not take the axis of a table below them.
+                if row > last and all(calc.is_text((sheet, first - 1, at[2])) for at in top.cells):
+                    continue
+                if 0 < before <= _REACH or 0 < after <= 2:
+                    distance = max(before, after) + max(first - row, row - last)
+                    found.append(((-len(side.cells) * len(top.cells), row > last, after > 0, distance), side, top))
+    return [(side, top) for _, side, top in sorted(found, key=lambda meeting: meeting[0])]
+
+
+def _pairs(lines: list[Line], raised: set[Address]) -> Iterator[list[Line]]:
+    """Two lines near each other that list the models between them: each value many times, or both lines raised."""
+    starts = {(line.cells[0], line.direction): line for line in lines}
+    for gap, first in product(range(1, 5), lines):
+        if second := starts.get((moved(first.cells[0], first.across, gap), first.direction)):
+            models = np.array(list(zip(first.values, second.values, strict=False)))
+            least, most = sorted(len(set(each)) for each in models.T)
+            is_joint = gap == 1 and raised.issuperset(first.cells + second.cells) and np.ptp(models, axis=1).any()
+            if (
+                least > 1
+                and (2 * most <= len(models) + 2 or is_joint)
+                and len(np.unique(models, axis=0)) >= len(models) - 1
+            ):
+                order = np.lexsort(models.T[::-1])
+                yield [Line([line.cells[at] for at in order], line.values[order]) for line in (first, second)]
+
+
+def _beside(calc: Calculation, keys: list[Line]) -> Iterator[Table]:
+    """The lines beside a list of models, up to a gap of two."""
+    models = np.column_stack([line.values for line in keys])
+    distance = gap = 0
+    while gap < 2:
+        distance += 1
+        cells = [moved(at, keys[-1].across, distance) for at in keys[-1].cells]
+        gap = 0 if _is_body(calc, cells) else gap + 1
+        if not gap:
+            yield Table(calc, cells, tuple(line.cells for line in keys), models)
+
+
+def _is_read(table: Table, sources: Sequence[Address], readers: Sequence[Address]) -> bool:
+    """Whether most of these readers each read their own source."""
+    sample = range(0, len(readers), 1 + len(readers) // 7)
+    return 2 * sum(Area(*sources[index]) in table.calc.reads(readers[index]) for index in sample) > len(sample)
+
+
+def _read_by(table: Table, found: _Found) -> Iterator[Table]:
+    """Cells with no axes of their own that a table reads: one for each model, or one for each value of an axis."""
+    calc, is_grid = table.calc, min(table.area[3:]) > 1
+    for at in table.samples[:2]:
+        for area in (area for area in dict.fromkeys(calc.reads(at)) if found.is_free([area[:3]])):
+            if area[3:] == table.area[3:] and getattr(calc.block(at), "is_array", False):
+                yield _moved(table, area[:3], table.area[:3])
+            for down, along in ((1, 1), (1, 0), (0, 1))[: (1 + 2 * is_grid) * (area[3:] == (1, 1))]:
+                cells = [
+                    (area.sheet, area.row + down * (row - at[1]), area.column + along * (column - at[2]))
+                    for _, row, column in table.cells
+                ]
+                if not _is_read(table, cells, table.cells):
+                    continue
+                if down and along:
+                    yield replace(table, cells=cells)
+                else:
+                    places = list({cell: index for index, cell in enumerate(cells)}.values())
+                    axis = [table.axes[along][index] for index in places]
+                    yield Table(calc, [cells[index] for index in places], (axis,), table.models[places][:, [along]])
+
+
+def _reading(table: Table, found: _Found) -> Iterator[Table]:
+    """Cells with no axes of their own that read a table cell by cell, or as an array of the same shape."""
+    calc = table.calc
+    for block in calc.blocks:
+        area = block.area
+        at = area.sheet, area.row + area.rows // 2, area.column + area.columns // 2
+        if block.formula is None or area.rows * area.columns < 2 or at in found.owners or at in found.axes:
+            continue
+        reads = [each for each in calc.reads(at) if block.is_array or each[3:] == (1, 1)]
+        for each in (each for each in reads if found.owners.get(each[:3]) is table):
+            linked = _moved(table, at, each[:3])
+            if _is_read(table, table.cells, linked.cells):
+                yield linked
+        if area[3:] == table.area[3:] and table.area in reads:
+            yield _moved(table, area[:3], table.area[:3])
+
+
+def _moved(table: Table, to: Address, start: Address) -> Table:
+    cells = [(to[0], row + to[1] - start[1], column + to[2] - start[2]) for _, row, column in table.cells]
+    return replace(table, cells=cells)

@@ -1,0 +1,150 @@
+"""A table: a set of cells with a model for each. Any table may turn out to be a slice."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
+
+import numpy as np
+
+from fourslices.auditing.blocks import DOWN, LEFT, RIGHT, UP, around, moved, place
+from fourslices.auditing.calculation import Calculation
+from fourslices.auditing.evaluation import Formula
+from fourslices.auditing.handmade.figures import common_rounding, printed_rounding
+from fourslices.auditing.operands import Operand
+from fourslices.files.areas import Area
+from fourslices.files.spreadsheet import Address
+from fourslices.formula.expression import Array
+
+AXIS_ROUNDING = 0.006
+"""An axis may be shown to two decimals in one table, and in full in another."""
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Cell `cells[i]` is for the model `models[i]`: a proportion for each axis, which `axes[axis][i]` holds."""
+
+    calc: Calculation
+    cells: list[Address]
+    axes: tuple[list[Address], ...]
+    models: Array
+
+    def __str__(self) -> str:
+        return place(self.area)
+
+    @cached_property
+    def area(self) -> Area:
+        return around(self.cells)
+
+    @cached_property
+    def formulas(self) -> list[Formula | None]:
+        return [self.calc.formula(at) for at in self.cells]
+
+    @cached_property
+    def usual(self) -> Formula | None:
+        """The formula that the most cells have."""
+        counted = Counter(filter(None, self.formulas))
+        return None if self.is_pasted else max(counted, key=counted.__getitem__)
+
+    @cached_property
+    def is_typed(self) -> Array:
+        return np.array([formula is None for formula in self.formulas])
+
+    @cached_property
+    def is_pasted(self) -> bool:
+        return bool((~self.is_typed).sum() <= (self.is_typed & (self.numbers(self.calc)[:, 0] != 0)).sum())
+
+    @cached_property
+    def samples(self) -> list[Address]:
+        """A few cells from all over it that hold formulas, unless it is pasted."""
+        cells = [] if self.is_pasted else self.where(self.formulas)
+        return list(dict.fromkeys(cells[int(share * len(cells))] for share in (0.47, 0.13, 0.31, 0.71, 0.89) if cells))
+
+    @cached_property
+    def is_inside(self) -> Array:
+        """Which models have no proportion at 0 or 1, where a likelihood is usually 0."""
+        return np.asarray((self.models % 1 != 0).all(1))
+
+    @cached_property
+    def is_whole(self) -> bool:
+        """Whether its formula stops where it does. If not, only part of a table has been found."""
+        area = self.area
+        ways = [(UP, DOWN)] * (area.rows > 1) + [(LEFT, RIGHT)] * (area.columns > 1)
+        beyond = (
+            moved(at, way) for pair in ways for at, way in zip((min(self.cells), max(self.cells)), pair, strict=True)
+        )
+        return self.usual not in map(self.calc.formula, beyond)
+
+    def where(self, mask: Iterable[object]) -> list[Address]:
+        return list(compress(self.cells, mask))
+
+    @cached_property
+    def is_usual(self) -> Array:
+        return np.array([formula is self.usual for formula in self.formulas])
+
+    def uses(self, *texts: str) -> bool:
+        return self.usual is not None and self.usual.uses(*texts)
+
+    @cached_property
+    def log_base(self) -> float:
+        """The base of its logarithms, or 0 if it holds none."""
+        numbers = self.numbers(self.calc)
+        if self.uses("EXP(", "10^") or not (self.uses("LN(", "LOG") or (numbers < 0).sum() > (numbers > 0).sum()):
+            return 0
+        formulas = [block.formula for block in self.calc.blocks if block.formula]
+        is_natural = any(each.uses("EXP(") and not each.uses("LN(10)") for each in formulas)
+        return 10 if any(each.uses("LOG") for each in formulas) and not is_natural else np.e
+
+    @cached_property
+    def _places(self) -> tuple[Array, Array]:
+        rows, columns = np.array([at[1:] for at in self.cells]).T
+        return rows - self.area.row, columns - self.area.column
+
+    def numbers(self, calc: Calculation) -> Array:
+        """A row for each cell and a column for each scenario."""
+        return np.asarray(calc.read(self.area).numbers[self._places])
+
+    def read(self, calc: Calculation) -> Array:
+        """Its numbers, with any logarithms undone. A cell that is left as text stands for 0."""
+        found = calc.read(self.area)
+        numbers = found.numbers[self._places]
+        if self.log_base:
+            return np.asarray(np.fmax(self.log_base ** (numbers - np.fmax.reduce(numbers, axis=0)), 0))
+        return np.where(np.isnan(numbers) & ~found.is_error[self._places], 0, numbers)
+
+    @cached_property
+    def values(self) -> Array:
+        return self.read(self.calc)[:, 0]
+
+    @cached_property
+    def rounding(self) -> Array:
+        """How far each value may be from the exact one."""
+        numbers = self.numbers(self.calc)[:, 0]
+        rounding = np.full(len(numbers), 2 * common_rounding(numbers) if self.uses("ROUND", "TRUNC") else 0)
+        rounding = printed_rounding(numbers) if self.is_pasted else rounding
+        return np.asarray(np.fmax(rounding * self.values * np.log(self.log_base) if self.log_base else rounding, 0))
+
+    def adds_up(self, *totals: float) -> bool:
+        off = abs(self.values.sum() - np.array(totals)).min()
+        return not self.log_base and bool(off < 1e-9 + min(self.rounding @ (self.values != 0), 0.05 * max(totals)))
+
+    def holding(self, calc: Calculation, numbers: Array) -> Operand:
+        """What its area holds once its cells have these numbers, in a column for each scenario."""
+        now = calc.read(self.area)
+        whole = now.numbers[..., :1].repeat(numbers.shape[1], 2)
+        whole[self._places] = numbers
+        return Operand(whole, now.texts)
+
+    def scaled(self, calc: Calculation, factors: Array) -> Operand:
+        """What its area holds once its values are multiplied by these factors."""
+        numbers = self.numbers(calc)
+        return self.holding(
+            calc, numbers + np.log(factors) / np.log(self.log_base) if self.log_base else numbers * factors
+        )
+
+    def fits(self, other: "Table") -> bool:
+        """Whether it has the same models, but for a slip."""
+        if self.models.shape != other.models.shape:
+            return False
+        return bool((abs(self.models - other.models) < AXIS_ROUNDING).mean(0).min() > 0.6)

@@ -1,0 +1,137 @@
+"""The only way to a fault: a law that is broken, and an edit that is shown by recalculation to restore it."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from fourslices.auditing.blocks import DOWN, LEFT, RIGHT, UP, around, cells_of, moved
+from fourslices.auditing.calculation import Calculation
+from fourslices.auditing.evaluation import Formula
+from fourslices.auditing.findings import Content, Finding, differs
+from fourslices.auditing.operands import Operand
+from fourslices.files.areas import Area
+from fourslices.files.references import Reference, filled, pieces, spelled
+from fourslices.files.spreadsheet import Address
+from fourslices.formula.expression import Array
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """An edit that may restore a law, and what it would show to be wrong.
+
+    The edit gives each area a formula for its first cell, or numbers. Only formulas are ever offered as a repair.
+    """
+
+    edit: Mapping[Area, str | Array]
+    kind: str
+    words: str
+
+
+@dataclass(frozen=True)
+class Witness:
+    """A fault, and the changes that mend it in a copy."""
+
+    fault: Finding
+    changes: Mapping[Address, Content]
+
+
+def witness(calc: Calculation, suspects: Iterable[Suspect], holds: Callable[[Calculation], bool]) -> Witness | None:
+    """Recalculate with each suspect's edit, until the law holds."""
+    for suspect in (suspect for suspect in suspects if suspect.edit):
+        trial = calc.supposing(
+            {
+                area: content
+                if isinstance(content, str)
+                else Operand(np.reshape(content, (area.rows, area.columns, 1)))
+                for area, content in suspect.edit.items()
+            }
+        )
+        if holds(trial):
+            return _witness(suspect, calc, trial)
+    return None
+
+
+def _witness(suspect: Suspect, before: Calculation, after: Calculation) -> Witness:
+    changes: dict[Address, Content] = {}
+    for area, content in suspect.edit.items():
+        contents = (
+            filled(content, range(area.rows), range(area.columns))
+            if isinstance(content, str)
+            else np.ravel(content).tolist()
+        )
+        changes.update(zip(cells_of(area), contents, strict=True))
+    area, first = around(list(changes)), changes[min(changes)]
+    old, new = (np.where(each.is_number, each.numbers, 0).ravel() for each in (before.read(area), after.read(area)))
+    is_wrong, words = differs(old, new).any(), suspect.words
+    if not isinstance(first, str):
+        return Witness(Finding("wrong" if is_wrong else "fragile", suspect.kind, area, words), changes)
+    if is_wrong and np.isfinite(old).all():
+        most = abs(old - new).argmax()
+        words += f" {Area(*cells_of(area)[most]).cells()} gives {old[most]:.10g}; mended, it gives {new[most]:.10g}."
+    return Witness(
+        Finding("wrong" if is_wrong else "fragile", suspect.kind, area, words, fix=first, edits=changes), changes
+    )
+
+
+def filling(formula: Formula, cells: Iterable[Address]) -> dict[Area, str]:
+    """The edit that copies a formula to these cells."""
+    cells = sorted(cells)
+    whole = [around(cells)] if cells else []
+    areas = whole if sum(area.rows * area.columns for area in whole) == len(cells) else [Area(*at) for at in cells]
+    return {area: f"={formula.written_at(area[:3])}" for area in areas}
+
+
+def refilled(calc: Calculation, formula: Formula, cells: Sequence[Address], words: str) -> Iterator[Suspect]:
+    """Put back the formula that the neighbours of these cells have."""
+    for at in cells[:1]:
+        kind = "wrong-formula" if calc.formula(at) else "typed-over" if calc.block(at) else "empty-cell"
+        yield Suspect(
+            filling(formula, cells), kind, f"This lacks the formula that the cells around it have, so {words}"
+        )
+
+
+def odd_ones(calc: Calculation, cells: Iterable[Address], words: str) -> Iterator[Suspect]:
+    """Refill each of these cells that breaks a run of copies, in its middle or at its end."""
+    for at, way in product(sorted(cells)[:2000], (UP, LEFT, DOWN, RIGHT)):
+        near, behind, beyond = (calc.formula(moved(at, way, steps)) for steps in (1, -1, 2))
+        if near and near in (behind, beyond) and near is not calc.formula(at):
+            yield from refilled(calc, near, [at], words)
+
+
+def variants(
+    calc: Calculation, cells: Sequence[Address], others: Callable[[Reference, Address], Iterable[str]]
+) -> Iterator[dict[Area, str]]:
+    """Edits of the copies of one formula, which each put something else for one reference, once or throughout."""
+    first = min(cells)
+    block = calc.block(first)
+    if block is None or block.formula is None or block.is_array:
+        return
+    parts = pieces(block.formula.written_at(first))
+    texts = [part if isinstance(part, str) else spelled(part) for part in parts]
+    for reference in dict.fromkeys(part for part in parts if isinstance(part, Reference)):
+        places = [index for index, part in enumerate(parts) if part == reference]
+        choices = [places, *([index] for index in places if len(places) > 1)]
+        for other, chosen in product(others(reference, first), choices):
+            text = "".join(other if index in chosen else each for index, each in enumerate(texts))
+            yield filling(Formula(text, first[1], first[2]), cells)
+
+
+def anchorings(reference: Reference) -> Iterator[str]:
+    """The reference with each other set of dollar signs."""
+    for column, row in (("$", "$"), ("$", ""), ("", "$"), ("", "")):
+        corners = tuple(each._replace(column_anchor=column, row_anchor=row) for each in reference.corners)
+        if corners != reference.corners and corners[0].row * corners[0].column:
+            yield spelled(reference._replace(corners=corners))
+
+
+def resizings(reference: Reference) -> Iterator[str]:
+    """A range with one of its sides moved, the least first. A row stays a row, and a column a column."""
+    first, last = reference.corners[0], reference.corners[-1]
+    sides = [side for side in ("row", "column") if getattr(first, side) != getattr(last, side)]
+    for steps, index, side in product((1, -1, 2, -2, 3, -3), (1, 0), sides):
+        corners = list(reference.corners)
+        corners[index] = corners[index]._replace(**{side: getattr(corners[index], side) + steps})
+        if getattr(corners[index], side) > 0:
+            yield spelled(reference._replace(corners=tuple(corners)))
