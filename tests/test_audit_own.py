@@ -86,7 +86,7 @@ def test_harmless_edits_are_not_faults(small, tmp_path):
         workbook["Prior"]["R30"] = "a note"
         workbook["Product"]["D8"].number_format = "0%"
         workbook["Product"]["D8"] = "=+(Likelihood!D8) * Prior!$D8"
-        workbook.create_sheet("Mine", 0)["A1"] = "=2*treatment_trials"
+        workbook.create_sheet("Mine", 0).append(["Ward", 7])
 
     audit = fs.audit(edited(small, tmp_path / "a.xlsx", edit))
     assert audit.passed and audit.inputs["treatment_successes"] == 12, audit
@@ -107,10 +107,25 @@ def test_a_formula_written_another_way(small, tmp_path, formula, found):
     assert [each[0] for each in faults(with_cell(small, tmp_path / "a.xlsx", "Posterior", "D8", formula))] == found
 
 
-@pytest.mark.parametrize("cells", [["Mine", "=SUM(Posterior!C7:D8)"], ["P(higher)", 0.97]])
-def test_an_added_result_is_not_passed(small, tmp_path, cells):
+@pytest.mark.parametrize(
+    ("cells", "computes", "is_confirmed"),
+    [
+        (["Mine", "=SUM(Posterior!C7:F7)"], "P(Treatment = 0.6)", False),
+        (["P(higher)", 0.97], "nothing: it is typed", False),
+        (["Percent", "=100*grid_p_higher"], "100 × P(Treatment > Control)", False),
+        (["P(treatment ≤ control)", "=1-grid_p_higher"], "P(Treatment ≤ Control)", True),
+    ],
+)
+def test_an_added_result_is_described(small, tmp_path, cells, computes, is_confirmed):
     audit = fs.audit(edited(small, tmp_path / "a.xlsx", lambda workbook: workbook.create_sheet("New").append(cells)))
-    assert audit.verdict == "partly checked" and "New!B1" in audit.not_checked[0]
+    assert [(each.sheet, each.cells, each.computes) for each in audit.readings] == [("New", "B1", computes)]
+    assert audit.calculation == "proved" and audit.passed == is_confirmed
+
+
+def test_a_result_of_ours_may_be_named(small):
+    cell = "!".join(place_of(small, "grid_p_higher"))
+    assert fs.audit(small, expect={cell: "p_higher"}).passed
+    assert [each[1] for each in faults(small, expect={cell: "p_lower"})] == ["wrong-result"]
 
 
 def test_saves_by_other_programs(small, tmp_path):
@@ -139,6 +154,8 @@ def test_renamed_sheets(small, tmp_path):
         quoted = "'" + new.replace("'", "''") + "'!"
         path = rewritten(path, tmp_path / "a.xlsx", f"{old}!".encode(), quoted.encode())
         path = rewritten(path, path, f'name="{old}"'.encode(), f'name="{new}"'.encode())
+    # A link's stored text comes of a name in quotes, which no program renames.
+    path = rewritten(path, path, b"<v>'Bob''s L'!", b"<v>Likelihood!")
     assert fs.audit(path).passed and fs.load_study(path) == fs.load_study(small)
 
 
@@ -166,13 +183,8 @@ def test_one_cause_is_one_finding_that_quotes_true_values(chapter8, tmp_path):
     spoiled = gnumeric([typed], tmp_path / "out")[0]
     (finding,) = fs.audit(spoiled).faults
     assert (finding.severity, finding.sheet, finding.cells) == ("wrong", "Likelihood", "C8")
-    key = "grid_treatment_mean" if "treatment mean" in finding.message else "grid_p_higher"
-    quoted = re.search(
-        r"^0\.2 is typed.*which gives 0\..*shows (.*); in the mended workbook it is (.*)\.", finding.message
-    )
-    books = [read_spreadsheet(path) for path in (spoiled, chapter8)]
-    true = [book.cell(*book.area(key)[:3]).value for book in books]
-    assert [float(each) for each in quoted.groups()] == pytest.approx(true, rel=1e-4)
+    quoted = re.search(r"typed over with 0\.2\..*which gives (.*)\.$", finding.message)
+    assert float(quoted[1]) == pytest.approx(read_spreadsheet(chapter8).cell("Likelihood", 8, 3).value)
 
 
 def test_a_right_number_and_a_forgotten_prior_are_fragile(chapter8, tmp_path):
@@ -320,5 +332,5 @@ def test_unreadable_files_do_not_stop_the_rest(cli, chapter8, tmp_path):
     assert [len(each["findings"]) for each in run.json[4:]] == [1, 0]
     report = openpyxl.load_workbook(tmp_path / "report.xlsx")
     assert (report["Files"]["B10"].value, report["Findings"]["E5"].value) == ("✓ passed", "C7")
-    assert [cell.value for row in report["Cells"] for cell in row if cell.style == "Fourslices fault"] == [0.5]
+    assert report["Findings"]["G5"].value == "0.5"
     assert [cli("audit", path).status for path in (chapter8, "spoiled.xlsx")] == [0, 1]

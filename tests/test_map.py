@@ -8,6 +8,7 @@ from support.programs import gnumeric, libreoffice, some
 
 import fourslices as fs
 from fourslices.auditing.own.compute import block_value
+from fourslices.auditing.own.formulas import Formulas
 from fourslices.files.spreadsheet import read_spreadsheet
 from fourslices.formula.functions import join
 from fourslices.formula.inputs import Input
@@ -74,9 +75,10 @@ def test_a_later_release_could_work_out_every_formula_from_the_map_alone(built, 
     book = read_spreadsheet(built[name])
     lines = read_map(book).lines
     stored = {key: stored_in(line, list(book.cells(line.area))) for key, line in lines.items()}
+    formulas = Formulas(book, {key: line.area for key, line in lines.items()})
     for key, line in lines.items():
         if line.is_formula:
-            value = block_value(line, stored, None)
+            value = block_value(formulas, line, stored, None)
             assert value is not None, key
             assert (value == stored[key]).all() if line.is_text else np.allclose(value, stored[key], equal_nan=True), (
                 key

@@ -14,7 +14,7 @@ from support.figures import ROOT
 
 import fourslices as fs
 from fourslices.auditing.own.compute import block_value
-from fourslices.auditing.own.formulas import keys_read
+from fourslices.auditing.own.formulas import Formulas, keys_read
 from fourslices.classroom.marking import mark_class
 from fourslices.files.spreadsheet import read_spreadsheet
 from fourslices.output.workbook.formats import map_of
@@ -97,9 +97,10 @@ def test_every_formula_can_be_worked_out_from_the_map_alone(name):
     book = read_spreadsheet(STORED / f"{name}.xlsx")
     lines = map_of(book).lines
     stored = {key: stored_in(line, list(book.cells(line.area))) for key, line in lines.items()}
+    formulas = Formulas(book, {key: line.area for key, line in lines.items()})
     for key, line in lines.items():
         if keys_read(line):
-            value = block_value(line, stored, None)
+            value = block_value(formulas, line, stored, None)
             assert value == (stored[key] if line.is_text else pytest.approx(stored[key], rel=1e-9, abs=1e-12)), key
 
 

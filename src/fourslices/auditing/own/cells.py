@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from fourslices.auditing.findings import differs, patches
+from fourslices.auditing.findings import differs
 from fourslices.auditing.own.compute import block_value
 from fourslices.auditing.own.formulas import Formulas, keys_read
-from fourslices.auditing.own.rewritten import MOST_TRIED, Rewritten
+from fourslices.auditing.own.rewritten import rewritten_value, same_arithmetic
 from fourslices.files.spreadsheet import Cell, ErrorValue, Spreadsheet
 from fourslices.formula.expression import Array, Block
 from fourslices.output.summary import TABLES
@@ -20,6 +20,7 @@ from fourslices.output.workbook.map import Line
 EDITS = ("typed-over", "changed-formula", "empty-cell")
 _NO_SIZE = ("seed", "prior_weights")
 _NUDGES = 12
+_MOST_PATCHES = 8
 _SAVED_AS_ZERO = 1e-10
 """Google Sheets stores a result below this as 0, as an .xls file does a blank one."""
 _FINEST = 1e-19
@@ -33,11 +34,6 @@ class Fault:
     mask: Array
     is_right_now: bool = False
 
-    @property
-    def first(self) -> tuple[int, int]:
-        row, column = np.argwhere(self.mask)[0].tolist()
-        return row, column
-
 
 @dataclass
 class Inspection:
@@ -50,17 +46,18 @@ class Inspection:
     stored: dict[str, Array] = field(default_factory=dict)
     unstored: int = 0
     uncomputed: int = 0
+    _lines: list[Line] = field(default_factory=list)
     _with_gaps: set[str] = field(default_factory=set)
     """The blocks whose stored values give no basis for those that read them."""
 
     def __post_init__(self) -> None:
-        self._rewritten = Rewritten(self.formulas, self.right)
         sizes = [value.max() for key, value in self.right.items() if value.dtype == float and key not in _NO_SIZE]
         # Programs' beta functions drift apart as the counts, a prior's shapes or the planned size grow.
         self.tolerance = 1e-4 if any(size > 1e6 for size in sizes) else 1e-7
 
     def faults(self, line: Line) -> list[Fault]:
-        """Lines must come in the order of working."""
+        """Find the faults in one block. Lines must come in the order of working."""
+        self._lines.append(line)
         cells = list(self.book.cells(self.formulas.areas[line.key]))
         stored = self.stored[line.key] = stored_in(line, cells)
         if line.is_formula:
@@ -73,17 +70,15 @@ class Inspection:
                 kinds["changed-constant"] = differs(stored, self.right[line.key], 1e-9, 1e-15)
         if line.key in self.right and _has_gaps(cells, stored, self.right[line.key]):
             self._with_gaps.add(line.key)
-        faults = [
+        return [
             Fault(kind, line, patch, self._is_right_now(kind, line, patch))
             for kind, mask in kinds.items()
             if mask.any()
-            for patch in patches(mask)
+            for patch in _patches(mask)
         ]
-        self._rewritten.follow(line)
-        return faults
 
     def _formula_faults(self, line: Line, cells: list[Cell]) -> dict[str, Array]:
-        right = block_value(line, self.right, self.today.get(line.key))
+        right = block_value(self.formulas, line, self.right, self.today.get(line.key))
         if right is not None:
             self.right[line.key] = right
         held = np.array([cell.value is not None for cell in cells]).reshape(line.shape)
@@ -92,9 +87,8 @@ class Inspection:
         if self.book.formulas_read:
             typed = np.array([cell.formula is None for cell in cells]).reshape(line.shape)
             changed = self.formulas.changed(line, [cell.formula for cell in cells])
-            if right is not None and changed.sum() <= MOST_TRIED:
-                for row, column in np.argwhere(changed).tolist():
-                    changed[row, column] = not self._rewritten.is_same_arithmetic(line, row, column)
+            if right is not None and changed.any():
+                changed &= ~same_arithmetic(self.formulas, self._lines, self.right)
             kinds = {"typed-over": typed & held, "empty-cell": typed & ~held, "changed-formula": changed}
             intact = ~typed & ~changed
         if right is None:
@@ -120,7 +114,7 @@ class Inspection:
         if not suspect.any():
             return suspect
         read = {key: self.stored[key] for key in keys_read(line)}
-        local = block_value(line, read, self.today.get(line.key))
+        local = block_value(self.formulas, line, read, self.today.get(line.key))
         if local is None or self.misnamed & read.keys():
             return np.zeros(line.shape, bool)
         if self._with_gaps & read.keys():
@@ -131,7 +125,8 @@ class Inspection:
     def _within_rounding(self, line: Line, read: Mapping[str, Array]) -> Array:
         """Where another program's last digits could have given the stored value, as they do at a tie."""
         stored = self.stored[line.key]
-        tries = (block_value(line, read, None, nudge) for nudge in range(1, _NUDGES))
+        nudged = ({key: _nudged(value, nudge) for key, value in read.items()} for nudge in range(1, _NUDGES))
+        tries = (block_value(self.formulas, line, each, self.today.get(line.key)) for each in nudged)
         values = [value for value in tries if value is not None]
         within: Array = np.any([~self.unequal(line, stored, value) for value in values], axis=0)
         if values and not line.is_text:
@@ -154,10 +149,7 @@ class Inspection:
             return False
         right, actual = self.right[line.key], self.stored[line.key].copy()
         if kind == "changed-formula":
-            for row, column in np.argwhere(mask)[:MOST_TRIED].tolist():
-                value = self._rewritten.value(line, row, column)
-                if value is not None and isinstance(value, str) == line.is_text:
-                    actual[row, column] = value
+            actual = rewritten_value(self.formulas, line, self.right)
         if line.is_text:
             return not self.unequal(line, actual, right)[mask].any()
         if kind == "empty-cell":
@@ -165,6 +157,21 @@ class Inspection:
         elif np.isnan(actual[mask]).any():
             return False
         return not differs(actual, right, self.tolerance)[mask].any()
+
+
+def _nudged(value: Array, nudge: int) -> Array:
+    """Change the tenth digit, which is the last that every program stores. Whole or equal numbers stay so."""
+    if value.dtype == object:
+        return value
+    return np.where(value % 1 == 0, value, value * (1 + 1e-9 * np.sin(1e6 * nudge * np.frexp(value)[0])))
+
+
+def _patches(mask: Array) -> list[Array]:
+    """Split a mask into touching groups of cells. Many scattered groups are one fault, so they stay together."""
+    from scipy.ndimage import label
+
+    labels, count = label(mask)
+    return [mask] if count > _MOST_PATCHES else [labels == number for number in range(1, count + 1)]
 
 
 def _has_gaps(cells: list[list[Cell]], stored: Array, right: Array) -> bool:

@@ -1,146 +1,64 @@
-"""Put each fault into words, with its fix. Every value quoted is one that the file shows, or would if mended."""
+"""Put each fault into words, with its fix. Each value quoted is one that the file shows, or would if mended."""
 
-from collections import Counter
-from collections.abc import Iterable
 from dataclasses import replace
 from itertools import compress
 
 import numpy as np
 
-from fourslices.auditing.findings import MOST_TRACED, Address, Content, Finding, Severity, plural
+from fourslices.auditing.blocks import cells_of
+from fourslices.auditing.findings import Finding, Severity, plural
 from fourslices.auditing.own.cells import Fault, Inspection
-from fourslices.auditing.own.formulas import keys_read
-from fourslices.files.references import filled, shifted
+from fourslices.files.references import filled
 from fourslices.files.spreadsheet import Cell
-from fourslices.output.workbook.map import Line
 
 _MOST_PASTED = 20
-_HEADLINES = {
-    f"{method}_{key}": f"{whose} {name}"
-    for method, whose in (("continuous", "The curves'"), ("grid", "The grid's"))
-    for key, name in (
-        ("p_higher", "P(higher)"),
-        ("p_above", "P(above)"),
-        ("interval_low", "interval's low end"),
-        ("interval_high", "interval's high end"),
-        ("treatment_mean", "treatment mean"),
-        ("control_mean", "control mean"),
-        ("mean", "mean"),
-    )
+_WORDS = {
+    "typed-over": "The formula is typed over with {cell}",
+    "empty-cell": "The formula has been deleted",
+    "changed-formula": "The formula has been changed to ={cell.formula:.200}",
+    "changed-constant": "This fixed number has been changed to {cell}",
+    "error-cell": "This shows {cell}",
+    "wrong-value": "The value, {cell}, does not follow from the cells that it should read",
+    "stale-value": "The formula is intact, but the value stored with it, {cell}, is out of date",
 }
 
 
-def findings_of(faults: list[Fault], lines: list[Line], inspection: Inspection) -> list[Finding]:
-    """Faults that have one cause make one finding. `lines` are in the order of working."""
-    pasted = [fault for fault in faults if fault.kind in ("typed-over", "empty-cell")]
-    cells: Counter[str] = Counter()
-    for fault in pasted:
-        cells[fault.line.key] += int(fault.mask.sum())
-    pasted = [fault for fault in pasted if cells[fault.line.key] == fault.mask.size]
-    pasted = pasted if len(pasted) > _MOST_PASTED else []
-    stale = [fault for fault in faults if fault.kind == "stale-value"]
-    reseeded = [fault for fault in faults if fault.line.is_input and fault.mask.mean() > 0.9]
-    reseeded = reseeded if len(reseeded) > 1 and "seed" in inspection.formulas.areas else []
-    findings = [_values_only(pasted, inspection)] if pasted else []
-    if reseeded:
-        message = "The stored random numbers are not the ones that this seed makes. To change the seed, build again."
-        findings.append(Finding("wrong", "changed-constant", inspection.formulas.areas["seed"], message))
-    grouped = {*pasted, *stale[1:], *reseeded}
-    for number, fault in enumerate(fault for fault in faults if fault not in grouped):
-        finding = _describe(fault, inspection)
-        more = ""
-        if fault.kind == "stale-value" and stale[1:]:
-            others = sum(int(each.mask.sum()) for each in stale[1:])
-            more = f" At least {plural(others, 'other cell')} went stale with it."
-            finding = replace(finding, edits=_edits(stale, inspection))
-        elif number < MOST_TRACED and finding.severity == "wrong":
-            more = _consequence(fault, lines, inspection)
-        findings.append(replace(finding, message=finding.message + more))
-    return findings
-
-
-def _values_only(pasted: list[Fault], inspection: Inspection) -> Finding:
-    """Whole sheets pasted as values are one fault, shown at the first cells that are wrong, if any are."""
-    fault = max(pasted, key=lambda each: each.mask.sum())
-    for each in pasted:
-        key = each.line.key
-        if key in inspection.right:
-            wrong = each.mask & inspection.unequal(each.line, inspection.stored[key], inspection.right[key])
-            if wrong.any():
-                fault = replace(each, mask=wrong, is_right_now=False)
-                break
-    first = _describe(fault, inspection)
-    message = (
-        f"{sum(each.mask.sum() for each in pasted):,} formulas have been replaced by their values. {first.message}"
+def findings_of(faults: list[Fault], inspection: Inspection) -> list[Finding]:
+    """Faults that have one cause make one finding: whole sheets pasted as values, a stale file, or another seed."""
+    pasted = [each for each in faults if each.kind in ("typed-over", "empty-cell")]
+    stale = [each for each in faults if each.kind == "stale-value"]
+    reseeded = [each for each in faults if each.line.is_input and each.mask.mean() > 0.9]
+    groups = (
+        (pasted, _MOST_PASTED, "pasted-values", "have had their formulas replaced by values"),
+        (stale, 1, "stale-value", "or more are out of date"),
+        (reseeded, 1, "changed-constant", "are not what the seed makes: to change the seed, build again"),
     )
-    return replace(first, kind="pasted-values", message=message, edits=_edits(pasted, inspection))
-
-
-def _edits(faults: list[Fault], inspection: Inspection) -> dict[Address, Content]:
-    edits: dict[Address, Content] = {}
-    for fault in faults:
-        line, area = fault.line, inspection.formulas.areas[fault.line.key]
-        places = ((area.sheet, area.row + row, area.column + column) for row, column in np.ndindex(line.shape))
-        contents: Iterable[Content]
-        if line.is_formula:
-            contents = filled(f"={inspection.formulas.expected(line)}", range(area.rows), range(area.columns))
-        else:
-            contents = inspection.right[line.key].ravel().tolist()
-        edits.update(compress(zip(places, contents, strict=True), fault.mask.flat))
-    return edits
+    findings = []
+    for group, most, kind, words in groups:
+        if len(group) > most:
+            parts = [_describe(fault, inspection) for fault in group]
+            first = next((each for each in parts if each.severity == "wrong"), parts[0])
+            message = f"{first.message} In all, {sum(each.mask.sum() for each in group):,} cells {words}."
+            edits = {at: content for each in parts for at, content in each.edits.items()}
+            findings.append(replace(first, kind=kind, message=message, edits=edits))
+            faults = [each for each in faults if each not in group]
+    return findings + [_describe(fault, inspection) for fault in faults]
 
 
 def _describe(fault: Fault, inspection: Inspection) -> Finding:
-    line, (row, column) = fault.line, fault.first
-    block, right = inspection.formulas.areas[line.key], inspection.right.get(line.key)
-    area = block.around(fault.mask)
-    cell = inspection.book.cell(block.sheet, block.row + row, block.column + column)
-    fix = should = ""
-    if line.is_formula:
-        formula = f"={inspection.formulas.expected(line)}"
-        should, fix = shifted(formula, row, column), shifted(formula, row, area.column - block.column)
-    if right is not None:
-        value = right.item(row, column)
-        value = "nothing" if value == "" or value != value else Cell(value)
-        should = f"{should}, which gives {value}" if should else str(value)
-    there = {
-        "typed-over": f"{str(cell)[0].upper()}{str(cell)[1:]} is typed over the formula",
-        "empty-cell": "The formula has been deleted",
-        "changed-formula": f"The formula has been changed to ={(cell.formula or '')[:200]}",
-        "changed-constant": f"This fixed number has been changed to {cell}",
-        "error-cell": f"The formula is intact, but shows {cell}" if cell.formula else f"This shows {cell}",
-        "wrong-value": f"The value, {cell}, does not follow from the cells that it should read",
-        "stale-value": f"The formula is intact, but the value stored with it, {cell}, is out of date",
-    }[fault.kind]
-    where = f" in {plural(int(fault.mask.sum()), 'cell')}. The first" if fault.mask.sum() > 1 else ". It"
-    message = f"{there}{where} should be {should}."
-    severity: Severity = "wrong"
-    if right is not None and fault.is_right_now:
-        severity = "fragile"
-        message += f" The value is right now, but {'may' if cell.formula else 'will'} not follow the inputs."
-    # A repair fills the fix across the area, unless some of its cells are sound.
-    edits = {} if fix and fault.mask.sum() == area.rows * area.columns else _edits([fault], inspection)
-    return Finding(severity, fault.kind, area, message, fix=fix or None, edits=edits)
-
-
-def _consequence(fault: Fault, lines: list[Line], inspection: Inspection) -> str:
-    """The cells that read the fault and show a wrong value, and the first headline among them."""
-    stored, right = inspection.stored, inspection.right
-    after, following = {fault.line.key}, 0
-    for line in lines:
-        if line.key in stored and line.key in right and not line.is_text and after.intersection(keys_read(line)):
-            wrong = inspection.unequal(line, stored[line.key], right[line.key]) & np.isfinite(stored[line.key])
-            following += int(wrong.sum())
-            after.add(line.key)
-    words = (
-        f" {plural(following, 'cell')} that it feeds {'is' if following == 1 else 'are'} wrong too."
-        if following
-        else ""
+    line, block = fault.line, inspection.formulas.areas[fault.line.key]
+    right = inspection.right.get(line.key, np.full(line.shape, np.nan))
+    formula = f"={inspection.formulas.expected(line)}" if line.is_formula else ""
+    contents = filled(formula, range(block.rows), range(block.columns)) if formula else right.ravel().tolist()
+    edits = dict(compress(zip(cells_of(block), contents, strict=True), fault.mask.flat))
+    first, value = next(iter(edits)), right[fault.mask].item(0)
+    should = [str(edits[first])] * bool(formula) + [str(Cell(value))] * (value == value != "")
+    where = f" in {plural(len(edits), 'cell')}. The first" if len(edits) > 1 else ". It"
+    there = _WORDS[fault.kind].format(cell=inspection.book.cell(*first))
+    message = f"{there}{where} should be {', which gives '.join(should)}."
+    if fault.is_right_now:
+        message += " The value is right now, but may not follow the inputs."
+    severity: Severity = "fragile" if fault.is_right_now else "wrong"
+    return Finding(
+        severity, fault.kind, block.around(fault.mask), message, fix=should[0] if formula else None, edits=edits
     )
-    for key, name in _HEADLINES.items():
-        if key in after and key != fault.line.key and np.isfinite(shown := stored[key].item()):
-            true = right[key].item()
-            digits = next((each for each in range(4, 7) if f"{shown:.{each}g}" != f"{true:.{each}g}"), None)
-            if digits and abs(shown - true) > inspection.tolerance:
-                return f"{words} {name} shows {shown:.{digits}g}; in the mended workbook it is {true:.{digits}g}."
-    return words

@@ -1,14 +1,15 @@
 """The formula that a map's pattern gives for each cell, and whether a cell holds it, however it is spelled."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from fourslices.auditing.calculation import Calculation
 from fourslices.files.areas import Area, sheet_prefix
-from fourslices.files.references import Corner, Reference, Token, filled, lex, shifted
+from fourslices.files.references import Corner, Reference, Token, filled, lex, shifted, spelled
 from fourslices.files.spreadsheet import Spreadsheet
 from fourslices.files.trees import Unreadable, canonical, parsed
 from fourslices.formula.expression import Array
@@ -25,25 +26,15 @@ class Read(NamedTuple):
     down: bool
     along: bool
 
-    @classmethod
-    def of(cls, token: Reference | Token) -> "Read":
-        if not isinstance(token, Token) or token.kind not in ("name", "structured"):
-            raise Unreadable(token)
-        key, _, indices = token.text.partition("[")
-        return cls(key, "i" in indices, "j" in indices)
-
 
 @lru_cache(maxsize=4096)
-def _parts(pattern: str) -> tuple[str | Read, ...]:
-    return tuple(
-        Read.of(token)
-        if token.kind in ("name", "structured")
-        else f"{token.text}("
-        if token.kind == "function"
-        else token.text
-        for token in lex(pattern)
-        if isinstance(token, Token)
-    )
+def _parts(pattern: str) -> list[str | Read]:
+    parts: list[str | Read] = []
+    for kind, text in (token for token in lex(pattern) if isinstance(token, Token)):
+        key, _, indices = text.partition("[")
+        is_block = kind in ("name", "structured")
+        parts.append(Read(key, "i" in indices, "j" in indices) if is_block else text + "(" * (kind == "function"))
+    return parts
 
 
 @lru_cache(maxsize=4096)
@@ -61,27 +52,30 @@ class Formulas:
     undefined: set[str] = field(default_factory=set)
     """The blocks that formulas read by a name which the workbook no longer has."""
 
-    def expected(self, line: Line) -> str:
-        """For the block's first cell, in the sheet's own references."""
-        return "".join([part if isinstance(part, str) else self._refer(part, line) for part in _parts(line.pattern)])
+    @cached_property
+    def calc(self) -> Calculation:
+        return Calculation(self.book, limited=False)
 
-    def _refer(self, read: Read, reader: Line) -> str:
+    def expected(self, line: Line, *, by_name: bool = True) -> str:
+        """The formula for the block's first cell, in the sheet's own references."""
+        names = self.book.names if by_name and min(line.shape) == 1 else ()
+        return "".join(
+            [part if isinstance(part, str) else self._refer(part, line, names) for part in _parts(line.pattern)]
+        )
+
+    def _refer(self, read: Read, reader: Line, names: Container[str]) -> str:
         area = self.areas[read.key]
-        if not (read.down or read.along) and min(reader.shape) == 1 and read.key in self.book.names:
+        if not (read.down or read.along) and read.key in names:
             return read.key
-        column_anchor, row_anchor = "" if read.along else "$", "" if read.down else "$"
-        last_row, last_column = (
-            area.row if read.down else area.last_row,
-            area.column if read.along else area.last_column,
+        ends = area[1:3], (area.row if read.down else area.last_row, area.column if read.along else area.last_column)
+        corners = (
+            Corner("$" * (not read.along), column, "$" * (not read.down), row) for row, column in dict.fromkeys(ends)
         )
-        corners = dict.fromkeys(
-            Corner(column_anchor, column, row_anchor, row).moved(0, 0)
-            for row, column in ((area.row, area.column), (last_row, last_column))
+        return spelled(
+            Reference(sheet_prefix(area.sheet) * (area.sheet != self.areas[reader.key].sheet), tuple(corners))
         )
-        prefix = "" if area.sheet == self.areas[reader.key].sheet else sheet_prefix(area.sheet)
-        return prefix + ":".join(corners)
 
-    def resolve(self, token: Reference | Token, home: str) -> Area | Token:
+    def _resolve(self, token: Reference | Token, home: str) -> Area | Token:
         if isinstance(token, Reference):
             return token.area(home)
         # Gnumeric writes [0]! before a name that belongs to the whole workbook.
@@ -92,7 +86,7 @@ class Formulas:
 
     def _same(self, found: str, expected: str, home: str) -> bool:
         def form(formula: str) -> str:
-            return canonical(parsed(formula, lambda token: self.resolve(token, home)))
+            return canonical(parsed(formula, lambda token: self._resolve(token, home)))
 
         try:
             return found == expected or form(found) == form(expected)

@@ -34,17 +34,13 @@ def failed_check(book: Spreadsheet, map: Map, right: Mapping[str, Array], areas:
     message = right["answer"].item().strip()
     checks = (key for key in right if key.startswith("check_") and map.lines[key].is_text)
     queue = [next((key for key in checks if (said := right[key].item().strip()) and said in message), "answer")]
+    for key in queue:
+        queue += [read for read in keys_read(map.lines[key]) if read not in queue and "failed" not in read]
     # Several inputs may share a check. A part's inputs are declared like the study's own, behind a prefix.
-    shared = {
-        key: DECLARED[name] for key in keys_read(map.lines[queue[0]]) for name in DECLARED if key.endswith(f"_{name}")
-    }
+    shared = {key: DECLARED[name] for key in queue for name in DECLARED if key.endswith(f"_{name}")}
     for bad in bad_inputs(book, map, shared):
         return Finding("wrong", "invalid-input", bad.area, bad.message)
-    for key in queue:
-        if map.lines[key].is_input:
-            break
-        queue += [read for read in keys_read(map.lines[key]) if read not in queue and "failed" not in read]
-    return Finding("wrong", "invalid-input", areas[key], message)
+    return Finding("wrong", "invalid-input", areas[next(key for key in queue if map.lines[key].is_input)], message)
 
 
 def unexpected(today: Solution, areas: Mapping[str, Area], expected: Expected) -> Iterator[Finding]:
@@ -67,17 +63,8 @@ def unexpected(today: Solution, areas: Mapping[str, Area], expected: Expected) -
         if (unequal := now != should if block.kind == "text" else differs(now, should)).any():
             found, asked = (plain_value(each[unequal][:1]) for each in (now, should))
             message = f"{key} is {'empty' if found is None else found}, but the options give {asked}."
-            if key not in areas:
-                yield Finding(
-                    "wrong", "inputs-differ", anywhere, f"It has no input {key}, but the options give {asked}."
-                )
-                continue
-            sheet, top, left = areas[key][:3]
-            edits = {
-                (sheet, top + row, left + column): plain_value(should[row : row + 1, column])
-                for row, column in np.argwhere(unequal).tolist()
-            }
-            yield Finding("wrong", "inputs-differ", areas[key].around(unequal), message, edits=edits)
+            area = areas[key].around(unequal) if key in areas else anywhere
+            yield Finding("wrong", "inputs-differ", area, message)
     built = design_of(today.study, today.study.points or today.model.design.points[0])
     changes = [words for field, words in _BUILT_IN.items() if getattr(built, field) != getattr(design, field)]
     if "seed" in areas and wanted.seed != today.study.seed:

@@ -2,21 +2,20 @@
 
 import math
 from collections.abc import Mapping
-from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from itertools import islice
 
-import numpy as np
-
+from fourslices.auditing.blocks import cells_of
+from fourslices.auditing.calculation import TooMuchWork
 from fourslices.auditing.findings import Audit, Expected, Finding, differs, manual_calculation, plural
+from fourslices.auditing.own.added import read_added
 from fourslices.auditing.own.answer import true_results, wrong_answers
 from fourslices.auditing.own.cells import EDITS, Inspection
 from fourslices.auditing.own.describe import findings_of
 from fourslices.auditing.own.formulas import Formulas, keys_read
 from fourslices.auditing.own.inputs import failed_check, unexpected
 from fourslices.auditing.own.labels import Labels
-from fourslices.auditing.own.places import added_results, found_by_labels, has_gaps, misnamed, name_finding, whole_areas
-from fourslices.auditing.own.rewritten import cell_value, stored_numbers
+from fourslices.auditing.own.places import added_cells, found_by_labels, has_gaps, misnamed, name_finding, whole_areas
 from fourslices.errors import InputError
 from fourslices.files.areas import Area
 from fourslices.files.spreadsheet import Cell, Spreadsheet
@@ -28,7 +27,7 @@ from fourslices.output.workbook.formats import map_of
 from fourslices.output.workbook.inputs import bad_inputs, plain_value, read_inputs, study_of
 from fourslices.output.workbook.map import Line, Map
 
-_MOST_BAD_INPUTS = 20
+_MOST_LISTED = 20
 _UNLISTED = ("title", "source", "source_counts")
 
 
@@ -41,16 +40,20 @@ def audit_own(book: Spreadsheet, expected: Expected) -> Audit | None:
     if not map.follows_moves and has_gaps(book, map):
         reason = "anything, since cells have moved or gone, and the map has no formulas that say where they are now"
         return Audit(str(book.path), not_checked=[reason])
+    judge = _Judge(book, map)
+    audit = judge.result
     try:
-        with np.errstate(all="ignore"):
-            audit = _Judge(book, map).audit(expected)
+        judge.audit(expected)
+    except TooMuchWork as reason:
+        audit.not_checked.append(f"the rest of the file, because {reason}")
     except (LookupError, TypeError, ValueError):
         if not map.is_edited:
             raise
-        audit = Audit(str(book.path), not_checked=["anything, since the map no longer makes sense"])
+        audit.not_checked.append("anything, since the map no longer makes sense")
     if map.sheet and map.is_edited:
         message = "The map has been edited, so it may not list the formulas as they were built. Undo that."
         audit.findings.insert(0, Finding("fragile", "changed-map", Area(map.sheet, 1, 1), message))
+        audit.calculation = "faulty"
     return audit
 
 
@@ -65,7 +68,7 @@ class _Judge:
         self.refusal = ""
         """Why there is no answer of today's."""
 
-    def audit(self, expected: Expected) -> Audit:
+    def audit(self, expected: Expected) -> None:
         book, result = self.book, self.result
         inputs = self._inputs()
         today = self._today(inputs) if inputs and not self.is_plan else None
@@ -90,14 +93,25 @@ class _Judge:
             faults = [fault for fault in faults if fault.kind in EDITS]
         names = sorted((self.misnamed | self.formulas.undefined) & self.areas.keys())
         result.findings += [name_finding(book, key, self.areas[key]) for key in names]
-        result.findings += manual_calculation(book) + findings_of(faults, lines, inspection)
-        Labels(book, {key: self.map.lines[key] for key in self.areas}).check(result)
+        result.findings += manual_calculation(book, "fragile") + findings_of(faults, inspection)
+        result.findings += islice(
+            Labels(book, {key: self.map.lines[key] for key in self.areas}).findings(), _MOST_LISTED
+        )
         if today and "checks_failed" in right:
             self._against_today(right, today)
         elif self.is_plan and "checks_failed" in right:
             self._against_todays_plan(right)
         self._account(lines, inspection, is_valid=bool(inputs))
-        return result
+        result.calculation = "faulty" if result.faults else "not established" if result.not_checked else "proved"
+        if result.faults:
+            result.mended_values = {
+                at: "" if value != value else value
+                for key, values in right.items()
+                if self.map.lines[key].is_formula
+                for at, value in zip(cells_of(self.areas[key]), values.ravel().tolist(), strict=True)
+            }
+        elif not result.not_checked and ((added := added_cells(book, self.map)) or expected.cells):
+            read_added(result, added, self.formulas, right, expected)
 
     def _inputs(self) -> dict[str, Array]:
         """None of them, unless each cell holds its kind of value."""
@@ -111,7 +125,7 @@ class _Judge:
             if inputs[key].size == 1 and key not in _UNLISTED:
                 value = plain_value(inputs[key])
                 self.result.inputs[key] = None if value == "" else value
-        bad = list(islice(bad_inputs(self.book, self.map, INPUTS if self.is_plan else DECLARED), _MOST_BAD_INPUTS))
+        bad = list(islice(bad_inputs(self.book, self.map, INPUTS if self.is_plan else DECLARED), _MOST_LISTED))
         self.result.findings += [Finding("wrong", "invalid-input", each.area, each.message) for each in bad]
         return {} if bad else inputs
 
@@ -119,7 +133,7 @@ class _Judge:
         """An input may be a formula, and a save by openpyxl drops its value."""
         for sheet, row, column in (at for line in lines for at in self.book.filled(self.areas[line.key])):
             if (cell := self.book.cell(sheet, row, column)).value is None:
-                value = cell_value(self.formulas, (sheet, row, column), partial(stored_numbers, self.formulas))
+                value = self.formulas.calc.value((sheet, row, column))
                 self.book.sheets[sheet][row][column] = Cell(value, cell.formula)
 
     def _today(self, inputs: Mapping[str, Array]) -> Solution | None:
@@ -167,10 +181,6 @@ class _Judge:
         checked.insert(0, f"the inputs, their labels, and {plural(cells, 'cell')} against {whose}{unstored}")
         if skipped := sum(math.prod(line.shape) for line in self.map.lines.values() if not line.is_input) - cells:
             not_checked.append(f"{plural(skipped, 'cell')} in or after a block that is not whole")
-        elif added := [f"{each.sheet}!{each.cells()}" for each in islice(added_results(self.map, self.formulas), 9)]:
-            not_checked.append(f"results that were added to the workbook, such as {', '.join(added)}")
-        if not self.book.formulas_read:
-            not_checked.append("formulas, which cannot be read from an .xls file")
         if not is_valid:
             not_checked.append("values, until the inputs are valid")
         elif self.refusal:

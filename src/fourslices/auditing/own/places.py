@@ -1,31 +1,24 @@
 """Check that each block is whole, and that its defined name points at it."""
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
 from fourslices.auditing.findings import Finding, plural
-from fourslices.auditing.own.formulas import Formulas
 from fourslices.auditing.own.labels import Labels
 from fourslices.files.areas import Area
-from fourslices.files.references import Reference, lex
 from fourslices.files.spreadsheet import EMPTY, Spreadsheet
 from fourslices.output.workbook.map import Line, Map
-
-_NAMES_A_RESULT = re.compile(r"\bP(r|rob)?\s*\(|probabilit|chance|posterior|\bmean\b|interval", re.IGNORECASE)
 
 
 def found_by_labels(book: Spreadsheet, map: Map) -> Map:
     """Where only names give the places, a name that has left its labels to a cell that no block claims is wrong."""
-    labels = Labels(book, map.lines)
-    claimed = [line.area for line in map.lines.values() if line.area]
-    lines = dict(map.lines)
+    labels, lines = Labels(book, map.lines), dict(map.lines)
     for line in map.lines.values():
-        if line.left and line.shape == (1, 1) and not (line.area and labels.fit(line, line.area)):
-            free = [area for area in labels.cells_by(line) if not any(each.overlaps(area) for each in claimed)]
-            if len(free) == 1:
+        if line.left and line.shape == (1, 1) and (not line.area or any(labels.missing(line, line.area))):
+            cells = (Area(*at) for at in _unlisted(book, map) if at[0] == line.built.sheet)
+            if len(free := [area for area in cells if not any(labels.missing(line, area))]) == 1:
                 lines[line.key] = replace(line, area=free[0])
     return replace(map, lines=lines)
 
@@ -74,18 +67,10 @@ def has_gaps(book: Spreadsheet, map: Map) -> bool:
     return any(cell == EMPTY for area in areas for row in book.cells(area) for cell in row)
 
 
-def added_results(map: Map, formulas: Formulas) -> Iterator[Area]:
-    """Cells that the map does not list, and that read the calculation or are numbers labelled as results."""
-    book = formulas.book
-    calculated = [area for key, area in formulas.areas.items() if map.lines[key].is_formula]
-    for sheet, row, column in _unlisted(book, map):
-        value, formula = book.cell(sheet, row, column)
-        tokens = [each for each in lex(formula or "") if isinstance(each, Reference) or each.kind == "name"]
-        read = [area for each in tokens if isinstance(area := formulas.resolve(each, sheet), Area)]
-        label = f"{book.cell(sheet, row, column - 1).value} {book.cell(sheet, row - 1, column).value}"
-        is_result = (formula or isinstance(value, float)) and _NAMES_A_RESULT.search(label)
-        if is_result or any(area.overlaps(each) for area in read for each in calculated):
-            yield Area(sheet, row, column)
+def added_cells(book: Spreadsheet, map: Map) -> list[Area]:
+    """The cells that the map does not list and that may be results: formulas, and typed fractions."""
+    cells = ((at, book.cell(*at)) for at in _unlisted(book, map))
+    return [Area(*at) for at, (value, formula) in cells if formula or (isinstance(value, float) and value % 1)]
 
 
 def _unlisted(book: Spreadsheet, map: Map) -> Iterator[tuple[str, int, int]]:
