@@ -36,7 +36,7 @@ def test_no_room_for_temporary_files_never_gives_a_damaged_workbook(room, tmp_pa
     ("line", "named"),
     [
         ("build -o a.xlsx", "a.xlsx"),
-        pytest.param("audit broken.xlsx --repair a.xlsx", "a.xlsx", marks=pytest.mark.xfail(reason="names no file")),
+        ("audit broken.xlsx --repair a.xlsx", "a.xlsx"),
         ("plan --treatment-rate 2.4% --control-rate 2% -o a.xlsx", "a.xlsx"),
         ("handout -o a.docx", "a.docx"),
         ("exercise -o e", "e/"),

@@ -1,11 +1,11 @@
-"""The audit's report as a workbook: a line per file, a line per finding, and the faulty cells in their slices."""
+"""The audit's report as a workbook: a line per file, per finding and per result."""
 
 import datetime
 from pathlib import Path
 
 from fourslices import __version__
-from fourslices.auditing.findings import Audit, Verdict
-from fourslices.files.areas import Area, letters
+from fourslices.auditing.blocks import place
+from fourslices.auditing.findings import UNTOLD, Audit, Verdict
 from fourslices.files.writing import check_replaceable, with_suffix
 from fourslices.output.theme import Theme
 from fourslices.output.workbook.writer.listing import FIRST_ROW, Column, listing
@@ -27,7 +27,7 @@ def check_report(path: Path, *, force: bool) -> None:
 
 def write_report(audits: list[Audit], path: Path, theme: Theme, *, force: bool) -> Path:
     return write_book(
-        Book([_files(audits), _findings(audits), _scope(audits), _cells(audits)]), path, theme, force=force
+        Book([_files(audits), _findings(audits), _readings(audits), _scope(audits)]), path, theme, force=force
     )
 
 
@@ -37,8 +37,7 @@ def _files(audits: list[Audit]) -> Sheet:
             each.file,
             None,
             len(each.faults),
-            len(each.not_checked),
-            each.error or " ".join(map(str, each.results)),
+            each.error or " ".join([each.summary, *map(str, each.results)]),
             each.sha256,
         ]
         for each in audits
@@ -47,8 +46,7 @@ def _files(audits: list[Audit]) -> Sheet:
         Column("File", 28),
         Column("Verdict", 19),
         Column("Faults", 8, "count"),
-        Column("Not checked", 10, "count"),
-        Column("What its inputs truly give", 62),
+        Column("What is established, and what its inputs truly give", 72),
         Column("SHA-256", 36),
     ]
     note = (
@@ -69,16 +67,16 @@ def _findings(audits: list[Audit]) -> Sheet:
         "Findings",
         "Findings, cause first",
         "Wrong: a number is wrong now. Fragile: right now, but wrong as soon as an input changes."
-        " Formulas are the first cell's.",
+        " Question: only you can settle it.",
         [
             Column("File", 22),
             Column("Severity", 10),
             Column("Kind", 17),
             Column("Sheet", 14),
             Column("Cells", 11),
-            Column("What is wrong", 48),
-            Column("Found", 30),
-            Column("Expected", 30),
+            Column("What was found", 48),
+            Column("First cell holds", 30),
+            Column("It should hold", 30),
         ],
         (
             [
@@ -89,7 +87,7 @@ def _findings(audits: list[Audit]) -> Sheet:
                 found.cells,
                 found.message,
                 found.found,
-                found.expected,
+                found.fix,
             ]
             for each in audits
             for found in each.findings
@@ -112,32 +110,31 @@ def _scope(audits: list[Audit]) -> Sheet:
     )
 
 
-def _cells(audits: list[Audit]) -> Sheet:
-    sheet = Sheet("Cells", [6, 12.7])
-    sheet.title(
-        1,
-        "The faulty cells",
-        "Copies of the values around each fault, under their own addresses. Faulty cells are bold and boxed.",
+def _readings(audits: list[Audit]) -> Sheet:
+    return listing(
+        "Readings",
+        "What each result computes",
+        "Hold each description against its label, and tick it if that is what was meant.",
+        [
+            Column("File", 20),
+            Column("Cells", 20),
+            Column("Label", 30),
+            Column("Value", 13, "amount"),
+            Column("What it computes", 52),
+            Column("Confirmed", 11),
+            Column("Reviewer's tick", 11),
+        ],
+        (
+            [
+                each.file,
+                place(one.area),
+                one.label,
+                one.value,
+                one.computes or UNTOLD,
+                "yes" if one.confirmed else "no",
+                "☐",
+            ]
+            for each in audits
+            for one in each.readings
+        ),
     )
-    top, starts = 4, []
-    for audit in audits:
-        faults = [each.area for each in audit.findings if each.severity != "note"]
-        for excerpt in audit.excerpts:
-            area, rows = excerpt.area, excerpt.rows
-            starts.append(top)
-            sheet.text(top, 1, f"{audit.file}: {area.sheet}", "section")
-            for along in range(area.columns):
-                sheet.text(top + 1, along + 2, letters(area.column + along), "axis")
-            for down, row in enumerate(rows):
-                sheet.text(top + 2 + down, 1, area.row + down, "axis")
-                for along, value in enumerate(row):
-                    faulty = any(
-                        each.overlaps(Area(area.sheet, area.row + down, area.column + along)) for each in faults
-                    )
-                    style = "fault" if faulty else "name" if isinstance(value, str) else "value"
-                    sheet.text(
-                        top + 2 + down, along + 2, value[:30] if isinstance(value, str) else value, style, "amount"
-                    )
-            top += area.rows + 3
-    sheet.breaks = starts[1:] if len(starts) < 1000 else None
-    return sheet

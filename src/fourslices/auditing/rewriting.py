@@ -5,11 +5,12 @@ import io
 import posixpath
 import zipfile
 from collections.abc import Mapping
-from dataclasses import dataclass
+from functools import cache, partial
 from typing import Any
 
 from lxml import etree  # type: ignore[import-untyped]
 
+from fourslices.auditing.audit import content_of
 from fourslices.auditing.findings import Content
 from fourslices.files.areas import letters
 from fourslices.files.references import column_number
@@ -44,20 +45,6 @@ _BOX = (
     "<x:Column>{column}</x:Column></x:ClientData></v:shape>"
 )
 Element = Any
-
-
-@dataclass(frozen=True)
-class Change:
-    content: Content
-    note: str
-
-
-@dataclass(frozen=True)
-class Rewrite:
-    cells: Mapping[Address, Change]
-    names: Mapping[str, str]
-    stored: Mapping[Address, Value]
-    """The values to store with formulas. None takes the stored value away."""
 
 
 class _Package:
@@ -122,31 +109,36 @@ def _child(
     return child
 
 
-def rewritten(book: Spreadsheet, rewrite: Rewrite) -> bytes:
+def rewritten(
+    book: Spreadsheet,
+    edits: Mapping[Address, Content],
+    names: Mapping[str, str],
+    values: Mapping[Address, Value] | None,
+) -> bytes:
+    """The file with these cells and names changed, and with any `values` in place of those stored with formulas."""
     with zipfile.ZipFile(book.path) as archive:
         package = _Package(archive)
     main = package.related("", "officeDocument") or ""
-    _set_up(package.tree(main), rewrite.names)
+    _set_up(package.tree(main), names)
     # The chain lists the cells that have formulas. Excel makes a new one, but objects to one that is out of date.
     package.remove(main, "calcChain")
     styles = package.related(main, "styles")
-    marks = _Marks(package.tree(styles) if styles else None)
-    for sheet in {at[0] for at in (*rewrite.cells, *rewrite.stored)}:
-        root = package.tree(book.parts[sheet])
-        changes = {at: change for at, change in rewrite.cells.items() if at[0] == sheet}
-        for at, cell in _cells(root.find("{*}sheetData"), sheet, changes).items():
+    marked = cache(partial(_marked, package.tree(styles))) if styles else str
+    for sheet in (sheet for sheet, rows in book.sheets.items() if rows and values is not None):
+        changed = sorted(at for at in edits if at[0] == sheet)
+        for at, cell in _cells(package.tree(book.parts[sheet]).find("{*}sheetData"), sheet, changed).items():
             formula = cell.find("{*}f")
-            if at in changes:
-                _write(cell, changes[at].content)
-                cell.set("s", marks.style(cell.get("s", "0")))
-            elif changes and formula is not None and formula.get("t") == "shared":
+            if at in edits:
+                _write(cell, edits[at])
+                cell.set("s", marked(cell.get("s", "0")))
+            elif changed and formula is not None and formula.get("t") == "shared":
                 # The cell that it was shared from may be among those changed.
                 formula.attrib.clear()
                 formula.text = book.cell(*at).formula
-            if at in rewrite.stored and (cell.find("{*}f") is not None or at not in changes):
-                _store(cell, rewrite.stored[at])
-        if changes:
-            _add_notes(package, book.parts[sheet], changes)
+            if values is not None and (cell.find("{*}f") is not None or (at in values and at not in edits)):
+                _store(cell, values.get(at))
+        if changed:
+            _add_notes(package, book.parts[sheet], {at: content_of(book, at) for at in changed})
     return package.as_bytes()
 
 
@@ -163,7 +155,7 @@ def _set_up(workbook: Element, names: Mapping[str, str]) -> None:
         (found or [_child(listed, "definedName", name=name)])[0].text = reference
 
 
-def _cells(data: Element, sheet: str, wanted: Mapping[Address, Change]) -> dict[Address, Element]:
+def _cells(data: Element, sheet: str, wanted: list[Address]) -> dict[Address, Element]:
     """Every cell of the sheet, with new ones where those wanted are missing."""
     rows, cells, number = {}, {}, 0
     for row in data:
@@ -174,7 +166,7 @@ def _cells(data: Element, sheet: str, wanted: Mapping[Address, Change]) -> dict[
             cells[sheet, number, column] = cell
             cell.set("r", f"{letters(column)}{number}")
         row.set("r", str(number))
-    for _, number, column in sorted(wanted.keys() - cells.keys()):
+    for _, number, column in (at for at in wanted if at not in cells):
         if number not in rows:
             rows[number] = _child(data, "row", r=str(number))
             data.insert(sum(each < number for each in rows), rows[number])
@@ -208,26 +200,18 @@ def _store(cell: Element, value: Value) -> None:
         _child(cell, "v", text=value if isinstance(value, str) else f"{value:.17g}")
 
 
-class _Marks:
-    """For each style, a copy of it with the fill that marks a mended cell."""
-
-    def __init__(self, styles: Element | None) -> None:
-        self.styles = styles
-        self.marked: dict[str, str] = {}
-
-    def style(self, old: str) -> str:
-        if self.styles is not None and old not in self.marked:
-            fills, formats = self.styles.find("{*}fills"), self.styles.find("{*}cellXfs")
-            _child(_child(_child(fills, "fill"), "patternFill", patternType="solid"), "fgColor", rgb=_MARK)
-            formats.append(copy.deepcopy(formats[int(old)]))
-            formats[-1].attrib.update({"fillId": str(len(fills) - 1), "applyFill": "1"})
-            for each in (fills, formats):
-                each.set("count", str(len(each)))
-            self.marked[old] = str(len(formats) - 1)
-        return self.marked.get(old, old)
+def _marked(styles: Element, old: str) -> str:
+    """Add a copy of a style, with the fill that marks a mended cell."""
+    fills, formats = styles.find("{*}fills"), styles.find("{*}cellXfs")
+    _child(_child(_child(fills, "fill"), "patternFill", patternType="solid"), "fgColor", rgb=_MARK)
+    formats.append(copy.deepcopy(formats[int(old)]))
+    formats[-1].attrib.update({"fillId": str(len(fills) - 1), "applyFill": "1"})
+    for each in (fills, formats):
+        each.set("count", str(len(each)))
+    return str(len(formats) - 1)
 
 
-def _add_notes(package: _Package, part: str, changes: Mapping[Address, Change]) -> None:
+def _add_notes(package: _Package, part: str, held: Mapping[Address, str]) -> None:
     """A note is a comment in one part, and the box that shows it in another."""
     root = package.tree(part)
     empty = f'<comments xmlns="{etree.QName(root).namespace}"><authors/><commentList/></comments>'
@@ -242,11 +226,13 @@ def _add_notes(package: _Package, part: str, changes: Mapping[Address, Change]) 
     authors, listed = comments.find("{*}authors"), comments.find("{*}commentList")
     _child(authors, "author", text="fourslices")
     old = {each.get("ref"): each.find("{*}text") for each in listed}
-    for (_, row, column), change in sorted(changes.items()):
+    for (_, row, column), content in held.items():
         if (text := old.get(f"{letters(column)}{row}")) is None:
             text = _child(
                 _child(listed, "comment", ref=f"{letters(column)}{row}", authorId=str(len(authors) - 1)), "text"
             )
             boxes.extend(etree.fromstring(_VML.format(_BOX.format(row=row - 1, column=column - 1))))
-        words = "".join(each if each.isprintable() else " " for each in change.note)
+        words = "".join(
+            each if each.isprintable() else " " for each in f"Mended by fourslices. It held: {content or 'nothing'}"
+        )
         _child(_child(text, "r", ("rPh", "phoneticPr")), "t", text=f" ({words})" if len(text) > 1 else words)
