@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 from pypdf import PdfReader
 from support.figures import published_study, study
-from support.programs import Stored, gnumeric, libreoffice, retype, some
+from support.programs import Stored, gnumeric, libreoffice, named_cell, retype, some
 from support.students import SLICES, answer_to, fill_in, named_range
 
 import fourslices as fs
@@ -94,7 +94,7 @@ def test_any_name_gets_safe_files_and_stays_text(cli, tmp_path):
     assert sorted(files) == sorted(path.name for path in (tmp_path / "x").glob("*.*")) and "CON.pdf" not in files
     assert len({name.casefold() for name in files}) == 14
     assert all(name in text_of(tmp_path / "x" / "key" / "key.pdf") for name in names)
-    cell = openpyxl.load_workbook(tmp_path / "x" / rows[4]["Workbook"]).active["B4"]
+    cell = named_cell(openpyxl.load_workbook(tmp_path / "x" / rows[4]["Workbook"]), "student_name")
     assert (cell.value, cell.data_type) == ("=SUM(A1)", "s")
 
 
@@ -181,9 +181,7 @@ def test_the_lecturers_own_words_and_questions(cli, tmp_path):
     assert "'Yes.'" in al["feedback"] and cy["total"] == 8 and "Question 6: You gave 0.11" in cy["feedback"]
 
     (tmp_path / "s.toml").write_text(OWN.replace("Friday", "Monday"))
-    assert [
-        cli("exercise", "s.toml", "--roster", "r.csv", "-o", "x", *force).status for force in ([], ["--force"])
-    ] == [2, 0]
+    assert cli("exercise", "s.toml", "--roster", "r.csv", "-o", "x").status == 0
     assert "Monday" in text_of(tmp_path / "x" / "Al Bo.pdf") and cli("mark", "x", "--json").json == [al, cy]
     (tmp_path / "s.toml").write_text(OWN.replace("grid_p_lower", "grid_p_lowr"))
     assert "did you mean 'grid_p_lower'" in cli("exercise", "s.toml", "-o", "y").err
@@ -249,6 +247,29 @@ def test_any_study_makes_an_exercise_that_can_be_done(name, exercises):
 )
 def test_an_exercise_keeps_a_small_round_grid(asked, grids):
     assert [str(group.grid) for group in with_fixed_grid(asked()).groups.values()] == grids
+
+
+@pytest.mark.parametrize("name", ["topic21", "one-proportion"])
+def test_the_page_and_the_workbook_work_the_same_cell(name, tmp_path):
+    write_exercise(fs.load_study(name), tmp_path, PEOPLE[:4], default_theme())
+    for person in PEOPLE[:4]:
+        cell = named_cell(openpyxl.load_workbook(tmp_path / f"{person.name}.xlsx", data_only=True), "worked_product")
+        sheet, page = cell.parent, " ".join(text_of(tmp_path / f"{person.name}.pdf").split())
+        if name == "topic21":
+            assert f"Row {sheet.cell(cell.row, 2).value}, column {sheet.cell(6, cell.column).value}:" in page
+        else:
+            assert f"For {sheet.cell(cell.row, 1).value}, the prior" in page
+
+
+def test_a_question_may_ask_for_a_beta_curves_shapes(cli, tmp_path):
+    asked = [f'{{text = "{each}?", result = "treatment_posterior_{each}"}}' for each in "ab"]
+    (tmp_path / "s.toml").write_text(
+        f'format = 2\ntreatment = "15/20"\ncontrol = "10/20"\nquestion = [{", ".join(asked)}]'
+    )
+    assert cli("exercise", "s.toml", "-o", "x").status == 0
+    work = fill_in(tmp_path / "x", 0, tmp_path / "a.xlsx", answer_6="a = 16", answer_7=5)
+    (row,) = cli("mark", "x", work, "--json").json
+    assert (row["total"], row["feedback"]) == (9, "Question 7: You gave 5, and the answer is 6.")
 
 
 def test_a_window_under_the_testing_prior_keeps_its_answer():

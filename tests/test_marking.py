@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 import zipfile
 
 import numpy as np
@@ -301,7 +302,7 @@ def test_marks_settled_by_hand_outlast_a_late_file(own_folder, cli, tmp_path):
     first = mark(unclear, fill_in(own_folder, 1, tmp_path / "b.xlsx"))
     for wrong in ("9", "-1", "75%", "most"):
         assert "from 0 to 8" in cli("mark", own_folder, *settle(first, wrong)).err
-    assert "Marks" in cli("mark", own_folder, "--settled", unclear).err
+    assert "a.xlsx has no table" in cli("mark", own_folder, "--settled", unclear).err
     rows = [("7.5", "settled by hand"), ("8", "marked"), ("6", "settled by hand"), ("8", "marked")]
     late = fill_in(own_folder, 3, tmp_path / "d.xlsx")
     assert totals(mark(late, *settle(first, "7,5", "8", "6", ""))) == rows
@@ -419,7 +420,7 @@ def test_a_term_from_an_exported_roster_to_the_gradebook(cli, tmp_path):
     assert cli("mark", "week8", "-o", "marks.xlsx", "--feedback", "pages").status == 0
     sheet, steps = openpyxl.load_workbook(tmp_path / "marks.xlsx").worksheets
     assert [row[1].value for row in sheet.iter_rows(min_row=5)] == ["012", "011", "013", "014", "015"]
-    assert [cell.value for cell in steps[5]][:4] == ["Likelihood", 0.2, 1, 4]
+    assert [cell.value for cell in steps[5]][:4] == ["Likelihood", 0.2, 1, 0]
     pages = {path.stem: PdfReader(path).pages[0].extract_text() for path in (tmp_path / "pages").iterdir()}
     assert len(pages) == 5 and "8 out of 8" in pages["Wu, Li (013)"]
     assert "not settled" in pages["Moss, Ben"] and "Quill" not in pages["Moss, Ben"]
@@ -465,7 +466,7 @@ def test_a_mark_sheet_that_holds_other_marks_is_kept(own_folder, cli, tmp_path):
     (tmp_path / "m.csv").write_text("marks typed in by hand")
     (own_folder / "key" / "marks.json").unlink()
     for name in ("m.csv", "m.xlsx"):
-        assert "would be lost" in cli("mark", own_folder, work, "-o", name).err
+        assert "someone's work" in cli("mark", own_folder, work, "-o", name).err
     assert (tmp_path / "m.csv").read_text() == "marks typed in by hand"
 
 
@@ -768,3 +769,15 @@ def test_figures_too_coarse_to_judge_go_to_the_lecturer(folder, tmp_path):
 
     (mark,) = marked(folder, edited(fill_in(folder, 0, tmp_path / "a.xlsx"), type_in))
     assert not lost(mark) and mark.steps["posterior"].earned is None and "too coarsely" in mark.feedback
+
+
+def test_nothing_is_left_among_the_temporary_files(folder, tmp_path, monkeypatch):
+    work = fill_in(folder, 0, tmp_path / "a.xlsx").read_bytes()
+    (scratch := tmp_path / "temporary").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
+    marks = marked(folder, zipped(tmp_path / "all.zip", {"a.xlsx": work, "Ben Moss.xlsx": work[:2000]}))
+    assert [mark.status for mark in marks] == ["marked", "unreadable"] and not list(scratch.iterdir())
+    assert "all.zip/Ben Moss.xlsx" in marks[1].feedback.replace("\\", "/")
+    scratch.rmdir()
+    with pytest.raises(fs.InputError, match="cannot write"):
+        marked(folder, tmp_path / "all.zip")

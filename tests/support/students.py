@@ -85,7 +85,7 @@ def fill_in(folder, number, target, fault=None, **cells):
             row[1].value = 0.5
     if fault == "short total":
         total = named_cell(workbook, "product_total")
-        total.value = total.value.replace("C7", "C9")
+        total.value = "=SUM(C9:K15)"
     labels = {role: group.label for role, group in exercise.study.groups.items()}
     for question in student.questions:
         if not question.is_own:

@@ -4,8 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-
-import numpy as np
+from decimal import Decimal
 
 from fourslices.study import spelling
 
@@ -37,9 +36,13 @@ class Target:
     """The most that rounding an answer may explain."""
 
     def is_met_by(self, number: float) -> bool:
-        decimals = np.format_float_positional(number, 15, trim="-").partition(".")[2]
-        own = 0.505 / 10 ** len(decimals)
-        return abs(number - self.value) <= max(self.slack, min(own, self.rounding))
+        return abs(number - self.value) <= max(self.slack, min(rounding_of(number), self.rounding))
+
+
+def rounding_of(number: float) -> float:
+    """How far rounding may have moved a figure: just over half a unit in its last digit."""
+    exponent = Decimal(f"{number:.13g}").as_tuple().exponent
+    return 0.505 * 10.0**exponent if isinstance(exponent, int) else 0.0
 
 
 def near(value: float) -> Target:

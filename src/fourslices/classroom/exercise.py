@@ -14,12 +14,12 @@ from fourslices.classroom.sheets import key_section, question_sheet
 from fourslices.classroom.student_book import write_student_book
 from fourslices.classroom.students import Student, as_csv, enrol, everyone
 from fourslices.errors import InputError, bad, listed
-from fourslices.files.writing import SPREADSHEETS, check_replaceable, write_file
+from fourslices.files.writing import check_replaceable, write_file
 from fourslices.model.solve import solve
 from fourslices.output.handout.example import printed_slices
 from fourslices.output.handout.render.document import Document, Section
 from fourslices.output.handout.render.seals import is_sealed
-from fourslices.output.handout.render.write import DOCUMENTS, PICTURES, paper_named, write_document
+from fourslices.output.handout.render.write import paper_named, write_document
 from fourslices.output.theme import Theme
 from fourslices.output.workbook.write import write_workbook
 from fourslices.output.workbook.writer.package import is_untouched
@@ -31,8 +31,7 @@ if TYPE_CHECKING:
     from fourslices.data.roster import Person
 
 KEY, WORKED, MAILING = (RECORD.with_name(name) for name in ("key.pdf", "worked.xlsx", "mail-merge.csv"))
-_UNSEEN = ("source", "outcome")
-_WORDING = (*_UNSEEN, "title", "course", "introduction", "closing")
+_WORDING = ("source", "outcome", "title", "course", "introduction", "closing")
 
 
 def write_exercise(
@@ -76,9 +75,7 @@ def write_exercise(
 
 def check_folder(option: str, folder: Path) -> None:
     """Refuse a file, or what looks like a file's name, where a folder is wanted."""
-    if not folder.is_dir() and (
-        folder.exists() or folder.suffix.lower() in (*DOCUMENTS, *PICTURES, *SPREADSHEETS, ".csv")
-    ):
+    if folder.is_file() or (folder.suffix[1:].isalpha() and not folder.exists()):
         raise bad(option, str(folder), "several files are written, so give the name of a folder.")
 
 
@@ -109,16 +106,14 @@ def _known(folder: Path, wanted: Exercise, *, has_roster: bool, force: bool) -> 
             return []
         raise
 
-    def is_same(ignored: tuple[str, ...]) -> bool:
-        before, after = (with_options(each.study, dict.fromkeys(ignored, "")) for each in (earlier, wanted))
-        return _for_class(before) == after and earlier.has_roster == has_roster
-
-    if not force and not (is_same(_UNSEEN) and earlier.is_worked == wanted.is_worked):
+    before, after = (with_options(each.study, dict.fromkeys(_WORDING, "")) for each in (earlier, wanted))
+    is_same = _for_class(before) == after and earlier.has_roster == has_roster
+    if not (force or (is_same and earlier.is_worked == wanted.is_worked)):
         raise InputError(
             f"{folder} holds another exercise, whose key is needed to mark it. "
             "Choose another folder with -o, or replace it with --force."
         )
-    return earlier.students if is_same(_WORDING) else []
+    return earlier.students if is_same else []
 
 
 def _is_ours(students: Sequence[Student], path: Path) -> bool:
@@ -152,16 +147,11 @@ def _write_students(
 
 
 def _cautions(students: Sequence[Student]) -> list[str]:
-    current = [student for student in students if student.on_roster]
-    notes = []
-    if easy := sum(any(question.can_be_guessed for question in student.questions) for student in current):
-        notes.append(
-            f"The posterior lies on so few cells that an answer can be guessed, for {easy:,} of {len(current):,}. "
-            "Use a finer grid, or smaller counts."
-        )
-    sharing = Counter(str(student.options) for student in current)
-    if alike := sum(times for times in sharing.values() if times > 1):
-        notes.append(
-            f"By chance, {alike:,} students share their counts with another. Copying between them cannot be seen."
-        )
-    return notes
+    easy = sum(any(question.can_be_guessed for question in each.questions) for each in students)
+    alike = sum(times for times in Counter(each.counts for each in students).values() if times > 1)
+    notes = {
+        f"The posterior lies on so few cells that an answer can be guessed, for {easy:,} of {len(students):,}. "
+        "Use a finer grid, or smaller counts.": easy,
+        f"By chance, {alike:,} students share their counts with another. Copying between them cannot be seen.": alike,
+    }
+    return [note for note, count in notes.items() if count]

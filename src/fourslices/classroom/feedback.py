@@ -40,12 +40,10 @@ def _write(exercise: Exercise, theme: Theme, paper: str, pages: Sequence[tuple[P
 def _page(exercise: Exercise, mark: Mark) -> Document:
     if mark.to_check:
         verdict = "Your mark is not settled yet: some of this work will be marked by hand."
-    elif mark.total is not None:
-        verdict = f"Your mark is {mark.total} out of {mark.out_of}."
+    elif mark.total is None:
+        verdict = "No workbook was returned that could be read."
     else:
-        verdict = (
-            f"{Path(mark.file).name} could not be read as a workbook." if mark.file else "No workbook was returned."
-        )
+        verdict = f"Your mark is {mark.total} out of {mark.out_of}."
     parts: list[Text | Listing] = [Text(verdict, "answer"), Text(mark.words)]
     if mark.steps and not mark.concerns:
         rows = []

@@ -61,26 +61,25 @@ class FileMarker:
             assign(mark, owner_by(self.directory.clues(file.trail, None), file.trail))
             return mark
         try:
-            if concern := self._fill(mark, work, file.trail):
-                mark.concerns.append(concern)
+            self._fill(mark, work, file.trail)
         except Exception as error:  # Whatever one file holds, the others are still marked.
-            mark.concerns.append(printable(f"It could not be marked ({error})."))
+            mark.concerns.append(printable(f"It was not marked: {error}."))
         return mark
 
-    def _fill(self, mark: Mark, work: Work, trail: str) -> str | None:
-        """Give the mark its owner and its steps, or say why not."""
+    def _fill(self, mark: Mark, work: Work, trail: str) -> None:
+        """Give the mark its owner and its steps, or raise the reason why not."""
         students, clues = self.exercise.students, self.directory.clues(trail, work)
         if not (owner := owner_by(clues, trail) if self.exercise.has_roster else students[0]):
-            return "Whose work this is cannot be told from its name, its code or its counts."
+            raise InputError("whose work this is cannot be told from its name, its code or its counts")
         mark.student = printable(work.name) or mark.student
         assign(mark, owner)
         if work.code and all(work.code != each.code for each in students):
-            return "This workbook was handed out for another exercise, so it was not marked."
+            raise InputError("it was handed out for another exercise")
         mark.owner, mark.concerns = mark.owner or f"{owner.code} {mark.student} {trail}", conflicts(owner, clues)
         marker = Marker(work, self.exercise.key(owner))
         marker.mark_answers(owner.questions)
         if all(step.earned is None for step in marker.marks.values()):
-            return "No slice or answer of this exercise was found in it."
+            raise InputError("no slice or answer of this exercise was found in it")
         is_changed = not work.counts.items() <= marker.key.counts.items()
         is_typed = any(
             2 * table.computed.sum() <= table.filled for name, table in marker.tables.items() if name != "prior"
@@ -88,7 +87,6 @@ class FileMarker:
         mark.remarks = ["changed counts"] * is_changed + ["no formulas"] * (is_typed and work.book.formulas_read)
         mark.steps = marker.marks
         mark.concerns += conflicts(owner, self._sources(marker, owner))
-        return None
 
     def _sources(self, marker: Marker, owner: Student) -> Clues:
         """The classmates for whom the wrong figures would be right. A usual slip may give their counts by chance."""

@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+import numpy as np
 import scipy
 
 from fourslices.classroom.key import Key, Measure
@@ -53,10 +54,12 @@ def with_fixed_grid(study: Study) -> Study:
 def format1_options(shared: Study, options: dict[str, str]) -> dict[str, str]:
     """The grid and prior that a student of format 1 had under the testing prior, where the record has only `points`."""
     study, points = with_options(shared, options), int(options.pop("points"))
-    shapes = [(group.successes + group.prior[0], group.failures + group.prior[1]) for group in study.groups.values()]
-    is_wide = min(math.sqrt(a * b / (a + b + 1)) / (a + b) for a, b in shapes) >= _WIDE_SD
-    bulks = [scipy.special.betaincinv(a, b, [0.001, 0.999]).tolist() for a, b in shapes]
-    step = 1 if is_wide else max(_round_step((high - low) / (points - 1)) for low, high in bulks)
+    curves = [
+        scipy.stats.beta(*np.add(group.prior, (group.successes, group.failures))) for group in study.groups.values()
+    ]
+    is_wide = min(curve.std() for curve in curves) >= _WIDE_SD
+    bulks = [curve.interval(0.998) for curve in curves]
+    step = 1 if is_wide else _round_step(np.ptp(bulks, 1).max() / (points - 1))
     for role, bulk in zip(study.groups, bulks, strict=True):
         options[f"{role}_grid"] = str(_window(sum(bulk) / 2, step, points))
     if not is_wide:

@@ -2,8 +2,10 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+import orjson
 
 from fourslices.classroom.marks import BY_LECTURER, FEEDBACK, TOTAL, Mark, StepMark, Typed
 from fourslices.errors import InputError
@@ -45,19 +47,28 @@ class MarkBook:
                 f"{path} holds the earlier marks, and is damaged. Restore it, or remove it and mark every file again."
             ) from None
 
+    def wrote(self, path: Path) -> bool:
+        """Whether this file is as it was made from the book. Any other may hold marks that the book does not."""
+        return digest_of(path.read_bytes()) in self.written
+
     def save(self) -> None:
-        document = {"format": 3, "marks": list(map(asdict, self.marks)), "written": self.written, "edits": self.edits}
-        write_file(self.path, json.dumps(document, indent=1).encode(), force=True, untouched=Path.exists)
+        document = {"format": 3, "marks": self.marks, "written": self.written, "edits": self.edits}
+        write_file(self.path, orjson.dumps(document, option=orjson.OPT_INDENT_2), force=True, untouched=Path.exists)
+
+    def save_with(self, path: Path, data: bytes, *, force: bool) -> None:
+        """Save the book, and then a file that was made from it."""
+        self.written.append(digest_of(data))
+        self.save()
+        write_file(path, data, force=force, untouched=self.wrote)
 
     def add(self, marks: list[Mark]) -> None:
         """Add the files that have owners. One that was seen before keeps its place, so it displaces no resubmission."""
         kept = {(mark.owner, mark.digest): mark for mark in self.marks}
         run = max((mark.run for mark in self.marks), default=0) + 1
         for mark in marks:
-            if mark.owner:
-                before = kept.get((mark.owner, mark.digest))
-                kept[mark.owner, mark.digest] = replace(mark, run=before.run if before else run)
-        self.marks = list(kept.values())
+            file = mark.owner, mark.digest
+            kept[file] = replace(mark, run=kept[file].run if file in kept else run)
+        self.marks = [mark for mark in kept.values() if mark.owner]
 
     def with_edits(self, mark: Mark, steps: dict[str, int], count: int | None = None) -> Mark:
         """Lay the lecturer's edits over a mark, or the first `count` of them. They hold until another file comes."""

@@ -2,12 +2,10 @@
 
 from pathlib import Path
 
-from fourslices.classroom.mark_book import MarkBook, digest_of
 from fourslices.classroom.marking import Marking
 from fourslices.classroom.marks import Mark
 from fourslices.classroom.students import as_csv
-from fourslices.errors import InputError
-from fourslices.files.writing import check_replaceable, making, write_file
+from fourslices.files.writing import making
 from fourslices.formula.expression import Values
 from fourslices.output.theme import Theme
 from fourslices.output.workbook.writer.listing import Column, listing
@@ -24,24 +22,6 @@ _TEXT_WIDTHS = {
     "Work": 23,
     "File": 24,
 }
-
-
-def check_mark_sheet(path: Path, book: MarkBook, *, force: bool) -> None:
-    """Refuse to replace a file that was not made from this book, since it may hold marks that the book does not."""
-    check_replaceable(path, force=True, untouched=Path.exists)
-    if not force and path.exists() and digest_of(path.read_bytes()) not in book.written:
-        raise InputError(
-            f"{path} may hold marks that would be lost: it was edited, or was not made from this exercise's marks. "
-            "Choose another name with -o, and keep what you typed with --settled. Or replace it with --force."
-        )
-
-
-def write_marks(data: bytes, path: Path, book: MarkBook, *, force: bool) -> None:
-    """Save the mark book, and then a file that was made from it."""
-    check_mark_sheet(path, book, force=force)
-    book.written = sorted({*book.written, digest_of(data)})
-    book.save()
-    write_file(path, data, force=True, untouched=Path.exists)
 
 
 def mark_sheet(marking: Marking, path: Path, theme: Theme) -> bytes:
@@ -63,14 +43,14 @@ def _steps(marking: Marking) -> Sheet:
     marked = [mark for mark in marking.marks if mark.steps]
     rows = []
     for step, out_of in marking.exercise.steps.items():
-        earned = [mark.steps[step].earned for mark in marked]
-        right, open_ = earned.count(out_of), earned.count(None)
-        wrong = len(earned) - right - open_
-        rows.append((step.capitalize(), wrong / max(1, right + wrong), wrong, right, open_))
-    rows.sort(key=lambda row: -row[1])
+        earned = [each for mark in marked if (each := mark.steps[step].earned) is not None]
+        lost = len(earned) - earned.count(out_of)
+        rows.append((step.capitalize(), lost / max(1, len(earned)), lost, len(marked) - len(earned)))
     columns = [
         Column("Step", 24),
         Column("Share who lost marks", 14, "percent"),
-        *(Column(heading, 14, "count") for heading in ("Lost marks", "Earned all", "To check by hand")),
+        Column("Lost marks", 14, "count"),
+        Column("To check by hand", 14, "count"),
     ]
+    rows.sort(key=lambda row: -row[1])
     return listing("Steps", "What the class found hard", f"The hardest first. Marked: {len(marked):,}.", columns, rows)

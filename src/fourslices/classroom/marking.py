@@ -44,9 +44,8 @@ class Marking:
         )
         states["not matched to a student"] = len(self.strays)
         summary = ", ".join(f"{count:,} {words}" for words, count in states.items() if count)
-        if self.stale:
-            summary += f". Nothing was taken for {listed(self.stale)}, whose work is not what that sheet was made from"
-        return f"{summary or 'No marks yet'}."
+        stale = f" Nothing was taken for {listed(self.stale)}, whose work is not what that sheet was made from."
+        return f"{summary or 'No marks yet'}.{stale if self.stale else ''}"
 
 
 def mark_class(

@@ -7,6 +7,8 @@ from typing import Any
 CARRIED = "This follows from your own earlier slip, so it keeps its mark."
 BY_LECTURER = "Marked by hand."
 TOTAL, FEEDBACK = "Total", "Feedback"
+Outcome = tuple[int | None, str]
+"""The marks earned, or None if the lecturer must decide, and why."""
 Typed = dict[str, Any]
 """What the lecturer typed into a row of the mark sheet, by the column's heading. A cleared cell is None."""
 
@@ -78,7 +80,7 @@ class Mark:
     @property
     def comments(self) -> list[str]:
         """The cause of each lost mark, and the notes."""
-        causes = [step.comment for step in self.steps.values() if step.earned is not None and step.earned < step.out_of]
+        causes = [step.comment for step in self.steps.values() if step.earned not in (None, step.out_of)]
         is_perfect = self.total == self.out_of and self.settled is None and not self.to_check
         return ["Every step is right."] * is_perfect + [each for each in causes if each != BY_LECTURER] + self.notes
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import chain, combinations
 
 import numpy as np
 
@@ -52,10 +52,22 @@ def rounded(value: float) -> str:
 def questions_for(key: Key, *, may_be_guessed: bool = False) -> list[Question]:
     """Each step has a usual question, and others to fall back on if its answer could be guessed."""
     chosen: list[Question] = []
-    for step in (_subsets, _diagonals, _triangles) if key.study.control else (_ranges, _below, _above):
-        taken = [each.measure for each in chosen]
-        fair = (each for each in step(key) if may_be_guessed or not (each.can_be_guessed or each.measure in taken))
-        chosen.append(next(fair, next(step(key))))
+    steps: tuple[Iterator[Question], ...]
+    if key.study.control:
+        equal = _chance(
+            key, "diagonal", "p_equal", "the proportions are equal", {"difference": [0, 0]}, " Add up the diagonal."
+        )
+        higher = _chance(
+            key, "higher", "p_higher", _between(key, "has a higher proportion than"), {"difference": [LEAST, 1]}
+        )
+        exactly = _likely(key, "diagonal", "exactly", 0, 0, " Add up the cells with that difference.")
+        steps = _subsets(key), chain([equal], exactly), chain([higher], _likely(key, "higher", "at least", 0, 2))
+    else:
+        steps = _ranges(key), _likely(key, "below", "below", -2, -LEAST), _likely(key, "above", "above", LEAST, 2)
+    for others in steps:
+        usual, taken = next(others), [each.measure for each in chosen]
+        fair = (each for each in chain([usual], others) if not each.can_be_guessed and each.measure not in taken)
+        chosen.append(usual if may_be_guessed else next(fair, usual))
     chosen += _interval(key)
     for number, own in enumerate(key.study.question, len(chosen) + 1):
         answer = _result(key, own.result) if own.result else None
@@ -95,25 +107,6 @@ def _subsets(key: Key) -> Iterator[Question]:
         yield _chance(key, "subset", "subset_probability", " and ".join(ranges), bounds)
 
 
-def _diagonals(key: Key) -> Iterator[Question]:
-    yield _chance(
-        key, "diagonal", "p_equal", "the proportions are equal", {"difference": [0, 0]}, " Add up the diagonal."
-    )
-    for value in _likeliest(key, "difference"):
-        event, hint = (
-            f"{_between(key, 'minus')} is exactly {show(value, 'axis')}",
-            " Add up the cells with that difference.",
-        )
-        yield _chance(key, "diagonal", "p_exactly", event, {"difference": [value, value]}, hint)
-
-
-def _triangles(key: Key) -> Iterator[Question]:
-    yield _chance(key, "higher", "p_higher", _between(key, "has a higher proportion than"), {"difference": [LEAST, 1]})
-    for value in _likeliest(key, "difference"):
-        event = f"{_between(key, 'minus')} is at least {show(value, 'axis')}"
-        yield _chance(key, "higher", "p_at_least", event, {"difference": [value, 1]})
-
-
 def _ranges(key: Key) -> Iterator[Question]:
     likeliest, given = _likeliest(key, "proportion"), list(key.study.subset[:2])
     ranges = [given] * (given != [0, 1]) + [*map(sorted, combinations(likeliest[:4], 2))]
@@ -121,16 +114,12 @@ def _ranges(key: Key) -> Iterator[Question]:
         yield _chance(key, "subset", "subset_probability", f"the proportion is {_span(*ends)}", {"proportion": ends})
 
 
-def _below(key: Key) -> Iterator[Question]:
-    for value in _likeliest(key, "proportion"):
-        event = f"the proportion is below {show(value, 'axis')}"
-        yield _chance(key, "below", "p_below", event, {"proportion": [0, value - LEAST]})
-
-
-def _above(key: Key) -> Iterator[Question]:
-    for value in (key.study.treatment.above, *_likeliest(key, "proportion")):
-        event = f"the proportion is above {show(value, 'axis')}"
-        yield _chance(key, "above", "p_above", event, {"proportion": [value + LEAST, 1]})
+def _likely(key: Key, step: str, relation: str, low: float, high: float, hint: str = "") -> Iterator[Question]:
+    """Ask about each value in turn, the likeliest first. The cells that count are from `low` to `high` beyond it."""
+    subject = _between(key, "minus") if key.study.control else "the proportion"
+    for value in [key.study.treatment.above] * (step == "above") + _likeliest(key, key.subject):
+        event, bounds = f"{subject} is {relation} {show(value, 'axis')}", {key.subject: [value + low, value + high]}
+        yield _chance(key, step, f"p_{relation.replace(' ', '_')}", event, bounds, hint)
 
 
 def _interval(key: Key) -> Iterator[Question]:

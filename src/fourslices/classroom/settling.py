@@ -47,11 +47,10 @@ def settle(path: Path, marks: Sequence[Mark], steps: dict[str, int], book: MarkB
 def _mark(text: str, out_of: int, field: str) -> float | None:
     if not text:
         return None
-    readings = {each for each in spelling.readings(text).values() if 0 <= each <= out_of}
-    if len(readings) != 1 or "%" in text:
+    number = min(spelling.readings(text).values(), default=-1)
+    if not 0 <= number <= out_of or "%" in text:
         raise bad(field, text, f"give a number from 0 to {out_of}.")
-    (number,) = readings
-    return int(number) if number.is_integer() else number
+    return number if number % 1 else int(number)
 
 
 def _own_words(text: str, shown: Mark) -> str:

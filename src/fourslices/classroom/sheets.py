@@ -10,14 +10,10 @@ from fourslices.output.handout.render.document import Document, Lines, Listing, 
 def question_sheet(slices: Printed, student: Student) -> Document:
     study = slices.solution.study
     task = "On paper, fill in the dotted blanks of each slice. In the workbook, fill in every cell with a formula."
-    asked: list[Part] = []
-    if slices.is_excerpt:
-        asked.append(Text("The tables above leave out part of the grid, so use the workbook for the answers.", "note"))
+    note = "The tables above leave out part of the grid, so use the workbook for the answers."
+    asked: list[Part] = [Text(note * slices.is_excerpt, "note")]
     for number, each in enumerate(student.questions, 1):
-        if each.is_own:
-            asked += [*paragraphs(f"{number}. {each.prompt}"), Lines(4 if each.answer is None else 1)]
-        else:
-            asked.append(Text(f"{number}. {each.prompt}  ____________"))
+        asked += [*paragraphs(f"{number}. {each.prompt}"), Lines(4 if each.answer is None else 1)]
     sections = (
         introduction(study),
         question(slices),

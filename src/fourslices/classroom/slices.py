@@ -3,9 +3,9 @@
 import numpy as np
 
 from fourslices.classroom.key import Counts, Key
-from fourslices.classroom.marks import CARRIED, StepMark
+from fourslices.classroom.marks import CARRIED, Outcome, StepMark
 from fourslices.classroom.slips import miscounts, slice_slips
-from fourslices.classroom.student_book import GIVEN_NAMES, TABLE_SHEET
+from fourslices.classroom.student_book import SHEETS
 from fourslices.classroom.tables import StudentTable, tables_in
 from fourslices.classroom.work import Work
 from fourslices.formula.expression import Array
@@ -32,82 +32,74 @@ class SliceMarker:
         self.has_slipped = self.is_empty = False
         """`is_empty` is for a slip that left nothing to work from, so what follows from it shows no understanding."""
         found = list(tables_in(work, key))
-        places = {name: self._place(name, found) for name in SLICES}
-        taken = [*map(work.book.area, GIVEN_NAMES)] + [place and place.area for place in places.values()]
-        self._spare = [table for table in found if table.filled > 1 and table.area not in taken]
-        for name, place in places.items():
-            self.marks[name] = self._mark(name, place)
-            if not self.marks[name].earned:
+        # The slices' places have defined names, and so do the tables that the workbook supplies.
+        taken = [area for area in map(work.book.area, work.book.names) if area and area.sheet in SHEETS]
+        for name in SLICES:
+            place = next((table for table in found if table.area == work.book.area(f"slice_{name}")), None)
+            self._following = key.supposing({f"slice_{each}": self.own[each] for each in self.tables})[f"slice_{name}"]
+            """What the slice should be, given the student's earlier ones."""
+            table, (earned, words) = self._chosen(
+                name, place, [each for each in found if each.filled > 1 and each.area not in taken]
+            )
+            self.marks[name] = StepMark(earned, 1, words)
+            if table:
+                self.tables[name], self.own[name] = table, table.values
+                taken.append(table.area)
+            if not earned:
                 self.has_slipped = True
-                self.is_empty |= name not in self.tables or self._says_nothing(name)
+                self.is_empty |= not table or _says_nothing(name, self.own)
 
-    def _says_nothing(self, name: str) -> bool:
-        """Whether a slice has errors, one figure at most, or hardly a trace of the data: it is flat, or the prior."""
-        own, prior = self.own[name], self.own["prior"]
-        quartiles = np.nanquantile([own, own / prior], [0.25, 0.75], (1, 2), method="nearest")
-        is_flat = name != "prior" and (quartiles[1] < _FLAT * quartiles[0]).any()
-        return bool(is_flat or np.count_nonzero(own) < 2 or np.isinf(own).any())
-
-    def _place(self, name: str, found: list[StudentTable]) -> StudentTable | None:
-        """The cells that were handed out for this slice."""
-        if area := self.work.book.area(f"slice_{name}"):
-            return next((table for table in found if table.area == area), None)
-        # For one proportion, each column of the sheet is a table, and the first is the axis.
-        sheet, before = (name.title(), 0) if self.key.study.control else (TABLE_SHEET, SLICES.index(name) + 1)
-        ours = [table for table in found if table.area.sheet == sheet and self.work.code]
-        return next(iter(ours[before:]), None)
-
-    def _mark(self, name: str, place: StudentTable | None) -> StepMark:
-        """A table outside its place is known only by its numbers: as the right one, or as a usual slip."""
-        elsewhere = next((table for table in self._spare if self._is_right(name, table)), None)
+    def _chosen(
+        self, name: str, place: StudentTable | None, others: list[StudentTable]
+    ) -> tuple[StudentTable | None, Outcome]:
+        """The student's table, and its mark. One outside its place is known only as the right one, or a usual slip."""
+        right = [table for table in others if not table.misfits(self._nearest(name, table)).any()]
         if place and place.filled > 1:
-            mark = self._judged(name, place) or self._unexplained(name, place)
-            if elsewhere and not mark.earned:
-                mark = StepMark(None, comment=f"The {name} is wrong in its place, but {elsewhere} may be meant.")
-            return self._taken(name, place, mark)
-        for table in [elsewhere] if elsewhere else self._spare:
-            if judged := self._judged(name, table):
-                return self._taken(name, table, judged)
+            outcome = self._judged(name, place)
+            is_doubtful = right and not outcome[0]
+            return place, (
+                None,
+                f"The {name} is wrong in its place, but {right[0]} may be meant.",
+            ) if is_doubtful else outcome
+        for table in right or (table for table in others if self._slip(name, table)):
+            return table, self._judged(name, table)
         if place and not self.work.own_sheet:
-            return StepMark(0, comment=f"The {name} is not filled in.")
-        return StepMark(None, comment=f"No table was found that is the {name}.")
-
-    def _taken(self, name: str, table: StudentTable, mark: StepMark) -> StepMark:
-        self.tables[name], self.own[name] = table, table.values
-        self._spare = [each for each in self._spare if each.area != table.area]
-        return mark
-
-    def _following(self, name: str) -> Array:
-        """What the slice should be, given the student's earlier ones."""
-        earlier = {f"slice_{each}": self.own[each] for each in self.marks if each in self.tables}
-        return self.key.supposing(earlier)[f"slice_{name}"]
+            return None, (0, f"The {name} is not filled in.")
+        return None, (None, f"No table was found that is the {name}.")
 
     def _nearest(self, name: str, table: StudentTable) -> Array:
         """Of all the figures that would earn the mark, those that fit the most cells, if any fit half."""
-        forms = _scales(name, table, self._following(name)) + _scales(name, table, self.key.slices[name])
+        forms = _scales(name, table, self._following) + _scales(name, table, self.key.slices[name])
         return min(forms, key=lambda each: min(table.misfits(each).mean(), 0.5))
 
-    def _is_right(self, name: str, table: StudentTable) -> bool:
-        return not table.misfits(self._nearest(name, table)).any()
-
-    def _judged(self, name: str, table: StudentTable) -> StepMark | None:
-        """The mark for a table that is right, that follows from the earlier ones, or that is a usual slip."""
-        right, following = self.key.slices[name], self._following(name)
+    def _judged(self, name: str, table: StudentTable) -> Outcome:
+        right, expected = self.key.slices[name], self._nearest(name, table)
+        wrong = table.misfits(expected)
         # With a prior of 0.1, the likelihood alone would pass for the product under a scale factor.
-        unscaled = [self._nearest(name, table)] if name == "likelihood" else [right, following]
+        unscaled = [expected] if name == "likelihood" else [right, self._following]
         if not any(map(table.nearly_fits, unscaled)) and (words := self._slip(name, table)):
-            return StepMark(0, comment=f"{table}: {words}")
-        if not self._is_right(name, table):
-            return None
-        if any(not table.misfits(each).any() for each in _scales(name, table, right)):
-            return StepMark(1)
-        if self.is_empty:
-            return StepMark(None, comment=f"The {name} follows from a slip that left nothing to work from.")
-        if self.has_slipped:
-            return StepMark(1, comment=CARRIED)
-        if name == "posterior" and abs(following - right).sum() > _FARTHEST:
-            return StepMark(None, comment="No slice is wrong by itself, but the posterior is far from the key's.")
-        return StepMark(1)
+            return 0, f"{table}: {words}"
+        if not all(table.misfits(each).any() for each in _scales(name, table, right)):
+            return 1, ""
+        if self.is_empty and name != "likelihood":
+            return None, f"The {name} comes after a slip that left nothing to work from."
+        if not wrong.any():
+            if name == "posterior" and not self.has_slipped and abs(self._following - right).sum() > _FARTHEST:
+                return None, "No slice is wrong by itself, but the posterior is far from the key's."
+            return 1, CARRIED * self.has_slipped
+        if np.isinf(table.numbers).any() and self.work.has_unknown_values:
+            return None, f"The {name} has formulas that could not be worked out."
+        if name != "prior" and (abs(table.values - expected) <= table.rounding).all():
+            return None, f"The {name} is rounded too coarsely to tell whether it is right."
+        if name in ("prior", "posterior") and wrong.sum() > 1 and table.has_shape_of(expected):
+            return 0, f"{table}: The {name} adds up to {table.values.sum():.4g}, not to 1."
+        at = np.where(wrong, expected, -1).argmax()
+        number = table.numbers.flat[at]
+        shown = "empty" if np.isnan(number) else "an error" if np.isinf(number) else f"{number:.4g}"
+        return 0, (
+            f"{table.area.sheet}!{table.cells[at].cells()} is {shown}, and the {name} there should be "
+            f"{expected.flat[at]:.4g}. Wrong cells: {wrong.sum():,} of {wrong.size:,}."
+        )
 
     def _slip(self, name: str, table: StudentTable) -> str:
         """The words for the usual slip that gives this table, if one does."""
@@ -118,24 +110,12 @@ class SliceMarker:
                 return words
         return next((words for wrong, words in slice_slips(name, self.own) if table.nearly_fits(wrong)), "")
 
-    def _unexplained(self, name: str, table: StudentTable) -> StepMark:
-        """The mark for a wrong table in its place, with the wrong cell that matters most."""
-        if self.is_empty and name in ("product", "posterior"):
-            return StepMark(None, comment=f"The {name} cannot be judged: a slip left nothing to work from.")
-        if np.isinf(table.numbers).any() and self.work.has_unknown_values:
-            return StepMark(None, comment=f"The {name} has formulas that could not be worked out.")
-        expected = self._nearest(name, table)
-        wrong = table.misfits(expected)
-        if name != "prior" and (abs(table.values - expected) <= table.rounding).all():
-            return StepMark(None, comment=f"The {name} is rounded too coarsely to tell whether it is right.")
-        if name in ("prior", "posterior") and wrong.sum() > 1 and table.has_shape_of(expected):
-            return StepMark(0, comment=f"{table}: The {name} adds up to {table.values.sum():.4g}, not to 1.")
-        at = int(np.where(wrong, expected, -1).argmax())
-        number = table.numbers.item(at)
-        shown = "empty" if np.isnan(number) else "an error" if np.isinf(number) else f"{number:.4g}"
-        others = f" In all, {wrong.sum():,} of the {wrong.size:,} cells are wrong." if wrong.sum() > 1 else ""
-        words = f"{table.cells[at].cells()} is {shown}, and the {name} there should be {expected.item(at):.4g}."
-        return StepMark(0, comment=f"{table.area.sheet}!{words}{others}")
+
+def _says_nothing(name: str, own: dict[str, Array]) -> bool:
+    """Whether a slice has errors, one figure at most, or hardly a trace of the data: it is flat, or the prior."""
+    values = own[name]
+    low, high = np.nanquantile([values, values / own["prior"]], [0.25, 0.75], (1, 2), method="nearest")
+    return bool((name != "prior" and any(high < _FLAT * low)) or np.count_nonzero(values) < 2 or np.inf in values)
 
 
 def _scales(name: str, table: StudentTable, expected: Array) -> list[Array]:

@@ -51,12 +51,10 @@ def reading_slips(measure: Measure, key: Key, posterior: Array) -> Iterator[tupl
         yield -replace(measure, level=1 - measure.level).of(key, posterior), reversed_words
     if not (bounds := measure.bounds):
         return
-    edge = "diagonal" if "difference" in bounds else "value at the end of the range"
+    edge = "diagonal" if "difference" in bounds else "value that the question names"
     wider = {name: [low - LEAST, high + LEAST] for name, (low, high) in bounds.items()}
-    narrower = {name: [low + LEAST, high] for name, (low, high) in bounds.items() if low < high}
     others = [
         (wider, f"The {edge} is included, and should not be."),
-        (bounds | narrower, f"The {edge} is left out, and should not be."),
         ({_OTHER_GROUP.get(name, name): ends for name, ends in bounds.items()}, "That is for the wrong group."),
     ]
     if ends := bounds.get("difference"):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from fourslices.classroom.answers import CLOSE_ENOUGH, Target, judge, near
-from fourslices.classroom.marks import CARRIED, StepMark
+from fourslices.classroom.marks import CARRIED, Outcome, StepMark
 from fourslices.classroom.questions import Question, rounded
 from fourslices.classroom.slices import SliceMarker
 from fourslices.classroom.slips import reading_slips
@@ -30,8 +30,7 @@ class Marker(SliceMarker):
                 mark.comment = " ".join(each.comment for each in ends)
             self.marks[question.step] = mark
 
-    def _answer(self, question: Question, from_end: int) -> tuple[int | None, str]:
-        """The marks earned, or None if the lecturer must decide, and why."""
+    def _answer(self, question: Question, from_end: int) -> Outcome:
         work, key = self.work, self.key
         if not (cell := work.answer_cell(question)):
             return None, "The cell for its answer was not found."

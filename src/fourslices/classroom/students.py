@@ -8,8 +8,9 @@ import random
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -54,7 +55,7 @@ class Student:
 
 def everyone(study: Study) -> Student:
     """With no roster, the whole class works on the study's own counts."""
-    return _student(study, "", {role or "counts": str(group) for role, group in study.groups.items()}, "exercise")
+    return _student(study, "", "exercise", str)
 
 
 def enrol(study: Study, people: Sequence["Person"], earlier: Sequence[Student] = ()) -> list[Student]:
@@ -78,8 +79,7 @@ def enrol(study: Study, people: Sequence["Person"], earlier: Sequence[Student] =
         else:
             identity += f"|{seen[identity]}"
             chance = random.Random(f"{study.seed}|{identity}")
-            counts = {role or "counts": _nearby(group, chance) for role, group in study.groups.items()}
-            student = _student(study, identity, counts, stems[at])
+            student = _student(study, identity, stems[at], partial(_nearby, chance=chance))
         email = person.email or student.email
         students.append(replace(student, name=person.name, id=person.id or student.id, email=email, on_roster=True))
     if alike := [identity.partition("|")[0] for identity, times in seen.items() if times > 1]:
@@ -116,7 +116,8 @@ def _nearby(group: Group, chance: random.Random) -> str:
     return f"{min(max(successes, min(group.successes, 1)), trials - min(group.failures, 1))}/{trials}"
 
 
-def _student(shared: Study, identity: str, counts: dict[str, str], stem: str) -> Student:
+def _student(shared: Study, identity: str, stem: str, counts_for: Callable[[Group], str]) -> Student:
+    counts = {role or "counts": counts_for(group) for role, group in shared.groups.items()}
     key = Key(with_options(shared, counts))
     # No wording is part of the code, so files that were handed out outlive a corrected title.
     work = (identity, counts, [axis.round(12).tolist() for axis in key.axes], key.slices["prior"].round(9).tolist())

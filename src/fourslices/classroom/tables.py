@@ -6,6 +6,7 @@ from itertools import islice, product
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from fourslices.classroom.answers import rounding_of
 from fourslices.classroom.key import Key
 from fourslices.classroom.work import Work
 from fourslices.files.areas import Area
@@ -31,12 +32,15 @@ class StudentTable:
         self.area = first._replace(rows=last.row - first.row + 1, columns=last.column - first.column + 1)
         self.filled = (~np.isnan(numbers)).sum()
         """How many cells hold something. One may be only the worked cell."""
-        self.rounding = 0.505 * _last_digits(self.values)
+        own = np.vectorize(rounding_of)(self.values)
+        # The largest figures tell how many zeros were left off the end of the others.
+        usual = np.median(own.flat[np.argsort(self.values, axis=None)[-np.count_nonzero(self.values) :][-5:]])
+        self.rounding = np.where(self.values == 0, usual, np.minimum(own, 10 * usual))
         # Where a file's formulas cannot be read, the cells that are not rounded are taken to hold them.
         self.computed = (
             np.reshape([*map(work.has_formula, cells)], numbers.shape)
             if work.book.formulas_read
-            else self.rounding == 0
+            else own < 1e-9 * self.values
         )
         # Figures that are typed around the worked cell may be on another scale than it.
         self._counted = ~self.computed | (self.computed.sum() > 1)
@@ -66,16 +70,6 @@ class StudentTable:
     def has_shape_of(self, expected: Array) -> bool:
         """Whether it nearly fits some multiple of these figures."""
         return self.nearly_fits(expected * self.factor(expected))
-
-
-def _last_digits(values: Array) -> Array:
-    """A unit in each rounded figure's last digit. The largest figures tell how many zeros the others lack."""
-    sizes = 10 ** np.floor(np.log10(abs(values)))
-    leading, units = values / sizes, np.zeros(sizes.shape)
-    for digits in range(8, -1, -1):
-        units = np.where(np.isclose(leading, leading.round(digits), 1e-12, 0), sizes / 10**digits, units)
-    usual = np.median(units.flat[np.argsort(values, axis=None)[-np.count_nonzero(values) :][-5:]])
-    return np.asarray(np.where(values == 0, usual, np.minimum(units, 10 * usual)))
 
 
 def tables_in(work: Work, key: Key) -> Iterator[StudentTable]:

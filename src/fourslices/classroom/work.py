@@ -39,8 +39,8 @@ class Work:
 
     @property
     def has_unknown_values(self) -> bool:
-        """Whether some formula has no stored result, and could not be worked out."""
-        return any(self.book.cell(*at).value is None for at in self._calculation.unproven)
+        """Whether some formula could not be worked out."""
+        return bool(self._calculation.unproven)
 
     def has_formula(self, area: Area) -> bool:
         return bool(self.book.cell(*area[:3]).formula) or any(map(area.overlaps, self.book.arrays.values()))
@@ -55,8 +55,7 @@ class Work:
 
     @property
     def name(self) -> str:
-        value = self.value(self.book.area(STUDENT_NAME) or self._beside(NAME_LABEL))
-        return " ".join(value.split()) if isinstance(value, str) else ""
+        return str(self.value(self.book.area(STUDENT_NAME) or self._beside(NAME_LABEL)) or "").strip()
 
     @cached_property
     def counts(self) -> Counts:

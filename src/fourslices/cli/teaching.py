@@ -127,10 +127,10 @@ def mark(
     """
     from fourslices.classroom.gradebook import with_marks
     from fourslices.classroom.mark_book import MarkBook
-    from fourslices.classroom.mark_sheets import check_mark_sheet, mark_sheet, write_marks
+    from fourslices.classroom.mark_sheets import mark_sheet
     from fourslices.classroom.marking import mark_class
     from fourslices.classroom.record import locked, read_record
-    from fourslices.files.writing import with_suffix
+    from fourslices.files.writing import check_replaceable, with_suffix
     from fourslices.output.theme import load_theme
 
     path = output or OUTPUT / f"{folder.resolve().name}-{'gradebook.csv' if gradebook else 'marks.xlsx'}"
@@ -144,7 +144,7 @@ def mark(
     look, notes = load_theme(theme), list[str]()
     read_record(folder)  # Locking would make a folder that is not there.
     with locked(folder):
-        check_mark_sheet(path, MarkBook.of(folder), force=force)
+        check_replaceable(path, force=force, untouched=MarkBook.of(folder).wrote)
         ours = [each for each in (path, feedback, settled, gradebook) if each]
         marking = mark_class(folder, files, progress, ours, settled)
         if gradebook and column:
@@ -155,7 +155,7 @@ def mark(
             from fourslices.classroom.feedback import write_feedback
 
             notes += write_feedback(marking, feedback, look, paper=paper or "a4", force=force, progress=progress)
-        write_marks(data, path, marking.book, force=force)
+        marking.book.save_with(path, data, force=force)
     if json:
         print_json([each.as_json() for each in marking.marks + marking.strays])
     else:
