@@ -59,7 +59,7 @@ class UnsettledError(InputError):
             f"{self.shown}\n\nSay how to read it, by filling in this:\n\n  {before}{options}{after}\n{needed}\n\n"
             + (optional and f"Add any of these that apply:{optional}\n\n")
             + "Other ways in:\n"
-            f"  For rows of counts: the groups' options, with {option('columns', COUNT_COLUMNS)}, and "
+            f"  For rows of counts: the groups' options and {option('columns', COUNT_COLUMNS)}, with "
             f"{option('rows', 'sum')} if a group has several rows. Failures may replace trials. "
             "If the groups run across the top, name rows in place of headers.\n"
             f"  For a study in each row, run fourslices batch, with {option('columns', BATCH_COUNT_COLUMNS)}.\n"

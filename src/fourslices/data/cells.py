@@ -62,4 +62,6 @@ def as_texts(cells: Any) -> Any:
         codes, values = pd.factorize(cells.astype(str))
     texts = [*map(as_text, values.tolist()), *[""] * bool((codes < 0).any())]
     merged, distinct = pd.factorize(np.array(texts, object))
-    return pd.Categorical.from_codes(merged.astype(np.int32)[codes], pd.Index(distinct, dtype=str))
+    return pd.Categorical.from_codes(
+        merged.astype(np.min_scalar_type(-1 - len(texts))).take(codes), distinct, validate=False
+    )

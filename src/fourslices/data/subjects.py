@@ -124,10 +124,13 @@ def _ask_if_subjects_repeat(interview: Interview, ids: list[int], traits: list[i
     if not ids and "group_column" in interview.needed:
         interview.ask("id_column", optional=True)
     for at in ids or [at for at in traits if group not in (None, at) and guards.is_nested(table, at, group or 0)]:
-        if (repeats := (cells := table.ids(at)).duplicated()).any():
-            first, second = cells.index[cells == cells[repeats].iloc[0]][:2]
+        cells = table.ids(at)
+        # Sorting numbers is several times quicker than hashing them.
+        ordered = np.sort(cells.to_numpy() if cells.dtype.kind == "i" else cells.factorize()[0])
+        if repeats := (ordered[1:] == ordered[:-1]).sum():
+            first, second = cells.index[cells == cells[cells.duplicated()].iloc[0]][:2]
             why = (
-                f"{table.names[at]!r} is the same on lines {first} and {second} (repeats in all: {repeats.sum():,}). "
+                f"{table.names[at]!r} is the same on lines {first} and {second} (repeats in all: {repeats:,}). "
                 f"To keep only one visit, give {option('where', FILTER)} in place of {option('id_column')}."
             )
             interview.ask("id_column", [at, "none"], why)

@@ -121,7 +121,7 @@ class Table:
     def where(self, at: int, test: Callable[[str], object]) -> Mask:
         """The rows whose text passes the test, which is run once for each distinct text."""
         column = self.column(at)
-        return np.asarray(np.array([bool(test(value)) for value in column.categories], bool)[column.codes])
+        return np.asarray(np.array([bool(test(value)) for value in column.categories], bool).take(column.codes))
 
     def stored(self, at: int) -> Any:
         """A column that the answer rests on, which must have no formula without a value."""

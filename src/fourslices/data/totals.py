@@ -64,7 +64,7 @@ def increments(counts: Integers, lines: Sequence[int], way: str | None, subject:
         if (falls := (counts < 0).any(axis=0)).any():
             raise InputError(
                 f"{subject} falling on line {lines[int(falls.argmax())]}, so these are not running totals. "
-                f"Sort them by time, pick one series with {option('where')}, or add them up with {option('rows', 'sum')}."
+                f"Sort them, pick one series with {option('where')}, or add them up with {option('rows', 'sum')}."
             )
     # Small or doubling numbers can add up so by chance.
     elif len(lines) > 2 and counts[1].max() > 20 and counts[1, 1] != 2 * counts[1, 0] and counts[0].any():
