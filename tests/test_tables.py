@@ -169,7 +169,6 @@ def test_one_row_of_a_list_of_trials(tmp_path):
         (",yes,no|A,1,|Control,1,2", {}, "cannot be empty"),
         ("<html><table><tr><td>A", {}, "web page"),
         ("t,outcome|2/1/2026,1|1/3/2026,0|2/1/2026,1", {"look_column": "t"}, "order.*not clear"),
-        ("group,Yes,No|A,38,62|Control,24,76|Note: row percentages", {}, "speaks of percentages"),
         ("id,arm,y|1,A,1|1,Control,0|2,A,0|2,Control,1", {"id_column": "id"}, "no rows.*4 of subjects seen in two"),
         ("arm,outcome|A,1|A,0|A,1|Control,|Control,NA", {}, "no subjects left"),
         ("group,outcome", {}, "no rows"),

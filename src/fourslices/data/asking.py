@@ -17,7 +17,7 @@ OPTIONS: dict[str, tuple[Any, str]] = {
     "group_column": ("HEADER", "The column that names the groups (none, with no labels, for one proportion)"),
     "treatment_label": ("NAME", "The group that is the treatment (leave it out to compare all of three to ten)"),
     "control_label": ("NAME", "The group that is the control"),
-    "outcome_column": ("HEADER", "The column that holds the outcomes (none if the rows hold successes and trials)"),
+    "outcome_column": ("HEADER", "The column with each subject's outcome (none if the rows hold successes and trials)"),
     "success": ("VALUE", "The outcome to count as a success (or several, with commas)"),
     "missing": (
         "VALUE",
@@ -25,7 +25,7 @@ OPTIONS: dict[str, tuple[Any, str]] = {
     ),
     "count_column": ("HEADER", "The column that says how many subjects a row stands for (none only if a row is one)"),
     "id_column": ("HEADER", "The column of subjects who have several rows, to count each once (none counts every row)"),
-    "columns": (COUNT_COLUMNS, "The columns of successes and of trials (failures may replace trials)"),
+    "columns": (COUNT_COLUMNS, "One group's successes, and its trials (or failures=HEADER in place of trials)"),
     "rows": ("sum|last", "For a group's several rows of counts: sum if no subject is in two, last for running totals"),
 }
 """What can be asked for, in order, with each option's placeholder and meaning."""
@@ -59,11 +59,13 @@ class UnsettledError(InputError):
             f"{self.shown}\n\nSay how to read it, by filling in this:\n\n  {before}{options}{after}\n{needed}\n\n"
             + (optional and f"Add any of these that apply:{optional}\n\n")
             + "Other ways in:\n"
-            f"  For rows of counts: the groups' options and {option('columns', COUNT_COLUMNS)}, with "
-            f"{option('rows', 'sum')} if a group has several rows. Failures may replace trials. "
-            "If the groups run across the top, name rows in place of headers.\n"
-            f"  For a study in each row, run fourslices batch, with {option('columns', BATCH_COUNT_COLUMNS)}.\n"
-            f"  Or type the counts, as successes/trials: {option('treatment', 'S/N')}{between}{option('control', 'S/N')}"
+            f"  For rows of counts, give the groups' options and {option('columns', COUNT_COLUMNS)}.\n"
+            f"      Failures may replace trials. Add {option('rows', 'sum')} if a group has several rows.\n"
+            "      If the groups run across the top, give the names of rows in place of headers.\n"
+            "  For a study in each row, with both groups' counts, run fourslices batch with\n"
+            f"      {option('columns', BATCH_COUNT_COLUMNS)}\n"
+            "  For any other layout, type the counts as successes/trials:\n"
+            f"      {option('treatment', 'S/N')}{between}{option('control', 'S/N')}"
         )
 
 
@@ -90,6 +92,8 @@ class Interview:
         self._reasons += [why] * bool(why)
 
     def error(self) -> UnsettledError:
+        if taken := [f"{name} from {self.table.names[at]!r}" for name, at in self.found.items() if " " not in name]:
+            self._reasons.append(f"Unless you say otherwise, it takes the {', the '.join(taken)}.")
         return UnsettledError("\n\n".join([overview(self._whole), *self._reasons]), self.needed, self.optional)
 
 

@@ -130,15 +130,11 @@ def _tally(table: Table, how: Reading) -> Tally:
     found = locate(table, {**PER_COMPARISON, **PER_GROUP}, how.columns, given)
     says_counts = how.columns.keys() & {*COUNTS, *COMPARISON} or how.denies("outcome")
     says_subjects = given.keys() & {"outcome", "count", "id"}
-    has_successes = (
-        "successes" in found
-        and not says_subjects
-        and found["successes"] == table.find(how.success or table.names[found["successes"]])
-    )
+    counts_success = how.success is None or table.find(how.success) == found.get("successes")
     count: Callable[[Interview], Tally] = tally_subjects
     if has_comparisons(found):
         count, found = tally_comparison, {name: at for name, at in found.items() if name not in PER_GROUP}
-    elif says_counts or has_successes:
+    elif says_counts or (has_counts(found) and counts_success and not says_subjects):
         count = tally_per_group if has_counts(found) else ask_for_counts
     elif not says_subjects and len(table.sample) <= 2 * FEW and names_outcomes(table.header, how.success):
         count, found = tally_cross_table, {name: at for name, at in found.items() if name not in COUNTS}

@@ -84,9 +84,9 @@ def tally_cross_table(interview: Interview) -> Tally:
     is_no = losses and all(spelling.truth(name) is not None and name != "n" for name in map(str.lower, losses))
     if not (sizes or is_no or how.missing is not None or (losses and (failures < successes).any())):
         interview.ask("columns", body.values(), f"{listed(losses)} may be the failures, or the trials.")
-    texts = "".join(text for cells in table.source.head.values() for text in cells if not spelling.readings(text))
-    if (abs(whole - 100) < 2).all() and ("%" in texts or "percent" in texts.lower()):
-        raise InputError(f"{table.name} speaks of percentages, and each group adds up to 100. Give counts.")
+    if (abs(whole - 100) < 2).all():
+        why = "Each group adds up to 100. If these are percentages, type the counts instead."
+        interview.ask("columns", body.values(), why)
     success = f"{listed(wins)}, and a failure {listed(losses) or 'any other'}"
     return add_up(interview, groups, np.array([successes, successes + failures]), shape, success)
 
@@ -94,7 +94,13 @@ def tally_cross_table(interview: Interview) -> Tally:
 def ask_for_counts(interview: Interview) -> NoReturn:
     """Ask which columns hold the successes and trials, and whatever else rows of counts need."""
     interview.found = {name: at for name, at in interview.found.items() if name in ("group", "look")}
-    interview.ask("columns", whole_columns(interview.table, interview.others))
+    why = "If the groups run across the top, name the rows that hold the counts, and leave out the groups' column."
+    table = interview.table
+    interview.ask(
+        "columns",
+        whole_columns(table, interview.others),
+        why * ("group" not in interview.found and len(table.rows) < 8),
+    )
     _groups(interview)
     raise interview.error()
 

@@ -7,13 +7,14 @@ from fourslices.data import guards
 from fourslices.data.asking import FILTER, Interview
 from fourslices.data.cells import Integers, Mask, fold
 from fourslices.data.columns import whole_columns
-from fourslices.data.groups import find_group, is_group, keep_groups
+from fourslices.data.groups import find_group, is_group, keep_groups, role_of
 from fourslices.data.looks import look_of_rows
 from fourslices.data.outcomes import meaning, split
 from fourslices.data.rows_of_counts import ask_for_counts
 from fourslices.data.table import FEW, Table
 from fourslices.data.totals import Tally, add_up, ask_for_rows, drop_subtotals, require_names
 from fourslices.errors import listed, option
+from fourslices.study import spelling
 
 
 def tally_subjects(interview: Interview) -> Tally:
@@ -31,7 +32,8 @@ def tally_subjects(interview: Interview) -> Tally:
     few = [at for at in traits if _could_be_outcomes(table, at)]
     # Which shape is asked about first changes only the question.
     has_flags = any(isinstance(meaning(value), bool) for at in {*few} - {*sizes} for value in table.sampled[at])
-    is_counted = len(whole_columns(table, table.places)) > 1 and (not few or (len(sizes) > 1 and not has_flags))
+    is_short = len(table.sample) <= FEW and len(traits) > 1
+    is_counted = (len(sizes) > 1 and not has_flags) if few else is_short or len(whole_columns(table, traits)) > 1
     if is_counted and "outcome" not in found and not (few and how.success):
         ask_for_counts(interview)
     find_group(interview, traits if len(traits) > 1 or "outcome" in found else [])
@@ -71,7 +73,9 @@ def _could_be_outcomes(table: Table, at: int) -> bool:
     """Whether a column has few values, which are yes and no, are words, or mostly repeat."""
     values = table.sampled[at]
     are_figures = any(value[0].isdigit() and not isinstance(meaning(value), bool) for value in values)
-    return len(values) <= (min(FEW, len(table.sample) / 2) if are_figures else FEW)
+    return len(values) <= min(
+        FEW, len(table.sample) / 2 if are_figures else len(table.sample) - (not any(map(spelling.truth, values)))
+    )
 
 
 def _find_outcome(interview: Interview, traits: list[int], few: list[int]) -> None:
@@ -85,14 +89,14 @@ def _find_outcome(interview: Interview, traits: list[int], few: list[int]) -> No
     few, word = [at for at in few if at in traits], meaning(how.success or "yes")
     table.load_more(few)
     holding = [at for at in few if isinstance(word, str) and word in map(meaning, table.values(at))]
-    if len(holding) == 1 or len(traits) == len(few) == 1:
+    if len(holding) == 1 or (len(traits) == len(few) == 1 and not role_of(table.header[few[0]])):
         interview.found["outcome"] = (holding or few)[0]
         return
     choices = holding or [at for at in few if len(table.values(at)) > 1] or traits
     interview.ask("outcome_column", [*choices, "none"])
     if how.success is None:
         interview.ask("success")
-    if how.missing is None and {len(table.sampled[at]) for at in choices} != {2}:
+    if how.missing is None and not (few and {len(table.values(at)) for at in choices} == {2}):
         why = f"A column of more than two outcomes, or of one and blanks, also needs {option('missing')}."
         interview.ask("missing", why=why, optional=True)
 
@@ -113,7 +117,10 @@ def _ask_if_rows_are_counted(interview: Interview, sizes: list[int]) -> None:
         if "count" in found and len(cells) > len({cell[1:] for cell in cells}) and (how.rows or not has_twins):
             return
     if "count" not in how.columns and "id" not in found and (sizes or not has_twins):
-        why = "" if has_twins else "No group and outcome comes twice, so a row may stand for many subjects."
+        why = (
+            "A row may stand for many subjects. Frequencies must count each subject in just one row: if the rows are "
+            "steps of a funnel, or measures such as visitors and orders, or percentages, type the counts instead."
+        )
         interview.ask("count_column", [*(sizes or whole_columns(table, interview.others)), "none"], why)
     if has_twins and ("count" in found or "count_column" in interview.needed):
         ask_for_rows(interview, ["sum"], optional=not (is_known and "count" in found))
