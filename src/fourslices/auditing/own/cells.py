@@ -9,7 +9,7 @@ import numpy as np
 
 from fourslices.auditing.findings import differs
 from fourslices.auditing.own.compute import block_value
-from fourslices.auditing.own.formulas import Formulas, keys_read
+from fourslices.auditing.own.formulas import Formulas, keys_read, split_if
 from fourslices.auditing.own.rewritten import rewritten_value, same_arithmetic
 from fourslices.files.spreadsheet import Cell, ErrorValue, Spreadsheet
 from fourslices.formula.expression import Array, Block
@@ -47,6 +47,8 @@ class Inspection:
     unstored: int = 0
     uncomputed: int = 0
     _lines: list[Line] = field(default_factory=list)
+    _fixed: dict[str, Array] = field(default_factory=dict)
+    """The blocks that no input can change."""
     _with_gaps: set[str] = field(default_factory=set)
     """The blocks whose stored values give no basis for those that read them."""
 
@@ -68,6 +70,8 @@ class Inspection:
             kinds = {}
             if line.key in self.right and not line.is_text:
                 kinds["changed-constant"] = differs(stored, self.right[line.key], 1e-9, 1e-15)
+        if line.key in self.right and not line.is_input and self._fixed.keys() >= set(keys_read(line)):
+            self._fixed[line.key] = self.right[line.key]
         if line.key in self.right and _has_gaps(cells, stored, self.right[line.key]):
             self._with_gaps.add(line.key)
         return [
@@ -86,7 +90,7 @@ class Inspection:
         intact = np.ones(line.shape, bool)
         if self.book.formulas_read:
             typed = np.array([cell.formula is None for cell in cells]).reshape(line.shape)
-            changed = self.formulas.changed(line, [cell.formula for cell in cells])
+            changed = self._changed(line, [cell.formula for cell in cells])
             if right is not None and changed.any():
                 changed &= ~same_arithmetic(self.formulas, self._lines, self.right)
             kinds = {"typed-over": typed & held, "empty-cell": typed & ~held, "changed-formula": changed}
@@ -103,6 +107,15 @@ class Inspection:
                 "stale-value" if self.book.formulas_read else "wrong-value": bad & ~errors,
             }
         return kinds
+
+    def _changed(self, line: Line, found: list[str | None]) -> Array:
+        """The cells with another formula. Where an IF's test holds on fixed numbers, its first branch will do."""
+        changed = self.formulas.changed(line, found)
+        if changed.any() and (parts := split_if(line)):
+            test, branch = parts
+            if (holds := block_value(self.formulas, test, self._fixed, None)) is not None:
+                changed &= (holds != 1) | self.formulas.changed(branch, found)
+        return changed
 
     def _unexplained(self, line: Line, among: Array, errors: Array) -> Array:
         """The stored values that follow neither from the inputs nor from the stored cells that they read.

@@ -1,7 +1,7 @@
 """The formula that a map's pattern gives for each cell, and whether a cell holds it, however it is spelled."""
 
 from collections.abc import Container, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -41,6 +41,23 @@ def _parts(pattern: str) -> list[str | Read]:
 def keys_read(line: Line) -> tuple[str, ...]:
     parts = _parts(line.pattern) if line.is_formula else ()
     return tuple(dict.fromkeys(part.key for part in parts if isinstance(part, Read)))
+
+
+def split_if(line: Line) -> tuple[Line, Line] | None:
+    """For a pattern that is one IF, a line that gives 1 where its test holds, and one with its first branch."""
+    depth, outside, arguments = 0, "", [""]
+    for kind, text in (token for token in lex(line.pattern) if isinstance(token, Token)):
+        depth -= (kind, text) == ("sign", ")")
+        if not depth:
+            outside += text
+        elif (depth, kind, text) == (1, "sign", ","):
+            arguments.append("")
+        else:
+            arguments[-1] += text + "(" * (kind == "function")
+        depth += kind == "function" or text == "("
+    if outside != "IF)":
+        return None
+    return replace(line, pattern=f"IF({arguments[0]},1,0)"), replace(line, pattern=arguments[1])
 
 
 @dataclass
