@@ -34,6 +34,8 @@ class Expr:
 
     may_be_blank = False
     """It may give "" in place of a number, which computes as NaN."""
+    bare: Array | None = None
+    """For an IF whose test reads only fixed numbers: where that holds. Those cells hold just its first branch."""
 
     def __init__(
         self,
@@ -51,6 +53,10 @@ class Expr:
     def formula(self, refer: Refer, span: Span = CELL) -> str:
         spans = self.spans or [span] * len(self.arguments)
         return self.form.format(*[each.formula(refer, at) for each, at in zip(self.arguments, spans, strict=True)])
+
+    def at(self, row: int, column: int) -> Expr:
+        """What one cell of a block with this formula holds, counted from 0."""
+        return self.arguments[1] if self.bare is not None and self.bare[row, column] else self
 
     def compute(self, values: Values) -> Any:
         return self.meaning(*[argument.compute(values) for argument in self.arguments])

@@ -149,7 +149,7 @@ def trail(scope: Scope, evidence: Evidence) -> Trail:
         *described[1:],
         ".",
     )
-    summed = join("The posteriors of all the models in which ", evidence.query.claim.words, ", added up")
+    summed = join("The sum of the posteriors in which ", evidence.query.claim.words)
     return Trail(at_row, at_column, scope.text("model", "The model", model), steps, scope.text("sum", "Label", summed))
 
 

@@ -1,8 +1,7 @@
 """The likelihood of a proportion p: p^successes × (1 − p)^failures."""
 
 from dataclasses import dataclass
-
-import numpy as np
+from math import log10
 
 from fourslices.formula.expression import Block, Expr, evaluate
 from fourslices.formula.functions import AND, EXP, IF, ISNUMBER, LN, MAX, OR, flag, largest
@@ -30,9 +29,19 @@ def textbook(p: Expr, successes: Expr, failures: Expr) -> Expr:
     return p**successes * (1 - p) ** failures
 
 
-def textbook_with_ends(p: Expr, successes: Expr, failures: Expr) -> Expr:
-    """The same, for an axis that holds 0 or 1."""
-    return IF(_meets_zero_to_zero(p, successes, failures), 1, textbook(p, successes, failures))
+def textbook_on_a_list(p: Block, successes: Expr, failures: Expr) -> Expr:
+    """The same on a list of values, where only the cells at 0 and 1 have a guard against 0^0."""
+    inside, formula = AND(p > 0, p < 1), textbook(p, successes, failures)
+    if not (bare := evaluate(inside)).all():
+        formula = IF(inside, formula, flag(IF(p.equals(0), successes, failures).equals(0)))
+        formula.bare = bare
+    return formula
+
+
+def within_range(p: Block, successes: Expr, failures: Expr) -> Expr:
+    """A test, that neither of the textbook's powers underflows anywhere on a list of values."""
+    inside = [value for value in evaluate(p).flat if 0 < value < 1] or [0.5]
+    return AND(successes <= int(-300 / log10(min(inside))), failures <= int(-300 / log10(1 - max(inside))))
 
 
 def log_likelihood(p: Expr, successes: Expr, failures: Expr) -> Expr:
@@ -46,14 +55,9 @@ def from_log(log: Expr) -> Expr:
     return EXP(MAX(log, -1000))
 
 
-def _meets_zero_to_zero(p: Expr, successes: Expr, failures: Expr) -> Expr:
-    return OR(AND(p.equals(0), successes.equals(0)), AND(p.equals(1), failures.equals(0)))
-
-
 def plain_likelihood(scope: Scope, p: Block, counts: Counts) -> Likelihood:
     """The textbook's formula alone, on a list of models."""
-    formula = textbook_with_ends if np.isin(evaluate(p), (0, 1)).any() else textbook
-    return Likelihood(formula(p, counts.successes, counts.failures))
+    return Likelihood(textbook_on_a_list(p, counts.successes, counts.failures))
 
 
 def safe_likelihood(scope: Scope, p: Block, counts: Counts) -> Likelihood:
@@ -66,7 +70,8 @@ def safe_likelihood(scope: Scope, p: Block, counts: Counts) -> Likelihood:
     label = "Log of the factor taken out, if one is needed"
     scale = scope.add("log_scale", label, IF(peak < _SCALE_BELOW, peak, 0), named=True)
     too_small = AND(log < _UNDERFLOW, log > LOG_ZERO / 2)
-    needs_logs = flag(OR(scale < 0, too_small, _meets_zero_to_zero(p, successes, failures)))
+    zero_to_zero = OR(AND(p.equals(0), successes.equals(0)), AND(p.equals(1), failures.equals(0)))
+    needs_logs = flag(OR(scale < 0, too_small, zero_to_zero))
     by_logs = scope.add("needs_logs", "Needs logs?", needs_logs)
     formula = IF(by_logs.equals(0), textbook(p, successes, failures), from_log(log - scale))
     message = "The data are impossible on this grid. Give it a value between 0 and 1."

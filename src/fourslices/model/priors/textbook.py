@@ -4,7 +4,7 @@ from fourslices.formula.expression import Block, Expr, Term, term
 from fourslices.formula.functions import AND, MIN, product_of, total
 from fourslices.formula.scope import Scope, Stage
 from fourslices.model.bayes.axes import Axes, Axis
-from fourslices.model.bayes.likelihood import textbook, textbook_with_ends
+from fourslices.model.bayes.likelihood import textbook_on_a_list, within_range
 from fourslices.model.priors.beta import describe_betas, is_flat
 from fourslices.model.priors.prior import Density, PriorSlice, SmoothPrior
 from fourslices.model.rates.rates import Pair, Rates
@@ -44,8 +44,13 @@ class TextbookPrior(SmoothPrior):
 
 
 def _weights(scope: Scope, axis: Axis, a: Expr, b: Expr) -> Block:
+    """Beta weights along an axis, with checks that the textbook's powers can hold them."""
     if axis.has_ends:
         message = "A prior shape under 1 cannot be written plainly on a grid that holds 0 or 1. Use the full workbook."
         scope.check("plain_shapes", "The prior's shapes are at least 1", MIN(a, b) >= 1, message, Stage.SETTINGS)
-    formula = textbook_with_ends if axis.has_ends else textbook
-    return scope.add("prior_weight", "Prior weight", formula(axis.values, a - 1, b - 1), "group")
+    holds = within_range(axis.values, a - 1, b - 1)
+    message = f"The {scope.prefix} prior is too strong for the plain formulas. Use the full workbook.".replace(
+        "  ", " "
+    )
+    scope.check("plain_prior", "The formulas can hold the prior", holds, message, Stage.SETTINGS)
+    return scope.add("prior_weight", "Prior weight", textbook_on_a_list(axis.values, a - 1, b - 1), "group")

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from fourslices.formula.expression import Expr
 from fourslices.formula.functions import ABS, AND, BETADIST, ISNUMBER, MAX, MEDIAN, SQRT, sum_of, total
 from fourslices.formula.scope import Scope, Stage
 from fourslices.model.bayes.axes import Axes
 from fourslices.model.bayes.beta import Beta
+from fourslices.model.bayes.likelihood import within_range
 from fourslices.model.bayes.sample import Sample
 from fourslices.model.bayes.slices import FourSlices
 
@@ -64,18 +63,14 @@ def fit_plainly(scope: Scope, samples: Sequence[Sample], axes: Axes, slices: Fou
         steps.append(own.add("coarseness", "Step, in standard errors", axis.finest_step / error))
         gap = MAX(axis.start - rate, rate - axis.stop) - axis.step / 2
         beyond.append(own.add("beyond", "How far beyond the grid it is, in standard errors", gap / error))
-        inside = np.array([value for value in axis.listed or () if 0 < value < 1] or [0.5])
-        for count, least in ((counts.successes, inside.min()), (counts.failures, 1 - inside.max())):
-            in_range.append(count <= int(-300 / np.log10(least)))
+        in_range.append(within_range(axis.values, counts.successes, counts.failures))
     holds = MAX(*steps, *beyond) <= _OUTGROWN
     scope.check(
         "outgrown", "The grid suits the counts", holds, f"These counts have outgrown this grid. {_USE_FULL}", Stage.GRID
     )
     product = slices.product.total
-    holds, message = (
-        AND(*in_range, product / _TRUSTED_TOTAL > 1),
-        f"These counts have outgrown the plain formulas. {_USE_FULL}",
-    )
+    holds = AND(*in_range, product / _TRUSTED_TOTAL > 1)
+    message = f"These counts have outgrown the plain formulas. {_USE_FULL}"
     scope.check("underflow", "The formulas can hold the counts", holds, message, Stage.RANGE, ISNUMBER(product))
     return Fit(MAX(*steps) > _COARSE, MAX(*beyond) > -1)
 

@@ -84,21 +84,24 @@ def _whole(sheet: Sheet, book: Book, skeleton: Skeleton, styles: tuple[int, ...]
 
 
 def _rows(sheet: Sheet, book: Book, skeleton: Skeleton, styles: tuple[int, ...]) -> Iterator[Piece]:
-    contents: defaultdict[int, list[tuple[int, Fixed | int]]] = defaultdict(list)
+    contents: defaultdict[int, list[tuple[int, Fixed | tuple[RowTemplate, int, int]]]] = defaultdict(list)
     for cell in sheet.fixed:
         contents[cell.row].append((cell.column, cell))
     for at, each in enumerate(sheet.placed):
-        for row in range(each.area.row, each.area.last_row + 1):
-            contents[row].append((each.area.column, at))
-    templates = [_template(each, book, style) for each, style in zip(sheet.placed, styles, strict=True)]
+        rows_differ = each.block.source is not None and each.block.source.bare is not None
+        for offset in range(each.area.rows):
+            if rows_differ or not offset:
+                template = _template(each, book, styles[at], offset)
+            contents[each.area.row + offset].append((each.area.column, (template, at, offset)))
     for row in sorted({*contents, *sheet.grouped, *(row - 1 for row in sheet.grouped if row > 1)}):
         parts, gaps = [_row_start(sheet, row)], []
         for _, item in sorted(contents[row], key=itemgetter(0)):
             if isinstance(item, Fixed):
                 parts.append(_fixed(item, skeleton).encode())
             else:
-                gaps.append((item, row - sheet.placed[item].area.row))
-                parts.append(templates[item].filled(gaps[-1][1]))
+                template, at, offset = item
+                gaps.append((at, offset))
+                parts.append(template.filled(offset))
         yield b"".join([*parts, b"</row>"]), gaps
 
 
@@ -113,11 +116,11 @@ def _row_start(sheet: Sheet, row: int) -> bytes:
     return f"{tag}>".encode()
 
 
-def _template(placed: Placed, book: Book, style: int) -> RowTemplate:
+def _template(placed: Placed, book: Book, style: int, offset: int) -> RowTemplate:
     block, area = placed.block, placed.area
     if block.source is not None:
         kind = ' t="%b"' if block.may_be_blank else ' t="str"' if block.kind == "text" else ""
-        insides = [f"{kind}><f>{formula}</f><v>%b</v>" for formula in formulas_across(block, book)]
+        insides = [f"{kind}><f>{formula}</f><v>%b</v>" for formula in formulas_across(block, book, offset)]
     elif block.kind == "text":
         insides = [' t="inlineStr"><is><t xml:space="preserve">%b</t></is>']
     else:

@@ -35,8 +35,8 @@ class RowTemplate:
         return xml
 
 
-def formulas_across(block: Block, book: Book) -> list[str]:
-    """Print a block's formula in each of its columns, as XML with a gap for each row that moves.
+def formulas_across(block: Block, book: Book, row: int = 0) -> list[str]:
+    """Print the formulas in one row of a block, as XML with a gap for each row number that moves.
 
     Shape decides the dollar signs, just as numpy broadcasts: $B$3, $B7, B$7 or B7.
     """
@@ -54,12 +54,14 @@ def formulas_across(block: Block, book: Book) -> list[str]:
             rows = [row_gap(area.row)] * 2
         if along:
             columns = [column_gaps.setdefault(area.column, f"{{column {area.column}}}")] * 2
-        first, last = (column + row for column, row in zip(columns, rows, strict=True))
+        first, last = (letter + number for letter, number in zip(columns, rows, strict=True))
         prefix = "" if area.sheet == book.placed[block.key].area.sheet else sheet_prefix(area.sheet)
         return prefix + (first if first == last else f"{first}:{last}")
 
     assert block.source is not None
-    formulas = [escaped(block.source.formula(refer))] * block.shape[1]
+    held = [block.source.at(row, column) for column in range(block.shape[1])]
+    texts = {each: escaped(each.formula(refer)) for each in set(held)}
+    formulas = [texts[each] for each in held]
     for first, gap in column_gaps.items():
         formulas = [text.replace(gap, letters(first + at)) for at, text in enumerate(formulas)]
     return formulas
