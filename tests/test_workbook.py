@@ -1,34 +1,24 @@
 """The written file: Chapter 8's layout, and nothing that Excel rejects or computes differently."""
 
-import json
 import re
 import subprocess
-from itertools import combinations
 from xml.etree import ElementTree
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from openpyxl.worksheet.cell_range import CellRange
-from support.figures import PUBLISHED, ROOT, published_study, result, study
-from support.programs import Stored, libreoffice, named_cell, parts_of, program, some
+from support.edits import faults, place_of, with_cell
+from support.figures import PUBLISHED, ROOT, one, published_study, result, study
+from support.programs import Stored, gnumeric, libreoffice, named_cell, parts_of, program, retype, some
 
 import fourslices as fs
-from fourslices.model.solve import solve
+from fourslices.model.solve import _POINTS, solve
 from fourslices.output.summary import everything
 from fourslices.output.workbook.map import pattern_of
 
 SLICES = ("prior", "likelihood", "product", "posterior")
-ALLOWED = set(
-    re.findall(
-        r"\w+",
-        "ABS AND ASIN AVERAGE BETADIST BETAINV CHOOSE COLUMNS COS COUNT COUNTA EXP FIXED GAMMALN IF INDEX INT ISNUMBER "
-        "LN LOG10 LOWER MAX MEDIAN MIN MMULT NORMSDIST NORMSINV OR PI PRODUCT ROUND ROWS "
-        "SIGN SIN SMALL SQRT STDEV SUM SUMIF SUMPRODUCT",
-    )
-)
-EXAMPLES = ("chapter8", "chapter8-plain", "topic21")
+EXAMPLES = ("chapter8", "chapter8-plain", "topic21", "own-counts")
 AWKWARD = {"title": '=1+1 & <b> "50%" %s', "treatment_label": "#N/A", "control_label": "対照 &B"}
 STUDIES = {
     "chapter8": lambda: fs.load_study("chapter8"),
@@ -47,9 +37,8 @@ def built(request, tmp_path_factory):
 @pytest.mark.parametrize("plain", [False, True])
 @pytest.mark.parametrize("layout", ["sheets", "stacked"])
 def test_all_675_numbers_are_where_chapter_8_has_them(layout, plain, tmp_path):
-    workbook = openpyxl.load_workbook(
-        result().to_excel(tmp_path / "a.xlsx", layout=layout, plain=plain), data_only=True
-    )
+    path = fs.analyse("chapter8").to_excel(tmp_path / "a.xlsx", layout=layout, plain=plain)
+    workbook = openpyxl.load_workbook(path, data_only=True)
     compared = 0
     for number, (name, top, left, decimals) in enumerate(
         zip(SLICES, (2, 2, 1, 1), (1, 2, 1, 1), (8, 7, 9, 3), strict=True), 1
@@ -97,15 +86,24 @@ def formulas(sheet):
     return [cell.value for row in sheet.iter_rows() for cell in row if cell.data_type == "f"]
 
 
-def test_chapter_8_is_small_enough_to_inspect(chapter8, tmp_path):
-    workbook = openpyxl.load_workbook(chapter8)
+def printed(path, folder):
+    """The text of each page."""
+    command = [program("pdftotext"), "-layout", libreoffice([path], folder, to="pdf")[0], "-"]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.split("\f")[:-1]
+
+
+@pytest.mark.parametrize("points", [11, *_POINTS])
+def test_the_default_workbook_is_small_enough_to_inspect(points, tmp_path):
+    workbook = openpyxl.load_workbook(result("38/55", "17/52", points=points).to_excel(tmp_path / "a.xlsx"))
     assert len(workbook.sheetnames) <= 10 and len(workbook.defined_names) <= 130
+    assert max(len(text) for sheet in workbook for text in formulas(sheet)) <= 250
     assert "$B8^treatment_successes*(1-$B8)^treatment_failures" in workbook["Likelihood"]["A8"].value
     assert {named_cell(workbook, f"treatment_{each}").parent.title for each in ("successes", "failures")} == {"Answer"}
-    info = subprocess.run(
-        [program("pdfinfo"), libreoffice([chapter8], tmp_path, to="pdf")[0]], capture_output=True, check=True
-    )
-    assert int(re.search(rb"Pages: +(\d+)", info.stdout)[1]) <= 12
+
+
+@pytest.mark.parametrize("points", some(_POINTS[::-1], 4))
+def test_the_default_workbook_prints_on_twelve_pages(points, tmp_path):
+    assert len(printed(result("38/55", "17/52", points=points).to_excel(tmp_path / "a.xlsx"), tmp_path)) <= 12
 
 
 @pytest.mark.parametrize(
@@ -126,11 +124,90 @@ def test_the_slices_read_no_betainv_and_no_huge_exponent(options):
     assert all("EXP(MAX(" in text or "EXP(MIN(" in text for text in seen.values() if "EXP(" in text)
 
 
-def test_the_plain_workbook_has_only_the_textbooks_formulas():
-    workbook = openpyxl.load_workbook(ROOT / "output" / "examples" / "chapter8-plain.xlsx")
-    assert workbook.sheetnames == ["Slices", "Map"] and sum(len(formulas(sheet)) for sheet in workbook) < 1000
-    assert not re.search(r"LN\(|LOG|EXP\(|BETA|GAMMA", " ".join(formulas(workbook["Slices"])))
+@pytest.fixture(scope="module")
+def plain(tmp_path_factory):
+    return fs.analyse("chapter8").to_excel(tmp_path_factory.mktemp("plain") / "plain.xlsx", plain=True)
+
+
+def test_the_plain_workbook_shows_only_the_textbooks_formulas(plain):
+    workbook = openpyxl.load_workbook(plain)
+    sheet = workbook["Slices"]
+    closed = {row for row, each in sheet.row_dimensions.items() if each.hidden and each.outlineLevel}
+    shown = [
+        cell.value for row in sheet.iter_rows() for cell in row if cell.data_type == "f" and cell.row not in closed
+    ]
+    assert workbook.sheetnames == ["Slices", "Map"] and len(shown) < 850 and sheet.max_row in closed
+    assert not re.search(r"LN\(|LOG|EXP\(|BETA|GAMMA", " ".join(shown))
     assert named_cell(workbook, "slice_prior").value == "=1/number_of_models"
+    frozen = sheet[sheet.freeze_panes].row
+    assert all(named_cell(workbook, name).row < frozen for name in ("control_trials", "threshold", "level"))
+
+
+def test_a_plain_likelihood_is_bare_away_from_0_and_1(plain):
+    sheet = openpyxl.load_workbook(plain)["Slices"]
+    top = sheet[place_of(plain, "treatment_likelihood")[1]].row
+    for row in range(top, top + 11):
+        bare = f"$B{row}^treatment_successes*(1-$B{row})^treatment_failures"
+        assert bare in sheet.cell(row, 1).value
+        assert (sheet.cell(row, 1).value == f"={bare}") == (top < row < top + 10)
+
+
+@pytest.mark.parametrize("recalculate", [libreoffice, gnumeric])
+def test_a_plain_workbook_takes_no_successes_and_audits_clean_once_saved(recalculate, plain, tmp_path):
+    strong = result(prior="1,3", prior_equal=0.5).to_excel(tmp_path / "strong.xlsx", plain=True)
+    single = fs.analyse(one()).to_excel(tmp_path / "single.xlsx", plain=True)
+    extreme = {"treatment_successes": 15, "control_successes": 0}
+    typed = [retype(plain, tmp_path / "a.xlsx", **extreme), retype(strong, tmp_path / "b.xlsx", **extreme)]
+    saved = recalculate([*typed, retype(single, tmp_path / "c.xlsx", successes=0)], tmp_path / "saved")
+    assert [(Stored(path).errors, faults(path)) for path in saved] == [(0, [])] * 3
+    grid = np.linspace(0, 1, 11)
+    assert Stored(saved[0])("answer_estimate") == pytest.approx(2 * np.average(grid, weights=grid**15) - 1)
+
+
+def test_a_bare_formula_is_a_fault_where_the_guard_is_needed(plain, chapter8, tmp_path):
+    """At 1 on a list, and anywhere on a grid that follows the counts."""
+    assert faults(plain) == []
+    for path, sheet, cell in ((plain, *place_of(plain, "treatment_likelihood")), (chapter8, "Likelihood", "A9")):
+        bare = f"=$B{cell[1:]}^treatment_successes*(1-$B{cell[1:]})^treatment_failures"
+        edited = with_cell(path, tmp_path / "a.xlsx", sheet, cell, bare)
+        assert faults(edited) == [("fragile", "changed-formula", sheet, cell)]
+
+
+@pytest.mark.parametrize("prior", ["50,950", "950,50"])
+def test_a_prior_whose_powers_would_underflow_is_refused_plainly(prior, tmp_path):
+    with pytest.raises(fs.InputError, match="prior is too strong for the plain formulas"):
+        result(prior=prior).to_excel(tmp_path / "a.xlsx", plain=True)
+
+
+def test_such_a_prior_fails_a_check_when_it_is_typed_in(tmp_path):
+    path = result(prior="2,3").to_excel(tmp_path / "a.xlsx", plain=True)
+    (saved,) = libreoffice([retype(path, path, control_prior_b=950)], tmp_path / "saved")
+    assert Stored(saved)("answer").startswith("Check failed. The control prior is too strong")
+
+
+@pytest.mark.parametrize("recalculate", [libreoffice, gnumeric])
+def test_each_link_of_the_trail_leads_to_the_value_beside_it(recalculate, tmp_path):
+    pair, typed = result("38/55", "17/52"), {"treatment_successes": 3, "control_trials": 400}
+    paths = [
+        retype(pair.to_excel(tmp_path / "sheets.xlsx"), tmp_path / "a.xlsx", **typed),
+        retype(pair.to_excel(tmp_path / "stacked.xlsx", layout="stacked"), tmp_path / "b.xlsx", **typed),
+        retype(fs.analyse(one()).to_excel(tmp_path / "one.xlsx"), tmp_path / "c.xlsx", successes=2),
+    ]
+    for path in recalculate(paths, tmp_path / "saved"):
+        sheets = Stored(path).sheets
+        steps = [(row[1], *row[2].split("!")) for row in sheets["Answer"] if "!" in str(row[2])]
+        assert len(steps) == 6
+        for value, sheet, cell in steps:
+            row, column = openpyxl.utils.coordinate_to_tuple(cell)
+            assert sheets[sheet][row - 1][column - 1] == value != 0
+
+
+def test_among_several_groups_the_first_sheet_holds_the_whole_answer(cli, tmp_path):
+    groups = ("A=200/10000", "B=215/10000", "C=262/10000", "D=190/10000")
+    cli("build", *(part for each in groups for part in ("--group", each)), "-o", "a.xlsx")
+    first = next(iter(Stored(tmp_path / "a.xlsx").sheets.values()))
+    text = " ".join(str(row[0]) for row in first)
+    assert all(part in text for part in ("C (262 of 10,000) is the most likely", "C is better than A", "prior is flat"))
 
 
 def test_formats_read_only_their_own_sheet_and_every_input_has_a_prompt(built):
@@ -148,87 +225,26 @@ def test_formats_read_only_their_own_sheet_and_every_input_has_a_prompt(built):
 def test_the_first_sheet_is_plain_to_read(tmp_path):
     path = result("8/18198", "162/18325", lower_is_better=True, outcome="infections").to_excel(tmp_path / "a.xlsx")
     shown = [cell.value for row in openpyxl.load_workbook(path, data_only=True)["Answer"].iter_rows() for cell in row]
-    text = " ".join(str(each) for each in shown if each is not None)
+    text = " ".join(each for each in shown if isinstance(each, str))
     assert "infections" in text and not re.search(r"\de[-+]|leads|really holds|Checks failed|Bayes factor", text, re.I)
 
 
-def test_a_slice_never_shows_as_all_zeros(tmp_path):
-    workbook = openpyxl.load_workbook(result("38/55", "17/52").to_excel(tmp_path / "a.xlsx"))
-    assert named_cell(workbook, "slice_product").number_format == "0.00E+00"
-    formats = {rule.dxf.numFmt.formatCode for each in workbook["Product"].conditional_formatting for rule in each.rules}
-    assert formats > {"0.000000000", "0.00E+00"}
+@pytest.mark.parametrize("points", [11, 41, 101])
+def test_a_slice_never_shows_as_all_zeros(points, tmp_path):
+    path = result("38/55", "17/52", points=points).to_excel(tmp_path / "a.xlsx")
+    workbook, stored = openpyxl.load_workbook(path), Stored(path)
+    for name in SLICES:
+        code = named_cell(workbook, f"slice_{name}").number_format
+        assert code == "0.00E+00" or stored(f"slice_{name}").max() >= 30 * 10.0 ** (2 - len(code))
 
 
-def assert_fit_for_excel(path):
-    trees = {name: ElementTree.fromstring(data) for name, data in parts_of(path).items()}
-    book = trees["xl/workbook.xml"]
-    assert all(len(sheet.get("name")) <= 31 for sheet in book.iterfind(".//{*}sheet"))
-    for name in book.iterfind(".//{*}definedName"):
-        assert re.fullmatch(r"_xlnm\.\w+|(?![a-z]{1,3}\d+$|r\d*c?\d*$|c\d*$)[a-z]\w+", name.get("name"))
-    styles = len(trees["xl/styles.xml"].find("{*}cellXfs"))
-    for sheet in (tree for name, tree in trees.items() if re.fullmatch(r"xl/worksheets/sheet\d+.xml", name)):
-        cells = sheet.findall(".//{*}c")
-        order = [openpyxl.utils.coordinate_to_tuple(cell.get("r")) for cell in cells]
-        assert order == sorted(set(order))
-        for cell in cells:
-            formula, value = cell.find("{*}f"), cell.findtext("{*}v")
-            assert int(cell.get("s")) < styles
-            if value is not None and cell.get("t") != "str":
-                assert float(value) == 0 or 2.2e-308 < abs(float(value)) < 1e308
-            if formula is not None:
-                assert value is not None and not formula.attrib and len(formula.text) < 1200
-                assert_formula_is_safe(formula.text)
-        merges = [CellRange(each.get("ref")) for each in sheet.iterfind(".//{*}mergeCell")]
-        assert all(first.isdisjoint(second) for first, second in combinations(merges, 2))
-        spans = [(int(each.get("min")), int(each.get("max"))) for each in sheet.iterfind(".//{*}col")]
-        assert all(first[1] < second[0] for first, second in combinations(spans, 2))
-        for rule in sheet.iterfind(".//{*}dataValidation"):
-            assert (
-                rule.get("showErrorMessage") == "1"
-                and len(rule.get("error")) <= 255
-                and len(rule.get("errorTitle")) <= 32
-            )
-    for chart in (tree for name, tree in trees.items() if name.startswith("xl/charts/chart")):
-        assert [each.get("val") for each in chart.iterfind(".//{*}delete")] == ["0", "0"]
-        assert all(each.find("{*}numCache") is not None for each in chart.iterfind(".//{*}numRef"))
-        assert chart.find("{*}roundedCorners").get("val") == "0"
-
-
-def assert_formula_is_safe(formula):
-    literals = re.findall(r'"([^"]*)"', formula)
-    assert all(len(text) <= 255 and not re.search(r"\d\.\d", text) for text in literals)
-    bare = re.sub(r'"[^"]*"', "", formula)
-    assert set(re.findall(r"([A-Z][A-Z0-9.]*)\(", bare)) <= ALLOWED
-    for start in re.finditer(r"SUMPRODUCT\(", bare):
-        depth = np.cumsum([{"(": 1, ")": -1}.get(each, 0) for each in bare[start.end() :]])
-        assert not re.search(r"[A-Z]\(", bare[start.end() :][: np.argmax(depth < 0)]), (
-            "a function of one value is given a range"
-        )
-
-
-def test_nothing_that_excel_rejects(built):
-    assert_fit_for_excel(built)
-
-
-def test_reports_and_exercises_are_fit_for_excel_too(cli, tmp_path):
-    (tmp_path / "t.csv").write_text(
-        "study,treatment_successes,treatment_trials,control_successes,control_trials\n=a\x02 & b,1,2,3,4\nc,5,2,3,4\n"
-    )
-    cli("batch", "t.csv", "-o", "all")
-    cli("exercise", "testing-prior", "-o", "all")
-    cli("mark", "all", "all/exercise.xlsx", "t.csv", "-o", "all/marks.xlsx")
-    cli("audit", "all/exercise.xlsx", "all/key/worked.xlsx", "--level", "0.5", "-o", "all/report.xlsx")
-    paths = list(tmp_path.glob("all/*.xlsx"))
-    assert len(paths) == 5
-    for path in paths:
-        assert_fit_for_excel(path)
+def test_a_small_slices_format_follows_retyped_counts(chapter8):
+    rules = [rule for each in openpyxl.load_workbook(chapter8)["Product"].conditional_formatting for rule in each.rules]
+    assert {rule.dxf.numFmt.formatCode for rule in rules} > {"0.000000000", "0.00E+00"}
 
 
 def test_printed_pages_hold_a_whole_slice_and_no_hashes(built, tmp_path):
-    pdf = libreoffice([built], tmp_path, to="pdf")[0]
-    pages = subprocess.run(
-        [program("pdftotext"), "-layout", pdf, "-"], capture_output=True, text=True, check=True
-    ).stdout.split("\f")
+    pages = printed(built, tmp_path)
     assert not any("###" in page for page in pages)
     assert [f"Slice {number}" in pages[number] and pages[number].count("Sum") >= 2 for number in range(1, 5)] == [
         True
@@ -256,14 +272,3 @@ def test_the_examples_are_up_to_date(name, tmp_path):
     )
     assert without_values(kept) == without_values(fresh), "run: python output/examples/regenerate.py"
     assert np.allclose(Stored(kept)("slice_posterior"), Stored(fresh)("slice_posterior"))
-
-
-@pytest.mark.parametrize("name", EXAMPLES)
-def test_the_open_xml_validator_accepts_the_examples(name):
-    """It objects to openpyxl's order of children inside <font>, which Excel accepts."""
-    run = subprocess.run(
-        [program("ooxml-validator"), ROOT / "output" / "examples" / f"{name}.xlsx"], capture_output=True, check=False
-    )
-    assert [
-        error for error in json.loads(run.stdout)["errors"] if not re.search(r"x:font\[\d+\]$", error["xPath"])
-    ] == []

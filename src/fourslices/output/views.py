@@ -1,5 +1,6 @@
 """The model's own results as tables and words, for every output to share."""
 
+from fourslices.formula.expression import Block
 from fourslices.model.assemble import Model
 from fourslices.model.results.exhibit import Columns, Figures, Plot, Series, row
 
@@ -10,10 +11,12 @@ SLICE_TITLES = {
     "posterior": "Slice 4: Posterior",
 }
 DIFFERENCE = (
-    "The posterior's cells are added up in order of their difference. If the two steps differ, a cell that lies "
-    "between two rows is shared between them."
+    "The posterior's cells are added up in order of their difference. A cell between two rows is shared between them."
 )
-DIAGONAL = "Each cell is a model: a pair of proportions. The shaded, boxed diagonal, where they are equal, is the null hypothesis."
+DIAGONAL = (
+    "Each cell is a model: a pair of proportions. The outlined diagonal is the null hypothesis, that they are equal."
+)
+ROLES = ("Treatment", "Control")
 PROBABLE_SET = (
     "The set takes the most probable values until they reach the level. Equally probable ones go in together."
 )
@@ -61,21 +64,22 @@ def difference_table(model: Model) -> Columns:
     return Columns("", (table.values, table.probabilities, table.at_most))
 
 
+def listed(title: str, *blocks: Block) -> Figures:
+    """Single cells, each beside its own label."""
+    return Figures(title, ("",), tuple(row(each.label, each) for each in blocks))
+
+
 def claimed_sum(model: Model) -> Figures:
     """The cells of the posterior that the answer adds up."""
     claimed = model.read_off.claimed
-    return Figures(
-        "The answer adds up the bold cells",
-        ("",),
-        tuple(row(each.label, each) for each in (*claimed.parts, claimed.total)),
-    )
+    return listed("The answer adds up the bold cells", *claimed.parts, claimed.total)
 
 
 def interval_ends(model: Model) -> Figures:
     """How each end of the interval is read from the running total."""
     low, high = (vars(end).values() for end in model.read_off.ends)
     return Figures(
-        "The interval",
+        "The interval with equal tails",
         ("Low end", "High end"),
         tuple(row(pair[0].label, *pair) for pair in zip(low, high, strict=True)),
     )

@@ -1,142 +1,99 @@
-"""The first sheet: the counts, the answer, its chart, a few results, and the trail to the cells behind them."""
-
-import math
+"""The first sheet: the answer, the counts, a chart, a few results, and the trail to the cells behind them."""
 
 from fourslices.files.areas import Area
-from fourslices.formula.functions import ADDRESS, HYPERLINK, IF, join
+from fourslices.formula.expression import Block
+from fourslices.formula.functions import ADDRESS, CHAR, HYPERLINK, IF, join
 from fourslices.model.assemble import Model
-from fourslices.model.results.exhibit import Row
+from fourslices.model.results.exhibit import Figures, row
+from fourslices.output import views
 from fourslices.output.figures import decimals_format
-from fourslices.output.workbook.placing import LINE_POINTS, Placer
+from fourslices.output.workbook.placing import TYPE_HERE, Placer, has_failed
 from fourslices.output.workbook.writer.rules import HIDDEN
 from fourslices.output.workbook.writer.sheet import Highlight, Sheet
 
-_ROW_POINTS = 19
-_RIGHT, _RIGHT_WIDTH = 5, 88
-_CHART_ROWS = 14
+_HEADLINE, _RIGHT, _CHART_ROWS = 3, 5, 16
+_LOW_END = "Added up in order, they give an equal-tailed interval from"
 
 
-def answer_sheet(placer: Placer, model: Model) -> tuple[Sheet, int]:
-    """The sheet without its trail, and the row at which that starts."""
-    sheet = Sheet("Answer", [52, 17, 17, 3, _RIGHT_WIDTH])
+def answer_sheet(placer: Placer, model: Model) -> Sheet:
+    """The sheet without its trail, which waits until the slices have their homes."""
+    sheet, conclusion = Sheet("Answer", [60, 16, 16, 3, 78]), model.conclusion
     add_title(placer, sheet, model, _RIGHT)
-    sheet.text(2, 1, "Type in the shaded, boxed cells, and every sheet follows.", "note")
-    sheet.heights |= dict.fromkeys(range(4, 40), _ROW_POINTS)
-    row = add_counts(placer, sheet, 4, model, span=1) + 1
-    sheet.header(row, 1, "Settings", "", "")
-    for block in model.evidence.rates.settings:
-        row += 1
-        sheet.text(row, 1, block.label)
-        _across(sheet, placer.put(sheet, row, 2, block), "input")
-    sheet.text(4, _RIGHT, "Answer", "heading")
-    failed = add_answer(placer, sheet, Area(sheet.name, 5, _RIGHT, row - 4), model)
-    prior, grid, source = model.notes
-    placer.put(sheet, row + 1, _RIGHT, prior, "lines")
-    sheet.heights[row + 1] = LINE_POINTS * math.ceil(placer.look.prior_length / _RIGHT_WIDTH) + 8
-    top = row + 2
+    sheet.text(2, 1, TYPE_HERE, "note")
+    top = placer.items(sheet, _HEADLINE, (conclusion.headline, conclusion.lines), _RIGHT)
+    below = placer.figures(sheet, top, counts_table(placer, model), 3 - len(model.samples))
+    below = placer.figures(sheet, below + 1, views.listed("Settings", *model.evidence.rates.settings), 2)
+    _add_results(placer, sheet, below + 1, model)
     sheet.charts.append((model.chart, Area(sheet.name, top, _RIGHT, _CHART_ROWS)))
-    for row, note in enumerate((model.conclusion.caution, grid, source), top + _CHART_ROWS):
-        placer.words(sheet, row, _RIGHT, note, "paragraph" if note in model.notes else "caution")
-    return sheet, _add_results(placer, sheet, top, model, failed) + 1
+    return sheet
 
 
 def add_title(placer: Placer, sheet: Sheet, model: Model, columns: int) -> None:
-    placer.put(sheet, 1, 1, model.title, "input_title")
-    sheet.merge(1, 1, 1, columns)
+    """Add the study's title, which may be retyped, across so many columns."""
+    placer.words(sheet, 1, 1, model.title, "input_title", columns)
     sheet.heights[1] = 28
 
 
-def add_counts(placer: Placer, sheet: Sheet, top: int, model: Model, span: int) -> int:
-    """Add each group's counts, with labels that take `span` columns. Returns the next free row."""
-    roles = [sample.role.title() for sample in model.samples]
-    sheet.header(top, 1, "Counts", *[""] * (span - 1), *roles, *[""] * (2 - len(roles)))
-    for offset, label in ((1, "Name"), (3, "Trials"), (5, "Observed rate")):
-        sheet.text(top + offset, 1, label)
-    outcome = model.evidence.query.outcome
-    for offset, usual, opening in ((2, "Successes", "Count of "), (4, "Failures", "Trials without ")):
-        label_words = IF(outcome.equals("successes"), usual, join(opening, outcome))
-        placer.show(sheet, top + offset, 1, f"{usual.lower()}_label", label_words, "text", "label")
-    for column, (sample, rate) in enumerate(zip(model.samples, model.conclusion.observed, strict=True), span + 1):
-        placer.words(sheet, top + 1, column, sample.label, "group_name")
-        for row, block in enumerate((sample.counts.successes, sample.trials, sample.counts.failures), top + 2):
-            placer.put(sheet, row, column, block)
-        placer.show(sheet, top + 5, column, rate.key, IF(model.checks.failed > 0, "", rate), "text", "value")
-    return top + 6
-
-
-def add_answer(placer: Placer, sheet: Sheet, box: Area, model: Model) -> str:
-    """Fill a box with the headline and its lines, with room to retype. Returns the test for a failed check."""
-    width = sum(sheet.width(box.column + at) for at in range(box.columns))
-    look, conclusion = placer.look, model.conclusion
-    first, rest = box._replace(rows=2), box._replace(row=box.row + 2, rows=box.rows - 2)
-    for area, block, style, points in (
-        (first, conclusion.headline, "answer", 18 * math.ceil(1.2 * look.headline_length / width)),
-        (rest, conclusion.lines, "lines", LINE_POINTS * math.ceil(look.lines_length / width)),
-    ):
-        placer.put(sheet, area.row, area.column, block, style)
-        sheet.merged.append(area)
-        for row in range(area.row, area.last_row + 1):
-            sheet.heights[row] = max(sheet.heights.get(row, LINE_POINTS), math.ceil(points / area.rows))
-    failed = f'LEFT({Area(*box[:3]).cells("$")},12)="Check failed"'
-    sheet.highlights.append(Highlight((first,), failed, ("alarm",)))
-    return failed
-
-
-def _add_results(placer: Placer, sheet: Sheet, top: int, model: Model, failed: str) -> int:
-    """Add the answer's figures, to the decimals that they support. Returns the next free row."""
-    answer, kind = model.evidence.answer, model.evidence.rates.kind
-    sheet.header(top, 1, "Results", "", "")
-    areas = []
-    for row, each in enumerate(model.headlines, top + 1):
-        (block,) = filter(None, each.cells)
-        placer.words(sheet, row, 1, each.label, "question")
-        areas.append(
-            placer.put(
-                sheet,
-                row,
-                2,
-                block,
-                "headline",
-                kind={"amount": kind, "probability": "chance"}.get(block.kind),
-                size=block,
-            )
-        )
-        _across(sheet, areas[-1], "headline")
-    for row, block in enumerate((answer.source, answer.decimals), top + len(areas) + 1):
-        sheet.text(row, 1, block.label, "note")
-        last = placer.put(sheet, row, 3, block, "outside")
-    amounts = (areas[1]._replace(rows=3),)
-    others = (areas[0], *areas[4:])
-    sheet.highlights += [Highlight(each, failed, number_format=HIDDEN) for each in (amounts, others)]
-    for digits in range(9):
-        sheet.highlights.append(
-            Highlight(amounts, f"{last.cells('$')}={digits}", number_format=decimals_format(digits, kind))
-        )
-    return last.row + 1
-
-
-def _across(sheet: Sheet, cell: Area, style: str) -> None:
-    """Let a cell take the next column too."""
-    sheet.merge(cell.row, cell.column, 1, 2)
-    sheet.text(cell.row, cell.column + 1, None, style)
-
-
-def add_trail(placer: Placer, sheet: Sheet, top: int, model: Model) -> None:
-    """Add a line for each slice and then for each sum, with a link to its cell. Those must have their homes."""
-    trail, read_off = model.trail, model.read_off
-    sheet.header(top, 1, "Follow the answer through the slices", "Value", "Its cell")
-    placer.words(sheet, top + 1, 1, trail.model, "question", 3)
-    sums = (
-        Row(trail.sum_label, (read_off.claimed.total,)),
-        Row("Added up in order, they reach the interval's low end at", (read_off.ends[0].place,)),
+def counts_table(placer: Placer, model: Model) -> Figures:
+    """Each group's name, counts and observed rate."""
+    samples, outcome = model.samples, model.evidence.query.outcome
+    successes, failures = (
+        placer.shown(f"{usual.lower()}_label", IF(outcome.equals("successes"), usual, join(opening, outcome)))
+        for usual, opening in (("Successes", "Count of "), ("Failures", "Trials without "))
     )
-    homes = (*(each.cells for each in model.slices), *(each.cells[0] for each in sums))
-    for at, (step, home) in enumerate(zip((*trail.steps, *sums), filter(None, homes), strict=True), top + 2):
-        (value,), area = filter(None, step.cells), placer.homes[home.key]
+    rates = (placer.shown(rate.key, IF(model.checks.failed > 0, "", rate)) for rate in model.conclusion.observed)
+    rows = (
+        row("Name", *(each.label for each in samples)),
+        row(successes, *(each.counts.successes for each in samples)),
+        row("Trials", *(each.trials for each in samples)),
+        row(failures, *(each.counts.failures for each in samples)),
+        row("Observed rate", *rates),
+    )
+    return Figures("Counts", tuple(each.role.title() for each in samples), rows)
+
+
+def notes(placer: Placer, model: Model) -> Block:
+    """A line each on the prior, the grid and the source."""
+    prior, grid, source = model.notes
+    return placer.shown("notes", join(prior, CHAR(10), grid, CHAR(10), source))
+
+
+def _add_results(placer: Placer, sheet: Sheet, top: int, model: Model) -> None:
+    """Add the answer's figures, to the decimals that they support. A failed check blanks them."""
+    answer, kind = model.evidence.answer, model.evidence.rates.kind
+    kinds = {"amount": kind, "probability": "chance"}
+    sheet.header(top, 1, "Results", "", "")
+    for at, each in enumerate(model.headlines, top + 1):
+        (block,) = filter(None, each.cells)
+        placer.words(sheet, at, 1, each.label, "question")
+        placer.put(sheet, at, 2, block, "headline", block, kinds.get(block.kind))
+        sheet.merge(at, 2, 1, 2)
+    amounts, others = Area(sheet.name, top + 2, 2, 3), (Area(sheet.name, top + 1, 2), Area(sheet.name, top + 5, 2))
+    failed = has_failed(Area(sheet.name, _HEADLINE, 1))
+    sheet.highlights += [Highlight(each, failed, number_format=HIDDEN) for each in ((amounts,), others)]
+    decimals = placer.lines(sheet, at + 1, (answer.source, answer.decimals), 3)[-1]
+    for digits in range(9):
+        code = decimals_format(digits, kind)
+        sheet.highlights.append(Highlight((amounts,), f"{decimals}={digits}", number_format=code))
+
+
+def add_trail(placer: Placer, sheet: Sheet, model: Model) -> None:
+    """Add a line for each slice and then for each sum, with a link to its cell. The notes stand beside them."""
+    trail, read_off, top = model.trail, model.read_off, sheet.extent().rows + 2
+    sheet.header(top, 1, "Follow the answer through the slices", "Value", "Go to its cell")
+    placer.words(sheet, top + 1, 1, trail.model, "question", 3)
+    tables = {step.cells[0]: each.cells for step, each in zip(trail.steps, model.slices, strict=True)}
+    sums = row(trail.sum_label, read_off.claimed.total), row(_LOW_END, read_off.ends[0].place)
+    for at, step in enumerate((*trail.steps, *sums), top + 2):
+        (value,) = filter(None, step.cells)
+        home = placer.homes[tables.get(value, value).key]
+        place = (trail.row + (home.row - 1), trail.column + (home.column - 1)) if value in tables else home[1:3]
+        target = join(home.sheet, "!", ADDRESS(*place, 4))
         placer.words(sheet, at, 1, step.label, "question")
         placer.put(sheet, at, 2, value)
-        place = (
-            (area.row, area.column) if home is value else (trail.row + (area.row - 1), trail.column + (area.column - 1))
-        )
-        target = join(area.sheet, "!", ADDRESS(*place, 4))
-        placer.show(sheet, at, 3, "link", HYPERLINK(join("#", target), target), "text", "cell_link")
+        placer.put(sheet, at, 3, placer.shown("link", HYPERLINK(join("#", target), target)), "cell_link")
+    under = sheet.charts[0][1].last_row + 1
+    placer.put(sheet, under, _RIGHT, model.conclusion.caution, "caution")
+    sheet.merge(under, _RIGHT, 2, 1)
+    placer.put(sheet, under + 2, _RIGHT, notes(placer, model), "paragraph")
+    sheet.merge(under + 2, _RIGHT, at - under - 1, 1)

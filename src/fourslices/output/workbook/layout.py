@@ -1,126 +1,96 @@
 """The workbook's sheets, in order."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 
-from fourslices.files.areas import Area
 from fourslices.model.assemble import Model
 from fourslices.output.summary import LISTS, SINGLE, TABLES
-from fourslices.output.workbook import result_sheets, slice_sheets
-from fourslices.output.workbook.answer_sheet import add_answer, add_counts, add_title, add_trail, answer_sheet
+from fourslices.output.workbook.answer_sheet import add_title, add_trail, answer_sheet, counts_table, notes
 from fourslices.output.workbook.map import with_map
-from fourslices.output.workbook.placing import Look, Placer
-from fourslices.output.workbook.slice_sheets import BODY_ROW, widths_for
+from fourslices.output.workbook.placing import Measures, Placer
+from fourslices.output.workbook.result_sheets import (
+    add_checks,
+    add_difference,
+    details,
+    exhibit_sheet,
+    settings_tables,
+)
+from fourslices.output.workbook.slice_sheets import add_bayes_table, add_slice, add_weights, slice_sheet
 from fourslices.output.workbook.workings import add_sections, needed, workings
 from fourslices.output.workbook.writer.sheet import Book, Sheet
 
-_LABEL_SPAN = 4
-"""On a sheet of narrow columns, labels take this many."""
+_COLUMNS = 14
+"""The width of the chapter's slices, which the plain sheet's text keeps to."""
+_HELPERS = "The closed rows below count the checks and word the answer. Nothing in them needs changing."
 
 
 @lru_cache(maxsize=16)
-def lay_out(model: Model, look: Look) -> Book:
-    placer = Placer(look)
+def lay_out(model: Model, measures: Measures, *, stacked: bool) -> Book:
+    """Place every block. A stacked workbook has its four slices down one sheet, and a plain one all the rest too."""
+    placer = Placer(measures)
     names = {*SINGLE, *LISTS, *TABLES, "subset_probability", *(each.total.key for each in model.slices)}
     names |= {key for key, block in model.blocks.items() if block.named}
-    sheets = _plain(placer, model, names) if model.design.plain else _full(placer, model, names)
-    return with_map(Book(sheets, named=names, proportions=look.proportions))
+    if stacked and model.design.plain:
+        sheets = [_one_sheet(placer, model, names)]
+    else:
+        sheets = _many_sheets(placer, model, names, stacked=stacked)
+    return with_map(Book(sheets, named=names, proportions=measures.proportions))
 
 
-def _full(placer: Placer, model: Model, names: set[str]) -> list[Sheet]:
-    """A block's home is the first sheet made that shows it, so they are made in another order than they stand."""
-    leading = [each for part in model.additions if part.leads for each in part.exhibits]
+def _many_sheets(placer: Placer, model: Model, names: set[str], *, stacked: bool) -> list[Sheet]:
+    """A sheet for each step. A block's home is the first one made that shows it, so Details is made late."""
+    said = model.conclusion.headline, model.conclusion.lines
     before = [
-        result_sheets.exhibit_sheet(placer, replace(each, items=(model.conclusion.headline, *each.items)))
-        for each in leading
+        exhibit_sheet(placer, replace(each, items=(*said, *each.items, model.notes[0])))
+        for part in model.additions
+        for each in part.exhibits
+        if part.leads
     ]
-    sheets = [*before, *_answer_and_slices(placer, model)]
-    parts = [each for part in model.additions if not part.leads for each in part.exhibits]
-    after = [result_sheets.exhibit_sheet(placer, each) for each in parts]
-    checks = Sheet("Checks", [52, 120])
-    result_sheets.add_checks(placer, checks, 1, model.checks.each, 1, 1)
-    sheets += [result_sheets.details(placer, model), *after, checks]
+    answer, steps = answer_sheet(placer, model), dict[str, Sheet]()
+    _add_slices(placer, model, lambda name: steps.setdefault(name, slice_sheet(name, model)), stacked=stacked)
+    if columns := model.read_off.distribution.columns:
+        steps["Difference"] = Sheet("Difference", [*[13.5] * len(columns), 3, 66])
+        add_difference(placer, steps["Difference"], model)
+    add_trail(placer, answer, model)
+    after = [exhibit_sheet(placer, each) for part in model.additions if not part.leads for each in part.exhibits]
+    add_checks(placer, checks := Sheet("Checks", [52, 120]), model, 2)
+    sheets = [*before, answer, *steps.values(), details(placer, model), *after, checks]
     return [*sheets, workings(placer, needed(model.sections, sheets, names), names)]
 
 
-def _answer_and_slices(placer: Placer, model: Model) -> list[Sheet]:
-    """The first sheet, and those that its trail leads through."""
-    first, row = answer_sheet(placer, model)
-    sheets = [first, *_slices(placer, model)]
+def _one_sheet(placer: Placer, model: Model, names: set[str]) -> Sheet:
+    """The plain workbook, with the headline, the counts and the settings held in view above the slices."""
+    sheet = slice_sheet("Slices", model)
+    add_title(placer, sheet, model, _COLUMNS)
+    top = placer.items(sheet, 2, [model.conclusion.headline], _COLUMNS)
+    ends = [placer.figures(sheet, top, counts_table(placer, model), 2)]
+    for table, span, left in zip(settings_tables(placer, model), (3, 2), (6, 11), strict=False):
+        ends.append(placer.figures(sheet, top, table, span, left))
+    placer.items(sheet, max(ends) + 1, [model.conclusion.lines], _COLUMNS)
+    _add_slices(placer, model, lambda _: sheet, stacked=True)
     if model.read_off.distribution.columns:
-        sheets.append(_difference(placer, model))
-    add_trail(placer, first, row, model)
-    return sheets
-
-
-def _slices(placer: Placer, model: Model) -> list[Sheet]:
-    if len(model.samples) == 1:
-        sheet = Sheet("Slices", [15], breaks=None if model.axes.shape[0] > 70 else [])
-        slice_sheets.add_bayes_table(placer, sheet, 1, model)
-        return [sheet]
-    sheets = []
-    if placer.look.layout == "stacked":
-        sheets.append(Sheet("Slices", widths_for(model), frozen=(0, 2)))
-        top = 1
-        for each in model.slices:
-            top = slice_sheets.add_slice(placer, sheets[-1], top, model, model.bayes, each)
-    else:
-        for each in model.slices:
-            sheets.append(Sheet(each.name.title(), widths_for(model), frozen=(BODY_ROW - 1, 2)))
-            slice_sheets.add_slice(placer, sheets[-1], 1, model, model.bayes, each)
-    if model.earlier:
-        sheets.append(Sheet("Earlier", widths_for(model), frozen=(0, 2)))
-        _add_earlier(placer, sheets[-1], 1, model)
-    if model.prior.weights is not None:
-        sheets.append(Sheet("Weights", widths_for(model), frozen=(BODY_ROW - 1, 2)))
-        slice_sheets.add_weights(placer, sheets[-1], 1, model, model.prior.weights)
-    return sheets
-
-
-def _add_earlier(placer: Placer, sheet: Sheet, top: int, model: Model) -> int:
-    for each in model.earlier.slices if model.earlier else ():
-        top = slice_sheets.add_slice(placer, sheet, top, model, model.earlier, each)  # type: ignore[arg-type]
-    return top
-
-
-def _difference(placer: Placer, model: Model) -> Sheet:
-    sheet = Sheet("Difference", [*[13.5] * len(model.read_off.distribution.columns), 3, 66])
-    if result_sheets.add_difference(placer, sheet, 1, model) > 100:
-        sheet.breaks = None
+        add_difference(placer, sheet, model)
+    top = sheet.start("Read from the posterior", "Each probability adds up cells of slice 4.")
+    placer.items(sheet, top + 3, (model.results, notes(placer, model)), 8, 4)
+    add_checks(placer, sheet, model, 5)
+    sheet.frozen, sheet.print_area = (ends[0] - 1, 0), sheet.extent()
+    top = sheet.print_area.rows + 2
+    sheet.text(top, 1, _HELPERS, "note")
+    end = add_sections(placer, sheet, top + 1, needed(model.sections, [sheet], names), names, first=6)
+    sheet.grouped.update(range(top + 1, end))
     return sheet
 
 
-def _plain(placer: Placer, model: Model, names: set[str]) -> list[Sheet]:
-    """Stacked, it is one sheet, with the counts and the answer held in view above the slices."""
-    is_pair = len(model.samples) == 2
-    if placer.look.layout == "sheets":
-        sheets = [*_answer_and_slices(placer, model), Sheet("Read-offs", widths_for(model))]
-        sheet, top = sheets[-1], 1
-    else:
-        sheets = [sheet := Sheet("Slices", widths_for(model), frozen=(7, 0))]
-        add_title(placer, sheet, model, 14)
-        top = add_counts(placer, sheet, 2, model, span=2) + 1
-        sheet.header(2, 6, "Answer", *[""] * 10)
-        add_answer(placer, sheet, Area(sheet.name, 3, 6, 5, 11), model)
-        if is_pair:
-            for each in model.slices:
-                top = slice_sheets.add_slice(placer, sheet, top, model, model.bayes, each)
-            top = _add_earlier(placer, sheet, top, model)
-            if model.prior.weights is not None:
-                top = slice_sheets.add_weights(placer, sheet, top, model, model.prior.weights)
-        else:
-            top = slice_sheets.add_bayes_table(placer, sheet, top, model)
-    starts = [top]
-    if is_pair and placer.look.layout == "stacked":
-        starts.append(result_sheets.add_difference(placer, sheet, top, model))
-    sheet.title(starts[-1], "Read from the posterior", "Each probability adds up cells of slice 4.")
-    top = placer.figures(sheet, starts[-1] + 3, model.results, _LABEL_SPAN) + 1
-    starts.append(result_sheets.add_settings(placer, sheet, top, model, _LABEL_SPAN))
-    top = result_sheets.add_checks(placer, sheet, starts[-1], model.checks.each, _LABEL_SPAN, 12)
-    sheet.breaks = [*(sheet.breaks or ()), *(start for start in starts if start > 1)]
-    sheet.print_area = Area(sheet.name, 1, 1, top - 1, max(16, sheet.extent().columns))
-    breaks = list(sheet.breaks)
-    sheet.title(top, "How the checks and the answer are worded", "Nothing here needs changing, and it is not printed.")
-    add_sections(placer, sheet, top + 3, needed(model.sections, sheets, names), names, first=_LABEL_SPAN + 2)
-    sheet.breaks = breaks
-    return sheets
+def _add_slices(placer: Placer, model: Model, sheet_for: Callable[[str], Sheet], *, stacked: bool) -> None:
+    """Add the slices, and then any earlier study or table that their prior comes from."""
+    if len(model.samples) == 1:
+        add_bayes_table(placer, sheet_for("Slices"), model)
+        return
+    for each in model.slices:
+        add_slice(placer, sheet_for("Slices" if stacked else each.name.title()), model, model.bayes, each)
+    if model.earlier:
+        for each in model.earlier.slices:
+            add_slice(placer, sheet_for("Earlier"), model, model.earlier, each)
+    if model.prior.weights:
+        add_weights(placer, sheet_for("Weights"), model, model.prior.weights)

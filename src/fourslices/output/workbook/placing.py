@@ -9,24 +9,28 @@ from fourslices.files.areas import Area
 from fourslices.formula.expression import Block, Expr
 from fourslices.formula.functions import Choice
 from fourslices.model.results.exhibit import Columns, Figures, Item, Plot, Words
-from fourslices.output.workbook.writer.sheet import Sheet
+from fourslices.output.figures import PERCENTAGES, TIERS, decimals_format
+from fourslices.output.workbook.writer.sheet import Highlight, Sheet
 
-LINE_POINTS = 15
+TYPE_HERE = "Type in the yellow cells, and all the others follow."
+_LINE_POINTS = 15
 _NUMBER_LENGTH = 7
 _CHART_ROWS = 17
-_WIDEST_BESIDE_A_CHART = 105
+_WIDEST_BESIDE_A_CHART = 110
+_MOST_ON_A_PAGE = 85
+_ONE_FORMAT = ("prior", "likelihood", "product", *PERCENTAGES)
+"""A column of these kinds takes the format of its largest cell, as the counts are retyped."""
+_STYLES = {"headline": "answer", "lines": "lines"}
 
 
 @dataclass(frozen=True)
-class Look:
-    """What the layout needs to know of a study's values. Studies with one look and one design share their plan."""
+class Measures:
+    """What the layout needs to know of a study's values. Studies with one design and these share their plan."""
 
-    layout: str = "sheets"
-    name_length: int = 15
+    name_length: int = 10
     """The most characters in a group's name or the outcome, rounded up."""
-    headline_length: int = 150
-    lines_length: int = 600
-    prior_length: int = 100
+    lengths: tuple[tuple[str, int], ...] = ()
+    """The characters to leave room for in some long texts, by key."""
     unasked: frozenset[str] = frozenset()
     """The keys of the results whose questions the study does not ask."""
     proportions: tuple[float | None, float | None] = (0, 1)
@@ -35,9 +39,11 @@ class Look:
 
 @dataclass
 class Placer:
-    look: Look
+    """Lays blocks, words and tables on sheets, and remembers where each block's home is."""
+
+    measures: Measures = Measures()
     homes: dict[str, Area] = field(default_factory=dict)
-    shown: Counter[str] = field(default_factory=Counter)
+    _shown: Counter[str] = field(default_factory=Counter)
 
     def put(
         self,
@@ -51,84 +57,95 @@ class Placer:
     ) -> Area:
         """Give a block its home, or else repeat it."""
         if block.key in self.homes:
-            return self.show(
-                sheet, row, column, block.key, block, "amount" if block.kind == "term" else block.kind, style
-            )
-        is_typed = block.declared is not None and not block.declared.fixed and style != "input_title"
+            block = self.shown(block.key, block, "amount" if block.kind == "term" else block.kind, block.label)
+        is_typed = block.declared and not block.declared.fixed and style != "input_title"
         self.homes[block.key] = sheet.put(row, column, block, "input" if is_typed else style, kind, size)
         return self.homes[block.key]
 
-    def show(self, sheet: Sheet, row: int, column: int, name: str, source: Expr, kind: str, style: str) -> Area:
-        """Add a cell that is no part of the calculation."""
-        self.shown[name] += 1
-        key = f"shown_{name}" if self.shown[name] == 1 else f"shown_{name}_{self.shown[name]}"
-        label = source.label if isinstance(source, Block) else ""
-        return sheet.put(row, column, Block(key, label, kind, source.shape, source=source), style)
+    def shown(self, name: str, source: Expr, kind: str = "text", label: str = "") -> Block:
+        """Make a cell that is only for show, and no part of the calculation."""
+        self._shown[name] += 1
+        return Block(f"shown_{name}_{self._shown[name]}".removesuffix("_1"), label, kind, source.shape, source=source)
 
     def words(self, sheet: Sheet, row: int, column: int, words: Words, style: str, span: int = 1) -> None:
-        """Wrapped text across `span` columns, in a row that is high enough for it."""
+        """Add wrapped text across `span` columns, in a row that is high enough for it."""
         if isinstance(words, str):
             sheet.text(row, column, words or None, style)
         else:
             self.put(sheet, row, column, words, style)
         if span > 1:
             sheet.merge(row, column, 1, span)
-        width = sum(sheet.width(column + at) for at in range(span))
-        if (lines := math.ceil(1.05 * self.length(words) / width)) > 1:
-            sheet.heights[row] = min(400, max(sheet.heights.get(row, 0), LINE_POINTS * lines + 2))
+        self._make_room(sheet, Area(sheet.name, row, column, 1, span), words)
+
+    def _make_room(self, sheet: Sheet, area: Area, words: Words) -> None:
+        """Letters are narrower than the digits that widths count, but each line ends short."""
+        width = 1.1 * sum(map(sheet.width, range(area.column, area.last_column + 1))) - 2
+        points = min(400, _LINE_POINTS * math.ceil(self.length(words) / width) + 2)
+        for row in range(area.row, area.last_row + 1):
+            sheet.heights[row] = max(sheet.heights.get(row, _LINE_POINTS), points)
 
     def length(self, words: str | Expr) -> int:
         """About the most characters that a cell of text may show."""
         if isinstance(words, str):
             return len(words)
         if isinstance(words, Block):
-            if known := {"headline": self.look.headline_length, "lines": self.look.lines_length}.get(words.key):
+            if known := dict(self.measures.lengths).get(words.key):
                 return known
             if words.kind != "text":
                 return _NUMBER_LENGTH
-            if words.source is not None:
-                return self.length(words.source)
-            return 250 if words.key == "source" else self.look.name_length
+            return self.measures.name_length if words.source is None else self.length(words.source)
         if isinstance(words, Choice):
             return max(map(self.length, words.arguments[1:]))
         if words.form.startswith('"'):
             return len(words.form) - 2
         return sum(map(self.length, words.arguments)) if "&" in words.form else _NUMBER_LENGTH
 
+    def lines(self, sheet: Sheet, top: int, blocks: Iterable[Block], column: int = 4) -> list[str]:
+        """Add single cells in small print, each beside its label. Returns their addresses."""
+        addresses = []
+        for row, block in enumerate(blocks, top):
+            sheet.text(row, 1, block.label, "note")
+            addresses.append(self.put(sheet, row, column, block, "outside").cells("$"))
+        return addresses
+
     def figures(self, sheet: Sheet, row: int, table: Figures, span: int = 1, left: int = 1) -> int:
         """Add a table from column `left`, with labels that take `span` columns. Returns the next free row."""
         self.words(sheet, row, left, table.title, "heading", span)
         for column, name in enumerate(table.columns, left + span):
-            self.words(sheet, row, column, name, "column")
+            self.words(sheet, row, column, name, "column" if name else "heading")
         for each in table.rows:
-            if all(cell is None or cell.key in self.look.unasked for cell in each.cells):
+            cells = {column: cell for column, cell in enumerate(each.cells, left + span) if cell}
+            if all(cell.key in self.measures.unasked for cell in cells.values()):
                 continue
             row += 1
             self.words(sheet, row, left, each.label, "question", span)
-            for column, cell in enumerate(each.cells, left + span):
-                if cell is not None:
-                    self.put(sheet, row, column, cell)
+            for column, cell in cells.items():
+                (self.words if cell.is_input else self.put)(sheet, row, column, cell, "value")
         return row + 1
 
     def columns(self, sheet: Sheet, row: int, table: Columns) -> int:
+        """Add blocks side by side, under their labels. Returns the next free row."""
         if table.title:
             sheet.text(row, 1, table.title, "section")
             row += 1
-        below = row + 1 + table.blocks[0].shape[0]
         for column, block in enumerate(table.blocks, 1):
             self.words(sheet, row, column, block.label, "column")
-            self.put(sheet, row + 1, column, block, "axis" if column == 1 and block.kind == "axis" else "value")
-            if block.kind == "text" and (lines := math.ceil(self.length(block) / sheet.width(column))) > 1:
-                sheet.heights |= dict.fromkeys(range(row + 1, below), LINE_POINTS * lines + 2)
+            style = "axis" if column == 1 and block.kind == "axis" else "value"
+            size = block if block.kind in (*_ONE_FORMAT, "posterior") else None
+            area = self.put(sheet, row + 1, column, block, style, size)
+            self._make_room(sheet, area, block)
+            for above, digits in TIERS[block.kind] if block.kind in _ONE_FORMAT else ():
+                test = f"MAX(MAX({area.cells('$')}),-MIN({area.cells('$')}))>{above:G}"
+                sheet.highlights.append(Highlight((area,), test, number_format=decimals_format(digits, block.kind)))
+        if area.rows > _MOST_ON_A_PAGE and not sheet.breaks:
+            sheet.breaks, sheet.repeated_row = None, row
+        below = area.last_row + 1
         for column, total in enumerate(table.totals, 1):
-            if total is None:
-                sheet.text(below, column, "Sum" if column == 1 else None, "total")
-            else:
-                self.put(sheet, below, column, total, "total")
+            self.words(sheet, below, column, total or ("Sum" if column == 1 else ""), "total")
         return below + bool(table.totals)
 
     def items(self, sheet: Sheet, row: int, items: Iterable[Item], width: int, span: int = 1) -> int:
-        """Tables and words go down `width` columns, with charts beside if there is room. Returns the next free row."""
+        """Add items down `width` columns, with charts beside them if there is room. Returns the next free row."""
         beside, is_wide = row, sum(map(sheet.width, range(1, width + 1))) > _WIDEST_BESIDE_A_CHART
         for item in items:
             if isinstance(item, Plot) and is_wide:
@@ -143,7 +160,16 @@ class Placer:
             elif isinstance(item, Columns):
                 row = self.columns(sheet, row, item) + 1
             else:
-                style = "paragraph" if isinstance(item, str) else {"headline": "answer"}.get(item.key, "question")
+                style = "paragraph" if isinstance(item, str) else _STYLES.get(item.key, "question")
                 self.words(sheet, row, 1, item, style, width)
-                row += 2
+                if style == "answer":
+                    sheet.heights[row] = 1.25 * sheet.heights[row] + 8
+                    cell = Area(sheet.name, row, 1)
+                    sheet.highlights.append(Highlight((cell,), has_failed(cell), ("alarm",)))
+                row += 1 if style in _STYLES.values() else 2
         return max(row, beside)
+
+
+def has_failed(headline: Area) -> str:
+    """A test, for the sheet that shows the headline in this cell, that a check has failed."""
+    return f'LEFT({headline.cells("$")},12)="Check failed"'

@@ -1,22 +1,23 @@
 """A plan's workbook: one sheet, with the inputs, the answer, a table and a chart above the working, and its Map."""
 
 from fourslices.files.areas import Area
-from fourslices.model.results.exhibit import Columns, Figures, row
+from fourslices.model.results.exhibit import Columns, Figures
 from fourslices.model.sizing import INPUTS, sizing
+from fourslices.output import views
 from fourslices.output.workbook.map import with_map
-from fourslices.output.workbook.placing import Look, Placer
+from fourslices.output.workbook.placing import TYPE_HERE, Placer
 from fourslices.output.workbook.workings import add_sections
 from fourslices.output.workbook.writer.sheet import Book, Sheet
 
 
 def plan_book() -> Book:
     register, plot = sizing()
-    blocks, placer, sheet = register.blocks, Placer(Look()), Sheet("Plan", [42, 20, 12], breaks=None)
+    blocks, placer, sheet = register.blocks, Placer(), Sheet("Plan", [42, 20, 12], breaks=None)
 
     def table(title: str, *keys: str) -> Figures:
-        return Figures(title, ("",), tuple(row(blocks[key].label, blocks[key]) for key in keys))
+        return views.listed(title, *map(blocks.__getitem__, keys))
 
-    sheet.title(1, "How large a study?", "Type in the shaded, boxed cells. The working is below, and is not printed.")
+    sheet.title(1, "How large a study?", f"{TYPE_HERE} The working is below, and is not printed.")
     by_size = Columns("", (blocks["sizes"], blocks["chances"]))
     tables = table("Assumptions", *INPUTS), table("Results", "size", "chance", "false_alarm"), by_size
     end = placer.items(sheet, 4, tables, 2)

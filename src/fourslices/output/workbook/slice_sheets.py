@@ -1,6 +1,5 @@
 """The four slices in Chapter 8's layout. A slice's body starts in the same place under every title."""
 
-from collections.abc import Sequence
 from functools import partial
 from itertools import product
 from typing import TypeAlias
@@ -11,30 +10,33 @@ from fourslices.formula.functions import join
 from fourslices.model.assemble import Model
 from fourslices.model.bayes.slices import Slice
 from fourslices.model.bayes.update import Bayes
-from fourslices.model.results.exhibit import Columns, Figures, Row
+from fourslices.model.results.exhibit import Columns, Figures, row
 from fourslices.output import views
 from fourslices.output.figures import TIERS, decimals_format
 from fourslices.output.workbook.placing import Placer
 from fourslices.output.workbook.writer.rules import on_diagonal
 from fourslices.output.workbook.writer.sheet import Highlight, Sheet
 
-BODY_ROW, BODY_COLUMN = 7, 3
-_WIDTH, _FINE_WIDTH, _MOST_COARSE = 12.7, 9.3, 15
+BODY_ROW = 7
+_WIDTH, _FINE_WIDTH, _FINE_ZOOM, _MOST_COARSE = 12.3, 9.3, 70, 15
 """A grid with more points than that is a fine one, with narrow columns and shorter figures."""
 _FINE_KINDS = {"prior": "term", "likelihood": "scientific", "product": "scientific", "group": "scientific"}
 _HEAT = ((8, 1.0), (4, 0.7), (1.5, 0.45), (0.3, 0.2))
 """The shade of a cell that is over so many times the average one."""
-_NOTES_WIDTH = 130
-_AXIS_DECIMALS = range(1, 11)
+_NOTES_WIDTH = 88
+"""How far the notes over a slice reach into its body."""
 _LOGS = "Where the textbook's formula would meet 0^0 or underflow, a group's likelihood is worked out by logs."
-Mark: TypeAlias = tuple[str, tuple[str, ...]]
+_HELPERS = "The closed rows below place the line that the bold cells are beyond."
+_Marking: TypeAlias = tuple[str, tuple[str, ...]]
 """A test on a cell, and how it looks if that holds."""
-_OTHERWISE: Mark = ("", ())
+_OTHERWISE: _Marking = ("", ())
 
 
-def widths_for(model: Model) -> list[float]:
-    """The columns of a sheet of slices."""
-    return [_WIDTH, _WIDTH, _FINE_WIDTH if _is_fine(model) else _WIDTH]
+def slice_sheet(name: str, model: Model) -> Sheet:
+    """An empty sheet whose columns suit the model's slices."""
+    if _is_fine(model):
+        return Sheet(name, [_WIDTH, _WIDTH, _FINE_WIDTH], zoom=_FINE_ZOOM)
+    return Sheet(name, [_WIDTH])
 
 
 def _is_fine(model: Model) -> bool:
@@ -45,11 +47,11 @@ def _kind(model: Model, block: Block) -> str | None:
     return _FINE_KINDS.get(block.kind) if _is_fine(model) else None
 
 
-def add_slice(placer: Placer, sheet: Sheet, top: int, model: Model, bayes: Bayes, each: Slice) -> int:
-    """Add a slice with its axes and margins. Returns the row at which another may start."""
+def add_slice(placer: Placer, sheet: Sheet, model: Model, bayes: Bayes, each: Slice, *, bare: bool = False) -> None:
+    """Add a slice with its axes and sums. Unless it is bare, what it is made from or read for stands around it."""
     is_earlier = bayes is model.earlier
     title = ("The earlier study. " if is_earlier else "") + views.SLICE_TITLES[each.name]
-    sheet.title(top, title, views.how_made(each.name, model, earlier=is_earlier), views.DIAGONAL)
+    top = sheet.start(title, views.how_made(each.name, model, earlier=is_earlier), views.DIAGONAL)
     body = _add_axes(placer, sheet, top, model, bayes.axes[each.name])
     below, right = body.last_row + 1, body.last_column + 1
     put = partial(placer.put, sheet, size=each.cells, kind=_kind(model, each.cells))
@@ -61,87 +63,62 @@ def add_slice(placer: Placer, sheet: Sheet, top: int, model: Model, bayes: Bayes
         put(below, body.column, each.sums[1], "margin"),
         put(below, right, each.total, "total"),
     )
-    row, (t, c) = below + 2, on_diagonal(body).split("=")
-    # Where the steps differ, the line of equality passes between values, through the cells nearest to it.
-    diagonal = f"ABS({t}-{c})<0.499*{_larger_step(body)}" if not model.axes.is_listed else on_diagonal(body)
-    marks: list[list[Mark]] = [[(diagonal, ("diagonal",)), _OTHERWISE]]
-    if each.name == "prior" and (is_earlier or not model.earlier):
+    diagonal = on_diagonal(body) if model.axes.is_listed else _near_diagonal(body)
+    marks: list[list[_Marking]] = [[(diagonal, ("diagonal",)), _OTHERWISE]]
+    around = "" if bare else each.name
+    if around == "prior" and (is_earlier or not model.earlier):
         _add_outside(placer, sheet, body, model, model.prior.outside)
-        row = _add_lines(placer, sheet, row, model.prior.beneath)
-    elif each.name == "likelihood":
+        placer.lines(sheet, below + 2, model.prior.beneath)
+    elif around == "likelihood":
         _add_outside(placer, sheet, body, model, bayes.likelihoods)
         if bayes.log_scale:
-            sheet.text(row, 1, _LOGS, "note")
-            row = _add_lines(placer, sheet, row + 1, (bayes.log_scale,))
-    elif each.name == "posterior" and not is_earlier:
-        _add_means(placer, sheet, body, model)
-        placer.figures(
-            sheet, top, views.claimed_sum(model), 4, left=BODY_COLUMN + int(_NOTES_WIDTH / sheet.width(3)) - 1
-        )
-        row, counted = _add_line_of_claim(placer, sheet, below + 4, model, f"{t}-{c}")
-        row, picked = _add_subset(placer, sheet, row + 1, model, t, c)
-        marks += [[(counted, ("bold",)), ("", ("faint",))], [(picked, ("underlined",)), _OTHERWISE]]
+            sheet.text(below + 2, 1, _LOGS, "note")
+            placer.lines(sheet, below + 3, [bayes.log_scale])
+    elif around == "posterior" and not is_earlier:
+        placer.figures(sheet, top, views.claimed_sum(model), 4, body.column + int(_NOTES_WIDTH / sheet.width(3)))
+        marks += _add_readings(placer, sheet, body, model)
     _highlight(sheet, each, body, margins, marks, is_fine=_is_fine(model))
-    return row + 1
-
-
-def _larger_step(body: Area) -> str:
-    """A formula for it, from the first two values of each axis."""
-    left, above = f"${letters(body.column - 1)}$", f"${body.row - 1}"
-    return (
-        f"MAX({left}{body.row}-{left}{body.row + 1},${letters(body.column + 1)}{above}-${letters(body.column)}{above})"
-    )
-
-
-def _add_lines(placer: Placer, sheet: Sheet, top: int, blocks: Sequence[Block]) -> int:
-    """Add single cells, each beside its label. Returns the next free row."""
-    for row, block in enumerate(blocks, top):
-        sheet.text(row, 1, block.label, "note")
-        placer.put(sheet, row, BODY_COLUMN + 1, block, "outside")
-        sheet.merge(row, BODY_COLUMN + 1, 1, 2)
-    return top + len(blocks)
-
-
-def _add_line_of_claim(placer: Placer, sheet: Sheet, top: int, model: Model, gap: str) -> tuple[int, str]:
-    """Add the cells that place the claim's line. Returns the next free row, and the test for a cell that counts."""
-    read_off = model.read_off
-    blocks = (model.evidence.query.side, read_off.claimed.edges.low, read_off.claimed.edges.high)
-    side, low, high = (Area(sheet.name, top + at, BODY_COLUMN + 1).cells("$") for at in range(3))
-    row = _add_lines(placer, sheet, top, blocks)
-    return row, f"IF({side}>0,OR({gap}>={high},{gap}>{low}+1E-11),OR({gap}<={low},{gap}<{high}-1E-11))"
 
 
 def _add_axes(placer: Placer, sheet: Sheet, top: int, model: Model, axes: tuple[Block, ...]) -> Area:
-    """Returns the area of the body that they frame."""
-    body = Area(sheet.name, top + BODY_ROW - 1, BODY_COLUMN, *model.axes.shape)
-    if top > 1 and sheet.breaks is not None:
-        sheet.breaks.append(top)
+    """Add the axes under a title. Returns the area of the body that they frame."""
+    body = Area(sheet.name, top + BODY_ROW - 1, 3, *model.axes.shape)
+    sheet.frozen = (body.row - 1 if top == 1 else 0, 2)
     treatment, control = (sample.label for sample in model.samples)
     heading = join("Down the rows: ", treatment, ".  Across the columns: ", control, ".")
-    placer.show(sheet, body.row - 3, 1, "heading", heading, "text", "section")
-    sheet.heights |= dict.fromkeys(range(body.row - 3, body.last_row + 3), 16 if _is_fine(model) else 20)
+    placer.put(sheet, body.row - 3, 1, placer.shown("heading", heading), "section")
+    sheet.heights |= dict.fromkeys(range(body.row - 1, body.last_row + 3), 20)
     sheet.text(body.row - 1, body.column - 1, "Proportion", "axis")
     rows = placer.put(sheet, body.row, body.column - 1, axes[0], "axis")
-    columns = placer.put(sheet, body.row - 1, body.column, axes[1], "axis")
-    if not model.axes.is_listed:
-        share_decimals(sheet, rows, columns)
+    share_decimals(sheet, model, rows, placer.put(sheet, body.row - 1, body.column, axes[1], "axis"))
     return body
 
 
-def share_decimals(sheet: Sheet, *axes: Area) -> None:
-    """As the grid follows the counts, all its values keep one number of decimals."""
-    firsts = [
-        f"${letters(area.column + at * (area.columns > 1))}${area.row + at * (area.rows > 1)}"
-        for area in axes
-        for at in (0, 1)
-    ]
-    for digits in _AXIS_DECIMALS:
-        exact = ",".join(f"ROUND({cell},{digits})={cell}" for cell in firsts)
+def _first_two(axis: Area) -> tuple[str, str]:
+    """The addresses of an axis's first two values."""
+    second = Area(axis.sheet, axis.row + (axis.rows > 1), axis.column + (axis.columns > 1))
+    return Area(*axis[:3]).cells("$"), second.cells("$")
+
+
+def _near_diagonal(body: Area) -> str:
+    """A test, that the line of equality cuts a cell. Where the steps differ it passes between values.
+
+    Midway between two cells it takes both, unless the steps are equal, when the grid has no diagonal.
+    """
+    left, above, gap = letters(body.column - 1), body.row - 1, on_diagonal(body).replace("=", "-")
+    steps = f"${left}${body.row}-${left}${body.row + 1},$D${above}-$C${above}"
+    return f"ABS({gap})<0.501*MAX({steps})-0.002*MIN({steps})"
+
+
+def share_decimals(sheet: Sheet, model: Model, *axes: Area) -> None:
+    """Let all the values of a grid that follows the counts keep one number of decimals."""
+    for digits in () if model.axes.is_listed else range(1, 11):
+        exact = ",".join(f"ROUND({cell},{digits})={cell}" for axis in axes for cell in _first_two(axis))
         sheet.highlights.append(Highlight(axes, f"AND({exact})", number_format=decimals_format(digits)))
 
 
 def _add_outside(placer: Placer, sheet: Sheet, body: Area, model: Model, factors: tuple[Block, ...]) -> None:
-    """Each group's own factor goes outside its axis."""
+    """Add each group's own factor, outside its axis."""
     if factors:
         rows, columns = factors
         sheet.text(body.row - 1, 1, rows.label, "outside")
@@ -150,8 +127,10 @@ def _add_outside(placer: Placer, sheet: Sheet, body: Area, model: Model, factors
         placer.put(sheet, body.row - 2, body.column, columns, "outside", kind=_kind(model, columns))
 
 
-def _add_means(placer: Placer, sheet: Sheet, body: Area, model: Model) -> None:
-    (rows, columns), below, right = model.read_off.means, body.last_row + 1, body.last_column + 1
+def _add_readings(placer: Placer, sheet: Sheet, body: Area, model: Model) -> list[list[_Marking]]:
+    """Add the means and the subset around the posterior. Returns how to mark the cells that are added up."""
+    read_off, below, right = model.read_off, body.last_row + 1, body.last_column + 1
+    (rows, columns), subset = read_off.means, read_off.subset
     sheet.text(body.row - 1, right + 2, rows.terms.label, "axis")
     placer.put(sheet, body.row, right + 2, rows.terms, "outside")
     placer.put(sheet, below, right + 2, rows.value, "total")
@@ -160,27 +139,34 @@ def _add_means(placer: Placer, sheet: Sheet, body: Area, model: Model) -> None:
     placer.put(sheet, below + 1, body.column, columns.terms, "outside")
     placer.put(sheet, below + 1, right, columns.value, "total")
     sheet.text(below + 2, right, columns.value.label, "axis_name")
-    _add_lines(placer, sheet, below + 3, list(model.read_off.figures["estimate"].blocks()))
+    placer.lines(sheet, below + 3, read_off.figures["estimate"].blocks())
 
-
-def _add_subset(placer: Placer, sheet: Sheet, top: int, model: Model, t: str, c: str) -> tuple[int, str]:
-    """Add the box for any rectangle of models. Returns the next free row, and the test for the cells that it picks."""
-    subset = model.read_off.subset
     assert subset is not None
-    ranges = (
-        Row(sample.role.title(), (each.low, each.high))
-        for sample, each in zip(model.samples, subset.ranges, strict=True)
-    )
-    table = Figures(
-        "A subset, underlined", ("From", "To"), (*ranges, Row(subset.probability.label, (subset.probability,)))
-    )
-    end = placer.figures(sheet, top, table, BODY_COLUMN)
+    treatment, control = subset.ranges
+    limits = row("Treatment", treatment.low, treatment.high), row("Control", control.low, control.high)
+    table = Figures("A subset, underlined", ("From", "To"), (*limits, row("Probability", subset.probability)))
+    end = placer.figures(sheet, below + 5, table, 3)
     a, b, x, y = (placer.homes[block.key].cells("$") for each in subset.ranges for block in (each.low, each.high))
-    return end, f"AND({t}>={a},{t}<={b},{c}>={x},{c}<={y},{b}-{a}+{y}-{x}<2)"
+    t, c = on_diagonal(body).split("=")
+    picked = f"AND({t}>={a},{t}<={b},{c}>={x},{c}<={y},{b}-{a}+{y}-{x}<2)"
+    counted = _add_line_of_claim(placer, sheet, end + 1, model, f"{t}-{c}")
+    return [[(counted, ("bold",)), ("", ("faint",))], [(picked, ("underlined",)), _OTHERWISE]]
+
+
+def _add_line_of_claim(placer: Placer, sheet: Sheet, top: int, model: Model, gap: str) -> str:
+    """Add the cells that place the claim's line, which a format can read only on its own sheet.
+
+    Returns the test for a cell that counts, in whole or in part.
+    """
+    edges = model.read_off.claimed.edges
+    sheet.text(top, 1, _HELPERS, "note")
+    side, low, high = placer.lines(sheet, top + 1, (model.evidence.query.side, edges.low, edges.high))
+    sheet.grouped.update(range(top + 1, top + 4))
+    return f"IF({side}>0,OR({gap}>={high},{gap}>{low}+1E-11),OR({gap}<={low},{gap}<{high}-1E-11))"
 
 
 def _highlight(
-    sheet: Sheet, each: Slice, body: Area, margins: tuple[Area, ...], marks: list[list[Mark]], *, is_fine: bool
+    sheet: Sheet, each: Slice, body: Area, margins: tuple[Area, ...], marks: list[list[_Marking]], *, is_fine: bool
 ) -> None:
     """Mark a slice's cells, shade them as a heat map, and let a small slice's format follow its total.
 
@@ -201,45 +187,29 @@ def _highlight(
                 sheet.highlights.append(Highlight((body,), f"AND({tests or 1})", looks, code, heat))
 
 
-def add_weights(placer: Placer, sheet: Sheet, top: int, model: Model, weights: Block) -> int:
-    """A prior table's inputs, with each model at the address that it has on the slices."""
-    sheet.title(top, "The prior table", "Type a weight for each model. They need not sum to 1.")
+def add_weights(placer: Placer, sheet: Sheet, model: Model, weights: Block) -> None:
+    """Add a prior table's inputs, with each model at the address that it has on the slices."""
+    top = sheet.start("The prior table", "Type a weight for each model. They need not sum to 1.")
     body = _add_axes(placer, sheet, top, model, model.axes.values)
-    return placer.put(sheet, body.row, body.column, weights).last_row + 3
+    placer.put(sheet, body.row, body.column, weights)
 
 
-def add_bayes_table(placer: Placer, sheet: Sheet, top: int, model: Model) -> int:
-    """Add one proportion's slices, with a row for each model, and what is read from them. Returns the next free row."""
-    sheet.title(
-        top, "The four slices", *(f"{each.cells.label}. {views.how_made(each.name, model)}" for each in model.slices)
-    )
-    table, prior, earlier = views.bayes_table(model), model.prior, model.earlier
-    more = (*filter(None, [prior.weights]), *(prior.outside if model.design.plain else ()))
-    row = placer.columns(sheet, top + 6, Columns("", (*table.blocks, *more), table.totals))
-    models, beside = Area(sheet.name, top + 7, 1, model.axes.shape[0]), len(table.blocks) + len(more) + 2
-    if not model.axes.is_listed:
-        share_decimals(sheet, models)
-    sheet.text(row + 1, 1, views.PROBABLE_SET, "note")
-    row, counted = _add_line_of_claim(placer, sheet, row + 2, model, f"$A{models.row}")
-    row = _add_lines(
-        placer, sheet, row, (model.read_off.content, *prior.beneath, *filter(None, [model.bayes.log_scale]))
-    )
-    for column, each in enumerate(model.slices, 2):
-        cells = models._replace(column=column)
-        sheet.follow(cells._replace(rows=cells.rows + 1), each.cells)
-        if each.name == "posterior":
-            sheet.highlights.append(Highlight((cells,), counted, ("bold",)))
-        for above, digits in TIERS[each.name] if each.name in ("likelihood", "product") else ():
-            test = f"MAX({cells.cells('$')})>{above:G}"
-            sheet.highlights.append(
-                Highlight((cells._replace(rows=cells.rows + 1),), test, number_format=decimals_format(digits))
-            )
-    if earlier:
-        blocks, totals = [each.cells for each in earlier.slices], [each.total for each in earlier.slices]
-        row = placer.columns(
-            sheet, row + 1, Columns("The earlier study", (*model.axes.values, *blocks), (None, *totals))
-        )
-    end = placer.figures(sheet, top + 6, views.claimed_sum(model), 3, beside)
-    end = placer.figures(sheet, end + 1, views.interval_ends(model), 3, beside)
-    sheet.charts.append((views.prior_and_posterior(model), Area(sheet.name, end + 1, beside, 16, 5)))
-    return max(row, end + 17) + 1
+def add_bayes_table(placer: Placer, sheet: Sheet, model: Model) -> None:
+    """Add one proportion's slices, with a row for each model, and what is read from them."""
+    made = (f"{each.cells.label}. {views.how_made(each.name, model)}" for each in model.slices)
+    top, table, prior = sheet.start("The four slices", *made) + 6, views.bayes_table(model), model.prior
+    blocks = (*table.blocks, *filter(None, [prior.weights]), *(prior.outside if model.design.plain else ()))
+    end = placer.columns(sheet, top, Columns("", blocks, table.totals))
+    share_decimals(sheet, model, placer.homes[blocks[0].key])
+    sheet.text(end + 1, 1, views.PROBABLE_SET, "note")
+    lines = (model.read_off.content, *prior.beneath, *filter(None, [model.bayes.log_scale]))
+    end += 3 + len(placer.lines(sheet, end + 2, lines))
+    if model.earlier:
+        cells, totals = zip(*((each.cells, each.total) for each in model.earlier.slices), strict=True)
+        end = placer.columns(sheet, end, Columns("The earlier study", (blocks[0], *cells), (None, *totals))) + 1
+    beside = len(blocks) + 2
+    under = placer.figures(sheet, top, views.claimed_sum(model), 3, beside)
+    under = placer.figures(sheet, under + 1, views.interval_ends(model), 3, beside)
+    sheet.charts.append((views.prior_and_posterior(model), Area(sheet.name, under + 1, beside, 16, 5)))
+    counted = _add_line_of_claim(placer, sheet, max(end, under + 18), model, f"$A{top + 1}")
+    sheet.highlights.append(Highlight((placer.homes[model.slices.posterior.cells.key],), counted, ("bold",)))

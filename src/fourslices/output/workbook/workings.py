@@ -13,7 +13,7 @@ _NOTE = (
     "The answer can be followed without this sheet, which places the grid, checks it with curves and words the "
     "results. Only its first sections print."
 )
-_LONGEST_PRINTED, _PRINTED_COLUMNS = 25, 12
+_PRINTED_ROWS, _PRINTED_COLUMNS = 45, 8
 
 
 def needed(sections: Iterable[Section], sheets: Iterable[Sheet], names: Container[str]) -> list[Section]:
@@ -27,30 +27,21 @@ def needed(sections: Iterable[Section], sheets: Iterable[Sheet], names: Containe
 
 
 def workings(placer: Placer, sections: Iterable[Section], names: Container[str]) -> Sheet:
-    sheet = Sheet("Workings", [48, 20, 11.5], workings=True, most_pages=2)
+    """The sheet for every block that has no home yet. As many whole sections print as fill one page."""
+    sheet = Sheet("Workings", [48, 20, 11.5], workings=True)
     sheet.title(1, "Workings", _NOTE)
-    end = add_sections(placer, sheet, 4, sections, names, first=3)
-    starts = [*(sheet.breaks or ()), end]
-    large = (
-        each.area.row
-        for each in sheet.placed
-        if each.area.rows > _LONGEST_PRINTED or each.area.last_column > 2 + _PRINTED_COLUMNS
-    )
-    first_large = min(large, default=end)
-    last = max(start for start in starts if start <= first_large)
-    sheet.print_area = Area(sheet.name, 1, 1, last - 1, 2 + _PRINTED_COLUMNS)
-    sheet.breaks = [start for start in starts[1:] if start < last]
+    add_sections(placer, sheet, 4, sections, names, first=3)
+    cut = max(cell.row for cell in sheet.fixed if cell.style == "section" and cell.row < _PRINTED_ROWS)
+    sheet.print_area = Area(sheet.name, 1, 1, cut - 1, 2 + _PRINTED_COLUMNS)
     return sheet
 
 
 def add_sections(
     placer: Placer, sheet: Sheet, row: int, sections: Iterable[Section], names: Container[str], *, first: int
 ) -> int:
-    """Values start in column `first`, and names stand just before it. Returns the next free row."""
+    """Add the blocks that have no home, from column `first`, with names just before it. Returns the next free row."""
     for section in sections:
         if blocks := [block for block in section.blocks if block.key not in placer.homes]:
-            if sheet.breaks is not None:
-                sheet.breaks.append(row)
             sheet.text(row, 1, section.title, "section")
             placer.words(sheet, row + 1, 1, section.note, "paragraph", first + _PRINTED_COLUMNS - 1)
             row = _add_blocks(placer, sheet, row + 2, blocks, names, first) + 1

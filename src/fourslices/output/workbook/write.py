@@ -11,13 +11,13 @@ from fourslices.files.writing import Where
 from fourslices.model.solve import Solution
 from fourslices.output.theme import Theme
 from fourslices.output.workbook.layout import lay_out
-from fourslices.output.workbook.placing import Look
+from fourslices.output.workbook.placing import Measures
 from fourslices.output.workbook.writer.package import write_book
 from fourslices.output.workbook.writer.sheet import Book
 from fourslices.study import inputs
 
-_ROOM_TO_RETYPE, _LINE = 300, 45
-"""Characters that a retyped study's answer may gain, and those that a line may leave empty at its end."""
+_LINE, _SPARE_LINES = 180, 3
+"""The characters in a line of the answer, and the lines that it may gain when the study is retyped."""
 
 
 def write_workbook(
@@ -27,7 +27,7 @@ def write_workbook(
 
 
 def book_of(solution: Solution, layout: str | None = None) -> Book:
-    """By default a plain workbook is stacked, and a full one has a sheet for each slice."""
+    """Lay out a study's workbook. By default a plain workbook is stacked, and a full one is not."""
     study, model, values = solution.study, solution.model, solution.values
     if layout not in (None, "sheets", "stacked"):
         raise bad("layout", layout, "use sheets or stacked.")
@@ -37,17 +37,16 @@ def book_of(solution: Solution, layout: str | None = None) -> Book:
     )
     axes = [values[axis] for axis in model.axes.values]
     low, high = min(axis.min() for axis in axes), max(axis.max() for axis in axes)
-    headline, lines = values.item(model.conclusion.headline), values.item(model.conclusion.lines)
-    look = Look(
-        layout=layout or ("stacked" if model.design.plain else "sheets"),
-        name_length=15 * math.ceil(widest / 15),
-        headline_length=70 * math.ceil(len(headline) / 70 + 0.6),
-        lines_length=200 * math.ceil((len(lines) + _LINE * lines.count("\n") + _ROOM_TO_RETYPE) / 200),
-        prior_length=80 * math.ceil(len(values.item(model.notes[0])) / 80 + 0.5),
+    lines = sum(len(line) // _LINE + 1 for line in values.item(model.conclusion.lines).splitlines())
+    # The headline's type is larger, and a retyped study may make it say more.
+    lengths = {key: 50 * math.ceil(len(values.item(key)) / 40 + 0.8) for key in ("headline", "prior_note", "source")}
+    measures = Measures(
+        name_length=10 * math.ceil(widest / 10),
+        lengths=(*lengths.items(), ("lines", _LINE * (lines + _SPARE_LINES))),
         unasked=_unasked(solution),
         proportions=(0 if low < high - low else None, 1 if 1 - high < high - low else None),
     )
-    return lay_out(model, look)
+    return lay_out(model, measures, stacked=layout == "stacked" if layout else model.design.plain)
 
 
 def _unasked(solution: Solution) -> frozenset[str]:

@@ -28,7 +28,7 @@ def set_up_printing(page: Worksheet, sheet: Sheet, zoom: float) -> None:
     starts = [1, *(sheet.breaks or ()), extent.rows + 1]
     bands = [zoom * sum(sheet.heights.get(row, _ROW_POINTS) for row in range(*rows)) for rows in pairwise(starts)]
     scales = {way: min(1, across / width, down / max(bands)) for way, (across, down) in _PAGES.items()}
-    way: Any = "landscape" if sheet.breaks is None or sheet.most_pages else max(scales, key=scales.__getitem__)
+    way: Any = "landscape" if sheet.breaks is None and not sheet.repeated_row else max(scales, key=scales.__getitem__)
     page.page_setup.orientation = way
     if not sheet.breaks:
         page.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
@@ -39,13 +39,9 @@ def set_up_printing(page: Worksheet, sheet: Sheet, zoom: float) -> None:
     # Excel ignores page breaks when it fits to a page, so the scale is worked out here.
     scale = max(0.1, scales[way])
     page.page_setup.scale = int(100 * scale)
-    used, pages = 0.0, 1
+    used = 0.0
     for start, height in zip(starts, bands, strict=False):
         if start > 1 and (used + height) * scale > _PAGES[way][1]:
-            if pages == sheet.most_pages:
-                page.print_area = extent._replace(rows=start - 1).cells()
-                return
-            pages += 1
             page.row_breaks.append(Break(start - 1))
             used = 0
         used += height

@@ -1,7 +1,7 @@
 """A sheet as a plan: what goes where, and in which style. Rows and columns count from 1."""
 
 from collections.abc import Container
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from fourslices.files.areas import Area
@@ -72,9 +72,8 @@ class Sheet:
     """Columns that only feed a chart."""
     print_area: Area | None = None
     repeated_row: int = 0
-    """The header to print on every page of a long list, if it is not the last frozen row."""
-    most_pages: int | None = None
-    """Printing stops at the last of its `breaks` that fits on so many pages."""
+    """The header of a table that is too long for one page, to print on each."""
+    zoom: int = 100
 
     def text(self, row: int, column: int, value: str | float | None, style: str = "label", kind: str = "text") -> None:
         self.fixed.append(Fixed(row, column, value, style, kind))
@@ -92,10 +91,6 @@ class Sheet:
         self.placed.append(Placed(block, area, style, kind or block.kind, size))
         return area
 
-    def follow(self, area: Area, size: Block) -> None:
-        """Let the blocks in this area take their format from `size`."""
-        self.placed = [replace(each, size=size) if each.area.overlaps(area) else each for each in self.placed]
-
     def merge(self, row: int, column: int, rows: int, columns: int) -> None:
         self.merged.append(Area(self.name, row, column, rows, columns))
 
@@ -105,15 +100,24 @@ class Sheet:
         for offset, note in enumerate(notes, 1):
             self.text(row + offset, 1, note, "note")
 
+    def start(self, title: str, *notes: str) -> int:
+        """Add a title under all that the sheet holds, where a printed page may begin. Returns its row."""
+        row = self.extent().rows + 2 if self.heights else 1
+        if row > 1 and self.breaks is not None:
+            self.breaks.append(row)
+        self.title(row, title, *notes)
+        return row
+
     def header(self, row: int, column: int, title: str, *columns: str) -> None:
         self.text(row, column, title, "heading")
         for offset, name in enumerate(columns, 1):
-            self.text(row, column + offset, name or None, "column")
+            self.text(row, column + offset, name or None, "column" if name else "heading")
 
     def width(self, column: int) -> float:
         return self.widths[min(column, len(self.widths)) - 1]
 
     def extent(self) -> Area:
+        """From A1 to the last row and column in use."""
         areas = [each.area for each in self.placed] + self.merged + [area for _, area in self.charts]
         rows = max([area.last_row for area in areas] + [cell.row for cell in self.fixed])
         columns = max([area.last_column for area in areas] + [cell.column for cell in self.fixed])
@@ -123,8 +127,6 @@ class Sheet:
 @dataclass(eq=False)
 class Book:
     sheets: list[Sheet]
-    constants: dict[str, str] = field(default_factory=dict)
-    """Defined names that hold a value. Unlike document properties, they survive a save by any program."""
     names: dict[str, Area] = field(default_factory=dict)
     """Defined names for cells: the named blocks', and any others given."""
     named: Container[str] | None = None

@@ -43,8 +43,8 @@ def skeleton_of(book: Book, theme: Theme) -> Skeleton:
     # With no clock in it, the same study always gives the same file.
     workbook.properties.created = workbook.properties.modified = datetime(2000, 1, 1)
     workbook.properties.creator, workbook.properties.identifier = "fourslices", SEAL
-    for name, value in ({key: area.reference() for key, area in book.names.items()} | book.constants).items():
-        workbook.defined_names[name] = DefinedName(name, attr_text=value)
+    for name, area in book.names.items():
+        workbook.defined_names[name] = DefinedName(name, attr_text=area.reference())
     for sheet in book.sheets:
         page = workbook.create_sheet(sheet.name)
         _shape(page, sheet, theme)
@@ -62,6 +62,7 @@ def skeleton_of(book: Book, theme: Theme) -> Skeleton:
 
 def _shape(page: Worksheet, sheet: Sheet, theme: Theme) -> None:
     page.sheet_view.showGridLines = False
+    page.sheet_view.zoomScale = sheet.zoom
     page.sheet_properties.tabColor = theme.colours["rule" if sheet.workings else "accent"]
     for column in range(1, max([len(sheet.widths), *(each + 1 for each in sheet.hidden)]) + 1):
         dimension = page.column_dimensions[letters(column)]
