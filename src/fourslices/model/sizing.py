@@ -102,7 +102,7 @@ def sizing() -> tuple[Register, Plot]:
     needed = join("You need about ", with_commas(found), " trials in each group for a power of ", _typed(power), "%.")
     headline = scope.text("headline", "Headline", IF(passed, needed, join("Check failed.", checks.messages)))
     rarest = MIN(treatment, 1 - treatment, control, 1 - control)
-    rough = f"These figures are rough: a group expects fewer than {_FEWEST} of one outcome, too few for them to hold."
+    rough = f"These figures are rough: a group expects fewer than {_FEWEST} of one outcome."
     lines = (
         join(
             "That is the chance of success if the true rates are ", _typed(treatment), "% and ", _typed(control), "%."
