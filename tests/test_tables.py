@@ -427,6 +427,14 @@ def test_the_limit_on_a_line(place, tmp_path):
         with_line(delimited.MAX_LINE + 1)
 
 
+def test_ids_that_are_words_in_a_long_file(tmp_path):
+    rows = ["user,arm,outcome", *(f"u{at},{'New' if at % 2 else 'Control'},0" for at in range(3000)), *["NA,New,1"] * 2]
+    assert str(read(tmp_path, "|".join(rows)).treatment) == "2/1502"
+    with pytest.raises(fs.InputError, match="lines 9 and 3004"):
+        read(tmp_path, "|".join([*rows, "u7,New,1"]))
+    assert str(read(tmp_path, "|".join([*rows, "u7,New,1", "u9,Control,0"]), id_column="user").treatment) == "1/1499"
+
+
 def test_a_long_file_is_checked_to_its_end(tmp_path):
     rows = ["id,arm,outcome,note", *(f"{at},{'New' if at % 2 else 'Control'},{at % 3 % 2},x" for at in range(6000))]
     clean = read(tmp_path, "|".join([*rows, "", ",,,", "Source: the ward, and the clinic"]))

@@ -62,6 +62,4 @@ def as_texts(cells: Any) -> Any:
         codes, values = pd.factorize(cells.astype(str))
     texts = [*map(as_text, values.tolist()), *[""] * bool((codes < 0).any())]
     merged, distinct = pd.factorize(np.array(texts, object))
-    return pd.Categorical.from_codes(
-        merged.astype(np.min_scalar_type(-1 - len(texts))).take(codes), distinct, validate=False
-    )
+    return pd.Categorical.from_codes(merged.astype(np.int32).take(codes), pd.Index(distinct.tolist()))

@@ -40,7 +40,7 @@ class Delimited:
     def read(self, start: int, width: int, columns: Collection[int], ids: Collection[int]) -> pd.DataFrame:
         """The rows from line `start`, by line. Column `width` holds whatever lies beyond the header."""
         end, last_blocks = start, deque[str](maxlen=2)
-        # IDs are quicker to compare as numbers, where that loses nothing.
+        # IDs take less time and memory as numbers, so those that are not plain numbers are hashed.
         rows = [cells for line, cells in self.head.items() if line >= start]
         worded = [
             at for at in ids if not all(re.fullmatch(r"0?|[1-9]\d{0,14}", "".join(row[at : at + 1])) for row in rows)
@@ -63,7 +63,8 @@ class Delimited:
                     _Stream(blocks()),
                     sep=self.separator,
                     usecols=[*columns, *ids],
-                    dtype=dict.fromkeys(columns, "category") | dict.fromkeys(worded, "string"),
+                    dtype=dict.fromkeys(columns, "category"),
+                    converters=dict.fromkeys(worded, hash),
                     dtype_backend="numpy_nullable",
                     na_values=dict.fromkeys(ids, MISSING),
                     keep_default_na=False,
@@ -73,6 +74,8 @@ class Delimited:
                 )[1:]
         except pd.errors.ParserError:
             raise self._stray_quote(max(line for line, _ in self._records())) from None
+        for at in worded:
+            frame[at] = frame[at].astype("Int64").mask(frame[at].isin(map(hash, MISSING)))
         last = "".join(last_blocks).split("\n")[-50:-1]
         cut = (next(csv.reader([text.strip(" ")], delimiter=self.separator)) for text in last)
         self.tail = {line: cells for line, cells in enumerate(cut, end - len(last)) if cells}

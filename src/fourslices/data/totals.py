@@ -28,8 +28,9 @@ def add_up(interview: Interview, groups: list[str], counts: Integers, shape: str
     table, way, found = interview.table, interview.how.rows, interview.found
     table.keep({})
     places = np.zeros(len(table.rows), np.int8)
-    for place, name in enumerate(groups[1:], 1):
-        places += table.where(found["group"], lambda value: fold(value) == fold(name)) * np.int8(place)  # noqa: B023
+    if "group" in found:
+        column, order = table.column(found["group"]), {fold(name): place for place, name in enumerate(groups)}
+        places = np.array([order.get(fold(name), 0) for name in column.categories], np.int8).take(column.codes)
     looks, names = look_of_rows(table, found["look"], places) if "look" in found else (places * 0, [""])
     rise = []
     for place, name in enumerate(groups) if way else ():
