@@ -458,6 +458,7 @@ def write_spss(path):
 def write_zip(path):
     with zipfile.ZipFile(path, "w") as archive:
         archive.writestr("trial/d.csv", TRIAL.to_csv(index=False))
+        archive.writestr("trial/README.txt", "A trial")
         archive.writestr("__MACOSX/trial/._d.csv", b"\0")
 
 

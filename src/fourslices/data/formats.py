@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import re
 import sys
 import zipfile
 import zlib
@@ -33,6 +34,7 @@ _READERS: dict[str, Callable[[Path], Any]] = {
     ".json": partial(pd.read_json, dtype=False, encoding="utf-8-sig"),
     ".jsonl": partial(pd.read_json, dtype=False, encoding="utf-8-sig", lines=True),
 }
+_NO_TABLE = re.compile(r"/$|(^|/)(\.|readme|licen[cs]e)|\.(md|pdf|docx?)$", re.IGNORECASE)
 _EXPORTS = {
     ".rds .rda .rdata": 'an R file. Load it in R, and export the table with write.csv(table, "table.csv")',
     ".jasp": "a JASP file. In JASP's menu, choose Export Data, and save it as CSV",
@@ -102,10 +104,10 @@ def _start(path: Path) -> bytes:
 
 
 def _members(path: Path) -> list[str]:
-    """The files in a zip, without those that macOS adds. A damaged zip has none."""
+    """The files in a zip, without documents and those that macOS adds. A damaged zip has none."""
     try:
         with zipfile.ZipFile(path) as archive:
-            return [name for name in archive.namelist() if not name.endswith("/") and "/." not in f"/{name}"]
+            return [name for name in archive.namelist() if not _NO_TABLE.search(name)]
     except Exception:  # Damage shows as nearly any error.
         return []
 
