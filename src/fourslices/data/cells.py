@@ -61,5 +61,6 @@ def as_texts(cells: Any) -> Any:
     except TypeError:  # Lists and the like have no hash.
         codes, values = pd.factorize(cells.astype(str))
     texts = [*map(as_text, values.tolist()), *[""] * bool((codes < 0).any())]
-    merged, distinct = pd.factorize(np.array(texts, object))
-    return pd.Categorical.from_codes(merged.astype(np.int32).take(codes), pd.Index(distinct.tolist()))
+    merged, distinct = pd.factorize(pd.Index(texts))
+    places: Any = merged.astype(np.int32).take(codes)
+    return pd.Categorical.from_codes(places, dtype=pd.CategoricalDtype(distinct))
