@@ -93,7 +93,7 @@
   if item.kind == "Text" { paragraph(item) }
   else if item.kind == "Listing" { listing(item, room) }
   else if item.kind == "Matrix" { matrix(item) }
-  else if item.kind == "Lines" { for _ in range(item.count) { block(width: 100%, height: 20pt, spacing: 0pt, stroke: (bottom: dotted)) } }
+  else if item.kind == "Lines" { block(breakable: false, for _ in range(item.count) { block(width: 100%, height: 20pt, spacing: 0pt, stroke: (bottom: dotted)) }) }
   else if item.kind == "Chart" { image(bytes(item.svg), format: "svg", width: 250pt, alt: item.title) }
   else {
     let sides = (item.left, item.right).map(side => side.map(it => block(part(it, 250pt))).join())
