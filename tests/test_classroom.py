@@ -195,6 +195,8 @@ STUDIES = {
     "testing-window": lambda: study("520/1000", "480/1000", prior_equal=0.5),
     "table": lambda: published_study("minitab_table_prior"),
     "updated": lambda: study("4/10", "2/10", prior_from=fs.load_study("topic21")),
+    "great": lambda: fs.load_study("great"),
+    "one-jeffreys": lambda: with_options(None, {"counts": "4/6", "prior": "0.5,0.5"}),
     "list": lambda: study("4/10", "2/10", grid="0.1,0.3,0.7"),
     "one": lambda: fs.load_study("one-proportion"),
     "one-list": lambda: with_options(None, {"counts": "0/6", "grid": "0,0.1,0.2,0.5", "prior_weights": "1,3,2,1"}),
@@ -259,6 +261,27 @@ def test_the_page_and_the_workbook_work_the_same_cell(name, tmp_path):
             assert f"Row {sheet.cell(cell.row, 2).value}, column {sheet.cell(6, cell.column).value}:" in page
         else:
             assert f"For {sheet.cell(cell.row, 1).value}, the prior" in page
+
+
+@pytest.mark.parametrize("name", ["by-hand", "one-proportion"])
+def test_an_unworked_exercise_has_no_cell_to_paste_across(name, cli, tmp_path):
+    assert [cli("exercise", name, "-o", folder, *more).status for folder, *more in (["x", "--unworked"], ["y"])] == [
+        0,
+        0,
+    ]
+    workbook = openpyxl.load_workbook(tmp_path / "x" / "exercise.xlsx")
+    assert all(cell.value is None for key in SLICES for row in named_range(workbook, f"slice_{key}") for cell in row)
+    assert (
+        "worked" not in text_of(tmp_path / "x" / "exercise.pdf")
+        and Stored(tmp_path / "x" / "exercise.xlsx").errors == 0
+    )
+    # The two differ in nothing else, so the same finished work earns full marks.
+    files = (
+        fill_in(tmp_path / "y", 0, tmp_path / "a.xlsx"),
+        retype(tmp_path / "x" / "exercise.xlsx", tmp_path / "b.xlsx"),
+    )
+    assert [row["total"] for row in cli("mark", "x", *files, "--json").json] == [8, 0]
+    assert cli("exercise", name, "-o", "x").status == 2
 
 
 def test_a_question_may_ask_for_a_beta_curves_shapes(cli, tmp_path):

@@ -750,7 +750,9 @@ def test_a_second_run_waits_for_the_first_and_loses_nothing(command, own_folder,
         with pytest.raises(subprocess.TimeoutExpired):
             second.wait(3)
         assert (own_folder / RECORD).read_bytes() == before
-        mark_class(own_folder, [fill_in(own_folder, 0, tmp_path / "a.xlsx")]).book.save()
+        mark_class(own_folder, [fill_in(own_folder, 0, tmp_path / "a.xlsx")]).book.save_with(
+            tmp_path / "m.csv", b"", force=False
+        )
     assert second.wait(60) == 0
     assert [mark.total for mark in marked(own_folder)] == ([8, 8] if command == "mark" else [8])
 

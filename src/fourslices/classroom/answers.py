@@ -57,13 +57,15 @@ def judge(value: float | str, wanted: Sequence[Target]) -> bool | None:
 
     It may be written as "about 0.40", "P(equal) = 0.097", "0.871 (87.1%)", "−0,1", "1/3" or "3.2 × 10^-3".
     """
-    text = " ".join(unicodedata.normalize("NFKC", str(value)[:_LONGEST]).casefold().split())
+    if len(text := str(value)) > _LONGEST:
+        return None
+    text = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
     text = _EVENT.sub("p", re.sub("[−\u2010-\u2015]", "-", text).replace("\u2044", "/")).replace("zero", "0")
     # Working may come first, and the result after it.
     result = re.split("[=≈]", _METHOD.sub("", text))[-1]
     verdicts = {_judge_number(found, wanted) for found in _NUMBER.finditer(result)}
     # Any other word or sign might change what the numbers mean.
-    is_plain = len(str(value)) <= _LONGEST and not _FILLER.sub("", _NUMBER.sub(" ", result))
+    is_plain = not _FILLER.sub("", _NUMBER.sub(" ", result))
     return verdicts.pop() if len(verdicts) == 1 and is_plain else None
 
 

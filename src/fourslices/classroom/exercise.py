@@ -46,7 +46,7 @@ def write_exercise(
     progress: Progress = quietly,
 ) -> list[str]:
     """Write the files, and return what the lecturer should be told. Students who are there already keep theirs."""
-    check_folder("-o", folder)
+    check_folder(folder)
     study, paper = _for_class(study), paper_named(paper)
     with locked(folder):
         known = _known(folder, Exercise(study, [], is_worked), has_roster=bool(people), force=force)
@@ -73,10 +73,10 @@ def write_exercise(
     return notes + _cautions(students) + left_over(present, [*current, extra])
 
 
-def check_folder(option: str, folder: Path) -> None:
+def check_folder(folder: Path) -> None:
     """Refuse a file, or what looks like a file's name, where a folder is wanted."""
     if folder.is_file() or (folder.suffix[1:].isalpha() and not folder.exists()):
-        raise bad(option, str(folder), "several files are written, so give the name of a folder.")
+        raise bad("the folder to write in", str(folder), "several files are written, so give the name of a folder.")
 
 
 def left_over(present: Iterable[Path], written: Iterable[Path]) -> list[str]:
@@ -88,13 +88,13 @@ def left_over(present: Iterable[Path], written: Iterable[Path]) -> list[str]:
 
 
 def _for_class(study: Study) -> Study:
-    for name in ("group", "look", "next", "planned", "compare"):
+    for name in ("group", "look", "next", "planned"):
         if getattr(study, name):
             raise InputError(
                 f"an exercise has students fill in the four slices once, so it cannot have {name!r}. "
                 "Remove that from the study, or use `fourslices handout`."
             )
-    return with_fixed_grid(replace(study, draws=0, leave_out=(), include=()))
+    return with_fixed_grid(replace(study, draws=0, compare=(), leave_out=(), include=()))
 
 
 def _known(folder: Path, wanted: Exercise, *, has_roster: bool, force: bool) -> list[Student]:

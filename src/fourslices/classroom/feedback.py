@@ -20,7 +20,7 @@ def write_feedback(
     marking: Marking, folder: Path, theme: Theme, *, paper: str, force: bool, progress: Progress
 ) -> list[str]:
     """Write the pages, and return what the lecturer should be told."""
-    check_folder("--feedback", folder)
+    check_folder(folder)
     if (folder / RECORD).exists():
         raise InputError(f"--feedback {folder} is an exercise's folder, and holds its question sheets. Give another.")
     known = {student.code: student.stem for student in marking.exercise.students}

@@ -71,9 +71,9 @@ def _column(header: list[str], title: str) -> int:
     """The column of this title, with whatever Canvas, Blackboard or Moodle put around it; or else a new one."""
     pattern = rf"(\w+: )?{re.escape(title)}( \((\d+|Real)\)| \[.*)?"
     found = [each for each in header if re.fullmatch(pattern, each, re.IGNORECASE)]
-    if len(found) > 1 and title not in found:
+    if len(found) > 1:
         raise bad("--column", title, f"it fits {listed(found)}. Give one of them in full.")
-    return header.index(title if title in found else found[0]) if found else len(header)
+    return header.index(found[0]) if found else len(header)
 
 
 def _owners(rows: list[list[str]], marks: Sequence[Mark]) -> list[Mark | None]:

@@ -31,7 +31,7 @@ def with_fixed_grid(study: Study) -> Study:
         raise InputError(f"the grid has more than {MAX_POINTS} points, the limit for an exercise. Use fewer.")
     if not (free := [role for role, group in study.groups.items() if not group.grid]):
         return study
-    means = [float((axis * key.posterior).sum()) for axis in key.axes]
+    means = [(axis * key.posterior).sum() for axis in key.axes]
     sds = [((axis - mean) ** 2 * key.posterior).sum() ** 0.5 for axis, mean in zip(key.axes, means, strict=True)]
     # The windows share one step, so that equal differences lie along a diagonal.
     step = 1 if min(sds) >= _WIDE_SD else _round_step(_SPAN * max(sds) / (points - 1))

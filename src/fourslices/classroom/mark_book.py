@@ -51,14 +51,11 @@ class MarkBook:
         """Whether this file is as it was made from the book. Any other may hold marks that the book does not."""
         return digest_of(path.read_bytes()) in self.written
 
-    def save(self) -> None:
-        document = {"format": 3, "marks": self.marks, "written": self.written, "edits": self.edits}
-        write_file(self.path, orjson.dumps(document, option=orjson.OPT_INDENT_2), force=True, untouched=Path.exists)
-
     def save_with(self, path: Path, data: bytes, *, force: bool) -> None:
         """Save the book, and then a file that was made from it."""
         self.written.append(digest_of(data))
-        self.save()
+        document = {"format": 3, "marks": self.marks, "written": self.written, "edits": self.edits}
+        write_file(self.path, orjson.dumps(document, option=orjson.OPT_INDENT_2), force=True, untouched=Path.exists)
         write_file(path, data, force=force, untouched=self.wrote)
 
     def add(self, marks: list[Mark]) -> None:

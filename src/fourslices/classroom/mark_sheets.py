@@ -26,7 +26,7 @@ _TEXT_WIDTHS = {
 
 def mark_sheet(marking: Marking, path: Path, theme: Theme) -> bytes:
     """A CSV file has the students in the roster's order. A workbook has first those who need the lecturer."""
-    steps, title = marking.exercise.steps, f"Marks: {marking.exercise.study.title}"
+    steps = marking.exercise.steps
     headings = list(Mark("", 0).row(steps))
     if path.suffix.lower() == ".csv":
         return as_csv([headings, *(mark.row(steps).values() for mark in marking.marks)])
@@ -36,7 +36,11 @@ def mark_sheet(marking: Marking, path: Path, theme: Theme) -> bytes:
     rows = (list(mark.row(steps).values()) for mark in marking.by_need)
     note = "An empty step is yours to decide. Type marks and feedback here, and give this file back with --settled."
     with making(path):
-        return package(Book([listing("Marks", title, note, columns, rows), _steps(marking)]), theme, Values({}, {}))
+        return package(
+            Book([listing("Marks", f"Marks: {marking.exercise.study.title}", note, columns, rows), _steps(marking)]),
+            theme,
+            Values({}, {}),
+        )
 
 
 def _steps(marking: Marking) -> Sheet:

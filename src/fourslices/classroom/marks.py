@@ -127,5 +127,5 @@ class Mark:
 
     def __str__(self) -> str:
         score = "" if self.total is None else f"{self.total}/{self.out_of}{' so far' if self.to_check else ''}, "
-        first, *others = self.queries or ["Only written answers are left." * bool(self.to_check)]
-        return f"{self.name}: {score}{self.status}. {first}".strip() + (f" (And {len(others)} more.)" if others else "")
+        reasons = self.queries or ["Only written answers are left." * bool(self.to_check)]
+        return f"{self.name}: {score}{self.status}. {reasons[0]}".strip()

@@ -65,7 +65,7 @@ def conflicts(owner: Student, clues: Clues) -> list[str]:
 
 def _phrases(trail: str) -> Iterator[str]:
     """Each run of words in a path: the earliest first, and of those the longest."""
-    words = _words(trail.rpartition(".")[0] or trail)
+    words = _words(trail)
     for start in range(len(words)):
         for length in range(_MOST_WORDS, 0, -1):
             yield _run_together(words[start : start + length])

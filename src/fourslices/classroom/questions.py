@@ -141,16 +141,10 @@ def _interval(key: Key) -> Iterator[Question]:
 
 
 def _result(key: Key, name: str) -> float:
-    known = [
-        each
-        for each in (*SINGLE, "subset_probability")
-        if each in key.values and key.values.blocks[each].kind != "text"
-    ]
-    if name not in known:
-        raise bad("a question's result", name, f"this study has no such number: {suggest(name, known)}")
-    if not np.isfinite(answer := key.values.item(name)):
-        raise bad("a question's result", name, "it has no value for some of the counts. Choose another.")
-    return float(answer)
+    known = [each for each in (*SINGLE, "subset_probability") if each in key.values]
+    if name in known and isinstance(answer := key.values.item(name), float) and np.isfinite(answer):
+        return answer
+    raise bad("a question's result", name, f"that is not a number for every student's counts: {suggest(name, known)}")
 
 
 def _span(low: float, high: float) -> str:

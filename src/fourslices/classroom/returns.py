@@ -50,7 +50,7 @@ class Returned:
 def gather(paths: Iterable[Path], ours: Collection[Path]) -> Iterator[Returned]:
     """Every file but `ours`, since one that is no workbook still shows that a student sent something."""
     skipped = {path.resolve() for path in ours}
-    for path in dict.fromkeys(paths):
+    for path in paths:
         if not path.exists():
             raise InputError(f"{path} is not found: check its name and folder.")
         if path.is_file():

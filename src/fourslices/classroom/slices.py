@@ -87,7 +87,7 @@ class SliceMarker:
             if name == "posterior" and not self.has_slipped and abs(self._following - right).sum() > _FARTHEST:
                 return None, "No slice is wrong by itself, but the posterior is far from the key's."
             return 1, CARRIED * self.has_slipped
-        if np.isinf(table.numbers).any() and self.work.has_unknown_values:
+        if np.inf in table.numbers and self.work.calculation.unproven:
             return None, f"The {name} has formulas that could not be worked out."
         if name != "prior" and (abs(table.values - expected) <= table.rounding).all():
             return None, f"The {name} is rounded too coarsely to tell whether it is right."

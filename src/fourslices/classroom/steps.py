@@ -31,7 +31,7 @@ class Marker(SliceMarker):
             self.marks[question.step] = mark
 
     def _answer(self, question: Question, from_end: int) -> Outcome:
-        work, key = self.work, self.key
+        work = self.work
         if not (cell := work.answer_cell(question)):
             return None, "The cell for its answer was not found."
         if (value := work.value(cell)) is None or not str(value).strip(" ?-"):
@@ -61,7 +61,7 @@ class Marker(SliceMarker):
             return question.marks, CARRIED * self.has_slipped
         if None in (verdict, following):
             return None, f"{facts} What it means is not clear."
-        for wrong, words in reading_slips(question.measure, key, posterior) if question.measure else ():
+        for wrong, words in reading_slips(question.measure, self.key, posterior) if question.measure else ():
             if wrong and judge(value, [near(wrong)]):
                 return 0, f"{facts} {words}"
         if "posterior" not in self.tables and self.marks["posterior"].earned is None:
@@ -80,5 +80,5 @@ class Marker(SliceMarker):
             return [Target(measure.of(self.key, values["slice_posterior"]), CLOSE_ENOUGH)]
         # A running total that only just reaches its level may fall either side of it when the cells are rounded.
         levels = measure.level + np.array([-CLOSE_ENOUGH, 0, CLOSE_ENOUGH])
-        ends = [replace(measure, level=level).of(self.key, values["slice_posterior"]) for level in levels]
+        ends = (replace(measure, level=level).of(self.key, values["slice_posterior"]) for level in levels)
         return [replace(near(end), slack=1e-9) for end in ends]

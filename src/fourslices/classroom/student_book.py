@@ -1,201 +1,142 @@
-"""The workbook that a student fills in: the counts, the axes, one worked cell of each slice, and no answers.
+"""The workbook that a student fills in: the plain workbook's slices with their cells left blank, and the questions."""
 
-A class shares a few plans of it, and only the values differ from student to student.
-"""
-
-from dataclasses import dataclass
+from dataclasses import replace
+from html import unescape
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from fourslices.classroom.key import Key
-from fourslices.classroom.questions import Question
 from fourslices.classroom.record import FORMAT
-from fourslices.classroom.student_model import StudentModel, is_plain, student_model
 from fourslices.classroom.students import Student
-from fourslices.files.areas import Area, letters, sheet_prefix
-from fourslices.formula.expression import WHOLE, Block, Expr, Shape, Span, Values
-from fourslices.model.bayes.slices import LABELS, Slice
+from fourslices.errors import InputError
+from fourslices.files.areas import Area
+from fourslices.formula.expression import Block, Values
+from fourslices.formula.functions import product_of
+from fourslices.model.assemble import Model
+from fourslices.model.bayes.likelihood import textbook
+from fourslices.model.results.exhibit import Columns, Figures, Row
+from fourslices.model.solve import Solution, solve
+from fourslices.output import views
 from fourslices.output.theme import Theme
+from fourslices.output.workbook.placing import Placer
+from fourslices.output.workbook.slice_sheets import BODY_ROW, add_slice, slice_sheet
+from fourslices.output.workbook.writer.formulas import RowTemplate, formulas_across
 from fourslices.output.workbook.writer.package import write_book
-from fourslices.output.workbook.writer.sheet import Book, Sheet
+from fourslices.output.workbook.writer.sheet import Book, Fixed, Sheet
+from fourslices.study.group import Group
+from fourslices.study.options import with_options
+from fourslices.study.spec import Study
 
 CODE_NAME, FORMAT_NAME, STUDENT_NAME = "fourslices_exercise", "fourslices_exercise_format", "student_name"
 NAME_LABEL = "Your name"
-TABLE_SHEET = "Table"
-SHEETS = ("Exercise", "Prior", "Likelihood", "Product", "Posterior", TABLE_SHEET)
-GIVEN_NAMES = ("given_weights", "given_weight", "given_likelihood")
-"""The tables that a workbook may supply, which are not the student's work."""
-COUNT_LABELS = {"successes": "Successes", "trials": "Trials", "failures": "Failures"}
-_BODY_ROW, _BODY_COLUMN, _FIRST_QUESTION = 7, 3, 14
-_QUESTION_WIDTH = 70
-
-
-@dataclass(frozen=True)
-class _Slot:
-    """All of a question that the plan depends on."""
-
-    name: str
-    lines: int
-    is_prose: bool
-
-    @classmethod
-    def of(cls, question: Question) -> "_Slot":
-        lines = sum(len(line) // (_QUESTION_WIDTH - 8) + 1 for line in question.prompt.splitlines())
-        return cls(question.name, max(2, lines), question.answer is None)
+SHEETS = ("Exercise", "Prior", "Likelihood", "Product", "Posterior", "Table")
 
 
 def write_student_book(student: Student, key: Key, worked: tuple[int, int] | None, path: Path, theme: Theme) -> None:
-    counts = tuple((group.successes, group.trials) for group in key.solution.study.groups.values())
-    plan = _Plan(key, is_plain(key, counts), tuple(map(_Slot.of, student.questions)), worked or (0, 0))
-    given: dict[str, Any] = {STUDENT_NAME: student.name, CODE_NAME: student.code}
-    given |= {f"question_{number}": f"{number}. {each.prompt}" for number, each in enumerate(student.questions, 1)}
-    for sample, (successes, trials) in zip(plan.model.samples, counts, strict=True):
-        given |= {sample.counts.successes.key: successes, sample.trials.key: trials}
-    finished = Values({}, given)
-    with np.errstate(all="ignore"):
-        shown = {name: finished.of(block) for name, block in plan.copies.items()}
-        shown |= {f"worked_{each.name}": finished.of(each.cells)[plan.worked] for each in plan.model.slices}
-    # Until the student fills in the other products, the worked one is their total.
-    shown |= {"product_total": shown["worked_product"], "worked_posterior": np.ones(1)}
-    write_book(plan.book, path, theme, Values({}, given | shown), force=True)
+    """Write the workbook, with the cell at this row and column of each slice worked, if any is."""
+    solution, placer = _without_counts(key), Placer()
+    model = solution.model
+    slices = {each.name: each.cells for each in model.slices} | {"likelihood": _likelihood(key, model)}
+    front, names = _front(placer, student, key, model)
+    sheets = _slice_sheets(placer, model)
+    for sheet, block in zip(sheets, slices.values(), strict=True):
+        _give(placer, sheet, block, solution.values)
+    book = Book([front, *dict.fromkeys(sheets)], names=names)
+
+    shown = {block.key: np.zeros(block.shape) for block in slices.values()}
+    for sheet, (name, block) in zip(sheets, slices.items(), strict=True):
+        body = book.placed[block.key]
+        sheet.placed.remove(body)
+        for row, column in np.ndindex(block.shape):
+            cell = Fixed(body.area.row + row, body.area.column + column, None, "input", body.kind)
+            if (row, column) == worked:
+                # Until the student fills in the other products, the worked one is their total.
+                shown[block.key][worked] = value = 1.0 if name == "posterior" else key.slices[name].item(worked)
+                formula = RowTemplate(formulas_across(block, book, row)[column], body.area.row).filled(row)
+                cell = cell._replace(value=value, style="total", formula=unescape(formula.decode()))
+                book.names[f"worked_{name}"] = Area(sheet.name, cell.row, cell.column)
+            sheet.fixed.append(cell)
+    write_book(book, path, theme, Values(model.blocks, {**solution.values.given, **key.counts, **shown}), force=True)
 
 
-class _Plan:
-    def __init__(self, key: Key, plain: bool, slots: tuple[_Slot, ...], worked: tuple[int, int]) -> None:
-        self.study, models, self.worked = key.solution.study, key, worked
-        self.model: StudentModel = student_model(models, plain=plain)
-        self.names: dict[str, Area] = {}
-        self.copies: dict[str, Block] = {}
-        """Cells that show the values of one of the model's blocks, without its formula."""
-        self._areas: dict[str, Area] = {}
-        sheets = [self._slice_sheet(each) for each in self.model.slices] if len(models.axes) == 2 else [self._table()]
-        self.book = Book([self._front(slots), *sheets], names=self.names)
+def _without_counts(key: Key) -> Solution:
+    """The plain model, which large counts would overwhelm. A prior that it cannot write becomes a table of weights."""
+    try:
+        return solve(with_options(key.study, {role or "counts": "0/0" for role in key.study.groups}), plain=True)
+    except InputError:
+        groups: list[Any] = [Group(0, 0, each.label, grid=each.grid) for each in key.study.groups.values()]
+        return solve(replace(Study(*groups), prior_table=(100 * key.slices["prior"]).tolist()), plain=True)
 
-    def _front(self, slots: tuple[_Slot, ...]) -> Sheet:
-        study, sheet = self.study, Sheet("Exercise", [_QUESTION_WIDTH, 24, 24])
-        task = "Fill in the shaded cells of the four slices with formulas, then answer the questions here."
-        sheet.title(1, study.title, *filter(None, [study.course]), task)
-        sheet.text(4, 1, NAME_LABEL)
-        sheet.put(4, 2, _blank(STUDENT_NAME, "text"), "input")
-        sheet.merge(4, 2, 1, 2)
-        sheet.text(5, 1, "Your code and this file's format: leave these as they are", "note")
-        sheet.put(5, 2, _blank(CODE_NAME, "text"), "outside")
-        sheet.text(5, 3, FORMAT, "outside", "count")
-        self.names[FORMAT_NAME] = Area(sheet.name, 5, 3)
-        sheet.header(6, 1, "Your data: leave these as they are", *(each.role.title() for each in self.model.samples))
-        for row, label in enumerate(("Name", *COUNT_LABELS.values()), 7):
-            sheet.text(row, 1, label)
-        for column, (sample, group) in enumerate(zip(self.model.samples, study.groups.values(), strict=True), 2):
-            sheet.text(7, column, group.label, "group_name")
-            sheet.put(8, column, _blank(sample.counts.successes.key, "count"))
-            sheet.put(9, column, _blank(sample.trials.key, "count"))
-            sheet.put(10, column, sample.counts.failures)
-        sheet.heights[7] = 2 + 15 * (max(len(group.label) for group in study.groups.values()) // 22 + 1)
-        sheet.header(_FIRST_QUESTION - 1, 1, "Questions about your posterior", "Your answer")
-        for number, slot in enumerate(slots, 1):
-            row = _FIRST_QUESTION + number - 1
-            sheet.put(row, 1, _blank(f"question_{number}", "text"), "question")
-            sheet.text(row, 2, None, "input")
-            if slot.is_prose:
-                sheet.text(row, 3, None, "input")
-                sheet.merge(row, 2, 1, 2)
-            sheet.heights[row] = min(400, 10 + 15 * max(slot.lines, 6 if slot.is_prose else 0))
-            self.names[slot.name] = Area(sheet.name, row, 2)
-        return sheet
 
-    def _slice_sheet(self, each: Slice) -> Sheet:
-        model, (treatment, control) = self.model, self.study.groups.values()
-        sheet = Sheet(each.name.title(), [13], frozen=(_BODY_ROW - 1, 2))
-        body = Area(sheet.name, _BODY_ROW, _BODY_COLUMN, *each.cells.shape)
-        sheet.text(
-            body.row - 3, 1, f"Down the rows: {treatment.label}.  Across the columns: {control.label}.", "section"
+def _likelihood(key: Key, model: Model) -> Block:
+    """The textbook's formula in one step or, where that meets 0^0 or underflow, from each group's given likelihood."""
+    full, groups = key.solution.model.bayes, zip(model.bayes.axes["likelihood"], model.samples, strict=True)
+    factors = [textbook(p, each.counts.successes, each.counts.failures) for p, each in groups]
+    if any(key.values[each].any() for each in full.needs_logs):
+        factors = [
+            Block(f"given_{each.key}", each.label, "group", each.shape, constant=key.values[each])
+            for each in full.likelihoods or [full.slices.likelihood.cells]
+        ]
+    return Block("slice_likelihood", "", "likelihood", key.posterior.shape, product_of(*factors))
+
+
+def _front(placer: Placer, student: Student, key: Key, model: Model) -> tuple[Sheet, dict[str, Area]]:
+    """The sheet with the name, the counts and the questions, and the names of its cells."""
+    study, sheet = key.study, Sheet("Exercise", [70, 36, 24])
+    task = "Fill in the yellow cells of the four slices with formulas, then answer the questions here."
+    worked = "Any that is filled in already is worked for you. In the posterior it shows 1 until the products are in."
+    sheet.title(1, study.title, study.course, task, worked)
+    names = {}
+    for row, name, label, value in (
+        (6, STUDENT_NAME, NAME_LABEL, student.name or None),
+        (7, CODE_NAME, "Your code: leave it as it is", student.code),
+        (8, FORMAT_NAME, "This file's format", FORMAT),
+    ):
+        sheet.text(row, 1, label)
+        sheet.text(row, 2, value, "input" if name == STUDENT_NAME else "outside")
+        names[name] = Area(sheet.name, row, 2)
+    counts = zip(*((each.counts.successes, each.trials, each.counts.failures) for each in model.samples), strict=True)
+    rows = tuple(map(Row, ("Successes", "Trials", "Failures"), counts))
+    labels = tuple(each.label for each in model.samples)
+    top = placer.figures(sheet, 10, Figures("Your data: leave these as they are", labels, rows)) + 1
+    sheet.placed = [replace(each, style="margin") for each in sheet.placed]
+    sheet.header(top, 1, "Questions about your posterior", "Your answer")
+    for number, question in enumerate(student.questions, 1):
+        placer.words(sheet, top + number, 1, f"{number}. {question.prompt}", "question")
+        sheet.heights[top + number] = sheet.heights.get(top + number, 17) + (80 if question.answer is None else 8)
+        sheet.text(top + number, 2, None, "input")
+        names[question.name] = Area(sheet.name, top + number, 2)
+    return sheet, names
+
+
+def _slice_sheets(placer: Placer, model: Model) -> list[Sheet]:
+    """The sheet of each slice. One proportion's four share a table, with a row for each model."""
+    if len(model.samples) == 1:
+        sheet = Sheet("Table", [18], frozen=(BODY_ROW, 1))
+        sheet.title(
+            1, "The four slices", *(f"{each.cells.label}. {views.how_made(each.name, model)}" for each in model.slices)
         )
-        beside = ((body.row, body.column - 1), (body.row - 1, body.column))
-        for sample, axis, (row, column) in zip(model.samples, model.axes, beside, strict=True):
-            name = axis.key if each.name == "prior" else f"{sample.role}_{each.name}_axis"
-            self._give(sheet, row, column, axis, name, "axis")
-        if each.name in model.factors:
-            sheet.text(body.row - 2, 1, "Given for each group:", "note")
-            outside = ((body.row, 1), (body.row - 2, body.column))
-            for sample, block, (row, column) in zip(model.samples, model.factors[each.name], outside, strict=True):
-                self._give(sheet, row, column, block, f"given_{sample.role}_{each.name}", "outside")
-        if each.name == "prior" and model.weights is not None:
-            sheet.text(body.last_row + 2, 1, "The weights, in the same order", "section")
-            self._give(sheet, body.last_row + 3, body.column, model.weights, "given_weights", "value")
-        if each.name == "product":
-            sheet.text(body.last_row + 1, body.last_column, "Total", "axis")
-            self._add_total(sheet, body, body.last_column + 1)
-        sheet.to_fill.append(body)
-        note = f"{self._leave(sheet, each, body)} is worked for you."
-        if each.name == "posterior":
-            note += " It shows 1 until slice 3 is filled in."
-        title = f"Slice {list(LABELS).index(each.name) + 1}: {LABELS[each.name]}"
-        sheet.title(1, title, model.how[each.name], f"{note} Boxed in bold is the diagonal.")
-        return sheet
-
-    def _table(self) -> Sheet:
-        """For one proportion: a row for each model, and the four slices across."""
-        model, sheet = self.model, Sheet("Table", [14], frozen=(_BODY_ROW + 1, 1))
-        top, (axis,) = _BODY_ROW + 2, model.axes
-        self._give(sheet, top, 1, axis, "grid_values", "axis")
-        headings = ["p", *LABELS.values()]
-        (likelihood,) = model.factors.get("likelihood", (None,))
-        for heading, block in (("weight", model.weights), ("likelihood", likelihood)):
-            if block is not None:
-                headings.append(f"Given: {heading}")
-                self._give(sheet, top, len(headings), block, f"given_{heading}", "outside")
-        for column, heading in enumerate(headings, 1):
-            sheet.text(top - 1, column, heading, "column")
-        sheet.heights[top - 1] = 32
-        for column, each in enumerate(model.slices, 2):
-            body = Area(sheet.name, top, column, *axis.shape)
-            if each.name == "product":
-                sheet.text(body.last_row + 1, column - 1, "Total", "axis")
-                self._add_total(sheet, body, column)
-            self._leave(sheet, each, body)
-        worked = f"Row {top + self.worked[0]} is worked for you. Its posterior shows 1 until the products are in."
-        sheet.title(1, "The four slices", *(f"{LABELS[name]}: {model.how[name]}" for name in LABELS), worked)
-        return sheet
-
-    def _give(self, sheet: Sheet, row: int, column: int, block: Block, name: str, style: str) -> None:
-        self.copies[name] = block
-        kind = "axis" if style == "axis" else "number"
-        self._areas[block.key] = sheet.put(row, column, _blank(name, kind, block.shape), style)
-
-    def _add_total(self, sheet: Sheet, body: Area, column: int) -> None:
-        block = self.model.slices.product.total
-        cell = _formula(block.key, f"SUM({body.cells()})")
-        self._areas[block.key] = sheet.put(body.last_row + 1, column, cell, "total")
-
-    def _leave(self, sheet: Sheet, each: Slice, body: Area) -> str:
-        """Leave all but one cell of a slice empty, and say which that is."""
-        self.names[each.cells.key] = self._areas[each.cells.key] = body
-        for row, column in np.ndindex(body.rows, body.columns):
-            if (row, column) != self.worked:
-                sheet.text(body.row + row, body.column + column, None, "input")
-
-        def refer(block: Block, span: Span) -> str:
-            area = self._areas.get(block.key)
-            if area is None:
-                return block.key
-            prefix = "" if area.sheet == sheet.name else sheet_prefix(area.sheet)
-            if span == WHOLE:
-                return prefix + area.cells("$")
-            column = letters(area.column + self.worked[1]) if area.columns > 1 else f"${letters(area.column)}"
-            return prefix + column + (str(area.row + self.worked[0]) if area.rows > 1 else f"${area.row}")
-
-        assert each.cells.source is not None
-        cell = _formula(f"worked_{each.name}", each.cells.source.formula(refer))
-        return sheet.put(body.row + self.worked[0], body.column + self.worked[1], cell, "total").cells()
+        columns = (*model.axes.values, *(each.cells for each in model.slices))
+        placer.columns(sheet, BODY_ROW, Columns("", columns, (None, *(each.total for each in model.slices))))
+        return [sheet] * 4
+    sheets = [slice_sheet(name, model) for name in SHEETS[1:5]]
+    for sheet, each in zip(sheets, model.slices, strict=True):
+        add_slice(placer, sheet, model, model.bayes, each, bare=True)
+    return sheets
 
 
-def _blank(key: str, kind: str, shape: Shape = (1, 1)) -> Block:
-    """Cells whose values are given for each student."""
-    return Block(key, "", kind, shape)
-
-
-def _formula(key: str, text: str) -> Block:
-    """A formula that is written out already. Its value is given for each student."""
-    return Block(key, "", "number", (1, 1), source=Expr(text, float))
+def _give(placer: Placer, sheet: Sheet, block: Block, values: Values) -> None:
+    """Supply the figures that a slice is made from: a column beside it, and anything else beneath."""
+    body = placer.homes[block.key]
+    for given in block.source.blocks() if block.source is not None else ():
+        if given.key not in placer.homes:
+            used = sheet.extent()
+            row, column = (
+                (body.row, used.columns + 1) if given.shape == (body.rows, 1) else (used.rows + 3, body.column)
+            )
+            placer.words(sheet, row - 1, column, f"Given: {given.label}", "column", given.shape[1])
+            placer.put(
+                sheet, row, column, Block(given.key, "", given.kind, given.shape, constant=values[given]), "outside"
+            )

@@ -9,7 +9,7 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from operator import attrgetter
 from pathlib import Path
@@ -34,9 +34,9 @@ class Student:
     stem: str
     code: str
     options: dict[str, str]
+    questions: list[Question]
     id: str = ""
     email: str = ""
-    questions: list[Question] = field(default_factory=list)
     on_roster: bool = True
     """False once a later roster has left the student out. Work that they return is still marked."""
 
@@ -123,7 +123,7 @@ def _student(shared: Study, identity: str, stem: str, counts_for: Callable[[Grou
     work = (identity, counts, [axis.round(12).tolist() for axis in key.axes], key.slices["prior"].round(9).tolist())
     asked = (shared.level, shared.subset, [(each.marks, each.result) for each in shared.question])
     code = "fs" + hashlib.sha256(repr((work, asked)).encode()).hexdigest()[:12]
-    return Student("", stem, code, counts, questions=questions_for(key))
+    return Student("", stem, code, counts, questions_for(key))
 
 
 def as_csv(rows: Iterable[Iterable[object]]) -> bytes:

@@ -27,7 +27,7 @@ class Work:
         """A sheet that the student added."""
 
     @cached_property
-    def _calculation(self) -> Calculation:
+    def calculation(self) -> Calculation:
         return Calculation(self.book)
 
     def value(self, area: Area | None) -> Value:
@@ -35,12 +35,7 @@ class Work:
         if area is None:
             return None
         cell = self.book.cell(*area[:3])
-        return self._calculation.value(area[:3]) if not cell.value and self.has_formula(area) else cell.value
-
-    @property
-    def has_unknown_values(self) -> bool:
-        """Whether some formula could not be worked out."""
-        return bool(self._calculation.unproven)
+        return self.calculation.value(area[:3]) if not cell.value and self.has_formula(area) else cell.value
 
     def has_formula(self, area: Area) -> bool:
         return bool(self.book.cell(*area[:3]).formula) or any(map(area.overlaps, self.book.arrays.values()))
