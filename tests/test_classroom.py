@@ -260,7 +260,7 @@ def test_the_page_and_the_workbook_work_the_same_cell(name, tmp_path):
         if name == "topic21":
             assert f"Row {sheet.cell(cell.row, 2).value}, column {sheet.cell(6, cell.column).value}:" in page
         else:
-            assert f"For {sheet.cell(cell.row, 1).value}, the prior" in page
+            assert f"For {sheet.cell(cell.row, 1).value}: " in page
 
 
 @pytest.mark.parametrize("name", ["by-hand", "one-proportion"])

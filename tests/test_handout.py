@@ -21,12 +21,13 @@ from support.programs import Stored, libreoffice, program
 
 import fourslices as fs
 from fourslices.model.solve import solve
-from fourslices.output.handout.example import printed_slices
-from fourslices.output.handout.render.document import Document, Lines, Listing, Section, Text
-from fourslices.output.handout.render.drawing import draw
-from fourslices.output.handout.render.html import as_fragment
+from fourslices.output.handout.render.document import Document, Lines, Listing, Passage, Text
+from fourslices.output.handout.render.drawing import Drawing
+from fourslices.output.handout.render.markup import as_fragment
 from fourslices.output.handout.render.typeset import as_pdf
 from fourslices.output.handout.render.write import write_picture
+from fourslices.output.handout.slices import printed_slices
+from fourslices.output.terminal import as_text
 from fourslices.output.theme import default_theme
 from fourslices.study.options import with_options
 
@@ -95,13 +96,14 @@ def test_every_output_shows_the_same_figures(name, cli, tmp_path):
     for command, output in (("build", "a.xlsx"), ("handout", "a.pdf"), ("handout", "a.html"), ("handout", "a.docx")):
         assert cli(command, name, "-o", output).status == 0
     stored, page = Stored(tmp_path / "a.xlsx"), (tmp_path / "a.html").read_text("utf-8")
+    block = np.ix_(*printed_slices(solve(fs.load_study(name))).places)
     wanted = [stored("answer"), f"{stored('grid_treatment_mean'):.6f}"]
-    wanted += [" ".join(f"{value:.3f}" for value in row) for row in stored("slice_posterior")]
+    wanted += [" ".join(f"{value:.3f}" for value in row) for row in np.array(stored("slice_posterior"))[block]]
     for text in (pdf_text(tmp_path / "a.pdf"), words(page), word_text(tmp_path / "a.docx")):
         assert [each for each in wanted if each not in text] == []
     prior, _, _, likelihood, product, _ = printed_tables(page)
     for key, shown in (("prior", prior), ("likelihood", likelihood), ("product", product)):
-        true = stored(f"slice_{key}")
+        true = np.array(stored(f"slice_{key}"))[block]
         assert np.allclose(shown[:-1, :-1].astype(float), true, 0, 2e-3 * true.max())
 
 
@@ -120,8 +122,8 @@ def test_chapter_8_is_printed_as_the_chapter_prints_it(tmp_path):
 def test_topic_21_has_its_dot_plot_and_grouped_counts(tmp_path):
     page = page_of(fs.load_study("topic21"), tmp_path)
     root = lxml.html.fromstring(page)
-    counts = root.xpath("//section[h2='The simulated differences, grouped']//td[3]/text()")
-    assert sum(map(int, counts)) == 1000 and "Dot plots of the draws" in headings(page)
+    counts = root.xpath("//section[h2='The draws of the difference, grouped']//td[3]/text()")
+    assert sum(map(int, counts)) == 1000 and "The draws, as dots" in headings(page)
     assert {"Experimental", "Traditional", "Experimental minus Traditional"} <= set(root.xpath("//svg/text/text()"))
     assert root.xpath("//caption/text()") == ["Traditional"] * 4
     assert "^" not in words(page) and not re.search("lift|loss|Bayes factor", words(page))
@@ -148,15 +150,136 @@ def test_the_lecturers_own_material(cli, tmp_path):
     (tmp_path / "own.toml").write_text(OWN)
     assert [cli("handout", "own.toml", "-o", f"a.{form}").status for form in ("pdf", "html", "docx")] == [0] * 3
     page = (tmp_path / "a.html").read_text("utf-8")
-    wanted = ["STAT 101 & <friends>", "Read this first.", "Slice 4", "a lift of", "Expected loss of choosing Control"]
+    wanted = ["STAT 101 & <friends>", "Read this first.", "Slice 4", "a ratio of", "Expected loss of choosing Control"]
     wanted += ["for equality is 8.94 × 10", "Why *is* it so? (3 marks)", "How sure? (1 mark)", "See you on Friday."]
     for text in (pdf_text(tmp_path / "a.pdf"), words(page), word_text(tmp_path / "a.docx")):
         places = [text.index(each) for each in wanted]
-        assert places == sorted(places) and "Slice 3" not in text and "The beta curves" not in text
+        assert places == sorted(places) and "Slice 3" not in text and "With no grid" not in text
     assert lxml.html.fromstring(page).xpath("(//section)[1]/p/text()") == ["Read this first.", "- One", "- Two"]
     cli("handout", "own.toml", "--include", "curves", "--leave-out", "lift,prior", "-o", "a.html")
     changed = set(headings(page)) ^ set(headings((tmp_path / "a.html").read_text("utf-8")))
-    assert changed == {"The beta curves", "The ratio", "Slice 1: Prior"}
+    assert changed == {"With no grid", "The ratio", "Slice 1: Prior"}
+
+
+def section(page, heading):
+    (found,) = lxml.html.fromstring(page).xpath("//section[h2=$heading]", heading=heading)
+    return found
+
+
+def worked_lines(page, heading):
+    return section(page, heading).xpath(".//p[@class='worked']/text()")
+
+
+def test_chapter_8s_conclusion_follows_from_its_pages(tmp_path):
+    page = page_of(fs.load_study("chapter8"), tmp_path)
+    bold = section(page, "Slice 4: Posterior").xpath(".//td[contains(@class, 'claimed')]/text()")
+    assert len(bold) == 55 and sum(map(float, bold)) == pytest.approx(1, abs=0.005)
+    assert worked_lines(page, "The probability") == [
+        "The 55 cells in which Treatment is better than Control add up to 0.999988, or 99.9988%."
+    ]
+    assert "0.859075 − 0.180353 = 0.678722, or 67.9 percentage points" in worked_lines(page, "The estimate")[-1]
+    assert worked_lines(page, "The interval") == [
+        "The running total passes 0.05 at 0.5, going from 0.0320 to 0.1209.",
+        "The running total passes 0.95 at 0.8, going from 0.7083 to 1.0000.",
+        "So the 90% credible interval is 50.0 to 80.0 percentage points.",
+    ]
+    headline, *lines = section(page, "Conclusion").xpath("p")
+    assert headline.text.endswith("is over 99.99%.") and {line.get("class") for line in lines} == {"body"}
+    assert "67.9 percentage points (90% credible interval: 50.0 to 80.0)" in lines[1].text
+
+
+FOLLOWED = {
+    "non-inferiority": {"treatment": "52/480", "control": "45/475", "lower_is_better": True, "threshold": 0.05},
+    "unequal groups": {"treatment": "120/1000", "control": "1100/10000"},
+    "harm": {"treatment": "8279/45489", "control": "8502/44700", "level": 0.99},
+    "fine": {"treatment": "15/20", "control": "10/20", "points": 101},
+    "one rate": {"counts": "10/15"},
+    "one rate, fine": {"counts": "2216/29011", "above": 0.075, "points": 101},
+}
+
+
+@pytest.mark.parametrize("name", FOLLOWED)
+def test_an_automatic_grids_answer_can_be_redone_from_the_page(name, tmp_path):
+    found = fs.analyse(**FOLLOWED[name])
+    page, true = page_of(found.study, tmp_path), found.to_dict()
+    whole, cut, added = map(float, re.findall(r"\d\.\d{6}", worked_lines(page, "The probability")[0]))
+    assert (whole + cut, added) == pytest.approx((true["answer_probability"],) * 2, abs=2e-6)
+
+    tables = section(page, "The estimate").xpath(".//table")
+    means = [sum(map(float, table.xpath("tr/td[3]/text()")[:-1])) for table in tables]
+    assert means[0] - sum(means[1:]) == pytest.approx(true["answer_estimate"], abs=2e-5)
+
+    running = section(page, "The interval").xpath(".//td[3]/text()")
+    for line, end in zip(worked_lines(page, "The interval"), ("answer_low", "answer_high"), strict=False):
+        assert set(re.search(r"from (\S+) to (\S+)\. ", line).groups()) <= set(running) and len(running) < 33
+        start, step, tail, before, share, result = map(float, re.findall(r"-?\d\.\d+", line.partition("end is")[2]))
+        redone = start + step * (tail - before) / share
+        assert (redone, result) == pytest.approx((true[end],) * 2, abs=0.06 * step)
+
+
+def test_the_question_the_charts_and_the_conclusion_speak_of_the_claim(tmp_path):
+    found = fs.analyse(**FOLLOWED["non-inferiority"])
+    page, claim = page_of(found.study, tmp_path), "Treatment is no more than 5 percentage points worse than Control"
+    for heading in ("The question and the data", "The probability", "Conclusion"):
+        assert claim in section(page, heading).text_content()
+    assert "difference is below 0.05" in page and "10.83%" in page and not re.search("24.5%|Bayes factor", page)
+    lines = {each.name: np.subtract(each.y, each.x) for each in found.plot("posterior").chart.series[1:]}
+    assert lines["The threshold"] == pytest.approx(0.05) and lines["The diagonal: equal rates"] == pytest.approx(0)
+    assert found.plot().chart.series[-1].x == (5, 5)
+    on_a_grid = page_of(study("15/20", "10/20", grid="0.1:0.9:0.1", threshold=0.2), tmp_path)
+    assert "at or above 0.2" in on_a_grid and "The 28 cells" in on_a_grid
+
+
+def test_a_large_grid_is_a_heat_map_beside_a_block_of_neighbours():
+    printed = printed_slices(solve(study("120/1000", "1100/10000", treatment_prior="3,20")))
+    assert [(len(each), each.step) for each in printed.places] == [(7, 1), (5, 1)]
+    assert all(at in places for at, places in zip(printed.worked, printed.places, strict=True))
+    for name, passage in printed.passages().items():
+        (chart,), (table,) = vars(passage.parts[-1]).values()
+        tiles, frame, whole = chart.series[0], chart.series[-1], printed.whole[name]
+        assert np.allclose(tiles.shades, whole[::-1] / whole.max())
+        labels = [float(box.text) for row in table.rows for box in row if box.roles == ["axis"] and "." in box.text]
+        assert (*frame.x, *frame.y) == pytest.approx((labels[0], labels[4], labels[5], labels[-1]))
+
+
+def test_a_page_says_which_figures_are_the_grids_and_which_the_curves(tmp_path):
+    curves = " ".join(" ".join(section(page_of(STUDIES["topic21"](), tmp_path), "With no grid").itertext()).split())
+    assert "Grid Curves Probability of the claim 89.9% 94.5%" in curves and "gives the grid's figures" in curves
+    assert "90% interval: from 0.0 -0.7 ... to 40.0 45.2" in curves
+    coarse = study("15/20", "10/20", points=5)
+    text = words(page_of(coarse, tmp_path))
+    assert fs.analyse(coarse).summary["answer_from"] == "curves"
+    assert "The curves stand in for this grid" in text and "gives the curves' figures" in text
+
+
+def test_the_bayes_factor_needs_a_testing_prior_and_a_huge_lift_is_a_ratio(tmp_path):
+    assert "The Bayes factor" in headings(page_of(STUDIES["testing"](), tmp_path))
+    page = page_of(study("40/500", "3/5000", include=["lift"]), tmp_path)
+    assert "The Bayes factor" not in headings(page)
+    assert re.findall(r"[\d.]+%", section(page, "The ratio").text_content()) == ["90%"]
+    assert "a lift of -5.92% to 26.5%" in page_of(study("120/1000", "1100/10000", include=["lift"]), tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("name", "keys"),
+    [
+        ("topic21", "answer difference curves interval simulation posterior dot-plot"),
+        ("great", "answer difference curves interval compared posterior"),
+        ("one-proportion", "answer posterior curves interval simulation dot-plot"),
+    ],
+)
+def test_plots_keep_their_names(name, keys):
+    assert list(fs.analyse(name).plots) == keys.split()
+
+
+def test_the_terminal_leads_from_the_slices_to_the_answer(cli, monkeypatch, tmp_path):
+    monkeypatch.setenv("COLUMNS", "80")
+    text, page = cli("show", "38/55", "17/52").out, page_of(study("38/55", "17/52"), tmp_path)
+    assert len(text.splitlines()) < 150 and "by 10^-30" in text and text.encode("cp1252")
+    for heading in ("The probability", "The estimate", "The interval"):
+        assert all(line.replace("−", "-") in " ".join(text.split()) for line in worked_lines(page, heading))
+    chapter = cli("show", "chapter8").out
+    assert chapter.count("*0.00826446") == 11 and chapter.count("\n0.02287679") > 1
 
 
 def test_a_long_text_runs_on_over_the_page(tmp_path):
@@ -168,14 +291,14 @@ def test_a_long_text_runs_on_over_the_page(tmp_path):
 
 
 def test_one_proportion_has_a_row_for_each_model(tmp_path):
-    page = page_of(fs.load_study("one-proportion"), tmp_path)
+    page = page_of(fs.analyse("one-proportion", grid="0:1:0.1").study, tmp_path)
     (table,) = printed_tables(page)
     p = np.arange(11) / 10
     likelihood = p**10 * (1 - p) ** 5
     true = np.column_stack([np.full(11, 1 / 11), likelihood, likelihood / 11, likelihood / likelihood.sum()])
     assert np.allclose(table[:-1].astype(float), true, 0, 2e-3 * true.max(0))
-    assert {"Before and after the data", "The beta curve", "A dot plot of the draws"} <= set(headings(page))
-    assert "beta(11, 6)" in page and "above 0.5 add up to 80.9%" in page and "gives 0.5, 0.6, 0.7, 0.8." in page
+    assert {"Before and after the data", "With no grid", "The draws, as dots"} <= set(headings(page))
+    assert "beta(11, 6)" in page and "above 50% add up to 0.809" in page and "gives 0.5, 0.6, 0.7, 0.8." in page
 
 
 @pytest.mark.parametrize(
@@ -215,7 +338,7 @@ def test_optional_parts_show_their_own_tables_and_charts(tmp_path):
     looked = study("70/120", "50/120", look=["10/20,9/20"], next=200, planned=300)
     found, root = fs.analyse(looked).to_dict(), lxml.html.fromstring(page_of(looked, tmp_path))
     (looks,), (ahead,) = (root.xpath(f"//section[contains(h2, '{title}')]") for title in ("evidence", "next 200"))
-    assert looks.xpath(".//td[6]/text()") == [f"{chance:.4f}" for chance in found["look_p_higher"]]
+    assert looks.xpath(".//td[6]/text()") == [f"{chance:.1%}" for chance in found["look_probability"]]
     assert looks.xpath(".//svg") and "Sum" not in looks.text_content()
     rows = np.array([row.xpath("td/text()")[:3] for row in ahead.xpath("table[last()]/tr")], float)
     assert np.allclose(rows[:, 1], np.array(found["treatment_predictive"])[rows[:, 0].astype(int)], 0, 5e-5)
@@ -223,23 +346,20 @@ def test_optional_parts_show_their_own_tables_and_charts(tmp_path):
     assert "chance of ending over the bar" in " ".join(root.xpath("//h2/text()"))
 
     great = words(page_of(fs.load_study("great"), tmp_path))
-    assert all(
-        f"{chance:.4f}" in great or f"{1 - chance:.4f}" in great
-        for chance in fs.analyse("great").to_dict()["compared_p_higher"]
-    )
-    assert "Log odds ratio" in great and "beta curves" not in great
+    assert all(f"{chance:.1%}" in great for chance in fs.analyse("great").to_dict()["compared_probability"])
+    assert "Expert: 0.730" in great and "beta(a, b)" not in great
 
     several = with_options(None, {"group": ["A=10/50", "B=15/50", "C=22/50"]})
     page = page_of(several, tmp_path)
     assert headings(page)[1] == "3 groups"
-    assert all(f"{chance:.4f}" in page for chance in fs.analyse(several).to_dict()["group_p_best"])
+    assert all(f"{chance:.1%}" in page for chance in fs.analyse(several).to_dict()["group_p_best"])
 
 
 def test_a_log_scale_keeps_its_labels():
     chart = fs.analyse("great", baseline_prior="0,1", effect_prior="0,2").plot("curves").chart
-    ratios = np.array(chart.x_names, float)
-    assert chart.series[0].x == tuple(range(len(ratios)))
-    assert ratios[len(ratios) // 2] == pytest.approx(np.sqrt(ratios[0] * ratios[-1]), 0.05)
+    places, ratios = np.array([(at, name) for at, name in enumerate(chart.x_names) if name], float).T
+    assert chart.series[0].x == tuple(range(len(chart.x_names)))
+    assert np.log(ratios) == pytest.approx(np.interp(places, places[[0, -1]], np.log(ratios[[0, -1]])), abs=0.06)
     curve = fs.analyse("one-proportion").plot().chart.series[0]
     assert curve.x[np.argmax(curve.y)] == pytest.approx(100 * 10 / 15, abs=1)
 
@@ -253,13 +373,15 @@ def test_any_counts_give_a_page_with_every_part(tmp_path):
             chosen = with_options(None, given | options | {"draws": 20})
             found = fs.analyse(replace(chosen, include=("subset", "null", "results", "details")))
             page = found.to_handout(tmp_path / "a.html").read_text("utf-8")
-            assert found.answer in words(page) and not re.search(r"\b(nan|inf|None)\b", page), chosen
+            for text in (page, as_text(solve(chosen), 60)):
+                assert not re.search(r"\b(nan|inf|None)\b", text), chosen
+            assert found.answer in words(page), chosen
 
 
 def test_a_notebook_shows_the_answer_and_plots_save(tmp_path):
     found = fs.analyse("topic21")
     view = lxml.html.fromstring(found._repr_html_())
-    assert view.xpath("//p[@class='answer']/text()") == [found.answer] and len(view.xpath("//svg")) == 1
+    assert found.answer in words(found._repr_html_()) and len(view.xpath("//svg")) == 1
     assert "0.9446" in view.xpath("//td/text()") and "Slice 4: Posterior" in view.xpath("//h2/text()")
     for picture in found.plots.values():
         assert picture.chart.title in ElementTree.fromstring(picture._repr_svg_()).itertext()
@@ -335,30 +457,29 @@ def test_type_is_legible_and_on_the_page(name, paper, tmp_path):
         assert round(page.mediabox.width) == {"a4": 595, "letter": 612}[paper]
         assert min(size for size, _ in marks) >= 6.99 and max(left for _, left in marks) < page.mediabox.width - 42
     assert_slices_are_whole(path)
-    assert ("Shown is the part that holds" in pdf_text(path)) == (name in ("101-points", "extreme"))
+    assert ("The whole likelihood" in pdf_text(path)) == (name in ("isis4", "101-points", "extreme"))
 
 
 def test_charts_name_the_groups_and_have_round_ticks():
     plots = result("15/20", "10/20", treatment_label="New", control_label="Old", draws=50).plots
     assert (plots["simulation"].chart.x_label, plots["simulation"].chart.y_label) == ("Old", "New")
     for name in ("answer", "difference"):
-        labels = (each.text.replace("−", "-") for each in draw(plots[name].chart).labels if each.anchor == "middle")
-        ticks = [float(text) for text in labels if re.fullmatch(r"-?[\d.]+", text)]
+        ticks = [float(text.replace("−", "-")) for text in Drawing(plots[name].chart).x_ticks.values()]
         assert 0 in ticks and f"{ticks[1] - ticks[0]:e}"[:4] in ("1.00", "2.00", "5.00")
 
 
 def test_a_page_gives_no_advice_that_its_reader_cannot_take(tmp_path):
     coarse = study("90/120", "50/120", grid="0.1:0.9:0.2", control_label="Old", draws=50)
     text = words(page_of(coarse, tmp_path))
-    assert "Caution: this grid is too coarse." in text and "Mean for Old" in text
+    assert "This grid is too coarse for these counts" in text and "Mean for Old" in text
     assert not re.search("start or step|another grid|workbook|retype|threshold", text)
 
 
 def test_a_heading_stays_with_the_table_that_its_words_lead_up_to():
     table = Listing(("Look",), (("only row",),))
-    section = Section("Heading", (Text("First."), Text("Second."), table), together=False)
+    section = Passage("Heading", (Text("First."), Text("Second."), table), together=False)
     for lines in range(30, 36):
-        pdf = as_pdf(Document("", "", (Section("", (Lines(lines),)), section)), default_theme(), "a4")
+        pdf = as_pdf(Document("", "", (Passage("", (Lines(lines),)), section)), default_theme(), "a4")
         pages = [page.extract_text() for page in PdfReader(io.BytesIO(pdf)).pages]
         assert all(("Heading" in page) == ("only row" in page) for page in pages)
 
@@ -425,9 +546,11 @@ def test_word_has_real_headings_tables_and_pictures(tmp_path):
     word = docx.Document(paths[1])
     titles = [each.text for each in word.paragraphs if each.style.name == "Heading 1"]
     assert titles == headings(page_of(STUDIES["topic21"](), tmp_path))
-    assert [cell.text for cell in word.tables[0].rows[1].cells] == ["Experimental", "15", "5", "20", "0.7500"]
-    assert len(word.inline_shapes) == 8
+    assert [cell.text for cell in word.tables[0].rows[1].cells] == ["Experimental", "15", "5", "20", "75.0%"]
+    assert len(word.inline_shapes) == 7
     assert "15" in [run.text for each in word.paragraphs for run in each.runs if run.font.superscript]
+    paths.append(fs.analyse(group=["A=400/20000", "B=452/20100", "C=470/19900"]).to_handout(tmp_path / "c.docx"))
+    assert max(sum(each.width.pt for each in table.columns) for table in docx.Document(paths[2]).tables) <= 510
     for path, printed in zip(paths, libreoffice(paths, tmp_path / "printed", to="pdf"), strict=True):
         # A figure that is too wide for its cell would be broken over two lines.
         assert set(re.findall(r"\d\.\d+", word_text(path))) <= set(re.findall(r"\d\.\d+", pdf_text(printed)))
@@ -446,7 +569,7 @@ def test_word_sets_right_to_left_text_as_it_sets_the_rest(tmp_path):
 def test_a_picture_carries_no_footnotes(tmp_path):
     table, note = Listing(("Look",), (("only row",),)), Text("A footnote.", "note")
     with_note, without = (
-        write_picture(Section("", parts), tmp_path / f"{len(parts)}.png", default_theme())
+        write_picture(Passage("", parts), tmp_path / f"{len(parts)}.png", default_theme())
         for parts in ((table, note), (table,))
     )
     assert with_note.read_bytes() == without.read_bytes()
@@ -456,7 +579,7 @@ def test_a_picture_carries_no_footnotes(tmp_path):
 def test_an_unworked_page_leaves_the_worked_cell_blank_too(name):
     worked, unworked = (printed_slices(solve(fs.load_study(name)), is_worked=each) for each in (True, False))
     assert unworked.blanks == sorted([worked.worked, *worked.blanks]) and unworked.key() == worked.key()
-    page = as_fragment(Document("", "", (*unworked.to_fill(), Section("", unworked.guide()))), default_theme())
+    page = as_fragment(Document("", "", (*unworked.to_fill(), Passage("", [unworked.guide()]))), default_theme())
     assert "worked" not in page.partition("</style>")[2]
 
 
@@ -483,7 +606,7 @@ def test_html_in_a_browser_on_screen_and_in_print(tmp_path):
             path = fs.analyse(STUDIES[name]()).to_handout(tmp_path / f"{name}.html")
             page.goto(path.as_uri())
             assert requests == [path.as_uri()] and page.locator("table.slice").count() >= 4
-            assert all(chart.bounding_box()["width"] > 300 for chart in page.locator("svg").all())
+            assert all(chart.bounding_box()["width"] > 250 for chart in page.locator("svg").all())
             page.emulate_media(media="print")
             page.set_viewport_size({"width": round(180 / 25.4 * 96), "height": 1000})
             assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), name

@@ -16,10 +16,10 @@ from fourslices.classroom.students import Student, as_csv, enrol, everyone
 from fourslices.errors import InputError, bad, listed
 from fourslices.files.writing import check_replaceable, write_file
 from fourslices.model.solve import solve
-from fourslices.output.handout.example import printed_slices
-from fourslices.output.handout.render.document import Document, Section
+from fourslices.output.handout.render.document import Document, Passage
 from fourslices.output.handout.render.seals import is_sealed
 from fourslices.output.handout.render.write import paper_named, write_document
+from fourslices.output.handout.slices import printed_slices
 from fourslices.output.theme import Theme
 from fourslices.output.workbook.write import write_workbook
 from fourslices.output.workbook.writer.package import is_untouched
@@ -129,7 +129,7 @@ def _mailing(students: Sequence[Student]) -> bytes:
 
 def _write_students(
     exercise: Exercise, folder: Path, paths: Collection[Path], theme: Theme, paper: str, students: Sequence[Student]
-) -> list[Section]:
+) -> list[Passage]:
     """Write those of their files that are among `paths`, and return each student's part of the key."""
     answers = []
     for student in students:

@@ -10,7 +10,7 @@ from fourslices.classroom.marks import Mark
 from fourslices.classroom.record import RECORD, Exercise
 from fourslices.errors import InputError
 from fourslices.files.writing import distinct_stems
-from fourslices.output.handout.render.document import Document, Listing, Section, Text
+from fourslices.output.handout.render.document import Document, Listing, Passage, Text
 from fourslices.output.handout.render.write import check_page, write_document
 from fourslices.output.theme import Theme
 from fourslices.workers import Progress, in_parallel
@@ -61,4 +61,4 @@ def _page(exercise: Exercise, mark: Mark) -> Document:
         note = "" if mark.settled is None else "Your total was given by hand, and need not be the sum of these."
         parts += [Listing(("Step", "Mark", "Why"), tuple(rows), word_columns=(0, 2)), Text(note, "note")]
     study = exercise.study
-    return Document(f"Feedback: {study.title}", mark.name, (Section("", tuple(parts), together=False),), study.course)
+    return Document(f"Feedback: {study.title}", mark.name, (Passage("", tuple(parts), together=False),), study.course)

@@ -1,1 +1,1 @@
-"""Typeset pages, as PDF or HTML."""
+"""The worked example: what goes on its pages. `render` sets them."""

@@ -1,71 +1,108 @@
-"""Topic 21's second half: the beta curves, and draws from them."""
+"""Topic 21's second half: the curves, what only they give, and draws from them."""
 
 from dataclasses import replace
 
-from fourslices.formula.scope import Scope
 from fourslices.model.results.exhibit import Columns, Exhibit, Figures, Plot
-from fourslices.model.results.reading import Curves
+from fourslices.model.results.reading import Curves, Interval
 from fourslices.model.solve import Solution
-from fourslices.output.figures import figures
-from fourslices.output.handout.charts import chart_of, dot_plot, words_of
-from fourslices.output.handout.exhibits import parts_of
-from fourslices.output.handout.render.chart import Chart
-from fourslices.output.handout.render.document import Beside, Listing, Section, Text
+from fourslices.output.figures import figure, show
+from fourslices.output.handout.charts import dot_plot, words_of
+from fourslices.output.handout.exhibits import parts_of, texts_of
+from fourslices.output.handout.numbers import percent, typeset
+from fourslices.output.handout.readings import amount
+from fourslices.output.handout.render.document import Beside, Chart, Listing, Passage, Text
+from fourslices.study.group import key_of
+
+_LARGEST_LIFT = 3
+"""Beyond this ratio, a change in percent is harder to read than the ratio itself."""
 
 
-def curves(solution: Solution, found: Curves) -> Section:
-    study, model, values = solution.study, solution.model, solution.values
+def curves(solution: Solution, found: Curves) -> Passage:
+    """The curves, and their figures beside the grid's."""
+    study, evidence, values = solution.study, solution.model.evidence, solution.values
+    title, words = "With no grid", "Here each proportion may take any value."
+    if study.prior.kind.family == "beta":
+        shapes = " and ".join(
+            f"beta({values.item(curve.a):.10g}, {values.item(curve.b):.10g}) for {group.label}"
+            for curve, group in zip(evidence.prior.posteriors, study.groups.values(), strict=True)
+        )
+        opening = "If the null hypothesis is false, a" if study.prior.kind.tests_equality else "A"
+        words += f" {opening} beta(a, b) prior becomes beta(a + successes, b + failures): {shapes}."
+    methods = evidence.read_off.figures, evidence.answer.exact or {}
+    rows = [["Probability of the claim", *(percent(values.item(each["probability"])) for each in methods)]]
+    if not (found.reading.interval or values.item(evidence.rates.line_is_null)):
+        rows[0][-1] = "not given"
+    estimated = {"estimate": f"Estimated {evidence.rates.estimated}"}
+    if found.reading.interval:
+        estimated |= {"low": f"{show(study.level, 'level')} interval: from", "high": "... to"}
+    rows += [
+        [label, *(amount(solution, values.item(each[name])) for each in methods)] for name, label in estimated.items()
+    ]
+    source = "grid's figures" if values.item(evidence.answer.is_from_slices) else "curves' figures, which stand in"
+    unit = evidence.rates.unit and f" Differences are in{evidence.rates.unit}."
+    table = [Listing(("From the", "Grid", "Curves"), rows), Text(f"The conclusion gives the {source}.{unit}")]
     plots = parts_of([item for item in found.items if isinstance(item, Plot)], values)
-    if study.effect_prior:
-        return Section("With no grid", (Text("Here each proportion may take any value."), *plots))
-    shapes = " and ".join(
-        f"beta({group.prior[0] + values.item(sample.pooled.successes):.10g}, "
-        f"{group.prior[1] + values.item(sample.pooled.failures):.10g}) for {group.label}"
-        for sample, group in zip(model.samples, study.groups.values(), strict=True)
+    return Passage(title, [Text(words), Beside(plots, table)])
+
+
+def lift(solution: Solution, ratio: Interval) -> Passage:
+    study, ends = solution.study, [solution.values.item(end) for end in (ratio.low, ratio.high)]
+    words = (
+        f"From the curves, the {show(study.level, 'level')} credible interval for "
+        f"{' over '.join(group.label for group in study.groups.values())} is a ratio of "
+        + " to ".join(typeset(show(end, "amount")) for end in ends)
     )
-    opening = "If the null hypothesis is false, and a proportion" if study.prior_equal else "If a proportion"
-    words = f"{opening} may take any value, a beta(a, b) prior becomes beta(a + successes, b + failures): {shapes}."
-    return Section("The beta curves" if study.control else "The beta curve", (Text(words), *plots))
+    if ends[1] <= _LARGEST_LIFT:
+        words += f": a {'change in risk' if study.lower_is_better else 'lift'} of "
+        words += " to ".join(show(end - 1, "rate") for end in ends)
+    return Passage("The ratio", [Text(f"{words}.")])
 
 
-def simulation(solution: Solution, exhibit: Exhibit) -> Section:
+def loss(solution: Solution, found: Curves) -> Passage:
+    words = "The expected loss of a choice is the mean of how much better the other is, counting zero where it is not."
+    return Passage("Expected loss", parts_of([words, Figures("Choice", ("Loss",), found.rows)], solution.values))
+
+
+def bayes_factor(solution: Solution, found: Curves) -> Passage:
+    values = solution.values
+    words = (
+        f"The Bayes factor for equality is {typeset(figure(values, found.bayes_factor))}: the data multiply the odds "
+        f"of the null hypothesis by that much. It depends heavily on the prior. {values.item(solution.model.notes[0])}"
+    )
+    return Passage("The Bayes factor", [Text(words)])
+
+
+def simulated(solution: Solution, exhibit: Exhibit) -> dict[str, Passage]:
+    """The three parts that are made of the draws, by their names."""
     study, values = solution.study, solution.values
-    estimates = next(item for item in exhibit.items if isinstance(item, Figures))
+    estimates, grouped, plot, *_ = exhibit.items
+    assert isinstance(estimates, Figures) and isinstance(grouped, Columns)
     names = {sample.titled("Mean"): f"Mean for {values.item(sample.label)}" for sample in solution.model.samples}
     # With no threshold, its row would only repeat P(higher).
-    at_least = f"P(difference at least {study.threshold:.10g})" if study.threshold else ""
-    names["P(difference at least the threshold)"] = at_least
-    rows = (replace(row, label=names.get(words_of(row.label, values), row.label)) for row in estimates.rows)
-    table = parts_of([replace(estimates, rows=tuple(row for row in rows if row.label != ""))], values)
-    if not study.control:
-        return Section(exhibit.title, (Text(exhibit.note), *table))
-    words = f"{exhibit.note} The share of the pairs above the line of equality estimates P(higher)."
-    plot = next(item for item in exhibit.items if isinstance(item, Plot))
-    return Section(exhibit.title, (Text(words), Beside((chart_of(plot, values),), table)))
-
-
-def dot_plots(solution: Solution) -> Section:
-    plots = (
-        (dot_plot(solution.values[Scope(prefix=role).key("draws")], f"Proportion for {group.label}"),)
-        for role, group in solution.study.groups.items()
-    )
-    return Section("Dot plots of the draws" if solution.study.control else "A dot plot of the draws", (Beside(*plots),))
+    at_least = f"P(difference at least {study.threshold:.10g})"
+    names["P(difference at least the threshold)"] = at_least if study.threshold else ""
+    rows = [replace(row, label=names.get(words_of(row.label, values), row.label)) for row in estimates.rows]
+    table = parts_of([replace(estimates, rows=tuple(row for row in rows if row.label))], values)
+    words = f"{study.draws:,} draws from the curves. The share of them in any range estimates its probability."
+    dots = [
+        [dot_plot(values[key_of(role, "draws")], f"Proportion for {group.label}")]
+        for role, group in study.groups.items()
+    ]
+    bins = list(zip(*(texts_of(block, values) for block in grouped.blocks), strict=True))
+    held = values[grouped.blocks[-1]].ravel().nonzero()[0]
+    counts = Listing([block.label for block in grouped.blocks], bins[held[0] : held[-1] + 1], ())
+    pairs, gaps = (parts_of([plot], values), [dot_plot_of_the_answer(solution)]) if study.control else ([], [])
+    return {
+        "simulation": Passage(exhibit.title, [Text(words), Beside(table, pairs)]),
+        "dot-plot": Passage("The draws, as dots", [Beside(*dots)]),
+        "counts": Passage(
+            f"The draws of the {solution.model.evidence.rates.estimated}, grouped", [Beside([counts], gaps)]
+        ),
+    }
 
 
 def dot_plot_of_the_answer(solution: Solution) -> Chart:
-    """Of the difference, or of the one proportion."""
-    study, values = solution.study, solution.values
-    if study.control:
-        return dot_plot(values["difference_draws"], f"{study.treatment.label} minus {study.control.label}")
-    return dot_plot(values["draws"], f"Proportion for {study.treatment.label}")
-
-
-def grouped_counts(solution: Solution, exhibit: Exhibit) -> Section:
-    values, blocks = solution.values, next(item for item in exhibit.items if isinstance(item, Columns)).blocks
-    rows = list(zip(*([text for (text,) in figures(values, block)] for block in blocks), strict=True))
-    held = values[blocks[-1]].ravel().nonzero()[0]
-    table = Listing(tuple(block.label for block in blocks), tuple(rows[held[0] : held[-1] + 1]), ())
-    words = Text("The share of the draws in a range estimates the probability of that range.")
-    if not solution.study.control:
-        return Section("The draws, grouped", (words, table))
-    return Section("The simulated differences, grouped", (words, Beside((table,), (dot_plot_of_the_answer(solution),))))
+    """The draws of the difference, or of the one rate."""
+    model, values = solution.model, solution.values
+    draws = model.evidence.rates.contrast([values.blocks[key_of(each.role, "draws")] for each in model.samples])
+    return dot_plot(values[draws], " minus ".join(values.item(each.label) for each in model.samples))

@@ -1,176 +1,172 @@
 """The handout: a worked example, from the question to the conclusion, in parts that can be chosen by name."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import partial
+import math
+from collections.abc import Collection
+from dataclasses import replace
 
-from fourslices.errors import bad, suggest
+from fourslices.errors import bad, option, suggest
 from fourslices.model.bayes.slices import SLICES
 from fourslices.model.extras import PARTS
-from fourslices.model.results.exhibit import Exhibit
+from fourslices.model.results.exhibit import Plot
 from fourslices.model.solve import Solution
+from fourslices.output import views
 from fourslices.output.figures import show
-from fourslices.output.handout import continuous, own, readings, results
-from fourslices.output.handout.bayes_table import BayesTable
-from fourslices.output.handout.charts import words_of
+from fourslices.output.handout import continuous, own, readings
+from fourslices.output.handout.charts import chart_of, heat_map
+from fourslices.output.handout.exhibits import exhibits_of, parts_of, passage_of
 from fourslices.output.handout.printed import Printed
-from fourslices.output.handout.render.document import Document, Listing, Section, Text
-from fourslices.output.handout.slices import Slices
+from fourslices.output.handout.render.document import Document, Listing, Passage, Text
+from fourslices.output.handout.slices import printed_slices
 from fourslices.study.spec import WHOLE_GRID
 
 _TABLES = (*SLICES, "table")
-_ALWAYS = ("data", *SLICES, "means", "subset", "null", "results", "conclusion")
 _NEEDS = {
     **dict.fromkeys(("table", "chart"), "one proportion"),
+    "interval": "one proportion on an automatic grid",
     "difference": "two proportions",
     **dict.fromkeys(("curves", "details"), "a prior that is not a table of weights"),
     **dict.fromkeys(("lift", "loss"), "two proportions with beta priors"),
     "bayes-factor": "two proportions with beta priors, or a testing prior",
     **{part.module: f"the study's {part.field}" for part in PARTS},
-    **dict.fromkeys(("simulation", "dot-plot", "counts"), "--draws 1000, say"),
+    **dict.fromkeys(("simulation", "dot-plot", "counts"), "{draws}, say"),
     "questions": "a [[question]] in the study file",
 }
-"""What a study that lacks one of the other parts would need."""
-
-
-@dataclass(frozen=True)
-class Choice:
-    """A part that a handout can hold."""
-
-    make: Callable[[], Section]
-    is_usual: bool = True
-
-
-def printed_slices(solution: Solution, *, is_worked: bool = True) -> Slices | BayesTable:
-    return (Slices if solution.study.control else BayesTable)(solution, is_worked=is_worked)
+"""What a study that lacks a part would need."""
 
 
 def worked_example(solution: Solution) -> Document:
     study, printed = solution.study, printed_slices(solution)
-    parts = _choices(printed)
-    left_out = [_known("a part in leave_out", name, parts) for name in study.leave_out]
-    included = [_available("a part in include", name, parts) for name in study.include]
-    names = [name for name, part in parts.items() if name in included or (part.is_usual and name not in left_out)]
-    made = {name: parts[name].make() for name in names}
-    if first := next((name for name in names if name in _TABLES), None):
-        made[first] = replace(made[first], parts=(*made[first].parts, *printed.guide()))
-    sections = own.introduction(study), *made.values(), own.closing(study)
-    return Document(study.title, study.source, tuple(each for each in sections if each.parts), study.course)
+    parts = every_part(printed)
+    left_out = unusual(solution) | {_known("a part in leave_out", name, [*parts, *_NEEDS]) for name in study.leave_out}
+    left_out -= {_known("a part in include", name, parts) for name in study.include}
+    passages = own.prose(study.introduction), *chosen(printed, parts, parts.keys() - left_out), own.prose(study.closing)
+    return Document(study.title, study.source, [each for each in passages if each.parts], study.course)
 
 
-def one_part(solution: Solution, name: str) -> Section:
-    """A slice that stands alone takes with it the notes on how to read it."""
+def one_part(solution: Solution, name: str) -> Passage:
     printed = printed_slices(solution)
-    parts = _choices(printed)
-    name = _available("the part", name, parts)
-    section = parts[name].make()
-    notes = printed.guide() if name in _TABLES else ()
-    return replace(section, parts=(*section.parts, *notes))
+    parts = every_part(printed)
+    return chosen(printed, parts, [_known("the part", name, parts)])[0]
 
 
-def exhibits_of(solution: Solution) -> dict[str, list[Exhibit]]:
-    """What each optional part shows of itself."""
-    model = solution.model
-    shown = {
-        part.module: [exhibit for exhibit in addition.exhibits if not exhibit.is_listing]
-        for (part, _), addition in zip(model.design.parts, model.additions, strict=True)
+def chosen(printed: Printed, parts: dict[str, Passage], names: Collection[str]) -> list[Passage]:
+    """Those parts, in the order of the page. The first slice among them has the notes on how to read it."""
+    first = next((name for name in _TABLES if name in names), None)
+    return [_guided(part, printed) if name == first else part for name, part in parts.items() if name in names]
+
+
+def unusual(solution: Solution) -> set[str]:
+    """The parts that are printed only when they are asked for.
+
+    On an automatic grid, the probability of one grid value says more about the step than about the data.
+    """
+    study, read_off = solution.study, solution.model.read_off
+    is_fixed, tests_equality = solution.values.item(solution.model.axes.is_fixed), study.prior.kind.tests_equality
+    is_usual = {
+        "subset": is_fixed or study.subset != WHOLE_GRID,
+        "null": tests_equality or (is_fixed and read_off.subset),
+        "bayes-factor": tests_equality,
     }
-    return {name: exhibits for name, exhibits in shown.items() if exhibits}
+    return {"lift", "loss", "results", "details", *(name for name in is_usual if not is_usual[name])}
 
 
-def _choices(printed: Slices | BayesTable) -> dict[str, Choice]:
-    """The parts that this study has, in the order of the page."""
+def every_part(printed: Printed) -> dict[str, Passage]:
+    """The parts that this study has, by their names, in the order of the page."""
     solution = printed.solution
-    study, curves, exhibits = solution.study, solution.model.evidence.curves, exhibits_of(solution)
-    parts = {"data": Choice(partial(_data, solution))}
-
-    def add(name: str, make: Callable[..., Section], *more: object, is_usual: bool = True) -> None:
-        parts[name] = Choice(partial(make, solution, *more), is_usual)
-
-    if study.group:
-        add("groups", results.optional, exhibits.pop("groups"))
-    if isinstance(printed, Slices):
-        parts |= {name: Choice(partial(printed.section, name)) for name in SLICES}
-    else:
-        parts["table"] = Choice(printed.section)
-        add("chart", readings.prior_and_posterior)
-    parts["means"] = Choice(partial(readings.means, printed))
-    # In a window, the probability of one grid value says more about the step than about the data.
-    is_whole = bool(solution.values.item(solution.model.axes.is_fixed))
-    add("subset", readings.subset, is_usual=is_whole or study.subset != WHOLE_GRID)
-    add("null", readings.null_hypothesis, is_usual=(is_whole and bool(study.control)) or bool(study.prior_equal))
-    if study.control:
-        add("difference", readings.difference)
+    study, model, values = solution.study, solution.model, solution.values
+    read_off, curves, exhibits = model.read_off, model.evidence.curves, exhibits_of(solution)
+    parts = {"data": _data(solution)}
+    if groups := exhibits.pop("groups", None):
+        parts["groups"] = passage_of(groups, values)
+    parts |= printed.passages()
+    if read_off.probable:
+        plots = parts_of([views.prior_and_posterior(model), model.chart], values)
+        parts["chart"] = Passage("Before and after the data", plots)
+    parts |= {
+        "probability": readings.probability(printed),
+        "subset": readings.subset(solution),
+        "null": readings.null_hypothesis(printed),
+        "means": readings.means(printed),
+    }
+    if read_off.subset:
+        charts = heat_map(solution), chart_of(model.chart, values)
+        parts["difference"] = readings.interval(solution, views.DIFFERENCE, *charts)
+    elif not values.item(model.axes.is_fixed):
+        parts["interval"] = readings.interval(solution, "The posterior is added up from its lowest value.")
     if curves:
-        add("curves", continuous.curves, curves)
-    for exhibit in exhibits.pop("simulation", ()):
-        add("simulation", continuous.simulation, exhibit)
-        add("dot-plot", continuous.dot_plots)
-        add("counts", continuous.grouped_counts, exhibit)
-    for name, shown in exhibits.items():
-        add(name, results.optional, shown)
+        parts["curves"] = continuous.curves(solution, curves)
+    if simulation := exhibits.pop("simulation", None):
+        parts |= continuous.simulated(solution, simulation)
+    parts |= {name: passage_of(exhibit, values) for name, exhibit in exhibits.items()}
     if curves and curves.ratio:
-        add("lift", results.lift, curves, is_usual=False)
-        add("loss", results.loss, curves, is_usual=False)
-    if curves and curves.bayes_factor is not None:
-        add("bayes-factor", results.bayes_factor, curves, is_usual=False)
-    add("results", results.results, is_usual=False)
-    if curves:
-        add("details", results.details, is_usual=False)
-    add("conclusion", results.conclusion)
+        parts |= {"lift": continuous.lift(solution, curves.ratio), "loss": continuous.loss(solution, curves)}
+    if curves and curves.bayes_factor:
+        parts["bayes-factor"] = continuous.bayes_factor(solution, curves)
+    parts["results"] = _results(solution)
+    if details := [item for item in model.more if not isinstance(item, Plot | str)]:
+        parts["details"] = Passage("Details", parts_of(details, values), together=False)
+    lines = map(Text, values.item(model.conclusion.lines).splitlines())
+    parts["conclusion"] = Passage("Conclusion", [Text(values.item(model.conclusion.headline), "answer"), *lines])
     if study.question:
-        parts["questions"] = Choice(partial(own.questions, study))
+        parts["questions"] = own.questions(study)
     return parts
 
 
-def question(printed: Printed) -> Section:
+def question(printed: Printed) -> Passage:
     """The opening of a question sheet."""
-    data = _data(printed.solution)
-    return replace(data, parts=(*data.parts, *printed.guide()))
+    return _guided(_data(printed.solution), printed)
 
 
-def _data(solution: Solution) -> Section:
-    study, model, values = solution.study, solution.model, solution.values
+def _guided(passage: Passage, printed: Printed) -> Passage:
+    return replace(passage, parts=[*passage.parts, printed.guide()])
+
+
+def _data(solution: Solution) -> Passage:
+    study, model, item = solution.study, solution.model, solution.values.item
+    query = model.evidence.query
     counts: list[tuple[str, float, float]]
     counts = [(group.label, group.successes, group.trials) for group in study.group or study.groups.values()]
     counts += [(f"{group.label}, earlier", *group.earlier) for group in study.groups.values() if group.earlier]
-    rows = tuple(
-        (
+    least = min((hits / trials for _, hits, trials in counts if hits), default=1)
+    rows = [
+        [
             label,
             *(f"{count:,.10g}" for count in (hits, trials - hits, trials)),
-            show(hits / trials, "amount") if trials else "",
-        )
+            show(hits / trials, "rate", least) if trials else "",
+        ]
         for label, hits, trials in counts
+    ]
+    asked = (
+        f"How probable is it that {item(query.claim.words)}? What is the {model.evidence.rates.estimated_in_full}? "
+        f"We count {item(query.outcome)}, and a {item(query.better('higher', 'lower'))} rate is better."
     )
-    of = f" of {study.outcome}" if study.outcome else ""
-    asked = f"What is the proportion{of}, and is it above {study.treatment.above:.10g}?"
-    if study.control:
-        side = "lower" if study.lower_is_better else "higher"
-        asked = f"Does {study.treatment.label} have a {side} proportion{of} than {study.control.label}? By how much?"
     if study.group:
         asked = f"Which group is best? The four slices take one pair. {asked}"
-    prior, grid, _ = (words_of(note, values) for note in model.notes)
+    prior, grid, _ = map(item, model.notes)
     if study.discount != 1:
         prior += f" The earlier counts have the weight {study.discount:g}."
-    return Section(
-        "The question and the data",
-        (
-            Text(asked),
-            Listing(("Group", "Successes", "Failures", "Trials", "Observed proportion"), rows),
-            Text(prior if values.item(model.axes.is_fixed) else f"{prior} {grid}"),
-        ),
-    )
+    table = Listing(("Group", "Successes", "Failures", "Trials", "Observed rate"), rows)
+    return Passage("The question and the data", [Text(asked), table, Text(f"{prior} {grid}")])
 
 
-def _known(field: str, name: str, parts: dict[str, Choice]) -> str:
+def _results(solution: Solution) -> Passage:
+    """The table of results, and the settings that its rows speak of."""
+    model, item = solution.model, solution.values.item
+    query = model.evidence.query
+    asked = (query.level, query.line, query.ratio_threshold, query.margin)
+    settings = [f"{each.label}: {item(each):.10g}." for each in asked if each and not math.isnan(item(each))]
+    why = [each for each in model.more if isinstance(each, str)]
+    return Passage("Results", [*parts_of([model.results], solution.values), Text(" ".join(settings + why), "note")])
+
+
+def _known(field: str, name: str, parts: Collection[str]) -> str:
+    """The part that a name means. For one rate, a slice's name means its table."""
     spelled = name.strip().lower().replace("_", "-").replace(" ", "-")
-    if spelled not in (*_ALWAYS, *_NEEDS):
-        raise bad(field, name, suggest(spelled, parts))
-    return "table" if spelled in SLICES and "table" in parts else spelled
-
-
-def _available(field: str, name: str, parts: dict[str, Choice]) -> str:
-    spelled = _known(field, name, parts)
-    if spelled not in parts:
-        raise bad(field, name, f"this study has no such part. It needs {_NEEDS[spelled]}.")
-    return spelled
+    if spelled in parts:
+        return spelled
+    if spelled in SLICES:
+        return "table"
+    if spelled in _NEEDS:
+        needs = _NEEDS[spelled].format(draws=option("draws", 1000))
+        raise bad(field, name, f"this study has no such part. It needs {needs}.")
+    raise bad(field, name, suggest(spelled, parts))

@@ -1,66 +1,77 @@
 """The tables, plots and words by which a result describes itself, with a solution's numbers in them."""
 
+import math
 from collections.abc import Iterable
-from itertools import groupby
 
 import numpy as np
 
-from fourslices.formula.expression import Values
-from fourslices.model.results.exhibit import Columns, Figures, Item, Plot
-from fourslices.output.excerpt import bulk
+from fourslices.formula.expression import Array, Block, Values
+from fourslices.model.results.exhibit import Columns, Exhibit, Figures, Item, Plot
+from fourslices.model.solve import Solution
 from fourslices.output.figures import figure, figures
 from fourslices.output.handout.charts import chart_of, words_of
 from fourslices.output.handout.numbers import typeset
-from fourslices.output.handout.render.document import Beside, Listing, Part, Span, Text
+from fourslices.output.handout.render.document import Beside, Chart, Content, Listing, Passage, Run, Text
 
 _MOST_ROWS = 25
 
 
-def parts_of(items: Iterable[Item], values: Values) -> tuple[Part, ...]:
-    """Plots that follow each other stand in pairs."""
-    parts: list[Part] = []
-    for are_plots, run in groupby(items, lambda item: isinstance(item, Plot)):
-        made = [part for item in run for part in _parts(item, values)]
-        if are_plots:
-            made = [Beside((made[at],), tuple(made[at + 1 : at + 2])) for at in range(0, len(made), 2)]
-        parts += made
-    return tuple(parts)
+def exhibits_of(solution: Solution) -> dict[str, Exhibit]:
+    """What each of the study's extras shows of itself, by its name. Its long lists are only for the workbook."""
+    pairs = zip(solution.model.design.parts, solution.model.additions, strict=True)
+    return {part.module: each for (part, _), addition in pairs for each in addition.exhibits if not each.is_listing}
 
 
-def _parts(item: Item, values: Values) -> list[Part]:
-    match item:
-        case Plot():
-            return [chart_of(item, values)]
-        case Figures():
-            rows = [
-                (words_of(row.label, values), *(typeset(figure(values, cell)) for cell in row.cells))
-                for row in item.rows
-            ]
-            header = (item.title, *(words_of(column, values) for column in item.columns))
-            filled = tuple(row for row in rows if any(row[1:]))
-            return [Listing(header, filled)] if filled else []
-        case Columns():
-            return _columns(item, values)
-        case _:
-            return [Text(words_of(item, values))]
+def passage_of(exhibit: Exhibit, values: Values) -> Passage:
+    parts = parts_of([exhibit.note, *exhibit.items], values)
+    return Passage(exhibit.title, parts, sum(len(part.rows) for part in parts if isinstance(part, Listing)) <= 20)
 
 
-def _columns(table: Columns, values: Values) -> list[Part]:
-    """A long table of probabilities is cut to the rows that hold nearly all of it."""
-    columns = ([typeset(text) for row in figures(values, block) for text in row] for block in table.blocks)
-    shown = rows = list(zip(*columns, strict=True))
-    chances = [values[block].ravel() for block in table.blocks if block.kind == "share"]
+def parts_of(items: Iterable[Item], values: Values) -> list[Content]:
+    """Fill items with their numbers. Plots that follow each other stand in pairs."""
+    parts: list[Content] = []
+    for item in items:
+        match item:
+            case Plot():
+                chart = chart_of(item, values)
+                parts.append(Beside([parts.pop()], [chart]) if parts and isinstance(parts[-1], Chart) else chart)
+            case Figures():
+                rows = [
+                    [words_of(row.label, values), *(typeset(figure(values, cell)) for cell in row.cells)]
+                    for row in item.rows
+                ]
+                if rows := [row for row in rows if any(row[1:])]:
+                    parts.append(Listing([words_of(each, values) for each in (item.title, *item.columns)], rows))
+            case Columns():
+                parts += columns(item, values)
+            case _:
+                parts.append(Text(words_of(item, values)))
+    return parts
+
+
+def columns(table: Columns, values: Values, keep: Iterable[int] = ()) -> list[Content]:
+    """Fill a table. A long one of probabilities is cut to rows that span nearly all of it, and those to `keep`."""
+    shown = rows = list(zip(*(texts_of(block, values) for block in table.blocks), strict=True))
+    chances = [values[block] for block in table.blocks if block.kind in ("share", "posterior")]
     if distributions := [each for each in chances if abs(each.sum() - 1) < 1e-6]:
-        shown = rows[bulk(np.mean(distributions, 0), _MOST_ROWS)]
+        kept = {*_spanning(np.mean(distributions, 0)), *keep}
+        shown = [row for at, row in enumerate(rows) if at in kept]
     note = f"Shown are {len(shown)} of its {len(rows):,} rows, spanning nearly all the probability."
-    totals = [figure(values, total) or ("" if at else "Sum") for at, total in enumerate(table.totals)]
-    listing = Listing(
-        tuple(block.label for block in table.blocks),
-        tuple(row for row in (*shown, tuple(totals)) if any(row)),
-        tuple(at for at, block in enumerate(table.blocks) if block.kind == "text"),
-    )
-    return [
-        Text((Span(table.title, "bold"),) if table.title else ""),
-        listing,
-        Text(note if len(shown) < len(rows) else "", "note"),
-    ]
+    totals = [figure(values, total) for total in table.totals]
+    words = [at for at, block in enumerate(table.blocks) if block.kind == "text"]
+    listing = Listing([block.label for block in table.blocks], [row for row in (*shown, totals) if any(row)], words)
+    return [Text(table.title and [Run(table.title, "bold")]), listing, Text("" if shown == rows else note, "note")]
+
+
+def texts_of(block: Block, values: Values) -> list[str]:
+    """A row or a column, as text."""
+    return [typeset(text) for row in figures(values, block) for text in row]
+
+
+def _spanning(weights: Array) -> range:
+    """All the places of a short list, or else evenly spaced ones that span nearly all the weight."""
+    if weights.size <= _MOST_ROWS:
+        return range(weights.size)
+    first, last = weights.cumsum().searchsorted([0.0005, 0.9995])
+    stride = math.ceil((last - first + 1) / _MOST_ROWS)
+    return range(first, last + stride, stride)

@@ -1,165 +1,226 @@
 """The part of the slices that fits on a page, in figures from which a reader can redo each step."""
 
-import re
 from abc import ABC, abstractmethod
+from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
 
 from fourslices.formula.expression import Array
 from fourslices.model.bayes.slices import LABELS, SLICES
 from fourslices.model.solve import Solution
-from fourslices.output.excerpt import Window
-from fourslices.output.figures import figures, show
-from fourslices.output.handout.numbers import best_cells, follows, scales_of
-from fourslices.output.handout.render.document import Cell, Matrix, Role, Section, Span, Text
-from fourslices.study.group import Group
+from fourslices.output import views
+from fourslices.output.figures import show
+from fourslices.output.handout.exhibits import texts_of
+from fourslices.output.handout.numbers import notations_of
+from fourslices.output.handout.render.document import Box, Matrix, Passage, Run, Text
+from fourslices.study.group import FLAT, Group, key_of
 
 Place = tuple[int, int]
 """A row and a column of the whole grid."""
-Pieces = tuple[str | Span, ...]
+Pieces = list[str | Run]
 
 _BLANKS, _ALL_BLANK_UP_TO = 8, 16
+_MOST_DIGITS_ACROSS = 110
 _ROUNDING = "Every figure is rounded from the exact value, so one that you recompute may differ in its last digit."
+_EXCERPT = "The grid has {:,} models, so only those around the likeliest are printed. Sums cover them all."
+_PRIORS = {
+    "beta": "the beta curve's height at each value, scaled to add up to 1",
+    "table": "each model's weight, over the sum of the weights",
+}
 
 
 @dataclass(frozen=True)
-class Side:
-    """One group's edge of the slices, at the places that are shown."""
+class Edge:
+    """One group's edge of the slices, whole."""
 
     group: Group
-    places: list[int]
     labels: list[str]
     values: Array
     likelihood: Array
     log_scale: float
 
-    def label(self, place: int) -> str:
-        return self.labels[self.places.index(place)]
-
     def formula(self, place: int) -> Pieces:
         """The likelihood at that place, with the numbers put in."""
-        p = self.values[self.places.index(place)]
+        p = self.values[place]
         terms = [(show(p, "axis"), self.group.successes), (show(1 - p, "axis"), self.group.failures)]
         terms = [(base, count) for base, count in terms if count]
         if self.log_scale:
             logs = " + ".join(f"{count} ln {base}" for base, count in terms)
-            return (f"exp({logs} + {-self.log_scale:.9f})",)
-        powers = [piece for base, count in terms for piece in (" × ", base, Span(str(count), "raised"))]
-        return tuple(powers[1:]) or ("1",)
+            return [f"exp({logs} + {-self.log_scale:.9f})"]
+        powers: Pieces = [piece for base, count in terms for piece in (" × ", base, Run(str(count), "raised"))]
+        return powers[1:] or ["1"]
 
 
 class Printed(ABC):
-    """The slices on a page. A question sheet leaves some cells blank; unless `is_worked`, the worked one too."""
+    """The slices on a page: whole, or else a block of neighbours around the likeliest model.
 
-    def __init__(self, solution: Solution, window: Window, *, is_worked: bool) -> None:
-        self.is_worked = is_worked
-        self.solution, self.window, self.is_excerpt = solution, window, bool(window.note)
-        self.sides = [self._side(at, places) for at, places in enumerate(window.places[: len(solution.model.samples)])]
-        self.whole = {each.name: solution.values[each.cells] for each in solution.model.slices}
-        self.shown = {name: whole[window.rows, window.columns] for name, whole in self.whole.items()}
-        total = float(self.whole["product"].sum())
-        scales = scales_of(
-            self.shown, [side.likelihood for side in self.sides] if solution.study.control else [], total
-        )
-        self.scales, self.group_scales = scales.slices, scales.groups
-        self.total = self.scales["product"].in_full(total)
-        exact = follows(self.shown, self.scales, self._redone(), total)
-        self.is_exact = bool(exact.all())
-        # Where a constant is taken out, a group's largest likelihood is 1, and multiplying by it shows nothing.
-        instructive = exact & (self.sides[0].likelihood != 1)[:, None]
-        for side in self.sides[1:]:
-            instructive &= side.likelihood != 1
-        count = exact.size if exact.size <= _ALL_BLANK_UP_TO else 1 + _BLANKS
-        rows, columns = window.places
-        chosen = best_cells(self.shown["posterior"], instructive, count)
-        self.worked, *others = [(rows[row], columns[column]) for row, column in chosen]
+    A question sheet leaves some cells blank; unless `is_worked`, the worked one too.
+    """
+
+    largest_whole: Place
+    block: Place
+    """The most rows and columns that print whole, and those of the block otherwise."""
+    axis_headings: tuple[str, ...]
+    sum_headings: tuple[str, ...]
+    """What a table calls each axis, and the posterior along it."""
+    how_to_read: str
+    combined = ""
+    """How the groups' likelihoods make a cell's."""
+
+    def __init__(self, solution: Solution, *, is_worked: bool = True) -> None:
+        model, values, stated = solution.model, solution.values, solution.study.prior
+        self.solution, self.is_worked = solution, is_worked
+        self.whole = {each.name: values[each.cells] for each in model.slices}
+        own = model.bayes.likelihoods or [model.slices.likelihood.cells]
+        self.edges = [
+            Edge(
+                group=group,
+                labels=texts_of(axis, values),
+                values=values[axis].ravel(),
+                likelihood=values[likelihood].ravel(),
+                log_scale=values.item(key_of(role, "log_scale")),
+            )
+            for (role, group), axis, likelihood in zip(
+                solution.study.groups.items(), model.axes.values, own, strict=True
+            )
+        ]
+        self.is_even = stated.kind.family == "beta" and set(stated.shapes) == {FLAT} and not model.earlier
+        """The prior is the same for all the null hypothesis's models, and for all the others."""
+        self.is_flat = self.is_even and not stated.kind.tests_equality
+        gaps, edges = model.evidence.rates.contrast(model.axes.values), model.read_off.claimed.edges
+        self.claimed = values[model.evidence.query.better(gaps >= edges.high, gaps <= edges.low)]
+        self.sides = np.sign(values[gaps - model.evidence.rates.null_value])
+        """For each cell: 0 under the null hypothesis, 1 above it and -1 below."""
+
+        posterior = self.whole["posterior"]
+        breadth = posterior.shape[1] * len(self.edges[-1].labels[0])
+        self.is_excerpt = breadth > _MOST_DIGITS_ACROSS or any(np.greater(posterior.shape, self.largest_whole))
+        size = self.block if self.is_excerpt else posterior.shape
+        self.places = list(map(around, (posterior.sum(1), posterior.sum(0)), size))
+        """The rows that are shown, and the columns."""
+        self.extent = _EXCERPT.format(posterior.size) if self.is_excerpt else ""
+        shown = {name: whole[np.ix_(*self.places)] for name, whole in self.whole.items()}
+        factors = [edge.likelihood[places] for edge, places in zip(self.edges, self.places, strict=False)]
+        total = self.whole["product"].sum()
+        notations = notations_of(shown, factors if model.bayes.likelihoods else [], total)
+        self.notations, self.own_notations = dict(zip(SLICES, notations, strict=False)), notations[len(SLICES) :]
+        self.total = self.notations["product"].in_full(total)
+
+        page = {name: self.notations[name].rounded(cells) for name, cells in self.whole.items()}
+        redone = self._redone() | {
+            "product": page["prior"] * page["likelihood"],
+            "posterior": page["product"] / self.notations["product"].rounded(total),
+        }
+        follows = np.all([self.notations[name].rounded(each) == page[name] for name, each in redone.items()], 0)
+        self.rounding = "" if follows[np.ix_(*self.places)].all() else _ROUNDING
+
+        def is_dull(place: Place) -> bool:
+            """Where a constant is taken out, a group's largest likelihood is 1, and multiplying by it shows nothing."""
+            has_one = any(edge.likelihood[at] == 1 for edge, at in zip(self.edges, place, strict=False))
+            return bool(has_one or not follows[place] or posterior[place] < 0.02 * posterior.max())
+
+        cells = sorted(product(self.places[0], self.places[1]), key=lambda place: -posterior[place].round(12))
+        count = len(cells) if len(cells) <= _ALL_BLANK_UP_TO else 1 + _BLANKS
+        self.worked, *others = sorted(cells[: count + 10], key=is_dull)[:count]
         self.blanks = sorted(others if is_worked else [self.worked, *others])
 
     @abstractmethod
-    def guide(self) -> tuple[Text, ...]:
-        """How to read the tables."""
+    def passages(self, blank: Collection[Place] = ()) -> dict[str, Passage]:
+        """The slices by their parts' names. With `blank`, those cells are left for a student."""
 
-    @abstractmethod
-    def filled(self) -> tuple[Section, ...]: ...
-
-    @abstractmethod
-    def to_fill(self) -> tuple[Section, ...]:
+    def to_fill(self) -> list[Passage]:
         """The slices of a question sheet. Every blank can be filled from what they print."""
+        return list(self.passages(self.blanks).values())
+
+    def guide(self) -> Text:
+        """How to read the tables."""
+        worked = "The worked figures are underlined." if self.is_worked else ""
+        return Text(" ".join(filter(None, (self.how_to_read, self.extent, worked, self.rounding))), "note")
+
+    def key(self) -> Matrix:
+        """The figures of every cell that a question sheet asks for."""
+        rows = [
+            [*map(Box, self._labels(place)), *(Box(self._in_full(name, place)) for name in SLICES)]
+            for place in sorted({self.worked, *self.blanks})
+        ]
+        return Matrix([headings(*self.axis_headings, *LABELS.values()), *rows])
 
     def _redone(self) -> dict[str, Array]:
         """The slices that a reader gets from printed figures outside them."""
         return {}
 
-    def key(self) -> Matrix:
-        header = ("Row", "Column") if len(self.sides) == 2 else ("Proportion",)
-        rows = [
-            (*self.labels(place), *(self.scales[name].in_full(self.whole[name][place]) for name in SLICES))
-            for place in sorted({self.worked, *self.blanks})
+    def _labels(self, place: Place) -> list[str]:
+        return [edge.labels[at] for edge, at in zip(self.edges, place, strict=False)]
+
+    def _in_full(self, name: str, place: Place) -> str:
+        return self.notations[name].in_full(self.whole[name][place])
+
+    def _box(self, name: str, place: Place, blank: Collection[Place]) -> Box:
+        has = {
+            "diagonal": not self.sides[place],
+            "claimed": name == "posterior" and self.claimed[place] and not blank,
+            "worked": self.is_worked and place == self.worked,
+            "blank": place in blank,
+        }
+        text = "" if place in blank else self.notations[name].figure(self.whole[name][place])
+        return Box(text, list(filter(has.get, has)))
+
+    def _sum(self, name: str, value: float) -> Box:
+        return Box(self.notations[name].figure(value), ["sum"])
+
+    def _sentence(self, name: str) -> Pieces:
+        """How a slice is made."""
+        if name == "prior":
+            return [f"What is believed before the data: {self._prior_rule()[0]}."]
+        if name != "likelihood":
+            return [views.how_made(name, self.solution.model)]
+        p, is_scaled = Run("p", "italic"), any(edge.log_scale for edge in self.edges)
+        return [
+            f"How well each model predicts the data: {self.combined}",
+            p,
+            Run("successes", "raised"),
+            " × (1 − ",
+            p,
+            ")",
+            Run("failures", "raised"),
+            ", divided by a constant that cancels in the posterior." if is_scaled else ".",
         ]
-        headings = tuple(Cell(text, ("axis",)) for text in (*header, *LABELS.values()))
-        return Matrix((headings, *(tuple(map(Cell, row)) for row in rows)))
 
-    def labels(self, place: Place) -> list[str]:
-        return [side.label(at) for side, at in zip(self.sides, place, strict=False)]
+    def _prior_rule(self) -> tuple[str, str]:
+        """How the prior is shared out, and the sum that gives the worked cell's, if there is one."""
+        study, model, size = self.solution.study, self.solution.model, self.sides.size
+        if self.is_flat:
+            return f"the {size:,} models are equally probable", f"1 ÷ {size:,} = "
+        if model.earlier:
+            return "the earlier study's posterior", ""
+        rule = _PRIORS.get(study.prior.kind.family, "the prior's height at each model, scaled to add up to 1")
+        if study.prior_table:
+            weights = np.array(study.prior_table)
+            return rule, f"{weights[self.worked]:.10g} ÷ {weights.sum():.10g} = "
+        return model.prior.how if study.prior.kind.tests_equality else rule, ""
 
-    def _side(self, at: int, places: list[int]) -> Side:
-        model, values = self.solution.model, self.solution.values
-        axis, group = model.axes.values[at], list(self.solution.study.groups.values())[at]
-        labels = [text for row in figures(values, axis) for text in row]
-        likelihood = (model.bayes.likelihoods or (model.slices.likelihood.cells,))[at]
-        log_scale = "_".join(filter(None, (model.samples[at].role, "log_scale")))
-        return Side(
-            group,
-            places,
-            [labels[place] for place in places],
-            values[axis].ravel()[places],
-            values[likelihood].ravel()[places],
-            values.item(log_scale),
-        )
+    def _working(self, name: str) -> Pieces:
+        """The sum that gives the worked cell, with its numbers in."""
+        prior, likelihood, both, _ = (self.notations[each].term(self.whole[each][self.worked]) for each in SLICES)
+        sums: dict[str, Pieces] = {
+            "prior": [self._prior_rule()[1]],
+            "likelihood": [*self._likelihood_working(), " = "],
+            "product": [f"{prior} × {likelihood} = "],
+            "posterior": [f"{both} ÷ {self.notations['product'].term(self.whole['product'].sum())} = "],
+        }
+        return [*sums[name], self._in_full(name, self.worked)]
 
-    def _worked_role(self, place: Place) -> tuple[Role, ...]:
-        return ("worked",) if self.is_worked and place == self.worked else ()
-
-    def _note(self) -> Text:
-        return Text(self.window.note if self.is_exact else f"{self.window.note} {_ROUNDING}".strip(), "note")
-
-    def _result(self, name: str) -> str:
-        return self.scales[name].in_full(self.whole[name][self.worked])
-
-    def _term(self, name: str) -> str:
-        return self.scales[name].term(self.whole[name][self.worked])
-
-    def _product_working(self) -> str:
-        return f"{self._term('prior')} × {self._term('likelihood')} = {self._result('product')}"
-
-    def _posterior_working(self) -> str:
-        total = self.scales["product"].term(self.whole["product"].sum())
-        return f"{self._term('product')} ÷ {total} = {self._result('posterior')}"
-
-    def _prior_working(self) -> str:
-        """Empty where the prior is simply given."""
-        study, prior = self.solution.study, self.whole["prior"]
-        if is_even(prior):
-            return f"1 ÷ {prior.size:,} = "
-        if study.prior_table and not self.solution.model.earlier:
-            weight, total = study.prior_table[self.worked[0]][self.worked[1]], sum(map(sum, study.prior_table))
-            return f"its weight over the sum of the weights, {weight:.10g} ÷ {total:.10g} = "
-        return ""
-
-    def _constant(self) -> str:
-        scaled = any(side.log_scale for side in self.sides)
-        return " The likelihoods are divided by a constant, which cancels in the posterior." if scaled else ""
+    def _likelihood_working(self) -> Pieces:
+        return self.edges[0].formula(self.worked[0])
 
 
-def is_even(chances: Array) -> bool:
-    return not chances.size or bool(chances.max() - chances.min() <= 1e-12 * chances.max())
+def around(weights: Array, most: int) -> range:
+    """At most that many neighbouring places, with the heaviest in the middle."""
+    start = max(0, min(int(weights.argmax()) - most // 2, weights.size - most))
+    return range(weights.size)[start : start + most]
 
 
-def with_powers(sentence: str) -> Pieces:
-    """One of our own sentences, with whatever follows a caret raised, and p in italics."""
-    pieces: list[str | Span] = []
-    for piece in re.split(r"(\^\w+|\^\([^)]*\)|\bp\b)", sentence):
-        if piece.startswith("^"):
-            pieces.append(Span(piece[1:].strip("()"), "raised"))
-        else:
-            pieces.append(Span(piece, "italic") if piece == "p" else piece)
-    return tuple(pieces)
+def headings(*texts: str) -> list[Box]:
+    return [Box(text, ["axis"]) for text in texts]

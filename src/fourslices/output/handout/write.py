@@ -7,15 +7,15 @@ from fourslices.files.writing import Where, with_suffix
 from fourslices.model.solve import Solution
 from fourslices.output.handout.example import one_part, worked_example
 from fourslices.output.handout.render.document import Document
-from fourslices.output.handout.render.write import DOCUMENTS, PICTURES, paper_named, write_document, write_picture
+from fourslices.output.handout.render.write import DOCUMENTS, PICTURES, write_document, write_picture
 from fourslices.output.theme import Theme
 
 
 def write_handout(
     solution: Solution, path: Where, theme: Theme, *, paper: str = "a4", only: str | None = None, force: bool = False
 ) -> Path:
-    """The path's ending chooses the form. With `only`, it holds that one part, and may be a picture."""
-    path, paper = with_suffix(path, *DOCUMENTS, *PICTURES), paper_named(paper)
+    """Write it in the form that the path's ending asks for. With `only`, it is that one part, or a picture of it."""
+    path = with_suffix(path, *DOCUMENTS, *PICTURES)
     is_picture = path.suffix.lower() in PICTURES
     if only is None:
         if is_picture:
@@ -24,4 +24,4 @@ def write_handout(
     part = one_part(solution, only)
     if is_picture:
         return write_picture(part, path, theme, force=force)
-    return write_document(Document(solution.study.title, "", (part,)), path, theme, paper=paper, force=force)
+    return write_document(Document(solution.study.title, "", [part]), path, theme, paper=paper, force=force)

@@ -4,9 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fourslices.files.writing import Where
-from fourslices.output.handout.render.chart import Chart
-from fourslices.output.handout.render.document import Section
-from fourslices.output.handout.render.drawing import as_svg
+from fourslices.output.handout.render.document import Chart, Passage
+from fourslices.output.handout.render.markup import as_svg
 from fourslices.output.handout.render.write import write_picture
 from fourslices.output.theme import Theme, default_theme
 
@@ -25,7 +24,7 @@ class Picture:
             path: A name that ends with .png or .svg.
             force: Replace the file even if someone has edited it.
         """
-        return write_picture(Section("", (self.chart,)), path, self.theme, force=force)
+        return write_picture(Passage("", [self.chart]), path, self.theme, force=force)
 
     def __repr__(self) -> str:
         return f"<Picture: {self.chart.title}>"

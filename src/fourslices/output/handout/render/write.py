@@ -5,8 +5,8 @@ from pathlib import Path
 
 from fourslices.errors import bad
 from fourslices.files.writing import Where, check_replaceable, with_suffix, write_file
-from fourslices.output.handout.render.document import Document, Section, Text
-from fourslices.output.handout.render.html import as_html
+from fourslices.output.handout.render.document import Document, Passage, Text
+from fourslices.output.handout.render.markup import as_html
 from fourslices.output.handout.render.seals import is_sealed, sealed
 from fourslices.output.handout.render.typeset import as_pdf, as_picture
 from fourslices.output.theme import Theme
@@ -37,12 +37,11 @@ def write_document(document: Document, path: Where, theme: Theme, *, paper: str 
     return _write(path, render(document, theme, paper), force)
 
 
-def write_picture(section: Section, path: Where, theme: Theme, *, force: bool = False) -> Path:
-    """Write one section as a picture for a slide, which carries no footnotes."""
+def write_picture(passage: Passage, path: Where, theme: Theme, *, force: bool = False) -> Path:
+    """Write one passage as a picture for a slide, which carries no footnotes."""
     path = with_suffix(path, *PICTURES)
-    parts = tuple(part for part in section.parts if not (isinstance(part, Text) and part.style == "note"))
-    section = replace(section, parts=parts)
-    return _write(path, as_picture(section, theme, "png" if path.suffix.lower() == ".png" else "svg"), force)
+    parts = [part for part in passage.parts if not (isinstance(part, Text) and part.style == "note")]
+    return _write(path, as_picture(replace(passage, parts=parts), theme, path.suffix.lower()[1:]), force)
 
 
 def _write(path: Path, data: bytes, force: bool) -> Path:
