@@ -43,7 +43,7 @@ def probability(printed: Printed) -> Passage:
     return Passage(
         "The probability",
         [
-            Text("" if item(evidence.answer.is_from_slices) else aside),
+            Text("" if item(evidence.answer.is_from_slices) else aside, "worked"),
             Text(rule),
             Text(f"{working}, or {percent(item(claimed.total))}.", "worked"),
         ],
