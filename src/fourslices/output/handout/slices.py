@@ -90,7 +90,7 @@ class FourTables(Printed):
                     title = f"The likelihoods for {edge.group.label}. {notation.caption()}"
                     parts.append(Matrix([headings(*(edge.labels[at] for at in places)), list(map(Box, texts))], title))
             else:
-                caption = "The groups' own likelihoods are in italics."
+                caption = "The groups' own likelihoods stand outside the axes."
                 beside, above = ([Box(), *(Box(text, ["outside"]) for text in texts), Box()] for texts in own)
                 table = [[Box(), *above[: len(table[0])]], *([a, *row] for a, row in zip(beside, table, strict=False))]
         if self.is_worked:

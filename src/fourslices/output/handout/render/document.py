@@ -134,9 +134,9 @@ class Passage:
     """Whether to keep it on one page, if it fits on one."""
 
     def in_one_column(self) -> list[Content]:
-        """Its parts, with none beside another and none empty."""
+        """Its parts, with none empty. Of those that stood side by side, the charts come last."""
         nested = ([*part.left, *part.right] if isinstance(part, Beside) else [part] for part in self.parts)
-        return [part for parts in nested for part in parts if part]
+        return [part for parts in nested for part in sorted(parts, key=lambda each: each.kind == "Chart") if part]
 
 
 @dataclass(frozen=True)
