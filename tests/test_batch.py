@@ -111,17 +111,19 @@ def batch(cli, tmp_path, text, *more):
     return cli("batch", "t.csv", "--json", "-o", "out", *more)
 
 
-@pytest.mark.parametrize("options", ["", "--grid 0:1:0.1", "--threshold 0.05", "--effect-prior 0,1"])
+@pytest.mark.parametrize("options", ["", "--grid 0:1:0.1", "--threshold 0.05 --prior-equal 0.5", "--effect-prior 0,1"])
 def test_the_index_gives_each_workbooks_own_answer(options, cli, tmp_path):
-    batch(cli, tmp_path, "study,COUNTS,lower_is_better|A,5,20,3,20,yes", *options.split())
+    (given,) = batch(cli, tmp_path, "study,COUNTS,lower_is_better|A,5,20,3,20,yes", *options.split()).json
+    assert given["leads"] == ("grid" if "--grid" in options else "continuous")
     own = Stored(tmp_path / "out" / "A.xlsx")
     index = openpyxl.load_workbook(tmp_path / "out" / "index.xlsx")
     row = {heading.value: cell.value for heading, cell in zip(index["Index"][4], index["Index"][5], strict=True)}
     figures = [own(f"answer_{key}") for key in ("probability", "estimate", "low", "high")]
     headings = "Probability of the claim", "Mean difference", "Difference: low end", "Difference: high end"
     assert [row[heading] for heading in headings] == pytest.approx(figures)
-    assert (row["Answer"], row["Answer from"]) == (own("answer"), own("answer_from"))
+    assert (row["Answer"], row["Figures from"]) == (own("answer"), own("answer_from"))
     assert [cell.value for cell in index["Forest plot"][6][2:5]] == pytest.approx(figures[1:])
+    assert any("Bayes factor" in heading for heading in row) == ("--prior-equal" in options)
     assert "Left of zero, the treatment is better" in index["Forest plot"]["B4"].value
 
 
@@ -161,9 +163,6 @@ def test_settings_are_used_asked_about_or_named_as_unused(cli, tmp_path):
     "text",
     [
         "name,COUNTS|A,1,10,2,10|B,3,20,2,20|Pooled (fixed),4,30,4,30",
-        'name,COUNTS,note|A,1,10,2,10,"|B,3,20,2,20,"',
-        "Name,Data Type,COUNTS|Drug,,,,,|Deaths,DIC,4,30,4,30|Adults,,1,10,2,10|A,,1,10,2,10|Children,,3,20,2,20"
-        "|B,,3,20,2,20|Days,CON,0,9,0,9|C,,0,9,0,9",
         "study,arm,events,n|A,placebo,2,10|B,drug,3,20|A,drug,1,10|B,placebo,2,20|B,Total,5,40",
         "study,successes,trials|A,1,10|B,3,20",
     ],

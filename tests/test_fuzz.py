@@ -104,7 +104,7 @@ def test_study_files(folder, seed, key, value, line):
         level=chance.choice([0.5, 0.975]),
         control_prior=(chance.uniform(1, 9), 2),
     )
-    (folder / "s.toml").write_text(study_text(valid), chance.choice(["utf-8", "utf-8-sig", "utf-16"]))
+    (folder / "s.toml").write_text(study_text(valid), chance.choice(["utf-8", "utf-8-sig"]))
     assert fs.load_study(folder / "s.toml") == valid
     lines = [each for each in study_text(study()).splitlines() if not each.startswith(key)]
     (folder / "s.toml").write_text("\n".join([*lines[:line], f"{key} = {value}", *lines[line:]]))

@@ -67,11 +67,13 @@ def index_book(rows: Sequence[Row], source: str) -> Book:
     done = [row for row in rows if not row["error"]]
     subject = _PROPORTION if done and done[0]["trials"] is not None else _DIFFERENCE
     figures = {key: column for key, column in subject.columns.items() if any(row[key] is not None for row in done)}
+    if not any(row["prior_equal"] for row in done):
+        figures.pop("bayes_factor_equal", None)
     columns = [
         Column("Study", 24, style="link" if any("file" in row for row in rows) else "wrapped"),
         Column("Answer", 80),
         *figures.values(),
-        Column("Answer from", 14),
+        Column("Figures from", 14),
         Column("Line", 7, "number"),
     ]
     cells = (

@@ -18,7 +18,7 @@ from fourslices.study.spec import Study
 
 Row = dict[str, Any]
 LOT = 1000
-_NO_RESULTS = dict.fromkeys(("lower_is_better", *SINGLE))
+_NO_RESULTS = dict.fromkeys(("leads", "lower_is_better", *SINGLE))
 
 
 def row_of(comparison: Comparison, results: Row) -> Row:
@@ -28,11 +28,18 @@ def row_of(comparison: Comparison, results: Row) -> Row:
 
 
 def results_of(model: Model, values: Values, studies: int = 1) -> Iterator[Row]:
-    """Give each study's single results, with any refusal as `error`."""
-    lower = np.broadcast_to(values[model.evidence.query.prefers_lower].ravel(), studies).astype(bool).tolist()
-    found = zip(refusals(model, values, studies), lower, summaries(values, studies), strict=True)
-    for refusal, is_lower, results in found:
-        yield {"error": refusal or None, "lower_is_better": is_lower} | results
+    """Give each study's single results, with any refusal as `error`.
+
+    `leads` is "grid" where the grid is the user's own model, and otherwise "continuous".
+    """
+    fixed, lower = (
+        np.broadcast_to(values[test].ravel(), studies).astype(bool).tolist()
+        for test in (model.evidence.axes.if_fixed(1, 0), model.evidence.query.prefers_lower)
+    )
+    found = zip(refusals(model, values, studies), fixed, lower, summaries(values, studies), strict=True)
+    for refusal, is_fixed, is_lower, results in found:
+        leads = "grid" if is_fixed else "continuous"
+        yield {"error": refusal or None, "leads": leads, "lower_is_better": is_lower} | results
 
 
 def summarise(comparisons: Sequence[Comparison]) -> list[Row]:
