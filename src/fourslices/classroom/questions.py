@@ -16,7 +16,7 @@ _GUESSES, _NEAR_A_GUESS = (0, 0.5, 1), 0.01
 
 
 @dataclass(frozen=True)
-class Question:
+class StudentQuestion:
     """Questions of one `step` earn its marks together. With no `answer`, the lecturer marks it."""
 
     step: str
@@ -49,10 +49,10 @@ def rounded(value: float) -> str:
     return f"{value:.4g}" if abs(value) < 1000 else f"{value:,.0f}"
 
 
-def questions_for(key: Key, *, may_be_guessed: bool = False) -> list[Question]:
+def questions_for(key: Key, *, may_be_guessed: bool = False) -> list[StudentQuestion]:
     """Each step has a usual question, and others to fall back on if its answer could be guessed."""
-    chosen: list[Question] = []
-    steps: tuple[Iterator[Question], ...]
+    chosen: list[StudentQuestion] = []
+    steps: tuple[Iterator[StudentQuestion], ...]
     if key.study.control:
         equal = _chance(
             key, "diagonal", "p_equal", "the proportions are equal", {"difference": [0, 0]}, " Add up the diagonal."
@@ -72,16 +72,16 @@ def questions_for(key: Key, *, may_be_guessed: bool = False) -> list[Question]:
     for number, own in enumerate(key.study.question, len(chosen) + 1):
         answer = _result(key, own.result) if own.result else None
         chosen.append(
-            Question(f"question {number}", f"answer_{number}", own.text.strip(), answer, None, own.marks, True)
+            StudentQuestion(f"question {number}", f"answer_{number}", own.text.strip(), answer, None, own.marks, True)
         )
     return chosen
 
 
-def _ask(key: Key, step: str, name: str, words: str, measure: Measure) -> Question:
-    return Question(step, f"answer_{name}", words, measure.of(key, key.posterior), measure)
+def _ask(key: Key, step: str, name: str, words: str, measure: Measure) -> StudentQuestion:
+    return StudentQuestion(step, f"answer_{name}", words, measure.of(key, key.posterior), measure)
 
 
-def _chance(key: Key, step: str, name: str, event: str, bounds: Bounds, hint: str = "") -> Question:
+def _chance(key: Key, step: str, name: str, event: str, bounds: Bounds, hint: str = "") -> StudentQuestion:
     return _ask(key, step, name, f"What is the probability that {event}?{hint}", Measure("probability", bounds))
 
 
@@ -95,7 +95,7 @@ def _between(key: Key, words: str) -> str:
     return f" {words} ".join(group.label for group in key.study.groups.values())
 
 
-def _subsets(key: Key) -> Iterator[Question]:
+def _subsets(key: Key) -> Iterator[StudentQuestion]:
     subset = key.study.subset
     given = [{"treatment": list(subset[:2]), "control": list(subset[2:])}] * (subset != WHOLE_GRID)
     for bounds in given + [{role: [value] * 2} for role in ("control", "treatment") for value in _likeliest(key, role)]:
@@ -107,14 +107,14 @@ def _subsets(key: Key) -> Iterator[Question]:
         yield _chance(key, "subset", "subset_probability", " and ".join(ranges), bounds)
 
 
-def _ranges(key: Key) -> Iterator[Question]:
+def _ranges(key: Key) -> Iterator[StudentQuestion]:
     likeliest, given = _likeliest(key, "proportion"), list(key.study.subset[:2])
     ranges = [given] * (given != [0, 1]) + [*map(sorted, combinations(likeliest[:4], 2))]
     for ends in ranges + [[value] * 2 for value in likeliest]:
         yield _chance(key, "subset", "subset_probability", f"the proportion is {_span(*ends)}", {"proportion": ends})
 
 
-def _likely(key: Key, step: str, relation: str, low: float, high: float, hint: str = "") -> Iterator[Question]:
+def _likely(key: Key, step: str, relation: str, low: float, high: float, hint: str = "") -> Iterator[StudentQuestion]:
     """Ask about each value in turn, the likeliest first. The cells that count are from `low` to `high` beyond it."""
     subject = _between(key, "minus") if key.study.control else "the proportion"
     for value in [key.study.treatment.above] * (step == "above") + _likeliest(key, key.subject):
@@ -122,7 +122,7 @@ def _likely(key: Key, step: str, relation: str, low: float, high: float, hint: s
         yield _chance(key, step, f"p_{relation.replace(' ', '_')}", event, bounds, hint)
 
 
-def _interval(key: Key) -> Iterator[Question]:
+def _interval(key: Key) -> Iterator[StudentQuestion]:
     level = key.study.level
     if key.study.control:
         for end, tail in (("low", (1 - level) / 2), ("high", (1 + level) / 2)):

@@ -13,7 +13,7 @@ from filelock import FileLock
 
 from fourslices.classroom.grid import format1_options
 from fourslices.classroom.key import Key, Measure
-from fourslices.classroom.questions import Question, questions_for
+from fourslices.classroom.questions import StudentQuestion, questions_for
 from fourslices.classroom.students import Student
 from fourslices.data.study_file import study_from_document, study_text
 from fourslices.errors import InputError, bad
@@ -80,7 +80,7 @@ def _student(recorded: dict[str, Any], study: Study) -> Student:
     if "points" in recorded["options"]:
         recorded["options"] = format1_options(study, recorded["options"])
     questions = [
-        Question(**each | {"measure": each["measure"] and Measure(**each["measure"])})
+        StudentQuestion(**each | {"measure": each["measure"] and Measure(**each["measure"])})
         for each in recorded.pop("questions", ())
     ]
     # Format 1 always asked the usual questions, and did not record them.

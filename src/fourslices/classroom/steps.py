@@ -8,7 +8,7 @@ import numpy as np
 
 from fourslices.classroom.answers import CLOSE_ENOUGH, Target, judge, near
 from fourslices.classroom.marks import CARRIED, Outcome, StepMark
-from fourslices.classroom.questions import Question, rounded
+from fourslices.classroom.questions import StudentQuestion, rounded
 from fourslices.classroom.slices import SliceMarker
 from fourslices.classroom.slips import reading_slips
 from fourslices.files.spreadsheet import ErrorValue
@@ -17,7 +17,7 @@ from fourslices.files.spreadsheet import ErrorValue
 class Marker(SliceMarker):
     """Marks the questions after the slices."""
 
-    def mark_answers(self, questions: list[Question]) -> None:
+    def mark_answers(self, questions: list[StudentQuestion]) -> None:
         for number, question in enumerate(questions, 1):
             earned, words = self._answer(question, number - len(questions) - 1)
             mark = StepMark(
@@ -30,7 +30,7 @@ class Marker(SliceMarker):
                 mark.comment = " ".join(each.comment for each in ends)
             self.marks[question.step] = mark
 
-    def _answer(self, question: Question, from_end: int) -> Outcome:
+    def _answer(self, question: StudentQuestion, from_end: int) -> Outcome:
         work = self.work
         if not (cell := work.answer_cell(question)):
             return None, "The cell for its answer was not found."
@@ -68,7 +68,7 @@ class Marker(SliceMarker):
             return None, f"{facts} It may follow from a posterior that was not found."
         return 0, facts
 
-    def _targets(self, question: Question, from_end: int, figures: Mapping[str, Any]) -> list[Target]:
+    def _targets(self, question: StudentQuestion, from_end: int, figures: Mapping[str, Any]) -> list[Target]:
         """What earns the mark, if these figures of the student's stand in for the key's."""
         values, measure = self.key.supposing(figures), question.measure
         if question.is_own or not measure:

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fourslices.classroom.key import Key
-from fourslices.classroom.questions import Question, questions_for
+from fourslices.classroom.questions import StudentQuestion, questions_for
 from fourslices.errors import listed
 from fourslices.files.writing import distinct_stems
 from fourslices.study.options import with_options
@@ -34,7 +34,7 @@ class Student:
     stem: str
     code: str
     options: dict[str, str]
-    questions: list[Question]
+    questions: list[StudentQuestion]
     id: str = ""
     email: str = ""
     on_roster: bool = True

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from fourslices.auditing.calculation import Calculation
 from fourslices.classroom.key import Counts
-from fourslices.classroom.questions import Question
+from fourslices.classroom.questions import StudentQuestion
 from fourslices.classroom.student_book import CODE_NAME, NAME_LABEL, SHEETS, STUDENT_NAME
 from fourslices.files.areas import Area
 from fourslices.files.spreadsheet import Spreadsheet, Value
@@ -58,7 +58,7 @@ class Work:
         values = {name: self.value(self.book.area(name)) for name in (*COUNTS, "successes", "trials")}
         return {name: int(value) for name, value in values.items() if isinstance(value, float) and value.is_integer()}
 
-    def answer_cell(self, question: Question) -> Area | None:
+    def answer_cell(self, question: StudentQuestion) -> Area | None:
         """The cell beside the question, unless that is empty and its name has moved with the answer."""
         beside = self._beside(" ".join(question.prompt.split()))
         return beside if beside and any(self.book.filled(beside)) else self.book.area(question.name) or beside
