@@ -36,7 +36,7 @@ def written(path, mark, points=21):
     sheet = Sheet("Chart", [10], charts=[(plot, Area("Chart", 1, 1, 17, 7))], grouped={21, 22})
     for column, block in enumerate(values.blocks.values(), 1):
         sheet.put(20, column, block)
-    sheet.links = {"C20": "#Chart!A20"}
+    sheet.links = {"C20": "other.xlsx"}
     return write_book(Book([sheet]), path, default_theme(), values, force=True)
 
 
@@ -64,11 +64,11 @@ def test_the_validator_accepts_lines_links_and_groups(mark, tmp_path):
     assert validator_errors(written(tmp_path / "a.xlsx", mark)) == []
 
 
-def test_rows_are_grouped_and_a_formula_links_within_the_workbook(tmp_path):
+def test_rows_are_grouped_and_a_formula_links_to_a_file(tmp_path):
     sheet = openpyxl.load_workbook(written(tmp_path / "a.xlsx", "bars")).active
     rows = [sheet.row_dimensions[row] for row in range(20, 24)]
     assert [(row.outlineLevel, row.hidden) for row in rows] == [(0, False), (1, True), (1, True), (0, False)]
-    assert (sheet["C20"].hyperlink.location, sheet["C20"].hyperlink.target) == ("Chart!A20", None)
+    assert sheet["C20"].hyperlink.target == "other.xlsx"
     assert sheet["C20"].value.startswith("=EXP(")
 
 

@@ -14,7 +14,7 @@ DIFFERENCE = (
     "The posterior's cells are added up in order of their difference. A cell between two rows is shared between them."
 )
 DIAGONAL = (
-    "Each cell is a model: a pair of proportions. The outlined diagonal is the null hypothesis, that they are equal."
+    "Each cell is a model: a pair of proportions. The marked diagonal is the null hypothesis, that they are equal."
 )
 ROLES = ("Treatment", "Control")
 PROBABLE_SET = (

@@ -128,7 +128,7 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
                 "Draws",
                 "The draws",
                 note,
-                (figures("", ("",), row(seed.label, seed)), Columns("", (*listed, *uniforms))),
+                (figures("The random numbers", ("",), row(seed.label, seed)), Columns("", (*listed, *uniforms))),
                 is_listing=True,
             ),
         )

@@ -8,20 +8,20 @@ from fourslices.model.results.exhibit import Figures, row
 from fourslices.output import views
 from fourslices.output.figures import decimals_format
 from fourslices.output.workbook.placing import TYPE_HERE, Placer, has_failed
-from fourslices.output.workbook.writer.rules import HIDDEN
 from fourslices.output.workbook.writer.sheet import Highlight, Sheet
 
-_HEADLINE, _RIGHT, _CHART_ROWS = 3, 5, 16
+_HEADLINE, _RIGHT, _CHART_ROWS, _RETYPED_NAME = 3, 5, 16, 30
 _LOW_END = "Added up in order, they give an equal-tailed interval from"
 
 
 def answer_sheet(placer: Placer, model: Model) -> Sheet:
     """The sheet without its trail, which waits until the slices have their homes."""
-    sheet, conclusion = Sheet("Answer", [60, 16, 16, 3, 78]), model.conclusion
+    sheet = Sheet("Answer", [60, 16, 16, 3, 78])
     add_title(placer, sheet, model, _RIGHT)
     sheet.text(2, 1, TYPE_HERE, "note")
-    top = placer.items(sheet, _HEADLINE, (conclusion.headline, conclusion.lines), _RIGHT)
+    top = placer.items(sheet, _HEADLINE, (model.conclusion.headline, model.conclusion.lines), _RIGHT)
     below = placer.figures(sheet, top, counts_table(placer, model), 3 - len(model.samples))
+    sheet.make_room(top + 1, _RETYPED_NAME, sheet.width(2))
     below = placer.figures(sheet, below + 1, views.listed("Settings", *model.evidence.rates.settings), 2)
     _add_results(placer, sheet, below + 1, model)
     sheet.charts.append((model.chart, Area(sheet.name, top, _RIGHT, _CHART_ROWS)))
@@ -66,11 +66,14 @@ def _add_results(placer: Placer, sheet: Sheet, top: int, model: Model) -> None:
     for at, each in enumerate(model.headlines, top + 1):
         (block,) = filter(None, each.cells)
         placer.words(sheet, at, 1, each.label, "question")
-        placer.put(sheet, at, 2, block, "headline", block, kinds.get(block.kind))
+        placer.put(sheet, at, 2, block, "headline", size=block, kind=kinds.get(block.kind))
         sheet.merge(at, 2, 1, 2)
-    amounts, others = Area(sheet.name, top + 2, 2, 3), (Area(sheet.name, top + 1, 2), Area(sheet.name, top + 5, 2))
-    failed = has_failed(Area(sheet.name, _HEADLINE, 1))
-    sheet.highlights += [Highlight(each, failed, number_format=HIDDEN) for each in ((amounts,), others)]
+    sheet.highlights.append(
+        Highlight(
+            (Area(sheet.name, top + 1, 1, at + 2 - top, 3),), has_failed(Area(sheet.name, _HEADLINE, 1)), ("blank",)
+        )
+    )
+    amounts = Area(sheet.name, top + 2, 2, 3)
     decimals = placer.lines(sheet, at + 1, (answer.source, answer.decimals), 3)[-1]
     for digits in range(9):
         code = decimals_format(digits, kind)

@@ -17,7 +17,7 @@ def is_ours(book: Spreadsheet) -> bool:
 
 
 def map_of(book: Spreadsheet) -> Map | None:
-    """None if the Map sheet has been deleted."""
+    """A workbook's map, or None if its Map sheet has been deleted."""
     version = format_of(book)
     if isinstance(version, float) and version > FORMAT:
         advice = f"this fourslices reads formats 1 to {FORMAT}. Upgrade fourslices."

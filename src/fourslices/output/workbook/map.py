@@ -8,7 +8,6 @@ import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from itertools import accumulate
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from fourslices.files.references import area_of, areas_in
 from fourslices.files.spreadsheet import Cell, Spreadsheet, Value
 from fourslices.formula.expression import Array, Block, Shape, Span
 from fourslices.output.workbook.writer.listing import FIRST_ROW, Column, listing
-from fourslices.output.workbook.writer.sheet import Book, Fixed, Placed, Sheet
+from fourslices.output.workbook.writer.sheet import Book, Fixed, Placement, Sheet
 
 FORMAT = 2
 FORMAT_NAME = "fourslices_format"
@@ -39,8 +38,7 @@ _COLUMNS = (
 )
 _LONGEST = 1500
 """A longer formula runs on in the rows below."""
-_PAGE_POINTS = 840
-"""The height of the rows that fill a page, once the sheet is shrunk to its width."""
+_PRINTED_ROWS = 40
 
 
 class Holds(StrEnum):
@@ -53,7 +51,10 @@ class Holds(StrEnum):
 
 @dataclass(frozen=True)
 class Line:
-    """`left` and `above` are the labels by which a reader knows it. One that a formula gives is `{its key}`."""
+    """A block, as the Map describes it.
+
+    `left` and `above` are the labels by which a reader knows it. One that a formula gives is `{its key}`.
+    """
 
     key: str
     label: str
@@ -76,15 +77,15 @@ class Line:
 
     @property
     def is_input(self) -> bool:
-        return self.holds in (Holds.INPUT, Holds.TEXT_INPUT)
+        return "input" in self.holds
 
     @property
     def is_formula(self) -> bool:
-        return self.holds in (Holds.FORMULA, Holds.TEXT_FORMULA)
+        return "formula" in self.holds
 
     @property
     def is_text(self) -> bool:
-        return self.holds in (Holds.TEXT_FORMULA, Holds.TEXT_INPUT)
+        return "text" in self.holds
 
     def numbers(self) -> Array:
         first, to, last = self.pattern.partition(" to ")
@@ -125,17 +126,13 @@ def _by_key(block: Block, span: Span) -> str:
 
 
 def lines_of(book: Book) -> Iterator[Line]:
-    """The first sheet's results come after the sheets that lead to them, and a sheet's tables come first."""
+    """A line for each block. The first sheet's follow the sheets that lead to them, and a sheet's tables lead."""
     for sheet in sorted(book.sheets, key=lambda sheet: (sheet.workings, sheet is book.sheets[0])):
         labels = _Labels(sheet)
         for placed in sorted(sheet.placed, key=lambda each: (1 in each.block.shape, each.area)):
             block, area = placed.block, placed.area
-            if block.source is not None:
-                holds = Holds.TEXT_FORMULA if block.kind == "text" else Holds.FORMULA
-            elif block.is_input:
-                holds = Holds.TEXT_INPUT if block.kind == "text" else Holds.INPUT
-            else:
-                holds = Holds.NUMBERS
+            content = "formula" if block.source is not None else "input" if block.is_input else "numbers"
+            holds = Holds(f"text {content}" if block.kind == "text" else content)
             if sheet.workings:
                 left = above = ""
             elif holds == Holds.TEXT_FORMULA:
@@ -148,7 +145,7 @@ def lines_of(book: Book) -> Iterator[Line]:
 class _Labels:
     def __init__(self, sheet: Sheet) -> None:
         self._texts = {(cell.row, cell.column): cell.value for cell in sheet.fixed if isinstance(cell.value, str)}
-        self._ending_at: dict[tuple[int, int], Placed] = {}
+        self._ending_at: dict[tuple[int, int], Placement] = {}
         for each in sheet.placed:
             self._ending_at[each.area.last_row, each.area.column] = each
             if each.block.kind == "text" and each.block.source is not None:
@@ -188,8 +185,8 @@ def with_map(book: Book) -> Book:
         )
         rows += [[None, None, None, None, None, more, None, None] for more in rest]
     sheet = listing("Map", "Map: the list of formulas", _NOTE, _COLUMNS, rows)
-    sheet.workings = True
-    sheet.print_area = Area(sheet.name, 1, 1, _last_printed(sheet), 6)
+    sheet.workings, sheet.breaks = True, []
+    sheet.print_area = Area(sheet.name, 1, 1, _PRINTED_ROWS, 6)
     sheet.heights[FIRST_ROW - 1] = 20
     sheet.fixed += counts
     sheet.text(3, 1, _FORMAT_LABEL, "note")
@@ -201,13 +198,8 @@ def with_map(book: Book) -> Book:
     return book
 
 
-def _last_printed(sheet: Sheet) -> int:
-    used = accumulate(sheet.heights.get(row, 15) for row in range(1, sheet.extent().rows + 1))
-    return sum(points <= _PAGE_POINTS for points in used)
-
-
 def _digest(lines: Iterable[Line]) -> str:
-    """It tells an edited map from an edited cell. Sorting the lines leaves it alone."""
+    """A digest of the lines, to tell an edited map from an edited cell. Sorting them leaves it alone."""
     texts = sorted(f"{line.key} {line.shape} {line.holds} {line.pattern} {line.left} {line.above}" for line in lines)
     return hashlib.sha256("".join("".join(texts).split()).encode()).hexdigest()[:16]
 
@@ -226,7 +218,7 @@ def _after(label: str, book: Spreadsheet, sheet: str) -> Value:
 
 
 def map_sheet(book: Spreadsheet) -> str | None:
-    """Found by what it says, since it may be renamed, and not every kind of file keeps defined names."""
+    """The Map's name. It is found by what it says, since it may be renamed, and not every file keeps names."""
     return next((sheet for sheet in book.sheets if _after(_FORMAT_LABEL, book, sheet)), None)
 
 
@@ -239,7 +231,6 @@ def read_map(book: Spreadsheet) -> Map | None:
     if (sheet := map_sheet(book)) is None:
         return None
     headings = [column.heading for column in _COLUMNS]
-    kinds = set(Holds)
     columns: list[int] = []
     lines: list[Line] = []
     for _, row in sorted(book.sheets[sheet].items()):
@@ -249,7 +240,7 @@ def read_map(book: Spreadsheet) -> Map | None:
             continue
         cells = [row.get(column, Cell(None)) for column in columns]
         key, label, place, _, holds, pattern, left, above = (as_text(cell.value) for cell in cells)
-        if holds in kinds and (built := area_of(place)):
+        if holds in list(Holds) and (built := area_of(place)):
             # With the map's formulas pasted as values, a block is taken to be where it was built.
             area = next(areas_in(count, sheet), None) if (count := cells[3].formula) else book.area(key) or built
             found_at = area if area and area.sheet in book.sheets else None

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
 from fourslices.files.areas import Area
 from fourslices.formula.expression import Block, Expr
@@ -13,7 +14,6 @@ from fourslices.output.figures import PERCENTAGES, TIERS, decimals_format
 from fourslices.output.workbook.writer.sheet import Highlight, Sheet
 
 TYPE_HERE = "Type in the yellow cells, and all the others follow."
-_LINE_POINTS = 15
 _NUMBER_LENGTH = 7
 _CHART_ROWS = 17
 _WIDEST_BESIDE_A_CHART = 110
@@ -28,7 +28,7 @@ class Measures:
     """What the layout needs to know of a study's values. Studies with one design and these share their plan."""
 
     name_length: int = 10
-    """The most characters in a group's name or the outcome, rounded up."""
+    """The most characters in a group's name, rounded up."""
     lengths: tuple[tuple[str, int], ...] = ()
     """The characters to leave room for in some long texts, by key."""
     unasked: frozenset[str] = frozenset()
@@ -45,21 +45,16 @@ class Placer:
     homes: dict[str, Area] = field(default_factory=dict)
     _shown: Counter[str] = field(default_factory=Counter)
 
-    def put(
-        self,
-        sheet: Sheet,
-        row: int,
-        column: int,
-        block: Block,
-        style: str = "value",
-        size: Block | None = None,
-        kind: str | None = None,
-    ) -> Area:
-        """Give a block its home, or else repeat it."""
+    def put(self, sheet: Sheet, row: int, column: int, block: Block, style: str = "value", **look: Any) -> Area:
+        """Give a block its home, or else repeat it. `look` is any kind or size for its format."""
         if block.key in self.homes:
             block = self.shown(block.key, block, "amount" if block.kind == "term" else block.kind, block.label)
-        is_typed = block.declared and not block.declared.fixed and style != "input_title"
-        self.homes[block.key] = sheet.put(row, column, block, "input" if is_typed else style, kind, size)
+        if block.declared and not block.declared.fixed and style != "input_title":
+            style = "input"
+        elif style == "value" and (look.get("kind") or block.kind) != "number":
+            # A figure with a format of its own shrinks to fit, where it would otherwise show as ###.
+            style = "figure"
+        self.homes[block.key] = sheet.put(row, column, block, style, **look)
         return self.homes[block.key]
 
     def shown(self, name: str, source: Expr, kind: str = "text", label: str = "") -> Block:
@@ -75,14 +70,8 @@ class Placer:
             self.put(sheet, row, column, words, style)
         if span > 1:
             sheet.merge(row, column, 1, span)
-        self._make_room(sheet, Area(sheet.name, row, column, 1, span), words)
-
-    def _make_room(self, sheet: Sheet, area: Area, words: Words) -> None:
-        """Letters are narrower than the digits that widths count, but each line ends short."""
-        width = 1.1 * sum(map(sheet.width, range(area.column, area.last_column + 1))) - 2
-        points = min(400, _LINE_POINTS * math.ceil(self.length(words) / width) + 2)
-        for row in range(area.row, area.last_row + 1):
-            sheet.heights[row] = max(sheet.heights.get(row, _LINE_POINTS), points)
+            sheet.text(row, column + span - 1, None, style)
+        sheet.make_room(row, self.length(words), sheet.width(column, span))
 
     def length(self, words: str | Expr) -> int:
         """About the most characters that a cell of text may show."""
@@ -132,8 +121,10 @@ class Placer:
             self.words(sheet, row, column, block.label, "column")
             style = "axis" if column == 1 and block.kind == "axis" else "value"
             size = block if block.kind in (*_ONE_FORMAT, "posterior") else None
-            area = self.put(sheet, row + 1, column, block, style, size)
-            self._make_room(sheet, area, block)
+            area = self.put(sheet, row + 1, column, block, style, size=size)
+            length, width = self.length(block), sheet.width(column)
+            for at in range(area.row, area.last_row + 1):
+                sheet.make_room(at, length, width)
             for above, digits in TIERS[block.kind] if block.kind in _ONE_FORMAT else ():
                 test = f"MAX(MAX({area.cells('$')}),-MIN({area.cells('$')}))>{above:G}"
                 sheet.highlights.append(Highlight((area,), test, number_format=decimals_format(digits, block.kind)))
@@ -146,7 +137,7 @@ class Placer:
 
     def items(self, sheet: Sheet, row: int, items: Iterable[Item], width: int, span: int = 1) -> int:
         """Add items down `width` columns, with charts beside them if there is room. Returns the next free row."""
-        beside, is_wide = row, sum(map(sheet.width, range(1, width + 1))) > _WIDEST_BESIDE_A_CHART
+        beside, is_wide = row, sheet.width(1, width) > _WIDEST_BESIDE_A_CHART
         for item in items:
             if isinstance(item, Plot) and is_wide:
                 sheet.charts.append((item, Area(sheet.name, row, 1, _CHART_ROWS, min(width, 6))))

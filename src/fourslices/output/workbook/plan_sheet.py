@@ -1,7 +1,7 @@
 """A plan's workbook: one sheet, with the inputs, the answer, a table and a chart above the working, and its Map."""
 
 from fourslices.files.areas import Area
-from fourslices.model.results.exhibit import Columns, Figures
+from fourslices.model.results.exhibit import Columns
 from fourslices.model.sizing import INPUTS, sizing
 from fourslices.output import views
 from fourslices.output.workbook.map import with_map
@@ -11,15 +11,15 @@ from fourslices.output.workbook.writer.sheet import Book, Sheet
 
 
 def plan_book() -> Book:
+    """Lay out the plan's blocks."""
     register, plot = sizing()
     blocks, placer, sheet = register.blocks, Placer(), Sheet("Plan", [42, 20, 12], breaks=None)
-
-    def table(title: str, *keys: str) -> Figures:
-        return views.listed(title, *map(blocks.__getitem__, keys))
-
     sheet.title(1, "How large a study?", f"{TYPE_HERE} The working is below, and is not printed.")
-    by_size = Columns("", (blocks["sizes"], blocks["chances"]))
-    tables = table("Assumptions", *INPUTS), table("Results", "size", "chance", "false_alarm"), by_size
+    tables = (
+        views.listed("Assumptions", *(blocks[key] for key in INPUTS)),
+        views.listed("Results", blocks["size"], blocks["chance"], blocks["false_alarm"]),
+        Columns("", (blocks["sizes"], blocks["chances"])),
+    )
     end = placer.items(sheet, 4, tables, 2)
     placer.put(sheet, 4, 4, blocks["headline"], "answer")
     sheet.merge(4, 4, 3, 9)

@@ -39,13 +39,12 @@ def settings_tables(placer: Placer, model: Model) -> list[Figures]:
 
 def details(placer: Placer, model: Model) -> Sheet:
     """The settings that the first sheet has no room for, each beside its prompt, and every result."""
-    sheet, source = Sheet("Details", [56, 14, 14, 14, 14, 34]), model.blocks["source"]
+    sheet, source = Sheet("Details", [56, 15]), model.blocks["source"]
     sheet.title(1, "Details", "More settings, and every result.")
     top = placer.items(sheet, 4, settings_tables(placer, model), 5)
     prompts = {each.area.row: each.block.declared.prompt for each in sheet.placed if each.block.declared}
     for at, prompt in prompts.items():
-        sheet.text(at, 4, prompt, "lines")
-        sheet.merge(at, 4, 1, 3)
+        placer.words(sheet, at, 4, prompt, "lines", 4)
     sheet.text(top, 1, source.label)
     placer.words(sheet, top, 2, source, "input", 4)
     placer.items(sheet, top + 2, (*model.evidence.answer.comparison, model.results, *model.more), 5)
@@ -61,12 +60,8 @@ def exhibit_sheet(placer: Placer, exhibit: Exhibit) -> Sheet:
     sheet.title(1, exhibit.title)
     placer.items(sheet, 2, (exhibit.note, *exhibit.items), width)
     if exhibit.is_listing:
-        sheet.frozen = (max(sheet.placed, key=lambda each: each.area.rows).area.row - 1, 0)
-        sheet.print_area = sheet.extent()._replace(rows=_LISTED_IN_PRINT)
-    for each in sheet.placed:
-        if (declared := each.block.declared) and declared.choices_from:
-            labels = placer.homes[declared.choices_from]
-            sheet.choices[each.block.key] = labels._replace(row=labels.row + 1, rows=labels.rows - 1)
+        sheet.frozen = (sheet.repeated_row, 0)
+        sheet.breaks, sheet.print_area = [], sheet.extent()._replace(rows=_LISTED_IN_PRINT)
     return sheet
 
 

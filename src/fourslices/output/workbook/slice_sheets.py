@@ -1,10 +1,14 @@
-"""The four slices in Chapter 8's layout. A slice's body starts in the same place under every title."""
+"""The four slices in Chapter 8's layout.
 
+Under every title, column A has a group's factor and B its axis, and the body starts in C.
+"""
+
+from collections.abc import Iterable
 from functools import partial
 from itertools import product
 from typing import TypeAlias
 
-from fourslices.files.areas import Area, letters
+from fourslices.files.areas import Area
 from fourslices.formula.expression import Block
 from fourslices.formula.functions import join
 from fourslices.model.assemble import Model
@@ -14,7 +18,6 @@ from fourslices.model.results.exhibit import Columns, Figures, row
 from fourslices.output import views
 from fourslices.output.figures import TIERS, decimals_format
 from fourslices.output.workbook.placing import Placer
-from fourslices.output.workbook.writer.rules import on_diagonal
 from fourslices.output.workbook.writer.sheet import Highlight, Sheet
 
 BODY_ROW = 7
@@ -55,15 +58,17 @@ def add_slice(placer: Placer, sheet: Sheet, model: Model, bayes: Bayes, each: Sl
     body = _add_axes(placer, sheet, top, model, bayes.axes[each.name])
     below, right = body.last_row + 1, body.last_column + 1
     put = partial(placer.put, sheet, size=each.cells, kind=_kind(model, each.cells))
-    put(body.row, body.column, each.cells)
+    put(body.row, 3, each.cells)
     sheet.text(body.row - 1, right, "Sum", "axis")
-    sheet.text(below, body.column - 1, "Sum", "axis")
+    sheet.text(below, 2, "Sum", "axis")
     margins = (
         put(body.row, right, each.sums[0], "margin"),
-        put(below, body.column, each.sums[1], "margin"),
+        put(below, 3, each.sums[1], "margin"),
         put(below, right, each.total, "total"),
     )
-    diagonal = on_diagonal(body) if model.axes.is_listed else _near_diagonal(body)
+    t, c = f"$B{body.row}", f"C${body.row - 1}"
+    axes = (placer.homes[axis.key] for axis in bayes.axes[each.name])
+    diagonal = f"{t}={c}" if model.axes.is_listed else _near_diagonal(f"{t}-{c}", axes)
     marks: list[list[_Marking]] = [[(diagonal, ("diagonal",)), _OTHERWISE]]
     around = "" if bare else each.name
     if around == "prior" and (is_earlier or not model.earlier):
@@ -75,8 +80,8 @@ def add_slice(placer: Placer, sheet: Sheet, model: Model, bayes: Bayes, each: Sl
             sheet.text(below + 2, 1, _LOGS, "note")
             placer.lines(sheet, below + 3, [bayes.log_scale])
     elif around == "posterior" and not is_earlier:
-        placer.figures(sheet, top, views.claimed_sum(model), 4, body.column + int(_NOTES_WIDTH / sheet.width(3)))
-        marks += _add_readings(placer, sheet, body, model)
+        placer.figures(sheet, top, views.claimed_sum(model), 4, 3 + int(_NOTES_WIDTH / sheet.width(3)))
+        marks += _add_readings(placer, sheet, body, model, t, c)
     _highlight(sheet, each, body, margins, marks, is_fine=_is_fine(model))
 
 
@@ -88,9 +93,9 @@ def _add_axes(placer: Placer, sheet: Sheet, top: int, model: Model, axes: tuple[
     heading = join("Down the rows: ", treatment, ".  Across the columns: ", control, ".")
     placer.put(sheet, body.row - 3, 1, placer.shown("heading", heading), "section")
     sheet.heights |= dict.fromkeys(range(body.row - 1, body.last_row + 3), 20)
-    sheet.text(body.row - 1, body.column - 1, "Proportion", "axis")
-    rows = placer.put(sheet, body.row, body.column - 1, axes[0], "axis")
-    share_decimals(sheet, model, rows, placer.put(sheet, body.row - 1, body.column, axes[1], "axis"))
+    sheet.text(body.row - 1, 2, "Proportion", "axis")
+    rows = placer.put(sheet, body.row, 2, axes[0], "axis")
+    share_decimals(sheet, model, rows, placer.put(sheet, body.row - 1, 3, axes[1], "axis"))
     return body
 
 
@@ -100,13 +105,12 @@ def _first_two(axis: Area) -> tuple[str, str]:
     return Area(*axis[:3]).cells("$"), second.cells("$")
 
 
-def _near_diagonal(body: Area) -> str:
+def _near_diagonal(gap: str, axes: Iterable[Area]) -> str:
     """A test, that the line of equality cuts a cell. Where the steps differ it passes between values.
 
     Midway between two cells it takes both, unless the steps are equal, when the grid has no diagonal.
     """
-    left, above, gap = letters(body.column - 1), body.row - 1, on_diagonal(body).replace("=", "-")
-    steps = f"${left}${body.row}-${left}${body.row + 1},$D${above}-$C${above}"
+    steps = ",".join("ABS({}-{})".format(*_first_two(axis)) for axis in axes)
     return f"ABS({gap})<0.501*MAX({steps})-0.002*MIN({steps})"
 
 
@@ -119,24 +123,25 @@ def share_decimals(sheet: Sheet, model: Model, *axes: Area) -> None:
 
 def _add_outside(placer: Placer, sheet: Sheet, body: Area, model: Model, factors: tuple[Block, ...]) -> None:
     """Add each group's own factor, outside its axis."""
+    for block, at, column in zip(factors, (body.row, body.row - 2), (1, 3), strict=False):
+        placer.put(sheet, at, column, block, "outside", kind=_kind(model, block))
     if factors:
-        rows, columns = factors
-        sheet.text(body.row - 1, 1, rows.label, "outside")
-        placer.put(sheet, body.row, 1, rows, "outside", kind=_kind(model, rows))
-        sheet.text(body.row - 2, body.column - 1, columns.label, "outside")
-        placer.put(sheet, body.row - 2, body.column, columns, "outside", kind=_kind(model, columns))
+        sheet.text(body.row - 2, 1, factors[0].label, "outside")
 
 
-def _add_readings(placer: Placer, sheet: Sheet, body: Area, model: Model) -> list[list[_Marking]]:
-    """Add the means and the subset around the posterior. Returns how to mark the cells that are added up."""
+def _add_readings(placer: Placer, sheet: Sheet, body: Area, model: Model, t: str, c: str) -> list[list[_Marking]]:
+    """Add the means and the subset around the posterior. Returns how to mark the cells that are added up.
+
+    `t` and `c` are the addresses of a cell's two proportions.
+    """
     read_off, below, right = model.read_off, body.last_row + 1, body.last_column + 1
     (rows, columns), subset = read_off.means, read_off.subset
     sheet.text(body.row - 1, right + 2, rows.terms.label, "axis")
     placer.put(sheet, body.row, right + 2, rows.terms, "outside")
     placer.put(sheet, below, right + 2, rows.value, "total")
     sheet.text(below + 1, right + 2, rows.value.label, "axis_name")
-    sheet.text(below + 1, body.column - 1, columns.terms.label, "axis")
-    placer.put(sheet, below + 1, body.column, columns.terms, "outside")
+    sheet.text(below + 1, 2, columns.terms.label, "axis")
+    placer.put(sheet, below + 1, 3, columns.terms, "outside")
     placer.put(sheet, below + 1, right, columns.value, "total")
     sheet.text(below + 2, right, columns.value.label, "axis_name")
     placer.lines(sheet, below + 3, read_off.figures["estimate"].blocks())
@@ -147,7 +152,6 @@ def _add_readings(placer: Placer, sheet: Sheet, body: Area, model: Model) -> lis
     table = Figures("A subset, underlined", ("From", "To"), (*limits, row("Probability", subset.probability)))
     end = placer.figures(sheet, below + 5, table, 3)
     a, b, x, y = (placer.homes[block.key].cells("$") for each in subset.ranges for block in (each.low, each.high))
-    t, c = on_diagonal(body).split("=")
     picked = f"AND({t}>={a},{t}<={b},{c}>={x},{c}<={y},{b}-{a}+{y}-{x}<2)"
     counted = _add_line_of_claim(placer, sheet, end + 1, model, f"{t}-{c}")
     return [[(counted, ("bold",)), ("", ("faint",))], [(picked, ("underlined",)), _OTHERWISE]]
@@ -177,7 +181,7 @@ def _highlight(
     if each.name in ("likelihood", "product") and not is_fine:
         sizes = [(f"{total}>{10 * above:G}", decimals_format(digits)) for above, digits in TIERS[each.name]]
         sheet.highlights += [Highlight(margins, test, number_format=code) for test, code in sizes]
-    has_heat = each.name == "posterior" or (is_fine and each.name != "prior")
+    has_heat = is_fine or each.name == "posterior"
     shades = [(f"{cell}*{body.rows * body.columns}>{times}*{total}", heat) for times, heat in _HEAT if has_heat]
     for (size, code), chosen in product(sizes, product(*marks)):
         looks = tuple(look for _, each_looks in chosen for look in each_looks)
@@ -191,14 +195,14 @@ def add_weights(placer: Placer, sheet: Sheet, model: Model, weights: Block) -> N
     """Add a prior table's inputs, with each model at the address that it has on the slices."""
     top = sheet.start("The prior table", "Type a weight for each model. They need not sum to 1.")
     body = _add_axes(placer, sheet, top, model, model.axes.values)
-    placer.put(sheet, body.row, body.column, weights)
+    placer.put(sheet, body.row, 3, weights)
 
 
 def add_bayes_table(placer: Placer, sheet: Sheet, model: Model) -> None:
     """Add one proportion's slices, with a row for each model, and what is read from them."""
     made = (f"{each.cells.label}. {views.how_made(each.name, model)}" for each in model.slices)
     top, table, prior = sheet.start("The four slices", *made) + 6, views.bayes_table(model), model.prior
-    blocks = (*table.blocks, *filter(None, [prior.weights]), *(prior.outside if model.design.plain else ()))
+    blocks = (*table.blocks, *filter(None, [prior.weights]), *prior.outside)
     end = placer.columns(sheet, top, Columns("", blocks, table.totals))
     share_decimals(sheet, model, placer.homes[blocks[0].key])
     sheet.text(end + 1, 1, views.PROBABLE_SET, "note")

@@ -58,10 +58,7 @@ def _add_blocks(placer: Placer, sheet: Sheet, row: int, blocks: list[Block], nam
         sheet.text(row, 1, block.label)
         if block.key in names:
             sheet.text(row, first - 1, block.key, "name")
-        if block.kind == "text" and placer.length(block) > 100:
-            placer.words(sheet, row, first, block, "question", _PRINTED_COLUMNS)
-        else:
-            placer.put(sheet, row, first, block, "label" if block.kind == "text" else "value", kind="number")
+        placer.put(sheet, row, first, block, "label" if block.kind == "text" else "value", kind="number")
         row += 1
     for height, group in tall.items():
         column = first

@@ -31,7 +31,7 @@ def book_of(solution: Solution, layout: str | None = None) -> Book:
     study, model, values = solution.study, solution.model, solution.values
     if layout not in (None, "sheets", "stacked"):
         raise bad("layout", layout, "use sheets or stacked.")
-    names = [study.outcome, *(each.label for each in (*(study.group or study.groups.values()), *study.compare))]
+    names = [each.label for each in (*(study.group or study.groups.values()), *study.compare)]
     widest = max(
         sum(1.9 if east_asian_width(each) in "WF" else 1 + 0.4 * each.isupper() for each in name) for name in names
     )
@@ -40,9 +40,10 @@ def book_of(solution: Solution, layout: str | None = None) -> Book:
     lines = sum(len(line) // _LINE + 1 for line in values.item(model.conclusion.lines).splitlines())
     # The headline's type is larger, and a retyped study may make it say more.
     lengths = {key: 50 * math.ceil(len(values.item(key)) / 40 + 0.8) for key in ("headline", "prior_note", "source")}
+    lengths |= {"lines": _LINE * (lines + _SPARE_LINES), "outcome": max(10, len(study.outcome)), "lower_is_better": 3}
     measures = Measures(
-        name_length=10 * math.ceil(widest / 10),
-        lengths=(*lengths.items(), ("lines", _LINE * (lines + _SPARE_LINES))),
+        name_length=max(10, 5 * math.ceil(widest / 5)),
+        lengths=tuple(lengths.items()),
         unasked=_unasked(solution),
         proportions=(0 if low < high - low else None, 1 if 1 - high < high - low else None),
     )

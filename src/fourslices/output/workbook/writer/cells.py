@@ -14,7 +14,7 @@ from fourslices.files.areas import letters
 from fourslices.formula.expression import Array, Values
 from fourslices.output.figures import TIERS, axis_decimals, decimals_format, excel_format
 from fourslices.output.workbook.writer.formulas import RowTemplate, escaped, formulas_across, row_gap
-from fourslices.output.workbook.writer.sheet import Book, Fixed, Placed, Sheet
+from fourslices.output.workbook.writer.sheet import Book, Fixed, Placement, Sheet
 from fourslices.output.workbook.writer.skeleton import Skeleton
 from fourslices.study.spec import printable
 
@@ -43,7 +43,7 @@ def sheet_data(sheet: Sheet, book: Book, skeleton: Skeleton, values: Values) -> 
         yield xml % tuple([texts[at] for at in order])
 
 
-def _stored(placed: Placed, values: Values) -> Array:
+def _stored(placed: Placement, values: Values) -> Array:
     block = placed.block
     array = values[block]
     if block.kind != "text" and not block.is_input and not block.may_be_blank and not math.isfinite(array.sum()):
@@ -51,7 +51,7 @@ def _stored(placed: Placed, values: Values) -> Array:
     return array
 
 
-def _format(placed: Placed, values: Values) -> str:
+def _format(placed: Placement, values: Values) -> str:
     if placed.kind == "axis":
         return decimals_format(axis_decimals(values[placed.block]))
     if placed.kind not in TIERS:
@@ -59,7 +59,7 @@ def _format(placed: Placed, values: Values) -> str:
     return excel_format(placed.kind, np.fmax.reduce(abs(values[placed.size or placed.block]), axis=None))
 
 
-def _texts(placed: Placed, row: Array) -> list[bytes]:
+def _texts(placed: Placement, row: Array) -> list[bytes]:
     if placed.block.may_be_blank:
         return [part for text in numbers(row) for part in ((b"str", b"") if text == b"null" else (b"n", text))]
     if placed.block.kind == "text":
@@ -93,7 +93,7 @@ def _rows(sheet: Sheet, book: Book, skeleton: Skeleton, styles: tuple[int, ...])
             if rows_differ or not offset:
                 template = _template(each, book, styles[at], offset)
             contents[each.area.row + offset].append((each.area.column, (template, at, offset)))
-    for row in sorted({*contents, *sheet.grouped, *(row - 1 for row in sheet.grouped if row > 1)}):
+    for row in sorted({*contents, *sheet.grouped}):
         parts, gaps = [_row_start(sheet, row)], []
         for _, item in sorted(contents[row], key=itemgetter(0)):
             if isinstance(item, Fixed):
@@ -116,7 +116,7 @@ def _row_start(sheet: Sheet, row: int) -> bytes:
     return f"{tag}>".encode()
 
 
-def _template(placed: Placed, book: Book, style: int, offset: int) -> RowTemplate:
+def _template(placed: Placement, book: Book, style: int, offset: int) -> RowTemplate:
     block, area = placed.block, placed.area
     if block.source is not None:
         kind = ' t="%b"' if block.may_be_blank else ' t="str"' if block.kind == "text" else ""

@@ -26,17 +26,19 @@ from openpyxl.drawing.text import (
 
 from fourslices.files.areas import Area
 from fourslices.formula.expression import Block
-from fourslices.model.results import exhibit
 from fourslices.model.results.exhibit import TICKS, Plot, ReferenceLine, Words
 from fourslices.output.theme import Theme
 from fourslices.output.workbook.writer.sheet import Book
 
 _SLANT, _MOST_LEVEL = -45 * 60_000, 12
 """More labels than so many are slanted. LibreOffice ignores the skip, and would break them up or run them together."""
+_LEVEL = 1
+"""In 60,000ths of a degree. At exactly 0, LibreOffice breaks a label after its minus sign."""
 _DASHES = ("solid", "dash", "sysDot", "dashDot")
 _NO_LABELS: dict[str, Any] = dict.fromkeys(
     ("showLegendKey", "showVal", "showCatName", "showSerName", "showPercent", "showBubbleSize"), False
 )
+_NO_LINE = GraphicalProperties(ln=LineProperties(noFill=True))
 _MORE_COLOURS = ("2E7D32", "7B1FA2", "C62828", "00838F", "5D4037", "757575", "AD1457", "9E9D24")
 
 
@@ -49,22 +51,17 @@ def chart_of(plot: Plot, area: Area, book: Book, theme: Theme) -> Any:
     chart: Any
     if plot.is_scatter:
         chart = ScatterChart(scatterStyle="lineMarker")
-        chart.x_axis.majorGridlines, chart.x_axis.axPos = None, "b"
+        chart.x_axis.majorGridlines, chart.x_axis.majorTickMark = None, "out"
         chart.y_axis.crosses = chart.x_axis.crosses = "min"
     else:
-        chart = (
-            BarChart(gapWidth=25, overlap=100 if plot.series[-1].mark == "shade" else 0)
-            if first.mark == "bars"
-            else AreaChart()
-            if first.mark == "area"
-            else LineChart()
-        )
+        bars = BarChart(gapWidth=25, overlap=100 if plot.series[-1].mark == "shade" else 0)
+        chart = {"bars": bars, "area": AreaChart()}.get(first.mark) or LineChart()
         points = max(first.x.shape)
         chart.x_axis.tickLblSkip = (points - 1) // TICKS if plot.ticks else math.ceil(points / _MOST_LEVEL)
-        chart.x_axis.axPos, chart.y_axis.scaling.min = "b", 0
+        chart.y_axis.scaling.min = 0
         chart.y_axis.crossBetween = "midCat" if first.mark == "area" else "between"
-        if plot.ticks is None and points > _MOST_LEVEL:
-            chart.x_axis.txPr = _lettering(rot=_SLANT)
+        chart.x_axis.txPr = _lettering(rot=_SLANT if plot.ticks is None and points > _MOST_LEVEL else _LEVEL)
+    chart.x_axis.axPos = "b"
     order = list(range(len(plot.series)))
     if first.mark == "area":
         # Excel draws the last area on top and LibreOffice the first, so the shade goes in both places.
@@ -73,12 +70,10 @@ def chart_of(plot: Plot, area: Area, book: Book, theme: Theme) -> Any:
     chart.title = _title(plot.title, 1200, theme.colours["accent"])
     for axis, label in ((chart.x_axis, plot.x_label), (chart.y_axis, plot.y_label)):
         axis.title = _title(label, 1000, theme.colours["muted"]) if label else None
-        axis.delete, axis.majorTickMark, axis.numFmt = False, "out", NumFmt("General", sourceLinked=False)
-    if not plot.is_scatter:
-        chart.x_axis.majorTickMark = "none"
-    chart.y_axis.majorGridlines.spPr = GraphicalProperties(ln=LineProperties(solidFill=theme.colours["band"]))
+        axis.delete, axis.numFmt = False, NumFmt("General", sourceLinked=False)
+    chart.y_axis.majorGridlines.spPr = _stroke(9500, theme.colours["band"])
     if not plot.y_label:
-        chart.y_axis.majorGridlines, chart.y_axis.majorTickMark, chart.y_axis.tickLblPos = None, "none", "none"
+        chart.y_axis.majorGridlines, chart.y_axis.tickLblPos = None, "none"
         chart.y_axis.numFmt = NumFmt(";;;", sourceLinked=False)
     if plot.of_proportions:
         for axis in (chart.x_axis, chart.y_axis) if plot.y_label else (chart.x_axis,):
@@ -88,7 +83,7 @@ def chart_of(plot: Plot, area: Area, book: Book, theme: Theme) -> Any:
     chart.varyColors = chart.roundedCorners = chart.visible_cells_only = False
     if first.mark == "interval":
         chart.y_axis.scaling.min, chart.y_axis.scaling.max = 0.5, len(plot.series)
-        chart.y_axis.spPr = GraphicalProperties(ln=LineProperties(noFill=True))
+        chart.y_axis.spPr = _NO_LINE
     if plot.lines:
         over = chart if isinstance(chart, LineChart) else LineChart()
         over.series += [_reference_line(line, chart.series[0].cat, book, theme) for line in plot.lines]
@@ -109,7 +104,7 @@ def chart_of(plot: Plot, area: Area, book: Book, theme: Theme) -> Any:
 
 def _as_forest(chart: Any, whiskers: list[Area], area: Area, theme: Theme) -> None:
     """Fit the plot to the sheet's rows, with no titles, and draw the vertical axis as the line of no difference."""
-    line = GraphicalProperties(ln=LineProperties(w=15000, solidFill=theme.colours["accent"]))
+    line = _stroke(15000, theme.colours["accent"])
     # openpyxl writes a bar of two sides out of the schema's order, so the mean and the low end each reach right.
     for series, reach in zip(chart.series, reversed(whiskers), strict=False):
         series.errBars = ErrorBars("x", "plus", "cust", True, NumDataSource(NumRef(reach.reference())), spPr=line)
@@ -123,13 +118,17 @@ def _as_forest(chart: Any, whiskers: list[Area], area: Area, theme: Theme) -> No
 
 def _reference_line(line: ReferenceLine, categories: AxDataSource, book: Book, theme: Theme) -> Series:
     """Draw a line across a chart of categories. A vertical one is an error bar that drops from a point to the axis."""
-    dashes = GraphicalProperties(ln=LineProperties(w=19000, solidFill=theme.colours["second"], prstDash="dash"))
+    dashes = _stroke(19000, theme.colours["second"], "dash")
     series = Series(cat=categories, val=NumDataSource(NumRef(_reference(line.heights, book))), spPr=dashes)
     series.tx, series.marker, series.smooth = _name(line.name, book), Marker("none"), False
     if line.is_vertical:
         series.errBars = ErrorBars("y", "minus", "percentage", noEndCap=True, val=100, spPr=dashes)
-        series.spPr = GraphicalProperties(ln=LineProperties(noFill=True))
+        series.spPr = _NO_LINE
     return series
+
+
+def _stroke(width: int, colour: str, dashes: Any = None) -> GraphicalProperties:
+    return GraphicalProperties(ln=LineProperties(w=width, solidFill=colour, prstDash=dashes))
 
 
 def _lettering(**layout: Any) -> RichText:
@@ -152,31 +151,30 @@ def _title(words: Words, size: int, colour: str) -> Title:
 
 
 def _series(plot: Plot, at: int, book: Book, theme: Theme) -> Series:
-    plan: exhibit.Series = plot.series[at]
+    plan = plot.series[at]
     labels = plot.ticks or plan.x
     across = _reference(labels, book)
     x = AxDataSource(strRef=StrRef(across)) if labels.kind == "text" else AxDataSource(NumRef(across))
     y, colours = NumDataSource(NumRef(_reference(plan.y, book))), theme.colours
+    look = GraphicalProperties(solidFill=colours["accent"], ln=_NO_LINE.ln)
     series: Series
     if plan.mark in ("bars", "area", "shade"):
         is_pale = at < len(plot.series) - 1
         series = Series(cat=x, val=y, spPr=GraphicalProperties(solidFill=colours["pale" if is_pale else "accent"]))
         series.invertIfNegative = False
     elif plan.mark == "dots":
-        series = XYSeries(xVal=x, yVal=y, smooth=False, spPr=GraphicalProperties(ln=LineProperties(noFill=True)))
-        look = GraphicalProperties(solidFill=colours["accent"], ln=LineProperties(noFill=True))
+        series = XYSeries(xVal=x, yVal=y, smooth=False, spPr=_NO_LINE)
         series.marker = Marker("circle", 3 if plot.y_label or plot.series[0].whiskers else 5, look)
     elif plan.mark == "interval":
-        look = GraphicalProperties(solidFill=colours["accent"], ln=LineProperties(w=22000, solidFill=colours["accent"]))
-        series = XYSeries(xVal=x, yVal=y, smooth=False, spPr=GraphicalProperties(ln=look.ln), marker=Marker("none"))
+        series = XYSeries(xVal=x, yVal=y, smooth=False, spPr=_stroke(22000, colours["accent"]), marker=Marker("none"))
         series.dPt = [DataPoint(1, marker=Marker("circle", 8, look), spPr=series.spPr)]
         name = DataLabel(1, txPr=_lettering(wrap="none"), dLblPos="t", **_NO_LABELS | {"showSerName": True})
         series.dLbls = DataLabelList([name], txPr=name.txPr, **_NO_LABELS)
     else:
         series = XYSeries(xVal=x, yVal=y) if plot.is_scatter else Series(cat=x, val=y)
         colour = (colours["accent"], colours["second"], *_MORE_COLOURS)[1 if plan.mark == "dashes" else at % 10]
-        dashes: Any = "dash" if plan.mark == "dashes" else _DASHES[at % 4] if len(plot.series) > 2 else "solid"
-        series.spPr = GraphicalProperties(ln=LineProperties(w=22000, solidFill=colour, prstDash=dashes))
+        dashes = "dash" if plan.mark == "dashes" else _DASHES[at % 4] if len(plot.series) > 2 else "solid"
+        series.spPr = _stroke(22000, colour, dashes)
         series.marker, series.smooth = Marker("none"), False
     if plan.name:
         series.tx = _name(plan.name, book)

@@ -1,6 +1,5 @@
 """A sheet that is a plain list under a header: an index, a report or a mark sheet."""
 
-import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -25,12 +24,9 @@ def listing(
     for at, column in enumerate(columns, 1):
         sheet.text(FIRST_ROW - 1, at, column.heading, "list_heading" if column.kind == "text" else "column")
     for number, row in enumerate(rows, FIRST_ROW):
-        lines = 1
         for at, (column, value) in enumerate(zip(columns, row, strict=True), 1):
             if isinstance(value, str) and column.kind == "text":
-                lines = max(lines, math.ceil(1.1 * len(value) / column.width))
+                sheet.make_room(number, len(value), 0.85 * column.width)
             if value is not None:
                 sheet.text(number, at, value, column.style if column.kind == "text" else "value", column.kind)
-        if lines > 1:
-            sheet.heights[number] = min(15 * lines + 2, 400)
     return sheet

@@ -24,7 +24,7 @@ def set_up_printing(page: Worksheet, sheet: Sheet, zoom: float) -> None:
     if sheet.print_area:
         page.print_area = sheet.print_area.cells()
     extent = sheet.print_area or sheet.extent()
-    width = max(sum(map(sheet.width, range(1, extent.columns + 1))), 115) * _POINTS_PER_CHARACTER * zoom
+    width = max(sheet.width(1, extent.columns), 115) * _POINTS_PER_CHARACTER * zoom
     starts = [1, *(sheet.breaks or ()), extent.rows + 1]
     bands = [zoom * sum(sheet.heights.get(row, _ROW_POINTS) for row in range(*rows)) for rows in pairwise(starts)]
     scales = {way: min(1, across / width, down / max(bands)) for way, (across, down) in _PAGES.items()}
@@ -32,7 +32,7 @@ def set_up_printing(page: Worksheet, sheet: Sheet, zoom: float) -> None:
     page.page_setup.orientation = way
     if not sheet.breaks:
         page.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
-        page.page_setup.fitToHeight = 0 if sheet.breaks is None else 1
+        page.page_setup.fitToHeight = int(sheet.breaks is not None)
         if sheet.breaks is None and (header := sheet.repeated_row or sheet.frozen[0]):
             page.print_title_rows = f"{header}:{header}"
         return

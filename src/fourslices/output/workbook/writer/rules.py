@@ -10,30 +10,26 @@ from openpyxl.styles.numbers import NumberFormat
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.worksheet import Worksheet
 
-from fourslices.files.areas import Area, letters
+from fourslices.files.areas import Area
 from fourslices.formula.inputs import Input
 from fourslices.output.figures import PERCENTAGES, TIERS, decimals, decimals_format
 from fourslices.output.theme import Theme
 from fourslices.output.workbook.writer.sheet import Highlight, Sheet
 
 _FIRST_FORMAT_ID = 300
-HIDDEN = ";;;"
-_FORMATS = [HIDDEN, *(decimals_format(digits, kind) for kind in ("", *PERCENTAGES) for digits in range(-1, 14))]
-_INKS = {"alarm": "alarm", "underlined": "alarm", "faint": "muted"}
+_FORMATS = [decimals_format(digits, kind) for kind in ("", *PERCENTAGES) for digits in range(-1, 14)]
+_INKS = {"alarm": "alarm", "underlined": "alarm", "faint": "muted", "blank": "paper"}
 _NUDGE = 1e-12
 """Validation has only closed ranges, so an open end is moved in by this much."""
 
 
-def on_diagonal(body: Area) -> str:
-    """A test, for a table with an axis on its left and one above it."""
-    return f"${letters(body.column - 1)}{body.row}={letters(body.column)}${body.row - 1}"
-
-
 def add_rules(page: Worksheet, sheet: Sheet, theme: Theme) -> None:
+    """Add each input's validation, a format for each cell that goes by its own size, and the sheet's highlights."""
+    homes = {each.block.key: each.area for each in sheet.placed}
     own_size: dict[str, list[str]] = {}
     for placed in sheet.placed:
         if (declared := placed.block.declared) and not declared.fixed:
-            _validate(page, placed.area, declared, sheet.choices.get(placed.block.key))
+            _validate(page, placed.area, declared, homes.get(declared.choices_from))
         if placed.size is None and len(TIERS.get(placed.kind, ())) > 1:
             own_size.setdefault(placed.kind, []).append(placed.area.cells())
     for kind, cells in own_size.items():
@@ -43,8 +39,7 @@ def add_rules(page: Worksheet, sheet: Sheet, theme: Theme) -> None:
             style = _style((), decimals_format(digits, kind), 0, theme)
             rule = Rule("cellIs", operator=operator, formula=bounds, stopIfTrue=True, dxf=style)
             page.conditional_formatting.add(" ".join(cells), rule)
-    diagonals = (Highlight((body,), on_diagonal(body), ("diagonal",)) for body in sheet.to_fill)
-    for each in (*sheet.highlights, *diagonals):
+    for each in sheet.highlights:
         style = _style(each.looks, each.number_format, each.heat, theme)
         rule = Rule("expression", formula=[each.test], stopIfTrue=True, dxf=style)
         page.conditional_formatting.add(" ".join(area.cells() for area in each.areas), rule)
@@ -55,7 +50,8 @@ def _validate(page: Worksheet, area: Area, declared: Input, choices: Area | None
         allow_blank=declared.optional, error=f"Type {declared.expectation}. {declared.advice}".strip()
     )
     if choices:
-        rule.type, rule.formula1, rule.error = "list", choices.cells("$"), "Choose one from the list."
+        rule.type, rule.error = "list", "Choose one from the list."
+        rule.formula1 = choices._replace(row=choices.row + 1, rows=choices.rows - 1).cells("$")
     elif declared.choices:
         rule.type, rule.formula1 = "list", f'"{",".join(declared.choices)}"'
     elif declared.kind == "text":

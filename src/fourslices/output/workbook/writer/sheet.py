@@ -1,5 +1,6 @@
 """A sheet as a plan: what goes where, and in which style. Rows and columns count from 1."""
 
+import math
 from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -22,7 +23,9 @@ class Fixed(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Placed:
+class Placement:
+    """A block's place on a sheet, and how it looks there."""
+
     block: Block
     area: Area
     style: str
@@ -38,7 +41,7 @@ class Highlight:
     areas: tuple[Area, ...]
     test: str
     looks: tuple[str, ...] = ()
-    """Any of alarm, diagonal, bold, faint and underlined."""
+    """Any of alarm, diagonal, bold, faint, blank and underlined."""
     number_format: str | None = None
     heat: float = 0
     """How far its fill is from the paper's colour to the heat map's, from 0 to 1."""
@@ -50,19 +53,15 @@ class Sheet:
     widths: list[float]
     """The last width serves all the further columns."""
     fixed: list[Fixed] = field(default_factory=list)
-    placed: list[Placed] = field(default_factory=list)
+    placed: list[Placement] = field(default_factory=list)
     merged: list[Area] = field(default_factory=list)
     heights: dict[int, float] = field(default_factory=dict)
     charts: list[tuple[Plot, Area]] = field(default_factory=list)
-    to_fill: list[Area] = field(default_factory=list)
-    """The bodies of slices that a student is to fill in."""
     highlights: list[Highlight] = field(default_factory=list)
-    choices: dict[str, Area] = field(default_factory=dict)
-    """For an input with a drop-down, the cells that it offers."""
     links: dict[str, str] = field(default_factory=dict)
-    """By a cell's address, the file that it opens, or "#" and a place in this workbook, such as #Posterior!C7."""
+    """By a cell's address, the file that it opens."""
     grouped: set[int] = field(default_factory=set)
-    """Rows that are grouped and closed."""
+    """Rows that are grouped and closed, under a row that says what they are."""
     frozen: tuple[int, int] = (0, 0)
     """How many rows and columns stay in view."""
     breaks: list[int] | None = field(default_factory=list)
@@ -88,7 +87,7 @@ class Sheet:
         size: Block | None = None,
     ) -> Area:
         area = Area(self.name, row, column, *block.shape)
-        self.placed.append(Placed(block, area, style, kind or block.kind, size))
+        self.placed.append(Placement(block, area, style, kind or block.kind, size))
         return area
 
     def merge(self, row: int, column: int, rows: int, columns: int) -> None:
@@ -113,8 +112,14 @@ class Sheet:
         for offset, name in enumerate(columns, 1):
             self.text(row, column + offset, name or None, "column" if name else "heading")
 
-    def width(self, column: int) -> float:
-        return self.widths[min(column, len(self.widths)) - 1]
+    def width(self, column: int, span: int = 1) -> float:
+        """The width of so many columns, from this one."""
+        return sum(self.widths[min(at, len(self.widths)) - 1] for at in range(column, column + span))
+
+    def make_room(self, row: int, characters: int, width: float) -> None:
+        """Make a row high enough for wrapped text. Letters are narrower than digits, but each line ends short."""
+        lines = math.ceil(characters / (1.1 * width - 2))
+        self.heights[row] = min(400, max(self.heights.get(row, 17), 15 * lines + 2))
 
     def extent(self) -> Area:
         """From A1 to the last row and column in use."""
@@ -126,6 +131,8 @@ class Sheet:
 
 @dataclass(eq=False)
 class Book:
+    """A workbook as a plan: its sheets, and its defined names."""
+
     sheets: list[Sheet]
     names: dict[str, Area] = field(default_factory=dict)
     """Defined names for cells: the named blocks', and any others given."""

@@ -11,7 +11,6 @@ from openpyxl import Workbook
 from openpyxl.cell import Cell
 from openpyxl.styles import Alignment, Border, Font, NamedStyle, PatternFill, Side
 from openpyxl.workbook.defined_name import DefinedName
-from openpyxl.worksheet.hyperlink import Hyperlink
 from openpyxl.worksheet.properties import Outline
 from openpyxl.worksheet.worksheet import Worksheet
 from openpyxl.writer.excel import ExcelWriter
@@ -74,7 +73,7 @@ def _shape(page: Worksheet, sheet: Sheet, theme: Theme) -> None:
     for area in sheet.merged:
         page.merged_cells.add(area.cells())
     for cell, target in sheet.links.items():
-        page[cell].hyperlink = Hyperlink(cell, location=target[1:]) if target.startswith("#") else target
+        page[cell].hyperlink = target
     if sheet.grouped:
         # The button that opens a group stands by the row above it.
         page.sheet_properties.outlinePr = Outline(summaryBelow=False)
