@@ -14,7 +14,7 @@ from fourslices.files.areas import Area
 from fourslices.formula.inputs import Input
 from fourslices.output.figures import PERCENTAGES, TIERS, decimals, decimals_format
 from fourslices.output.theme import Theme
-from fourslices.output.workbook.writer.sheet import Highlight, Sheet
+from fourslices.output.workbook.writer.sheet import Sheet
 
 _FIRST_FORMAT_ID = 300
 _FORMATS = [decimals_format(digits, kind) for kind in ("", *PERCENTAGES) for digits in range(-1, 14)]
