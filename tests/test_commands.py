@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 
@@ -94,10 +95,17 @@ def test_bad_study_files(cli, tmp_path, text, words):
     assert run.status == 2 and words in run.err and "s.toml" in run.err
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_study_files_as_notepad_saves_them(tmp_path, encoding):
     (tmp_path / "s.toml").write_text('title = "Café Zürich"\nlevel = "95%"\n' + STUDY, encoding, newline="\r\n")
     assert fs.load_study(tmp_path / "s.toml") == study(title="Café Zürich", level=0.95)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_a_study_file_in_another_encoding_is_told_the_fix(tmp_path, encoding):
+    (tmp_path / "s.toml").write_text('title = "Café Zürich"\n' + STUDY, encoding)
+    with pytest.raises(fs.InputError, match="as UTF-8"):
+        fs.load_study(tmp_path / "s.toml")
 
 
 def test_study_files_hold_everything(tmp_path):
@@ -126,7 +134,8 @@ def test_a_retyped_workbook_is_a_study(cli, chapter8, tmp_path):
     shown = cli("show", "a.xlsx", "--json").json
     assert (shown["treatment_successes"], shown["control_label"], shown["control_grid"][1]) == (9, "Old", 0.05)
     retype(chapter8, tmp_path / "b.xlsx", treatment_successes="nine")
-    assert "Answer!B6" in cli("show", "b.xlsx").err
+    place = openpyxl.load_workbook(chapter8).defined_names["treatment_successes"].value
+    assert re.sub("[$']", "", place) in cli("show", "b.xlsx").err
 
 
 def test_only_untouched_files_are_replaced_unasked(cli, tmp_path):

@@ -1,7 +1,4 @@
-"""The one error that users are meant to see.
-
-Messages are written with the command's options. For a caller in Python, they are reworded with its arguments.
-"""
+"""The one error that users are meant to see, and the words for its messages."""
 
 import difflib
 import re
@@ -11,37 +8,9 @@ from contextvars import ContextVar
 
 ON_COMMAND_LINE = ContextVar("on_command_line", default=False)
 
-_FLAGS = ("force", "plain", "lower-is-better")
-_QUOTED = r"""(?<!\w)(?:'[^']*'|"[^"]*")"""
-_OPTION = re.compile(
-    rf"{_QUOTED}| with -o\b|(?<![\w/\\.-])--(?P<name>[a-z]+(?:-[a-z]+)*)"
-    r"(?: (?P<value>[A-Z]{2,}(?:=[A-Z]+)?\b|\d(?:\S*[\d%])?))?"
-)
-
 
 class InputError(ValueError):
     """Bad input. The message names the field, the value received and the fix."""
-
-    def __init__(self, message: str) -> None:
-        super().__init__(for_caller(message))
-
-
-def for_caller(message: str) -> str:
-    """The message as it is for the command line, or with `--prior-equal 0.5` as `prior_equal=0.5` for Python."""
-    return message if ON_COMMAND_LINE.get() else _OPTION.sub(_as_argument, message)
-
-
-def _as_argument(found: re.Match[str]) -> str:
-    if not found["name"]:
-        return "" if found[0] == " with -o" else found[0]
-    name, value = found["name"].replace("-", "_"), found["value"]
-    if found["name"] in _FLAGS:
-        return f"{name}=True"
-    if not value:
-        return name
-    if re.fullmatch("[A-Z]+=[A-Z]+", value):
-        return f"{name}={{{value.replace('=', ': ')}}}"
-    return f"{name}={value}" if re.fullmatch(r"[A-Z]+|[\d.]+", value) else f"{name}={value!r}"
 
 
 def option(name: str, value: str | float | Mapping[str, str] | None = None) -> str:

@@ -12,8 +12,9 @@ from fourslices.files.areas import Area
 from fourslices.files.spreadsheet import Address as Address
 from fourslices.files.spreadsheet import Spreadsheet, Value
 from fourslices.formula.expression import Array
+from fourslices.study.group import GROUPS
 from fourslices.study.options import Options, with_options, without_data
-from fourslices.study.spec import GROUPS, Study
+from fourslices.study.spec import Study
 
 Severity = Literal["wrong", "fragile", "question", "note"]
 Standing = Literal["proved", "faulty", "not established"]

@@ -19,8 +19,10 @@ from fourslices.classroom.key import Key
 from fourslices.classroom.questions import StudentQuestion, questions_for
 from fourslices.errors import listed
 from fourslices.files.writing import distinct_stems
+from fourslices.study.group import Group
+from fourslices.study.inputs import MAX_TRIALS
 from fourslices.study.options import with_options
-from fourslices.study.spec import MAX_TRIALS, Group, Study
+from fourslices.study.spec import Study
 
 if TYPE_CHECKING:
     from fourslices.data.roster import Person

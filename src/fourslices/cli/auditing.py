@@ -8,7 +8,7 @@ import click
 from fourslices.cli import data_options
 from fourslices.cli.common import PATH, files_argument, force_option, json_option, output_option, theme_option
 from fourslices.cli.output import print_json, progress, tell
-from fourslices.cli.study_options import StudyOptions, TopicCommand, with_study_options
+from fourslices.cli.study_options import StudyOptions, TopicCommand, study_options
 from fourslices.errors import InputError, bad
 
 
@@ -22,7 +22,7 @@ from fourslices.errors import InputError, bad
 )
 @theme_option
 @force_option
-@with_study_options
+@study_options()
 def audit(
     options: StudyOptions,
     files: tuple[Path, ...],

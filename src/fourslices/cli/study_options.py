@@ -64,9 +64,6 @@ class StudyOptions:
             if key in self.given:
                 raise InputError(f"{option(key)} {why}")
 
-    def refuse_counts(self, why: str) -> None:
-        self.refuse("treatment", "control", "counts", "group", *data_options.ONE_COMPARISON, why=why)
-
     def study(self, source: str | None) -> Study:
         """The study that STUDY and the options give. With no counts at all, it is Chapter 8's."""
         from fourslices.api.loading import load_study, study_to_answer
@@ -109,6 +106,3 @@ def study_options(without: Collection[str] = ()) -> Callable[[Any], Any]:
         return run
 
     return decorate
-
-
-with_study_options = study_options()

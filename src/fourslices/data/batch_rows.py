@@ -12,10 +12,11 @@ from fourslices.data.groups import choose, is_group
 from fourslices.data.table import Table
 from fourslices.data.totals import increments
 from fourslices.errors import InputError, listed, option
+from fourslices.study.group import GROUPS
 from fourslices.study.inputs import MAX_TRIALS
 from fourslices.study.limits import printable
 from fourslices.study.options import Options, with_options
-from fourslices.study.spec import BATCH_COLUMNS, GROUPS, Study
+from fourslices.study.spec import BATCH_COLUMNS, Study
 
 Row = dict[str, str]
 

@@ -7,7 +7,7 @@ from fourslices.data.cells import plain
 from fourslices.data.table import Table
 from fourslices.errors import InputError, option, suggest
 from fourslices.study import spelling
-from fourslices.study.spec import GROUPS
+from fourslices.study.group import GROUPS
 
 Headers = Mapping[str, tuple[str, ...]]
 """Our names for columns, each with the other headers that it goes by."""

@@ -29,8 +29,9 @@ from fourslices.data.totals import are_running_totals
 from fourslices.errors import InputError, listed, option
 from fourslices.files.writing import Where
 from fourslices.study import spelling
+from fourslices.study.group import GROUPS
 from fourslices.study.options import Options, without_data
-from fourslices.study.spec import BATCH_COLUMNS, GROUPS
+from fourslices.study.spec import BATCH_COLUMNS
 
 MAX_COMPARISONS = 100_000
 _NAMES = {"study": ("name",), **PER_COMPARISON, **dict.fromkeys(BATCH_COLUMNS, ()), **PER_GROUP}

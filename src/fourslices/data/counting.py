@@ -38,8 +38,10 @@ from fourslices.data.totals import Tally
 from fourslices.errors import InputError, option
 from fourslices.files.writing import Where
 from fourslices.study import spelling
+from fourslices.study.group import GROUPS
+from fourslices.study.limits import printable
 from fourslices.study.options import with_options
-from fourslices.study.spec import GROUPS, Study, printable
+from fourslices.study.spec import Study
 
 
 def read_data(

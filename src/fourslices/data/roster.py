@@ -11,7 +11,7 @@ from fourslices.data.columns import given_columns
 from fourslices.data.formats import read_table
 from fourslices.data.table import Table
 from fourslices.errors import InputError, option
-from fourslices.study.spec import writable
+from fourslices.study.limits import writable
 
 MAX_STUDENTS = 2_000
 COLUMNS = {

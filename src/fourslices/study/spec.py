@@ -10,18 +10,9 @@ from fourslices.formula.inputs import Input
 from fourslices.study import extras, inputs
 from fourslices.study.clashes import refuse_clashes, refuse_idle
 from fourslices.study.extras import Compared, Look, Question
-from fourslices.study.grid import MAX_POINTS as MAX_POINTS
-from fourslices.study.grid import Grid as Grid
-from fourslices.study.grid import simplest, values_of
-from fourslices.study.group import GROUPS as GROUPS
-from fourslices.study.group import Group as Group
-from fourslices.study.group import Pair, checked_group, checked_shapes
-from fourslices.study.inputs import MAX_TRIALS as MAX_TRIALS
-from fourslices.study.limits import checked, sequence, several
-from fourslices.study.limits import printable as printable
-from fourslices.study.limits import whole as whole
-from fourslices.study.limits import within as within
-from fourslices.study.limits import writable as writable
+from fourslices.study.grid import MAX_POINTS, simplest, values_of
+from fourslices.study.group import GROUPS, Group, Pair, checked_group, checked_shapes
+from fourslices.study.limits import checked, sequence, several, whole, writable
 from fourslices.study.prior import Baseline, StatedPrior, Table, checked_baseline, checked_effect, fill_baseline
 from fourslices.study.settings import (
     AHEAD,

@@ -9,8 +9,8 @@ from fourslices.files.areas import Area
 from fourslices.formula.expression import Array, Values
 from fourslices.model.solve import Solution, solve_many
 from fourslices.output.summary import LISTS, SINGLE, TABLES
+from fourslices.study.grid import Grid
 from fourslices.study.options import with_options
-from fourslices.study.spec import Grid
 
 _AXES = {"treatment_grid": "treatment_grid", "control_grid": "control_grid", "grid_values": "grid"}
 """Each axis, and the option that fixes it."""

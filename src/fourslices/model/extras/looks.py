@@ -29,8 +29,9 @@ from fourslices.model.priors.equality import WithEquality
 from fourslices.model.results.exhibit import Columns, Exhibit, Plot, Series
 from fourslices.model.results.reading import Tie
 from fourslices.study import inputs
+from fourslices.study.group import GROUPS
 from fourslices.study.prior import Cells
-from fourslices.study.spec import GROUPS, Study
+from fourslices.study.spec import Study
 
 _LABELS = Input("labels", "Look", "Type a name for the look, such as its date.", "text")
 _OWN_LABEL = replace(_LABELS, name="own_label", prompt="Type a name for the study's own counts.")

@@ -9,7 +9,9 @@ from fourslices.errors import bad
 from fourslices.files.areas import Area
 from fourslices.files.spreadsheet import Spreadsheet
 from fourslices.output.workbook.map import FORMAT, Holds, Line, Map, format_of, read_map
-from fourslices.study.spec import MAX_DRAWS, MAX_POINTS, MIN_DRAWS, whole
+from fourslices.study.grid import MAX_POINTS
+from fourslices.study.limits import whole
+from fourslices.study.spec import MAX_DRAWS, MIN_DRAWS
 
 
 def is_ours(book: Spreadsheet) -> bool:

@@ -16,7 +16,7 @@ from fourslices.output.figures import TIERS, axis_decimals, decimals_format, exc
 from fourslices.output.workbook.writer.formulas import RowTemplate, escaped, formulas_across, row_gap
 from fourslices.output.workbook.writer.sheet import Book, Fixed, Placement, Sheet
 from fourslices.output.workbook.writer.skeleton import Skeleton
-from fourslices.study.spec import printable
+from fourslices.study.limits import printable
 
 _SMALL = 20_000
 """Up to this many cells, a sheet's XML is kept, with a gap for each value, to serve the next study of a batch."""
