@@ -4,11 +4,12 @@ Rows and columns are evenly spaced in u, at a distance of 4 sinh(u) from the pea
 likelihood may end in a cliff, and ever wider in a long tail. A plain sum over such points converges very fast.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from fourslices.formula.expression import Block, Expr
+from fourslices.formula.expression import Block, Expr, term
 from fourslices.formula.functions import (
     ASINH,
     COSH,
@@ -18,6 +19,7 @@ from fourslices.formula.functions import (
     LN,
     MAX,
     MEDIAN,
+    MIN,
     ROUND,
     SINH,
     SQRT,
@@ -54,8 +56,8 @@ class EffectIntegral:
     start: Block
     step: Block
     number: Block
-    root: Block
-    odds: Block
+    rates: tuple[Expr, Expr]
+    """The treatment's and the control's, in each cell of the table."""
     weights: Block
     sums: Block
     shares: Block
@@ -63,16 +65,14 @@ class EffectIntegral:
     above: Block
     """The probability of a larger effect than each row's."""
     log_density_at_zero: Block
-    log_height_at_zero: Block
+    log_height_at_zero: Expr
 
-    def rates(self) -> tuple[Expr, Expr]:
-        """The treatment's and the control's, in each cell of the table."""
-        return self.odds * self.root / (1 + self.odds * self.root), self.odds / (self.odds + self.root)
-
-    def place_of(self, effect: Expr | float) -> Expr:
-        """Its row number, with a fraction."""
-        u = ASINH((effect - self.peak.effect) / _EVEN)
-        return MEDIAN(2, 2 + (u - self.start) / self.step, _ROWS - 1e-9)
+    def place_of(self, scope: Scope, effects: Expr) -> tuple[Block, Expr]:
+        """The row before each effect, and how far the effect lies towards the next."""
+        u = ASINH((effects - self.peak.effect) / _EVEN)
+        place = scope.add("place", "Place among the rows", MEDIAN(2, 2 + (u - self.start) / self.step, _ROWS - 1e-9))
+        row = scope.add("row", "The row before it", INT(place))
+        return row, place - row
 
     def mean(self, cells: Expr, shares: Expr) -> Expr:
         """The mean of something that each cell of the table has, if the rows have these shares."""
@@ -83,13 +83,14 @@ class EffectIntegral:
         return column_sums(self.number.equals(number) * column)
 
 
-def integrate(scope: Scope, surface: Surface, title: str) -> EffectIntegral:
-    peak = find_peak(scope, surface, title)
-    below, above = effect_range(scope, surface, peak, title)
+def integrate(scope: Scope, surface: Surface) -> EffectIntegral:
+    """Lay the table over a surface, add it up, and check its accuracy."""
+    peak = find_peak(scope, surface)
+    below, above = effect_range(scope, surface, peak)
     note = (
         f"Row 1 is no effect. The other rows, and the columns, stand {_EVEN} sinh(u) from the peak, in even steps of u."
     )
-    scope = scope.within("table").section(f"{title}: its integral", note)
+    scope = scope.within("table").section(f"{surface.title}: its integral", note)
     add = scope.add
     start = add("start", "Rows: first u", -ASINH(below / _EVEN))
     step = add("step", "Rows: step in u", (ASINH(above / _EVEN) - start) / (_ROWS - 2))
@@ -101,12 +102,14 @@ def integrate(scope: Scope, surface: Surface, title: str) -> EffectIntegral:
     first = add("first", "Columns: first u", -ASINH(left / _EVEN))
     gap = add("gap", "Columns: step in u", (ASINH(right / _EVEN) - first) / (_COLUMNS - 1))
     taken = scope.constant("taken", "Columns: steps taken", np.arange(_COLUMNS))
-    odds = add("odds", "Odds of the mean logit", EXP(ridge.baseline + _EVEN * SINH(first + taken * gap)))
-    height = from_log(surface.along(LN(odds), odds, ridge.root) - ridge.along)
-    weights = add("weights", "Weight: the density over the ridge's, times cosh(u)", height * COSH(first + taken * gap))
+    across, root = first + taken * gap, ridge.root
+    odds = add("odds", "Odds of the mean logit", EXP(ridge.baseline + _EVEN * SINH(across)))
+    height = from_log(surface.along(LN(odds), odds, root) - ridge.along)
+    weights = add("weights", "Weight: the density over the ridge's, times cosh(u)", height * COSH(across))
     sums = add("sums", "Sum of the weights", row_sums(weights))
     logs = add("logs", "Log of the row's integral", ridge.log_height + LN(_EVEN * gap * sums))
-    masses = add("masses", "Times the row's width", IF(number > 1, from_log(logs) * _EVEN * COSH(u) * step, 0))
+    widths = _EVEN * COSH(u) * step
+    masses = add("masses", "Times the row's width", IF(number > 1, from_log(logs) * widths, 0))
     whole = add("whole", "The whole integral", total(masses))
     shares = add("shares", "Row's share", masses / whole)
     tails, fifth = _tails(scope, number, shares)
@@ -115,110 +118,92 @@ def integrate(scope: Scope, surface: Surface, title: str) -> EffectIntegral:
         start,
         step,
         number,
-        ridge.root,
-        odds,
+        (odds * root / (1 + odds * root), odds / (odds + root)),
         weights,
         sums,
         shares,
-        add("densities", "Density", shares / (_EVEN * COSH(u) * step)),
+        add("densities", "Density", shares / widths),
         tails,
         add("log_density_at_zero", "Log density at no effect", pick(logs, 1) - LN(whole)),
-        add("log_height_at_zero", "Log density on the ridge there", pick(ridge.log_height, 1) + peak.log_height),
+        pick(ridge.log_height, 1) + peak.log_height,
     )
-    _check(scope, found, whole, fifth, title)
+    _check(scope, found, fifth, surface.title)
     return found
 
 
 def _tails(scope: Scope, number: Block, shares: Block) -> tuple[Block, Block]:
     """The trapezoid rule from each row on, with Gauss's end corrections. Also gives the fifth differences."""
-    rows = np.arange(1, _ROWS + 1)[:, None]
-    before = scope.constant("before", "Row before", np.maximum(rows - 1, 1))
-    after = scope.constant("after", "Row after", np.minimum(rows + 1, _ROWS))
+    before, after = MAX(number - 1, 1), MIN(number + 1, _ROWS)
+
+    def differenced(name: str, column: Block) -> Block:
+        return scope.add(name, f"The {name} difference", rows_at(column, after) - 2 * column + rows_at(column, before))
+
     first = scope.add("first_difference", "First difference", (rows_at(shares, after) - rows_at(shares, before)) / 2)
-    third = scope.add("third_difference", "Third", rows_at(first, after) - 2 * first + rows_at(first, before))
-    fifth = scope.add("fifth_difference", "Fifth", rows_at(third, after) - 2 * third + rows_at(third, before))
+    third = differenced("third", first)
+    fifth = differenced("fifth", third)
     tail = from_here_on(number, shares) - shares / 2 + first / 12 - 11 * third / 720 + 191 * fifth / 60480
     return scope.add("above", "P(a larger effect)", tail), fifth
 
 
-def _check(scope: Scope, found: EffectIntegral, whole: Block, fifth: Block, title: str) -> None:
+def _check(scope: Scope, found: EffectIntegral, fifth: Block, title: str) -> None:
+    """Refuse an integral whose table is too rough, or does not reach far enough."""
     note = f"The rows should hold no short wave, and the edges be empty. Each figure must be under {_ROUGHEST}."
     scope = scope.section(f"{title}: is the integral accurate?", note)
-    add, weights, sums, shares = scope.add, found.weights, found.sums, found.shares
+    add, weights, shares = scope.add, found.weights, found.shares
     column = np.arange(_COLUMNS)
     cosine = scope.constant("cosine", "A short wave: cosine", np.cos(_WAVE * column).round(14))
     sine = scope.constant("sine", "... and sine", np.sin(_WAVE * column).round(14))
     edges = scope.constant("edges", "At an edge (1 = yes)", column % (_COLUMNS - 1) == 0)
-    treatment, control = found.rates()
     waves = []
-    for name, cells in (("weights", weights), ("treatment", weights * treatment), ("control", weights * control)):
+    for at, cells in enumerate((weights, *(weights * rate for rate in found.rates))):
         real, imaginary = (ROUND(row_sums(cells * part), 9) for part in (cosine, sine))
-        waves.append(add(f"wave_{name}", f"The wave's strength: {name}", SQRT(real**2 + imaginary**2)))
-    rough = add("rough", "The most, or 20 times the edges", MAX(*waves, 20 * row_sums(weights * edges)) / sums)
+        waves.append(add(f"wave_{at}", "The wave in the weights, then in each rate", SQRT(real**2 + imaginary**2)))
+    rough = add("rough", "The most, or 20 times the edges", MAX(*waves, 20 * row_sums(weights * edges)) / found.sums)
     figures = (
         add("rough_along", "Roughness along the rows, on average", total(rough * shares)),
         add("rough_at_zero", "... and at no effect", pick(rough, 1)),
-        add(
-            "rough_across",
-            "From row to row: a third of the fifth difference",
-            MAX(largest(fifth), -smallest(fifth)) / 3,
-        ),
+        add("rough_across", "... and from row to row", MAX(largest(fifth), -smallest(fifth)) / 3),
         add("rough_ends", "100 times the end rows' share", 100 * (pick(shares, 2) + pick(shares, _ROWS))),
     )
-    readable = all_numbers(*figures, whole, found.log_density_at_zero)
-    scope.check(
-        "accurate", f"{title} is integrated to 0.0001", MAX(*figures) < _ROUGHEST, _INACCURATE, Stage.GRID, readable
-    )
+    label, readable = f"{title} is integrated to 0.0001", all_numbers(*figures, found.log_density_at_zero)
+    scope.check("accurate", label, MAX(*figures) < _ROUGHEST, _INACCURATE, Stage.GRID, readable)
 
 
-@dataclass(frozen=True)
-class _Cubic:
-    """The probability of a larger effect, between a row and the next. It has the right value and slope at both."""
+def _cubic(scope: Scope, found: EffectIntegral, row: Block) -> Callable[[Expr], tuple[Expr, Expr]]:
+    """From a fraction of the way to the next row, to the probability of a larger effect and how fast it falls there.
 
-    above: Block
-    share: Block
-    square: Block
-    cube: Block
-
-    def at(self, fraction: Expr) -> Expr:
-        return self.above - fraction * (self.share + fraction * (self.square + fraction * self.cube))
-
-
-def _cubic(scope: Scope, found: EffectIntegral, row: Block) -> _Cubic:
-    above = scope.add("above", "P(a larger effect) at that row", found.in_row(found.above, row))
-    between = scope.add("between", "Probability up to the next", above - found.in_row(found.above, row + 1))
-    share = scope.add("share", "That row's share", found.in_row(found.shares, row))
-    after = scope.add("next_share", "The next row's", found.in_row(found.shares, row + 1))
-    square = scope.add("square", "Cubic between them: the square's factor", 3 * between - 2 * share - after)
-    return _Cubic(above, share, square, scope.add("cube", "The cube's", share + after - 2 * between))
+    It is the cubic that has the right value and slope at both rows.
+    """
+    add, in_row = scope.add, found.in_row
+    above = add("above", "P(a larger effect) at that row", in_row(found.above, row))
+    between = add("between", "Probability up to the next", above - in_row(found.above, row + 1))
+    share = add("share", "That row's share", in_row(found.shares, row))
+    cube = add("cube", "Cubic between them: the cube's factor", share + in_row(found.shares, row + 1) - 2 * between)
+    square = add("square", "The square's", between - share - cube)
+    return lambda x: (above - x * (share + x * (square + x * cube)), share + x * (2 * square + 3 * x * cube))
 
 
 def chance_above_zero(scope: Scope, found: EffectIntegral) -> Block:
-    place = scope.add("place", "Place of no effect among the rows", found.place_of(0))
-    row = scope.add("row", "The row before it", INT(place))
-    return scope.add(
-        "p_higher", "P(higher), if the rates differ", MEDIAN(0, _cubic(scope, found, row).at(place - row), 1)
-    )
+    """P(higher), if the rates differ."""
+    row, fraction = found.place_of(scope, term(0))
+    above, _ = _cubic(scope, found, row)(fraction)
+    return scope.add("p_higher", "P(higher), if the rates differ", MEDIAN(0, above, 1))
 
 
-def effects_with(scope: Scope, found: EffectIntegral, above: Block) -> Block:
+def effects_with(scope: Scope, found: EffectIntegral, wanted: Block) -> Block:
     """The effect that has each of a row of probabilities above it."""
-    row = scope.add("row", "The row before it", MEDIAN(2, column_sums((found.above > above) * 1), _ROWS - 1))
-    cubic = _cubic(scope, found, row)
-    rise = MAX(cubic.share + cubic.square + cubic.cube, 1e-12)
-    part = scope.add("fraction_0", "Fraction of the way, by a line", MEDIAN(0, (cubic.above - above) / rise, 1))
-    for number in (1, 2):
-        slope = MAX(cubic.share + part * (2 * cubic.square + 3 * part * cubic.cube), 1e-12)
-        part = scope.add(
-            f"fraction_{number}", "After Newton's step", MEDIAN(0, part + (cubic.at(part) - above) / slope, 1)
-        )
-    u = found.start + (row + part - 2) * found.step
+    row = scope.add("row", "The row before it", MEDIAN(2, column_sums((found.above > wanted) * 1), _ROWS - 1))
+    cubic, fraction = _cubic(scope, found, row), term(0.5)
+    for number in range(3):
+        above, slope = cubic(fraction)
+        moved = MEDIAN(0, fraction + (above - wanted) / MAX(slope, 1e-12), 1)
+        fraction = scope.add(f"fraction_{number}", "Fraction of the way, after Newton's step", moved)
+    u = found.start + (row + fraction - 2) * found.step
     return scope.add("effect", "Log odds ratio", found.peak.effect + _EVEN * SINH(u))
 
 
 def density_at(scope: Scope, found: EffectIntegral, effects: Block) -> Block:
-    """For drawing: on the straight line between two rows."""
-    place = scope.add("place", "Its place among the rows", found.place_of(effects))
-    row = scope.add("row", "The row before it", INT(place))
+    """The density at each effect, for drawing: on the straight line between two rows."""
+    row, fraction = found.place_of(scope, effects)
     before, after = found.in_row(found.densities, row), found.in_row(found.densities, row + 1)
-    return scope.add("heights", "Height", (row + 1 - place) * before + (place - row) * after)
+    return scope.add("heights", "Height", (1 - fraction) * before + fraction * after)

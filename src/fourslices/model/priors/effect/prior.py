@@ -9,6 +9,7 @@ from functools import cached_property
 from fourslices.formula.expression import Block, Expr, Term, term
 from fourslices.formula.functions import (
     AND,
+    EXP,
     IF,
     ISNUMBER,
     LN,
@@ -37,13 +38,13 @@ from fourslices.model.priors.prior import Density, PriorSlice, SmoothPrior
 from fourslices.model.rates.rates import Rates
 from fourslices.model.results.reading import Curves, Null, Tie
 from fourslices.study import inputs
+from fourslices.study.group import GROUPS
 from fourslices.study.prior import PriorKind
 
 _SCORE = 1.959964
 """A normal has 95% within this many standard deviations."""
 _FAR_APART = 7.8
 """A chi-square that one dimension passes 0.5% of the time, and two 2%."""
-_TINY = 1e-300
 
 
 class EffectPrior(SmoothPrior):
@@ -55,44 +56,41 @@ class EffectPrior(SmoothPrior):
         self.shapes: list[Counts] = []
         """Howard's betas. On the scale of logits, beta(a, b) is the likelihood of a successes and b failures."""
         if kind.family == "howard":
-            owners = [scope.within(sample.role) for sample in self.samples]
-            self.shapes = [Counts(own.input(inputs.PRIOR_A), own.input(inputs.PRIOR_B)) for own in owners]
+            self.shapes = [Counts(*map(scope.within(role).input, (inputs.PRIOR_A, inputs.PRIOR_B))) for role in GROUPS]
         else:
             self.baseline = Normal(scope.input(inputs.BASELINE_MEAN), scope.input(inputs.BASELINE_SD))
+        self.fall_to_zero = self.effect.fall(term(0))
 
     def surface(self, scope: Scope, title: str, counts: list[Counts]) -> Surface:
-        """This prior, after each group's counts if there are any."""
-        scope = scope.section(f"{title}: its counts", "Any beta prior's shapes count as successes and failures.")
-        sums = [
-            added(scope.within(sample.role), [each[at] for each in (counts, self.shapes) if each])
-            for at, sample in enumerate(self.samples)
-        ]
-        return Surface(tuple(sums), self.effect, self.baseline)
+        """This prior, after each group's counts."""
+        if self.shapes:
+            scope = scope.section(f"{title}: its counts", "A beta prior's shapes count as successes and failures.")
+            counts = [added(scope.within(role), (counts[at], self.shapes[at])) for at, role in enumerate(GROUPS)]
+        return Surface(title, counts, self.effect, self.baseline)
 
     @cached_property
     def before_data(self) -> EffectIntegral:
         """Howard's prior with no data. Its betas narrow its log odds ratio, so that too takes an integral."""
-        scope, title = self.scope.within("howard"), "Howard's prior"
-        return integrate(scope, self.surface(scope, title, []), title)
+        return integrate(self.scope.within("howard"), Surface("Howard's prior", self.shapes, self.effect, None))
 
-    @cached_property
+    @property
     def log_density_at_zero(self) -> Expr:
         """The log of the prior's density at a log odds ratio of 0."""
         if self.shapes:
             return self.before_data.log_density_at_zero
-        return -LN(self.effect.sd * SQRT(2 * PI())) - self.effect.squared_score(term(0)) / 2
+        return -LN(self.effect.sd * SQRT(2 * PI())) - self.fall_to_zero
 
     @cached_property
     def integral(self) -> EffectIntegral:
-        scope, title = self.scope.within("effect"), "The posterior"
-        return integrate(scope, self.surface(scope, title, [each.pooled for each in self.samples]), title)
+        scope = self.scope.within("effect")
+        return integrate(scope, self.surface(scope, "The posterior", [each.pooled for each in self.samples]))
 
     @cached_property
     def means(self) -> list[Block]:
         scope, found = self.scope.section("Means from the integral", "They hold if the rates differ."), self.integral
         return [
-            scope.within(sample.role).add("mean_if_different", sample.titled("Mean"), found.mean(rate, found.shares))
-            for sample, rate in zip(self.samples, found.rates(), strict=True)
+            scope.add(f"{role}_mean_if_different", f"Mean of the {role}", found.mean(rate, found.shares))
+            for role, rate in zip(GROUPS, found.rates, strict=True)
         ]
 
     @cached_property
@@ -101,36 +99,34 @@ class EffectPrior(SmoothPrior):
         found, before = self.integral, self.log_density_at_zero
         scope = self.scope.section("No effect", note)
         log = scope.add("log_bayes_factor", "Log Bayes factor", found.log_density_at_zero - before)
-        return Null(
-            log, scope.add("common_mean", "Mean if equal", found.mean(found.rates()[0], found.number.equals(1)))
-        )
+        return Null(log, scope.add("common_mean", "Mean if equal", found.mean(found.rates[0], found.number.equals(1))))
 
     @cached_property
     def posteriors(self) -> tuple[Beta, ...]:
         note = "It has about the posterior's mean and spread, and only places the automatic grid."
         found, curves = self.integral, []
-        for sample, rate, mean in zip(self.samples, found.rates(), self.means, strict=True):
+        for sample, rate, mean in zip(self.samples, found.rates, self.means, strict=True):
             own = self.scope.within(sample.role, "like").section(sample.titled("A beta like its posterior"), note)
             variance = own.add("variance", "Variance", found.mean((rate - mean) ** 2, found.shares))
             # If the integral has failed, its own check says so, and the grid's need not.
-            p = own.add("mean", "Mean, kept off 0 and 1", IF(ISNUMBER(variance), MEDIAN(1e-9, mean, 1 - 1e-9), 0.5))
-            matched = MEDIAN(0.5 / MIN(p, 1 - p), p * (1 - p) / MAX(variance, _TINY) - 1, 2e9)
-            weight = own.add("weight", "Weight, with no shape under a half", IF(ISNUMBER(variance), matched, 2))
+            is_found = ISNUMBER(variance)
+            p = own.add("mean", "Mean, kept off 0 and 1", IF(is_found, MEDIAN(1e-9, mean, 1 - 1e-9), 0.5))
+            matched = MEDIAN(0.5 / MIN(p, 1 - p), p * (1 - p) / MAX(variance, 1e-300) - 1, 2e9)
+            weight = own.add("weight", "Weight, with no shape under a half", IF(is_found, matched, 2))
             curve = beta_curve(own, p * weight, (1 - p) * weight)
-            across = curve.sd * IF(ISNUMBER(variance), found.peak.narrowing, 1)
-            curves.append(
-                replace(curve, sd=own.add("ridge_sd", "Sd across the ridge, which the step must suit", across))
-            )
+            across = own.add("ridge_sd", "Sd across the ridge", curve.sd * IF(is_found, found.peak.narrowing, 1))
+            curves.append(replace(curve, sd=across))
         return tuple(curves)
 
     def read(self, tie: Tie) -> Curves:
-        return read_effect(self.scope, self.rates.query, self.integral, self.means, tie)
+        return read_effect(self.scope, self.rates.query.level, self.integral, self.means, tie)
 
     def words(self) -> Expr:
         effect, scope = self.effect, self.scope.within("belief").section("The prior in words", "Its middle 95%.")
-        low, high = (
-            odds_ratio_words(scope, name, effect.mean + score * effect.sd, 2 * _SCORE * effect.sd)
-            for name, score in (("low", -_SCORE), ("high", _SCORE))
+        low, high = odds_ratio_words(
+            scope,
+            scope.add("low", "Odds ratio: from", EXP(effect.mean - _SCORE * effect.sd)),
+            scope.add("high", "... to", EXP(effect.mean + _SCORE * effect.sd)),
         )
         sure = join("95% sure that the odds ratio is between ", low, " and ", high)
         if self.baseline:
@@ -142,89 +138,74 @@ class EffectPrior(SmoothPrior):
         tied = join(", tied by a ", _named(effect), " on the log odds ratio, which by itself is ")
         return join("Howard's: ", first, " and ", second, tied, sure)
 
-    def _logits(self, scope: Scope, axes: Axes, at: int) -> tuple[Block, Block]:
-        """Where along an axis the density is taken, and its logit there.
+    def _along(self, scope: Scope, axes: Axes, p: Block, shapes: Counts | None) -> tuple[Block, Block]:
+        """Each value's logit, and the log of its own factor in the density.
 
         A window that keeps a diagonal may have a whole posterior nearest to 0 or 1, so it takes them just inside.
         """
-        p = axes.values[at]
         if self.is_tested:
             inset = axes.if_fixed(0, axes.larger_step / 4)
             p = scope.add("point", "Proportion", MEDIAN(inset, p, 1 - inset))
-        return p, scope.add("logit", "Logit", IF(AND(p > 0, p < 1), LN(p / (1 - p)), 0), "term")
+        is_inside = AND(p > 0, p < 1)
+        log = (shapes.successes - 1) * LN(p) + (shapes.failures - 1) * LN(1 - p) if shapes else -LN(p * (1 - p))
+        logit = scope.add("logit", "Logit", IF(is_inside, LN(p / (1 - p)), 0), "term")
+        return logit, scope.add("log_weight", "Log of its own factor", IF(is_inside, log, LOG_ZERO))
 
-    def apart(self, axes: Axes) -> Density:
+    def _ridge(self, axes: Axes) -> tuple[Density, Expr]:
+        """The density at each model, and the formula of its log over the largest."""
         note = "Its density at each model. On proportions, a density of logits is divided by p(1 − p) for each group."
         scope = self.scope.within("ridge").section("The prior on the grid", note)
-        logits, own_terms = [], []
-        for at, (sample, shapes) in enumerate(zip(self.samples, self.shapes or (None, None), strict=True)):
-            own = scope.within(sample.role)
-            p, logit = self._logits(own, axes, at)
-            logits.append(logit)
-            own_terms.append(own.add("log_weight", sample.titled("Log of its own factor"), _log_weight(p, shapes)))
-        x, y = logits
-        squares = self.effect.squared_score(x - y)
-        if self.baseline:
-            squares = squares + self.baseline.squared_score((x + y) / 2)
-        log = sum_of(*own_terms) - squares / 2
-        weights, peak = _weights(
-            scope, IF(self.rates.null_models(scope, axes), LOG_ZERO, log) if self.is_tested else log
+        (x, of_row), (y, of_column) = (
+            self._along(scope.within(role), axes, p, shapes)
+            for role, p, shapes in zip(GROUPS, axes.values, self.shapes or (None, None), strict=True)
         )
+        log = of_row + of_column - self.effect.fall(x - y)
+        if self.baseline:
+            log -= self.baseline.fall((x + y) / 2)
+        if self.is_tested:
+            log = IF(self.rates.null_models(scope, axes), LOG_ZERO, log)
+        weights, peak = _weights(scope, log)
         message = "The prior gives no weight to 0 or 1. Give the grid more values between them."
         label = "The prior is not 0 all over the grid"
         scope.check("on_grid", label, peak > LOG_ZERO / 2, message, Stage.RANGE, ISNUMBER(peak))
-        return Density((weights,), (peak,), outside=(x, y))
+        return Density((weights,), (peak,), outside=(x, y)), log - peak
+
+    def apart(self, axes: Axes) -> Density:
+        return self._ridge(axes)[0]
 
     def together(self, axes: Axes) -> Density:
         scope = self.scope.within("common").section("If the rates are equal", "The prior is the ridge's at no effect.")
-        p, logit = self._logits(scope, axes, 0)
-        if self.baseline:
-            log = _log_weight(p, None) - self.baseline.squared_score(logit) / 2
-        else:
-            log = _log_weight(p, added(scope, self.shapes))
-        weights, peak = _weights(scope, log)
-        return Density((weights,), (peak, -self.log_density_at_zero - self.effect.squared_score(term(0)) / 2))
+        logit, log = self._along(scope, axes, axes.values[0], added(scope, self.shapes) if self.shapes else None)
+        weights, peak = _weights(scope, log - self.baseline.fall(logit) if self.baseline else log)
+        return Density((weights,), (peak, -self.log_density_at_zero - self.fall_to_zero))
 
     def on_grid(self, axes: Axes) -> PriorSlice:
-        density = self.apart(axes)
-        (weights,) = density.factors
-        sum_ = self.scope.add("ridge_total", "Sum of the densities", total(weights), named=True)
-        how = "a normal ridge in the row's logit minus the column's, from the Workings, scaled to sum to 1"
-        return PriorSlice(weights / sum_, how, density.outside, (sum_,))
+        density, log = self._ridge(axes)
+        sum_ = self.scope.add("ridge_total", "Sum of the densities", total(density.factors[0]), named=True)
+        how = "a normal ridge in the row's logit minus the column's, scaled to sum to 1"
+        return PriorSlice(from_log(log) / sum_, how, density.outside, (sum_,))
 
     def conflict(self, slices: FourSlices) -> Expr:
         """A test, that prior and data disagree. Then no one model suits both, and the peak of their product is low."""
-        earlier, before = [each.earlier for each in self.samples if each.earlier], []
-        if earlier:
-            own, title = self.scope.within("before"), "The earlier posterior"
-            before = [find_peak(own, self.surface(own, title, earlier), title).log_height]
-        elif self.shapes:
-            before = [self.before_data.peak.log_height]
         note = "Twice the log of how far the posterior's peak falls short of the prior's times the likelihood's."
         scope, found = self.scope.within("conflict").section("Prior against data", note), self.integral
-        best = [
-            scope.add(
-                each.role,
-                each.titled("Largest log likelihood"),
-                log_likelihood(
-                    each.counts.successes / MAX(each.trials, 1), each.counts.successes, each.counts.failures
-                ),
-            )
-            for each in self.samples
-        ]
+        peaks = []
+        if earlier := [each.earlier for each in self.samples if each.earlier]:
+            peaks.append(find_peak(scope, self.surface(scope, "The earlier posterior", earlier)).log_height)
+        elif self.shapes:
+            peaks.append(self.before_data.peak.log_height)
+        for each in self.samples:
+            successes = each.counts.successes
+            best = log_likelihood(successes / MAX(each.trials, 1), successes, each.counts.failures)
+            peaks.append(scope.add(each.role, each.titled("Largest log likelihood"), best))
         reached: Expr = found.peak.log_height
         if self.is_tested:
-            reached = MAX(reached, found.log_height_at_zero + self.effect.squared_score(term(0)) / 2)
-        return scope.add("shortfall", "The shortfall", 2 * (sum_of(*best, *before) - reached)) > _FAR_APART
+            reached = MAX(reached, found.log_height_at_zero + self.fall_to_zero)
+        return scope.add("shortfall", "The shortfall", 2 * (sum_of(*peaks) - reached)) > _FAR_APART
 
 
 def _named(normal: Normal) -> Term:
     return join("normal(", ROUND(normal.mean, 3), ", sd ", ROUND(normal.sd, 3), ")")
-
-
-def _log_weight(p: Block, shapes: Counts | None) -> Expr:
-    log = (shapes.successes - 1) * LN(p) + (shapes.failures - 1) * LN(1 - p) if shapes else -LN(p * (1 - p))
-    return IF(AND(p > 0, p < 1), log, LOG_ZERO)
 
 
 def _weights(scope: Scope, log: Expr) -> tuple[Block, Block]:
