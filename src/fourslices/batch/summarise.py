@@ -57,7 +57,7 @@ def summarise(comparisons: Sequence[Comparison]) -> list[Row]:
             results[at] = {"error": str(error)}
             continue
         # Most rows differ only in their counts, and then the first one's study stands for them all.
-        if not alike and not design.parts and len(same := _with_same_settings(comparisons, at)) > 50:
+        if not alike and not design.extras and len(same := _with_same_settings(comparisons, at)) > 50:
             counts = np.array([list(comparisons[place].counts.values()) for place in same], float)
             results |= _solved(same, [study], dict(zip(comparison.counts, counts.T[..., None, None], strict=True)))
         else:

@@ -19,8 +19,8 @@ from fourslices.model.bayes.sample import Sample, typed_sample
 from fourslices.model.bayes.slices import FourSlices
 from fourslices.model.bayes.update import Bayes, Writer, update
 from fourslices.model.design import Design
+from fourslices.model.extras import Addition
 from fourslices.model.extras.groups import picked_samples
-from fourslices.model.extras.part import Addition
 from fourslices.model.priors import prior_of, textbook_prior_of
 from fourslices.model.priors.prior import Prior, PriorSlice
 from fourslices.model.rates.one import OneRate
@@ -117,7 +117,7 @@ def _full(scope: Scope, design: Design) -> Model:
 
 def _rates(scope: Scope, design: Design) -> tuple[Rates, Expr]:
     """The groups on the axes, and all the counts in words. Among several groups, one is picked."""
-    if size := next((size for part, size in design.parts if part.field == "group"), None):
+    if size := next((size for extra, size in design.extras if extra.field == "group"), None):
         samples, words = picked_samples(scope, cast(int, size))
     else:
         discount = scope.input(inputs.DISCOUNT) if design.is_updated else None
@@ -165,7 +165,7 @@ def _concluded(
     scope: Scope, design: Design, evidence: Evidence, first: PriorSlice, earlier: Bayes | None, counts: Expr
 ) -> Model:
     """Add the extras, and then the words, which come last since a failed check replaces them."""
-    additions = tuple(part.load().add(scope, evidence, size) for part, size in design.parts)
+    additions = tuple(extra.add(scope, evidence, size) for extra, size in design.extras)
     scope = scope.section("Notes", "Sentences for the other sheets.")
     title, notes, checks = scope.input(inputs.TITLE), _notes(scope, evidence, counts), tally(scope)
     leading = [each.sentence for each in additions if each.sentence and each.leads]

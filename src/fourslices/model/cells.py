@@ -12,7 +12,7 @@ from fourslices.formula.inputs import Input
 from fourslices.model.assemble import model_of
 from fourslices.model.bayes.axes import axis_name
 from fourslices.model.design import Design, design_of
-from fourslices.model.extras import PARTS
+from fourslices.model.extras.inputs import extra_cells, extra_options
 from fourslices.study import inputs
 from fourslices.study.grid import Grid
 from fourslices.study.group import GROUPS, key_of, roles_of
@@ -43,8 +43,8 @@ def cells_of(study: Study, design: Design) -> dict[str, Any]:
         own["earlier_successes"], own["earlier_trials"] = group.earlier or (None, None)
         cells |= {key_of(role, name): value for name, value in own.items()}
     cells |= study.prior.cells()
-    for part, _ in design.parts:
-        cells |= part.load().cells_of(study)
+    if design.extras:
+        cells |= extra_cells(study)
     return {name: math.nan if value is None else value for name, value in cells.items()}
 
 
@@ -68,9 +68,7 @@ def study_from(cells: Cells) -> Study:
         options |= {key(name): cells.get(key(name)) for name in _OF_A_GROUP}
         if key("earlier_trials") in cells:
             options[key("earlier")] = cells[key("earlier_successes")], cells[key("earlier_trials")]
-    for part in PARTS:
-        if part.block in cells:
-            options |= part.load().options_of(cells)
+    options |= extra_options(cells)
     if "group" in options:
         options |= dict.fromkeys(("treatment_successes", "control_successes", "control_label"))
     study = with_options(None, options | _grids(cells, options, roles))

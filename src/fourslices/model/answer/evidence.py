@@ -45,6 +45,12 @@ class Evidence:
         return self.curves.tie if self.curves else Tie()
 
     @property
+    def gridless_probability(self) -> Expr:
+        """The claim's probability as if the grid were automatic, to stand beside others from the curves."""
+        own = self.answer.figures["probability"]
+        return self.axes.if_fixed(self.answer.exact["probability"], own) if self.answer.exact else own
+
+    @property
     def is_flat(self) -> Expr:
         """A test, that the prior is flat. An earlier study's posterior is not."""
         return term(0) if self.rates.samples[0].earlier else self.prior.is_flat

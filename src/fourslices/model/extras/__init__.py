@@ -1,29 +1,47 @@
-"""Results that a study may ask for. One that is not asked for adds no cell, no sheet and no import."""
+"""The extras: results that a study may ask for. One that is not asked for adds no cell, no sheet and no import."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from importlib import import_module
-from typing import cast
+from typing import Any
 
-from fourslices.model.extras.part import Part
+from fourslices.formula.expression import Block
+from fourslices.formula.scope import Scope
+from fourslices.model.answer.evidence import Evidence
+from fourslices.model.results.exhibit import Exhibit
 
 
 @dataclass(frozen=True)
-class Listed:
+class Addition:
+    """What an extra adds to the outputs."""
+
+    exhibits: tuple[Exhibit, ...]
+    sentence: Block | None = None
+    """It joins the answer."""
+    leads: bool = False
+    """Its sentence and its sheets come before all others."""
+
+
+@dataclass(frozen=True)
+class Extra:
+    """A module whose `add` works out more results. Any inputs of its own are declared in inputs.py."""
+
     module: str
     field: str
     """The field of a Study that asks for it."""
-    block: str
-    """A block by which a workbook is known to have it."""
+    size_of: Callable[[Any], Hashable]
+    """From that field, all that decides which cells the extra has."""
 
-    def load(self) -> Part:
-        return cast(Part, import_module(f"{__name__}.{self.module}"))
+    def add(self, scope: Scope, evidence: Evidence, size: Hashable) -> Addition:
+        addition: Addition = import_module(f"{__name__}.{self.module}").add(scope, evidence, size)
+        return addition
 
 
-PARTS = (
-    Listed("groups", "group", "group_labels"),
-    Listed("compared", "compare", "compared_labels"),
-    Listed("planning", "planned", "planned"),
-    Listed("looks", "look", "look_labels"),
-    Listed("prediction", "next", "predictive_counts"),
-    Listed("simulation", "draws", "seed"),
+EXTRAS = (
+    Extra("groups", "group", len),
+    Extra("compared", "compare", lambda priors: tuple(each.prior.kind for each in priors)),
+    Extra("planning", "planned", bool),
+    Extra("looks", "look", len),
+    Extra("prediction", "next", int),
+    Extra("simulation", "draws", int),
 )

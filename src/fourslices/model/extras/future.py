@@ -18,11 +18,37 @@ class Future:
     b: Block
     trials: Block
 
+    @property
+    def final_size(self) -> Expr:
+        return self.a + self.b + self.trials
 
-def oriented(scope: Scope, title: str, future: Future, counts_failures: Expr) -> Future:
-    """The same future, with successes and failures changing places if the test holds."""
-    a = scope.add("a", f"{title}: shape a", IF(counts_failures, future.b, future.a))
-    return Future(a, scope.add("b", "... and shape b", IF(counts_failures, future.a, future.b)), future.trials)
+    def mirrored(self) -> "Future":
+        """The same, with failures counted in place of successes."""
+        return Future(self.b, self.a, self.trials)
+
+    def chance_of(self, count: Block) -> Expr:
+        """The beta-binomial probability of just that many."""
+        return beta_binomial(log_ways(self.trials, count), count, self.trials - count, self.a, self.b)
+
+    def chance_of_at_least(self, scope: Scope, needed: Block) -> Expr:
+        """A beta-binomial tail, to 0.0001, however many trials there are."""
+        note = (
+            "Of m uniform numbers, k or more fall under a proportion just when the kth smallest does. "
+            "So this is the chance that the proportion exceeds a beta(k, m - k + 1)."
+        )
+        scope, m = scope.within("tail").section("The chance of at least k in m trials", note), self.trials
+        k = scope.add("k", "k", MEDIAN(1, needed, MAX(m, 1)))
+        tail = chance_higher(scope, self.a, self.b, k, scope.add("rest", "m - k + 1", MAX(m - k + 1, 1)))
+        return IF(needed <= 0, 1, IF(needed > m, 0, tail))
+
+
+def either(scope: Scope, title: str, test: Expr, if_so: Future, if_not: Future) -> Future:
+    """One future if the test holds, and otherwise the other."""
+    return Future(
+        scope.add("a", f"{title}: shape a", IF(test, if_so.a, if_not.a)),
+        scope.add("b", "... shape b", IF(test, if_so.b, if_not.b)),
+        scope.add("trials", "... and trials to come", IF(test, if_so.trials, if_not.trials)),
+    )
 
 
 def log_ways(trials: Term, successes: Expr) -> Expr:
@@ -33,15 +59,3 @@ def log_ways(trials: Term, successes: Expr) -> Expr:
 def beta_binomial(log_of_ways: Expr, successes: Expr, failures: Expr, a: Expr, b: Expr) -> Expr:
     """The ways to get these counts, times the chance of each: B(a + successes, b + failures) / B(a, b)."""
     return from_log(log_of_ways + (log_beta(a + successes, b + failures) - log_beta(a, b)))
-
-
-def chance_of_at_least(scope: Scope, needed: Block, future: Future) -> Expr:
-    """A beta-binomial tail, to 0.0001, however many trials there are."""
-    note = (
-        "Of m uniform numbers, k or more fall under a proportion just when the kth smallest does. "
-        "So this is the chance that the proportion exceeds a beta(k, m - k + 1)."
-    )
-    scope, m = scope.within("tail").section("The chance of at least k in m trials", note), future.trials
-    k = scope.add("k", "k", MEDIAN(1, needed, MAX(m, 1)))
-    tail = chance_higher(scope, future.a, future.b, k, scope.add("rest", "m - k + 1", MAX(m - k + 1, 1)))
-    return IF(needed <= 0, 1, IF(needed > m, 0, tail))

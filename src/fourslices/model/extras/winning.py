@@ -4,8 +4,6 @@ One group's future counts are listed. In each row the study wins if the other gr
 along the claim's own integral find that count to within one, and a third settles it.
 """
 
-from dataclasses import dataclass
-
 from fourslices.formula.expression import Block, Expr
 from fourslices.formula.functions import (
     ABS,
@@ -21,85 +19,73 @@ from fourslices.formula.functions import (
     SIN,
     SQRT,
     flag,
+    join,
     total,
 )
 from fourslices.formula.scope import Scope
-from fourslices.model.extras.future import Future, beta_binomial, chance_of_at_least, log_ways, oriented
+from fourslices.model.extras.future import Future, either
+from fourslices.model.results.exhibit import Columns, Exhibit
 from fourslices.model.results.integral import chance_higher
 from fourslices.model.results.query import Query
 
-_ROWS, _STEPS = 100, 2
+_ROWS = 100
 _TIE = 4e-5
 """A final probability within this share of its tail from the bar may be the bar itself, so it is not over it."""
+_NOTE = (
+    "Each row is a count for one group, with the least count for the other that ends the study over the bar. "
+    "Where there are too many counts to list, a row stands for its neighbours too. Spare rows stand for none."
+)
 
 
-@dataclass(frozen=True)
-class Winning:
-    """The products sum to the chance of ending over the bar. The flags are 1 or 0."""
-
-    columns: tuple[Block, ...]
-    products: Block
-    lists_treatment: Block
-    counts_failures: Block
-
-
-@dataclass(frozen=True)
-class Spread:
-    """How many counts a group's future may plausibly have, and the standard deviation of its final rate."""
-
-    counts: Block
-    sd: Block
-
-
-def winning_counts(scope: Scope, treatment: Future, control: Future, bar: Block, query: Query) -> Winning:
-    """List one group's future counts, each with the chance that the other group then does well enough."""
+def endings(scope: Scope, query: Query, treatment: Future, control: Future, bar: Block) -> tuple[Block, Exhibit]:
+    """The chance of ending over the bar, and the table that it is the sum of."""
     note = (
-        "A group whose likely counts all fit the table is listed, and otherwise the one with less left to chance. "
+        "The group that loses less by being listed is listed. "
         "What is counted is whichever outcome the other group needs more of."
     )
     scope = scope.section("The planned end: which group is listed", note)
-    first, second = _spread(scope, "treatment", treatment), _spread(scope, "control", control)
-    # Listing every count is exact. So a group whose counts all fit is listed, if just one does.
-    treatment_fits, control_fits = (flag(each.counts <= _ROWS) for each in (first, second))
-    choice = IF(treatment_fits.equals(control_fits), flag(first.sd < second.sd), treatment_fits)
-    lists_treatment = scope.add("lists_treatment", "The treatment is listed (1 = yes)", choice)
+    loses_less = _lost_in_listing(scope, "treatment", treatment) < _lost_in_listing(scope, "control", control)
+    lists_treatment = scope.add("lists_treatment", "The treatment is listed (1 = yes)", flag(loses_less))
+    # If higher is better, the treatment wins by its own successes, or by the control's failures.
     reverses = query.better(lists_treatment, 1 - lists_treatment)
     counts_failures = scope.add("counts_failures", "Failures are counted (1 = yes)", reverses)
+    treatment = either(scope.within("treatment"), "Treatment", counts_failures, treatment.mirrored(), treatment)
+    control = either(scope.within("control"), "Control", counts_failures, control.mirrored(), control)
+    listed = either(scope.within("listed"), "The listed group", lists_treatment, treatment, control)
+    other = either(scope.within("other"), "The other group", lists_treatment, control, treatment)
 
-    def chosen(name: str, if_so: Future, if_not: Future) -> Future:
-        own, is_so = scope.within(name), lists_treatment.equals(1)
-        future = Future(
-            own.add("own_a", f"The {name} group: shape a", IF(is_so, if_so.a, if_not.a)),
-            own.add("own_b", "... shape b", IF(is_so, if_so.b, if_not.b)),
-            own.add("trials", "... and trials to come", IF(is_so, if_so.trials, if_not.trials)),
-        )
-        return oriented(own, "For what is counted", future, counts_failures.equals(1))
-
-    listed, other = chosen("listed", treatment, control), chosen("other", control, treatment)
     counts, widths, weights = _listed_counts(scope.within("listed"), listed)
-    needed = _least_winning(
-        scope, other, listed, counts, bar, scope.add("lead", "The lead that it needs", query.side * query.line)
-    )
-    tails = scope.add("tails", "Chance of that", chance_of_at_least(scope, needed, other), "share")
+    needed = _least_winning(scope, other, listed, counts, bar, query.side * query.line)
+    tails = scope.add("tails", "Chance of that", other.chance_of_at_least(scope, needed), "share")
     products = scope.add("products", "Probability × chance", weights * tails, "share")
-    return Winning((counts, widths, weights, needed, tails, products), products, lists_treatment, counts_failures)
+    chance = scope.add("chance", "Chance of ending over the bar", total(products), "tally")
+
+    counted = join("The counts are of the ", IF(counts_failures, "trials without ", ""), query.outcome)
+    name = IF(lists_treatment, *(sample.label for sample in query.samples))
+    caption = scope.text("caption", "What is counted", join(counted, " still to come. The listed group is ", name, "."))
+    table = Columns("", (counts, widths, weights, needed, tails, products), (*[None] * 5, chance))
+    return chance, Exhibit("Endings", "The ways that the study may end", _NOTE, (caption, table), is_listing=True)
 
 
 def _likely(scope: Scope, title: str, future: Future) -> tuple[Block, Block, Block]:
     """The future count's standard deviation, and its ends: five of those each way, and more along a long tail."""
     a, b, m, add = future.a, future.b, future.trials, scope.add
-    mean = add("mean", f"{title}: mean count", m * a / (a + b))
-    sd = add("sd", "... its standard deviation", SQRT(mean * b / (a + b) * (a + b + m) / (a + b + 1)))
-    skew = add("skew", "... its skewness times that", (a + b + 2 * m) * (b - a) / (a + b + 2) / (a + b))
+    size = a + b
+    mean = add("mean", f"{title}: mean count", m * a / size)
+    sd = add("sd", "... its standard deviation", SQRT(mean * b / size * (size + m) / (size + 1)))
+    skew = add("skew", "... its skewness times that", (size + 2 * m) * (b - a) / (size + 2) / size)
     low = add("low", "... from", MAX(0, INT(mean - 5 * sd + 3 * MIN(skew, 0))))
     return sd, low, add("high", "... to", MIN(m, INT(mean + 5 * sd + 3 * MAX(skew, 0)) + 1))
 
 
-def _spread(scope: Scope, role: str, future: Future) -> Spread:
+def _lost_in_listing(scope: Scope, role: str, future: Future) -> Block:
+    """How much it blurs a group's final rate to list its counts.
+
+    If each likely count gets a row, nothing is lost. Otherwise rows are shared, and the loss grows with the rate's sd.
+    """
     scope = scope.within(role)
     sd, low, high = _likely(scope, role.title(), future)
-    counts = scope.add("likely_counts", "... which is this many counts", high - low + 1)
-    return Spread(counts, scope.add("rate_sd", "... its final rate's sd", sd / (future.a + future.b + future.trials)))
+    return scope.add("lost", "... lost by listing", IF(high - low < _ROWS, 0, sd / future.final_size))
 
 
 def _listed_counts(scope: Scope, listed: Future) -> tuple[Block, Block, Block]:
@@ -109,7 +95,7 @@ def _listed_counts(scope: Scope, listed: Future) -> tuple[Block, Block, Block]:
         "with the fewest towards an end where a small shape makes the curve steep."
     )
     scope = scope.section("The planned end: the listed counts", note)
-    add, m = scope.add, listed.trials
+    add = scope.add
     _, low, high = _likely(scope, "Likely counts", listed)
     pairs = add("spare_pairs", "Pairs of counts beyond one a row", MAX(INT((high - low + 2 - _ROWS) / 2), 0))
     p = add("crowding_low", "Crowding towards the low end (1 is none)", IF(listed.a < 5, 3, 1))
@@ -123,51 +109,44 @@ def _listed_counts(scope: Scope, listed: Future) -> tuple[Block, Block, Block]:
     start, stop = add("start", "Its first count", edge(number - 1)), add("stop", "The next row's", edge(number))
     counts = add("counts", "Listed group's count", MIN(INT((start + stop - 1) / 2), high), "count")
     widths = add("widths", "Counts that it stands for", stop - start, "count")
-    each = beta_binomial(log_ways(m, counts), counts, m - counts, listed.a, listed.b)
-    rough = add("rough", "Beta-binomial probability, times the counts", widths * each)
-    sum_ = add("rough_total", "Sum of those", total(rough))
-    return counts, widths, add("probabilities", "Probability", rough / sum_, "share")
+    rough = add("rough", "Beta-binomial probability, times the counts", widths * listed.chance_of(counts))
+    return counts, widths, add("probabilities", "Probability", rough / total(rough), "share")
 
 
-def _least_winning(scope: Scope, other: Future, listed: Future, counts: Block, bar: Block, lead: Block) -> Block:
+def _least_winning(scope: Scope, other: Future, listed: Future, counts: Block, bar: Block, lead: Expr) -> Block:
     """For each listed count, the least count that makes the other group higher by `lead`, as surely as the bar."""
     note = (
         "The other group's final rate is sought as the angle whose sine squared it is. "
-        "Each step moves it along a straight line, to where the normal score of P(better) would be the bar's."
+        "Each step moves it along a straight line, to where the claim's normal score would be the bar's."
     )
     scope = scope.section("The planned end: the other group's least winning count", note)
-    add, m = scope.add, other.trials
-    size = add("other_size", "Other group: final a + b", other.a + other.b + m)
-    listed_size = add("listed_size", "Listed group: final a + b", listed.a + listed.b + listed.trials)
+    add = scope.add
+    size = add("other_size", "Other group: final a + b", other.final_size)
+    listed_size = add("listed_size", "Listed group: final a + b", listed.final_size)
     c = add("final_c", "Listed group: final a", listed.a + counts)
-    d = add("final_d", "... and b", listed.b + (listed.trials - counts))
+    d = add("final_d", "... and b", listed_size - c)
     wanted = add("bar_score", "The bar's normal score", NORMSINV(bar))
     rate = add("listed_rate", "Its final rate", c / listed_size)
     target = add("target", "That, with the lead", MEDIAN(0.5 / size, rate + lead, 1 - 0.5 / size))
     spread = SQRT(1 / size + rate * (1 - rate) / listed_size / MAX(target * (1 - target), 1 / listed_size)) / 2
     sd = add("angle_sd", "Standard deviation of the difference, as an angle", spread)
     lowest = add("lowest_angle", "Angle with none more", ASIN(SQRT(other.a / size)))
-    highest = add("highest_angle", "Angle with all", ASIN(SQRT((other.a + m) / size)))
+    highest = add("highest_angle", "Angle with all", ASIN(SQRT(1 - other.b / size)))
 
     def chance(name: str, a: Expr) -> Block:
-        own = scope.within(name).section(
-            f"The planned end: the claim's probability at try {name}", "A row is an ending."
-        )
-        shape = own.add("a", "The other's final a", a)
-        return chance_higher(own, shape, own.add("b", "... and b", size - shape), c, d, lead)
+        own = scope.within(name).section(f"The planned end: the claim at the {name} try", "A row is an ending.")
+        a = own.add("a", "The other's final a", a)
+        return chance_higher(own, a, size - a, c, d, lead)
 
-    angle = add("angle", "First angle", MEDIAN(lowest, ASIN(SQRT(target)) + wanted * sd, highest))
-    before: tuple[Block, Block] | None = None
-    for number in range(1, _STEPS + 1):
-        reached = MEDIAN(1e-7, chance(str(number), size * SIN(angle) ** 2), 1 - 1e-7)
-        score = add(f"score_{number}", f"Try {number}: normal score", NORMSINV(reached))
-        slope: Expr = sd
-        if before:
-            last_angle, last_score = before
-            slope = IF(ABS(score - last_score) > 1e-3, (angle - last_angle) / (score - last_score), sd)
-        before = angle, score
-        angle = add(f"angle_{number}", "Next angle", MEDIAN(lowest, angle + (wanted - score) * slope, highest))
-    nearest = add("nearest", "Nearest count", MEDIAN(0, ROUND(size * SIN(angle) ** 2 - other.a, 0), m))
-    over = add("over", "The bar, with room for rounding", bar + _TIE * MIN(bar, 1 - bar))
-    least = nearest + flag(chance(str(_STEPS + 1), other.a + nearest) <= over)
-    return add("needed", "The other needs at least", least, "count")
+    def tried(name: str, guess: Expr) -> tuple[Block, Block]:
+        angle = add(f"{name}_try", f"The {name} angle", MEDIAN(lowest, guess, highest))
+        reached = MEDIAN(1e-7, chance(name, size * SIN(angle) ** 2), 1 - 1e-7)
+        return angle, add(f"{name}_shortfall", "The bar's score, less its own", wanted - NORMSINV(reached))
+
+    first, short = tried("first", ASIN(SQRT(target)) + wanted * sd)
+    second, still_short = tried("second", first + short * sd)
+    slope = IF(ABS(short - still_short) > 1e-3, (second - first) / (short - still_short), sd)
+    angle = add("angle", "The last angle", MEDIAN(lowest, second + still_short * slope, highest))
+    nearest = add("nearest", "Nearest count", ROUND(size * SIN(angle) ** 2 - other.a, 0))
+    falls_short = chance("last", other.a + nearest) <= bar + _TIE * MIN(bar, 1 - bar)
+    return add("needed", "The other needs at least", nearest + flag(falls_short), "count")

@@ -89,13 +89,14 @@ def _extent(scope: Scope, role: str, curve: Beta) -> Interval:
     return Interval(low, add("high", "... to", 1 - (1 - mean) / EXP(5 * sd / (1 - mean) + 12 / curve.b)))
 
 
-def _gauss(count: int) -> tuple[Array, Array]:
+def gauss(count: int) -> tuple[Array, Array]:
+    """Columns of Gauss-Legendre nodes on 0 to 1, and of their weights."""
     roots, weights = leggauss(count)
     return (roots[:, None] + 1) / 2, weights[:, None] / 2
 
 
 def _rule(scope: Scope, name: str, count: int, p: Block, q: Block) -> Rule:
-    scope, (roots, weights) = scope.within(name), _gauss(count)
+    scope, (roots, weights) = scope.within(name), gauss(count)
     node = scope.constant("gauss", f"{name.title()} node", roots.round(14))
     weight = scope.constant("gauss_weights", "Weight", weights.round(14))
     return Rule(
@@ -125,24 +126,26 @@ def integrate(
     return Integral(weights, scale, bars, add("above", "P(treatment is above)", MEDIAN(0, above, 1)))
 
 
-def chance_higher(scope: Scope, a: Expr, b: Expr, c: Expr, d: Expr, by: Expr | None = None) -> Block:
-    """P(beta(a, b) > beta(c, d) + by) to 0.00002, in 80 formulas a pair. The shapes are cells, or a line of them.
+def angle_span(scope: Scope, title: str, a: Expr, b: Expr) -> tuple[Block, Block, Block]:
+    """A beta curve's mean, and five standard deviations below and above it, as angles whose sine squared is the rate.
 
-    As the angle whose sine squared it is, a proportion is nearly normal with a standard deviation of 0.5 / √(a + b).
+    On that scale a proportion is nearly normal, with a standard deviation of 0.5 / √(a + b).
     """
+    centre, reach = scope.add("angle", f"{title}: its mean's angle", ASIN(SQRT(a / (a + b)))), 2.5 / SQRT(a + b)
+    low = scope.add("from", "... from", MAX(centre - reach, 0))
+    return centre, low, scope.add("to", "... to", MIN(centre + reach, PI() / 2))
+
+
+def chance_higher(scope: Scope, a: Expr, b: Expr, c: Expr, d: Expr, by: Expr | None = None) -> Block:
+    """P(beta(a, b) > beta(c, d) + by) to 0.00002, in 85 formulas a pair. The shapes are cells, or a line of them."""
     add, in_rows = scope.add, (a + b + c + d).shape[0] > 1
-    roots, gauss = (numbers.T if in_rows else numbers for numbers in _gauss(_QUICK))
+    roots, weights_at = (numbers.T if in_rows else numbers for numbers in gauss(_QUICK))
     sums = row_sums if in_rows else column_sums
     fraction = scope.constant("fractions", "Node, crowded towards both ends", (roots**2 * (3 - 2 * roots)).round(14))
-    weight = scope.constant("node_weights", "Weight", (6 * gauss * roots * (1 - roots)).round(14))
-    first = add("first_angle", "Angle of the first curve's mean", ASIN(SQRT(a / (a + b))))
-    second = add("second_angle", "Angle of the second curve's mean", ASIN(SQRT(c / (c + d))))
-    first_reach, second_reach = 2.5 / SQRT(a + b), 2.5 / SQRT(c + d)
-    start = add("start", "Second curve: from", MAX(0, second - second_reach))
-    end = add("end", "... to", MIN(PI() / 2, second + second_reach))
-    least, most = first - first_reach, first + first_reach
-    if by is not None:
-        least, most = (ASIN(SQRT(MEDIAN(0, SIN(MEDIAN(0, end, PI() / 2)) ** 2 - by, 1))) for end in (least, most))
+    weight = scope.constant("node_weights", "Weight", (6 * weights_at * roots * (1 - roots)).round(14))
+    _, *ends = angle_span(scope.within("first"), "First curve", a, b)
+    second, start, end = angle_span(scope.within("second"), "Second curve", c, d)
+    least, most = ends if by is None else (ASIN(SQRT(MEDIAN(0, SIN(each) ** 2 - by, 1))) for each in ends)
     low = add("low", "First is always higher below", MEDIAN(start, least, end))
     high = add("high", "... and never above", MEDIAN(start, most, end))
     angle = add("angles", "Second's angle", low + (high - low) * fraction)

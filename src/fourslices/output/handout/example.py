@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from fourslices.errors import bad, option, suggest
 from fourslices.model.bayes.slices import SLICES
-from fourslices.model.extras import PARTS
+from fourslices.model.extras import EXTRAS
 from fourslices.model.results.exhibit import Plot
 from fourslices.model.solve import Solution
 from fourslices.output import views
@@ -27,7 +27,7 @@ _NEEDS = {
     **dict.fromkeys(("curves", "details"), "a prior that is not a table of weights"),
     **dict.fromkeys(("lift", "loss"), "two proportions with beta priors"),
     "bayes-factor": "two proportions with beta priors, or a testing prior",
-    **{part.module: f"the study's {part.field}" for part in PARTS},
+    **{extra.module: f"the study's {extra.field}" for extra in EXTRAS},
     **dict.fromkeys(("simulation", "dot-plot", "counts"), "{draws}, say"),
     "questions": "a [[question]] in the study file",
 }

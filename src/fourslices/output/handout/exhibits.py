@@ -18,7 +18,7 @@ _MOST_ROWS = 25
 
 def exhibits_of(solution: Solution) -> dict[str, Exhibit]:
     """What each of the study's extras shows of itself, by its name. Its long lists are only for the workbook."""
-    pairs = zip(solution.model.design.parts, solution.model.additions, strict=True)
+    pairs = zip(solution.model.design.extras, solution.model.additions, strict=True)
     return {part.module: each for (part, _), addition in pairs for each in addition.exhibits if not each.is_listing}
 
 
