@@ -27,7 +27,7 @@ from fourslices.model.answer.evidence import Evidence
 from fourslices.model.extras import Addition
 from fourslices.model.extras.inputs import PRIOR_LABEL
 from fourslices.model.priors import prior_of
-from fourslices.model.results.exhibit import Exhibit, Figures, Plot, Series, figures, row
+from fourslices.model.results.exhibit import Exhibit, Figures, Item, Plot, Series, figures, row
 from fourslices.model.results.query import Query
 from fourslices.model.results.reading import Curves
 from fourslices.model.results.words import percent
@@ -73,13 +73,11 @@ def add(scope: Scope, evidence: Evidence, kinds: tuple[PriorKind, ...]) -> Addit
     scope.add("p_higher", "P(higher)", CHOOSE(number, *(each.p_higher for each in others)))
     scope.add("probability", "Probability", _chances(number, others))
     sentence = _sentence(scope, entries, query.claim.words)
-    described = [
-        scope.text(f"described_{at}", "Description", join(each.label, ": ", each.words, "."))
-        for at, each in enumerate(entries)
-    ]
-    items = sentence, _results(scope, query, entries), _plot(scope, query, entries), *described, _inputs(scope, others)
+    items: list[Item] = [sentence, _results(scope, query, entries), _plot(scope, query, entries)]
+    for at, each in enumerate(entries):
+        items.append(scope.text(f"described_{at}", "Description", join(each.label, ": ", each.words, ".")))
     note = "The same counts under each prior, with no grid. The odds ratio is the treatment's odds over the control's."
-    return Addition((Exhibit("Compared", "Priors side by side", note, items),), sentence)
+    return Addition((Exhibit("Compared", "Priors side by side", note, (*items, _inputs(scope, others))),), sentence)
 
 
 def _entry(scope: Scope, label: Block, words: Term, chance: Expr, curves: Curves, conflict: Expr) -> _Entry:
@@ -182,13 +180,12 @@ def _plot(scope: Scope, query: Query, entries: list[_Entry]) -> Plot:
     point = scope.counter("point", "Low end (1), estimate (2) or high end (3)", 1, 3)
     drawn, series = [each for each in entries if each.low], []
     for at, each in enumerate(drawn):
-        own = scope.within(str(at))
-        x = own.add("x", "Odds ratio", CHOOSE(point, each.low, each.estimate, each.high))
-        y = own.constant("y", "Height", [[len(drawn) - at]] * 3)
+        x = scope.add(f"x_{at}", "Odds ratio", CHOOSE(point, each.low, each.estimate, each.high))
+        y = scope.constant(f"y_{at}", "Height", [[len(drawn) - at]] * 3)
         name = join(each.label, ": ", written(each.estimate, MEDIAN(0, 2 - INT(LOG10(each.estimate)), 12)))
-        series.append(Series(x, y, "interval", own.text("name", "Its label", name)))
+        series.append(Series(x, y, "interval", scope.text(f"name_{at}", "Its label", name)))
     one = scope.constant("one", "No effect", [[1], [1]])
-    none = Series(one, scope.constant("top", "Height", [[0.5], [len(drawn) + 1.0]]), "dashes", "No effect")
+    none = Series(one, scope.constant("top", "Height", [[0.5], [len(drawn) + 1]]), "dashes", "No effect")
     words = join("Each prior's estimate and ", query.level_words, " interval")
     title = scope.text("title", "Each prior's estimate and interval", words)
     return Plot(title, "Odds ratio (1 is no effect)", "", (*series, none))

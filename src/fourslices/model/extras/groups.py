@@ -1,6 +1,7 @@
 """Three to ten groups: which is best, what choosing each may cost, and how each compares with the control."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from fourslices.formula.functions import (
     LN,
     LOWER,
     MAX,
+    MEDIAN,
     MIN,
     SIN,
     SQRT,
@@ -44,6 +46,7 @@ from fourslices.model.results.integral import angle_span, gauss
 from fourslices.model.results.query import Query
 from fourslices.model.results.strips import round_scale
 from fourslices.model.results.words import percent, with_commas
+from fourslices.study.group import GROUPS
 
 _NODES = 16
 
@@ -61,14 +64,14 @@ def picked_samples(scope: Scope, size: int) -> tuple[tuple[Sample, ...], Expr]:
     scope.check("group_counts", "The groups' counts are sound", smallest(sound).equals(1), message, Stage.SETTINGS)
     message = "Choose one group other than the control from the list, and give each group its own name."
     scope.check("group_picked", "One group is picked", total(matches).equals(1), message, Stage.SETTINGS)
-    place = scope.add("group_place", "Row of the picked group", MIN(MAX(total(matches * number), 1), size))
+    place = scope.add("group_place", "Row of the picked group", MEDIAN(1, total(matches * number), size))
     found = []
-    for role, at in (("treatment", place), ("control", 1)):
-        own = scope.within(role)
-        had = own.add("successes", "Successes", pick(successes, at), "count", named=True)
-        tried = own.add("trials", "Trials", pick(trials, at), "count", named=True)
-        counts = Counts(had, own.add("failures", "Failures", tried - had, "count", named=True))
-        found.append(Sample(role, own.text("label", "Name", join(pick(labels, at), "")), tried, counts, counts))
+    for role, at in zip(GROUPS, (place, 1), strict=True):
+        add = partial(scope.within(role).add, kind="count", named=True)
+        had, tried = add("successes", "Successes", pick(successes, at)), add("trials", "Trials", pick(trials, at))
+        counts = Counts(had, add("failures", "Failures", tried - had))
+        label = scope.text(f"{role}_label", "Name", join(pick(labels, at), ""))
+        found.append(Sample(role, label, tried, counts, counts))
     words = [part for at in range(1, size + 1) for part in (", ", pick(successes, at), " of ", pick(trials, at))]
     return tuple(found), join(*words[1:])
 

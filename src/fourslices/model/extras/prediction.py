@@ -44,8 +44,7 @@ class Outcomes:
 
     def on_curve(self, a: Expr, b: Expr, groups: int = 1) -> Expr:
         """Each outcome's probability under a beta curve. Several groups all get it, with one rate between them."""
-        ways, successes, failures = (groups * each for each in vars(self).values())
-        return beta_binomial(ways, successes, failures, a, b)
+        return beta_binomial(groups * self.log_ways, groups * self.successes, groups * self.failures, a, b)
 
 
 def add(scope: Scope, evidence: Evidence, size: int) -> Addition:

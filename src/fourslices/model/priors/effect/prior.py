@@ -6,7 +6,7 @@ With it goes a normal prior on the mean of the two logits or, as Howard has it, 
 from dataclasses import replace
 from functools import cached_property
 
-from fourslices.formula.expression import Block, Expr, Term, term
+from fourslices.formula.expression import Block, Expr, term
 from fourslices.formula.functions import (
     AND,
     EXP,
@@ -96,9 +96,8 @@ class EffectPrior(SmoothPrior):
     @cached_property
     def null(self) -> Null:
         note = "The Bayes factor for equality is the density at no effect after the data, over that before them."
-        found, before = self.integral, self.log_density_at_zero
-        scope = self.scope.section("No effect", note)
-        log = scope.add("log_bayes_factor", "Log Bayes factor", found.log_density_at_zero - before)
+        found, scope = self.integral, self.scope.section("No effect", note)
+        log = scope.add("log_bayes_factor", "Log Bayes factor", found.log_density_at_zero - self.log_density_at_zero)
         return Null(log, scope.add("common_mean", "Mean if equal", found.mean(found.rates[0], found.number.equals(1))))
 
     @cached_property
@@ -204,7 +203,7 @@ class EffectPrior(SmoothPrior):
         return scope.add("shortfall", "The shortfall", 2 * (sum_of(*peaks) - reached)) > _FAR_APART
 
 
-def _named(normal: Normal) -> Term:
+def _named(normal: Normal) -> Expr:
     return join("normal(", ROUND(normal.mean, 3), ", sd ", ROUND(normal.sd, 3), ")")
 
 

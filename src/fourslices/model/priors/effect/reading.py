@@ -19,11 +19,11 @@ _POINTS = 61
 def read_effect(scope: Scope, level: Block, found: EffectIntegral, means: Sequence[Block], tie: Tie) -> Curves:
     """P(higher), the means and the odds ratio. `means` hold if the rates differ."""
     scope = scope.section("P(higher) from the integral", "Between two rows, the probability follows a cubic.")
-    apart, results = chance_above_zero(scope.within("zero"), found), scope.within("continuous")
-    higher = results.add("p_higher", "P(higher)", tie.mixed(apart), "probability")
-    lower = results.add("p_lower", "P(lower)", tie.mixed(1 - apart), "probability")
+    apart, add = chance_above_zero(scope.within("zero"), found), scope.within("continuous").add
+    higher = add("p_higher", "P(higher)", tie.mixed(apart), "probability")
+    lower = add("p_lower", "P(lower)", tie.mixed(1 - apart), "probability")
     mixed = tuple(
-        results.add(f"{role}_mean", f"{role.title()} mean", tie.mean(mean), "amount")
+        add(f"{role}_mean", f"{role.title()} mean", tie.mean(mean), "amount")
         for role, mean in zip(GROUPS, means, strict=True)
     )
     note = "The columns seek the low end, the median and the high end."
