@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from fourslices.formula.expression import Block, Expr, Term
 from fourslices.formula.functions import IF, sum_of, total
 from fourslices.formula.scope import Scope
-from fourslices.model.bayes.axes import Axes
+from fourslices.model.bayes.axes import TIE, Axes
 from fourslices.model.results.reading import Interval
 
 
@@ -37,7 +37,8 @@ def add_up(
     A fixed grid's models must clear the line by `tie`, so a negative one takes in those on it. While `is_mass` holds,
     the cells on the line are the null hypothesis itself, and do not count.
     """
-    reach = axes.if_fixed(tie, axes.larger_step / 2)
+    # A cell just half a step from the line counts whole, however a program rounds.
+    reach = axes.if_fixed(tie, axes.larger_step / 2 - TIE)
     low = scope.add("lower_edge", "Wholly below the line: up to", line - reach, "amount", named=not scope.prefix)
     high = scope.add("upper_edge", "Wholly above the line: from", line + reach, "amount", named=not scope.prefix)
     beyond = IF(side > 0, total((gaps >= high) * posterior), total((gaps <= low) * posterior))
