@@ -154,7 +154,7 @@ def _evidence(
         bayes=bayes,
         read_off=read_off,
         curves=curves,
-        answer=switched(scope, rates, axes, read_off.figures, curves),
+        answer=switched(scope, rates, axes, read_off, curves),
         fit=fit,
         prior_words=scope.text("prior_in_words", "The prior", join(*opening, prior.words())),
         conflict=prior.conflict(bayes.slices),

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from fourslices.formula.expression import Block, Expr, term
-from fourslices.formula.functions import ABS, IF, INT, LOG10, MAX, MEDIAN, MIN
+from fourslices.formula.functions import ABS, IF, INT, ISNUMBER, LOG10, MAX, MEDIAN, MIN, OR, largest
 from fourslices.formula.scope import Scope
 from fourslices.model.bayes.axes import Axes
-from fourslices.model.rates.rates import Estimates, Rates
+from fourslices.model.rates.rates import Estimates, Rates, ReadOff
 from fourslices.model.results.exhibit import Figures, row
 from fourslices.model.results.reading import Curves
 from fourslices.model.results.words import decimals_for
@@ -18,6 +18,8 @@ _CURVES_MARGIN = 0.98
 """The curves have an error of their own, so the slices must come a little nearer than they may be."""
 _STEPS_IN_AN_INTERVAL = 10
 """Where no curve gives the interval, it is as exact as the others once it spans this many steps."""
+_MOST_IN_A_ROW = 0.1
+"""Where no curve gives a threshold's probability, it is good to 0.005 once no difference holds more than this."""
 _LABELS = {
     "probability": "Probability of the claim",
     "estimate": "Estimate",
@@ -48,16 +50,18 @@ class Answer:
         return self.source.equals("slices")
 
 
-def switched(scope: Scope, rates: Rates, axes: Axes, slices: Estimates, curves: Curves | None) -> Answer:
+def switched(scope: Scope, rates: Rates, axes: Axes, read_off: ReadOff, curves: Curves | None) -> Answer:
     """Take each figure from the slices, or from the curves if they stand in."""
     scope = scope.section(
         "The curves check the slices", "The answer is the slices' own while no gap is over its limit."
     )
+    slices = read_off.figures
     exact = _blocks(scope.within("curves"), rates.figures(curves.reading, slices)) if curves else None
     source, chosen, disagreement = term("slices"), slices, term(0)
     comparison: tuple[Figures, ...] = ()
     if curves and exact and not axes.is_listed:
-        disagreement, table = _compare(scope, axes, _blocks(scope.within("own"), slices), exact, curves)
+        unchecked = [] if curves.reading.interval else _roughness(scope, rates, axes, read_off, curves)
+        disagreement, table = _compare(scope, _blocks(scope.within("own"), slices), exact, unchecked)
         comparison, source = (table,), axes.if_fixed(source, IF(disagreement < _CURVES_MARGIN, source, "curves"))
     switch = scope.text("answer_from", "Where the figures come from", source)
     if comparison and exact:
@@ -78,22 +82,34 @@ def _blocks(scope: Scope, figures: Estimates) -> dict[str, Block]:
     return {name: scope.add(name, _LABELS[name], formula, kinds[name]) for name, formula in figures.items()}
 
 
+def _roughness(scope: Scope, rates: Rates, axes: Axes, read_off: ReadOff, curves: Curves) -> list[Block]:
+    """Where no curve can check a figure, measure how coarse the slices are, as shares of what is allowed."""
+    table, (low, high), query = read_off.distribution, read_off.ends, rates.query
+    steps = _STEPS_IN_AN_INTERVAL * axes.larger_step / MAX(high.place - low.place, 1e-12)
+    spread = table.probabilities - table.values.equals(0) * (curves.tie.probability or 0)
+    peak = largest(scope.add("spread", "Each difference's probability, less any of equality", spread))
+    is_asked = OR(query.line.differs(0), ISNUMBER(query.margin))
+    return [
+        scope.add("coarseness", f"{_STEPS_IN_AN_INTERVAL} steps over the interval's width", steps),
+        scope.add("peak", "The largest over its limit", IF(is_asked, peak / _MOST_IN_A_ROW, 0)),
+    ]
+
+
 def _compare(
-    scope: Scope, axes: Axes, slices: dict[str, Block], exact: dict[str, Block], curves: Curves
+    scope: Scope, slices: dict[str, Block], exact: dict[str, Block], unchecked: list[Block]
 ) -> tuple[Expr, Figures]:
     """The largest gap as a share of its limit, and the table of them."""
     width, gaps, rows = MAX(exact["high"] - exact["low"], 1e-12), [], []
     for name, own in slices.items():
         other = exact[name]
-        limit = MEDIAN(_SMALLEST_TAIL * _SHARE_OF_TAIL, _SHARE_OF_TAIL * MIN(other, 1 - other), _PROBABILITY)
+        tail = MIN(other, 1 - other)
+        is_printed = MAX(tail, MIN(own, 1 - own)) >= _SMALLEST_TAIL
+        limit = IF(is_printed, MEDIAN(1e-9, _SHARE_OF_TAIL * tail, _PROBABILITY), _PROBABILITY)
         if name in _AMOUNTS:
             limit = _SHARE_OF_WIDTH * width
         allowed = scope.add(f"{name}_limit", f"{_LABELS[name]}: limit", limit, "amount")
         gaps.append(scope.add(f"{name}_gap", "Gap over limit", ABS(own - other) / allowed, "tally"))
         rows.append(row(_LABELS[name], own, other, allowed, gaps[-1]))
-    if curves.reading.interval is None:
-        coarseness = _STEPS_IN_AN_INTERVAL * axes.larger_step / width
-        gaps.append(scope.add("coarseness", f"{_STEPS_IN_AN_INTERVAL} steps over the interval's width", coarseness))
-    worst = scope.add("disagreement", "The largest gap over its limit", MAX(*gaps), named=True)
+    worst = scope.add("disagreement", "The largest gap over its limit", MAX(*gaps, *unchecked), named=True)
     columns = ("Slices", "Curves", "Limit on the gap", "Gap over limit")
     return worst, Figures("The curves check the slices", columns, tuple(rows[: len(_AMOUNTS) + 1]))
