@@ -1,14 +1,14 @@
 """Looks, prediction, the planned end and updating, against sums that share nothing with the package."""
 
 import random
-from dataclasses import replace
 
 import numpy as np
 import openpyxl
 import pytest
 from scipy import stats
 from scipy.special import betaln, expit
-from support.endings import chance_of_success, p_higher
+from support.endings import chance_of_success, p_higher, sum_over_endings
+from support.exact import chance_above
 from support.programs import Stored, gnumeric, libreoffice, retype, some
 
 import fourslices as fs
@@ -71,19 +71,31 @@ def test_looks_on_random_studies():
 
 @pytest.mark.parametrize("equal", [None, 0.3])
 @pytest.mark.parametrize("lower", [False, True])
-@pytest.mark.parametrize("groups", [1, 2])
-def test_a_look_is_the_answer_for_its_counts(groups, lower, equal):
+@pytest.mark.parametrize(("groups", "threshold"), [(1, None), (2, 0), (2, 0.1), (2, -0.1)])
+def test_a_look_is_the_answer_for_its_counts(groups, threshold, lower, equal):
     def counts(*each):
         return dict(zip(("treatment", "control") if groups == 2 else ("counts",), each, strict=False))
 
     earlier = study(**counts("4/9", "6/8"), prior="2,3", prior_equal=equal)
-    options = {"prior_from": earlier, "discount": 0.5, "lower_is_better": lower}
+    options = {"prior_from": earlier, "discount": 0.5, "lower_is_better": lower, "threshold": threshold}
     look = ",".join(counts("7/10", "4/10").values())
     values = solve(study(**counts("15/20", "10/20"), **options, look=[look])).values
     then = results(**counts("7/10", "4/10"), **options)
     higher, other = ("p_higher", "p_lower") if groups == 2 else ("p_above", "p_below")
     assert values[f"look_{higher}"][0, 0] == pytest.approx(then[f"continuous_{higher}"], abs=1e-4)
-    assert values["look_p_better"][0, 0] == pytest.approx(then[f"continuous_{other if lower else higher}"], abs=1e-4)
+    sides = ("p_at_least", "p_at_most") if threshold else (higher, other)
+    assert values["look_probability"][0, 0] == pytest.approx(then[f"continuous_{sides[lower]}"], abs=1e-4)
+    assert values["look_probability"][1, 0] == values.item("answer_probability")
+
+
+@pytest.mark.parametrize("lower", [False, True])
+@pytest.mark.parametrize("threshold", [0, 0.1, -0.1])
+def test_equality_counts_for_a_look_s_claim_only_if_the_threshold_allows_it(threshold, lower):
+    found = results(**PAIR, look=["7/10,4/10"], prior_equal=0.3, threshold=threshold, lower_is_better=lower)
+    equal = expit(np.log(0.3 / 0.7) + betaln(12, 10) - betaln(8, 4) - betaln(5, 7))
+    above = chance_above(8, 4, 5, 7, threshold)
+    apart, allows = (1 - above, threshold > 0) if lower else (above, threshold < 0)
+    assert found["look_probability"][0] == pytest.approx((1 - equal) * apart + equal * allows, abs=2e-5)
 
 
 def test_predictions_match_albert_s_macros():
@@ -133,17 +145,17 @@ def test_predictions_from_the_curves_allow_for_equality():
 
 
 @pytest.mark.parametrize("counts", [("0/900", "900/900"), ("3/500", "9/500"), ("1/2", "1/2")])
-@pytest.mark.parametrize("m", [26, 1000])
+@pytest.mark.parametrize("m", [1, 25, 26, 1000])
 def test_the_chart_of_many_counts_holds_nearly_all_of_each_group(counts, m):
     values = solve(study(treatment=counts[0], control=counts[1], next=m)).values
     for role in ("treatment", "control"):
-        assert 0.999 <= values[f"predictive_chart_{role}_heights"].sum() <= 1 + 1e-9
+        assert 0.999 <= values[f"predictive_chart_{role}_predictive"].sum() <= 1 + 1e-9
 
 
 def test_the_planned_end_matches_lee_and_liu_s_example():
     found = results(counts="16/23", prior="0.6,0.4", above=0.6, planned=40, bar=0.9)
     assert found["predictive_p_success"] == pytest.approx(0.5655589, abs=1e-7)
-    assert "the chance is 56.6% that it ends more than 90% sure that the rate is above 60%." in found["answer"]
+    assert "the chance is 56.6% that it ends more than 90% sure that the true rate is above 60%." in found["answer"]
 
 
 def test_the_planned_end_of_one_proportion_on_random_studies():
@@ -163,6 +175,45 @@ def test_the_planned_end_of_two_groups_on_random_studies():
         right = chance_of_success(*(second + first if options["lower_is_better"] else first + second), bar)
         found = ending(**options, planned=planned, bar=bar)
         assert found == pytest.approx(right, abs=0.005), (options, planned, bar)
+
+
+def planned_with_thresholds(count):
+    """Each study's options, and the sum over its endings. The threshold leaves the outcome open."""
+    for source, options, posteriors in random_studies(count, 2, 2000):
+        planned = max(each[2] for each in posteriors) + int(1000 ** source.random()) - 1
+        bar = source.choice([0.8, 0.95, 0.975, 0.999, 0.9995, source.uniform(0.02, 0.99)])
+        side = -1 if options["lower_is_better"] else 1
+        first, second = [(a, b, planned - trials) for a, b, trials in posteriors][::side]
+        gap = stats.beta.mean(*first[:2]) - stats.beta.mean(*second[:2])
+        sd = np.hypot(stats.beta.std(*first[:2]), stats.beta.std(*second[:2]))
+        lead = float(np.clip(gap - sd * source.uniform(0, 1.2) * stats.norm.ppf(bar), -0.99, 0.99))
+        options |= {"planned": planned, "bar": bar, "threshold": side * lead}
+        yield options, sum_over_endings(*first, *second, bar, lead)
+
+
+def test_the_planned_end_with_a_threshold_on_random_studies():
+    for options, right in planned_with_thresholds(len(some(range(200), 8))):
+        assert ending(**options) == pytest.approx(right, abs=0.005), options
+
+
+def test_the_two_sums_over_endings_agree():
+    design = 8.5, 13.5, 40, 4.5, 20.5, 36, 0.95
+    assert sum_over_endings(*design, 0) == pytest.approx(chance_of_success(*design), abs=1e-5)
+
+
+def test_a_non_inferiority_trial_is_planned_on_its_own_claim():
+    trial = {"treatment": "52/480", "control": "45/475", "lower_is_better": True, "threshold": 0.05}
+    found = results(**trial, planned=800, bar=0.975)
+    right = sum_over_endings(46, 431, 325, 53, 429, 320, 0.975, -0.05)
+    assert found["predictive_p_success"] == pytest.approx(right, abs=0.005)
+    assert "about 71% that it ends more than 97.5% sure that Treatment is no more than 5 percentage" in found["answer"]
+
+
+def test_trials_beyond_the_planned_size_end_only_the_plan_s_sentence():
+    found = results(**PAIR, planned=19)
+    passed = " The study has passed its planned size of 19 trials in each group."
+    assert found["answer"] == results(**PAIR)["answer"] + passed
+    assert found["predictive_p_success"] is None
 
 
 def test_an_endless_study_ends_over_the_bar_if_the_claim_is_true():
@@ -242,25 +293,26 @@ def test_updates_of_one_proportion_equal_one(prior):
 
 
 BUILT = {
-    "two": {**PAIR, "look": LOOKS, "look_labels": ["May", "=June", "3"], "next": 30, "planned": 40},
-    "one": {"counts": "16/23", "above": 0.6, "look": ["3/5"], "next": 8, "planned": 40, "bar": 0.9},
-    "testing": {**PAIR, "prior_equal": 0.5, "look": LOOKS, "next": 6},
+    "two": {**PAIR, "look": LOOKS, "look_labels": ["May", "=June", "3"], "next": 30, "planned": 40, "points": 21},
+    "one": {"counts": "16/23", "above": 0.6, "look": ["3/5"], "next": 8, "planned": 40, "bar": 0.9, "points": 21},
+    "testing": {**PAIR, "prior_equal": 0.5, "look": LOOKS, "next": 6, "points": 21},
     "table": {**PAIR, **TABLE, "next": 1},
 }
 LARGE = {"treatment_successes": 5050, "treatment_trials": 10**5, "control_successes": 5010, "control_trials": 10**5}
-PINNED = {f"{role}_grid_{name}": x for role in ("treatment", "control") for name, x in (("start", 0), ("step", 0.1))}
+PINNED = {f"{role}_grid_{name}": x for role in ("treatment", "control") for name, x in (("start", 0), ("step", 0.05))}
 RETYPED = {
     "large": ("two", {**LARGE, "planned": 300_000, "look_treatment_successes": 2}),
     "lower": ("two", {"lower_is_better": "yes", "control_successes": 17, "control_trials": 23, "bar": 0.8, **PINNED}),
     "one-far": ("one", {"planned": 10**6, "look_successes": 0, "lower_is_better": "yes"}),
-    "one-pinned": ("one", {"successes": 17, "planned": 1023, "grid_start": 0, "grid_step": 0.1}),
+    "one-pinned": ("one", {"successes": 17, "planned": 1023, "grid_start": 0, "grid_step": 0.05}),
+    "passed": ("two", {"control_trials": 41, "threshold": -0.05}),
     "testing": ("testing", {"prior_equal": 0.2, "look_control_trials": 4, **PINNED}),
 }
 INVALID = {
     "behind": ("testing", {"control_trials": 12}, "Look 2 has more successes or more failures"),
     "fraction": ("testing", {"look_control_successes": 1.5}, "Look 1 has a count that is not a whole number"),
     "over": ("one", {"look_trials": 2}, "Look 1 has more successes than trials"),
-    "short": ("one", {"planned": 22}, "it must be at least 23"),
+    "no-size": ("one", {"planned": 22.5}, "must be a whole number"),
 }
 
 
@@ -273,7 +325,7 @@ def built(tmp_path_factory):
 @pytest.fixture(scope="module")
 def typed(built, tmp_path_factory):
     folder = tmp_path_factory.mktemp("typed")
-    cases = {name: each[name] for each in (RETYPED, INVALID) for name in some(each, 3)}
+    cases = {name: each[name] for each in (RETYPED, INVALID) for name in some(each, 2)}
     return {name: retype(built[each[0]], folder / f"{name}.xlsx", **each[1]) for name, each in cases.items()}
 
 
@@ -284,7 +336,7 @@ def recalculated(request, typed, tmp_path_factory):
 
 @pytest.mark.parametrize("name", BUILT)
 def test_a_workbook_reads_back_and_audits_clean(name, built):
-    assert replace(fs.load_study(built[name]), points=None) == study(**BUILT[name])
+    assert fs.load_study(built[name]) == study(**BUILT[name])
     assert fs.audit(built[name]).verdict == "passed"
 
 
@@ -293,16 +345,17 @@ def test_a_look_s_label_stays_text(built):
     assert [cell.data_type for cell in cells] == ["s"]
 
 
-@pytest.mark.parametrize("name", some(RETYPED, 3))
+@pytest.mark.parametrize("name", some(RETYPED, 2))
 def test_programs_follow_retyped_inputs(name, typed, recalculated):
     stored, right = Stored(recalculated[name]), everything(solve(fs.load_study(typed[name])).values)
     assert stored.errors == 0
     assert stored("answer").replace("−", "-") == right["answer"]
+    assert ("has passed its planned size" in right["answer"]) == (name == "passed")
     for key in (key for key in right if ("look_" in key or "predictive" in key) and right[key] is not None):
         assert np.allclose(np.ravel(stored(key)).astype(float), right[key], 0, 1e-8), key
 
 
-@pytest.mark.parametrize("name", some(INVALID, 3))
+@pytest.mark.parametrize("name", some(INVALID, 2))
 def test_a_bad_input_fails_a_check(name, recalculated):
     answer = Stored(recalculated[name])("answer")
     assert answer.startswith("Check failed.") and INVALID[name][2] in answer

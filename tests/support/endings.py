@@ -1,4 +1,4 @@
-"""The chance of ending over the bar, by walking the edge of the winning counts. It shares nothing with the package."""
+"""The chance of ending over the bar, by two methods that share nothing with the package."""
 
 from math import exp, lgamma
 
@@ -30,7 +30,7 @@ def _gain(a, b, c, d):
 
 
 def chance_of_success(a, b, m, c, d, n, bar):
-    """The treatment has beta(a, b) and m trials to come; the control, beta(c, d) and n."""
+    """Walk the winning counts' edge. The treatment has beta(a, b) and m to come; the control, beta(c, d) and n."""
     needed, k, p = [], 0, p_higher(a, b + m, c, d + n)
     for j in range(n + 1):
         while p <= bar + TIE and k < m:
@@ -41,3 +41,20 @@ def chance_of_success(a, b, m, c, d, n, bar):
             p -= _gain(c + j, d + n - j, a + k, b + m - k)
     at_least = np.append(stats.betabinom.pmf(np.arange(m + 1), m, a, b)[::-1].cumsum()[::-1], 0)
     return float(stats.betabinom.pmf(np.arange(n + 1), n, c, d) @ at_least[needed])
+
+
+def _endings(a, b, m):
+    """The final shapes of all but two millionths of the endings, and their probabilities."""
+    chances = stats.betabinom.pmf(np.arange(m + 1), m, a, b)
+    k = np.flatnonzero((chances.cumsum() > 1e-6) & (chances[::-1].cumsum()[::-1] > 1e-6))
+    return a + k[:, None], b + m - k[:, None], chances[k]
+
+
+def sum_over_endings(a, b, m, c, d, n, bar, lead, strips=1500):
+    """The same for the claim that the first is higher by `lead`: each pair of endings has its own integral."""
+    (a, b, first), (c, d, second) = _endings(a, b, m), _endings(c, d, n)
+    span = np.arcsin(np.sqrt([betaincinv(c, d, 1e-8).min(), betaincinv(c, d, 1 - 1e-8).max()]))
+    points = np.sin(np.linspace(*span, 2 * strips + 1)) ** 2
+    masses = np.diff(betainc(c, d, points[::2]))
+    claims = (1 - betainc(a, b, np.clip(points[1::2] + lead, 0, 1))) @ masses.T
+    return float(first @ (claims > bar) @ second)

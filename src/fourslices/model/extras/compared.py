@@ -7,10 +7,7 @@ from fourslices.formula.expression import Block, Expr, Term, read_by, term
 from fourslices.formula.functions import (
     CHOOSE,
     IF,
-    INT,
     ISNUMBER,
-    LOG10,
-    MEDIAN,
     ROUND,
     blank_unless,
     join,
@@ -30,7 +27,7 @@ from fourslices.model.priors import prior_of
 from fourslices.model.results.exhibit import Exhibit, Figures, Item, Plot, Series, figures, row
 from fourslices.model.results.query import Query
 from fourslices.model.results.reading import Curves
-from fourslices.model.results.words import percent
+from fourslices.model.results.words import decimals_for, percent
 from fourslices.study.prior import PriorKind
 
 _NOT_GIVEN = "under a prior on the effect, the probability for a threshold cannot be given here"
@@ -182,10 +179,10 @@ def _plot(scope: Scope, query: Query, entries: list[_Entry]) -> Plot:
     for at, each in enumerate(drawn):
         x = scope.add(f"x_{at}", "Odds ratio", CHOOSE(point, each.low, each.estimate, each.high))
         y = scope.constant(f"y_{at}", "Height", [[len(drawn) - at]] * 3)
-        name = join(each.label, ": ", written(each.estimate, MEDIAN(0, 2 - INT(LOG10(each.estimate)), 12)))
+        name = join(each.label, ": ", written(each.estimate, decimals_for(each.estimate / 10)))
         series.append(Series(x, y, "interval", scope.text(f"name_{at}", "Its label", name)))
     one = scope.constant("one", "No effect", [[1], [1]])
-    none = Series(one, scope.constant("top", "Height", [[0.5], [len(drawn) + 1]]), "dashes", "No effect")
+    none = Series(one, scope.constant("top", "Height", [[0.5], [len(drawn) + 1.0]]), "dashes", "No effect")
     words = join("Each prior's estimate and ", query.level_words, " interval")
     title = scope.text("title", "Each prior's estimate and interval", words)
     return Plot(title, "Odds ratio (1 is no effect)", "", (*series, none))

@@ -46,7 +46,6 @@ from fourslices.model.results.integral import angle_span, gauss
 from fourslices.model.results.query import Query
 from fourslices.model.results.strips import round_scale
 from fourslices.model.results.words import percent, with_commas
-from fourslices.study.group import GROUPS
 
 _NODES = 16
 
@@ -66,7 +65,7 @@ def picked_samples(scope: Scope, size: int) -> tuple[tuple[Sample, ...], Expr]:
     scope.check("group_picked", "One group is picked", total(matches).equals(1), message, Stage.SETTINGS)
     place = scope.add("group_place", "Row of the picked group", MEDIAN(1, total(matches * number), size))
     found = []
-    for role, at in zip(GROUPS, (place, 1), strict=True):
+    for role, at in (("treatment", place), ("control", 1)):
         add = partial(scope.within(role).add, kind="count", named=True)
         had, tried = add("successes", "Successes", pick(successes, at)), add("trials", "Trials", pick(trials, at))
         counts = Counts(had, add("failures", "Failures", tried - had))

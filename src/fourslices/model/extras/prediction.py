@@ -9,7 +9,6 @@ from fourslices.formula.functions import (
     BETADIST,
     IF,
     INT,
-    LN,
     MAX,
     MIN,
     from_here_on,
@@ -22,7 +21,7 @@ from fourslices.formula.functions import (
 )
 from fourslices.formula.scope import Scope
 from fourslices.model.answer.evidence import Evidence
-from fourslices.model.bayes.likelihood import LOG_ZERO, from_log, log_likelihood
+from fourslices.model.bayes.likelihood import from_log, log_likelihood
 from fourslices.model.extras import Addition
 from fourslices.model.extras.future import beta_binomial, log_ways
 from fourslices.model.priors.beta import BetaPrior
@@ -42,6 +41,10 @@ class Outcomes:
     successes: Block
     failures: Block
 
+    def at(self, rate: Expr) -> Expr:
+        """Each outcome's binomial probability."""
+        return from_log(self.log_ways + log_likelihood(rate, self.successes, self.failures))
+
     def on_curve(self, a: Expr, b: Expr, groups: int = 1) -> Expr:
         """Each outcome's probability under a beta curve. Several groups all get it, with one rate between them."""
         return beta_binomial(groups * self.log_ways, groups * self.successes, groups * self.failures, a, b)
@@ -56,8 +59,7 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     outcomes = Outcomes(ways, counts, own.add("failures", "Failures", size - counts))
     if_equal = None
     if null := tie.null:
-        at_value = from_log(ways + log_likelihood(null.mean, counts, outcomes.failures))
-        if_equal = outcomes.on_curve(*null.shapes) if null.shapes else at_value
+        if_equal = outcomes.on_curve(*null.shapes) if null.shapes else outcomes.at(null.mean)
         if_equal = own.add("if_equal", "Probability, if equal", if_equal)
 
     note = "The number of ways, times B(a + successes, b + failures) / B(a, b), where B is the beta function."
@@ -107,10 +109,7 @@ def _on_grid(scope: Scope, evidence: Evidence, outcomes: Outcomes, at: int) -> t
         number = scope.constant("model_number", "Row of the grid", np.arange(rows) + 1)
         values = add("values", "Proportion", rows_at(values, number))
         weights = add("weights", "Its posterior probability", rows_at(weights, number))
-    log_p = add("log_p", "Log of the proportion", IF(values > 0, LN(values), LOG_ZERO))
-    log_q = add("log_q", "Log of 1 minus it", IF(values < 1, LN(1 - values), LOG_ZERO))
-    binomial = from_log(outcomes.log_ways + outcomes.successes * log_p + outcomes.failures * log_q)
-    table = add("binomials", "Binomial probability", evidence.axes.if_fixed(binomial, 0))
+    table = add("binomials", "Binomial probability", evidence.axes.if_fixed(outcomes.at(values), 0))
     return table, add("on_grid", "Weighted mean", row_sums(table * weights))
 
 

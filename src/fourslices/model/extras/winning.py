@@ -1,7 +1,7 @@
 """Which pairs of future counts end a study of two groups over the bar, and how likely they are.
 
-One group's future counts are listed. In each row the study wins if the other group reaches some least count. Two steps
-along the claim's own integral find that count to within one, and a third settles it.
+One group's future counts are listed. In each row the study wins if the other group reaches some least count. A guess
+and two steps along the claim's own integral find that count to within one, and a third integral settles it.
 """
 
 from fourslices.formula.expression import Block, Expr
@@ -15,7 +15,9 @@ from fourslices.formula.functions import (
     MEDIAN,
     MIN,
     NORMSINV,
+    PI,
     ROUND,
+    SIGN,
     SIN,
     SQRT,
     flag,
@@ -28,7 +30,7 @@ from fourslices.model.results.exhibit import Columns, Exhibit
 from fourslices.model.results.integral import chance_higher
 from fourslices.model.results.query import Query
 
-_ROWS = 100
+_ROWS, _GUESSES = 100, 4
 _TIE = 4e-5
 """A final probability within this share of its tail from the bar may be the bar itself, so it is not over it."""
 _NOTE = (
@@ -113,11 +115,16 @@ def _listed_counts(scope: Scope, listed: Future) -> tuple[Block, Block, Block]:
     return counts, widths, add("probabilities", "Probability", rough / total(rough), "share")
 
 
+def _reach(rate: Expr, size: Expr, score: Expr) -> Expr:
+    """About how far from its mean a beta curve has that normal score. `size` is its a + b."""
+    return SIN(MEDIAN(0, ASIN(SQRT(rate)) + score / 2 / SQRT(size), PI() / 2)) ** 2 - rate
+
+
 def _least_winning(scope: Scope, other: Future, listed: Future, counts: Block, bar: Block, lead: Expr) -> Block:
     """For each listed count, the least count that makes the other group higher by `lead`, as surely as the bar."""
     note = (
-        "The other group's final rate is sought as the angle whose sine squared it is. "
-        "Each step moves it along a straight line, to where the claim's normal score would be the bar's."
+        "The guess at the other group's final rate adds the two curves' reaches towards each other, as squares. "
+        "Each try then moves it towards where the claim's normal score would be the bar's."
     )
     scope = scope.section("The planned end: the other group's least winning count", note)
     add = scope.add
@@ -125,28 +132,29 @@ def _least_winning(scope: Scope, other: Future, listed: Future, counts: Block, b
     listed_size = add("listed_size", "Listed group: final a + b", listed.final_size)
     c = add("final_c", "Listed group: final a", listed.a + counts)
     d = add("final_d", "... and b", listed_size - c)
-    wanted = add("bar_score", "The bar's normal score", NORMSINV(bar))
-    rate = add("listed_rate", "Its final rate", c / listed_size)
-    target = add("target", "That, with the lead", MEDIAN(0.5 / size, rate + lead, 1 - 0.5 / size))
-    spread = SQRT(1 / size + rate * (1 - rate) / listed_size / MAX(target * (1 - target), 1 / listed_size)) / 2
-    sd = add("angle_sd", "Standard deviation of the difference, as an angle", spread)
-    lowest = add("lowest_angle", "Angle with none more", ASIN(SQRT(other.a / size)))
-    highest = add("highest_angle", "Angle with all", ASIN(SQRT(1 - other.b / size)))
+    wanted, rate = add("bar_score", "The bar's normal score", NORMSINV(bar)), c / listed_size
+    reach = add("listed_reach", "The listed group's reach", _reach(rate, listed_size, wanted))
+    least, most = other.a / size, 1 - other.b / size
+    gap: Expr = reach
+    for number in range(_GUESSES):
+        guess = add(f"guess_{number}", "Guess", MEDIAN(least, rate + lead + gap, most))
+        gap = SIGN(wanted) * SQRT(_reach(guess, size, -wanted) ** 2 + reach**2)
+    variance = 1 / size + rate * (1 - rate) / listed_size / guess / (1 - guess)
+    worth = add("worth", "The a + b of one curve as wide as the difference", 1 / variance)
 
     def chance(name: str, a: Expr) -> Block:
         own = scope.within(name).section(f"The planned end: the claim at the {name} try", "A row is an ending.")
         a = own.add("a", "The other's final a", a)
         return chance_higher(own, a, size - a, c, d, lead)
 
-    def tried(name: str, guess: Expr) -> tuple[Block, Block]:
-        angle = add(f"{name}_try", f"The {name} angle", MEDIAN(lowest, guess, highest))
-        reached = MEDIAN(1e-7, chance(name, size * SIN(angle) ** 2), 1 - 1e-7)
-        return angle, add(f"{name}_shortfall", "The bar's score, less its own", wanted - NORMSINV(reached))
+    def shortfall(name: str, tried: Block) -> Block:
+        reached = MEDIAN(1e-7, chance(name, size * tried), 1 - 1e-7)
+        return add(f"{name}_shortfall", "The bar's score, less that try's", wanted - NORMSINV(reached))
 
-    first, short = tried("first", ASIN(SQRT(target)) + wanted * sd)
-    second, still_short = tried("second", first + short * sd)
-    slope = IF(ABS(short - still_short) > 1e-3, (second - first) / (short - still_short), sd)
-    angle = add("angle", "The last angle", MEDIAN(lowest, second + still_short * slope, highest))
-    nearest = add("nearest", "Nearest count", ROUND(size * SIN(angle) ** 2 - other.a, 0))
+    short = shortfall("first", guess)
+    second = add("second_try", "Second try", MEDIAN(least, guess + _reach(guess, worth, short), most))
+    still_short = shortfall("second", second)
+    last = second + IF(ABS(short - still_short) > 1e-3, still_short * (second - guess) / (short - still_short), 0)
+    nearest = add("nearest", "Nearest count", MEDIAN(0, ROUND(size * last - other.a, 0), other.trials))
     falls_short = chance("last", other.a + nearest) <= bar + _TIE * MIN(bar, 1 - bar)
     return add("needed", "The other needs at least", nearest + flag(falls_short), "count")
