@@ -5,7 +5,7 @@ import warnings
 from collections import Counter
 from fractions import Fraction
 
-from scipy import integrate, special
+from scipy import integrate, optimize, special
 
 
 def grid_answers(treatment, control, rows, columns, weight, level=Fraction(9, 10), threshold=0):
@@ -76,3 +76,48 @@ def assert_curves_right(got, shapes, level, threshold):
     for end, above in (("low", 1 - tail), ("high", tail)):
         assert abs(chance_above(*shapes, got(f"continuous_interval_{end}")) - above) < 5e-4
         assert abs(chance_above(*shapes, factor=got(f"ratio_interval_{end}")) - above) < 5e-4
+
+
+def answer_of(study):
+    """The answer's figures for a study under beta priors, of one rate or two."""
+    groups, tail = list(study.groups.values()), (1 - study.level) / 2
+    shapes = [each for group in groups for each in (group.successes + group.prior[0], group.failures + group.prior[1])]
+    means = [a / (a + b) for a, b in zip(shapes[::2], shapes[1::2], strict=True)]
+    if len(groups) == 1:
+        above, estimate = special.betaincc(*shapes, groups[0].above), means[0]
+        low, high = special.betaincinv(*shapes, [tail, 1 - tail])
+    else:
+        above, estimate = chance_above(*shapes, study.threshold), means[0] - means[1]
+        sd = sum(m * (1 - m) / (a + b + 1) for m, a, b in zip(means, shapes[::2], shapes[1::2], strict=True)) ** 0.5
+        reach = 1.01 * sd / tail**0.5  # Chebyshev's inequality
+        low, high = (
+            optimize.brentq(
+                lambda end, beyond=beyond: chance_above(*shapes, end) - beyond,
+                estimate - reach,
+                estimate + reach,
+                xtol=1e-5 * sd,
+            )
+            for beyond in (1 - tail, tail)
+        )
+    found = {"probability": 1 - above if study.lower_is_better else above, "estimate": estimate}
+    if study.margin is not None:
+        over, under = chance_above(*shapes, study.margin), 1 - chance_above(*shapes, -study.margin)
+        found |= {"within": 1 - over - under, "beyond": under if study.lower_is_better else over}
+    return found | {"low": low, "high": high}
+
+
+def shares_of_bounds(study, got):
+    """Each error of the answer, over its bound. `got` maps a result's name to its value.
+
+    A probability may be 0.001 out, and a tenth of its smaller tail unless that prints as under 0.01%. The estimate
+    and the ends may be out by 0.5% of the interval's width.
+    """
+    right, shares = answer_of(study), {}
+    for name, value in right.items():
+        if name in ("estimate", "low", "high"):
+            bound = 0.005 * (right["high"] - right["low"])
+        else:
+            tail, own = (min(each, 1 - each) for each in (value, got(f"answer_{name}")))
+            bound = min(0.001, tail / 10) if max(tail, own) >= 1e-4 else 0.001
+        shares[name] = abs(got(f"answer_{name}") - value) / bound
+    return shares

@@ -70,3 +70,31 @@ def awkward_counts(chance):
         [0, trials, min(trials, 1), int(trials * chance.random()), int(trials * chance.random() ** 4)]
     )
     return successes, trials
+
+
+def usual_counts(chance, groups, least=3):
+    """From 10 to a million trials, in groups up to 100 times apart in size, with `least` or more of each outcome."""
+    rate, size = 10 ** chance.uniform(-3, -0.2), 10 ** chance.uniform(1, 6)
+    rate, counts = chance.choice([rate, rate, 1 - rate]), []
+    for _ in range(groups):
+        trials = int(np.clip(size * 10 ** chance.choice([0, chance.uniform(-1, 1)]), 10, 10**6))
+        successes = round(chance.gauss(trials * rate, 1.5 * (trials * rate * (1 - rate)) ** 0.5))
+        counts.append((int(np.clip(successes, least, trials - least)), trials))
+    return counts
+
+
+def asking(chance, counts):
+    """A study of those counts, with a level, a direction, and often a threshold or a margin near the data."""
+    rates = [(successes + 1) / (trials + 2) for successes, trials in counts]
+    sd = sum(p * (1 - p) / (trials + 3) for p, (_, trials) in zip(rates, counts, strict=True)) ** 0.5
+    options = {"level": chance.choice([0.8, 0.9, 0.9, 0.95, 0.99]), "lower_is_better": chance.random() < 0.5}
+    typed = ["{}/{}".format(*each) for each in counts]
+
+    def near(value, low):
+        return float(f"{np.clip(chance.gauss(value, 1.5 * sd), low, 0.999999):.6g}")
+
+    if len(counts) == 1:
+        return one(*typed, above=near(rates[0], 1e-9), **options)
+    threshold = chance.choice([0, near(rates[0] - rates[1], -0.999)])
+    margin = chance.choice([None, None, near(2 * sd, sd / 10)])
+    return study(*typed, threshold=threshold, margin=margin, **options)

@@ -5,7 +5,7 @@ It integrates over the log odds ratio and the control's logit, with Gauss panels
 
 import numpy as np
 from numpy.polynomial.legendre import leggauss
-from scipy.special import expit, log_expit
+from scipy.special import expit, log_expit, logit
 from scipy.stats import norm
 
 _ROOTS, _WEIGHTS = leggauss(10)
@@ -47,6 +47,16 @@ class Tied:
 
     def above(self, effect):
         return self._table(np.clip(effect, self.low, self.high))[0].sum() / self.total
+
+    def difference_above(self, threshold):
+        """P(T - C > threshold): for each value of the control's logit, the effects beyond the one that just does it."""
+        effects = np.linspace(self.low, self.high, 41)[:, None]
+        logits = self._row(effects)[0]
+        y, widths = _panels(logits.min(), logits.max(), 60)
+        y, needed = y[:, None], expit(y[:, None]) + threshold
+        least = np.clip(logit(np.clip(needed, 0, 1)) - y, self.low, self.high)
+        effects, heights = _panels(least, self.high, 30)
+        return widths @ (np.exp(self._log(effects, y) - self.top) * heights).sum(1) / self.total
 
     def _log(self, effect, y):
         (a, b, c, d), (mean, sd), (level, spread), x = self.counts, self.effect, self.baseline, y + effect
