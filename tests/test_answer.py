@@ -17,32 +17,37 @@ WINDOW = {"grid": "0.1:0.9:0.1"}
 @pytest.mark.parametrize(
     ("counts", "options", "words"),
     [
-        (("38/55", "17/52"), {}, ["69.1%", "32.7%", "difference of 35.1 percentage points", "20.2 to 49.2", "99.99%"]),
+        (("38/55", "17/52"), {}, ["69.1%", "32.7%", "is 35 percentage points", "20 to 49", "over 99.99%"]),
         (("130/100000", "100/100000"), {}, ["0.130%", "0.100%", "97.6%"]),
         (
             ("22/680", "39/674"),
             {"lower_is_better": True, "outcome": "deaths"},
-            ["deaths", "risk reduction of 2.5", "lower"],
+            ["rate of deaths", "is -2.5 percentage points", "-4.4 to -0.7", "lower is better"],
         ),
-        (("39/674", "22/680"), {"lower_is_better": True}, ["risk increase of 2.5"]),
-        (("425/500", "435/500"), {"threshold": -0.1}, ["no more than 10 percentage points below Control is 99.98%"]),
+        (("39/674", "22/680"), {"lower_is_better": True}, ["Most likely, Treatment is worse", "is 2.5 percentage"]),
+        (("425/500", "435/500"), {"threshold": -0.1}, ["no more than 10 percentage points worse than Control is 99.9"]),
         (
             ("60/500", "55/500"),
             {"threshold": 0.05, "lower_is_better": True},
-            ["no more than 5", "above Control is 97.6%"],
+            ["no more than 5 percentage points worse than Control is 97.6%"],
         ),
-        (("60/500", "95/500"), {"threshold": -0.05, "lower_is_better": True}, ["at least 5 percentage points below"]),
+        (("60/500", "95/500"), {"threshold": -0.05, "lower_is_better": True}, ["at least 5 percentage points better"]),
         (("130/100000", "100/100000"), {"ratio_threshold": 1.05}, ["at least 1.05 times that for Control is 94.6%"]),
         (("100/100000", "130/100000"), {"ratio_threshold": 0.9, "lower_is_better": True}, ["at most 0.9 times"]),
         (("130/100000", "100/100000"), {"margin": 0.0001}, ["within 0.01 percentage points of each other is 9.0%"]),
         (("0/500", "50/50000"), {}, ["too few", "60.1% under a flat prior", "31.7% under Jeffreys'"]),
-        (("22/40", "18/40"), WINDOW, ["On this grid", "67.0%", "equal", "lower rate"]),
+        (("22/40", "18/40"), WINDOW, ["On this grid", "67.0%", "rates are equal is 24.9%"]),
         (("520/1000", "480/1000"), WINDOW, ["too coarse", "96.3%"]),
         (("1/100", "3/100"), WINDOW, ["misses", "18.4%"]),
-        (("18/20", "11/20"), {"grid": "0.1,0.2,0.3", "prior_weights": "1,2,1"}, ["prior table misses"]),
+        (("18/20", "11/20"), {"grid": "0.1,0.2,0.3", "prior_weights": "1,2,1"}, ["table of weights", "grid misses"]),
         (("14/15", "2/15"), {"prior": "mean=0.1,weight=200"}, ["conflict"]),
         (("45/50", "40/50"), {"grid": "0:1:0.25", "prior_weights": "1,1,1,1e-6,1"}, ["conflict"]),
-        (("30/50", "20/50"), {"prior_equal": 0.5}, ["that the two are equal"]),
+        (("30/50", "20/50"), {"prior_equal": 0.5}, ["that the two rates are equal is 36.2%"]),
+        (
+            ("24/55", "17/52"),
+            {"treatment_prior": "60,40", "control_prior": "30,70"},
+            ["The prior is beta(60, 40) for Treatment", "data alone", "87.5%", "not the observed 10.9"],
+        ),
     ],
 )
 def test_the_answer_says(counts, options, words):
@@ -54,6 +59,8 @@ def test_the_answer_says(counts, options, words):
     ("counts", "options", "word"),
     [
         (("38/55", "17/52"), {}, "prior"),
+        (("380/550", "170/520"), {}, "not the observed"),
+        (("22/40", "18/40"), {}, "Most likely"),
         (("0/500", "50/50000"), {"prior": "0.5,0.5"}, "too few"),
         (("14/15", "2/15"), {"prior": "2,2"}, "conflict"),
         (("0/1000000", "1000000/1000000"), {}, "conflict"),
@@ -66,9 +73,9 @@ def test_the_answer_does_not_say(counts, options, word):
 
 def test_under_a_prior_on_the_effect_the_grids_step_does_not_decide_the_margin():
     """Integration gives 42.3% within the margin, and an interval of 1.2 to 21.1 points."""
-    answer = result("31/77", "19/80", effect_prior="0,0.5", margin=0.1).answer
-    found = re.search(r"grid: (\S+) to (\S+)\).* of each other is (\S+)%", answer)
-    assert list(map(float, found.groups())) == pytest.approx([1.2, 21.1, 42.3], abs=0.4)
+    got = result("31/77", "19/80", effect_prior="0,0.5", margin=0.1)._solution.values.item
+    assert [got("answer_low"), got("answer_high")] == pytest.approx([0.012, 0.211], abs=0.0015)
+    assert float(re.search(r"of each other is (\S+)%", got("answer"))[1]) == pytest.approx(42.3, abs=0.15)
 
 
 def test_there_is_no_default_margin():
@@ -87,10 +94,14 @@ def test_the_margin_splits_the_probability_in_three():
 
 @pytest.mark.parametrize(
     ("counts", "words"),
-    [(("38/55", "17/52"), "from 2.0 to 4.9 for one to benefit"), (("15/20", "10/20"), "through infinity, to 135 for")],
+    [
+        (("38/55", "17/52"), "from one more in 4.9 to one more in 2.0 trials"),
+        (("15/20", "10/20"), "from one fewer in 135 to one more in 2.2 trials"),
+    ],
 )
 def test_the_number_needed_to_treat_inverts_the_interval(counts, words):
-    assert words in result(*counts)._solution.values.item("needed_to_treat")
+    good, bad = (result(*counts, lower_is_better=lower)._solution.values.item("in_cases") for lower in (False, True))
+    assert good.endswith(f"{words}.") and bad.endswith(f"{words}: the numbers needed to treat.")
 
 
 def test_no_table_lists_a_difference_beyond_1():

@@ -1,12 +1,17 @@
 """Priors on the effect, and priors side by side."""
 
+import random
+import re
+from dataclasses import replace
+
 import numpy as np
 import openpyxl
 import pytest
 from scipy import special, stats
-from support.figures import study
+from support.exact import chance_above
+from support.figures import asking, study, usual_counts
 from support.programs import PROGRAMS, Stored, named_cell, retype, some
-from support.tied import errors, random_options
+from support.tied import Tied, errors, random_options
 
 import fourslices as fs
 from fourslices.errors import InputError
@@ -152,18 +157,19 @@ def test_an_earlier_study_adds_its_counts_and_may_conflict():
     assert "conflict" in answer("50/100", "55/100", prior_from=earlier)
 
 
-def test_the_words_give_the_prior_and_the_odds_ratio_and_name_the_grids_results():
+def test_the_words_give_the_prior_and_the_odds_ratio_and_the_slices_give_the_rest():
     values = solve(great(effect_prior=SCEPTIC, margin=0.02)).values
     assert "95% sure that the odds ratio is between 0.5 and 2 " in values.item("prior_note")
-    assert "is an estimated 0.69 (90% credible interval: 0.46 to 1.04)" in values.item("answer")
-    assert "credible interval on the grid" in values.item("answer")
-    assert "The probability on the grid that the rates are within" in values.item("answer")
+    assert "95% sure that the odds ratio is between 0.5 and 2 " in values.item("answer")
+    assert values.item("odds_ratio_words") == "0.46 to 1.04"
+    assert values.item("odds_ratio_median") == pytest.approx(0.69, abs=0.005)
+    assert values.item("answer_from") == "slices" and "the rates are within 2 percentage" in values.item("answer")
 
 
 def test_a_grid_of_only_0_and_1_and_a_plain_workbook_are_refused():
     with pytest.raises(InputError, match="no weight to 0 or 1"):
         values_of("0/5", "0/5", effect_prior="0,1", grid="0,1")
-    with pytest.raises(InputError, match="textbook's formulas"):
+    with pytest.raises(InputError, match="textbook"):
         solve(great(effect_prior="0,1"), plain=True)
 
 
@@ -179,7 +185,42 @@ def test_the_sentence_says_whether_the_priors_agree():
     assert "The 2 priors compared agree" in answer("13/163", "23/148", compare=FIVE[:1])
     said = solve(fs.load_study("great")).values.item("answer")
     assert "The 3 priors compared disagree" in said
-    assert "lower rate runs from 93.0% (this study's own) to 99.53% (Expert)" in said
+    found = re.search(r"better than In hospital runs from (\S+)% \(this study's own\) to 99.5% \(Expert\)", said)
+    assert float(found[1]) == pytest.approx(92.96, abs=0.15)
+
+
+def claims_with_thresholds(count):
+    """Each study's values, and its claim's probability by brute force."""
+    chance = random.Random(22)
+    for _ in range(count):
+        counts = usual_counts(chance, 2, least=chance.choice([0, 3]))
+        effect = chance.choice([0, chance.gauss(0, 0.5)]), 10 ** chance.uniform(-1.3, 0.5)
+        given = replace(asking(chance, counts), effect_prior=effect, margin=None)
+        means = [solve(replace(given, points=11)).values.item(f"continuous_{role}_mean") for role in given.groups]
+        given = replace(given, threshold=(means[0] - means[1]) * chance.uniform(-1, 2))
+        tied = Tied([each for s, n in counts for each in (s, n - s)], effect, given.baseline_prior)
+        above = tied.difference_above(given.threshold)
+        yield solve(given), 1 - above if given.lower_is_better else above
+
+
+def test_a_claim_with_a_threshold_is_right_or_said_to_be_rough():
+    close = 0
+    for solution, right in claims_with_thresholds(len(some(range(120), 10))):
+        if "are rough" not in solution.values.item("answer"):
+            close += 1
+            assert solution.values.item("answer_probability") == pytest.approx(right, abs=0.005), solution.study
+    assert close >= 6
+
+
+def test_compared_priors_speak_of_the_claim_or_say_that_they_cannot():
+    trial = {"lower_is_better": True, "threshold": 0.05, "compare": FIVE[:3]}
+    values = values_of("52/480", "45/475", **trial)
+    equal = special.expit(special.betaln(98, 859) - special.betaln(53, 429) - special.betaln(46, 431))
+    flat, jeffreys = (1 - chance_above(52 + a, 428 + a, 45 + a, 430 + a, 0.05) for a in (1, 0.5))
+    right = [pytest.approx(jeffreys, abs=1e-5), None, pytest.approx(equal + (1 - equal) * flat, abs=1e-5)]
+    assert everything(values)["compared_probability"] == right
+    assert "The 3 priors compared agree" in values.item("answer")
+    assert ["cannot be given" in values.item(f"compared_name_{at}") for at in range(4)] == [False, False, True, False]
 
 
 def test_a_table_may_have_other_priors_beside_it():

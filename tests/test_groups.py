@@ -6,10 +6,12 @@ import numpy as np
 import openpyxl
 import pytest
 from scipy import integrate, stats
+from support.exact import chance_above
 from support.figures import awkward_counts
 from support.programs import PROGRAMS, Stored, named_cell
 
 import fourslices as fs
+from fourslices.model.solve import solve
 
 THREE = ["A=39/638", "B=69/968", "C=99/1498"]
 
@@ -66,6 +68,23 @@ def test_a_group_that_leads_on_few_data_owes_it_to_the_prior():
     assert "prior" not in fs.analyse(group=THREE).answer
 
 
+@pytest.mark.parametrize("lower", [False, True])
+@pytest.mark.parametrize("threshold", [0, 0.01, -0.02])
+def test_each_group_has_an_interval_and_the_claim_s_probability(threshold, lower):
+    values = solve(fs.Study(group=THREE, threshold=threshold, lower_is_better=lower)).values
+    a, b = np.array([40, 70, 100]), np.array([600, 900, 1400])
+    above = np.array([chance_above(*rival, 40, 600, threshold) for rival in zip(a[1:], b[1:], strict=True)])
+    assert values["group_probability"].ravel()[1:] == pytest.approx(1 - above if lower else above, abs=2e-5)
+    ends = np.hstack([values["group_low"], values["group_high"]])
+    assert ends == pytest.approx(stats.beta.ppf([0.05, 0.95], a[:, None], b[:, None]))
+
+
+def test_the_slices_start_on_the_best_rival():
+    groups = ["A=50/1000", "B=45/1000", "C=80/1000", "D=60/1000"]
+    assert "What follows compares C with A." in fs.analyse(group=groups).answer
+    assert "What follows compares B with A." in fs.analyse(group=groups, lower_is_better=True).answer
+
+
 def test_a_label_picks_the_group_for_the_slices():
     assert str(fs.analyse(group=THREE, treatment_label="c", control_label="a").study.treatment) == "99/1498"
     assert fs.Study(group=[fs.Group(1, 9, name) for name in "abc"]).treatment.label == "b"
@@ -89,7 +108,7 @@ def test_what_is_not_offered_is_refused(options, words):
 
 @pytest.mark.parametrize("program", ["libreoffice", "gnumeric"])
 def test_programs_follow_retyped_groups(program, tmp_path):
-    workbook = openpyxl.load_workbook(fs.analyse(group=THREE).to_excel(tmp_path / "built.xlsx"))
+    workbook = openpyxl.load_workbook(fs.analyse(group=THREE, points=31).to_excel(tmp_path / "built.xlsx"))
     assert [rule.formula1 for rule in workbook["Groups"].data_validations.dataValidation if rule.type == "list"]
     named_cell(workbook, "group_picked").value = "C"
     named_cell(workbook, "lower_is_better").value = "yes"
@@ -99,7 +118,8 @@ def test_programs_follow_retyped_groups(program, tmp_path):
     named_cell(workbook, "group_successes").value = 639
     workbook.save(tmp_path / "bad.xlsx")
     good, bad = PROGRAMS[program]([tmp_path / "good.xlsx", tmp_path / "bad.xlsx"], tmp_path / "out")
-    stored, right = Stored(good), fs.analyse(group=[*THREE[:2], "C=0/12"], treatment_label="C", lower_is_better=True)
+    stored = Stored(good)
+    right = fs.analyse(group=[*THREE[:2], "C=0/12"], treatment_label="C", lower_is_better=True, points=31)
     assert stored.errors == 0 and stored("answer") == right.answer == fs.analyse(good).answer
     for key in ("group_p_best", "group_loss", "slice_posterior"):
         assert np.allclose(np.ravel(stored(key)), np.ravel(right.to_dict()[key]), 0, 1e-9), key

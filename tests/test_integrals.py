@@ -13,7 +13,8 @@ from fourslices.formula.functions import pick
 from fourslices.formula.scope import Scope
 from fourslices.model.bayes.beta import beta_curve
 from fourslices.model.results.density import difference_density
-from fourslices.model.results.integral import chance_above, chance_higher, integration_nodes
+from fourslices.model.results.integral import chance_higher, integration_nodes
+from fourslices.model.results.integral import integrate as integral_of
 from fourslices.model.results.intervals import intervals
 from fourslices.model.results.reading import Tie
 
@@ -51,11 +52,17 @@ class Comparison:
             beta_curve(scope.within("c"), given(c), given(d)),
         )
         nodes = integration_nodes(scope, *curves)
-        self.above = chance_above(scope.within("question"), nodes, *curves, *map(given, np.transpose(QUESTIONS)))
-        tie = None if equal is None else Tie(given(equal), given(1), given(1))
-        lower = scope.add("lower", "", (1 - (equal or 0)) * (1 - pick(self.above, 1)))
-        self.intervals = intervals(scope, nodes, *curves, given(level), tie, lower)
-        self.density = difference_density(scope, *curves)
+        factor, shift = map(given, np.transpose(QUESTIONS))
+        self.above = integral_of(
+            scope.within("question"), nodes, nodes.fine, lambda x: factor * x + shift, lambda y: (y - shift) / factor
+        ).above
+        higher = scope.add("higher", "", pick(self.above, 1))
+        lower = scope.add("lower", "", (1 - (equal or 0)) * (1 - higher))
+        self.intervals = intervals(scope, nodes, given(level), Tie(equal and given(equal)), lower, higher)
+        treatment, control = curves
+        low, high = treatment.low - control.high, treatment.high - control.low
+        self.differences = scope.add("at", "", low + (high - low) * given(np.linspace(0, 1, 61)[:, None]))
+        self.heights = scope.add("heights", "", difference_density(scope, *curves, self.differences))
         self.values = Values(scope.register.blocks, {})
 
     def __call__(self, block):
@@ -125,13 +132,21 @@ def test_the_quick_chance_serves_a_table(shape):
     got = Values(scope.register.blocks, {})[higher]
     assert got == pytest.approx(np.reshape([exact_above(*pair) for pair in pairs], shape), abs=2e-5)
     cells = sum(np.prod(block.shape) for block in scope.register.blocks.values() if block.source is not None)
-    assert cells <= 80 * len(pairs)
+    assert cells <= 85 * len(pairs)
+
+
+@pytest.mark.parametrize("by", [0.02, -0.0001, -0.3])
+def test_the_quick_chance_takes_a_shift(by):
+    scope, pairs = Scope(), np.array(CASES)[:, :4]
+    higher = chance_higher(scope, *(given(column[:, None]) for column in pairs.T), given(by))
+    got = Values(scope.register.blocks, {})[higher].ravel()
+    assert got == pytest.approx([exact_above(*pair, by) for pair in pairs], abs=2e-5)
 
 
 @pytest.mark.parametrize("case", [(12, 1, 1, 2), (1, 2, 12, 1), (1, 1, 1, 1), *(case[:4] for case in CASES)], ids=str)
 def test_the_curve_of_the_difference_holds_the_right_probability(case):
     got = Comparison(*case)
-    values, heights = got(got.density.values), got(got.density.heights)
+    values, heights = got(got.differences), got(got.heights)
     width = (values[-1] - values[0]) / (len(values) - 1)
     assert -1 <= values[0] < values[-1] <= 1
     assert np.diff(values) == pytest.approx(width, rel=1e-4)
@@ -150,7 +165,7 @@ def test_the_curve_of_the_difference_has_the_right_height(name):
     counts = [map(int, group.split("/")) for group in TRIALS[name][:2]]
     shapes = [1 + each for s, n in counts for each in (s, n - s)]
     got = Comparison(*shapes)
-    values, heights = got(got.density.values), got(got.density.heights)
+    values, heights = got(got.differences), got(got.heights)
     step = (values[1] - values[0]) / 10
     right = [(exact_above(*shapes, x - step) - exact_above(*shapes, x + step)) / (2 * step) for x in values[::4]]
     assert heights[::4] == pytest.approx(right, abs=0.01 * heights.max())

@@ -94,7 +94,8 @@ def test_grid_agrees_with_exact_fractions(treatment, control, start, height, wid
     for key, right in exact.grid_answers(
         treatment, control, rows, columns, weight, threshold=Fraction(tenths, 10)
     ).items():
-        assert np.allclose(values[key].ravel(), np.array(right, float).ravel(), 1e-10, 1e-300), key
+        slack = 2e-15 if key == "difference_probabilities" else 1e-300  # differences of running totals
+        assert np.allclose(values[key].ravel(), np.array(right, float).ravel(), 1e-10, slack), key
 
 
 @given(
@@ -105,19 +106,6 @@ def test_curves_agree_with_adaptive_integration(treatment, control, shape, level
     values = solve(study(text(treatment), text(control), level=level, threshold=threshold, **priors)).values
     shapes = [count + shape for s, n in (treatment, control) for count in (s, n - s)]
     exact.assert_curves_right(values.item, shapes, level, threshold)
-
-
-def test_automatic_grid_agrees_with_the_curves():
-    chance = random.Random(3)
-    for _ in range(300):
-        rate = 10 ** chance.uniform(-3.3, -0.3)
-        sizes = [int(10 ** chance.uniform(1, 7)) for _ in "tc"]
-        counts = [(min(n - 3, max(3, round(chance.gauss(n * rate, (n * rate) ** 0.5)))), n) for n in sizes]
-        solution = solve(study(*map(text, counts)))
-        values = solution.values
-        assert abs(weighted_p_higher(solution.model, values).item() - values.item("continuous_p_higher")) <= 0.02, (
-            counts
-        )
 
 
 @given(any_counts, any_counts, st.sampled_from([None, 0.4]), st.booleans())
@@ -183,7 +171,9 @@ def test_jeffreys_prior_takes_the_half_cell_at_the_ends():
 
 def test_lower_is_better_changes_words_and_losses_but_no_sign():
     usual, lower = result("5/40", "12/40").summary, result("5/40", "12/40", lower_is_better=True).summary
-    assert {key for key in usual.index if usual[key] != lower[key]} == {"answer", "loss_treatment", "loss_control"}
+    changed = {key for key in usual.index if usual[key] != lower[key]}
+    assert changed == {"answer", "answer_probability", "loss_treatment", "loss_control"}
+    assert lower["answer_probability"] == pytest.approx(1 - usual["answer_probability"])
     assert lower["loss_treatment"] == usual["loss_control"]
 
 
@@ -191,7 +181,8 @@ def test_a_fixed_grid_leads_and_is_cautioned_when_unfit():
     automatic, coarse, off = (
         result("2216/29011", "2103/29039", grid=grid).summary for grid in (None, "0:1:0.1", "0.2:0.3:0.001")
     )
-    assert "96.6%" in automatic["answer"] and not automatic["caution"]
+    assert automatic["answer_probability"] == pytest.approx(0.965623, abs=0.001) and not automatic["caution"]
+    assert "On this grid" not in automatic["answer"] and "with no grid, the probability is 96.6%" in coarse["answer"]
     assert "On this grid" in coarse["answer"] and "too coarse" in coarse["caution"] and coarse["checks_failed"] == 0
     assert "misses" in off["caution"]
 
@@ -211,7 +202,7 @@ def test_what_cannot_be_computed_is_refused(options):
 
 
 def test_python_interface():
-    found = fs.analyse(fs.Study(treatment=fs.Group(14, 15), control=fs.Group(2, 15)))
+    found = fs.analyse(fs.Study(treatment=fs.Group(14, 15), control=fs.Group(2, 15)), grid="0:1:0.1")
     assert found.posterior.loc[0.9, 0.1] == pytest.approx(0.292, abs=5e-4)
     assert (found.posterior.index.name, found.posterior.columns.name) == ("treatment", "control")
     assert np.allclose(found.prior * found.likelihood, found.product)

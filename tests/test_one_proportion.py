@@ -20,7 +20,8 @@ def test_topic_21():
     found = fs.analyse("one-proportion")
     assert list(found.summary[["continuous_mean", "continuous_p_above"]]) == pytest.approx([0.6471, 0.8949], abs=5e-5)
     assert abs(found.summary["simulated_p_above"] - 0.8949) < 4 * found.summary["simulated_p_above_error"]
-    assert "89.5%" in found.answer and found.draws.shape == (1000, 1)
+    assert found.summary["answer_probability"] == pytest.approx(0.8949, abs=0.001)
+    assert f"{found.summary['answer_probability']:.1%}" in found.answer and found.draws.shape == (1000, 1)
     assert fs.analyse(fs.Study(fs.Group(10, 15))).posterior.equals(found.posterior)
 
 
@@ -87,14 +88,14 @@ def test_a_testing_prior_on_one_value():
     assert list(found[["bayes_factor_equal", "continuous_p_equal"]]) == pytest.approx([0.3893163, 0.2802215], abs=1e-6)
     large = fs.analyse(one("5100/10000", prior_equal=0.5)).summary
     assert large["grid_p_equal"] == pytest.approx(large["continuous_p_equal"], abs=0.02)
-    with pytest.raises(fs.InputError, match="needs its value on the grid"):
+    with pytest.raises(fs.InputError, match="needs the null hypothesis on the grid"):
         fs.analyse(one(grid="0.2,0.3,0.7", prior_equal=0.5))
 
 
 def test_a_prior_from_a_mean_and_a_weight_is_read_back_in_words():
     found = fs.analyse(one(prior="mean=0.3,weight=20"))
     assert found.study.treatment.prior == (6, 14)
-    assert "a mean of 30.0% and the weight of 20 trials" in found._solution.values.item("prior_note")
+    assert "a mean of 30.0%, worth 20 trials" in found._solution.values.item("prior_note")
 
 
 @given(st.floats(0.3, 3000), st.floats(0.3, 3000), st.sampled_from([(5, 95), (50, 90), (25, 50)]))

@@ -41,7 +41,7 @@ CASES = {
         study(),
         {"level": 0.8, "threshold": 0.6, "treatment_label": "New & <odd>", "lower_is_better": "Yes", "margin": 0.5},
     ),
-    "pinned": (study(), counts("11/20", "20/90") | PINNED),
+    "pinned": (study(points=11), counts("11/20", "20/90") | PINNED),
     "jeffreys": (
         study(),
         counts("0/7", "9/9") | {f"{role}_prior_{shape}": 0.5 for role in ("treatment", "control") for shape in "ab"},
@@ -77,7 +77,10 @@ INVALID = {
     "margin": ({"margin": "0.1"}, "margin"),
     "beyond": ({"treatment_grid_start": 0.5, "treatment_grid_step": 0.1}, "within 0 to 1"),
     "typed-step": ({"control_grid_step": "0.1"}, "must be a number"),
-    "conflict": (counts("0/100000", "2/15") | PINNED | {"treatment_prior_a": 1e5}, "no probability"),
+    "conflict": (
+        counts("0/100000", "2/15") | PINNED | {"treatment_grid_step": 0.01} | {"treatment_prior_a": 1e5},
+        "no probability",
+    ),
     "no-quantile": ({"treatment_beta_sd": "=NA()"}, "Check failed"),
     "typed-over": ({"slice_posterior": 0.5}, "does not sum to 1"),
 }
@@ -96,7 +99,7 @@ def typed(tmp_path_factory):
         built = fs.analyse(start).to_excel(
             folder / "built.xlsx",
             plain=name.startswith("plain") or name in OUTGROWN,
-            layout="stacked" if name in ("pinned", "plain") else "sheets",
+            **{"layout": "stacked"} if name in ("pinned", "plain") else {},
         )
         return retype(built, folder / f"{name}.xlsx", **inputs)
 
@@ -171,17 +174,18 @@ def test_an_engine_from_pip_agrees(name, typed):
     assert_agrees(stored, typed(name))
 
 
-def test_any_counts_typed_into_the_default_workbook(chapter8, tmp_path):
-    chance = random.Random(8)
+def test_any_counts_typed_into_the_default_workbook(tmp_path):
+    chance, built = random.Random(8), fs.analyse("own-counts").to_excel(tmp_path / "built.xlsx")
     cases = some([(*awkward_counts(chance), *awkward_counts(chance)) for _ in range(16)], 6)
     paths = [
-        retype(chapter8, tmp_path / f"{at}.xlsx", threshold=0.02, **dict(zip(COUNTS, case, strict=True)))
+        retype(built, tmp_path / f"{at}.xlsx", threshold=0.02, **dict(zip(COUNTS, case, strict=True)))
         for at, case in enumerate(cases)
     ]
     for (s1, n1, s2, n2), path in zip(cases, libreoffice(paths, tmp_path / "out"), strict=True):
         stored = Stored(path)
         assert (stored.errors, stored("checks_failed")) == (0, 0)
         exact.assert_curves_right(stored, (s1 + 1, n1 - s1 + 1, s2 + 1, n2 - s2 + 1), 0.9, 0.02)
+        assert max(exact.shares_of_bounds(study(f"{s1}/{n1}", f"{s2}/{n2}", threshold=0.02), stored).values()) <= 1
 
 
 @pytest.mark.parametrize("program", ["libreoffice", "gnumeric"])
