@@ -201,6 +201,25 @@ def test_what_cannot_be_computed_is_refused(options):
         result(**options)
 
 
+@pytest.mark.parametrize(
+    ("counts", "rows", "columns"),
+    [(((30, 100), (20, 100)), (10, 90, 20), (5, 95, 15)), (((6, 10), (30, 100)), (10, 90, 10), (21, 39, 3))],
+)
+def test_unequal_steps_give_a_true_interval(counts, rows, columns):
+    grids = ["{}:{}:{}".format(*(each / 100 for each in axis)) for axis in (rows, columns)]
+    found = result(*map(text, counts), treatment_grid=grids[0], control_grid=grids[1]).to_dict()
+    down, across = ([Fraction(at, 100) for at in range(low, high + 1, step)] for low, high, step in (rows, columns))
+    for key, right in exact.grid_answers(*counts, down[::-1], across, lambda t, c: 1).items():
+        assert np.allclose(np.ravel(found[key]), np.array(right, float).ravel(), 1e-9, 2e-15), key
+    assert (found["answer_low"], found["answer_high"]) == (found["grid_interval_low"], found["grid_interval_high"])
+
+
+def test_chapter_8_gives_its_own_tables_answer():
+    found = fs.analyse("chapter8")
+    assert found.summary["answer_estimate"] == pytest.approx(0.859075 - 0.18035291, abs=1e-6)
+    assert "67.9 percentage points (90% credible interval: 50.0 to 80.0)" in found.answer
+
+
 def test_python_interface():
     found = fs.analyse(fs.Study(treatment=fs.Group(14, 15), control=fs.Group(2, 15)), grid="0:1:0.1")
     assert found.posterior.loc[0.9, 0.1] == pytest.approx(0.292, abs=5e-4)
