@@ -62,9 +62,9 @@ def differences(scope: Scope, axes: Axes, posterior: Block) -> Distribution:
     else:
         number = table.counter("entry", "Row", 1, sum(axes.shape) - 1)
         values = table.add("values", "Difference", _evenly(table, axes, number), "axis")
-        # A prime, so that no difference of round values falls just on the limit, where programs would disagree.
-        slack = scope.add("rounding", "Room for rounding in a difference", step / 997, named=True)
         are_equal = axes.steps_are_equal.equals(1)
+        # Between unequal steps, a round allowance would itself be a difference, which rounding could put either side.
+        slack = scope.add("rounding", "Room for rounding in a difference", IF(are_equal, step / 100, TIE), named=True)
         between = IF(are_equal, 0, weight_just_over(t, c, posterior, values, slack, step))
         parts = (
             table.add("whole", "Cells up to this", weight_up_to(t, c, posterior, values, slack), "share"),
