@@ -13,6 +13,7 @@ from fourslices.data.asking import UnsettledError
 
 LABELS = "treatment_label control_label"
 SURVEY = "answer,sex" + "|agree,woman" * 6 + "|disagree,woman" * 3 + "|unsure,woman" + "|agree,man|disagree,man" * 4
+MEASURES = "metric,arm,value|visitors,A,900|orders,A,40|visitors,Control,800|orders,Control,30"
 DAYS = "day,page,seen,bought|Mon,old,90,4|Mon,new,80,7|Tue,old,70,3|Tue,new,95,9"
 
 
@@ -26,6 +27,8 @@ def write(tmp_path, text):
     [
         (SURVEY, {}, f"group_column {LABELS} outcome_column success"),
         (DAYS, {}, f"group_column {LABELS} columns"),
+        (MEASURES, {}, "count_column columns"),
+        (MEASURES, {"outcome_column": "metric", "success": "orders", "count_column": "value"}, "columns"),
         ("group,successes,trials|A,1,2|B,1,2", {}, LABELS),
         ("group,successes,trials|A,1,2|B,1,2|C,1,2", {}, LABELS),
         ("group,successes,other|A,3,20|Control,5,21", {}, "columns"),
@@ -82,6 +85,7 @@ def test_the_file_is_shown_with_one_command_and_the_other_ways_in(cli, tmp_path)
         8,
     ]
     ending = run.err.partition("Other ways in")[2]
+    assert ending.index("days or parts of one study") < ending.index("fourslices batch")
     assert all(
         way in ending for way in ("--columns", "--rows sum", "fourslices batch", "--treatment S/N --control S/N")
     )

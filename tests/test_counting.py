@@ -72,9 +72,8 @@ def frequencies(chance, counts, group):
         for stratum, part in zip(strata, parts(chance, total, len(strata)), strict=True)
     ]
     is_plain = strata == [None] and size in SIZE_HEADERS[:3] and outcome == "outcome" and win != "better"
-    return Written(
-        rows, {"outcome_column": outcome, "count_column": size, "success": win, "rows": strata[0] and "sum"}, is_plain
-    )
+    truths = {"outcome_column": outcome, "count_column": size, "success": win, "rows": strata[0] and "sum"}
+    return Written(rows, truths | {"columns": {"successes": win, "failures": loss}}, is_plain)
 
 
 def per_group(chance, counts, group):

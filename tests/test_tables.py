@@ -157,6 +157,8 @@ def test_one_row_of_a_list_of_trials(tmp_path):
         ("group,outcome,freq|A,yes,14|,no,1|Control,yes,2|,no,13", {"count_column": "freq"}, "line 3.*every row"),
         ("group,outcome,w|A,yes,1.2K|A,no,3K|Control,yes,2|Control,no,13", {"count_column": "w"}, "whole number"),
         ("group;successes;trials|A;14,000;15,000|Control;2,000;15,000", {}, "line 2.*could mean"),
+        ("group,successes,trials|A,1,2|Control,1,2|,1,3", {}, "line 4.*every row"),
+        ("Outcome,Drug (N=20),Usual (N=40)|Death at 28 days,4 (20%),9 (23%)", {}, "type the counts"),
         ("group,successes,trials|,1,2|,1,2", {}, "line 2.*every row"),
         ('arm,outcome,note|A,1,"|A,0,x|Control,0,"|Control,1,y', {}, "line 2.*quote"),
         ('arm,outcome,note|A,1,x|A,1,x|Control,0,x|Control,1,"y', {}, "line 5.*quote"),
@@ -246,6 +248,20 @@ def test_untidy_but_clear(text, how, tmp_path):
             "Metric,New,Control|Visitors,3,2|Orders,2,0|Rate,67%,0%",
             {"columns": {"successes": "orders", "trials": "visitors"}},
         ),
+        (
+            ",New,Control,Total|Ill,2,0,2|Well,1,2,3|Total,3,2,5",
+            {"columns": {"successes": "Ill", "trials": "Total"}},
+        ),
+        (
+            "metric,arm,count|seen,New,3|bought,New,2|clicked,New,3|seen,Control,2|bought,Control,0",
+            {"columns": {"successes": "bought", "trials": "seen"}},
+        ),
+        (
+            "state,arm,count|ill,New,2|well,New,1|ill,Control,0|well,Control,2",
+            {"columns": {"successes": "ill", "failures": "well"}},
+        ),
+        ("arm,events,n|New,2,3|Control,0,2|,2,5", {}),
+        ("day,arm,events,n|1,New,2,3|2,New,,|1,Control,0,2", {"rows": "sum"}),
         ("New,yes|New,no|New,yes|Control,no|Control,no", {"group_column": 1}),
         ("Variant,Users,Conversions|,5,2,Grand total|New,3,2|Control,2,0", {}),
     ],
@@ -465,6 +481,9 @@ def write_zip(path):
 WRITERS = {
     "d.dta": lambda path: TRIAL.astype("category").to_stata(path, write_index=False),
     "d.json": lambda path: TRIAL.to_json(path, orient="records"),
+    "wrapped.json": lambda path: path.write_text(
+        f'{{"meta": {{"page": 1}}, "data": {TRIAL.to_json(orient="records")}}}'
+    ),
     "columns.json": TRIAL.to_json,
     "d.jsonl": lambda path: TRIAL.to_json(path, orient="records", lines=True),
     "d.jsonl.gz": lambda path: TRIAL.to_json(path, orient="records", lines=True),
@@ -501,16 +520,21 @@ def test_a_format_whose_extra_is_not_installed(tmp_path, monkeypatch):
         fs.read_data(tmp_path / "d.sav")
 
 
-def test_a_zip_holds_one_table_within_the_limit(tmp_path, monkeypatch):
+def test_a_zip_is_within_the_limit(tmp_path, monkeypatch):
     with zipfile.ZipFile(tmp_path / "d.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("a.csv", "x" * 5000)
     monkeypatch.setattr("fourslices.data.formats.MAX_BYTES", 4999)
-    with pytest.raises(fs.InputError, match="unpacks to over"):
+    with pytest.raises(fs.InputError, match="unpacks to"):
         fs.read_data(tmp_path / "d.zip")
-    with zipfile.ZipFile(tmp_path / "d.zip", "a") as archive:
-        archive.writestr("b.csv", "x")
-    with pytest.raises(fs.InputError, match=r"holds 'a.csv', 'b.csv'"):
+
+
+def test_a_zip_of_several_tables_shows_what_each_needs(tmp_path):
+    with zipfile.ZipFile(tmp_path / "d.zip", "w") as archive:
+        archive.writestr("a.csv", "id,arm,outcome\n1,New,1\n1,New,1\n2,New,0\n3,Control,0")
+        archive.writestr("b.csv", "id,country\n1,Peru\n2,Ghana")
+    with pytest.raises(fs.InputError, match=r"(?s)'id' is the same.*Peru.*'a.csv', 'b.csv'"):
         fs.read_data(tmp_path / "d.zip")
+    assert str(fs.read_data(tmp_path / "d.zip", sheet="a.csv", id_column="id").treatment) == "1/2"
 
 
 def test_dates_in_a_workbook_name_the_looks(tmp_path):

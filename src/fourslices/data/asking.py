@@ -13,7 +13,7 @@ BATCH_COUNT_COLUMNS = {f"{role}_{key}": "HEADER" for role in ("treatment", "cont
 FILTER = {"HEADER": "VALUE"}
 _MOST_SHOWN = 100
 OPTIONS: dict[str, tuple[Any, str]] = {
-    "sheet": ("NAME", "The sheet to read"),
+    "sheet": ("NAME", "The sheet to read, or the file of a zip"),
     "group_column": ("HEADER", "The column that names the groups (none, with no labels, for one proportion)"),
     "treatment_label": ("NAME", "The group that is the treatment (leave it out to compare all of three to ten)"),
     "control_label": ("NAME", "The group that is the control"),
@@ -25,7 +25,10 @@ OPTIONS: dict[str, tuple[Any, str]] = {
     ),
     "count_column": ("HEADER", "The column that says how many subjects a row stands for (none only if a row is one)"),
     "id_column": ("HEADER", "The column of subjects who have several rows, to count each once (none counts every row)"),
-    "columns": (COUNT_COLUMNS, "One group's successes, and its trials (or failures=HEADER in place of trials)"),
+    "columns": (
+        dict.fromkeys(COUNT_COLUMNS, "NAME"),
+        "What holds the successes, and what holds the trials (or failures=NAME in place of trials)",
+    ),
     "rows": ("sum|last", "For a group's several rows of counts: sum if no subject is in two, last for running totals"),
 }
 """What can be asked for, in order, with each option's placeholder and meaning."""
@@ -61,9 +64,12 @@ class UnsettledError(InputError):
             + "Other ways in:\n"
             f"  For rows of counts, give the groups' options and {option('columns', COUNT_COLUMNS)}.\n"
             f"      Failures may replace trials. Add {option('rows', 'sum')} if a group has several rows.\n"
-            "      If the groups run across the top, give the names of rows in place of headers.\n"
-            "  For a study in each row, with both groups' counts, run fourslices batch with\n"
+            "      If the counts are named down a column, give the names of rows in place of headers.\n"
+            "  For both groups' counts side by side in a row, give no group column, and\n"
             f"      {option('columns', BATCH_COUNT_COLUMNS)}\n"
+            f"      Add {option('rows', 'sum')} if the rows are days or parts of one study, "
+            f"or {option('where', FILTER)} to pick one.\n"
+            "      Only if each row is a study of its own, fourslices batch with those columns answers each.\n"
             "  For any other layout, type the counts as successes/trials:\n"
             f"      {option('treatment', 'S/N')}{between}{option('control', 'S/N')}"
         )

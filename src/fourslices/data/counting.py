@@ -8,7 +8,7 @@ import pandas as pd
 
 from fourslices.data import guards
 from fourslices.data.asking import OPTIONS, Interview, UnsettledError, overview
-from fourslices.data.cells import as_text, header_key, is_total, plain
+from fourslices.data.cells import as_text, fold, header_key, plain
 from fourslices.data.columns import (
     COMPARISON,
     COUNTS,
@@ -42,6 +42,9 @@ from fourslices.study.group import GROUPS
 from fourslices.study.limits import printable
 from fourslices.study.options import with_options
 from fourslices.study.spec import Study
+
+_ACROSS = {"treatment", "total"}
+"""Known headers that may stand over a group's column."""
 
 
 def read_data(
@@ -101,11 +104,9 @@ def read_data(
     with open_tables(data, [*KNOWN, *mapped.values(), *filters], sheet, encoding) as tables:
         table, *more = tables.values()
         if more:
-            for each in tables.values():
-                each.load(each.places)
-            shown = "\n\n".join(map(overview, tables.values()))
+            shown = "\n\n".join(_preview(each, how) for each in tables.values())
             raise UnsettledError(shown, {"sheet": list(tables)}, {name: [] for name in OPTIONS})
-        table, how = _upright(table, how)
+        table, how = _by_rows(_with_header(table), how)
         tally = _tally(table, how)
     source = _read_back(table, tally, how)
     if not tally.totals[1, -1].all():
@@ -114,6 +115,17 @@ def read_data(
         return with_options(study, _as_options(tally) | {"source": source})
     except InputError as error:
         raise InputError(f"{error} {source}") from None
+
+
+def _preview(table: Table, how: Reading) -> str:
+    """One of several tables, with the reasons for whatever it would ask if it were chosen."""
+    table.load(table.places)
+    shown = overview(table)
+    try:
+        _tally(table, how)
+    except InputError as error:
+        return getattr(error, "shown", shown)
+    return shown
 
 
 def _texts(**values: object) -> dict[str, str]:
@@ -159,48 +171,45 @@ def _tally(table: Table, how: Reading) -> Tally:
     return tally
 
 
-def _upright(table: Table, how: Reading) -> tuple[Table, Reading]:
-    """The table with its groups down the side, under a header. Without one, its columns go by number."""
+def _with_header(table: Table) -> Table:
+    """The table, with its columns numbered if its first row is data: its cells come again below, or are numbers."""
     again = [text in values for text, values in zip(table.header, table.sampled, strict=True)]
-    # The first row is data if its cells come again in their columns or are numbers. In a long table, one may be an ID.
-    odd = sum(not (comes or spelling.readings(text)) for text, comes in zip(table.header, again, strict=True))
-    is_long = len(table.sample) > 2 * FEW
-    if (
-        table.line
-        and any(again)
-        and odd <= (is_long and len(again) > 2)
-        and len(KNOWN & {*map(plain, table.header)}) < 2
-    ):
-        return Table(table.name, table.source, [""] * len(again), table.line - 1), how
-    across = [
-        at for at in table.places[1:] if not is_long and table.header[at] and any(map(is_whole, table.sampled[at]))
-    ]
-    groups = [table.header[at] for at in across if not is_total(table.header[at])]
-    if (
-        len(groups) < 2
-        or {*map(header_key, groups)} & KNOWN - {"treatment"}
-        or how.where
-        or not table.sample[0].is_unique
-    ):
+    new = sum(not (comes or spelling.readings(text)) for text, comes in zip(table.header, again, strict=True))
+    may_have_id = len(table.sample) > 2 * FEW and len(again) > 2
+    if table.line and any(again) and new <= may_have_id and len(KNOWN & {*map(plain, table.header)}) < 2:
+        return Table(table.name, table.source, [""] * len(again), table.line - 1)
+    return table
+
+
+def _by_rows(table: Table, how: Reading) -> tuple[Table, Reading]:
+    """The table and the reading to use where rows, and not columns, are named for the counts or the outcomes.
+
+    If each such name comes once, the groups run across the top, and the table is turned.
+    """
+    named = {key: how.columns[key] for key in COUNTS if key in how.columns}
+    rest = {key: header for key, header in how.columns.items() if key not in named}
+    if named and all(table.find(header) is not None for header in named.values()):
         return table, how
-    if named := [header for name, header in how.columns.items() if name in COUNTS]:
-        is_turned = set(map(header_key, named)) <= {*map(header_key, table.sample[0])} - {
-            *map(header_key, table.header)
-        }
+    if named:
+        sides = [at for at in table.places if {*map(fold, named.values())} <= {*map(fold, table.sampled[at])}]
     else:
         # Beside headers that may be outcomes too, yes and no may as well be the groups.
-        are_groups = how.success or how.labels or plain(table.header[0]) == "outcome" or any(map(role_of, groups))
-        is_turned = bool(are_groups) and names_outcomes(table.sample[0], how.success) > names_outcomes(
-            groups, how.success
-        )
-    if not is_turned or how.names("count"):
-        return table, how
-    cells = table.sample.set_axis(table.header, axis=1).iloc[:, across].set_axis(table.sample[0]).T
-    turned = from_frame(f"{table.about} (with its rows as columns)", cells.rename_axis("group"))
-    turned.source.separator = table.source.separator
-    return turned, replace(
-        how, columns={**how.columns, "group": "group", "outcome": "none"} if named else {"group": "group"}
-    )
+        has_groups = how.success or how.labels or plain(table.header[0]) == "outcome" or any(map(role_of, table.header))
+        is_across = has_groups and not how.columns and not KNOWN & {*map(header_key, table.header[1:])} - _ACROSS
+        names_side = names_outcomes(table.sampled[0], how.success) > names_outcomes(table.header, how.success)
+        sides = [0] if is_across and names_side and table.sample[0].is_unique and len(table.header) > 2 else []
+    for side in sides:
+        if table.sample[side].isin(table.sampled[side]).sum() == len(table.sampled[side]) and not how.where:
+            across = [at for at in table.places if at != side and any(map(is_whole, table.sampled[at]))]
+            cells = table.sample.set_axis(table.names, axis=1).iloc[:, across].set_axis(table.sample[side]).T
+            turned = from_frame(f"{table.about} (with its rows as columns)", cells.rename_axis("group"))
+            turned.source.separator = table.source.separator
+            return turned, replace(how, columns={**named, "group": "group"})
+        if (success := named.pop("successes", None)) and named:
+            return table, replace(
+                how, columns=rest | {"outcome": table.names[side]}, success=success, against=min(named.items())
+            )
+    return table, how
 
 
 def _as_options(tally: Tally) -> dict[str, Any]:

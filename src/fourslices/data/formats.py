@@ -1,14 +1,14 @@
 """Open a table, whatever kind of file holds it."""
 
 import gzip
+import json
 import os
 import re
 import sys
 import zipfile
 import zlib
 from collections.abc import Callable, Collection, Iterator
-from contextlib import ExitStack, contextmanager
-from functools import partial
+from contextlib import ExitStack, contextmanager, suppress
 from io import BufferedIOBase
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,10 +19,10 @@ import pandas as pd
 from fourslices.data.cells import UNSTORED, same
 from fourslices.data.delimited import Delimited
 from fourslices.data.surroundings import find_header
-from fourslices.data.table import InMemory, Table, from_frame
+from fourslices.data.table import FEW, InMemory, Table, from_frame
 from fourslices.errors import InputError, bad, listed, option
 from fourslices.files.others import read_values
-from fourslices.files.sizes import MAX_CELLS, MAX_SPREADSHEET_BYTES, file_size
+from fourslices.files.sizes import MAX_CELLS, MAX_SPREADSHEET_BYTES, check_unpacked, file_size
 from fourslices.files.spreadsheet import XLS_START, Spreadsheet, read_spreadsheet
 from fourslices.files.writing import Where
 
@@ -31,8 +31,8 @@ _READERS: dict[str, Callable[[Path], Any]] = {
     ".dta": pd.read_stata,
     ".sav": pd.read_spss,
     ".parquet": pd.read_parquet,
-    ".json": partial(pd.read_json, dtype=False, encoding="utf-8-sig"),
-    ".jsonl": partial(pd.read_json, dtype=False, encoding="utf-8-sig", lines=True),
+    ".json": lambda path: _records(json.loads(path.read_bytes())),
+    ".jsonl": lambda path: _records([json.loads(line) for line in path.read_bytes().splitlines() if line.strip()]),
 }
 _NO_TABLE = re.compile(r"/$|(^|/)(\.|readme|licen[cs]e)|\.(md|pdf|docx?)$", re.IGNORECASE)
 _EXPORTS = {
@@ -56,26 +56,40 @@ def open_tables(
     `known` lists headers to expect, which tells the header from a title above it. `spaces` may separate columns.
     The name `-` is standard input.
     """
-    with ExitStack() as stack:
-        if isinstance(data, pd.DataFrame):
-            tables, applies = {"": from_frame("the DataFrame", data)}, ""
-        elif not isinstance(data, str | os.PathLike):
-            raise bad("the table", data, "give a DataFrame, or the path of a file.")
+
+    def tables_in(path: Path, name: str, sheet: str | None) -> dict[str, Table]:
+        if path.suffix.lower() in _READERS:
+            tables, applies = {"": from_frame(name, _read_frame(path, name))}, ""
+        elif (start := _start(path)) == XLS_START or start == b"PK\x03\x04":
+            read = read_values if start == XLS_START or "content.xml" in _members(path) else read_spreadsheet
+            tables, applies = _sheets(name, read(path, as_shown=True), sheet, known), "sheet"
         else:
-            name, path = "standard input" if str(data) == "-" else Path(data).name, _unpacked(Path(data), stack)
-            if path.suffix.lower() in _READERS:
-                tables, applies = {"": from_frame(name, _read_frame(path, name))}, ""
-            elif (start := _start(path)) == XLS_START or start == b"PK\x03\x04":
-                read = read_values if start == XLS_START or "content.xml" in _members(path) else read_spreadsheet
-                tables, applies = _sheets(name, read(path, as_shown=True), sheet, known), "sheet"
-            else:
-                text = Delimited(path, name, encoding, spaces=spaces)
-                tables, applies = {"": _under_header(name, text, known)}, "encoding"
-                if not text.encoding.lower().startswith("utf"):
-                    tables[""].about = f"{name} (in the encoding {text.encoding})"
+            text = Delimited(path, name, encoding, spaces=spaces)
+            tables, applies = {"": _under_header(name, text, known)}, "encoding"
+            if not text.encoding.lower().startswith("utf"):
+                tables[""].about = f"{name} (in the encoding {text.encoding})"
         for key, value, kind in (("sheet", sheet, "workbooks"), ("encoding", encoding, "text files")):
             if value is not None and key != applies:
                 raise InputError(f"{option(key)} is only for {kind}, so leave it out.")
+        return tables
+
+    if isinstance(data, pd.DataFrame):
+        yield {"": from_frame("the DataFrame", data)}
+        return
+    if not isinstance(data, str | os.PathLike):
+        raise bad("the table", data, "give a DataFrame, or the path of a file.")
+    with ExitStack() as stack:
+        name, files = "standard input" if str(data) == "-" else Path(data).name, _unpacked(Path(data), stack)
+        if len(files) == 1:
+            yield tables_in(files.popitem()[1], name, sheet)
+            return
+        tables = {}
+        for member, path in files.items():
+            with suppress(InputError):
+                if sheet in (None, member):
+                    tables[member] = only_table(tables_in(path, f"{name} ({member})", None))
+        if not tables:
+            raise InputError(f"{data} holds {listed(files)}. Unzip it, and give the one that is the table.")
         yield tables
 
 
@@ -112,11 +126,12 @@ def _members(path: Path) -> list[str]:
         return []
 
 
-def _unpacked(path: Path, stack: ExitStack) -> Path:
-    """The file itself, or a temporary copy of what is piped, gzipped or zipped."""
+def _unpacked(path: Path, stack: ExitStack) -> dict[str, Path]:
+    """The file itself, or temporary copies of what is piped, gzipped or zipped. Those of a zip go by their names."""
 
-    def copy(source: IO[bytes] | BufferedIOBase, suffix: str) -> Path:
-        target = Path(stack.enter_context(TemporaryDirectory()), f"table{suffix}")
+    def copy(source: IO[bytes] | BufferedIOBase, name: str) -> Path:
+        _refuse_by_name(Path(name))
+        target = Path(stack.enter_context(TemporaryDirectory()), "table" + re.sub(r"[^\w.]", "", Path(name).suffix))
         with target.open("wb") as file:
             while block := source.read(1 << 20):
                 if file.write(block) and file.tell() > MAX_BYTES:
@@ -130,19 +145,25 @@ def _unpacked(path: Path, stack: ExitStack) -> Path:
     members = _members(found)
     try:
         if _start(found).startswith(b"\x1f\x8b"):
-            with gzip.open(found) as packed:
-                return copy(packed, Path(path.stem).suffix)
-        elif members and not {"[Content_Types].xml", "content.xml"} & set(members):
-            if len(members) > 1:
-                raise InputError(f"{path} holds {listed(members)}. Unzip it, and give the one that is the table.")
-            archive = stack.enter_context(zipfile.ZipFile(found))
-            _refuse_by_name(member := Path(members[0]))
-            found = copy(
-                stack.enter_context(archive.open(members[0])), member.suffix if member.suffix[1:].isalnum() else ""
-            )
+            return {"": copy(stack.enter_context(gzip.open(found)), path.stem)}
+        if not members or {"[Content_Types].xml", "content.xml"} & set(members):
+            return {"": found}
+        if len(members) > FEW:
+            raise InputError(f"{path} holds {listed(members)}. Unzip it, and give the one that is the table.")
+        check_unpacked(found, MAX_BYTES)
+        archive = stack.enter_context(zipfile.ZipFile(found))
+        return {name: copy(stack.enter_context(archive.open(name)), name) for name in members}
     except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(f"{path} cannot be unpacked ({error}). Get it again, or unpack it yourself.") from None
-    return found
+
+
+def _records(document: Any) -> Any:
+    """The table in JSON: a list of records or an object of columns, within any objects that only wrap it."""
+    if isinstance(document, list):
+        return pd.json_normalize(document)
+    inner = [each for each in document.values() if isinstance(each, list) and each and isinstance(each[0], dict)]
+    inner = inner or [each for each in document.values() if isinstance(each, dict)]
+    return _records(inner[0]) if len(inner) == 1 else pd.DataFrame(document)
 
 
 def _refuse_by_name(path: Path) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from fourslices.data.asking import Interview
-from fourslices.data.cells import fold, is_missing, is_total
+from fourslices.data.cells import fold, is_missing, is_total, same
 from fourslices.errors import InputError, listed, option
 from fourslices.study import spelling
 
@@ -16,6 +16,9 @@ def meaning(value: str) -> str | bool:
 def split(interview: Interview, values: Collection[str], where: str) -> tuple[list[str], list[str]]:
     """The outcomes that are successes, and those that are failures. The rest are left out."""
     how, success = interview.how, interview.how.success or "yes"
+    if how.against:
+        wins, losses = ([value for value in values if same(value, name)] for name in (success, how.against[1]))
+        return wins, losses
     named = {meaning(success)} & set(map(meaning, values)) or set(map(meaning, success.split(",")))
     kept = [value for value in values if not is_total(value) and fold(value) not in map(fold, how.missing or ())]
     present = [

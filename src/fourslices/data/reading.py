@@ -19,6 +19,8 @@ class Reading:
     rows: str | None = None
     sheet: str | None = None
     encoding: str | None = None
+    against: tuple[str, str] | None = None
+    """Where `columns` names rows, and so gives the `success`: "trials" or "failures", and the name of those rows."""
 
     def __post_init__(self) -> None:
         if self.rows not in (None, "sum", "last"):

@@ -6,12 +6,13 @@ from typing import NoReturn
 import numpy as np
 
 from fourslices.data.asking import Interview
-from fourslices.data.cells import Integers, header_key, is_total
+from fourslices.data.cells import Integers, header_key, is_missing, is_total
 from fourslices.data.columns import COUNTS, whole_columns
 from fourslices.data.groups import find_group, keep_groups, role_of
 from fourslices.data.outcomes import meaning, split
+from fourslices.data.table import FEW, Table
 from fourslices.data.totals import Tally, add_up, ask_for_rows, drop_subtotals, require_names
-from fourslices.errors import InputError, listed
+from fourslices.errors import InputError, listed, option
 from fourslices.study import spelling
 
 _LOOSE = {"events", "n", "total"}
@@ -43,6 +44,7 @@ def tally_comparison(interview: Interview) -> Tally:
     table, how, shape = interview.table, interview.how, "a row per comparison"
     how.refuse("group", "outcome", "count", "id", "success", "missing", shape=shape)
     drop_subtotals(interview)
+    drop_uncounted(table, [at for name, at in interview.found.items() if name != "look"])
     if len(table.rows) > 1:
         ask_for_rows(interview, ["sum", "last"], optional=False)
     roles = "control", "treatment"
@@ -94,13 +96,14 @@ def tally_cross_table(interview: Interview) -> Tally:
 def ask_for_counts(interview: Interview) -> NoReturn:
     """Ask which columns hold the successes and trials, and whatever else rows of counts need."""
     interview.found = {name: at for name, at in interview.found.items() if name in ("group", "look")}
-    why = "If the groups run across the top, name the rows that hold the counts, and leave out the groups' column."
     table = interview.table
-    interview.ask(
-        "columns",
-        whole_columns(table, interview.others),
-        why * ("group" not in interview.found and len(table.rows) < 8),
-    )
+    interview.ask("columns", whole_columns(table, interview.others))
+    if "group" not in interview.found and len(table.rows) <= FEW and not whole_columns(table, [0]):
+        why = (
+            f"If the groups run across the top, give {option('columns')} the names of rows, "
+            f"take the labels from the headers, and leave out {option('group_column')}."
+        )
+        interview.ask("columns", table.sampled[0], why)
     _groups(interview)
     raise interview.error()
 
@@ -116,13 +119,21 @@ def _groups(interview: Interview) -> list[str]:
         interview, [at for at in others if not how.rows or how.labels or len(table.sampled[at]) < len(table.sample)]
     )
     drop_subtotals(interview)
-    require_names(interview)
+    if counts := [at for name, at in found.items() if name not in ("group", "look")]:
+        drop_uncounted(table, counts)
+    if "columns" not in interview.needed:
+        require_names(interview, counts)
     groups = keep_groups(interview)
     if len(table.rows) > len(groups):
         ask_for_rows(interview, ["sum", "last"], optional="group_column" in interview.needed)
     if "group_column" in interview.needed:
         raise interview.error()
     return groups
+
+
+def drop_uncounted(table: Table, counts: list[int]) -> None:
+    """Leave out rows that have none of their counts, as for a day with no record."""
+    table.drop(np.all([table.where(at, is_missing) for at in counts], axis=0), "with no counts")
 
 
 def _counts(interview: Interview, prefix: str = "") -> Integers:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from fourslices.data import guards
-from fourslices.data.asking import FILTER, Interview
+from fourslices.data.asking import COUNT_COLUMNS, FILTER, Interview
 from fourslices.data.cells import Integers, Mask, fold
 from fourslices.data.columns import whole_columns
 from fourslices.data.groups import find_group, is_group, keep_groups, role_of
@@ -42,7 +42,7 @@ def tally_subjects(interview: Interview) -> Tally:
     if "count" in found:
         drop_subtotals(interview)
     if "count" in found or ("group" in found and table.where(found["group"], bool).mean() < 0.6):
-        require_names(interview)
+        require_names(interview, [found["count"]] if "count" in found else [])
     if "id" in found:
         _drop_unplaced(table, found["id"], found.get("group"))
     groups, wins, losses = keep_groups(interview), list[str](), list[str]()
@@ -53,11 +53,22 @@ def tally_subjects(interview: Interview) -> Tally:
     _ask_if_rows_are_counted(interview, [at for at in sizes if at not in (outcome, found.get("group"))])
     if "id" not in how.columns and "count" not in found:
         _ask_if_subjects_repeat(interview, ids, traits)
+    # Only the user can say whether the rows beside 'orders' are those who did not order, or all who came.
+    worded = [at for at in (few if outcome is None else [outcome]) if at not in (*sizes, found.get("group"))]
+    names = [value for at in worded for value in table.sampled[at]]
+    may_be_measures = bool(sizes and names) and not (
+        how.against or how.denies("count") or any(map(spelling.truth, names)) or table.find("outcome") in worded
+    )
+    if may_be_measures and "success" in interview.needed:
+        for name in interview.needed.keys() & {"outcome_column", "success", "missing"}:
+            interview.optional[name] = interview.needed.pop(name)
+        interview.ask("columns", names, _measures())
     if interview.needed or outcome is None:
         raise interview.error()
 
     won, shape = table.where(outcome, wins.__contains__), "a row per subject"
-    counts: Integers = np.array([won, won | True], np.int8)
+    are_trials = how.against and how.against[0] == "trials"
+    counts: Integers = np.array([won, ~won if are_trials else won | True], np.int8)
     if "count" in found:
         shape, counts = f"frequencies in {table.names[found['count']]!r}", counts * table.counts([found["count"]])[0]
         how.refuse("id", *["rows"] * (how.rows == "last"), shape=shape)
@@ -65,8 +76,21 @@ def tally_subjects(interview: Interview) -> Tally:
         how.refuse("rows", shape=shape)
     if "id" in found:
         shape, counts = f"a subject for each {table.names[found['id']]!r}", _once_each(interview, won)
-    success = f"{listed(wins) or 'absent'} in {table.names[outcome]!r}, and a failure {listed(losses) or 'absent'}"
-    return add_up(interview, groups, counts, shape, success)
+    other = "a trial" if are_trials else "a failure"
+    success = f"{listed(wins) or 'absent'} in {table.names[outcome]!r}, and {other} {listed(losses) or 'absent'}"
+    tally = add_up(interview, groups, counts, shape, success)
+    if may_be_measures and how.missing != () and (2 * tally.totals[0] <= tally.totals[1]).all():
+        interview.ask("columns", [*wins, *losses], _measures())
+        raise interview.error()
+    return tally
+
+
+def _measures() -> str:
+    return (
+        f"Name the rows of successes, and the rows that they are set against: failures=NAME if no subject is in both, "
+        f"as with died and lived; trials=NAME if those include the successes, as visitors do buyers. For more than two "
+        f"outcomes, with each subject in just one, give {option('success')} and {option('missing', 'none')} instead."
+    )
 
 
 def _could_be_outcomes(table: Table, at: int) -> bool:
@@ -97,7 +121,7 @@ def _find_outcome(interview: Interview, traits: list[int], few: list[int]) -> No
     if how.success is None:
         interview.ask("success")
     if how.missing is None and not (few and {len(table.values(at)) for at in choices} == {2}):
-        why = f"A column of more than two outcomes, or of one and blanks, also needs {option('missing')}."
+        why = f"A column of more than two outcomes needs {option('missing')}, unless the others are blank or NA."
         interview.ask("missing", why=why, optional=True)
 
 
@@ -119,7 +143,8 @@ def _ask_if_rows_are_counted(interview: Interview, sizes: list[int]) -> None:
     if "count" not in how.columns and "id" not in found and (sizes or not has_twins):
         why = (
             "A row may stand for many subjects. Frequencies must count each subject in just one row: if the rows are "
-            "steps of a funnel, or measures such as visitors and orders, or percentages, type the counts instead."
+            f"measures, such as visitors and orders, name them in {option('columns', COUNT_COLUMNS)}. "
+            "If the figures are percentages, type the counts instead."
         )
         interview.ask("count_column", [*(sizes or whole_columns(table, interview.others)), "none"], why)
     if has_twins and ("count" in found or "count_column" in interview.needed):

@@ -49,7 +49,7 @@ def _is_data(cells: list[str], rows: Rows) -> bool:
     """Whether a row holds a number, or a text that another row has in the same column."""
     others = (row for row in rows.values() if row is not cells)
     repeats = (text and text == other for row in others for text, other in zip(cells, row, strict=False))
-    return any(map(spelling.readings, cells)) or any(repeats)
+    return any(spelling.readings(text.partition("(")[0]) for text in cells) or any(repeats)
 
 
 def notes_below(tail: Rows, width: int) -> list[int]:

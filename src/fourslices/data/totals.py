@@ -85,7 +85,7 @@ def ask_for_rows(interview: Interview, ways: list[str], *, optional: bool) -> No
     """Ask what to do with a group's several rows, unless the user has said."""
     why = (
         "Rows are not added up unasked. If a group's rows are of different experiments, measures or visits, keep one "
-        f"with {option('where', FILTER)} in place of {option('rows')}, or run them as a batch."
+        f"with {option('where', FILTER)} in place of {option('rows')}."
     )
     if interview.how.rows is None:
         interview.ask("rows", ways, why, optional=optional)
@@ -107,9 +107,15 @@ def drop_subtotals(interview: Interview) -> None:
             table.drop(totals & np.isin(groups, groups[~totals & table.where(at, bool)]), "of totals")
 
 
-def require_names(interview: Interview) -> None:
-    """Refuse a row with no group, as where a pivot table or merged cells name each group only once."""
-    if (at := interview.found.get("group")) is not None:
-        interview.table.refuse(
-            at, ~interview.table.where(at, bool), "is empty: name every row's group, and a total Total."
-        )
+def require_names(interview: Interview, counts: list[int]) -> None:
+    """Refuse a row with no group, as where merged cells name each group only once, unless its `counts` are totals."""
+    table, at = interview.table, interview.found.get("group")
+    if at is not None and (nameless := ~table.where(at, bool)).any():
+        if (
+            counts
+            and nameless.sum() == 1
+            and all(2 * each[nameless] == each.sum() for each in table.counts(counts, "0"))
+        ):
+            table.drop(nameless, "of totals")
+        else:
+            table.refuse(at, nameless, "is empty: name every row's group, and a total Total.")
