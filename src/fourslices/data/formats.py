@@ -161,7 +161,9 @@ def _records(document: Any) -> Any:
     """The table in JSON: a list of records or an object of columns, within any objects that only wrap it."""
     if isinstance(document, list):
         return pd.json_normalize(document)
-    inner = [each for each in document.values() if isinstance(each, list) and each and isinstance(each[0], dict)]
+    inner: list[Any] = [
+        each for each in document.values() if isinstance(each, list) and each and isinstance(each[0], dict)
+    ]
     inner = inner or [each for each in document.values() if isinstance(each, dict)]
     return _records(inner[0]) if len(inner) == 1 else pd.DataFrame(document)
 
