@@ -51,7 +51,7 @@ def _files(audits: list[Audit]) -> Sheet:
     ]
     note = (
         f"Made on {datetime.date.today():%Y-%m-%d} by fourslices {__version__}. A file passes only if"
-        " everything in its calculation was checked."
+        " its calculation is proved, and nothing is left to settle."
     )
     sheet = listing("Files", "Audit", note, columns, rows)
     for row, each in enumerate(audits, FIRST_ROW):
@@ -122,7 +122,7 @@ def _readings(audits: list[Audit]) -> Sheet:
             Column("Value", 13, "amount"),
             Column("What it computes", 52),
             Column("Confirmed", 11),
-            Column("Reviewer's tick", 11),
+            Column("Reviewer's tick", 17),
         ],
         (
             [
