@@ -110,6 +110,21 @@ def test_a_fault_has_its_cells_its_words_and_a_fix_unless_an_input_may_be_to_bla
     assert words in fault.message and audit.calculation == "faulty"
 
 
+@pytest.mark.parametrize(
+    "slip",
+    [
+        {"B32:F36": "=B24/$G$27", "G24:G28": "=SUM(B24:F24)"},
+        {"B32:F36": "=B24/$G$27", "G27": "=SUM(B26:F28)"},
+        {"B24:F28": "=B8*B16*B8"},
+        {"B24:F28": "=B$8*B16", "B8:F12": "=$A8^2*B$7"},
+    ],
+    ids=["a row's total", "a subtotal", "the prior twice", "one row of the prior"],
+)
+def test_a_slip_that_no_one_edit_proves_is_asked_about(slip, tmp_path):
+    audit = fs.audit(build(tmp_path / "a.xlsx", grids(), slip), **BOTH)
+    assert not audit.faults and next(iter(slip)) in [each.cells for each in audit.questions], str(audit)
+
+
 def test_a_right_value_typed_over_is_fragile(tmp_path):
     (fault,) = fs.audit(build(tmp_path / "a.xlsx", grids(), {"D18": 0.5**38})).faults
     assert (fault.severity, fault.cells) == ("fragile", "D18")

@@ -6,7 +6,9 @@ from itertools import compress, islice
 
 import numpy as np
 
+from fourslices.auditing.blocks import marked_cells
 from fourslices.auditing.calculation import Calculation
+from fourslices.auditing.findings import differs
 from fourslices.auditing.handmade.laws import Step, fitted
 from fourslices.auditing.handmade.survey import Survey
 from fourslices.auditing.handmade.witnesses import (
@@ -85,13 +87,24 @@ def _total(survey: Survey, step: Step) -> Witness | None:
     calc, table = survey.calc, step.table
     if not (step.is_lawful and step.factors and step.powers.any() and table.uses("/")) or survey.is_result(step):
         return None
-    if survey.total(step, calc) is not None or (survey.may_be_prior(step) and len(step.lineage) < 3):
+
+    def holds(trial: Calculation) -> bool:
+        return round(survey.total(step, trial) or 0, 2 if table.rounding.any() else 9) in (1, 100)
+
+    if holds(calc) or (survey.may_be_prior(step) and len(step.lineage) < 3):
         return None
-    workings = sorted(survey.workings(table.samples) - survey.axes - survey.owners.keys())
-    if any(
-        calc.formula(at) is factor.step.table.usual for at in workings for factor in step.factors if calc.formula(at)
-    ):
+    read, divided = survey.workings(table.samples), [factor.step.table for factor in step.factors]
+    if any(calc.formula(at) is each.usual for each in divided if each.usual for at in read - set(each.cells)):
         return None  # The table that is totalled is larger than the one that was found.
+    others = (each.area for each in calc.blocks if each.formula and each.formula.uses("SUM"))
+    totals = (
+        at
+        for area in others
+        for at in marked_cells(area, ~differs(calc.read(area).numbers, divided[0].values.sum(), 1e-12))
+    )
+    if not read.issuperset(totals):
+        return None  # Another cell has the right total, so the slip may as well be in the reference to the divisor.
+    workings = sorted(read - survey.axes - survey.owners.keys())
     sums = defaultdict(list)
     for at in (*workings, *table.cells):
         if (formula := calc.formula(at)) and formula.uses("SUM"):
@@ -107,13 +120,11 @@ def _total(survey: Survey, step: Step) -> Witness | None:
     def ranges(reference: Reference, first: Address) -> Iterator[str]:
         """A range that lies on another table says nothing of whether it or the divided cells are the wrong ones."""
         area = reference.area(first[0])
-        for whole in (factor.step.table.area for factor in step.factors if len(reference.corners) == 2):
-            if whole.overlaps(area):
+        for whole in (each.area for each in divided if each.area.overlaps(area)):
+            # A single row or column of a grid is a margin, and may be right as it is.
+            if (area.rows > 1, area.columns > 1) == (whole.rows > 1, whole.columns > 1):
                 yield reference.prefix + whole.cells(reference.corners[0].row_anchor)
-        if survey.owners.get(area[:3]) in (None, *(factor.step.table for factor in step.factors)):
+        if survey.owners.get(area[:3]) in (None, *divided):
             yield from resizings(reference)
-
-    def holds(trial: Calculation) -> bool:
-        return round(survey.total(step, trial) or 0, 2 if table.rounding.any() else 9) in (1, 100)
 
     return witness(calc, suspects(), holds)

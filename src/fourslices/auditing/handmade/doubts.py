@@ -80,6 +80,8 @@ def oddities(survey: Survey, axes: list[Axis]) -> Iterator[Finding]:
         table = step.table
         if table.is_pasted and step.powers.any() and not all(each.table.is_pasted for each in survey.slices):
             yield question("pasted-values", table.cells, "These are values, so they will not follow the inputs.")
+        if len({(each.step, each.axes) for each in step.factors}) < len(step.factors):
+            yield question("law", table.cells, "This multiplies by one table twice. Is that meant?")
         is_prior = not step.powers.any()
         is_odd = (
             ~table.is_usual & table.is_inside if table.usual else is_prior & (table.values != np.median(table.values))
@@ -136,8 +138,9 @@ def _odd_priors(survey: Survey, axes: list[Axis]) -> Iterator[Finding]:
         table = step.table
         is_copy = len(survey.finals) > 1 and step.factors and table.adds_up(1)
         is_plain = table.adds_up(1) or table.is_pasted or np.ptp(table.values) == 0
+        is_passed_over = step.powers.sum() != 1 and any(step in each.reads for each in survey.slices)
         is_weights = not survey.is_result(step) and (
-            not (has_prior or step.factors) or (is_plain and not step.powers.any())
+            is_passed_over or not (has_prior or step.factors) or (is_plain and not step.powers.any())
         )
         for final in [each for each in survey.finals if each.table.fits(table) and each not in step.ancestors][-1:]:
             product = next(

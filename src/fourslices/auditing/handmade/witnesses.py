@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from fourslices.auditing.blocks import DOWN, LEFT, RIGHT, UP, around, cells_of, moved
+from fourslices.auditing.blocks import LEFT, UP, around, cells_of, moved
 from fourslices.auditing.calculation import Calculation
 from fourslices.auditing.evaluation import Formula
 from fourslices.auditing.findings import Content, Finding, differs
@@ -93,11 +93,11 @@ def refilled(calc: Calculation, formula: Formula, cells: Sequence[Address], word
 
 
 def odd_ones(calc: Calculation, cells: Iterable[Address], words: str) -> Iterator[Suspect]:
-    """Refill each of these cells that breaks a run of copies, in its middle or at its end."""
-    for at, way in product(sorted(cells)[:2000], (UP, LEFT, DOWN, RIGHT)):
-        near, behind, beyond = (calc.formula(moved(at, way, steps)) for steps in (1, -1, 2))
-        if near and near in (behind, beyond) and near is not calc.formula(at):
-            yield from refilled(calc, near, [at], words)
+    """Refill each of these cells that stands between two copies of a formula. One at the end may be an input."""
+    for at, way in product(sorted(cells)[:2000], (UP, LEFT)):
+        before, own, after = (calc.formula(moved(at, way, steps)) for steps in (1, 0, -1))
+        if before and before is after is not own:
+            yield from refilled(calc, before, [at], words)
 
 
 def variants(
