@@ -113,7 +113,8 @@ class Probe:
         products, squares = values @ response, np.einsum("ij,ij->i", values, values)
         for scale in (1, 100):
             yield quantities[(scale * squares - 2 * products).round(10).argmin()], scale
-        for index in np.flatnonzero(products**2 > (1 - 1e-13) * squares * (response @ response)).tolist():
+        multiples = np.flatnonzero(products**2 > (1 - 1e-13) * squares * (response @ response))
+        for index in sorted(multiples.tolist(), key=lambda index: products[index] < 0):
             yield quantities[index], products[index] / squares[index]
         for scale in (1, 100):
             yield from ((each, scale) for each in fitting(table.models, self.weights[table], response / scale))
