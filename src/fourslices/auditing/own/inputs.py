@@ -22,7 +22,7 @@ _BUILT_IN = {
     "lists": "another grid",
     "prior": "another kind of prior",
     "is_updated": "another kind of prior",
-    "parts": "other draws, looks, predictions, compared priors or groups",
+    "extras": "other draws, looks, predictions, compared priors or groups",
 }
 """What a design settles, in a reader's words."""
 
