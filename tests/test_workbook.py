@@ -196,7 +196,7 @@ def test_each_link_of_the_trail_leads_to_the_value_beside_it(recalculate, tmp_pa
     for path in recalculate(paths, tmp_path / "saved"):
         sheets = Stored(path).sheets
         steps = [(row[1], *row[2].split("!")) for row in sheets["Answer"] if "!" in str(row[2])]
-        assert len(steps) == 6
+        assert len(steps) == 8
         for value, sheet, cell in steps:
             row, column = openpyxl.utils.coordinate_to_tuple(cell)
             assert sheets[sheet][row - 1][column - 1] == value != 0

@@ -13,6 +13,10 @@ SLICE_TITLES = {
 DIFFERENCE = (
     "The posterior's cells are added up in order of their difference. A cell between two rows is shared between them."
 )
+WITHIN_A_ROW = (
+    "A row stands for half its width on each side of its value. An end lies as far through that span as it takes for "
+    "the running total, P(at most this), to reach the probability. The two rows are shaded."
+)
 DIAGONAL = (
     "Each cell is a model: a pair of proportions. The marked diagonal is the null hypothesis, that they are equal."
 )

@@ -11,7 +11,6 @@ from fourslices.output.workbook.placing import TYPE_HERE, Placer, has_failed
 from fourslices.output.workbook.writer.sheet import Highlight, Sheet
 
 _HEADLINE, _RIGHT, _CHART_ROWS, _RETYPED_NAME = 3, 5, 16, 30
-_LOW_END = "Added up in order, they give an equal-tailed interval from"
 
 
 def answer_sheet(placer: Placer, model: Model) -> Sheet:
@@ -86,7 +85,12 @@ def add_trail(placer: Placer, sheet: Sheet, model: Model) -> None:
     sheet.header(top, 1, "Follow the answer through the slices", "Value", "Go to its cell")
     placer.words(sheet, top + 1, 1, trail.model, "question", 3)
     tables = {step.cells[0]: each.cells for step, each in zip(trail.steps, model.slices, strict=True)}
-    sums = row(trail.sum_label, read_off.claimed.total), row(_LOW_END, read_off.ends[0].place)
+    sums = (
+        row(trail.sum_label, read_off.claimed.total),
+        row("The estimate, from each rate times its posterior", *read_off.figures["estimate"].blocks()),
+        row("Added up in order, the posteriors give an interval from", read_off.ends[0].place),
+        row("... to", read_off.ends[1].place),
+    )
     for at, step in enumerate((*trail.steps, *sums), top + 2):
         (value,) = filter(None, step.cells)
         home = placer.homes[tables.get(value, value).key]

@@ -16,8 +16,11 @@ def add_difference(placer: Placer, sheet: Sheet, model: Model) -> None:
     """Add the interval, and the table that it is read from."""
     columns = model.read_off.distribution.columns
     top = sheet.start("The difference: treatment minus control", views.DIFFERENCE)
-    top = placer.figures(sheet, top + 3, views.interval_ends(model), len(columns) - 2) + 1
-    placer.items(sheet, top, (Columns("", columns), model.chart), len(columns))
+    top = placer.figures(sheet, top + 3, views.interval_ends(model), len(columns) - 2)
+    placer.items(sheet, top, (views.WITHIN_A_ROW, Columns("", columns), model.chart), len(columns))
+    numbers = placer.homes[columns[0].key]
+    is_an_end = ",".join(f"$A{numbers.row}={placer.homes[end.row.key].cells('$')}" for end in model.read_off.ends)
+    sheet.highlights.append(Highlight((numbers,), f"OR({is_an_end})", ("bold",), heat=1))
     share_decimals(sheet, model, placer.homes[columns[1].key])
 
 

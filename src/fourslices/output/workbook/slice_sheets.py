@@ -28,7 +28,7 @@ _HEAT = ((8, 1.0), (4, 0.7), (1.5, 0.45), (0.3, 0.2))
 """The shade of a cell that is over so many times the average one."""
 _NOTES_WIDTH = 88
 """How far the notes over a slice reach into its body."""
-_LOGS = "Where the textbook's formula would meet 0^0 or underflow, a group's likelihood is worked out by logs."
+_LOGS = "In a group's likelihood, read the IF's first branch. The second is the same by logs, for tiny numbers."
 _HELPERS = "The closed rows below place the line that the bold cells are beyond."
 _Marking: TypeAlias = tuple[str, tuple[str, ...]]
 """A test on a cell, and how it looks if that holds."""

@@ -32,8 +32,8 @@ from fourslices.output.workbook.writer.sheet import Book
 
 _SLANT, _MOST_LEVEL = -45 * 60_000, 12
 """More labels than so many are slanted. LibreOffice ignores the skip, and would break them up or run them together."""
-_LEVEL = 1
-"""In 60,000ths of a degree. At exactly 0, LibreOffice breaks a label after its minus sign."""
+_LEVEL = -60_000_000
+"""Excel's code for no set angle. LibreOffice breaks a label up at 0, and sets it off centre at any other."""
 _DASHES = ("solid", "dash", "sysDot", "dashDot")
 _NO_LABELS: dict[str, Any] = dict.fromkeys(
     ("showLegendKey", "showVal", "showCatName", "showSerName", "showPercent", "showBubbleSize"), False
