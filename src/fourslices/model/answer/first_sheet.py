@@ -105,7 +105,7 @@ def chart(scope: Scope, evidence: Evidence) -> Plot:
     x = scope.add("x", "Value, times 100", 100 * values)
     drawn = Series(x, scope.add("heights", "Height", shown), "bars")
     series = shaded(scope, drawn, values, answer.figures["low"] - TIE, answer.figures["high"] + TIE)
-    labels = ticks(scope, number, written(x, answer.decimals))
+    labels = ticks(scope, number, written(x, MAX(answer.decimals, 1)))
     plot = Plot(f"Where the {rates.estimated} may be (interval in dark)", rates.axis_label, "", series, ticks=labels)
     return plot.with_vertical(scope, 100 * rates.query.line, rates.line_name())
 
