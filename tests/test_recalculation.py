@@ -2,6 +2,7 @@
 
 import functools
 import random
+from dataclasses import replace
 
 import formualizer
 import numpy as np
@@ -14,6 +15,8 @@ from support.programs import PROGRAMS, Stored, libreoffice, retype, some
 import fourslices as fs
 from fourslices.formula.expression import Values, term
 from fourslices.formula.scope import Scope
+from fourslices.model.assemble import model_of
+from fourslices.model.cells import cells_of
 from fourslices.model.solve import solve
 from fourslices.output.summary import COUNTS, everything
 from fourslices.output.theme import default_theme
@@ -115,9 +118,14 @@ def recalculated(request, typed, tmp_path_factory):
 
 def assert_agrees(stored, path):
     solution = solve(fs.load_study(path), plain="likelihood_log_scale" not in stored.names)
+    values = solution.values
+    if "control_grid_step" in stored.names and solution.model.design.lists:
+        # A build would list unequal steps, but a workbook that they were typed into keeps its own formulas.
+        design = replace(solution.model.design, lists=None)
+        values = Values(model_of(design).blocks, cells_of(solution.study, design))
     slack = 1e-6 if max(group.trials for group in solution.study.groups.values()) > 1e6 else 1e-9
     assert stored.errors == 0
-    for key, right in everything(solution.values).items():
+    for key, right in everything(values).items():
         if right is None:
             assert key not in stored.names or stored(key) in ("", None), key
         elif isinstance(right, list) and (None in right or key == "grid_set"):
