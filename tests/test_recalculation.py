@@ -82,13 +82,14 @@ INVALID = {
     "typed-step": ({"control_grid_step": "0.1"}, "must be a number"),
     "conflict": (
         counts("0/100000", "2/15") | PINNED | {"treatment_grid_step": 0.01} | {"treatment_prior_a": 1e5},
-        "no probability",
+        "too little probability",
     ),
     "no-quantile": ({"treatment_beta_sd": "=NA()"}, "Check failed"),
     "typed-over": ({"slice_posterior": 0.5}, "does not sum to 1"),
 }
 OUTGROWN = {"outgrown": counts("520/1000", "480/1000"), "far-outgrown": counts("8279/45489", "8502/44700")}
-TRIED, REFUSED, OVER = some(CASES, 5), some(INVALID, 6), some(OUTGROWN, 2)
+TRIED = list(dict.fromkeys([*some(CASES, 5), "one-listed"]))
+REFUSED, OVER = some(INVALID, 6), some(OUTGROWN, 2)
 
 
 @pytest.fixture(scope="module")

@@ -43,7 +43,7 @@ def round_scale(scope: Scope, low: Expr, high: Expr) -> Ruler:
 
 def ticks(scope: Scope, number: Block, label: Term) -> Block:
     """The label of each point that is a tick. `number` counts the points from 0."""
-    every = (max(number.shape) - 1) // TICKS
+    every = max(1, (max(number.shape) - 1) // TICKS)
     return scope.text("ticks", "Label on the axis", IF((number / every).equals(INT(number / every)), label, ""))
 
 
