@@ -27,6 +27,9 @@ def write(tmp_path, text):
     [
         (SURVEY, {}, f"group_column {LABELS} outcome_column success"),
         (DAYS, {}, f"group_column {LABELS} columns"),
+        (",Died,Survived|A,2,1|Control,1,1", {"success": "died"}, "columns"),
+        (",0,1,99,All|Control,2,0,0,2|New,1,2,4,7", {}, "columns"),
+        ("outcome,treatment,control|yes,20,30|no,10,25", {}, f"group_column {LABELS} columns"),
         (MEASURES, {}, "count_column columns"),
         (MEASURES, {"outcome_column": "metric", "success": "orders", "count_column": "value"}, "columns"),
         ("group,successes,trials|A,1,2|B,1,2", {}, LABELS),

@@ -95,9 +95,10 @@ def per_group(chance, counts, group):
 def two_by_two(chance, counts, group):
     win, loss = chance.choice(WORDS)
     rows = [{"": name, win: won, loss: trials - won, "Total": trials} for name, (won, trials) in counts.items()]
-    if chance.random() < 0.5:
+    if is_turned := chance.random() < 0.5:
         rows = [{"": key} | {row[""]: row[key] for row in rows} for key in (win, loss, "Total")]
-    return Written(rows, {"success": win, "columns": {"successes": win, "trials": "Total"}}, win != "better")
+    truths = {"success": win, "columns": {"successes": win, "trials": "Total"}}
+    return Written(rows, truths, win != "better" and not is_turned)
 
 
 def save(path, rows, chance):

@@ -35,12 +35,8 @@ EXPORTS = {
         [Person("José Ray", "", "j@x.org")],
     ),
     "github": (
-        "identifier,github_username,github_id,name|José Ray,jr,8,Pepe|Al Bo,,,",
+        "identifier,github_username,github_id,name|José Ray,jr,8,|Al Bo,,,",
         [Person("José Ray"), Person("Al Bo")],
-    ),
-    "github-with-ids": (
-        "identifier,github_username,github_id,name|ab1,adab,123,Ada Byron|tb2,,,",
-        [Person("Ada Byron", "ab1"), Person("tb2", "tb2")],
     ),
     "name-and-surname": ("Name,Surname|Al,Bo|Al,Ray", [Person("Al Bo"), Person("Al Ray")]),
     "whole-name-and-surname": ("Name,Surname|Al Bo,Bo|Al Ray,Ray", [Person("Al Bo"), Person("Al Ray")]),
@@ -86,7 +82,9 @@ def test_headers_can_be_mapped_and_a_sheet_chosen(cli, tmp_path):
         ("name,id|Al Bo,1|,2", "line 3, has no name"),
         ("name,id|Al Bo,1|Cy Di,1", "line 2 and to 'Cy Di' on line 3"),
         ("name|Test Student", "0 names"),
-        ("Student", "0 names"),
+        ("Student", "'name': 'HEADER'"),
+        ("identifier,github_username,name|ab1,adab,Ada Byron|tb2,,", "line 3, has no name.*another column"),
+        ("identifier,github_username,name|tb2,,|ab1,adab,Ada Byron", "line 2, has no name.*another column"),
     ],
 )
 def test_what_cannot_be_enrolled_is_refused(text, words, tmp_path):

@@ -35,10 +35,10 @@ SHAPES = {
     "names last": [["No", "Yes", ""], [1300, 1200, "Café"], [1470, 30, "Control"]],
     "shuffled": [["No", "Remarks", "", "Yes"], [1300, "ok", "Café", 1200], [1470, "late", "Control", 30]],
     "totals": [
-        ["", "Control", "Café", "Total"],
-        ["Failure", 1470, 1300, 2770],
-        ["Success", 30, 1200, 1230],
-        ["Total", 1500, 2500, 4000],
+        ["", "Failure", "Success", "Total"],
+        ["Control", 1470, 30, 1500],
+        ["Café", 1300, 1200, 2500],
+        ["Total", 2770, 1230, 4000],
     ],
 }
 WAYS = {
@@ -159,7 +159,7 @@ def test_one_row_of_a_list_of_trials(tmp_path):
         ("group;successes;trials|A;14,000;15,000|Control;2,000;15,000", {}, "line 2.*could mean"),
         ("group,successes,trials|A,1,2|Control,1,2|,1,3", {}, "line 4.*every row"),
         ("Outcome,Drug (N=20),Usual (N=40)|Death at 28 days,4 (20%),9 (23%)", {}, "type the counts"),
-        ("group,successes,trials|,1,2|,1,2", {}, "line 2.*every row"),
+        ("group,successes,trials|,1,2|,1,3", {}, "line 2.*every row"),
         ('arm,outcome,note|A,1,"|A,0,x|Control,0,"|Control,1,y', {}, "line 2.*quote"),
         ('arm,outcome,note|A,1,x|A,1,x|Control,0,x|Control,1,"y', {}, "line 5.*quote"),
         ('arm,events,n,note|A,1,2,"two|lines"|Control,x,2,', {}, "line 4, column 'events'"),
@@ -190,7 +190,7 @@ def test_a_refusal_names_the_cause(text, how, words, tmp_path):
             "off,Total,3|Control,up,1|Control,down,1|Control,#VALUE!,1|Total,,6",
             {"success": "up"},
         ),
-        (",Died,Survived|€5 off,2,1|Control,1,1", {"success": "died"}),
+        (",Died,Survived,Total|€5 off,2,1,3|Control,1,1,2", {"success": "died"}),
         ("group,outcome|€5 off,+|€5 off,+|€5 OFF,-|NA,+|NA,-", {"success": "+", "control_label": "NA"}),
         ("variant,visitors,conversions|€5 off,\uff13,2|Control,2,1", {}),
     ],
@@ -222,7 +222,7 @@ def test_untidy_but_clear(text, how, tmp_path):
         ),
         ('arm, outcome, note|"New", "yes", "a, ""b"""|New , no,|New,yes,|Control,no,|Control,no,', {}),
         ("Row Labels,no,yes,(blank),Grand Total|Control,2,,,2|New,1,2,4,7|Grand Total,3,2,4,9", {}),
-        (",0,1,99,All|Control,2,0,0,2|New,1,2,4,7", {"missing": [99]}),
+        (",0,1,99,All|Control,2,0,0,2|New,1,2,4,7", {"columns": {"successes": 1, "failures": 0}}),
         ("arm,outcome|New,1|New,1|New,0|New,99|Control,0|Control,0|Control,-9", {"missing": "99,-9"}),
         ("arm,outcome|New,up|New,up|New,|Control,down|Control,flat", {"success": "up", "missing": "none"}),
         ("arm,outcome|New,up|New,up|New,down|New,\\N|Control,down|Control,down", {"success": "up"}),
@@ -238,7 +238,7 @@ def test_untidy_but_clear(text, how, tmp_path):
             "sex,arm,y,Freq|f,New,1,2|m,New,0,1|f,New,0,0|Sum,New,1,2|f,Control,0,2",
             {"outcome_column": "y", "rows": "sum"},
         ),
-        ("outcome,treatment,control|yes,2,0|no,1,2", {}),
+        ("outcome,treatment,control|yes,2,0|no,1,2", {"columns": {"successes": "yes", "failures": "no"}}),
         ("arm,yes,no,rate|New,2,1,0.67|Control,0,2,0", {}),
         ("arm,outcome,|New,1,2|New,0,1|Control,0,2", {"count_column": "3"}),
         ("arm ; events ; n|New ; 2 ; 3|Control ; 0 ; 2|(2 rows)", {}),
@@ -346,7 +346,7 @@ def test_one_proportion(text, how, tmp_path):
     [
         "arm,events,n|B,2,3|Control,0,2|C,1,2|Total,3,7",
         "arm,y|C,1|C,0|B,1|B,1|B,0|Control,0|Control,0",
-        ",B,Control,C|yes,2,0,1|no,1,2,1",
+        ",yes,no|B,2,1|Control,0,2|C,1,1",
     ],
 )
 def test_several_groups(text, tmp_path):
@@ -455,7 +455,7 @@ def test_a_long_file_is_checked_to_its_end(tmp_path):
     rows = ["id,arm,outcome,note", *(f"{at},{'New' if at % 2 else 'Control'},{at % 3 % 2},x" for at in range(6000))]
     clean = read(tmp_path, "|".join([*rows, "", ",,,", "Source: the ward, and the clinic"]))
     assert (str(clean.treatment), str(clean.control)) == ("1000/3000", "1000/3000") and "1 of notes" in clean.source
-    for last, words in (("7,New,1,x", "lines 9 and 6002"), ("6001,New,1,x,y", "line 6002 has more cells")):
+    for last, words in (("7,New,1,x", "lines 9 and 6002"), ("6001,New,1,x,y", "line 6002, the row has more cells")):
         with pytest.raises(fs.InputError, match=words):
             read(tmp_path, "|".join([*rows, last]))
     blanks = read(tmp_path, "|".join([*rows, "6001,New,,x", ",,,"]), group_column="none", missing="none")

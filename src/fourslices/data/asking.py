@@ -21,7 +21,7 @@ OPTIONS: dict[str, tuple[Any, str]] = {
     "success": ("VALUE", "The outcome to count as a success (or several, with commas)"),
     "missing": (
         "VALUE",
-        "Outcomes to leave out, with commas (NA for only blanks; none to count all as failures)",
+        "Outcomes to leave out, if there are more than two (NA for only blanks; none to count all as failures)",
     ),
     "count_column": ("HEADER", "The column that says how many subjects a row stands for (none only if a row is one)"),
     "id_column": ("HEADER", "The column of subjects who have several rows, to count each once (none counts every row)"),
@@ -76,7 +76,11 @@ class UnsettledError(InputError):
 
 
 class Interview:
-    """A table, what the user has said of it, the columns that are `found` so far, and what is still to be asked."""
+    """A table, what the user has said of it (`how`), the columns that are `found`, and what is still to be asked.
+
+    Each step of reading notes its questions and goes on as far as it can, so that one `error` holds them all.
+    `found` maps our names for columns, such as group and outcome, to their places.
+    """
 
     def __init__(self, table: Table, how: Reading, found: dict[str, int]) -> None:
         self.table, self.how, self.found = table, how, found
@@ -105,16 +109,12 @@ class Interview:
 
 def overview(table: Table) -> str:
     """A table's columns, with the values and their counts for those that have few."""
-    names = [" ".join(name.split()) for name in table.names[:_MOST_SHOWN]]
-    few = [at for at in range(len(names)) if len(table.sampled[at]) <= FEW]
-    table.load_more(few)
     lines = [f"{table.about} can be read in more than one way. It has {len(table.rows):,} rows, and these columns:\n"]
-    for at, name in enumerate(names):
-        held = [f"many values, such as {listed(value[:30] for value in table.sampled[at][:3])}"]
-        if at in few and len(counts := table.column(at).remove_unused_categories().value_counts()) <= 2 * FEW:
-            held = [
-                f"{repr(value[:60]) if value else 'blank'}{f' ({n:,})' * int(counts.max() > 1)}"
-                for value, n in counts.items()
-            ]
-        lines.append(f"  {name:{min(max(map(len, names)), 30)}}  {', '.join(held)}")
+    width = min(max(map(len, table.names)), 30)
+    for at, name in enumerate(table.names[:_MOST_SHOWN]):
+        held = f"many values, such as {listed(value[:30] for value in table.sampled[at][:3])}"
+        if len(table.sampled[at]) <= FEW and len(table.values(at)) <= 2 * FEW:
+            counts = table.column(at).value_counts()[table.values(at)]
+            held = ", ".join(f"{value[:60]!r}" + f" ({n:,})" * int(counts.max() > 1) for value, n in counts.items())
+        lines.append(f"  {name:{width}}  {held}")
     return "\n".join(lines)

@@ -1,16 +1,16 @@
 """Turn a batch table's rows into comparisons. A bad row spoils only its own."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from fourslices.data.cells import fold
-from fourslices.data.columns import COMPARISON, COUNTS
-from fourslices.data.groups import choose, is_group
+from fourslices.data.cells import fold, same
+from fourslices.data.groups import choose, group_names
 from fourslices.data.table import Table
-from fourslices.data.totals import increments
+from fourslices.data.totals import as_options, increments, row_counts
 from fourslices.errors import InputError, listed, option
 from fourslices.study.group import GROUPS
 from fourslices.study.inputs import MAX_TRIALS
@@ -18,7 +18,8 @@ from fourslices.study.limits import printable
 from fourslices.study.options import Options, with_options
 from fourslices.study.spec import BATCH_COLUMNS, Study
 
-Row = dict[str, str]
+Row = dict[str, Any]
+"""A row's texts by our names for them, with its `line`, and as `totals` the successes and trials of its groups."""
 
 
 @dataclass(frozen=True)
@@ -40,98 +41,63 @@ class Comparison:
         return with_options(None, {**about, **self.settings, **self.counts})
 
 
-class RowReader:
-    """`options` override the rows' own settings, and `way` says how to take several rows of one group."""
+def comparisons_in(table: Table, found: Mapping[str, int], options: Options, way: str | None) -> Iterator[Comparison]:
+    """Each study's rows as a comparison. `options` override their settings, and `way` is how to take several rows."""
+    if is_grouped := "study" in found and ("group" in found or way):
+        table.refuse(table.column(found["study"]) == "", "the study has no name: fill it in on every row.")
+    columns = {name: table.column(at) for name, at in found.items()}
+    columns |= {"line": table.rows, "totals": np.transpose(row_counts(table, found), (2, 0, 1)).tolist()}
+    studies = defaultdict(list)
+    for cells in zip(*columns.values(), strict=True):
+        row = dict(zip(columns, cells, strict=True))
+        studies[fold(row["study"]) if is_grouped else row["line"]].append(row)
+    for rows in studies.values():
+        lines = tuple(row["line"] for row in rows)
+        name = printable(rows[0].get("study") or f"line {lines[0]}")
+        try:
+            for fault in filter(None, map((table.faults or {}).get, lines)):
+                raise InputError(fault)
+            settings = _settings(rows) | dict(options)
+            counts, labels = as_options(*_groups(rows, settings, way))
+            if max(counts.values(), default=0) > MAX_TRIALS:
+                raise InputError(f"a group has over {MAX_TRIALS:,} trials, which is the limit.")
+            yield Comparison(lines, name, table.about, counts, settings | labels)
+        except InputError as error:
+            yield Comparison(lines, name, refusal=str(error))
 
-    def __init__(self, table: Table, found: Mapping[str, int], options: Options, way: str | None) -> None:
-        self._table, self._found, self._options, self._way = table, found, options, way
-        self._settings = [key for key in found if key in BATCH_COLUMNS]
-        self._names = {
-            key: f"column {table.header[at]!r}" for key, at in found.items() if key in (*COMPARISON, *COUNTS)
-        }
-        self._read_count = table.count_reader(found[key] for key in self._names)
 
-    def comparisons(self) -> Iterator[Comparison]:
-        table, overlong = self._table, self._table.overlong
-        is_grouped = "study" in self._found and ("group" in self._found or self._way)
-        studies: dict[object, dict[int, Row]] = {}
-        for line, *texts in zip(table.rows.tolist(), *map(table.column, self._found.values()), strict=True):
-            row = dict(zip(self._found, texts, strict=True))
-            studies.setdefault(fold(row["study"]) if is_grouped else line, {})[line] = row
-        for rows in studies.values():
-            line, first = next(iter(rows.items()))
-            name = printable(first.get("study") or f"line {line}")
-            try:
-                for fault in filter(overlong.__contains__, rows):
-                    raise InputError(overlong[fault])
-                if is_grouped and not first["study"]:
-                    raise InputError(
-                        f"column {table.header[self._found['study']]!r} is empty: fill it in on every row."
-                    )
-                settings = self._settings_of(rows)
-                if "successes" in self._found:
-                    counts, settings = self._groups(rows, settings)
-                else:
-                    counts = self._counts(first, "treatment_") | self._counts(first, "control_")
-                yield Comparison(tuple(rows), name, table.about, counts, settings)
-            except InputError as error:
-                yield Comparison(tuple(rows), name, refusal=str(error))
+def _settings(rows: list[Row]) -> dict[str, Any]:
+    """The settings that a study's rows give."""
+    settings = {}
+    for key in rows[0].keys() & BATCH_COLUMNS:
+        if len(texts := {row[key] for row in rows} - {""}) > 1:
+            raise InputError(f"its rows give {key} as {listed(sorted(texts))}. Make them agree.")
+        if texts:
+            settings[key] = texts.pop()
+    return settings
 
-    def _settings_of(self, rows: Mapping[int, Row]) -> dict[str, Any]:
-        settings: dict[str, Any] = {}
-        for key in self._settings:
-            if len(texts := {row[key] for row in rows.values()} - {""}) > 1:
-                raise InputError(f"its rows give {key} as {listed(sorted(texts))}. Make them agree.")
-            if texts:
-                settings[key] = texts.pop()
-        return {**settings, **self._options}
 
-    def _counts(self, row: Row, prefix: str = "") -> dict[str, int]:
-        successes, trials, failures = (
-            self._read_count(self._names[name], row[name]) if (name := prefix + key) in row else None for key in COUNTS
+def _groups(rows: list[Row], settings: Options, way: str | None) -> tuple[list[str], list[list[int]]]:
+    """A study's groups, with the control first, and the successes and trials of each."""
+    if "group" not in rows[0]:
+        totals = [_total(rows, way, "counts")] if way else rows[0]["totals"]
+        return [""] * len(totals), totals
+    labels = {role: settings[key] for role in GROUPS if (key := f"{role}_label") in settings}
+    texts = [row["group"] for row in rows]
+    if "" in texts or len(names := choose("its rows", group_names(texts, labels), labels)) < 2:
+        raise InputError(
+            f"its groups are {listed(texts)}. Give two or more, each with a name, and say which to "
+            f"compare with {option('treatment_label', 'NAME')} and {option('control_label', 'NAME')}."
         )
-        assert successes is not None
-        trials = successes + (failures or 0) if trials is None else trials
-        fix = ""
-        if successes > trials:
-            fix = "successes cannot exceed trials."
-        elif failures not in (None, trials - successes):
-            fix = f"that does not leave {failures} failures. Make them agree."
-        elif trials > MAX_TRIALS:
-            fix = f"the limit is {MAX_TRIALS:,} trials."
-        if fix:
-            raise InputError(f"{self._names[prefix + 'successes']} is {successes:,} of {trials:,}: {fix}")
-        return {f"{prefix}successes": successes, f"{prefix}trials": trials}
+    return names, [_total([row for row in rows if same(row["group"], name)], way, repr(name)) for name in names]
 
-    def _groups(self, rows: Mapping[int, Row], settings: dict[str, Any]) -> tuple[dict[str, int], dict[str, Any]]:
-        if "group" not in self._found:
-            return self._total(rows, "counts"), settings
-        groups: dict[str, dict[int, Row]] = {}
-        spellings: dict[str, str] = {}
-        labels = {role: settings[key] for role in GROUPS if (key := f"{role}_label") in settings}
-        for line, row in rows.items():
-            if not (name := row["group"]) or is_group(name) or name in labels.values():
-                groups.setdefault(spellings.setdefault(fold(name), name), {})[line] = row
-        if "" in groups or len(names := choose("its rows", list(groups), labels)) < 2:
-            raise InputError(
-                f"its groups are {listed(groups) or 'missing'}. Give two or more, each with a name, and say which to "
-                f"compare with {option('treatment_label', 'NAME')} and {option('control_label', 'NAME')}."
-            )
-        totals = {printable(name)[:60]: self._total(groups[name], f"the group {name!r}") for name in names}
-        if len(totals) != 2:
-            return {}, settings | {"group": [{"label": label, **counts} for label, counts in totals.items()]}
-        roles = dict(zip(GROUPS, reversed(totals), strict=True))
-        counts = {f"{role}_{key}": count for role, label in roles.items() for key, count in totals[label].items()}
-        return counts, settings | {f"{role}_label": label for role, label in roles.items()}
 
-    def _total(self, rows: Mapping[int, Row], name: str) -> dict[str, int]:
-        lines, counts = list(rows), np.array([list(self._counts(row).values()) for row in rows.values()]).T
-        if len(lines) > 1 and not self._way:
-            raise InputError(
-                f"it has {name} on lines {lines[0]} and {lines[1]}. To add the rows up, give {option('rows', 'sum')}; "
-                f"if they are running totals, {option('rows', 'last')}."
-            )
-        successes, trials = increments(counts, lines, self._way, f"it has {name}").sum(axis=1).tolist()
-        if trials > MAX_TRIALS:
-            raise InputError(f"its rows add up to over {MAX_TRIALS:,} trials, which is the limit.")
-        return {"successes": successes, "trials": trials}
+def _total(rows: list[Row], way: str | None, name: str) -> Any:
+    """One group's successes and trials."""
+    lines = [row["line"] for row in rows]
+    if len(lines) > 1 and not way:
+        raise InputError(
+            f"it has {name} on lines {lines[0]} and {lines[1]}. To add the rows up, give {option('rows', 'sum')}; "
+            f"if they are running totals, {option('rows', 'last')}."
+        )
+    return increments(np.transpose([row["totals"][0] for row in rows]), lines, way, f"it has {name}").sum(1).tolist()

@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from fourslices.study import spelling
+
 Integers = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 Rows = dict[int, list[str]]
@@ -46,6 +48,10 @@ def is_missing(value: str) -> bool:
 def is_total(value: str) -> bool:
     """Whether this names a total, as 'Sum', 'Monday Total' and 'All users' do."""
     return bool(_TOTAL.fullmatch(plain(value)))
+
+
+def is_whole(text: str) -> bool:
+    return "%" not in text and any(each >= 0 and each.is_integer() for each in spelling.readings(text).values())
 
 
 def as_text(value: object) -> str:

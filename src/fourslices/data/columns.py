@@ -3,10 +3,9 @@
 import re
 from collections.abc import Collection, Iterable, Mapping
 
-from fourslices.data.cells import plain
+from fourslices.data.cells import is_whole, plain
 from fourslices.data.table import Table
 from fourslices.errors import InputError, option, suggest
-from fourslices.study import spelling
 from fourslices.study.group import GROUPS
 
 Headers = Mapping[str, tuple[str, ...]]
@@ -46,10 +45,11 @@ def locate(table: Table, names: Headers, mapped: Collection[str], given: Mapping
     """The given columns, and for each name that is not `mapped`, its own header or else its only other one."""
     found = dict(given)
     for name, others in names.items():
+        # A user who names the trials has no use for a column that is headed failures, and the other way round.
         rival = name.replace("trials", "failures") if "trials" in name else name.replace("failures", "trials")
         if name not in mapped and rival not in given:
-            free = [at for header in (name, *others) if (at := table.find(header)) not in (None, *found.values())]
-            if free and (len(free) == 1 or table.find(name) == free[0]) and free[0] is not None:
+            free = [at for at in map(table.find, (name, *others)) if at is not None and at not in found.values()]
+            if len(free) == 1 or table.find(name) in free:
                 found[name] = free[0]
     return found
 
@@ -64,10 +64,6 @@ def has_comparisons(found: Collection[str]) -> bool:
 
 def words(header: str) -> list[str]:
     return re.findall(r"[^\W_]+", plain(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header)))
-
-
-def is_whole(text: str) -> bool:
-    return "%" not in text and any(each >= 0 and each.is_integer() for each in spelling.readings(text).values())
 
 
 def whole_columns(table: Table, among: Iterable[int]) -> list[int]:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from fourslices.data.asking import BATCH_COUNT_COLUMNS, COUNT_COLUMNS, overview
-from fourslices.data.batch_rows import Comparison, RowReader
+from fourslices.data.batch_rows import Comparison, comparisons_in
 from fourslices.data.columns import (
     COMPARISON,
     COUNTS,
@@ -22,7 +22,6 @@ from fourslices.data.columns import (
     words,
 )
 from fourslices.data.formats import only_table, open_tables
-from fourslices.data.groups import holding_labels
 from fourslices.data.reading import Reading
 from fourslices.data.table import Table
 from fourslices.data.totals import are_running_totals
@@ -54,20 +53,21 @@ def read_comparisons(source: Where | pd.DataFrame, options: Options, how: Readin
     with open_tables(source, [*KNOWN, *_NAMES, *how.columns.values()], how.sheet, how.encoding) as tables:
         table = only_table(tables)
         found = locate(table, _NAMES, how.columns, given_columns(table, how.columns, _NAMES))
+        table.faults = {}
         table.load(found.values())
         if len(table.rows) > 10 * MAX_COMPARISONS:
             raise _too_many(table)
         if table.line and "study" in found:
             table.drop(table.where(found["study"], _POOLED.fullmatch), "that pool others")
         table.keep(how.where)
-        found = _shape(table, found, how, options)
+        found = _shape(table, found, how)
     unused = [
         at for at in table.places if table.header[at] and at not in (*found.values(), *map(table.find, how.where))
     ]
     for at in unused:
         _refuse_unused(table, at, {*found, *options, *how.columns})
     without_data(options, one="successes" in found and "group" not in found)
-    comparisons = list(islice(RowReader(table, found, options, how.rows).comparisons(), MAX_COMPARISONS + 1))
+    comparisons = list(islice(comparisons_in(table, found, options, how.rows), MAX_COMPARISONS + 1))
     if len(comparisons) > MAX_COMPARISONS:
         raise _too_many(table)
     note = f"Read from {table.about}. {table.what_was_left_out()}"
@@ -88,15 +88,12 @@ def _too_many(table: Table) -> InputError:
     return InputError(f"{table.name} has over {MAX_COMPARISONS:,} comparisons, which is the limit. Split it.")
 
 
-def _shape(table: Table, found: dict[str, int], how: Reading, options: Options) -> dict[str, int]:
+def _shape(table: Table, found: dict[str, int], how: Reading) -> dict[str, int]:
     """The columns of the one shape that the table has. If that is not settled, show it and ask."""
     if has_comparisons(found):
         how.refuse("rows", shape="a row per comparison")
         return {name: at for name, at in found.items() if name not in PER_GROUP}
     others = [at for at in table.places if table.header[at] and at not in found.values()]
-    labels = [options[key] for role in GROUPS if (key := f"{role}_label") in options]
-    if "group" not in (*found, *how.columns) and len(holding := holding_labels(table, others, labels)) == 1:
-        found["group"] = holding[0]
     is_named_once = "study" in found and len(table.values(found["study"])) == len(table.rows)
     is_settled = (
         "study" in found if "group" in found else how.denies("group") or how.rows or is_named_once or not others

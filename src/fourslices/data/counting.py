@@ -8,7 +8,7 @@ import pandas as pd
 
 from fourslices.data import guards
 from fourslices.data.asking import OPTIONS, Interview, UnsettledError, overview
-from fourslices.data.cells import as_text, fold, header_key, plain
+from fourslices.data.cells import as_text, fold, is_whole, plain
 from fourslices.data.columns import (
     COMPARISON,
     COUNTS,
@@ -19,22 +19,20 @@ from fourslices.data.columns import (
     given_columns,
     has_comparisons,
     has_counts,
-    is_whole,
     locate,
 )
 from fourslices.data.formats import open_tables
-from fourslices.data.groups import role_of
+from fourslices.data.outcomes import meaning
 from fourslices.data.reading import Reading
 from fourslices.data.rows_of_counts import (
     ask_for_counts,
-    names_outcomes,
     tally_comparison,
-    tally_cross_table,
     tally_per_group,
+    tally_two_by_two,
 )
 from fourslices.data.subjects import tally_subjects
 from fourslices.data.table import FEW, Table, from_frame
-from fourslices.data.totals import Tally
+from fourslices.data.totals import Tally, as_options, is_sum
 from fourslices.errors import InputError, option
 from fourslices.files.writing import Where
 from fourslices.study import spelling
@@ -42,9 +40,6 @@ from fourslices.study.group import GROUPS
 from fourslices.study.limits import printable
 from fourslices.study.options import with_options
 from fourslices.study.spec import Study
-
-_ACROSS = {"treatment", "total"}
-"""Known headers that may stand over a group's column."""
 
 
 def read_data(
@@ -145,25 +140,24 @@ def _tally(table: Table, how: Reading) -> Tally:
     says_counts = how.columns.keys() & {*COUNTS, *COMPARISON} or how.denies("outcome")
     says_subjects = given.keys() & {"outcome", "count", "id"}
     counts_success = how.success is None or table.find(how.success) == found.get("successes")
+    outcomes = {meaning(how.success)} if how.success else {True, False}
     count: Callable[[Interview], Tally] = tally_subjects
     if has_comparisons(found):
         count, found = tally_comparison, {name: at for name, at in found.items() if name not in PER_GROUP}
     elif says_counts or (has_counts(found) and counts_success and not says_subjects):
         count = tally_per_group if has_counts(found) else ask_for_counts
-    elif not says_subjects and len(table.sample) <= 2 * FEW and names_outcomes(table.header, how.success):
-        count, found = tally_cross_table, {name: at for name, at in found.items() if name not in COUNTS}
+    elif not says_subjects and len(table.sample) <= 2 * FEW and outcomes <= set(map(meaning, table.header)):
+        count, found = tally_two_by_two, {name: at for name, at in found.items() if name not in COUNTS}
     else:
         found = locate(table, PER_SUBJECT, how.columns, given)
     ids = [found["id"]] if "id" in found else guards.id_columns(table, table.places)
     filtered = [table.need(header, option("where")) for header in how.where]
     table.load([*(at for name, at in found.items() if name != "id"), *filtered], ids)
-    table.require_whole_rows()
     table.keep(how.where)
     interview = Interview(table, how, found)
     tally = count(interview)
-    successes, trials = tally.totals[:, -1]
-    is_sum = 2 * trials[-1] == trials.sum() and 2 * successes[-1] == successes.sum()
-    if len(trials) > 2 and not how.labels and (is_sum or trials.max() > 1.5 * trials.min()):
+    trials = tally.totals[1, -1]
+    if len(trials) > 2 and not how.labels and (is_sum(tally.totals[:, -1], -1) or max(trials) > 1.5 * min(trials)):
         why = "One group is much smaller than another, or is the sum of the others, so they are not all ranked unasked."
         interview.ask("treatment_label", tally.groups, why)
         interview.ask("control_label", tally.groups)
@@ -182,66 +176,47 @@ def _with_header(table: Table) -> Table:
 
 
 def _by_rows(table: Table, how: Reading) -> tuple[Table, Reading]:
-    """The table and the reading to use where rows, and not columns, are named for the counts or the outcomes.
+    """The table and the reading to use, where the user names rows, and not columns, for the counts.
 
-    If each such name comes once, the groups run across the top, and the table is turned.
+    If each name comes once, the groups run across the top, and the table is turned. Else the names are outcomes.
     """
     named = {key: how.columns[key] for key in COUNTS if key in how.columns}
-    rest = {key: header for key, header in how.columns.items() if key not in named}
-    if named and all(table.find(header) is not None for header in named.values()):
+    if None not in map(table.find, named.values()) or not has_counts(named):
         return table, how
-    if named:
-        sides = [at for at in table.places if {*map(fold, named.values())} <= {*map(fold, table.sampled[at])}]
-    else:
-        # Beside headers that may be outcomes too, yes and no may as well be the groups.
-        has_groups = how.success or how.labels or plain(table.header[0]) == "outcome" or any(map(role_of, table.header))
-        is_across = has_groups and not how.columns and not KNOWN & {*map(header_key, table.header[1:])} - _ACROSS
-        names_side = names_outcomes(table.sampled[0], how.success) > names_outcomes(table.header, how.success)
-        sides = [0] if is_across and names_side and table.sample[0].is_unique and len(table.header) > 2 else []
-    for side in sides:
-        if table.sample[side].isin(table.sampled[side]).sum() == len(table.sampled[side]) and not how.where:
-            across = [at for at in table.places if at != side and any(map(is_whole, table.sampled[at]))]
-            cells = table.sample.set_axis(table.names, axis=1).iloc[:, across].set_axis(table.sample[side]).T
-            turned = from_frame(f"{table.about} (with its rows as columns)", cells.rename_axis("group"))
-            turned.source.separator = table.source.separator
-            return turned, replace(how, columns={**named, "group": "group"})
-        if (success := named.pop("successes", None)) and named:
-            return table, replace(
-                how, columns=rest | {"outcome": table.names[side]}, success=success, against=min(named.items())
-            )
+    for side, names in enumerate(table.sampled):
+        if not {*map(fold, named.values())} <= {*map(fold, names)}:
+            continue
+        if how.where or table.sample[side].isin(names).sum() > len(names):
+            columns = {key: header for key, header in how.columns.items() if key not in named}
+            columns["outcome"] = table.names[side]
+            return table, replace(how, columns=columns, success=named.pop("successes"), against=min(named.items()))
+        across = [at != side and any(map(is_whole, values)) for at, values in enumerate(table.sampled)]
+        cells = table.sample.set_axis(table.names, axis=1).set_axis(table.sample[side]).T[across]
+        turned = from_frame(f"{table.about} (with its rows as columns)", cells.rename_axis("group"))
+        turned.source.separator = table.source.separator
+        return turned, replace(how, columns=named | {"group": "group"})
     return table, how
 
 
 def _as_options(tally: Tally) -> dict[str, Any]:
-    labels = [printable(name)[:60] for name in tally.groups]
-    *earlier, last = (
-        [f"{part}/{whole}" for part, whole in zip(*look, strict=True)] for look in tally.totals.swapaxes(0, 1)
-    )
-    options: dict[str, Any] = {}
-    if earlier:
-        options["look"] = [",".join(reversed(look)) for look in earlier]
-        options["look_labels"] = [printable(name)[:60] for name in tally.looks]
-    if len(labels) == 1:
-        return options | {"counts": last[0]} | ({"label": labels[0]} if labels[0] else {})
-    if len(labels) == 2:
-        return options | {
-            "control": last[0],
-            "treatment": last[1],
-            "control_label": labels[0],
-            "treatment_label": labels[1],
-        }
-    if earlier:
+    """The tally as a study's options."""
+    *earlier, last = tally.totals.transpose(1, 2, 0).tolist()
+    counts, options = as_options(tally.groups, last)
+    if earlier and not counts:
         raise InputError(
             f"{option('look_column')} is for one or two groups. Pick one with {option('treatment_label')}."
         )
-    return {"group": [f"{label}={counts}" for label, counts in zip(labels, last, strict=True)]}
+    if earlier:
+        options["look"] = [",".join(f"{part}/{whole}" for part, whole in reversed(look)) for look in earlier]
+        options["look_labels"] = [printable(name)[:60] for name in tally.looks]
+    return options | counts
 
 
 def _read_back(table: Table, tally: Tally, how: Reading) -> str:
     """What was read, and what was left out."""
     successes, trials = tally.totals[:, -1]
     counts = [f"{part:,} of {whole:,}" for part, whole in zip(successes, trials, strict=True)]
-    said = [f"Read from {table.about} as {tally.how}."]
+    said = [f"Read from {table.about} as {tally.description}."]
     said += [f"The rows are those where {header} is {value}." for header, value in how.where.items()]
     if len(counts) == 2:
         said += [f"The {role} is {tally.groups[at]!r}: {counts[at]}." for role, at in zip(GROUPS, (1, 0), strict=True)]

@@ -108,7 +108,6 @@ def read_table(
     with open_tables(path, known, sheet, encoding, spaces=False) as tables:
         table = only_table(tables)
         table.load(table.places, notes=False)
-    table.require_whole_rows()
     return table
 
 

@@ -1,11 +1,11 @@
 """Which column names the groups, and which of them are compared."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from fourslices.data.asking import Interview
 from fourslices.data.cells import fold, is_missing, is_total, plain, same
-from fourslices.data.table import FEW, Table
+from fourslices.data.table import FEW
 from fourslices.errors import InputError, listed, option
 from fourslices.study.extras import MAX_GROUPS
 
@@ -25,10 +25,13 @@ def is_group(name: str) -> bool:
     return not (is_missing(name) or is_total(name) or re.fullmatch(r"\(.*\)|<\D*>", name))
 
 
-def holding_labels(table: Table, columns: Collection[int], labels: Collection[str]) -> list[int]:
-    """Those of the columns that hold every one of the labels, if there are any."""
-    table.load_more(columns if labels else ())
-    return [at for at in columns if labels and set(map(fold, labels)) <= set(map(fold, table.values(at)))]
+def group_names(texts: Iterable[str], labels: Mapping[str, str]) -> list[str]:
+    """The groups among these texts, each as it is first spelt."""
+    named, names = set(map(fold, labels.values())), dict[str, str]()
+    for text in texts:
+        if is_group(text) or fold(text) in named:
+            names.setdefault(fold(text), text)
+    return [*names.values()]
 
 
 def find_group(interview: Interview, candidates: list[int]) -> None:
@@ -38,18 +41,16 @@ def find_group(interview: Interview, candidates: list[int]) -> None:
     With no candidates, there is one proportion.
     """
     table, how, found = interview.table, interview.how, interview.found
-    labels = how.labels.values()
-    if "group" in how.columns or ("group" in found and (not labels or holding_labels(table, [found["group"]], labels))):
+    if "group" in (*found, *how.columns):
         return
-    few = [at for at in candidates if len(table.sampled[at]) <= 5 * FEW]
-    table.load_more(few)
+    labels = set(map(fold, how.labels.values()))
+    few = [at for at in candidates if len(table.sampled[at]) <= FEW]
     varying = [at for at in few if len(table.values(at)) > 1]
-    if len(holding := holding_labels(table, few, labels)) == 1:
+    holding = [at for at in few if labels <= set(map(fold, table.values(at)))]
+    if labels and len(holding) == 1:
         found["group"] = holding[0]
-    elif "group" not in found and (varying or few != candidates or how.labels.keys() & _ROLES):
-        interview.ask(
-            "group_column", [*(holding or [at for at in varying if len(table.values(at)) <= FEW] or varying), "none"]
-        )
+    elif varying or few != candidates or how.labels.keys() & _ROLES:
+        interview.ask("group_column", [*(varying or candidates), "none"])
         for role in () if labels else _ROLES:
             interview.ask(f"{role}_label")
 
@@ -61,21 +62,18 @@ def keep_groups(interview: Interview) -> list[str]:
         if labels.keys() & _ROLES and interview.how.denies("group"):
             raise InputError(f"a treatment or a control is named, but {option('group_column')} is none. Leave out one.")
         return [labels.get("group", "")]
-    named = set(map(fold, labels.values()))
-    spellings: dict[str, str] = {}
-    for value in table.stored(at).unique():
-        if is_group(value) or fold(value) in named:
-            spellings.setdefault(fold(value), value)
-    names = sorted(spellings.values(), key=plain) if "outcome" in interview.found else [*spellings.values()]
-    chosen = choose(table.name, names, labels)
-    if not chosen or (len(chosen) > 2 and not labels):
-        is_settled, chosen = bool(chosen) and role_of(chosen[0]) == "control", chosen or names
+    names = group_names(table.stored(at).unique(), labels)
+    # Subjects come in no order of their own.
+    if "outcome" in interview.found:
+        names.sort(key=plain)
+    chosen = choose(f"{table.name} (with {option('group_column', table.names[at])})", names, labels)
+    if not chosen or (len(chosen) > 2 and not labels and role_of(chosen[0]) != "control"):
         for role in _ROLES.keys() - labels.keys():
-            interview.ask(f"{role}_label", (name for name in names if fold(name) not in named), optional=is_settled)
-    kept = set(map(fold, chosen))
-    if others := [value for value in table.values(at) if fold(value) not in kept]:
-        table.drop(table.column(at).isin(others), f"whose group is {listed(others, 4)}")
-    return chosen
+            interview.ask(f"{role}_label", names)
+    kept = set(map(fold, chosen or names))
+    others = [value for value in table.values(at) if fold(value) not in kept]
+    table.drop(table.where(at, lambda value: fold(value) not in kept), f"whose group is {listed(others, 4)}")
+    return chosen or names
 
 
 def choose(where: str, names: Sequence[str], labels: Mapping[str, str]) -> list[str]:
@@ -83,8 +81,8 @@ def choose(where: str, names: Sequence[str], labels: Mapping[str, str]) -> list[
 
     A group's role comes from the user, from a name that says it, or from being the only other group.
     """
-    picked = {role: next((name for name in names if same(name, label)), "") for role, label in labels.items()}
-    for role in (role for role in picked if not picked[role]):
+    picked = {role: name for role, label in labels.items() for name in names if same(name, label)}
+    for role in labels.keys() - picked.keys():
         given = option("label" if role == "group" else f"{role}_label")
         raise InputError(f"{given} is {labels[role]!r}, but the groups in {where} are {listed(names) or 'missing'}.")
     if "group" in picked or (len(names) == 1 and not picked and not role_of(names[0])):

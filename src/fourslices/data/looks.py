@@ -18,7 +18,7 @@ _DATES = ("%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y", "%Y/%m/%d", "%d/%b/%Y"
 
 def look_of_rows(table: Table, at: int, groups: Integers) -> tuple[Integers, list[str]]:
     """Each row's look, from 0, and the looks' names. Values that do not show their order are taken in the file's."""
-    table.refuse(at, table.where(at, is_missing), "is empty, so its row belongs to no look. Fill it in.")
+    table.refuse(table.where(at, is_missing), f"column {table.names[at]!r} is empty, so there is no look. Fill it in.")
     codes, values = as_texts(table.stored(at)).codes, table.values(at)
     if len(values) > MAX_LOOKS + 1:
         raise InputError(

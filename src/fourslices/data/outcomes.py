@@ -1,9 +1,7 @@
 """Which outcomes are successes, which are failures, and which are left out."""
 
-from collections.abc import Collection
-
 from fourslices.data.asking import Interview
-from fourslices.data.cells import fold, is_missing, is_total, same
+from fourslices.data.cells import fold, is_missing, is_total
 from fourslices.errors import InputError, listed, option
 from fourslices.study import spelling
 
@@ -13,14 +11,15 @@ def meaning(value: str) -> str | bool:
     return fold(value) if (truth := spelling.truth(value)) is None else truth
 
 
-def split(interview: Interview, values: Collection[str], where: str) -> tuple[list[str], list[str]]:
-    """The outcomes that are successes, and those that are failures. The rest are left out."""
-    how, success = interview.how, interview.how.success or "yes"
-    if how.against:
-        wins, losses = ([value for value in values if same(value, name)] for name in (success, how.against[1]))
-        return wins, losses
+def split(interview: Interview) -> tuple[list[str], list[str]]:
+    """The outcomes that are successes, and those that are failures. Other rows are dropped, unless it must ask."""
+    table, how, at = interview.table, interview.how, interview.found["outcome"]
+    values, success = list(table.stored(at).unique()), how.success or "yes"
+    where = f"the column {table.names[at]!r}"
     named = {meaning(success)} & set(map(meaning, values)) or set(map(meaning, success.split(",")))
     kept = [value for value in values if not is_total(value) and fold(value) not in map(fold, how.missing or ())]
+    if how.against:
+        kept = [value for value in values if meaning(value) in (*named, meaning(how.against[1]))]
     present = [
         value for value in kept if not is_missing(value) or meaning(value) in named or {value, success} == {"-", "+"}
     ]
@@ -34,8 +33,10 @@ def split(interview: Interview, values: Collection[str], where: str) -> tuple[li
         elif not named <= kinds:
             raise InputError(f"{option('success')} is {success!r}, but {where} holds {listed(values)}.")
     if how.missing is None and len(kinds) > len(named) + 1:
-        choices = [value for value in present if how.success is None or value in losses]
+        choices = losses if how.success else present
         interview.ask("missing", [*choices, "NA", "none"], f"There is a third outcome in {where}.")
     elif how.missing is None and len(kinds) < 2 and present != kept:
         interview.ask("missing", ["NA", "none"], f"There is one outcome in {where}, so its blanks may be failures.")
+    if not interview.needed:
+        table.drop(table.where(at, lambda value: value not in wins + losses), "with no outcome")
     return wins, losses

@@ -1,5 +1,6 @@
 """A prior table: treatment values down the first column, control values across the first row."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,6 @@ def read_prior_table(path: Path) -> dict[str, Any]:
         if max(len(table.sample), sum(map(bool, table.header[1:]))) > MAX_POINTS + 1:
             raise InputError(f"{path} has over {MAX_POINTS} values on a side, which is the limit. Use a coarser grid.")
         table.load(table.places)
-    table.require_whole_rows()
     used = [at for at, name in enumerate(table.header) if not is_total(name) and (name or table.sampled[at])]
     table.drop(table.where(min(used, default=0), is_total), "of totals")
     if len(used) < 3 or len(table.rows) < 2:
@@ -32,25 +32,21 @@ def read_prior_table(path: Path) -> dict[str, Any]:
     mark = spelling.decimal_mark([*table.header, *table.column(side)]) or spelling.decimal_mark(
         text for at in body for text in table.values(at)
     )
-    across = [spelling.number(table.cell(table.line, at), table.header[at], mark) for at in body]
-    down, *weights = (
-        [
-            spelling.number(table.cell(line, at), text, mark)
-            for line, text in zip(table.rows, table.column(at), strict=True)
-        ]
-        for at in (side, *body)
-    )
-    for at, column in zip(body, weights, strict=True):
-        table.refuse(at, np.array(column) < 0, "is negative, which a weight cannot be.")
+    read = partial(spelling.number, mark=mark)
+    across = [read(f"{path}, line {table.line},", table.header[at]) for at in body]
+    down, weights = table.numbers(side, read), np.array([table.numbers(at, read) for at in body]).T
+    table.refuse((weights < 0).any(axis=1), "a weight is negative, which it cannot be.")
     grids = {f"{role}_grid": _grid(path, role, values) for role, values in (("treatment", down), ("control", across))}
-    return grids | {"prior_table": np.array(weights).T[np.argsort(down)[::-1]][:, np.argsort(across)].tolist()}
+    return grids | {"prior_table": weights[np.argsort(down)[::-1]][:, np.argsort(across)].tolist()}
 
 
 def _grid(path: Path, role: str, values: list[float]) -> Models:
     ordered = np.sort(values)
     steps = np.diff(ordered)
     if ordered[0] < 0 or ordered[-1] > 1 or steps.min() <= 0:
-        raise InputError(f"{path} has the {role} values {listed(values)}: give values from 0 to 1, each once.")
+        raise InputError(
+            f"{path} has the {role} values {listed(map(float, values))}: give values from 0 to 1, each once."
+        )
     if np.ptp(steps) > 1e-6 * steps.max():
         return tuple(ordered.tolist())
     return Grid(float(ordered[0]), float(ordered[-1]), float(f"{steps.mean():.14g}"))

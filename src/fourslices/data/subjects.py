@@ -18,57 +18,65 @@ from fourslices.study import spelling
 
 
 def tally_subjects(interview: Interview) -> Tally:
-    """Count the rows, or their frequencies."""
+    """Count the rows, or their frequencies.
+
+    The other columns are `ids`, which may name subjects, or `traits`. The `sizes` may say how many subjects a row is.
+    """
     table, how, found = interview.table, interview.how, interview.found
+    ids = guards.id_columns(table, interview.others)
+    sizes = [found["count"]] if "count" in found else guards.count_columns(table, interview.others, ids)
+    # A header such as 'converted' may stand over a number of successes.
     if (
         "outcome" in found.keys() - how.columns
         and not (how.success or how.missing)
-        and not _could_be_outcomes(table, found["outcome"])
+        and not _has_outcomes(table, found["outcome"])
     ):
-        del found["outcome"]
-    ids = guards.id_columns(table, interview.others)
-    traits = [at for at in interview.others if at not in ids and not guards.numbers_rows(table, at)]
-    sizes = [found["count"]] if "count" in found else guards.count_columns(table, interview.others, ids)
-    few = [at for at in traits if _could_be_outcomes(table, at)]
-    # Which shape is asked about first changes only the question.
-    has_flags = any(isinstance(meaning(value), bool) for at in {*few} - {*sizes} for value in table.sampled[at])
-    is_short = len(table.sample) <= FEW and len(traits) > 1
-    is_counted = (len(sizes) > 1 and not has_flags) if few else is_short or len(whole_columns(table, traits)) > 1
-    if is_counted and "outcome" not in found and not (few and how.success):
         ask_for_counts(interview)
-    find_group(interview, traits if len(traits) > 1 or "outcome" in found else [])
-    _find_outcome(interview, [at for at in traits if at != found.get("group")], few)
+    # A header such as 'treatment' may stand over that group's counts.
+    group = [found["group"]] if "group" in found.keys() - how.columns else []
+    if whole_columns(table, group) and table.sample[group[0]].is_unique:
+        del found["group"]
+        ask_for_counts(interview)
+    traits = [at for at in interview.others if at not in ids and not guards.numbers_rows(table, at)]
+    candidates = _find_columns(interview, traits, sizes)
 
     if "count" in found:
         drop_subtotals(interview)
-    if "count" in found or ("group" in found and table.where(found["group"], bool).mean() < 0.6):
-        require_names(interview, [found["count"]] if "count" in found else [])
+        require_names(interview, sizes)
+    elif "group" in found and table.where(found["group"], bool).mean() < 0.6:
+        require_names(interview, [])
     if "id" in found:
         _drop_unplaced(table, found["id"], found.get("group"))
-    groups, wins, losses = keep_groups(interview), list[str](), list[str]()
-    if (outcome := found.get("outcome")) is not None:
-        wins, losses = split(interview, table.stored(outcome).unique().tolist(), f"the column {table.names[outcome]!r}")
-        if not interview.needed:
-            table.drop(~table.where(outcome, {*wins, *losses}.__contains__), "with no outcome")
-    _ask_if_rows_are_counted(interview, [at for at in sizes if at not in (outcome, found.get("group"))])
+    groups = keep_groups(interview)
+    if "outcome" in found:
+        wins, losses = split(interview)
+    _ask_if_rows_are_counted(interview, [at for at in sizes if at not in (found.get("outcome"), found.get("group"))])
     if "id" not in how.columns and "count" not in found:
         _ask_if_subjects_repeat(interview, ids, traits)
+
     # Only the user can say whether the rows beside 'orders' are those who did not order, or all who came.
-    worded = [at for at in (few if outcome is None else [outcome]) if at not in (*sizes, found.get("group"))]
-    names = [value for at in worded for value in table.sampled[at]]
-    may_be_measures = bool(sizes and names) and not (
-        how.against or how.denies("count") or any(map(spelling.truth, names)) or table.find("outcome") in worded
-    )
+    names = [value for at in candidates if at not in sizes for value in table.sampled[at]]
+    is_said = how.against or how.denies("count") or how.missing == () or table.find("outcome") in candidates
+    may_be_measures = sizes and names and not is_said and not any(map(spelling.truth, names))
     if may_be_measures and "success" in interview.needed:
         for name in interview.needed.keys() & {"outcome_column", "success", "missing"}:
             interview.optional[name] = interview.needed.pop(name)
         interview.ask("columns", names, _measures())
-    if interview.needed or outcome is None:
+    if interview.needed:
         raise interview.error()
+    tally = _count(interview, groups, wins, losses)
+    if may_be_measures and (2 * tally.totals[0] <= tally.totals[1]).all():
+        interview.ask("columns", names, _measures())
+        raise interview.error()
+    return tally
 
-    won, shape = table.where(outcome, wins.__contains__), "a row per subject"
-    are_trials = how.against and how.against[0] == "trials"
-    counts: Integers = np.array([won, ~won if are_trials else won | True], np.int8)
+
+def _count(interview: Interview, groups: list[str], wins: list[str], losses: list[str]) -> Tally:
+    """Count the rows, once nothing is left to ask."""
+    table, how, found = interview.table, interview.how, interview.found
+    won, shape = table.where(found["outcome"], wins.__contains__), "a row per subject"
+    other = how.against[0] if how.against else "failures"
+    counts: Integers = np.array([won, ~won if other == "trials" else won | True], np.int8)
     if "count" in found:
         shape, counts = f"frequencies in {table.names[found['count']]!r}", counts * table.counts([found["count"]])[0]
         how.refuse("id", *["rows"] * (how.rows == "last"), shape=shape)
@@ -76,16 +84,14 @@ def tally_subjects(interview: Interview) -> Tally:
         how.refuse("rows", shape=shape)
     if "id" in found:
         shape, counts = f"a subject for each {table.names[found['id']]!r}", _once_each(interview, won)
-    other = "a trial" if are_trials else "a failure"
-    success = f"{listed(wins) or 'absent'} in {table.names[outcome]!r}, and {other} {listed(losses) or 'absent'}"
-    tally = add_up(interview, groups, counts, shape, success)
-    if may_be_measures and how.missing != () and (2 * tally.totals[0] <= tally.totals[1]).all():
-        interview.ask("columns", [*wins, *losses], _measures())
-        raise interview.error()
-    return tally
+    success = f"{listed(wins) or 'absent'} in {table.names[found['outcome']]!r}"
+    return add_up(
+        interview, groups, counts, f"{shape}. A success is {success}, and {other} {listed(losses) or 'absent'}"
+    )
 
 
 def _measures() -> str:
+    """How to answer for a table whose rows may be measures."""
     return (
         f"Name the rows of successes, and the rows that they are set against: failures=NAME if no subject is in both, "
         f"as with died and lived; trials=NAME if those include the successes, as visitors do buyers. For more than two "
@@ -93,42 +99,45 @@ def _measures() -> str:
     )
 
 
-def _could_be_outcomes(table: Table, at: int) -> bool:
-    """Whether a column has few values, which are yes and no, are words, or mostly repeat."""
+def _has_outcomes(table: Table, at: int) -> bool:
+    """Whether a column could hold outcomes: it has few values, which are yes and no, are words, or mostly repeat."""
     values = table.sampled[at]
-    are_figures = any(value[0].isdigit() and not isinstance(meaning(value), bool) for value in values)
+    are_figures = any(value[0].isdigit() and spelling.truth(value) is None for value in values)
     return len(values) <= min(
         FEW, len(table.sample) / 2 if are_figures else len(table.sample) - (not any(map(spelling.truth, values)))
     )
 
 
-def _find_outcome(interview: Interview, traits: list[int], few: list[int]) -> None:
-    """Find the column of outcomes, or ask for it.
+def _find_columns(interview: Interview, traits: list[int], sizes: list[int]) -> list[int]:
+    """Find the columns of groups and outcomes among the `traits`, or ask. Returns those that may hold the outcomes.
 
-    It is the one that is named or has a known header, the only one left, or the only one that holds the success.
+    The outcomes are in the column that is named or has a known header, or else in the only one left.
     """
-    table, how = interview.table, interview.how
-    if "outcome" in interview.found:
-        return
-    few, word = [at for at in few if at in traits], meaning(how.success or "yes")
-    table.load_more(few)
-    holding = [at for at in few if isinstance(word, str) and word in map(meaning, table.values(at))]
-    if len(holding) == 1 or (len(traits) == len(few) == 1 and not role_of(table.header[few[0]])):
-        interview.found["outcome"] = (holding or few)[0]
-        return
-    choices = holding or [at for at in few if len(table.values(at)) > 1] or traits
-    interview.ask("outcome_column", [*choices, "none"])
+    table, how, found = interview.table, interview.how, interview.found
+    if "outcome" in found:
+        find_group(interview, traits)
+        return [found["outcome"]]
+    few = [at for at in traits if _has_outcomes(table, at)]
+    # A table that looks like rows of counts gets the question for those. This changes only the question.
+    has_flags = any(spelling.truth(value) for at in {*few} - {*sizes} for value in table.sampled[at])
+    if (len(sizes) > 1 and not has_flags and not how.success) if few else len(traits) > 1:
+        ask_for_counts(interview)
+    find_group(interview, traits if len(traits) > 1 else [])
+    few, traits = ([at for at in each if at != found.get("group")] for each in (few, traits))
+    if len(traits) == len(few) == 1 and not role_of(table.header[few[0]]):
+        found["outcome"] = few[0]
+        return few
+    interview.ask("outcome_column", [*(few or traits), "none"])
     if how.success is None:
         interview.ask("success")
-    if how.missing is None and not (few and {len(table.values(at)) for at in choices} == {2}):
-        why = f"A column of more than two outcomes needs {option('missing')}, unless the others are blank or NA."
-        interview.ask("missing", why=why, optional=True)
+    interview.ask("missing", optional=True)
+    return few
 
 
 def _ask_if_rows_are_counted(interview: Interview, sizes: list[int]) -> None:
     """Ask whether a row is one subject or as many as one of the `sizes` says, and whether to add frequencies up."""
     table, how, found = interview.table, interview.how, interview.found
-    is_known, has_twins = not interview.needed.keys() & {"group_column", "outcome_column"}, True
+    is_known, has_repeats = not interview.needed.keys() & {"group_column", "outcome_column"}, True
     if is_known and len(table.rows) <= len(table.sample):
         keys = [
             map(meaning, table.column(found[name]))
@@ -136,18 +145,18 @@ def _ask_if_rows_are_counted(interview: Interview, sizes: list[int]) -> None:
             if name in found
         ]
         cells = set(zip(*keys, strict=True))
-        has_twins = len(cells) < len(table.rows)
+        has_repeats = len(cells) < len(table.rows)
         # With one row to a group, a 0 or a 1 beside a size may as well be a number of successes.
-        if "count" in found and len(cells) > len({cell[1:] for cell in cells}) and (how.rows or not has_twins):
+        if "count" in found and len(cells) > len({cell[1:] for cell in cells}) and (how.rows or not has_repeats):
             return
-    if "count" not in how.columns and "id" not in found and (sizes or not has_twins):
+    if "count" not in how.columns and "id" not in found and (sizes or not has_repeats):
         why = (
             "A row may stand for many subjects. Frequencies must count each subject in just one row: if the rows are "
             f"measures, such as visitors and orders, name them in {option('columns', COUNT_COLUMNS)}. "
             "If the figures are percentages, type the counts instead."
         )
         interview.ask("count_column", [*(sizes or whole_columns(table, interview.others)), "none"], why)
-    if has_twins and ("count" in found or "count_column" in interview.needed):
+    if has_repeats and ("count" in found or "count_column" in interview.needed):
         ask_for_rows(interview, ["sum"], optional=not (is_known and "count" in found))
 
 
@@ -175,7 +184,7 @@ def _drop_unplaced(table: Table, at: int, group: int | None) -> None:
         names = table.column(group).map(lambda name: fold(name) if is_group(name) else None, None)
         groups = pd.Series(names, table.rows).groupby(table.ids(at), observed=True).transform("nunique")
         table.drop(groups.to_numpy() > 1, "of subjects seen in two groups")
-    table.keep({})
+    table.require_rows()
 
 
 def _once_each(interview: Interview, won: Mask) -> Integers:

@@ -17,7 +17,7 @@ def find_header(head: Rows, known: Collection[str]) -> tuple[int, list[str]]:
     It is the first row that is as wide as the table, unless one near the top has more of the known headers.
     """
     rows = dict(list(head.items())[:100])
-    rows = {line: cells for line, cells in rows.items() if not _is_comment(cells, rows.get(line + 1), rows)} or rows
+    rows = {line: cells for line, cells in rows.items() if not cells[0].startswith("#") or any(cells[1:])} or rows
     widths = {line: max(at for at, text in enumerate(cells, 1) if text) for line, cells in rows.items()}
     usual = max(Counter(widths.values()).items(), key=lambda pair: pair[::-1])[0]
     line, *wide = (line for line in rows if widths[line] >= usual)
@@ -28,21 +28,14 @@ def find_header(head: Rows, known: Collection[str]) -> tuple[int, list[str]]:
     if usual > 2 and widths.get(line - 1) == usual - 1 and _is_data(rows[line], rows):
         line -= 1
     keys = set(map(header_key, known))
-    named = {at: len(keys & set(map(header_key, rows[at]))) for at in list(rows)[:30] if not _is_data(rows[at], rows)}
-    best = max(named, key=named.__getitem__, default=line)
-    if named.get(best, 0) > max(len(keys & set(map(header_key, rows[line]))), usual > 1):
+    named = {at: len(keys & set(map(header_key, cells))) for at, cells in rows.items()}
+    best = max((at for at in list(rows)[:30] if not _is_data(rows[at], rows)), key=named.__getitem__, default=line)
+    if named[best] > max(named[line], usual > 1):
         line = best
     header, below = rows[line], [cells for at, cells in rows.items() if at > line and widths[at] > 1]
     # R writes no header over its row names.
     has_row_names = len({cells[0] for cells in below if len(cells) == usual}) == len(below)
     return line, ["", *header] if has_row_names and usual == len(header) + 1 > 2 else header
-
-
-def _is_comment(cells: list[str], below: list[str] | None, rows: Rows) -> bool:
-    """Whether a line begins with #, and is neither a row's ID nor a header straight above the data."""
-    if not re.match(r"#(?!\d|N/A)", cells[0]):
-        return False
-    return not (below and len(below) == len(cells) and not re.match(r"#(?!\d)", below[0]) and _is_data(below, rows))
 
 
 def _is_data(cells: list[str], rows: Rows) -> bool:

@@ -17,6 +17,7 @@ from fourslices.data.cells import (
     header_key,
     is_missing,
     is_total,
+    is_whole,
     same,
 )
 from fourslices.data.delimited import Delimited
@@ -57,18 +58,20 @@ class Table:
             raise InputError(f"{name} has over {MAX_COLUMNS:,} columns, which is the limit. Keep those that matter.")
         self.name, self.source, self.header, self.line = name, source, header, line
         self.places = range(len(header))
-        self.names = [text or str(at) for at, text in enumerate(header, 1)]
+        self.names = [text or "column " * (str(at) in header) + str(at) for at, text in enumerate(header, 1)]
         """A column with no header goes by its number."""
         self.about = name
         """The file's name, with its sheet, or with its encoding if that is not Unicode."""
         self.hidden_rows: Collection[int] = ()
         self.left_out: dict[str, int] = {}
         """How many rows were dropped for each reason."""
+        self.faults: dict[int, str] | None = None
+        """What is wrong on each line. Only a batch sets this: without it, the first fault refuses the whole table."""
         head = {at: cells for at, cells in source.head.items() if at > line}
         notes = self._notes(source.head)
         rows = [(cells + [""] * len(header))[: len(header)] for at, cells in head.items() if at not in notes]
         self.sample = pd.DataFrame(rows, columns=self.places, dtype=object)
-        """The first rows, whether or not they are dropped later."""
+        """The first rows, which are known before `load`, whether or not they are dropped later."""
         self.sampled = [[text for text in cells.unique() if not is_missing(text)] for _, cells in self.sample.items()]
         """The values, other than missing ones, that each column has in them."""
         self._start = min(head, default=line + 1)
@@ -79,29 +82,31 @@ class Table:
 
     def load(self, columns: Iterable[int], ids: Iterable[int] = (), *, notes: bool = True) -> None:
         """Read these columns, and these columns of IDs, in one pass. Leave out blank rows, and any `notes` below."""
-        width, columns = len(self.header), set(columns)
+        beyond, columns = len(self.header), set(columns)
         # It takes a column that is always filled to tell a blank row from one whose outcome is blank.
         if len(self.source.head) < HEAD_ROWS or not self.sample[[*columns, *ids]].all().any():
             columns = set(self.places)
-        self._frame = self._read(columns | {width}, set(ids) - columns)
-        filled = [self.where(at, bool) if at in columns | {width} else self._frame[at].notna() for at in self._frame]
-        self.drop(~np.any(filled, axis=0), "")
+        self._frame = self._read(columns | {beyond}, set(ids) - columns)
+        blank = [cells == "" if cells.dtype == "category" else cells.isna() for _, cells in self._frame.items()]
+        self.drop(np.all(blank, axis=0), "")
         if notes:
             self.drop(self.rows.isin(self._notes(self.source.tail)), "of notes")
-            # Google Analytics names its row of totals beyond the last column.
-            self.drop(self.where(width, is_total), "of totals")
-        fix = f"has more cells than the header. Put quotes around any value that holds {self.source.separator!r}."
-        self.overlong = {line: f"line {line} {fix}" for line in self.rows[self.where(width, bool)]}
-        """The complaint about each such line."""
+            self.drop(self.where(beyond, is_total), "of totals")
+        self.refuse(
+            self.column(beyond) != "",
+            f"the row has more cells than the header. Put quotes around any value with {self.source.separator!r}.",
+        )
 
-    def load_more(self, columns: Iterable[int]) -> None:
-        """Read these columns in one pass, where asking for each would take a pass of its own."""
-        if more := set(columns) - set(self._frame):
-            self._frame = self._frame.join(self._read(more, ()))
-
-    def _read(self, columns: Collection[int], ids: Collection[int]) -> Any:
+    def _read(self, columns: Collection[int], ids: Collection[int] = ()) -> Any:
         frame = self.source.read(self._start, len(self.header), columns, ids)
         return pd.DataFrame({at: cells if at in ids else as_texts(cells) for at, cells in frame.items()}, frame.index)
+
+    def _cells(self, at: int) -> Any:
+        """A column as a Series. If that takes another pass, it brings the others that a question may show."""
+        if at not in self._frame:
+            few = {at for at in self.places if len(self.sampled[at]) <= FEW}
+            self._frame = self._frame.join(self._read({at, *few} - set(self._frame)))
+        return self._frame[at]
 
     @property
     def rows(self) -> Any:
@@ -110,31 +115,28 @@ class Table:
 
     def column(self, at: int) -> Any:
         """A column, as a Categorical of text."""
-        self.load_more([at])
-        cells = self._frame[at].array
+        cells = self._cells(at).array
         return cells if isinstance(cells, pd.Categorical) else as_texts(cells)
 
     def values(self, at: int) -> list[str]:
         """The distinct texts of a column, in the order that they first come."""
         return list(self.column(at).unique())
 
-    def where(self, at: int, test: Callable[[str], object]) -> Mask:
+    def where(self, at: int, test: Callable[[str], object]) -> Any:
         """The rows whose text passes the test, which is run once for each distinct text."""
         column = self.column(at)
-        return np.asarray(np.array([bool(test(value)) for value in column.categories], bool).take(column.codes))
+        return np.array([bool(test(text)) for text in column.categories], bool).take(column.codes)
 
     def stored(self, at: int) -> Any:
         """A column that the answer rests on, which must have no formula without a value."""
-        self.refuse(
-            at, self.column(at) == UNSTORED, f"is {UNSTORED}. Open the file in a spreadsheet program, and save it."
-        )
+        fix = "Open the file in a spreadsheet program, and save it."
+        self.refuse(self.column(at) == UNSTORED, f"column {self.names[at]!r} is {UNSTORED}. {fix}")
         return self.column(at)
 
     def ids(self, at: int) -> Any:
         """A column of IDs as a Series, without the rows that have none."""
-        self.load_more([at])
-        cells = self._frame[at]
-        return cells[~self.where(at, is_missing)] if cells.dtype == "category" else cells.dropna()
+        cells = self._cells(at)
+        return cells.dropna() if cells.dtype.kind == "i" else cells[~self.where(at, is_missing)].astype(str)
 
     def find(self, header: str) -> int | None:
         if (times := self._keys.count(header_key(header))) > 1:
@@ -150,18 +152,12 @@ class Table:
     def headers(self) -> str:
         return listed(self.names, most=30)
 
-    def cell(self, line: object, at: int) -> str:
-        """A cell's place, for a message."""
-        return f"{self.name}, line {line}, column {self.names[at]!r},"
-
-    def refuse(self, at: int, rows: Mask, complaint: str) -> None:
-        """Complain of this column's cell in the first of these rows, if there are any."""
-        if rows.any():
-            raise InputError(f"{self.cell(self.rows[rows][0], at)} {complaint}")
-
-    def require_whole_rows(self) -> None:
-        if self.overlong:
-            raise InputError(f"{self.name}, {self.overlong[min(self.overlong)]}")
+    def refuse(self, rows: Any, complaint: str) -> None:
+        """Complain of the first of these rows, or in a batch, note the fault of each."""
+        for line in self.rows[rows]:
+            if self.faults is None:
+                raise InputError(f"{self.name}, line {line}, {complaint}")
+            self.faults.setdefault(line, complaint)
 
     def drop(self, rows: Mask, why: str) -> None:
         if rows.any():
@@ -175,6 +171,9 @@ class Table:
             if not (matches := self.stored(at).isin([text for text in self.values(at) if same(text, value)])).any():
                 raise InputError(f"{option('where')} leaves no rows: {header!r} holds {listed(self.values(at))}.")
             self.drop(~matches, "that the filter excludes")
+        self.require_rows()
+
+    def require_rows(self) -> None:
         if self.rows.empty:
             raise InputError(f"{self.name} has no rows to count. {self.what_was_left_out()}")
 
@@ -184,12 +183,20 @@ class Table:
         remark = f" Rows hidden in the sheet, as by a filter, are read too: {hidden:,}." if hidden else ""
         return f"Rows left out: {reasons}.{remark}"
 
-    def count_reader(self, columns: Iterable[int]) -> Callable[[str, str], int]:
-        """A function that reads a named cell of these columns, by the decimal mark that they show between them."""
-        texts = [text for at in columns for text in self.values(at) if not text.isdigit()]
-        mark = spelling.decimal_mark(
-            text for text in texts if all(map(float.is_integer, spelling.readings(text).values()))
-        )
+    def numbers(self, at: int, read: Callable[[str, str], float]) -> Any:
+        """A column as an array of numbers. `read` takes the column's name and a text, as `spelling.number` does."""
+        numbers = dict.fromkeys(self.stored(at).unique(), 0.0)
+        for text in numbers:
+            try:
+                numbers[text] = read(f"column {self.names[at]!r}", text)
+            except InputError as error:
+                self.refuse(self.column(at) == text, str(error))
+        return np.asarray(self.column(at).map(numbers, None), float)
+
+    def counts(self, columns: Collection[int], blank: str = "") -> list[Integers]:
+        """The whole numbers in these columns, by the decimal mark that they show. An empty cell is read as `blank`."""
+        texts = [text for at in columns for text in self.values(at)]
+        mark = spelling.decimal_mark(filter(is_whole, texts))
         # Files with semicolons come from places where 2.216 is a whole number, and 14,000 may be 14.
         grouped = {found[1] for text in texts if (found := re.fullmatch(r"\d{1,3}([.,])(?!000)\d{3}", text))}
         is_unsettled = not mark and self.source.separator == ";"
@@ -197,18 +204,9 @@ class Table:
         def read(name: str, text: str) -> int:
             if is_unsettled and not grouped and re.fullmatch(r"\d{1,3},000", text):
                 spelling.number(name, text, None)
-            return min(spelling.count(name, text, "," if is_unsettled and grouped == {"."} else mark), 10**11)
+            return min(spelling.count(name, text or blank, "," if is_unsettled and grouped == {"."} else mark), 10**11)
 
-        return read
-
-    def counts(self, columns: Collection[int], blank: str = "") -> list[Integers]:
-        """The whole numbers in these columns. An empty cell is read as `blank`."""
-        read, found = self.count_reader(columns), list[Integers]()
-        for at in columns:
-            firsts = pd.Series(self.stored(at), self.rows).drop_duplicates()
-            numbers = {text: read(self.cell(line, at), text or blank) for line, text in firsts.items()}
-            found.append(np.asarray(self.column(at).map(numbers, None), np.int64))
-        return found
+        return [self.numbers(at, read).astype(np.int64) for at in columns]
 
 
 def from_frame(name: str, frame: pd.DataFrame) -> Table:

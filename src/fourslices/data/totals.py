@@ -1,14 +1,22 @@
-"""Add each row's successes and trials up by group and by look."""
+"""From rows of counts to each group's totals, for data files and batches alike.
 
-from collections.abc import Sequence
-from typing import NamedTuple
+`counts` is always an array of two rows, the successes and the trials, with a column for each row of the table.
+"""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fourslices.data.asking import FILTER, Interview
-from fourslices.data.cells import Integers, fold, is_total
+from fourslices.data.cells import Integers, is_total, same
+from fourslices.data.columns import COUNTS
 from fourslices.data.looks import look_of_rows
+from fourslices.data.table import Table
 from fourslices.errors import InputError, listed, option
+from fourslices.study.group import key_of, roles_of
+from fourslices.study.limits import printable
 
 
 class Tally(NamedTuple):
@@ -17,62 +25,83 @@ class Tally(NamedTuple):
     totals: Integers
     """Running totals: the successes and then the trials, each with a row for a look and a column for a group."""
     looks: list[str]
-    how: str
+    description: str
     """The table's shape, and what a success is."""
 
 
-def add_up(interview: Interview, groups: list[str], counts: Integers, shape: str, success: str) -> Tally:
-    """The tally of rows whose successes and trials are the two rows of `counts`, unless there is something to ask."""
+def row_counts(table: Table, found: Mapping[str, int], blank: str = "") -> list[Integers]:
+    """The counts of rows that hold one group; or those of the control and of the treatment, if they hold both."""
+    columns = {name: at for name, at in found.items() if name.endswith(COUNTS)}
+    read, groups = dict(zip(columns, table.counts(columns.values(), blank), strict=True)), []
+    for role in [""] if "successes" in read else ["control_", "treatment_"]:
+        successes, name = read[f"{role}successes"], table.names[found[f"{role}successes"]]
+        trials = read.get(f"{role}trials", successes + read.get(f"{role}failures", 0))
+        table.refuse(successes > trials, f"column {name!r} is too large: successes cannot exceed trials.")
+        table.refuse(
+            successes + read.get(f"{role}failures", trials - successes) != trials,
+            f"column {name!r} and the failures do not add up to the trials. Make them agree.",
+        )
+        groups.append(np.array([successes, trials]))
+    return groups
+
+
+def add_up(interview: Interview, groups: list[str], counts: Integers, description: str) -> Tally:
+    """Add the rows up by group and by look, unless there is something to ask."""
     if interview.needed:
         raise interview.error()
     table, way, found = interview.table, interview.how.rows, interview.found
-    table.keep({})
+    table.require_rows()
     places = np.zeros(len(table.rows), np.int8)
-    if "group" in found:
-        column, order = table.column(found["group"]), {fold(name): place for place, name in enumerate(groups)}
-        places = np.array([order.get(fold(name), 0) for name in column.categories], np.int8).take(column.codes)
+    for place, name in enumerate(groups[1:], 1):
+        places += table.where(found["group"], partial(same, name)) * np.int8(place)
     looks, names = look_of_rows(table, found["look"], places) if "look" in found else (places * 0, [""])
-    rise = []
-    for place, name in enumerate(groups) if way else ():
-        rows = np.flatnonzero(places == place)
-        rows = rows[np.argsort(looks[rows], kind="stable")]
-        if "look" not in found and len(rows) and counts[1, rows[0]] > counts[1, rows[-1]]:
-            rows = rows[::-1]
-        rise.append(are_running_totals(counts[:, rows]))
-        counts[:, rows] = increments(counts[:, rows], table.rows[rows], way, f"{table.name} has {name or 'counts'}")
+    if way:
+        # The unused columns whose values vary and repeat, as a day's or a site's do.
+        strata = [at for at in interview.others if 1 < len(table.sampled[at]) <= len(table.sample) / 1.5]
+        rise = []
+        for place, name in enumerate(groups):
+            rows = np.flatnonzero(places == place)
+            rows = rows[np.argsort(looks[rows], kind="stable")]
+            if "look" not in found and len(rows) and counts[1, rows[0]] > counts[1, rows[-1]]:
+                rows = rows[::-1]
+            rise.append(are_running_totals(counts[:, rows]))
+            counts[:, rows] = increments(counts[:, rows], table.rows[rows], way, f"{table.name} has {name or 'counts'}")
     if way == "sum":
-        strata = [table.names[at] for at in _strata(interview)]
-        shape += f", added up over {listed(strata, 4) or 'rows'}"
+        description += f". Rows are added up over {listed((table.names[at] for at in strata), 4) or 'each group'}"
         if all(rise):
-            shape += f" (they never fall, so they may be running totals: if so, give {option('rows', 'last')})"
-    elif way == "last":
-        shape = "running totals"
+            description += f" (they never fall, so they may be running totals: if so, give {option('rows', 'last')})"
+    elif way:
+        description += ". Rows are running totals"
         # With a row for each day and segment, the last row would give only one segment.
-        sizes = [len(table.values(at)) for at in _strata(interview)] + [len(names)]
-        if any(1 < size < len(rows) and len(rows) // size in sizes and not len(rows) % size for size in sizes):
+        sizes = [len(names), *(len(table.values(at)) for at in strata)]
+        if any(1 < size < len(rows) and len(rows) / size in sizes for size in sizes):
             raise InputError(
                 f"{table.name} is not one series of running totals. Pick one with {option('where', FILTER)}."
             )
-    cells = looks * len(groups) + places
-    sums = np.array([np.bincount(cells, each, len(names) * len(groups)) for each in counts], np.int64)
-    return Tally(groups, sums.reshape(2, len(names), -1).cumsum(axis=1), names, f"{shape}. A success is {success}")
+    sums = np.array([np.bincount(looks * len(groups) + places, each, len(names) * len(groups)) for each in counts])
+    return Tally(groups, sums.astype(np.int64).reshape(2, len(names), -1).cumsum(axis=1), names, description)
 
 
 def increments(counts: Integers, lines: Sequence[int], way: str | None, subject: str) -> Integers:
-    """What each of a group's rows adds to its successes and to its trials, which are the two rows of `counts`."""
+    """What each of one group's rows adds to its total. `subject` begins any complaint, as in "it has 'A'"."""
     if way == "last":
         counts = np.diff(counts, prepend=0)
-        if (falls := (counts < 0).any(axis=0)).any():
+        for at in np.flatnonzero((counts < 0).any(axis=0)).tolist():
             raise InputError(
-                f"{subject} falling on line {lines[int(falls.argmax())]}, so these are not running totals. "
+                f"{subject} falling on line {lines[at]}, so these are not running totals. "
                 f"Sort them, pick one series with {option('where')}, or add them up with {option('rows', 'sum')}."
             )
-    # Small or doubling numbers can add up so by chance.
+    # The first or last row may be a total with no name, though small or doubling numbers can add up so by chance.
     elif len(lines) > 2 and counts[1].max() > 20 and counts[1, 1] != 2 * counts[1, 0] and counts[0].any():
         for at in (0, -1):
-            if (2 * counts[:, at] == counts.sum(axis=1)).all():
+            if is_sum(counts, at):
                 raise InputError(f"{subject} on line {lines[at]} as the sum of its other rows. Name that row Total.")
     return counts
+
+
+def is_sum(counts: Integers, at: int) -> bool:
+    """Whether the counts at this place are the sum of the others."""
+    return bool((2 * counts[:, at] == counts.sum(axis=1)).all())
 
 
 def are_running_totals(counts: Integers) -> bool:
@@ -81,7 +110,20 @@ def are_running_totals(counts: Integers) -> bool:
     return len(trials) > 1 and bool(((trials > 0) & (successes >= 0) & (successes <= trials)).all())
 
 
-def ask_for_rows(interview: Interview, ways: list[str], *, optional: bool) -> None:
+def as_options(groups: list[str], totals: list[list[int]]) -> tuple[dict[str, int], dict[str, Any]]:
+    """Groups, with the control first, and each one's successes and trials, as a study's counts and its settings."""
+    labels = [printable(name)[:60] for name in groups]
+    if len(groups) > 2:
+        return {}, {"group": [f"{label}={part}/{whole}" for label, (part, whole) in zip(labels, totals, strict=True)]}
+    counts, settings = dict[str, int](), {}
+    for role, label, (successes, trials) in zip(roles_of(len(groups)), labels[::-1], totals[::-1], strict=True):
+        counts |= {key_of(role, "successes"): successes, key_of(role, "trials"): trials}
+        if label:
+            settings[key_of(role, "label")] = label
+    return counts, settings
+
+
+def ask_for_rows(interview: Interview, ways: list[str], *, optional: bool = False) -> None:
     """Ask what to do with a group's several rows, unless the user has said."""
     why = (
         "Rows are not added up unasked. If a group's rows are of different experiments, measures or visits, keep one "
@@ -91,31 +133,20 @@ def ask_for_rows(interview: Interview, ways: list[str], *, optional: bool) -> No
         interview.ask("rows", ways, why, optional=optional)
 
 
-def _strata(interview: Interview) -> list[int]:
-    """The unused columns whose values vary and repeat, as a day's or a site's do."""
-    rows = len(interview.table.sample)
-    return [at for at in interview.others if 1 < len(interview.table.sampled[at]) <= rows / 1.5]
-
-
 def drop_subtotals(interview: Interview) -> None:
     """Leave out rows that say 'Total' or 'All' where others of their group give a day or a segment."""
-    table, found = interview.table, interview.found
+    table, group = interview.table, interview.found.get("group")
     for at in table.places:
-        if at != found.get("group") and any(map(is_total, table.sampled[at])):
+        if at != group and any(map(is_total, table.sampled[at])):
             totals = table.where(at, is_total)
-            groups = table.column(found["group"]).codes if "group" in found else totals * 0
+            groups = totals * 0 if group is None else table.column(group).codes
             table.drop(totals & np.isin(groups, groups[~totals & table.where(at, bool)]), "of totals")
 
 
-def require_names(interview: Interview, counts: list[int]) -> None:
-    """Refuse a row with no group, as where merged cells name each group only once, unless its `counts` are totals."""
+def require_names(interview: Interview, columns: list[int]) -> None:
+    """Refuse a row with no group, as under merged cells, unless it holds the totals of these columns of counts."""
     table, at = interview.table, interview.found.get("group")
-    if at is not None and (nameless := ~table.where(at, bool)).any():
-        if (
-            counts
-            and nameless.sum() == 1
-            and all(2 * each[nameless] == each.sum() for each in table.counts(counts, "0"))
-        ):
-            table.drop(nameless, "of totals")
-        else:
-            table.refuse(at, nameless, "is empty: name every row's group, and a total Total.")
+    if at is not None and (nameless := table.column(at) == "").any():
+        if columns and is_sum(np.array(table.counts(columns, "0")), first := nameless.argmax()):
+            table.drop(table.rows == table.rows[first], "of totals")
+        table.refuse(table.column(at) == "", f"column {table.names[at]!r} is empty: name every row's group.")
