@@ -101,6 +101,11 @@ class Interview:
         asked += [each if isinstance(each, str) else self.table.names[each] for each in choices]
         self._reasons += [why] * bool(why)
 
+    def settle(self) -> None:
+        """Go on only if there is nothing to ask."""
+        if self.needed:
+            raise self.error()
+
     def error(self) -> UnsettledError:
         if taken := [f"{name} from {self.table.names[at]!r}" for name, at in self.found.items() if " " not in name]:
             self._reasons.append(f"Unless you say otherwise, it takes the {', the '.join(taken)}.")

@@ -118,11 +118,8 @@ def _refuse_unused(table: Table, at: int, settled: set[str]) -> None:
         raise InputError(
             f"{table.name} is a RevMan export, in which pooled rows stand among the studies. Delete those."
         )
-    are_fractions = any(
-        0 < abs(each) < 1 or each in (90, 95, 99) for value in values for each in spelling.readings(value).values()
-    )
     for name in {"level", "threshold", "margin", "lower_is_better"} - settled:
-        if name.split("_")[-1] in words(header) and (are_fractions or "better" in name):
+        if name.split("_")[-1] in words(header) and ("better" in name or any(map(spelling.readings, values))):
             use = f"head it {name}" if "better" in name else f"add {option('columns', {name: header})}"
             raise InputError(
                 f"{table.name} has the column {header!r}, which may be the setting {name}. If it means just that, "

@@ -137,6 +137,7 @@ def _tally(table: Table, how: Reading) -> Tally:
     """Count a table, in the shape that its headers and the options show."""
     given = given_columns(table, how.columns, [*PER_GROUP, *PER_SUBJECT, *COMPARISON, "id", "look"])
     found = locate(table, {**PER_COMPARISON, **PER_GROUP}, how.columns, given)
+    # What the user has named settles the shape. Otherwise the known headers do.
     says_counts = how.columns.keys() & {*COUNTS, *COMPARISON} or how.denies("outcome")
     says_subjects = given.keys() & {"outcome", "count", "id"}
     counts_success = how.success is None or table.find(how.success) == found.get("successes")
@@ -161,7 +162,7 @@ def _tally(table: Table, how: Reading) -> Tally:
         why = "One group is much smaller than another, or is the sum of the others, so they are not all ranked unasked."
         interview.ask("treatment_label", tally.groups, why)
         interview.ask("control_label", tally.groups)
-        raise interview.error()
+    interview.settle()
     return tally
 
 

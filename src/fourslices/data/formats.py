@@ -36,7 +36,9 @@ _READERS: dict[str, Callable[[Path], Any]] = {
 }
 _NO_TABLE = re.compile(r"/$|(^|/)(\.|readme|licen[cs]e)|\.(md|pdf|docx?)$", re.IGNORECASE)
 _EXPORTS = {
-    ".rds .rda .rdata": 'an R file. Load it in R, and export the table with write.csv(table, "table.csv")',
+    **dict.fromkeys(
+        (".rds", ".rda", ".rdata"), 'an R file. Load it in R, and export the table with write.csv(table, "table.csv")'
+    ),
     ".jasp": "a JASP file. In JASP's menu, choose Export Data, and save it as CSV",
     ".omv": "a jamovi file. In jamovi's menu, choose Export, and save it as CSV",
 }
@@ -57,39 +59,36 @@ def open_tables(
     The name `-` is standard input.
     """
 
-    def tables_in(path: Path, name: str, sheet: str | None) -> dict[str, Table]:
+    def tables_in(path: Path, name: str) -> dict[str, Table]:
         if path.suffix.lower() in _READERS:
-            tables, applies = {"": from_frame(name, _read_frame(path, name))}, ""
-        elif (start := _start(path)) == XLS_START or start == b"PK\x03\x04":
+            return {"": from_frame(name, _read_frame(path, name))}
+        if (start := _start(path)) in (XLS_START, b"PK\x03\x04"):
             read = read_values if start == XLS_START or "content.xml" in _members(path) else read_spreadsheet
-            tables, applies = _sheets(name, read(path, as_shown=True), sheet, known), "sheet"
-        else:
-            text = Delimited(path, name, encoding, spaces=spaces)
-            tables, applies = {"": _under_header(name, text, known)}, "encoding"
-            if not text.encoding.lower().startswith("utf"):
-                tables[""].about = f"{name} (in the encoding {text.encoding})"
-        for key, value, kind in (("sheet", sheet, "workbooks"), ("encoding", encoding, "text files")):
-            if value is not None and key != applies:
-                raise InputError(f"{option(key)} is only for {kind}, so leave it out.")
-        return tables
+            return _sheets(name, read(path, as_shown=True), sheet, known)
+        text = Delimited(path, name, encoding, spaces=spaces)
+        table = _under_header(name, text, known)
+        if not text.encoding.lower().startswith("utf"):
+            table.about += f" (in the encoding {text.encoding})"
+        return {"": table}
 
-    if isinstance(data, pd.DataFrame):
-        yield {"": from_frame("the DataFrame", data)}
-        return
-    if not isinstance(data, str | os.PathLike):
-        raise bad("the table", data, "give a DataFrame, or the path of a file.")
     with ExitStack() as stack:
-        name, files = "standard input" if str(data) == "-" else Path(data).name, _unpacked(Path(data), stack)
-        if len(files) == 1:
-            yield tables_in(files.popitem()[1], name, sheet)
-            return
-        tables = {}
-        for member, path in files.items():
-            with suppress(InputError):
-                if sheet in (None, member):
-                    tables[member] = only_table(tables_in(path, f"{name} ({member})", None))
-        if not tables:
-            raise InputError(f"{data} holds {listed(files)}. Unzip it, and give the one that is the table.")
+        if isinstance(data, pd.DataFrame):
+            tables = {"": from_frame("the DataFrame", data)}
+        elif not isinstance(data, str | os.PathLike):
+            raise bad("the table", data, "give a DataFrame, or the path of a file.")
+        elif len(files := _unpacked(Path(data), stack)) == 1:
+            tables = tables_in(files.popitem()[1], "standard input" if str(data) == "-" else Path(data).name)
+        else:
+            chosen, sheet, tables = sheet, None, {}
+            for member in files.keys() & {chosen} if chosen else files:
+                with suppress(InputError):
+                    tables[member] = only_table(tables_in(files[member], member))
+            if not tables:
+                raise InputError(f"{data} holds {listed(files)}. Unzip it, and give the one that is the table.")
+        if sheet and "" in tables:
+            raise InputError(f"{option('sheet')} is only for workbooks, so leave it out.")
+        if encoding and not any(table.source.separator for table in tables.values()):
+            raise InputError(f"{option('encoding')} is only for text files, so leave it out.")
         yield tables
 
 
@@ -168,9 +167,8 @@ def _records(document: Any) -> Any:
 
 
 def _refuse_by_name(path: Path) -> None:
-    for suffixes, advice in _EXPORTS.items():
-        if path.suffix.lower() in suffixes.split():
-            raise InputError(f"{path} is {advice}.")
+    if advice := _EXPORTS.get(path.suffix.lower()):
+        raise InputError(f"{path} is {advice}.")
 
 
 def _read_frame(path: Path, name: str) -> Any:
@@ -218,7 +216,7 @@ def _values(book: Spreadsheet, title: str) -> pd.DataFrame:
     )
     values = [
         {
-            at: cell.value if not cell.formula or (are_stored and cell.value is not None) else UNSTORED
+            at: UNSTORED if cell.formula and (cell.value is None or not are_stored) else cell.value
             for at, cell in row.items()
         }
         for row in rows.values()

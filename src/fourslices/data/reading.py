@@ -8,6 +8,8 @@ from fourslices.errors import InputError, bad, option
 
 @dataclass(frozen=True)
 class Reading:
+    """The data options, as text. Functions take one as `how`."""
+
     columns: Mapping[str, str] = field(default_factory=dict)
     """Our names for columns, with the file's headers. A header of `none` says that there is no such column."""
     where: Mapping[str, str] = field(default_factory=dict)
@@ -27,9 +29,11 @@ class Reading:
             raise bad(option("rows"), self.rows, "give sum to add a group's rows up, or last for running totals.")
 
     def denies(self, name: str) -> bool:
+        """Whether the user has said that there is no such column."""
         return self.columns.get(name, "").lower() == "none"
 
     def names(self, name: str) -> bool:
+        """Whether the user has given this column's header."""
         return name in self.columns and not self.denies(name)
 
     def refuse(self, *names: str, shape: str) -> None:

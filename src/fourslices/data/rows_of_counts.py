@@ -107,8 +107,7 @@ def _groups(interview: Interview) -> list[str]:
 
 def _tally(interview: Interview, groups: list[str], blank: str = "") -> Tally:
     table, found = interview.table, interview.found
-    if interview.needed:
-        raise interview.error()
+    interview.settle()
     columns = ", ".join(f"{name} in {table.names[at]!r}" for name, at in found.items() if name.endswith(COUNTS))
     description, counts = f"rows of counts, with {columns}", row_counts(table, found, blank)
     if len(counts) == 1:

@@ -62,12 +62,10 @@ def tally_subjects(interview: Interview) -> Tally:
         for name in interview.needed.keys() & {"outcome_column", "success", "missing"}:
             interview.optional[name] = interview.needed.pop(name)
         interview.ask("columns", names, _measures())
-    if interview.needed:
-        raise interview.error()
+    interview.settle()
     tally = _count(interview, groups, wins, losses)
     if may_be_measures and (2 * tally.totals[0] <= tally.totals[1]).all():
         interview.ask("columns", names, _measures())
-        raise interview.error()
     return tally
 
 
@@ -137,6 +135,7 @@ def _find_columns(interview: Interview, traits: list[int], sizes: list[int]) -> 
 def _ask_if_rows_are_counted(interview: Interview, sizes: list[int]) -> None:
     """Ask whether a row is one subject or as many as one of the `sizes` says, and whether to add frequencies up."""
     table, how, found = interview.table, interview.how, interview.found
+    # A table in which no group and outcome comes twice is never taken for subjects unasked.
     is_known, has_repeats = not interview.needed.keys() & {"group_column", "outcome_column"}, True
     if is_known and len(table.rows) <= len(table.sample):
         keys = [
@@ -161,6 +160,7 @@ def _ask_if_rows_are_counted(interview: Interview, sizes: list[int]) -> None:
 
 
 def _ask_if_subjects_repeat(interview: Interview, ids: list[int], traits: list[int]) -> None:
+    """Ask how to count subjects whose ID comes twice. With no `ids`, a trait that keeps to its groups may be one."""
     table, group = interview.table, interview.found.get("group")
     if not ids and "group_column" in interview.needed:
         interview.ask("id_column", optional=True)

@@ -46,9 +46,7 @@ def row_counts(table: Table, found: Mapping[str, int], blank: str = "") -> list[
 
 
 def add_up(interview: Interview, groups: list[str], counts: Integers, description: str) -> Tally:
-    """Add the rows up by group and by look, unless there is something to ask."""
-    if interview.needed:
-        raise interview.error()
+    """Add the rows up by group and by look."""
     table, way, found = interview.table, interview.how.rows, interview.found
     table.require_rows()
     places = np.zeros(len(table.rows), np.int8)
@@ -114,7 +112,8 @@ def as_options(groups: list[str], totals: list[list[int]]) -> tuple[dict[str, in
     """Groups, with the control first, and each one's successes and trials, as a study's counts and its settings."""
     labels = [printable(name)[:60] for name in groups]
     if len(groups) > 2:
-        return {}, {"group": [f"{label}={part}/{whole}" for label, (part, whole) in zip(labels, totals, strict=True)]}
+        rows = zip(labels, totals, strict=True)
+        return {}, {"group": [{"label": label, "successes": part, "trials": whole} for label, (part, whole) in rows]}
     counts, settings = dict[str, int](), {}
     for role, label, (successes, trials) in zip(roles_of(len(groups)), labels[::-1], totals[::-1], strict=True):
         counts |= {key_of(role, "successes"): successes, key_of(role, "trials"): trials}
