@@ -48,8 +48,8 @@ class Delimited:
 
         def blocks() -> Iterator[str]:
             nonlocal end
-            # This row sets the width, and stops pandas from taking 007 for a number.
-            yield self.separator.join(["NA"] * (width + 1)) + "\n"
+            # The first row sets the width, and the second stops pandas from taking 007 for a number.
+            yield 2 * (self.separator.join(["NA"] * (width + 1)) + "\n")
             for block in self._blocks(start):
                 end += block.count("\n")
                 last_blocks.append(block)
@@ -68,7 +68,8 @@ class Delimited:
                     dtype_backend="numpy_nullable",
                     na_values=dict.fromkeys(ids, MISSING),
                     keep_default_na=False,
-                    header=None,
+                    header=0,
+                    names=range(width + 1),
                     skip_blank_lines=False,
                     skipinitialspace=self._pads_quotes,
                 )[1:]
