@@ -173,6 +173,11 @@ def test_one_row_of_a_list_of_trials(tmp_path):
         ("t,outcome|2/1/2026,1|1/3/2026,0|2/1/2026,1", {"look_column": "t"}, "order.*not clear"),
         ("id,arm,y|1,A,1|1,Control,0|2,A,0|2,Control,1", {"id_column": "id"}, "no rows.*4 of subjects seen in two"),
         ("arm,outcome|A,1|A,0|A,1|Control,|Control,NA", {}, "no subjects left"),
+        (
+            "arm,before,after|A,ill,well|A,well,ill|Control,ill,ill",
+            {"columns": {"successes": "well", "failures": "ill"}},
+            "several columns hold",
+        ),
         ("group,outcome", {}, "no rows"),
         ("", {}, "empty"),
     ],
@@ -259,6 +264,10 @@ def test_untidy_but_clear(text, how, tmp_path):
         (
             "state,arm,count|ill,New,2|well,New,1|ill,Control,0|well,Control,2",
             {"columns": {"successes": "ill", "failures": "well"}},
+        ),
+        (
+            "arm,before,after|New,ill,well|New,ill,well|New,well,ill|Control,ill,ill|Control,well,ill",
+            {"columns": {"successes": "well", "failures": "ill"}, "outcome_column": "after"},
         ),
         ("arm,events,n|New,2,3|Control,0,2|,2,5", {}),
         ("day,arm,events,n|1,New,2,3|2,New,,|1,Control,0,2", {"rows": "sum"}),

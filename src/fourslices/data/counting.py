@@ -33,7 +33,7 @@ from fourslices.data.rows_of_counts import (
 from fourslices.data.subjects import tally_subjects
 from fourslices.data.table import FEW, Table, from_frame
 from fourslices.data.totals import Tally, as_options, is_sum
-from fourslices.errors import InputError, option
+from fourslices.errors import InputError, listed, option
 from fourslices.files.writing import Where
 from fourslices.study import spelling
 from fourslices.study.group import GROUPS
@@ -80,7 +80,7 @@ def read_data(
         rows: Where a group has several rows of counts: "sum" adds them up, and "last" takes them as running totals.
         columns: Our names with the table's headers, as in {"successes": "orders", "trials": "users"}.
         where: Keep only the rows with these values, as in {"site": "A"}.
-        sheet: The sheet to read, of a workbook with several.
+        sheet: The sheet to read, of a workbook with several, or the file of a zip.
         encoding: A text file's encoding. The default is to detect it.
         study: The settings to lay the counts over.
 
@@ -184,19 +184,24 @@ def _by_rows(table: Table, how: Reading) -> tuple[Table, Reading]:
     named = {key: how.columns[key] for key in COUNTS if key in how.columns}
     if None not in map(table.find, named.values()) or not has_counts(named):
         return table, how
-    for side, names in enumerate(table.sampled):
-        if not {*map(fold, named.values())} <= {*map(fold, names)}:
-            continue
-        if how.where or table.sample[side].isin(names).sum() > len(names):
-            columns = {key: header for key, header in how.columns.items() if key not in named}
-            columns["outcome"] = table.names[side]
-            return table, replace(how, columns=columns, success=named.pop("successes"), against=min(named.items()))
-        across = [at != side and any(map(is_whole, values)) for at, values in enumerate(table.sampled)]
-        cells = table.sample.set_axis(table.names, axis=1).set_axis(table.sample[side]).T[across]
-        turned = from_frame(f"{table.about} (with its rows as columns)", cells.rename_axis("group"))
-        turned.source.separator = table.source.separator
-        return turned, replace(how, columns=named | {"group": "group"})
-    return table, how
+    wanted = {*map(fold, named.values())}
+    sides = [at for at in table.places if wanted <= {*map(fold, table.sampled[at])}]
+    if how.names("outcome"):
+        sides = [at for at in sides if at == table.find(how.columns["outcome"])]
+    if not sides:
+        return table, how
+    side, *rivals = sides
+    if rivals:
+        raise InputError(f"several columns hold {listed(named.values())}. Say which, with {option('outcome_column')}.")
+    if how.where or table.sample[side].isin(table.sampled[side]).sum() > len(table.sampled[side]):
+        columns = {key: header for key, header in how.columns.items() if key not in named}
+        columns["outcome"] = table.names[side]
+        return table, replace(how, columns=columns, success=named.pop("successes"), against=min(named.items()))
+    across = [at != side and any(map(is_whole, values)) for at, values in enumerate(table.sampled)]
+    cells = table.sample.set_axis(table.names, axis=1).set_axis(table.sample[side]).T[across]
+    turned = from_frame(f"{table.about} (with its rows as columns)", cells.rename_axis("group"))
+    turned.source.separator = table.source.separator
+    return turned, replace(how, columns=named | {"group": "group"})
 
 
 def _as_options(tally: Tally) -> dict[str, Any]:
