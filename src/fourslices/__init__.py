@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from fourslices.study.group import Group as Group
     from fourslices.study.spec import Study as Study
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Each is imported on first use, so that a command loads only the libraries that it needs.
 _HOMES = {
