@@ -93,8 +93,10 @@ def auditing():
     name = "LibreOffice, then openpyxl"
     path = build(None)
     report("`audit`, a workbook of ours", command("audit", path), name, call(peer, path))
-    path = ByHand(2027).live(Path("hand.xlsx"))
-    report("`audit`, 101 by 101 built by hand", command("audit", path, *OPTIONS), name, call(peer, path))
+    hand = ByHand(2027, grids=[(0, 0.01, 101)])
+    path = libreoffice([hand.live(Path("hand.xlsx"))], Path("saved").resolve())[0]
+    counts = ("--treatment", "{}/{}".format(*hand.treatment), "--control", "{}/{}".format(*hand.control))
+    report("`audit`, 101 by 101 built by hand", command("audit", path, *counts), name, call(peer, path))
 
 
 def teaching():

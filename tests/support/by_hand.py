@@ -23,17 +23,17 @@ _WORDS = [
     ("Behandlung", "Kontrolle", "Erfolge", "Versuche", "Misserfolge"),
     ("甲", "乙", "成功", "試行", "失敗"),
 ]
+_GRIDS = [(0, 0.1, 11), (0.1, 0.1, 9), (0.05, 0.1, 10), (0.2, 0.15, 5), (0, 0.05, 21), (0.125, 0.125, 7)]
 
 
 class ByHand:
-    def __init__(self, seed, fault=None):
+    def __init__(self, seed, fault=None, grids=_GRIDS):
         chance = self.chance = random.Random(seed)
         self.fault, self.cause = fault, None
         self.treatment, self.control = (
             (chance.randint(n // 2 + 1, n - 2), n) if high else (chance.randint(2, n // 2 - 1), n)
             for high, n in ((True, chance.randint(10, 60)), (False, chance.randint(10, 60)))
         )
-        grids = [(0, 0.1, 11), (0.1, 0.1, 9), (0.05, 0.1, 10), (0.2, 0.15, 5), (0, 0.05, 21), (0.125, 0.125, 7)]
         first = chance.choice(grids)
         axes = [
             [round(start + step * at, 6) for at in range(count)]
