@@ -10,6 +10,9 @@ from typing import Any
 import numpy as np
 
 from fourslices.auditing.findings import Audit, Expected, Finding
+from fourslices.auditing.geometry import (
+    top_left,
+)
 from fourslices.auditing.handmade.judge import audit_handmade
 from fourslices.auditing.own.judge import audit_own
 from fourslices.errors import InputError
@@ -33,7 +36,7 @@ def audit(path: Where, study: Study | None = None, *, expect: Mapping[str, str] 
 
 
 def audit_or_refusal(path: Path, expected: Expected) -> Audit:
-    """One bad file never stops the others."""
+    """Audit a file, or say why not, so that one bad file never stops the others."""
     try:
         return audit_file(path, expected)
     except InputError as error:
@@ -45,7 +48,7 @@ def audit_or_refusal(path: Path, expected: Expected) -> Audit:
 
 
 def workbooks_in(paths: Iterable[Path]) -> list[Path]:
-    """A folder stands for its workbooks."""
+    """List the files, with the workbooks in each folder in its place."""
     found = []
     for path in paths:
         inside = sorted(path.iterdir()) if path.is_dir() else []
@@ -72,7 +75,7 @@ def audit_file(path: Path, expected: Expected) -> Audit:
     if not book.formulas_read:
         result.not_checked.append(f"formulas, since only values can be read from {path.suffix} files")
     result.sha256 = hashlib.sha256(path.read_bytes()).hexdigest()
-    result.findings = [replace(each, found=content_of(book, each.area[:3])) for each in result.findings]
+    result.findings = [replace(each, found=content_of(book, top_left(each.area))) for each in result.findings]
     return result
 
 

@@ -1,24 +1,25 @@
 """A sheet as rectangles of like cells: copies of one formula, or typed values."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby, product, repeat
+from itertools import groupby
 
 import numpy as np
 
 from fourslices.auditing.evaluation import Formula
+from fourslices.auditing.geometry import (
+    cells_of,
+    is_cell,
+    top_left,
+)
 from fourslices.auditing.operands import Operand, operand_of
 from fourslices.files.areas import Area
 from fourslices.files.references import filled, pattern
-from fourslices.files.spreadsheet import Address, Spreadsheet
-from fourslices.formula.expression import Array
-
-Direction = tuple[int, int]
-LEFT, UP, RIGHT, DOWN = (0, -1), (-1, 0), (0, 1), (1, 0)
+from fourslices.files.spreadsheet import Spreadsheet
 
 
 @dataclass(frozen=True, eq=False)
-class Block:
+class CellBlock:
     """A rectangle with one `formula` filled across it, or with `typed` values."""
 
     area: Area
@@ -34,23 +35,23 @@ class Layout:
         self._book, self._sheet = book, sheet
         self._formulas: dict[object, Formula] = {}
         self.blocks = [
-            Block(area, Formula(text, area.row, area.column), is_array=True)
+            CellBlock(area, Formula(text, area.row, area.column), is_array=True)
             for first, area in book.arrays.items()
             if area.sheet == sheet and (text := book.cell(*first).formula)
         ]
         self.owners = {at: block for block in self.blocks for at in cells_of(block.area)}
         for area, formula in self._rectangles():
-            block = Block(area, formula, None if formula else stored_in(book, area))
+            block = CellBlock(area, formula, None if formula else stored_operand(book, area))
             self.blocks.append(block)
             self.owners |= dict.fromkeys(cells_of(area), block)
         self.blocks.sort(key=lambda block: block.area)
         corners = [(*each.area[1:3], each.area.last_row, each.area.last_column) for each in self.blocks]
         self._corners = np.reshape(corners, (-1, 4)).T
 
-    def within(self, area: Area) -> list[Block]:
+    def within(self, area: Area) -> list[CellBlock]:
         """The blocks that overlap an area."""
-        if area.rows == area.columns == 1:
-            return [self.owners[area[:3]]] if area[:3] in self.owners else []
+        if is_cell(area):
+            return [self.owners[top_left(area)]] if top_left(area) in self.owners else []
         top, left, bottom, right = self._corners
         met = (top <= area.last_row) & (bottom >= area.row) & (left <= area.last_column) & (right >= area.column)
         return [self.blocks[index] for index in np.flatnonzero(met)]
@@ -86,7 +87,7 @@ class Layout:
             yield column, formula if text else None
 
 
-def stored_in(book: Spreadsheet, area: Area) -> Operand:
+def stored_operand(book: Spreadsheet, area: Area) -> Operand:
     """The values that the file holds in an area."""
     values = [cell.value for row in book.cells(area) for cell in row]
     shape = area.rows, area.columns, 1
@@ -95,40 +96,3 @@ def stored_in(book: Spreadsheet, area: Area) -> Operand:
     operands = [operand_of(value) for value in values]
     texts = np.array([None if each.texts is None else each.texts.item() for each in operands], object)
     return Operand(np.reshape([each.numbers.item() for each in operands], shape), texts.reshape(shape))
-
-
-def cells_of(area: Area) -> list[Address]:
-    return list(product([area.sheet], range(area.row, area.last_row + 1), range(area.column, area.last_column + 1)))
-
-
-def marked_cells(area: Area, mask: Array) -> list[Address]:
-    """The cells of an area that a mask of its shape marks."""
-    rows, columns = np.nonzero(mask)[:2]
-    return list(zip(repeat(area.sheet), (rows + area.row).tolist(), (columns + area.column).tolist()))
-
-
-def common(first: Area, second: Area) -> Area:
-    """The cells of two areas that overlap."""
-    row, column = max(first.row, second.row), max(first.column, second.column)
-    last_row, last_column = min(first.last_row, second.last_row), min(first.last_column, second.last_column)
-    return Area(first.sheet, row, column, last_row - row + 1, last_column - column + 1)
-
-
-def window(part: Area, whole: Area) -> tuple[slice, slice]:
-    """Where a part lies in an array of the whole."""
-    down, along = part.row - whole.row, part.column - whole.column
-    return slice(down, down + part.rows), slice(along, along + part.columns)
-
-
-def moved(at: Address, direction: Direction, steps: int = 1) -> Address:
-    return at[0], at[1] + steps * direction[0], at[2] + steps * direction[1]
-
-
-def around(cells: Sequence[Address]) -> Area:
-    """The smallest area that holds those of the cells that are on the first one's sheet."""
-    rows, columns = zip(*(at[1:] for at in cells if at[0] == cells[0][0]), strict=True)
-    return Area(cells[0][0], min(rows), min(columns), max(rows) - min(rows) + 1, max(columns) - min(columns) + 1)
-
-
-def place(area: Area) -> str:
-    return f"{area.sheet}!{area.cells()}"

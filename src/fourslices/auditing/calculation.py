@@ -8,9 +8,18 @@ from functools import cached_property
 
 import numpy as np
 
-from fourslices.auditing.blocks import Block, Layout, cells_of, common, marked_cells, stored_in, window
+from fourslices.auditing.blocks import CellBlock, Layout, stored_operand
 from fourslices.auditing.evaluation import Evaluation, Formula
 from fourslices.auditing.findings import Content
+from fourslices.auditing.geometry import (
+    cells_of,
+    common,
+    is_cell,
+    marked_cells,
+    shape_of,
+    top_left,
+    window,
+)
 from fourslices.auditing.operands import BLANK, ERROR, MOST_NUMBERS, Operand, Unsupported, number_in
 from fourslices.files.areas import Area
 from fourslices.files.references import Reference, areas_in
@@ -23,7 +32,7 @@ _LONG_RANGE = 20_000
 _WRITTEN = re.compile(r"(?:[^=:]{1,24}[=:]|[^\d=:]{1,16}\s(?=\d*[.,%]))\s*(\d*[.,]?\d+\s*%?)")
 _FAILURES = Unsupported, ValueError, TypeError, LookupError, StopIteration, AttributeError, RecursionError
 """All but the first come of arguments that a function does not take."""
-Piece = tuple[Block, Area]
+Piece = tuple[CellBlock, Area]
 """What is worked out in one step: a whole block, or one of its cells."""
 
 
@@ -58,7 +67,10 @@ class _Canvas:
 
 
 class Calculation:
-    """The stored value stands in for each formula in `unproven`, which could not be worked out."""
+    """The values of a workbook, worked out when they are read.
+
+    The stored value stands in for each formula in `unproven`, which could not be worked out.
+    """
 
     def __init__(self, book: Spreadsheet, *, limited: bool = True) -> None:
         self.book = book
@@ -76,22 +88,22 @@ class Calculation:
         self.has_stored = any(stored)
         self.unproven: set[Address] = set()
         self._layouts: dict[str, Layout] = {}
-        self._supposed: list[Block] = []
-        self._canvases: dict[Block, _Canvas] = {}
-        self._singly: set[Block] = set()
+        self._supposed: list[CellBlock] = []
+        self._canvases: dict[CellBlock, _Canvas] = {}
+        self._singly: set[CellBlock] = set()
         """The blocks that must be worked out a cell at a time."""
         self._traces: dict[Area, Evaluation] = {}
 
     @property
-    def blocks(self) -> list[Block]:
-        """Every filled cell is in one of these, which come in reading order."""
+    def blocks(self) -> list[CellBlock]:
+        """The blocks in reading order. Every filled cell is in one."""
         return [block for sheet in self.book.sheets for block in self._layout(sheet).blocks]
 
-    def block(self, at: Address) -> Block | None:
+    def block(self, at: Address) -> CellBlock | None:
         return self._layout(at[0]).owners.get(at) if at[0] in self.book.sheets else None
 
     def formula(self, at: Address) -> Formula | None:
-        """The same object for all the copies of a formula on one sheet."""
+        """A cell's formula, which is the same object for all its copies on one sheet."""
         return block.formula if (block := self.block(at)) else None
 
     def read(self, area: Area) -> Operand:
@@ -136,7 +148,7 @@ class Calculation:
         )
 
     def stored(self, area: Area) -> Operand:
-        return stored_in(self.book, area)
+        return stored_operand(self.book, area)
 
     def trace(self, at: Address) -> Evaluation:
         """How one cell's formula is worked out. Of one that cannot be, only the references are known."""
@@ -155,7 +167,7 @@ class Calculation:
     def precedents(self, areas: Iterable[Area], stop: Container[Address] = ()) -> set[Address]:
         """The filled cells that these areas depend on, looking no further than any cell in `stop`."""
         found: set[Address] = set()
-        unseen: dict[Block, Array] = {}
+        unseen: dict[CellBlock, Array] = {}
         waiting = [
             read
             for area in areas
@@ -167,7 +179,7 @@ class Calculation:
             area = waiting.pop()
             for block in self._layout(area.sheet).within(area):
                 if block not in unseen:
-                    unseen[block] = np.ones(block.area[3:], bool)
+                    unseen[block] = np.ones(shape_of(block.area), bool)
                 part = common(area, block.area)
                 fresh = unseen[block][window(part, block.area)]
                 cells = marked_cells(part, fresh)
@@ -176,7 +188,7 @@ class Calculation:
                 waiting += self._read_by(block, [at for at in cells if at not in stop])
         return found
 
-    def _read_by(self, block: Block, cells: list[Address]) -> list[Area]:
+    def _read_by(self, block: CellBlock, cells: list[Address]) -> list[Area]:
         """What some cells of a block read. For many, that is taken to be all that the block reads."""
         if block.formula and len(cells) > 50 and self.read(block.area) and block not in self._singly:
             return self._traces[block.area].areas
@@ -195,9 +207,9 @@ class Calculation:
         other = copy.copy(self)
         other._canvases, other._traces, other.unproven = {}, {}, set()
         other._supposed = self._supposed + [
-            Block(area, Formula(content.removeprefix("="), area.row, area.column))
+            CellBlock(area, Formula(content.removeprefix("="), area.row, area.column))
             if isinstance(content, str)
-            else Block(area, typed=content)
+            else CellBlock(area, typed=content)
             for area, content in changes.items()
         ]
         return other
@@ -241,7 +253,7 @@ class Calculation:
             parts.append((block, common(area, block.area)))
         if needs := [piece for block, part in parts if block.formula for piece in self._due(block, part)]:
             raise _Needs(needs)
-        if not parts and area.rows == area.columns == 1:
+        if not parts and is_cell(area):
             return BLANK
         if len(parts) == 1 and parts[0][1] == area:
             return self._part(*parts[0])
@@ -252,13 +264,13 @@ class Calculation:
             return Operand(canvas.numbers, canvas.texts)
         return Operand(canvas.numbers, np.where(canvas.done[..., None], np.array(canvas.texts), ""))
 
-    def _part(self, block: Block, part: Area) -> Operand:
+    def _part(self, block: CellBlock, part: Area) -> Operand:
         values, place = block.typed or self._canvases[block], window(part, block.area)
         texts = None if values.texts is None else values.texts[place]
         is_plain = texts is None or np.equal(texts, np.array(None)).all()
         return Operand(values.numbers[place], None if is_plain else texts)
 
-    def _due(self, block: Block, part: Area) -> list[Piece]:
+    def _due(self, block: CellBlock, part: Area) -> list[Piece]:
         """What must be worked out before this part of a block can be read."""
         if block not in self._canvases:
             self._canvases[block] = _Canvas(block.area)
@@ -271,6 +283,7 @@ class Calculation:
 
     def _settle(self, pieces: list[Piece]) -> None:
         """Work out these pieces, or stop on finding that some block must be taken a cell at a time."""
+        # There is no recursion, since a chain of formulas may be thousands long. `path` shows up a circle.
         stack, path = pieces[::-1], dict[Piece, None]()
         while stack:
             self.check_time()
@@ -285,7 +298,7 @@ class Calculation:
                     stack += [piece, *needs.args[0][::-1]]
                     continue
                 circle = list(path)[list(path).index(again) :]
-                if whole := {each for each, part in circle if part[3:] != (1, 1) and not each.is_array}:
+                if whole := {each for each, part in circle if not is_cell(part) and not each.is_array}:
                     self._singly |= whole
                     return
                 found = self._stand_in(block, area)
@@ -295,9 +308,9 @@ class Calculation:
             self._canvases[block].put(area, found)
             del path[piece]
 
-    def _compute(self, block: Block, area: Area) -> Operand | None:
-        """None if these copies of a formula cannot be worked out together."""
-        is_many = area[3:] != (1, 1) and not block.is_array
+    def _compute(self, block: CellBlock, area: Area) -> Operand | None:
+        """Work out these copies of a formula, or give None if they cannot be worked out together."""
+        is_many = not is_cell(area) and not block.is_array
         try:
             found = self._evaluate(block, area)
         except _FAILURES:
@@ -309,29 +322,29 @@ class Calculation:
                 return None if is_many else self._stand_in(block, area)
         return found
 
-    def _evaluate(self, block: Block, area: Area) -> Operand:
+    def _evaluate(self, block: CellBlock, area: Area) -> Operand:
         assert block.formula is not None
-        copies = Area(*area[:3]) if block.is_array else area
+        copies = Area(*top_left(area)) if block.is_array else area
         evaluation = self._traces[area] = Evaluation(self.book, copies, block.formula, self._read)
         found = evaluation.result(block.is_array)
         if isinstance(block.formula.tree, Reference) and found.texts is not None:
             found = Operand(found.numbers, np.where(found.texts == "", np.array(None), found.texts))
         found = found.map(lambda each: each[: area.rows, : area.columns])
-        np.broadcast_shapes(found.numbers.shape[:2], area[3:])  # An array that falls short of its cells fails.
+        np.broadcast_shapes(found.numbers.shape[:2], shape_of(area))  # An array that falls short of its cells fails.
         return found
 
-    def _stand_in(self, block: Block, area: Area) -> Operand:
+    def _stand_in(self, block: CellBlock, area: Area) -> Operand:
         assert block.formula is not None
         self.unproven.update(cells_of(area))
-        text = block.formula.written_at(area[:3])
+        text = block.formula.written_at(top_left(area))
         named = [self.book.area(name) for name in self.book.names if name in text.lower()]
         self._traces[area].areas = [
             each for each in (*areas_in(text, area.sheet), *named) if each and each.sheet in self.book.sheets
         ]
-        return ERROR if block in self._supposed or self.book.cell(*area[:3]).value is None else self.stored(area)
+        return ERROR if block in self._supposed or self.book.cell(*top_left(area)).value is None else self.stored(area)
 
     @cached_property
     def _extent(self) -> tuple[int, int]:
-        """A whole column or row is cut to this, the same on every sheet."""
+        """The last row and column in use on any sheet, to which a whole column or row is cut."""
         rows = [(row, max(cells)) for sheet in self.book.sheets.values() for row, cells in sheet.items()]
         return max(row for row, _ in rows), max(column for _, column in rows)

@@ -10,6 +10,10 @@ from typing import Any
 import numpy as np
 
 from fourslices.auditing import functions
+from fourslices.auditing.geometry import (
+    is_cell,
+    top_left,
+)
 from fourslices.auditing.operands import ERROR, MOST_NUMBERS, Operand, Unsupported, number, text
 from fourslices.files.areas import Area
 from fourslices.files.references import Reference, Token, area_of, areas_in, shifted
@@ -77,24 +81,27 @@ class Evaluation:
     betas: list[tuple[float, float]] = field(default_factory=list)
     """The shapes of each beta distribution that it used."""
     variables: dict[str, Operand] = field(default_factory=dict)
-    """LET's."""
+    """The names that LET has defined."""
 
     def result(self, is_array: bool) -> Operand:
-        if self.at[3:] != (1, 1) and not _is_side_by_side(self.formula.tree):
+        if not is_cell(self.at) and not _is_side_by_side(self.formula.tree):
             raise Unsupported
         with np.errstate(all="ignore"):
             return self.value(self.formula.tree, is_array)
 
-    def value(self, node: Any, spread: bool) -> Operand:
-        """Outside an array formula (`spread`), a range where one value belongs gives its cell in this row or column."""
+    def value(self, node: Any, as_array: bool) -> Operand:
+        """Work out a part of the formula.
+
+        Unless `as_array`, a range where one value belongs gives its cell in this row or column.
+        """
         if isinstance(node, float | str):
             return _constant(node)
         if isinstance(node, Reference) and len(node.corners) == 1:
-            return self._cells(self._moved(node))
+            return self._cells(self._referred(node))
         if area := self._area(node):
-            return self._cells(area if spread else self._intersection(area))
+            return self._cells(area if as_array else self._intersection(area))
         if isinstance(node, Call):
-            return self._call(_plain_name(node.name), node.arguments, spread)
+            return self._call(_plain_name(node.name), node.arguments, as_array)
         if node.kind == "error":
             return ERROR
         if node.text.upper() in ("TRUE", "FALSE"):
@@ -114,30 +121,30 @@ class Evaluation:
         return self.read(area)
 
     def _intersection(self, area: Area) -> Area | None:
-        if area.rows == area.columns == 1:
+        if is_cell(area):
             return area
-        if self.at[3:] != (1, 1):
+        if not is_cell(self.at):
             raise Unsupported
         row = area.row if area.rows == 1 else self.at[1]
         column = area.column if area.columns == 1 else self.at[2]
         cell = Area(area.sheet, row, column)
         return cell if cell.overlaps(area) else None
 
-    def _call(self, name: str, nodes: tuple[Any, ...], spread: bool) -> Operand:
+    def _call(self, name: str, nodes: tuple[Any, ...], as_array: bool) -> Operand:
         if name in functions.OF_RANGES:
-            inside = spread or name in functions.OF_ARRAYS
+            inside = as_array or name in functions.OF_ARRAYS
             ranges = [self._cells(area) if (area := self._area(node)) else self.value(node, inside) for node in nodes]
             return functions.OF_RANGES[name](*ranges)
         if name not in functions.ARITHMETIC and name not in functions.CELL_BY_CELL:
-            return self._special(name, nodes, spread)
+            return self._special(name, nodes, as_array)
         operands = []
         for index, node in enumerate(nodes):
             start = len(self.areas)
-            operands.append(self.value(node, spread))
+            operands.append(self.value(node, as_array))
             # A plain logarithm is as likely to be of a prior.
             if _BASES.get(name) == index and (isinstance(node, Call) or not name.startswith("L")):
                 self.raised += self.areas[start:]
-        if spread and operands and np.broadcast(*(each.numbers for each in operands)).size > MOST_NUMBERS:
+        if as_array and operands and np.broadcast(*(each.numbers for each in operands)).size > MOST_NUMBERS:
             raise Unsupported
         if name in functions.CELL_BY_CELL:
             return functions.CELL_BY_CELL[name](*operands)
@@ -146,7 +153,7 @@ class Evaluation:
         numbers = functions.ARITHMETIC[name](*[each.numbers for each in operands])
         return Operand(numbers + 0 * numbers)  # Infinity is an error too.
 
-    def _special(self, name: str, nodes: tuple[Any, ...], spread: bool) -> Operand:
+    def _special(self, name: str, nodes: tuple[Any, ...], as_array: bool) -> Operand:
         if name == "RAND":
             return number(random.Random(f"{self.at} {len(self.betas)}").random())
         if name == "SINGLE":
@@ -156,7 +163,7 @@ class Evaluation:
                 self.variables[variable.text.lower()] = self.value(node, True)
             return self.value(nodes[-1], True)
         if name in ("ROW", "COLUMN") and (area := self._area(nodes[0]) if nodes else self.at):
-            rows, columns = (area.rows, area.columns) if spread else (1, 1)
+            rows, columns = (area.rows, area.columns) if as_array else (1, 1)
             if name == "ROW":
                 return Operand(area.row + functions.counting(rows, 1))
             return Operand(area.column + functions.counting(1, columns))
@@ -165,7 +172,7 @@ class Evaluation:
     def _area(self, node: Any) -> Area | None:
         """The cells that this stands for, if it stands for cells."""
         if isinstance(node, Reference):
-            return self._moved(node)
+            return self._referred(node)
         if isinstance(node, Token):
             if node.kind == "structured" or node.text.lower() in self.book.excel_tables:
                 return self._structured(node.text.lower())
@@ -177,11 +184,11 @@ class Evaluation:
         if (start := self._area(node.arguments[0])) is None:
             raise Unsupported
         if node.name == "ANCHORARRAY":
-            return self.book.arrays[start[:3]]
+            return self.book.arrays[top_left(start)]
         down, along, *size = (self.value(each, False).whole() for each in node.arguments[1:])
         return Area(start.sheet, start.row + down, start.column + along, *size, *start[3 + len(size) :])
 
-    def _moved(self, reference: Reference) -> Area:
+    def _referred(self, reference: Reference) -> Area:
         down, along = self.at.row - self.formula.row, self.at.column - self.formula.column
         corners, area = reference.corners, reference.moved(down, along).area(self.at.sheet)
         if len(corners) > 1:

@@ -94,7 +94,7 @@ class Finding(Placed):
 
 
 @dataclass(frozen=True)
-class Reading(Placed):
+class ResultReading(Placed):
     """What a result, or a block of results, really computes. That is None if it could not be told."""
 
     area: Area
@@ -106,7 +106,10 @@ class Reading(Placed):
 
 @dataclass(frozen=True)
 class TrueResults:
-    """`where` names the study and says which axis is the treatment's. `values` has the keys of `show --json`."""
+    """What the inputs of one study truly give.
+
+    `where` names the study and says which axis is the treatment's. `values` has the keys of `show --json`.
+    """
 
     where: str
     values: Mapping[str, float]
@@ -118,14 +121,17 @@ class TrueResults:
 
 @dataclass
 class Audit:
-    """Findings come cause first. `error` says why the file could not be audited at all."""
+    """What was established about one file.
+
+    Findings come cause first. `error` says why the file could not be audited at all.
+    """
 
     file: str
     inputs: dict[str, Any] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
     calculation: Standing = "not established"
     """Whether the slices obey the laws for the counts in `inputs`."""
-    readings: list[Reading] = field(default_factory=list)
+    readings: list[ResultReading] = field(default_factory=list)
     checked: list[str] = field(default_factory=list)
     not_checked: list[str] = field(default_factory=list)
     """Whatever could not be established. A file with any such thing does not pass."""
@@ -145,7 +151,7 @@ class Audit:
         return [finding for finding in self.findings if finding.severity == "question"]
 
     @property
-    def unconfirmed(self) -> list[Reading]:
+    def unconfirmed(self) -> list[ResultReading]:
         return [reading for reading in self.readings if not reading.confirmed]
 
     @property
@@ -207,7 +213,7 @@ class Audit:
         return "\n".join([f"{self.file}: {verdict}", *wrapped, *_table(self.readings)])
 
 
-def _table(readings: list[Reading]) -> Iterator[str]:
+def _table(readings: list[ResultReading]) -> Iterator[str]:
     """The readings in columns, with long labels and descriptions wrapped."""
     rows = [("", "Cell", "Label", "Value", "What it computes")] * bool(readings)
     for each in readings:
@@ -224,7 +230,7 @@ def _table(readings: list[Reading]) -> Iterator[str]:
 
 
 def exit_status(audits: Iterable[Audit]) -> int:
-    """That of the gravest verdict."""
+    """The exit status of the gravest verdict."""
     verdicts = {audit.verdict for audit in audits}
     return next((status for verdict, status in _STATUS.items() if verdict in verdicts), 0)
 

@@ -23,7 +23,9 @@ class Unsupported(Exception):
 
 
 class Operand(NamedTuple):
-    """`texts` has None for a number and "" for an empty cell. `numbers` is what arithmetic makes of each."""
+    """The values of some cells.
+
+    `texts` has None for a number and "" for an empty cell. `numbers` is what arithmetic makes of each."""
 
     numbers: Array
     texts: Array | None = None
@@ -51,7 +53,7 @@ class Operand(NamedTuple):
         return np.asarray(spell(self.numbers, self.texts))
 
     def whole(self) -> int:
-        """For an argument that sets a shape, which must be the same in every scenario."""
+        """Its one whole number, for an argument that must be the same in every scenario."""
         if np.ptp(self.numbers) != 0:
             raise Unsupported
         return int(self.numbers.flat[0])

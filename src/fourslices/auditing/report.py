@@ -4,8 +4,10 @@ import datetime
 from pathlib import Path
 
 from fourslices import __version__
-from fourslices.auditing.blocks import place
 from fourslices.auditing.findings import UNTOLD, Audit, Verdict
+from fourslices.auditing.geometry import (
+    place,
+)
 from fourslices.files.writing import check_replaceable, with_suffix
 from fourslices.output.theme import Theme
 from fourslices.output.workbook.writer.listing import FIRST_ROW, Column, listing

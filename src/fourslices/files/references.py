@@ -44,7 +44,8 @@ class Corner(NamedTuple):
     row_anchor: str
     row: int
 
-    def moved(self, down: int, along: int) -> str:
+    def spelled(self, down: int = 0, along: int = 0) -> str:
+        """Its text, as it would be if copied so far."""
         column = self.column if self.column_anchor else max(self.column + along, 0)
         row = self.row if self.row_anchor else self.row + down
         return (self.column_anchor + letters(column) if self.column else "") + (
@@ -125,7 +126,7 @@ def area_of(reference: str) -> Area | None:
 
 def spelled(reference: Reference, down: int = 0, along: int = 0) -> str:
     """A reference's text, as it would be if copied so far."""
-    return reference.prefix + ":".join([corner.moved(down, along) for corner in reference.corners])
+    return reference.prefix + ":".join([corner.spelled(down, along) for corner in reference.corners])
 
 
 def shifted(formula: str, down: int, along: int) -> str:
@@ -142,8 +143,8 @@ def filled(formula: str, down: range, along: range) -> Iterator[str]:
             continue
         for lead, corner in zip((piece.prefix, ":"), piece.corners, strict=False):
             column, row = corner._replace(row=0), corner._replace(column=0)
-            parts.append([lead + column.moved(0, by) for by in along] * len(down))
-            parts.append([text for by in down for text in [row.moved(by, 0)] * len(along)])
+            parts.append([lead + column.spelled(0, by) for by in along] * len(down))
+            parts.append([text for by in down for text in [row.spelled(by, 0)] * len(along)])
     return map("".join, zip(repeat("", len(down) * len(along)), *parts, strict=False))
 
 

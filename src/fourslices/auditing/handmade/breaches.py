@@ -6,9 +6,12 @@ from itertools import compress, islice
 
 import numpy as np
 
-from fourslices.auditing.blocks import marked_cells
 from fourslices.auditing.calculation import Calculation
 from fourslices.auditing.findings import differs
+from fourslices.auditing.geometry import (
+    marked_cells,
+    top_left,
+)
 from fourslices.auditing.handmade.laws import Step, fitted
 from fourslices.auditing.handmade.survey import Survey
 from fourslices.auditing.handmade.witnesses import (
@@ -37,11 +40,12 @@ def breaches(survey: Survey) -> Iterator[Witness | None]:
 
 def law_in_words(step: Step) -> str:
     parts = [str(factor.step.table) for factor in step.factors]
-    parts += ["a binomial likelihood"] * bool(step.own.any() or not parts)
+    parts += ["a binomial likelihood"] * bool(step.own_powers.any() or not parts)
     return f"{step.table} is not in proportion to {' times '.join(parts)}"
 
 
 def _table_law(survey: Survey, step: Step) -> Witness | None:
+    """Look for a witness that a table breaks its law: a stray cell, a stray working, or a lost anchor."""
     calc, table = survey.calc, step.table
     # At p = 0 or 1 a typed value avoids 0^0. A typed 0 rules a model out, and a weight in a formula is a prior.
     broken = step.bad | (table.is_typed & table.is_inside & (table.values != 0))
@@ -58,14 +62,14 @@ def _table_law(survey: Survey, step: Step) -> Witness | None:
         if odd.mean() < 0.4 and (odd.sum() == 1 or not survey.is_result(step)):
             yield from refilled(calc, table.usual, table.where(odd), words)
         if not survey.is_result(step):
-            yield from odd_ones(calc, survey.workings(table.where(broken)[:50]) - survey.axes, words)
+            yield from odd_ones(calc, survey.workings(table.where(broken)[:50]) - survey.axis_cells, words)
             for edit in variants(calc, table.where(table.is_usual), others):
                 yield Suspect(edit, "wrong-formula", f"A reference goes astray as this formula is copied, so {words}")
 
     def others(reference: Reference, first: Address) -> Iterator[str]:
         """Only a scale's range is suspected, or a reference of which some copy finds no number, or its own table."""
         copies = (reference.moved(at[1] - first[1], at[2] - first[2]) for at in (*table.samples, max(table.cells)))
-        targets = [each.area(first[0])[:3] for each in copies]
+        targets = [top_left(each.area(first[0])) for each in copies]
         if len(reference.corners) == 2:
             yield from islice(anchorings(reference), table.uses("/", "MAX"))
         elif any(np.isnan(calc.number(at)) or survey.owners.get(at) is table for at in targets):
@@ -83,7 +87,7 @@ def _table_law(survey: Survey, step: Step) -> Witness | None:
 
 
 def _total(survey: Survey, step: Step) -> Witness | None:
-    """A divisor must total the table that it divides."""
+    """Look for a witness that a divisor does not total the table that it divides."""
     calc, table = survey.calc, step.table
     if not (step.is_lawful and step.factors and step.powers.any() and table.uses("/")) or survey.is_result(step):
         return None
@@ -104,7 +108,7 @@ def _total(survey: Survey, step: Step) -> Witness | None:
     )
     if not read.issuperset(totals):
         return None  # Another cell has the right total, so the slip may as well be in the reference to the divisor.
-    workings = sorted(read - survey.axes - survey.owners.keys())
+    workings = sorted(read - survey.axis_cells - survey.owners.keys())
     sums = defaultdict(list)
     for at in (*workings, *table.cells):
         if (formula := calc.formula(at)) and formula.uses("SUM"):
@@ -124,7 +128,7 @@ def _total(survey: Survey, step: Step) -> Witness | None:
             # A single row or column of a grid is a margin, and may be right as it is.
             if (area.rows > 1, area.columns > 1) == (whole.rows > 1, whole.columns > 1):
                 yield reference.prefix + whole.cells(reference.corners[0].row_anchor)
-        if survey.owners.get(area[:3]) in (None, *divided):
+        if survey.owners.get(top_left(area)) in (None, *divided):
             yield from resizings(reference)
 
     return witness(calc, suspects(), holds)

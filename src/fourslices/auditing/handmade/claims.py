@@ -6,10 +6,10 @@ import numpy as np
 
 from fourslices.auditing.calculation import Calculation
 from fourslices.auditing.findings import Expected
-from fourslices.auditing.handmade.counts import Axis
+from fourslices.auditing.handmade.counts import AxisCounts
 from fourslices.auditing.handmade.figures import common_rounding, likelihood, out_of_proportion
 from fourslices.auditing.handmade.quantities import Quantity
-from fourslices.auditing.handmade.tables import Table
+from fourslices.auditing.handmade.tables import ModelTable
 from fourslices.auditing.handmade.witnesses import Suspect, Witness, witness
 from fourslices.errors import bad, option, suggest
 from fourslices.files.areas import Area
@@ -67,31 +67,31 @@ def claimed_cells(expected: Expected, sheets: Sequence[str], groups: int) -> dic
     return found
 
 
-def true_value(quantity: Quantity, table: Table) -> float:
+def true_value(quantity: Quantity, table: ModelTable) -> float:
     return float(quantity.of(table.models, table.values[:, None] / table.values.sum())[0])
 
 
-def shows(calc: Calculation, area: Area, quantity: Quantity, table: Table) -> bool:
+def shows(calc: Calculation, area: Area, quantity: Quantity, table: ModelTable) -> bool:
     """Whether a cell has the quantity's value now, or a percentage of it, within the rounding of both."""
     number, right = calc.read(area).numbers, true_value(quantity, table)
     slack = min(common_rounding(number), 0.005 * max(1, number.item())) + 1e-9
     return any(abs(number.item() - scale * right) <= slack + scale * table.rounding.sum() for scale in (1, 100))
 
 
-def wrong_result(calc: Calculation, area: Area, quantity: Quantity, table: Table, words: str) -> Witness | None:
+def wrong_result(calc: Calculation, area: Area, quantity: Quantity, table: ModelTable, words: str) -> Witness | None:
     """The right value stands witness that a cell is not the result that it is claimed to be."""
     suspect = Suspect({area: np.array(true_value(quantity, table))}, "wrong-result", words)
     return witness(calc, [suspect], lambda trial: shows(trial, area, quantity, table))
 
 
-def has_stated_prior(axes: Sequence[Axis], options: Options) -> bool | None:
+def has_stated_prior(axes: Sequence[AxisCounts], options: Options) -> bool | None:
     """Whether a posterior is the likelihood of the counts given, times the prior given. None if none is given."""
     if not (chosen := {key: options[key] for key in options.keys() & PRIOR_OPTIONS}):
         return None
     from fourslices.model.solve import solve
 
     matched = sorted((axis for axis in axes if axis.pair), key=lambda axis: axis.given or 0)
-    if not matched or any(len(axis.posterior.own) != len(matched) for axis in matched):
+    if not matched or any(len(axis.posterior.own_powers) != len(matched) for axis in matched):
         return False
     table = matched[0].posterior.table
     models = table.models[:, [axis.index for axis in matched]]

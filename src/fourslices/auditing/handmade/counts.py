@@ -8,6 +8,10 @@ from itertools import combinations, permutations
 import numpy as np
 
 from fourslices.auditing.calculation import Calculation
+from fourslices.auditing.geometry import (
+    is_cell,
+    top_left,
+)
 from fourslices.auditing.handmade.figures import exponents
 from fourslices.auditing.handmade.laws import Pair, Step
 from fourslices.auditing.handmade.survey import Survey
@@ -24,7 +28,7 @@ _MOST_INPUTS = 40
 
 
 @dataclass(eq=False)
-class Axis:
+class AxisCounts:
     """One axis of a final posterior, and the data along it."""
 
     posterior: Step
@@ -65,24 +69,26 @@ def in_words(pair: Pair) -> str:
     return f"{pair[0]:.10g} successes and {pair[1]:.10g} failures"
 
 
-def axes_of(survey: Survey) -> list[Axis]:
+def axes_of(survey: Survey) -> list[AxisCounts]:
     """The axes of the final posteriors, each matched to the counts given if some of its data are those."""
     found = []
     for posterior in survey.finals:
         effects = _effects(survey, posterior)
-        for index in range(len(posterior.own)):
+        for index in range(len(posterior.own_powers)):
             sources = [(step, axes.index(index)) for step, axes in posterior.lineage if index in axes]
             moving = {at: _pair(each[index]) for at, each in effects.items() if each[index].any()}
-            found.append(Axis(posterior, index, [each for each in sources if each[0].own[each[1]].any()], moving))
+            found.append(
+                AxisCounts(posterior, index, [each for each in sources if each[0].own_powers[each[1]].any()], moving)
+            )
     for number, pair in enumerate(survey.given):
         for axis in [axis for axis in found if axis.given is None and _holds(survey.calc, axis, pair)][:1]:
             axis.given, axis.pair = number, pair
     return found
 
 
-def _holds(calc: Calculation, axis: Axis, pair: Pair) -> bool:
+def _holds(calc: Calculation, axis: AxisCounts, pair: Pair) -> bool:
     """Whether some of its sources, or some of its inputs, add up to these counts."""
-    for parts in ([step.own[index] for step, index in axis.sources], axis.shares(calc)):
+    for parts in ([step.own_powers[index] for step, index in axis.sources], axis.shares(calc)):
         sizes = range(1, len(parts) + 1) if len(parts) < 12 else (1, 2)
         if any(_pair(np.sum(chosen, axis=0)) == pair for size in sizes for chosen in combinations(parts, size)):
             return True
@@ -94,7 +100,7 @@ def scalars(survey: Survey, steps: Iterable[Step]) -> list[Address]:
     calc = survey.calc
     waiting, seen = [at for step in steps for at in step.table.samples[:2]], set[Address]()
     while waiting:
-        reads = {area[:3] for area in calc.reads(waiting.pop()) if area[3:] == (1, 1)} - seen - survey.axes
+        reads = {top_left(area) for area in calc.reads(waiting.pop()) if is_cell(area)} - seen - survey.axis_cells
         seen |= reads
         waiting += reads
     return sorted(at for at in seen - survey.owners.keys() if calc.number(at).is_integer())
@@ -104,7 +110,7 @@ def _effects(survey: Survey, posterior: Step) -> dict[Address, Array]:
     """Add 1 to each input, and see how the powers move. The prior cancels, so it need not be known."""
     calc, steps = survey.calc, [step for step, _ in posterior.lineage]
     numbers = scalars(survey, steps)
-    inputs = [at for at in numbers if not any(area[:3] in numbers and area[3:] == (1, 1) for area in calc.reads(at))]
+    inputs = [at for at in numbers if not any(top_left(area) in numbers and is_cell(area) for area in calc.reads(at))]
     exact = (
         step.table
         for step, axes in posterior.lineage[::-1]
@@ -122,7 +128,7 @@ def _effects(survey: Survey, posterior: Step) -> dict[Address, Array]:
     return {at: effect.round(4) + 0 for at, effect in effects.items() if effect is not None}
 
 
-def unmatched(survey: Survey, axes: list[Axis]) -> dict[Axis, Pair]:
+def unmatched(survey: Survey, axes: list[AxisCounts]) -> dict[AxisCounts, Pair]:
     """For counts given that no axis uses, the axis that comes nearest to each."""
     pairs = [pair for number, pair in enumerate(survey.given) if all(axis.given != number for axis in axes)]
     free = [axis for axis in axes if axis.given is None][:8]
@@ -138,7 +144,7 @@ def unmatched(survey: Survey, axes: list[Axis]) -> dict[Axis, Pair]:
     )
 
 
-def wrong_counts(survey: Survey, axes: list[Axis]) -> Iterator[Witness | None]:
+def wrong_counts(survey: Survey, axes: list[AxisCounts]) -> Iterator[Witness | None]:
     """The claim that a likelihood is for the counts given.
 
     It is judged only where one table of formulas has a group's data, from inputs that act as counts do.
@@ -150,7 +156,7 @@ def wrong_counts(survey: Survey, axes: list[Axis]) -> Iterator[Witness | None]:
         if not (is_plain and has_count and len(axes) == len(survey.given) and len(axis.sources) == 1):
             continue
         ((step, index),) = axis.sources
-        own = step.own.copy()
+        own = step.own_powers.copy()
         own[index] = pair
         words = f"{step.table} is for {in_words(axis.powers)}, not the {pair[0]:g} and {pair[1]:g} that were given."
         yield witness(calc, _suspects(survey, axes, axis, pair, words), partial(step.obeys, own))
@@ -170,8 +176,8 @@ def _counts(pairs: Iterable[Pair]) -> list[float]:
     return [count for pair in pairs for count in (*pair, sum(pair))]
 
 
-def _suspects(survey: Survey, axes: list[Axis], axis: Axis, pair: Pair, words: str) -> Iterator[Suspect]:
-    """A cell that holds one of the counts given is suspected last, since it is probably right."""
+def _suspects(survey: Survey, axes: list[AxisCounts], axis: AxisCounts, pair: Pair, words: str) -> Iterator[Suspect]:
+    """The edits that may give an axis its counts. A cell that holds a count given is suspected last."""
     calc, step = survey.calc, axis.sources[0][0]
     cells = scalars(survey, [step])
     elsewhere = {at for other in axes for at in other.effects} - axis.effects.keys()
@@ -184,11 +190,11 @@ def _suspects(survey: Survey, axes: list[Axis], axis: Axis, pair: Pair, words: s
 
     def others(reference: Reference, first: Address) -> Iterator[str]:
         old, corner = reference.area(first[0]), reference.corners[0]
-        if old[:3] not in survey.axes and old[:3] not in survey.owners:
+        if top_left(old) not in survey.axis_cells and top_left(old) not in survey.owners:
             for sheet, row, column in sorted(
                 counts, key=lambda at: (abs(at[1] - old.row) + abs(at[2] - old.column), at)
             ):
-                yield sheet_prefix(sheet) * (sheet != first[0]) + corner._replace(row=row, column=column).moved(0, 0)
+                yield sheet_prefix(sheet) * (sheet != first[0]) + corner._replace(row=row, column=column).spelled()
 
     def pointed(copies: Sequence[Address]) -> Iterator[Suspect]:
         for edit in variants(calc, copies, others):

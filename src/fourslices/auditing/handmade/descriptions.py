@@ -6,11 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fourslices.auditing.blocks import around, cells_of
 from fourslices.auditing.calculation import Calculation
+from fourslices.auditing.geometry import (
+    around,
+    cells_of,
+    top_left,
+)
 from fourslices.auditing.handmade.figures import common_rounding
 from fourslices.auditing.handmade.quantities import Quantity, fitting, listed
-from fourslices.auditing.handmade.tables import Table
+from fourslices.auditing.handmade.tables import ModelTable
 from fourslices.files.areas import Area
 from fourslices.formula.expression import Array
 
@@ -26,7 +30,7 @@ class Description:
 
     area: Area
     words: str | None = None
-    table: Table | None = None
+    table: ModelTable | None = None
     quantity: Quantity | None = None
     scale: float = 1
     is_evident: bool = False
@@ -37,14 +41,14 @@ class Description:
 class Probe:
     """The workbook with made-up numbers in each of these tables, whatever the others hold."""
 
-    def __init__(self, calc: Calculation, tables: Sequence[Table]) -> None:
+    def __init__(self, calc: Calculation, tables: Sequence[ModelTable]) -> None:
         self.calc = calc
         self.owners = {at: table for table in tables for at in table.cells}
         chance = np.random.default_rng(0)
         self.weights = {table: _made_up(table, chance) for table in tables}
         changes = {table.area: table.holding(calc, each * _total(table)) for table, each in self.weights.items()}
         self._made_up = calc.supposing(changes)
-        self._lists: dict[Table, tuple[Sequence[Quantity], Array]] = {}
+        self._lists: dict[ModelTable, tuple[Sequence[Quantity], Array]] = {}
 
     def responses(self, area: Area) -> Array:
         """A row for each cell, and a column for each scenario. Text counts as 0."""
@@ -52,14 +56,14 @@ class Probe:
         numbers = np.where(found.is_number, found.numbers, 0)
         return np.broadcast_to(numbers, (area.rows, area.columns, _SCENARIOS)).reshape(-1, _SCENARIOS)
 
-    def gives(self, response: Array, quantity: Quantity, table: Table, scales: Sequence[float] = (1, 100)) -> bool:
+    def gives(self, response: Array, quantity: Quantity, table: ModelTable, scales: Sequence[float] = (1, 100)) -> bool:
         """Whether a response is the quantity, within any rounding. A value of an axis is round of itself."""
         wanted = quantity.of(table.models, self.weights[table])[:, None] * scales
         rounding = common_rounding(response) * (common_rounding(wanted) < 1e-13)
         slack = 1e-9 * abs(wanted).max(0) + np.fmin(rounding, 0.1 * np.ptp(wanted, axis=0))
         return bool((abs(response[:, None] - wanted) <= slack).all(0).any())
 
-    def tables_read(self, area: Area) -> list[Table]:
+    def tables_read(self, area: Area) -> list[ModelTable]:
         read = {self.owners.get(at) for at in self.calc.precedents([area], self.owners)}
         return [table for table in reversed(self.weights) if table in read]
 
@@ -84,14 +88,14 @@ class Probe:
             found = self._match(Area(*at), response, tables)
             yield found if found.words or len(tables) != 1 else self._weighed(Area(*at), response, tables[0])
 
-    def as_weights(self, helper: Table) -> Description:
+    def as_weights(self, helper: ModelTable) -> Description:
         """What a table that reads no slice would give, if the last slice were multiplied by it and added up."""
         for table in (table for table in reversed(self.weights) if table.fits(helper)):
             if (found := self._match(helper.area, helper.values @ self.weights[table], [table])).quantity:
                 return Description(helper.area, f"the weights that give {found.words}", table)
         return Description(helper.area)
 
-    def _match(self, area: Area, response: Array, tables: Sequence[Table]) -> Description:
+    def _match(self, area: Area, response: Array, tables: Sequence[ModelTable]) -> Description:
         for table in tables:
             if np.allclose(response, _total(table), 1e-9, 0):
                 return Description(area, "the total", table, is_evident=_is_near(area, table))
@@ -101,10 +105,10 @@ class Probe:
                 if self.gives(response, quantity, table, [scale]):
                     times = "" if np.isclose(scale, 1) else f"{scale:.6g} × "
                     is_evident = _is_margin(area, quantity, table) and np.isclose(scale, _total(table), atol=0)
-                    return Description(area, times + marked(quantity), table, quantity, scale, bool(is_evident))
+                    return Description(area, times + with_fields(quantity), table, quantity, scale, bool(is_evident))
         return Description(area)
 
-    def _candidates(self, table: Table, response: Array) -> Iterator[tuple[Quantity, float]]:
+    def _candidates(self, table: ModelTable, response: Array) -> Iterator[tuple[Quantity, float]]:
         """The nearest of the listed quantities, those that can be fitted, and then multiples."""
         if table not in self._lists:
             known = dict(listed(table.models, self.weights[table]))
@@ -119,7 +123,7 @@ class Probe:
         for scale in (1, 100):
             yield from ((each, scale) for each in fitting(table.models, self.weights[table], response / scale))
 
-    def _weighed(self, area: Area, response: Array, table: Table) -> Description:
+    def _weighed(self, area: Area, response: Array, table: ModelTable) -> Description:
         """Put all the probability on each model in turn, to see which cells a sum takes in."""
         if len(table.cells) > _MOST_WEIGHED:
             return Description(area)
@@ -134,7 +138,7 @@ class Probe:
         chosen = table.models[taken > 0].T.round(10)
         sides = [Quantity("probability", name, min(each), max(each)) for name, each in zip("xy", chosen, strict=False)]
         if (np.prod([side.mask(table.models) for side in sides], axis=0) * is_possible == taken).all():
-            return Description(area, f"P({' and '.join(marked(side.condition) for side in sides)})", table)
+            return Description(area, f"P({' and '.join(with_fields(side.condition) for side in sides)})", table)
         costs = dict(listed(table.models, np.where(taken, -1, is_possible)[:, None]))
         plain = (each for each in costs if each.statistic == "probability" and each.variable in ("x - y", "x", "y"))
         nearest = min(plain, key=lambda each: costs[each][0])
@@ -142,10 +146,10 @@ class Probe:
         for verb, cells in (("leaves out", table.where(extra < 0)), ("also adds", table.where(extra > 0))):
             names = ", ".join(Area(*at).cells() for at in cells[:4])
             words += [f"{verb} {names}{' and more' * (len(cells) > 4)}"] * bool(cells)
-        return Description(area, f"{marked(nearest)}, but it {' and '.join(words)}", table, is_irregular=True)
+        return Description(area, f"{with_fields(nearest)}, but it {' and '.join(words)}", table, is_irregular=True)
 
 
-def _made_up(table: Table, chance: np.random.Generator) -> Array:
+def _made_up(table: ModelTable, chance: np.random.Generator) -> Array:
     """Rough humps that add up to 1. A sum may rightly skip the models at p = 0 or 1 that the data rule out."""
     places = (table.models - table.models.min(0)) / np.ptp(table.models, axis=0)
     distances = places[..., None] - chance.uniform(0.25, 0.75, (len(table.axes), _SCENARIOS))
@@ -154,25 +158,25 @@ def _made_up(table: Table, chance: np.random.Generator) -> Array:
     return np.asarray(humps / humps.sum(0))
 
 
-def _total(table: Table) -> float:
+def _total(table: ModelTable) -> float:
     return 1 if table.adds_up(1) else np.nansum(table.values) or 1
 
 
-def marked(words: object) -> str:
+def with_fields(words: object) -> str:
     """The words with their x and y as fields, for the groups' own names."""
     return re.sub(r"\b([xy])(?![a-z])", r"{\1}", str(words))
 
 
-def _is_near(area: Area, table: Table) -> bool:
+def _is_near(area: Area, table: ModelTable) -> bool:
     """Whether it is at the end of a list, or within two cells of a grid."""
     sheet, row, column, rows, columns = table.area
     down, along = 2 * (rows > 1), 2 * (columns > 1)
     return area.overlaps(Area(sheet, row - down, column - along, rows + 2 * down, columns + 2 * along))
 
 
-def _is_margin(area: Area, quantity: Quantity, table: Table) -> bool:
+def _is_margin(area: Area, quantity: Quantity, table: ModelTable) -> bool:
     """Whether it is the sum of one row or column of a grid, at the end of that row or column."""
     if not _is_near(area, table) or len(table.axes) == 1 or quantity.low != quantity.high:
         return False
-    line = around([*table.where(quantity.mask(table.models)), area[:3]])
+    line = around([*table.where(quantity.mask(table.models)), top_left(area)])
     return min(line.rows, line.columns) == 1

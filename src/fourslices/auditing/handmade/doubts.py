@@ -6,10 +6,14 @@ from itertools import combinations, compress
 
 import numpy as np
 
-from fourslices.auditing.blocks import around, place
 from fourslices.auditing.findings import Finding
+from fourslices.auditing.geometry import (
+    around,
+    place,
+    top_left,
+)
 from fourslices.auditing.handmade.breaches import law_in_words
-from fourslices.auditing.handmade.counts import COUNT_EFFECTS, Axis, in_words, scalars, unmatched
+from fourslices.auditing.handmade.counts import COUNT_EFFECTS, AxisCounts, in_words, scalars, unmatched
 from fourslices.auditing.handmade.laws import Step
 from fourslices.auditing.handmade.survey import Survey
 from fourslices.auditing.handmade.tables import AXIS_ROUNDING
@@ -21,7 +25,7 @@ def question(kind: str, cells: Sequence[Address], words: str) -> Finding:
     return Finding("question", kind, around(cells), words)
 
 
-def gaps(survey: Survey, axes: list[Axis]) -> Iterator[Finding]:
+def obstacles(survey: Survey, axes: list[AxisCounts]) -> Iterator[Finding]:
     """Whatever keeps the calculation from being proved."""
     wanted = unmatched(survey, axes)
     for axis, pair in wanted.items():
@@ -41,7 +45,8 @@ def gaps(survey: Survey, axes: list[Axis]) -> Iterator[Finding]:
 def _unwitnessed(survey: Survey, *, lacks_data: bool) -> Iterator[Finding]:
     """The first steps that break the table law, and then the data that reach no posterior."""
     others = [step for step in survey.steps if step not in survey.slices and not survey.is_result(step)]
-    lost = {step for step in others if step.own.sum() > 2 or not survey.posteriors}
+    # A stranded step has data, or comes of a step that has, and yet is no part of a posterior.
+    lost = {step for step in others if step.own_powers.sum() > 2 or not survey.posteriors}
     stranded = [step for step in others if lost & {step, *step.ancestors}]
     dividing = [step for step in stranded if step.table.uses("/") and len(step.ancestors) > 1]
     if not (lacks_data or dividing):
@@ -55,11 +60,11 @@ def _unwitnessed(survey: Survey, *, lacks_data: bool) -> Iterator[Finding]:
         is_broken = not step.is_lawful and (is_suspect or not is_prior)
         if (is_broken or (is_suspect and scalars(survey, [step]))) and told.isdisjoint(step.ancestors):
             told.add(step)
-            cells = table.where(step.bad) if is_broken and step.share > 0.5 else table.cells
+            cells = table.where(step.bad) if is_broken and step.lawful_share > 0.5 else table.cells
             yield question("law", cells, f"Here {law_in_words(step)}. Is that meant?")
     for step in (step for step in dividing or stranded[-1:] if stranded and told.isdisjoint({step, *step.ancestors})):
         words = f"{step.table} adds up to {step.table.values.sum():.6g}, and nothing divides it by its own total."
-        divisors = [area for area in survey.calc.reads(step.table.cells[0]) if area[:3] not in survey.owners]
+        divisors = [area for area in survey.calc.reads(step.table.cells[0]) if top_left(area) not in survey.owners]
         yield from (Finding("question", "total", area, words) for area in (step.table.area, *divisors * bool(dividing)))
 
 
@@ -74,7 +79,7 @@ def _other_axes(step: Step) -> Iterator[Finding]:
                 yield question("axis", [at], f"This differs from {place(Area(*there))}, which is for the same cells.")
 
 
-def oddities(survey: Survey, axes: list[Axis]) -> Iterator[Finding]:
+def oddities(survey: Survey, axes: list[AxisCounts]) -> Iterator[Finding]:
     """What is unusual, though it breaks no law."""
     for step in survey.slices:
         table = step.table
@@ -112,7 +117,7 @@ def _odd_axes(survey: Survey) -> Iterator[Finding]:
                 )
 
 
-def _odd_inputs(survey: Survey, axes: list[Axis]) -> Iterator[Finding]:
+def _odd_inputs(survey: Survey, axes: list[AxisCounts]) -> Iterator[Finding]:
     """Inputs that act as no count does, or on both groups, and powers that come from no count."""
     for axis in axes:
         others = {
@@ -131,7 +136,7 @@ def _odd_inputs(survey: Survey, axes: list[Axis]) -> Iterator[Finding]:
             )
 
 
-def _odd_priors(survey: Survey, axes: list[Axis]) -> Iterator[Finding]:
+def _odd_priors(survey: Survey, axes: list[AxisCounts]) -> Iterator[Finding]:
     """A table that looks like a prior and is multiplied into no posterior, or a prior that is used again."""
     has_prior = not all(step.powers.any() for step in survey.slices)
     for step in (step for step in survey.steps if step not in survey.slices and (step.table.values >= 0).all()):

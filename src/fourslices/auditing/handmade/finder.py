@@ -7,10 +7,17 @@ from itertools import product
 
 import numpy as np
 
-from fourslices.auditing.blocks import DOWN, RIGHT, moved
 from fourslices.auditing.calculation import Calculation
-from fourslices.auditing.handmade.axes import Line, ordered_lines, plain_numbers, raised_cells, stretches
-from fourslices.auditing.handmade.tables import Table
+from fourslices.auditing.geometry import (
+    DOWN,
+    RIGHT,
+    is_cell,
+    moved,
+    shape_of,
+    top_left,
+)
+from fourslices.auditing.handmade.axes import NumberLine, ordered_lines, plain_numbers, raised_cells, stretches
+from fourslices.auditing.handmade.tables import ModelTable
 from fourslices.files.areas import Area
 from fourslices.files.spreadsheet import Address
 
@@ -22,20 +29,20 @@ class _Found:
     """The tables so far. No cell is in two of them, or in a table and an axis."""
 
     def __init__(self) -> None:
-        self.tables: list[Table] = []
-        self.owners: dict[Address, Table] = {}
-        self.axes: set[Address] = set()
+        self.tables: list[ModelTable] = []
+        self.owners: dict[Address, ModelTable] = {}
+        self.axis_cells: set[Address] = set()
         self._followed = 0
 
     def is_free(self, cells: Sequence[Address]) -> bool:
-        return self.owners.keys().isdisjoint(cells) and self.axes.isdisjoint(cells)
+        return self.owners.keys().isdisjoint(cells) and self.axis_cells.isdisjoint(cells)
 
-    def add(self, table: Table) -> None:
+    def add(self, table: ModelTable) -> None:
         axes = {at for axis in table.axes for at in axis}
         if self.is_free(table.cells) and self.owners.keys().isdisjoint(axes) and _is_body(table.calc, table.cells):
             self.tables.append(table)
             self.owners |= dict.fromkeys(table.cells, table)
-            self.axes |= axes
+            self.axis_cells |= axes
 
     def follow(self) -> None:
         """Add what is linked to the new tables, and to those in turn."""
@@ -46,16 +53,16 @@ class _Found:
             self._followed += 1
 
 
-def find_tables(calc: Calculation) -> list[Table]:
+def find_tables(calc: Calculation) -> list[ModelTable]:
     """The tables, in reading order. A line that is raised to powers is the likeliest axis."""
     raised = raised_cells(calc)
     numbers = plain_numbers(calc, raised)
-    usual = {numbers[at] for at in raised & numbers.keys()}
+    raised_values = {numbers[at] for at in raised & numbers.keys()}
 
-    def axis(line: Line) -> Line | None:
-        return None if _is_derived(calc, line, raised) else line.as_proportions(usual)
+    def axis(line: NumberLine) -> NumberLine | None:
+        return None if _is_derived(calc, line, raised) else line.as_proportions(raised_values)
 
-    def is_raised(line: Line) -> bool:
+    def is_raised(line: NumberLine) -> bool:
         return 2 * len(raised.intersection(line.cells)) > len(line.cells)
 
     lines = [
@@ -69,7 +76,7 @@ def find_tables(calc: Calculation) -> list[Table]:
     ends = {frozenset(line.cells): line for line in lines}
     found = _Found()
 
-    def add_lists(lists: Iterable[list[Line]]) -> None:
+    def add_lists(lists: Iterable[list[NumberLine]]) -> None:
         for keys in (keys for keys in lists if all(found.is_free(line.cells) for line in keys)):
             for table in _beside(calc, keys):
                 other = ends.get(frozenset(table.cells))
@@ -92,17 +99,21 @@ def find_tables(calc: Calculation) -> list[Table]:
     return sorted(found.tables, key=lambda table: (sheets.index(table.area.sheet), table.area))
 
 
-def _grid(calc: Calculation, side: Line, top: Line) -> Table:
+def _grid(calc: Calculation, side: NumberLine, top: NumberLine) -> ModelTable:
     cells = [(sheet, row, at[2]) for sheet, row, _ in side.cells for at in top.cells]
     axes = [at for at in side.cells for _ in top.cells], top.cells * len(side.cells)
     models = np.column_stack([np.repeat(side.values, len(top.cells)), np.tile(top.values, len(side.cells))])
-    return Table(calc, cells, axes, models)
+    return ModelTable(calc, cells, axes, models)
 
 
-def _is_derived(calc: Calculation, line: Line, raised: set[Address]) -> bool:
+def _is_derived(calc: Calculation, line: NumberLine, raised: set[Address]) -> bool:
     """Whether it is 1 - p for the line just before it, or is worked out from a raised line that it does not copy."""
     at, value = line.cells[-1], calc.number(line.cells[-1])
-    read = {area[:3] for area in calc.reads(at)} - {area[:3] for area in calc.reads(line.cells[-2])} - {*line.cells}
+    read = (
+        {top_left(area) for area in calc.reads(at)}
+        - {top_left(area) for area in calc.reads(line.cells[-2])}
+        - {*line.cells}
+    )
     before = np.array([calc.number(moved(each, line.across, -1)) for each in line.cells[:5]])
     return np.allclose(before + line.values[:5], 1) or any(
         not np.isclose(calc.number(each), [value, 100 * value]).any() for each in read & raised
@@ -114,7 +125,7 @@ def _is_body(calc: Calculation, cells: Sequence[Address]) -> bool:
     return 2 * sum(bool(calc.block(at)) and not calc.is_text(at) for at in sample) > len(sample)
 
 
-def _meetings(calc: Calculation, lines: list[Line]) -> list[tuple[Line, Line]]:
+def _meetings(calc: Calculation, lines: list[NumberLine]) -> list[tuple[NumberLine, NumberLine]]:
     """The pairs of lines that frame a grid: the largest first, and then those at the top and the left."""
     tops = defaultdict(list)
     for line in lines:
@@ -135,7 +146,7 @@ def _meetings(calc: Calculation, lines: list[Line]) -> list[tuple[Line, Line]]:
     return [(side, top) for _, side, top in sorted(found, key=lambda meeting: meeting[0])]
 
 
-def _pairs(lines: list[Line], raised: set[Address]) -> Iterator[list[Line]]:
+def _pairs(lines: list[NumberLine], raised: set[Address]) -> Iterator[list[NumberLine]]:
     """Two lines near each other that list the models between them: each value many times, or both lines raised."""
     starts = {(line.cells[0], line.direction): line for line in lines}
     for gap, first in product(range(1, 5), lines):
@@ -149,10 +160,10 @@ def _pairs(lines: list[Line], raised: set[Address]) -> Iterator[list[Line]]:
                 and len(np.unique(models, axis=0)) >= len(models) - 1
             ):
                 order = np.lexsort(models.T[::-1])
-                yield [Line([line.cells[at] for at in order], line.values[order]) for line in (first, second)]
+                yield [NumberLine([line.cells[at] for at in order], line.values[order]) for line in (first, second)]
 
 
-def _beside(calc: Calculation, keys: list[Line]) -> Iterator[Table]:
+def _beside(calc: Calculation, keys: list[NumberLine]) -> Iterator[ModelTable]:
     """The lines beside a list of models, up to a gap of two."""
     models = np.column_stack([line.values for line in keys])
     distance = gap = 0
@@ -161,23 +172,23 @@ def _beside(calc: Calculation, keys: list[Line]) -> Iterator[Table]:
         cells = [moved(at, keys[-1].across, distance) for at in keys[-1].cells]
         gap = 0 if _is_body(calc, cells) else gap + 1
         if not gap:
-            yield Table(calc, cells, tuple(line.cells for line in keys), models)
+            yield ModelTable(calc, cells, tuple(line.cells for line in keys), models)
 
 
-def _is_read(table: Table, sources: Sequence[Address], readers: Sequence[Address]) -> bool:
+def _is_read(table: ModelTable, sources: Sequence[Address], readers: Sequence[Address]) -> bool:
     """Whether most of these readers each read their own source."""
     sample = range(0, len(readers), 1 + len(readers) // 7)
     return 2 * sum(Area(*sources[index]) in table.calc.reads(readers[index]) for index in sample) > len(sample)
 
 
-def _read_by(table: Table, found: _Found) -> Iterator[Table]:
+def _read_by(table: ModelTable, found: _Found) -> Iterator[ModelTable]:
     """Cells with no axes of their own that a table reads: one for each model, or one for each value of an axis."""
-    calc, is_grid = table.calc, min(table.area[3:]) > 1
+    calc, is_grid = table.calc, min(shape_of(table.area)) > 1
     for at in table.samples[:2]:
-        for area in (area for area in dict.fromkeys(calc.reads(at)) if found.is_free([area[:3]])):
-            if area[3:] == table.area[3:] and getattr(calc.block(at), "is_array", False):
-                yield _moved(table, area[:3], table.area[:3])
-            for down, along in ((1, 1), (1, 0), (0, 1))[: (1 + 2 * is_grid) * (area[3:] == (1, 1))]:
+        for area in (area for area in dict.fromkeys(calc.reads(at)) if found.is_free([top_left(area)])):
+            if shape_of(area) == shape_of(table.area) and getattr(calc.block(at), "is_array", False):
+                yield _copied(table, top_left(area), top_left(table.area))
+            for down, along in ((1, 1), (1, 0), (0, 1))[: (1 + 2 * is_grid) * (is_cell(area))]:
                 cells = [
                     (area.sheet, area.row + down * (row - at[1]), area.column + along * (column - at[2]))
                     for _, row, column in table.cells
@@ -189,26 +200,28 @@ def _read_by(table: Table, found: _Found) -> Iterator[Table]:
                 else:
                     places = list({cell: index for index, cell in enumerate(cells)}.values())
                     axis = [table.axes[along][index] for index in places]
-                    yield Table(calc, [cells[index] for index in places], (axis,), table.models[places][:, [along]])
+                    yield ModelTable(
+                        calc, [cells[index] for index in places], (axis,), table.models[places][:, [along]]
+                    )
 
 
-def _reading(table: Table, found: _Found) -> Iterator[Table]:
+def _reading(table: ModelTable, found: _Found) -> Iterator[ModelTable]:
     """Cells with no axes of their own that read a table cell by cell, or as an array of the same shape."""
     calc = table.calc
     for block in calc.blocks:
         area = block.area
         at = area.sheet, area.row + area.rows // 2, area.column + area.columns // 2
-        if block.formula is None or area.rows * area.columns < 2 or at in found.owners or at in found.axes:
+        if block.formula is None or area.rows * area.columns < 2 or at in found.owners or at in found.axis_cells:
             continue
-        reads = [each for each in calc.reads(at) if block.is_array or each[3:] == (1, 1)]
-        for each in (each for each in reads if found.owners.get(each[:3]) is table):
-            linked = _moved(table, at, each[:3])
+        reads = [each for each in calc.reads(at) if block.is_array or is_cell(each)]
+        for each in (each for each in reads if found.owners.get(top_left(each)) is table):
+            linked = _copied(table, at, top_left(each))
             if _is_read(table, table.cells, linked.cells):
                 yield linked
-        if area[3:] == table.area[3:] and table.area in reads:
-            yield _moved(table, area[:3], table.area[:3])
+        if shape_of(area) == shape_of(table.area) and table.area in reads:
+            yield _copied(table, top_left(area), top_left(table.area))
 
 
-def _moved(table: Table, to: Address, start: Address) -> Table:
+def _copied(table: ModelTable, to: Address, start: Address) -> ModelTable:
     cells = [(to[0], row + to[1] - start[1], column + to[2] - start[2]) for _, row, column in table.cells]
     return replace(table, cells=cells)

@@ -5,9 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from fourslices.auditing.blocks import LEFT, UP, around, cells_of, moved
 from fourslices.auditing.calculation import Calculation, TooMuchWork
-from fourslices.auditing.findings import Audit, Expected, Finding, Reading, TrueResults, manual_calculation
+from fourslices.auditing.findings import Audit, Expected, Finding, ResultReading, TrueResults, manual_calculation
+from fourslices.auditing.geometry import (
+    LEFT,
+    UP,
+    around,
+    cells_of,
+    is_cell,
+    moved,
+    top_left,
+)
 from fourslices.auditing.handmade.claims import (
     PRIOR_OPTIONS,
     RESULT_OPTIONS,
@@ -15,7 +23,7 @@ from fourslices.auditing.handmade.claims import (
     named_results,
     true_value,
 )
-from fourslices.auditing.handmade.counts import Axis
+from fourslices.auditing.handmade.counts import AxisCounts
 from fourslices.auditing.handmade.descriptions import Probe
 from fourslices.auditing.handmade.doubts import question
 from fourslices.auditing.handmade.labels import ROLES, Groups, count_labels, label_of, names_of, text_beside
@@ -23,7 +31,7 @@ from fourslices.auditing.handmade.proof import prove
 from fourslices.auditing.handmade.readings import Reader
 from fourslices.auditing.handmade.stored import stale_values
 from fourslices.auditing.handmade.survey import Survey
-from fourslices.auditing.handmade.tables import Table
+from fourslices.auditing.handmade.tables import ModelTable
 from fourslices.errors import InputError, option
 from fourslices.files.areas import Area
 from fourslices.files.spreadsheet import Address, ErrorValue, Spreadsheet, Value
@@ -42,6 +50,7 @@ def audit_handmade(book: Spreadsheet, expected: Expected) -> Audit:
     except TooMuchWork as reason:
         audit.not_checked.append(f"the rest of the file, because {reason}")
     faults = audit.faults
+    # Each place gets one question at most, and none if it has a fault.
     questions: dict[Area, Finding] = {}
     for each in (*faults, *audit.questions):
         questions.setdefault(each.area, each)
@@ -66,7 +75,7 @@ def _audit(original: Calculation, audit: Audit, expected: Expected) -> None:
     for step in (step for step in survey.posteriors if step.factors or step in survey.finals):
         own = [axis for axis in axes if axis.posterior is step]
         treatment = next((axis.index for axis in own if axis.given == 0), None)
-        groups = posteriors[step.table] = Groups(names_of(calc, own) or [""] * len(step.own), treatment)
+        groups = posteriors[step.table] = Groups(names_of(calc, own) or [""] * len(step.own_powers), treatment)
         audit.findings += _count_questions(calc, own, groups) if own else []
         if own and audit.calculation == "proved":
             audit.results.append(_true_results(step.table, groups, expected))
@@ -81,7 +90,7 @@ def _audit(original: Calculation, audit: Audit, expected: Expected) -> None:
         *results,
     ]
     audit.readings = [
-        replace(each, value=original.value(each.area[:3])) if each.area[3:] == (1, 1) else each for each in readings
+        replace(each, value=original.value(top_left(each.area))) if is_cell(each.area) else each for each in readings
     ]
     audit.findings += reader.findings
     if audit.faults:
@@ -97,7 +106,7 @@ def _values(calc: Calculation) -> dict[Address, Value]:
     }
 
 
-def _inputs(axes: list[Axis]) -> dict[str, int]:
+def _inputs(axes: list[AxisCounts]) -> dict[str, int]:
     """The counts that were given, or else those of the first posterior."""
     chosen = sorted((axis for axis in axes if axis.given is not None), key=lambda axis: axis.given or 0)
     chosen = chosen or [axis for axis in axes if axis.posterior is axes[0].posterior]
@@ -109,8 +118,8 @@ def _inputs(axes: list[Axis]) -> dict[str, int]:
     }
 
 
-def _count_questions(calc: Calculation, axes: list[Axis], groups: Groups) -> Iterator[Finding]:
-    """Counts are confirmed by being given, or by labels that call them what they act as."""
+def _count_questions(calc: Calculation, axes: list[AxisCounts], groups: Groups) -> Iterator[Finding]:
+    """Ask about the counts, unless they were given or their labels call them what they act as."""
     said, options, doubted = [], [], []
     for axis, name, key in zip(axes, groups.spelled().values(), ROLES if axes[1:] else ["counts"], strict=True):
         cells = ", ".join(Area(*at).cells() for at in list(axis.effects)[:4])
@@ -127,7 +136,7 @@ def _count_questions(calc: Calculation, axes: list[Axis], groups: Groups) -> Ite
         yield question("counts", step.table.cells, words)
 
 
-def _true_results(table: Table, groups: Groups, expected: Expected) -> TrueResults:
+def _true_results(table: ModelTable, groups: Groups, expected: Expected) -> TrueResults:
     treatment = groups.treatment or 0
     results = named_results(expected.options, len(table.axes), treatment)
     values = {f"grid_{name}": round(true_value(quantity, table), 12) + 0 for name, quantity in results.items()}
@@ -135,13 +144,13 @@ def _true_results(table: Table, groups: Groups, expected: Expected) -> TrueResul
     return TrueResults(f"{table}{taking}", {"level": expected.level, **values})
 
 
-def _priors(survey: Survey, axes: list[Axis], reader: Reader) -> Iterator[Reading]:
+def _priors(survey: Survey, axes: list[AxisCounts], reader: Reader) -> Iterator[ResultReading]:
     """A reading of whatever is multiplied in besides the counts. A flat prior, or typed probabilities, need no more."""
     counted = {
         step
         for axis in axes
         for step, index in axis.sources
-        if axis.given is None or len(axis.sources) == 1 or axis.pair in (tuple(step.own[index]), axis.powers)
+        if axis.given is None or len(axis.sources) == 1 or axis.pair in (tuple(step.own_powers[index]), axis.powers)
     }
     is_stated = has_stated_prior(axes, reader.expected.options)
     for step in (step for step in survey.slices if step not in counted):
@@ -150,19 +159,21 @@ def _priors(survey: Survey, axes: list[Axis], reader: Reader) -> Iterator[Readin
         if (
             step.factors
             and step.is_lawful
-            and not step.own.any()
+            and not step.own_powers.any()
             and (step.powers.any() or is_whole or not table.uses("/"))
         ):
             continue
         is_flat = np.ptp(values) <= 1e-12 * values.max()
         shape = "flat" if is_flat else f"weights from {values.min():.4g} to {values.max():.4g}"
-        shape = " and ".join(f"beta({s + 1:g}, {f + 1:g})" for s, f in step.own) if step.own.any() else shape
+        shape = (
+            " and ".join(f"beta({s + 1:g}, {f + 1:g})" for s, f in step.own_powers) if step.own_powers.any() else shape
+        )
         words = (
             "a prior inside its formulas" if step.is_weighted else f"a prior: {shape}, adding up to {values.sum():.6g}"
         )
         is_plain = (is_flat and values[0] % 1 == 0) or (is_whole and (is_flat or table.is_typed.all()))
         is_named = any(name == "prior" and table.area.overlaps(area) for area, name in reader.claims.items())
-        yield Reading(
+        yield ResultReading(
             table.area, label_of(survey.calc, table.area), None, words, bool(is_plain or is_stated or is_named)
         )
     if is_stated is False:
@@ -170,24 +181,24 @@ def _priors(survey: Survey, axes: list[Axis], reader: Reader) -> Iterator[Readin
         reader.findings += [question("prior", step.table.cells, words) for step in survey.finals]
 
 
-def _likelihoods(axes: list[Axis], reader: Reader, is_confirmed: bool) -> Iterator[Reading]:
+def _likelihoods(axes: list[AxisCounts], reader: Reader, is_confirmed: bool) -> Iterator[ResultReading]:
     """Which group is along which axis. That is settled once every result is, unless the rows' title names the other."""
     calc = reader.calc
-    for axis in (axis for axis in axes if len(axis.posterior.own) == 2 and axis.index == 0):
+    for axis in (axis for axis in axes if len(axis.posterior.own_powers) == 2 and axis.index == 0):
         groups, first = reader.posteriors[axis.posterior.table], min(axis.posterior.table.axes[0])
         titles = [text_beside(calc, first, way, 0) for way in (LEFT, UP)]
         is_crossed = any(groups.variable(title.partition("\\")[0]) == "y" for title in titles)
         words = f"the likelihood of {axis.counts[0]} of {axis.counts[1]}, for {groups.spelled()['x']}"
         for step, index in axis.sources[-1:]:
             along = f"{words}, along {around(step.table.axes[index]).cells()}"
-            yield Reading(step.table.area, " ".join(titles).strip(), None, along, is_confirmed and not is_crossed)
+            yield ResultReading(step.table.area, " ".join(titles).strip(), None, along, is_confirmed and not is_crossed)
 
 
 def _results(survey: Survey, working: set[Address]) -> Iterator[Area]:
     """The numbers and formulas that are no part of the slices. A count that is only shown again is no result."""
     calc, counts = (
         survey.calc,
-        {count for step in survey.slices for s, f in step.own for count in (s, f, s + f) if count > 1},
+        {count for step in survey.slices for s, f in step.own_powers for count in (s, f, s + f) if count > 1},
     )
     axes = {
         at
@@ -196,7 +207,7 @@ def _results(survey: Survey, working: set[Address]) -> Iterator[Area]:
         for axis in table.axes
         for at in axis
     }
-    read = calc.precedents([block.area for block in calc.blocks if block.area[:3] not in working], working)
+    read = calc.precedents([block.area for block in calc.blocks if top_left(block.area) not in working], working)
     for block in calc.blocks:
         numbers = {at: calc.number(at) for at in cells_of(block.area) if at not in working and at not in axes}
         cells = [at for at, number in numbers.items() if number not in counts or at in read]

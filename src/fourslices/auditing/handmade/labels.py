@@ -6,9 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fourslices.auditing.blocks import LEFT, RIGHT, UP, Direction, moved
 from fourslices.auditing.calculation import Calculation
-from fourslices.auditing.handmade.counts import Axis
+from fourslices.auditing.geometry import (
+    LEFT,
+    RIGHT,
+    UP,
+    Direction,
+    moved,
+    top_left,
+)
+from fourslices.auditing.handmade.counts import AxisCounts
 from fourslices.auditing.handmade.laws import Pair
 from fourslices.auditing.handmade.quantities import Quantity
 from fourslices.auditing.operands import number_in
@@ -56,7 +63,7 @@ def text_beside(calc: Calculation, at: Address, direction: Direction, gap: int =
 
 def label_of(calc: Calculation, area: Area) -> str:
     """A block's label as it is written. A cell in a row of numbers has its row's and its column's."""
-    at = area[:3]
+    at = top_left(area)
     left, above = text_beside(calc, at, LEFT, 3), text_beside(calc, at, UP, 0)
     if area.rows > 1 or (calc.is_text(moved(at, UP)) and not calc.block(moved(at, LEFT))):
         return above
@@ -68,7 +75,7 @@ def _headings(calc: Calculation, at: Address) -> str:
     return f"{text_beside(calc, at, LEFT)} {text_beside(calc, at, UP)}"
 
 
-def names_of(calc: Calculation, axes: Sequence[Axis]) -> list[str]:
+def names_of(calc: Calculation, axes: Sequence[AxisCounts]) -> list[str]:
     """For each axis of one posterior, the words that head all its counts and not all of another axis's."""
     headings = [[re.findall(r"[^\W_]+", _headings(calc, at)) for at in axis.effects] for axis in axes]
     shared = [
@@ -79,7 +86,7 @@ def names_of(calc: Calculation, axes: Sequence[Axis]) -> list[str]:
     return [" ".join(name[:4]) or role for name, role in zip(names, roles, strict=True)]
 
 
-def count_labels(calc: Calculation, axis: Axis) -> Iterator[tuple[Address, str, set[str]]]:
+def count_labels(calc: Calculation, axis: AxisCounts) -> Iterator[tuple[Address, str, set[str]]]:
     """For each of an axis's two inputs, what it acts as, and which kinds of count its labels name."""
     kinds = COUNTS.get(frozenset(axis.effects.values()), {})
     for at, effect in axis.effects.items() if kinds and len(axis.effects) == 2 else ():

@@ -12,7 +12,7 @@ import numpy as np
 
 from fourslices.auditing.calculation import Calculation
 from fourslices.auditing.handmade.figures import exponents, likelihood, out_of_proportion
-from fourslices.auditing.handmade.tables import Table
+from fourslices.auditing.handmade.tables import ModelTable
 from fourslices.formula.expression import Array
 
 Pair = tuple[float, float]
@@ -32,15 +32,15 @@ class Factor:
 class Step:
     """A table, and how it stands to the law."""
 
-    table: Table
+    table: ModelTable
     reads: list["Step"]
     """The steps that its formulas read, directly or through other cells."""
     factors: list[Factor]
-    own: Array
+    own_powers: Array
     """The powers that it brings in itself, in a row for each axis."""
     bad: Array
     """Which of its cells break the law."""
-    share: float = 0
+    lawful_share: float = 0
     """The share of its cells that obey it."""
     is_weighted: bool = False
     """Whether it breaks the law only by weighting the models, as a prior inside its formulas would."""
@@ -57,7 +57,7 @@ class Step:
             for factor in self.factors
             for step, axes in factor.step.lineage
         ]
-        return [*inherited[-200:], (self, tuple(range(len(self.own))))]
+        return [*inherited[-200:], (self, tuple(range(len(self.own_powers))))]
 
     @cached_property
     def ancestors(self) -> set["Step"]:
@@ -68,9 +68,9 @@ class Step:
     @cached_property
     def powers(self) -> Array:
         """Its own powers and all those of its factors."""
-        total = np.zeros(self.own.shape)
+        total = np.zeros(self.own_powers.shape)
         for step, axes in self.lineage:
-            total[list(axes)] += step.own
+            total[list(axes)] += step.own_powers
         return total
 
     def expected(self, calc: Calculation, own: Array) -> Array:
@@ -100,10 +100,11 @@ class Step:
         return not self.compared(calc, own)[0].any()
 
 
-def fitted(calc: Calculation, table: Table, reads: list[Step], hints: Sequence[Pair]) -> Step:
+def fitted(calc: Calculation, table: ModelTable, reads: list[Step], hints: Sequence[Pair]) -> Step:
     """Hold a table of formulas to the law. Its factors are the steps that it follows when they are changed."""
     options = {step: ways for step in reads if (ways := list(_ways(step, table)))}
     chance = np.random.default_rng(0)
+    # Scenario 0 is the workbook as it is. Each other one changes the cells of one step at random.
     nudges = {step: np.ones((len(step.table.cells), 1 + len(options))) for step in options}
     for scenario, step in enumerate(options, 1):
         nudges[step][:, scenario] = chance.uniform(0.5, 1.5, len(step.table.cells))
@@ -123,14 +124,15 @@ def fitted(calc: Calculation, table: Table, reads: list[Step], hints: Sequence[P
     step = _with_powers(
         probe, Step(table, reads, factors, np.zeros((len(table.axes), 2)), table.is_typed), hints, scenarios
     )
-    ratios = values / step.expected(probe, 0 * step.own)
+    # A broken law is a prior inside the formulas if the same weights are left over in every scenario.
+    ratios = values / step.expected(probe, 0 * step.own_powers)
     is_steady = all(not out_of_proportion(each, ratios[:, 0], 0 * slack)[0].any() for each in ratios.T[1:])
     if step.is_lawful or not (factors and is_steady and (values >= 0).all()) or table.is_typed.any():
         return step
-    return replace(step, own=0 * step.own, is_weighted=True)
+    return replace(step, own_powers=0 * step.own_powers, is_weighted=True)
 
 
-def fitted_by_value(table: Table, earlier: list[Step], hints: Sequence[Pair]) -> Step:
+def fitted_by_value(table: ModelTable, earlier: list[Step], hints: Sequence[Pair]) -> Step:
     """Hold a pasted table to the law. Its factors are whichever of the steps before it suit it best."""
     ways = [next(_ways(step, table)) for step in earlier if step.table.fits(table)][-4:]
     zero = np.zeros((len(table.axes), 2))
@@ -140,8 +142,10 @@ def fitted_by_value(table: Table, earlier: list[Step], hints: Sequence[Pair]) ->
         for factors in combinations(ways[::-1], size)
     ]
     # A few typed weights may happen to be low powers, or a multiple of other weights.
-    steps = [step for step in steps if step.powers.sum() > 2 and step.share > 0.6] or [replace(steps[0], own=zero)]
-    return max(steps, key=lambda step: (round(step.share, 1), -step.own.sum(), len(step.lineage)))
+    steps = [step for step in steps if step.powers.sum() > 2 and step.lawful_share > 0.6] or [
+        replace(steps[0], own_powers=zero)
+    ]
+    return max(steps, key=lambda step: (round(step.lawful_share, 1), -step.own_powers.sum(), len(step.lineage)))
 
 
 def _with_powers(calc: Calculation, step: Step, hints: Sequence[Pair], scenarios: Sequence[int] = (0,)) -> Step:
@@ -149,8 +153,8 @@ def _with_powers(calc: Calculation, step: Step, hints: Sequence[Pair], scenarios
     best = None
     for own in _powers_to_try(calc, step, hints):
         bad, share = step.compared(calc, own, scenarios)
-        if best is None or (share > max(best.share, 0.5)):
-            best = replace(step, own=own, bad=bad, share=share)
+        if best is None or (share > max(best.lawful_share, 0.5)):
+            best = replace(step, own_powers=own, bad=bad, lawful_share=share)
         if best.is_lawful:
             break
     assert best is not None
@@ -159,9 +163,9 @@ def _with_powers(calc: Calculation, step: Step, hints: Sequence[Pair], scenarios
 
 def _powers_to_try(calc: Calculation, step: Step, hints: Sequence[Pair]) -> Iterator[Array]:
     table = step.table
-    yield step.own
+    yield step.own_powers
     yield from map(np.array, permutations(hints, len(table.axes)))
-    base = step.expected(calc, step.own)[:, 0]
+    base = step.expected(calc, step.own_powers)[:, 0]
     values = table.read(calc)[:, 0]
     # The usual formula speaks for a table that is too short to outvote a stray cell.
     for chosen in (values, np.where(table.is_usual, values, np.nan)):
@@ -169,7 +173,7 @@ def _powers_to_try(calc: Calculation, step: Step, hints: Sequence[Pair]) -> Iter
             yield powers.round().clip(0) + 0
 
 
-def _ways(step: Step, table: Table) -> Iterator[Factor]:
+def _ways(step: Step, table: ModelTable) -> Iterator[Factor]:
     """The ways in which a step's models are among the table's."""
     other = step.table
     if is_alike := other.fits(table):

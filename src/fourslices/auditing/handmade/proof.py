@@ -6,8 +6,8 @@ from itertools import chain
 from fourslices.auditing.calculation import Calculation
 from fourslices.auditing.findings import Audit
 from fourslices.auditing.handmade.breaches import breaches
-from fourslices.auditing.handmade.counts import Axis, axes_of, wrong_counts
-from fourslices.auditing.handmade.doubts import gaps, oddities
+from fourslices.auditing.handmade.counts import AxisCounts, axes_of, wrong_counts
+from fourslices.auditing.handmade.doubts import obstacles, oddities
 from fourslices.auditing.handmade.laws import Pair
 from fourslices.auditing.handmade.stored import errors
 from fourslices.auditing.handmade.survey import Survey
@@ -15,7 +15,7 @@ from fourslices.auditing.handmade.survey import Survey
 _MOST_FAULTS = 12
 
 
-def prove(calc: Calculation, given: Sequence[Pair], audit: Audit) -> tuple[Survey, list[Axis]]:
+def prove(calc: Calculation, given: Sequence[Pair], audit: Audit) -> tuple[Survey, list[AxisCounts]]:
     """Add the faults and the doubts to the audit, and give the tables and their counts as they stand once mended."""
     while True:
         survey = Survey(calc, given)
@@ -25,7 +25,7 @@ def prove(calc: Calculation, given: Sequence[Pair], audit: Audit) -> tuple[Surve
             break
         audit.findings.append(found.fault)
         calc = calc.edited(found.changes)
-    doubts = list(gaps(survey, axes))
+    doubts = list(obstacles(survey, axes))
     audit.findings += [*doubts, *errors(calc), *oddities(survey, axes)]
     if not survey.posteriors:
         audit.not_checked.append("the posterior, which was not found")

@@ -4,12 +4,17 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from textwrap import shorten
 
-from fourslices.auditing.blocks import cells_of, place
-from fourslices.auditing.findings import Expected, Finding, Reading
+from fourslices.auditing.findings import Expected, Finding, ResultReading
+from fourslices.auditing.geometry import (
+    cells_of,
+    is_cell,
+    place,
+    top_left,
+)
 from fourslices.auditing.handmade.claims import claimed_cells, named_results, shows, wrong_result
 from fourslices.auditing.handmade.descriptions import Description, Probe
 from fourslices.auditing.handmade.labels import Groups, label_of
-from fourslices.auditing.handmade.tables import Table
+from fourslices.auditing.handmade.tables import ModelTable
 from fourslices.errors import option
 from fourslices.files.areas import Area
 from fourslices.files.references import pieces, spelled
@@ -19,12 +24,15 @@ _LONGEST_FORMULA = 240
 
 @dataclass
 class Reader:
-    """`posteriors` has each one's groups, the last first. `helpers` are the other tables that the results may read."""
+    """Makes the readings of a workbook's results, and gathers the findings about them.
+
+    `posteriors` has each one's groups. `helpers` are the other tables that the results may read.
+    """
 
     probe: Probe
-    posteriors: Mapping[Table, Groups]
+    posteriors: Mapping[ModelTable, Groups]
     expected: Expected
-    helpers: Iterable[Table] = ()
+    helpers: Iterable[ModelTable] = ()
     findings: list[Finding] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -33,13 +41,13 @@ class Reader:
         self.claims = claimed_cells(self.expected, list(self.calc.book.sheets), groups)
         self._found: dict[Area, Description] = {}
 
-    def readings(self, areas: Iterable[Area]) -> list[Reading]:
+    def readings(self, areas: Iterable[Area]) -> list[ResultReading]:
         """A reading of each of these blocks, and of each result that the user has named."""
         for area in (*areas, *(area for area, name in self.claims.items() if name != "prior")):
             self._found |= {each.area: each for each in self._described(area)}
         readings = [self._reading(found) for found in self._found.values()]
         # A working is confirmed by the results that read it, since those were put to the test from end to end.
-        results = [each for each in readings if each.area[3:] == (1, 1) and self.calc.formula(each.area[:3])]
+        results = [each for each in readings if is_cell(each.area) and self.calc.formula(top_left(each.area))]
         trusted, doubted = (
             self.calc.precedents([each.area for each in results if each.confirmed is state], self.probe.owners)
             for state in (True, False)
@@ -55,25 +63,27 @@ class Reader:
         ]
 
     def _described(self, area: Area) -> Iterator[Description]:
-        if not self.calc.formula(area[:3]):
+        if not self.calc.formula(top_left(area)):
             yield Description(area, "nothing: it is typed")
         elif not self.calc.is_worked_out(area):
             yield Description(area)
         elif self.probe.tables_read(area):
             yield from self.probe.describe(area)
-        elif not self.calc.is_text(area[:3]):
+        elif not self.calc.is_text(top_left(area)):
             found = next((self.probe.as_weights(each) for each in self.helpers if each.area == area), Description(area))
-            curves = " and ".join(f"beta({a:g}, {b:g})" for a, b in dict.fromkeys(self.calc.trace(area[:3]).betas))
+            curves = " and ".join(
+                f"beta({a:g}, {b:g})" for a, b in dict.fromkeys(self.calc.trace(top_left(area)).betas)
+            )
             source = f"from {curves}" if curves else "which reads no known slice"
             yield found if found.words else Description(area, f"{self._formula(area)}, {source}")
 
-    def _reading(self, found: Description) -> Reading:
+    def _reading(self, found: Description) -> ResultReading:
         area, label = found.area, label_of(self.calc, found.area)
         computes = self._in_words(found) if found.words else self._from_others(area)
         is_confirmed = found.is_evident
         if area in self.claims:
             is_confirmed = self._is_as_claimed(found, self.claims[area], computes)
-        elif area[3:] == (1, 1) and computes:
+        elif is_cell(area) and computes:
             is_confirmed = self._is_as_labelled(found, label, computes)
         if (computes is None or found.is_irregular) and not is_confirmed:
             words = (
@@ -82,7 +92,9 @@ class Reader:
                 else "What this computes could not be told. Check it by hand."
             )
             self._ask("result", area, words)
-        return Reading(area, label, self.calc.value(area[:3]) if area[3:] == (1, 1) else None, computes, is_confirmed)
+        return ResultReading(
+            area, label, self.calc.value(top_left(area)) if is_cell(area) else None, computes, is_confirmed
+        )
 
     def _in_words(self, found: Description) -> str:
         if (table := found.table) is None:
@@ -96,8 +108,8 @@ class Reader:
 
     def _formula(self, area: Area) -> str:
         """Its formula, with what each result that it reads computes in that result's place."""
-        text, formula = "=", self.calc.formula(area[:3])
-        for piece in pieces(formula.written_at(area[:3]) if formula else ""):
+        text, formula = "=", self.calc.formula(top_left(area))
+        for piece in pieces(formula.written_at(top_left(area)) if formula else ""):
             if isinstance(piece, str):
                 text += piece.replace("_xlfn.", "")
             else:
@@ -107,11 +119,13 @@ class Reader:
 
     def _from_others(self, area: Area) -> str | None:
         """Arithmetic on other results can be told in terms of those."""
-        is_plain = all(each[3:] == (1, 1) and each[:3] not in self.probe.owners for each in self.calc.reads(area[:3]))
+        is_plain = all(
+            is_cell(each) and top_left(each) not in self.probe.owners for each in self.calc.reads(top_left(area))
+        )
         return self._formula(area) if is_plain and self.calc.is_worked_out(area) else None
 
     def _is_as_labelled(self, found: Description, label: str, computes: str) -> bool:
-        """A label can confirm a reading only where there is no doubt which posterior it means."""
+        """Whether its label confirms a reading, as it can only where there is one posterior."""
         table, area = found.table, found.area
         if table is None or table not in self.posteriors:
             return found.is_evident
@@ -124,7 +138,10 @@ class Reader:
         return found.is_evident and not meanings
 
     def _is_as_claimed(self, found: Description, name: str, computes: str | None) -> bool:
-        """The claim may be of any posterior, and unless the counts say which axis is the treatment's, of either."""
+        """Whether a result is what the user says.
+
+        The claim may be of any posterior, and unless the counts say which axis is the treatment's, of either.
+        """
         calc, area = self.calc, found.area
         options = [
             (quantity, table)

@@ -4,9 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fourslices.auditing.blocks import around, marked_cells
 from fourslices.auditing.calculation import Calculation
 from fourslices.auditing.findings import Finding, plural
+from fourslices.auditing.geometry import (
+    around,
+    marked_cells,
+)
 from fourslices.files.areas import Area
 from fourslices.files.spreadsheet import Address
 

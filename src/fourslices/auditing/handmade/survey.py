@@ -8,21 +8,24 @@ import numpy as np
 from fourslices.auditing.calculation import Calculation
 from fourslices.auditing.handmade.finder import find_tables
 from fourslices.auditing.handmade.laws import Pair, Step, fitted, fitted_by_value
-from fourslices.auditing.handmade.tables import Table
+from fourslices.auditing.handmade.tables import ModelTable
 from fourslices.files.areas import Area
 from fourslices.files.spreadsheet import Address
 
 
 class Survey:
-    """`steps` has a step for each table, after those that it reads. `given` has the counts that the user gave."""
+    """The tables of a workbook, each fitted to the law.
+
+    `steps` has a step for each table, after those that it reads. `given` has the counts that the user gave.
+    """
 
     def __init__(self, calc: Calculation, given: Sequence[Pair]) -> None:
         self.calc, self.given = calc, given
         self.tables = find_tables(calc)
         self.owners = {at: table for table in self.tables for at in table.cells}
-        self.axes = {at for table in self.tables for axis in table.axes for at in axis}
-        self._stops = {*self.owners, *self.axes}
-        self._steps: dict[Table, Step] = {}
+        self.axis_cells = {at for table in self.tables for axis in table.axes for at in axis}
+        self._stops = {*self.owners, *self.axis_cells}
+        self._steps: dict[ModelTable, Step] = {}
         for table in self.tables:
             self._step(table, ())
         self.steps = list(self._steps.values())
@@ -31,7 +34,7 @@ class Survey:
             if self._is_posterior(step):
                 self.posteriors.append(step)
 
-    def _step(self, table: Table, readers: tuple[Table, ...]) -> Step:
+    def _step(self, table: ModelTable, readers: tuple[ModelTable, ...]) -> Step:
         if table not in self._steps:
             self.calc.check_time()
             if table.is_pasted:
@@ -65,7 +68,7 @@ class Survey:
         known = {each for posterior in earlier for each, _ in posterior.lineage}
         fresh = [each for each in (*step.ancestors, step) if each not in known]
         # A margin of a posterior has powers, but they are not new. Nor are those that weight a mean or a variance.
-        is_new = (each.own.sum() > 2 and (each.factors or known.isdisjoint(each.ancestors)) for each in fresh)
+        is_new = (each.own_powers.sum() > 2 and (each.factors or known.isdisjoint(each.ancestors)) for each in fresh)
         return bool(earlier) and not any(is_new)
 
     def _is_posterior(self, step: Step) -> bool:
@@ -91,7 +94,7 @@ class Survey:
             # New values of one size make every cell matter, however small it is now.
             values = root.table.values[:, None]
             others = chance.uniform(0.5, 1.5, (len(values), 2)) * (values > 1e-280)
-            others *= 1 / others.sum(0) if root.own.any() and root.table.adds_up(1) else values.max()
+            others *= 1 / others.sum(0) if root.own_powers.any() and root.table.adds_up(1) else values.max()
             changes[root.table.area] = root.table.scaled(
                 calc, np.where(values > 1e-280, np.hstack([values, others]) / values, 1)
             )
@@ -102,12 +105,17 @@ class Survey:
     def may_be_prior(self, step: Step) -> bool:
         """Whether other data are multiplied into it later, and none of its own are the counts given."""
         own = {each for each, _ in step.lineage}
-        rows = [row for each in own for row in (*each.own.tolist(), *each.powers.tolist())]
+        rows = [row for each in own for row in (*each.own_powers.tolist(), *each.powers.tolist())]
         if any(tuple(row) in self.given for row in rows):
             return False
         for later in self.steps:
             along = {axis for each, axes in later.lineage if each.table is step.table for axis in axes}
             for each, axes in later.lineage:
-                if each not in own and each.table is not step.table and each.own.sum() > 2 and along.intersection(axes):
+                if (
+                    each not in own
+                    and each.table is not step.table
+                    and each.own_powers.sum() > 2
+                    and along.intersection(axes)
+                ):
                     return True
         return False

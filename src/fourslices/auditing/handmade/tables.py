@@ -8,9 +8,17 @@ from itertools import compress
 
 import numpy as np
 
-from fourslices.auditing.blocks import DOWN, LEFT, RIGHT, UP, around, moved, place
 from fourslices.auditing.calculation import Calculation
 from fourslices.auditing.evaluation import Formula
+from fourslices.auditing.geometry import (
+    DOWN,
+    LEFT,
+    RIGHT,
+    UP,
+    around,
+    moved,
+    place,
+)
 from fourslices.auditing.handmade.figures import common_rounding, printed_rounding
 from fourslices.auditing.operands import Operand
 from fourslices.files.areas import Area
@@ -22,8 +30,11 @@ AXIS_ROUNDING = 0.006
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
-    """Cell `cells[i]` is for the model `models[i]`: a proportion for each axis, which `axes[axis][i]` holds."""
+class ModelTable:
+    """Cells that have a model each.
+
+    Cell `cells[i]` is for the model `models[i]`: a proportion for each axis, which `axes[axis][i]` holds.
+    """
 
     calc: Calculation
     cells: list[Address]
@@ -143,7 +154,7 @@ class Table:
             calc, numbers + np.log(factors) / np.log(self.log_base) if self.log_base else numbers * factors
         )
 
-    def fits(self, other: "Table") -> bool:
+    def fits(self, other: "ModelTable") -> bool:
         """Whether it has the same models, but for a slip."""
         if self.models.shape != other.models.shape:
             return False

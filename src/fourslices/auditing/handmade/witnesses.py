@@ -6,10 +6,17 @@ from itertools import product
 
 import numpy as np
 
-from fourslices.auditing.blocks import LEFT, UP, around, cells_of, moved
 from fourslices.auditing.calculation import Calculation
 from fourslices.auditing.evaluation import Formula
 from fourslices.auditing.findings import Content, Finding, differs
+from fourslices.auditing.geometry import (
+    LEFT,
+    UP,
+    around,
+    cells_of,
+    moved,
+    top_left,
+)
 from fourslices.auditing.operands import Operand
 from fourslices.files.areas import Area
 from fourslices.files.references import Reference, filled, pieces, spelled
@@ -80,7 +87,7 @@ def filling(formula: Formula, cells: Iterable[Address]) -> dict[Area, str]:
     cells = sorted(cells)
     whole = [around(cells)] if cells else []
     areas = whole if sum(area.rows * area.columns for area in whole) == len(cells) else [Area(*at) for at in cells]
-    return {area: f"={formula.written_at(area[:3])}" for area in areas}
+    return {area: f"={formula.written_at(top_left(area))}" for area in areas}
 
 
 def refilled(calc: Calculation, formula: Formula, cells: Sequence[Address], words: str) -> Iterator[Suspect]:

@@ -4,12 +4,15 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from fourslices.auditing.blocks import cells_of
 from fourslices.auditing.findings import Audit, Expected
+from fourslices.auditing.geometry import (
+    cells_of,
+    top_left,
+)
 from fourslices.auditing.handmade.descriptions import Probe
 from fourslices.auditing.handmade.labels import Groups
 from fourslices.auditing.handmade.readings import Reader
-from fourslices.auditing.handmade.tables import Table
+from fourslices.auditing.handmade.tables import ModelTable
 from fourslices.auditing.own.formulas import Formulas
 from fourslices.files.areas import Area
 from fourslices.formula.expression import Array
@@ -22,12 +25,12 @@ def read_added(
     axes = [right[key].ravel() for key in ("treatment_grid", "control_grid", "grid_values") if key in right]
     models = np.reshape(np.meshgrid(*axes, indexing="ij"), (len(axes), -1)).T if axes else np.zeros((0, 0))
     slices = [cells_of(area) for key, area in areas.items() if key.startswith("slice_") and axes]
-    tables = [Table(calc, each, (each,) * len(axes), models) for each in slices]
+    tables = [ModelTable(calc, each, (each,) * len(axes), models) for each in slices]
     names = [str(audit.inputs.get(f"{role}_label")) for role in ("treatment", "control")]
     posteriors = {
         table: Groups(names[: len(axes)], 0) for table in tables if table.area == areas.get("slice_posterior")
     }
     reader = Reader(Probe(calc, tables), posteriors, expected)
-    blocks = (block.area if block.formula else area for area in cells if (block := calc.block(area[:3])))
+    blocks = (block.area if block.formula else area for area in cells if (block := calc.block(top_left(area))))
     audit.readings = reader.readings(dict.fromkeys(blocks))
     audit.findings += reader.findings

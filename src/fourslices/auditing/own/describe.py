@@ -5,8 +5,10 @@ from itertools import compress
 
 import numpy as np
 
-from fourslices.auditing.blocks import cells_of
 from fourslices.auditing.findings import Finding, Severity, plural
+from fourslices.auditing.geometry import (
+    cells_of,
+)
 from fourslices.auditing.own.cells import Fault, Inspection
 from fourslices.files.references import filled
 from fourslices.files.spreadsheet import Cell

@@ -62,7 +62,10 @@ def split_if(line: Line) -> tuple[Line, Line] | None:
 
 @dataclass
 class Formulas:
-    """`areas` has the blocks that are whole. A block's name is taken to mean the block, wherever it now points."""
+    """The formulas that the Map gives, in one workbook's references.
+
+    `areas` has the blocks that are whole. A block's name is taken to mean the block, wherever it now points.
+    """
 
     book: Spreadsheet
     areas: Mapping[str, Area]

@@ -5,9 +5,11 @@ from collections.abc import Mapping
 from graphlib import CycleError, TopologicalSorter
 from itertools import islice
 
-from fourslices.auditing.blocks import cells_of
 from fourslices.auditing.calculation import TooMuchWork
 from fourslices.auditing.findings import Audit, Expected, Finding, differs, manual_calculation, plural
+from fourslices.auditing.geometry import (
+    cells_of,
+)
 from fourslices.auditing.own.added import read_added
 from fourslices.auditing.own.answer import true_results, wrong_answers
 from fourslices.auditing.own.cells import EDITS, Inspection
@@ -15,7 +17,14 @@ from fourslices.auditing.own.describe import findings_of
 from fourslices.auditing.own.formulas import Formulas, keys_read
 from fourslices.auditing.own.inputs import failed_check, unexpected
 from fourslices.auditing.own.labels import Labels
-from fourslices.auditing.own.places import added_cells, found_by_labels, has_gaps, misnamed, name_finding, whole_areas
+from fourslices.auditing.own.places import (
+    added_cells,
+    found_by_labels,
+    has_shifted,
+    misnamed,
+    name_finding,
+    whole_areas,
+)
 from fourslices.errors import InputError
 from fourslices.files.areas import Area
 from fourslices.files.spreadsheet import Cell, Spreadsheet
@@ -32,12 +41,12 @@ _UNLISTED = ("title", "source", "source_counts")
 
 
 def audit_own(book: Spreadsheet, expected: Expected) -> Audit | None:
-    """None if the map has been deleted."""
+    """Audit a workbook of ours, or give None if its map has been deleted."""
     if (map := map_of(book)) is None:
         return None
     if map.sheet is None:
         map = found_by_labels(book, map)
-    if not map.follows_moves and has_gaps(book, map):
+    if not map.follows_moves and has_shifted(book, map):
         reason = "anything, since cells have moved or gone, and the map has no formulas that say where they are now"
         return Audit(str(book.path), not_checked=[reason])
     judge = _Judge(book, map)
@@ -114,7 +123,7 @@ class _Judge:
             read_added(result, added, self.formulas, right, expected)
 
     def _inputs(self) -> dict[str, Array]:
-        """None of them, unless each cell holds its kind of value."""
+        """Read the inputs. Give none of them unless each cell holds its kind of value."""
         lines = [line for line in self.map.lines.values() if line.is_input]
         if any(line.key not in self.areas for line in lines):
             return {}
@@ -130,7 +139,7 @@ class _Judge:
         return {} if bad else inputs
 
     def _compute_inputs(self, lines: list[Line]) -> None:
-        """An input may be a formula, and a save by openpyxl drops its value."""
+        """Work out the inputs that are formulas with no stored value, as after a save by openpyxl."""
         for sheet, row, column in (at for line in lines for at in self.book.filled(self.areas[line.key])):
             if (cell := self.book.cell(sheet, row, column)).value is None:
                 value = self.formulas.calc.value((sheet, row, column))

@@ -3,6 +3,9 @@
 from collections.abc import Iterator, Mapping
 
 from fourslices.auditing.findings import Address, Finding
+from fourslices.auditing.geometry import (
+    top_left,
+)
 from fourslices.files.areas import Area
 from fourslices.files.spreadsheet import Spreadsheet
 from fourslices.output.workbook.map import Line
@@ -12,7 +15,7 @@ class Labels:
     def __init__(self, book: Spreadsheet, lines: Mapping[str, Line]) -> None:
         self.book, self.lines = book, lines
         self.known = {label for line in lines.values() for label in (line.left, line.above) if label}
-        self._single = {line.area[:3]: line for line in lines.values() if line.area and line.shape == (1, 1)}
+        self._single = {top_left(line.area): line for line in lines.values() if line.area and line.shape == (1, 1)}
 
     def _at(self, address: Address) -> str:
         """A cell's label, in the map's spelling."""
@@ -26,15 +29,15 @@ class Labels:
 
         Somebody's notes may stand between a block and its label, but another block's label may not.
         """
-        sheet, row, column = area[:3]
+        sheet, row, column = top_left(area)
         left = [(sheet, row, at) for at in range(column - 1, 0, -1)]
         above = [(sheet, at, column) for at in range(row - 1, 0, -1)]
         for expected, side in ((line.left, left), (line.above, above)):
             if expected and next(filter(self.known.__contains__, map(self._at, side)), "") != expected:
-                yield expected, next(filter(self._at, side), area[:3])
+                yield expected, next(filter(self._at, side), top_left(area))
 
     def findings(self) -> Iterator[Finding]:
-        """Another block's label is a fault, since the map says whose it is. Any other wording is a question."""
+        """Report the missing labels. Another block's is a fault, since the map says whose it is; others are asked."""
         found = {
             at: (line, expected)
             for line in self.lines.values()

@@ -13,7 +13,7 @@ from fourslices.output.workbook.map import Line, Map
 
 
 def found_by_labels(book: Spreadsheet, map: Map) -> Map:
-    """Where only names give the places, a name that has left its labels to a cell that no block claims is wrong."""
+    """Correct a map of format 1, where a name has left its labels standing by a cell that no block claims."""
     labels, lines = Labels(book, map.lines), dict(map.lines)
     for line in map.lines.values():
         if line.left and line.shape == (1, 1) and (not line.area or any(labels.missing(line, line.area))):
@@ -60,7 +60,7 @@ def _overlapping(areas: dict[str, Area]) -> Iterator[tuple[str, str]]:
         above.append(key)
 
 
-def has_gaps(book: Spreadsheet, map: Map) -> bool:
+def has_shifted(book: Spreadsheet, map: Map) -> bool:
     """Whether a cell of some block of numbers is empty, as one is when rows have been inserted above or within it."""
     full = (line for line in map.lines.values() if not (line.is_input or line.is_text or '""' in line.pattern))
     areas = (line.area for line in full if line.area)
