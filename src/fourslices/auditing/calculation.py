@@ -4,6 +4,7 @@ import copy
 import re
 import time
 from collections.abc import Container, Iterable, Mapping
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
@@ -99,6 +100,10 @@ class Calculation:
         """The blocks in reading order. Every filled cell is in one."""
         return [block for sheet in self.book.sheets for block in self._layout(sheet).blocks]
 
+    def using(self, *texts: str) -> list[CellBlock]:
+        """The blocks whose formula holds any of these signs or functions."""
+        return [block for block in self.blocks if block.formula and block.formula.uses(*texts)]
+
     def block(self, at: Address) -> CellBlock | None:
         return self._layout(at[0]).owners.get(at) if at[0] in self.book.sheets else None
 
@@ -163,6 +168,10 @@ class Calculation:
 
     def reads(self, at: Address) -> list[Area]:
         return self.trace(at).areas
+
+    def cells_read(self, at: Address) -> set[Address]:
+        """The cells that a formula reads one at a time, and not as part of a range."""
+        return {top_left(area) for area in self.reads(at) if is_cell(area)}
 
     def precedents(self, areas: Iterable[Area], stop: Container[Address] = ()) -> set[Address]:
         """The filled cells that these areas depend on, looking no further than any cell in `stop`."""
@@ -310,17 +319,15 @@ class Calculation:
 
     def _compute(self, block: CellBlock, area: Area) -> Operand | None:
         """Work out these copies of a formula, or give None if they cannot be worked out together."""
-        is_many = not is_cell(area) and not block.is_array
-        try:
+        with suppress(*_FAILURES):
             found = self._evaluate(block, area)
-        except _FAILURES:
-            return None if is_many else self._stand_in(block, area)
-        if self.has_stored and not self._supposed and (failed := found.is_error).any():
+            if not (self.has_stored and not self._supposed and found.is_error.any()):
+                return found
             # An error where the user's program got a number may be ours.
             stored = self.stored(area)
-            if (failed & stored.is_number & ~stored.is_error).any():
-                return None if is_many else self._stand_in(block, area)
-        return found
+            if not (found.is_error & stored.is_number & ~stored.is_error).any():
+                return found
+        return self._stand_in(block, area) if is_cell(area) or block.is_array else None
 
     def _evaluate(self, block: CellBlock, area: Area) -> Operand:
         assert block.formula is not None

@@ -18,12 +18,12 @@ from fourslices.auditing.operands import ERROR, MOST_NUMBERS, Operand, Unsupport
 from fourslices.files.areas import Area
 from fourslices.files.references import Reference, Token, area_of, areas_in, shifted
 from fourslices.files.spreadsheet import Address, Spreadsheet
-from fourslices.files.trees import Call, parsed, plain_name
+from fourslices.files.trees import Call, parsed
 
 _SIDE_BY_SIDE = {*functions.ARITHMETIC, "IF", "IFS", "IFERROR", "N", "=", "<>", "<", "<=", ">", ">="}
 _BASES = {"^": 0, "LN": 0, "LOG": 0, "LOG10": 0, "BINOMDIST": 2}
 _OF_PLACE = {"RAND", "ROW", "COLUMN", "INDIRECT", "LET"}
-_plain_name = lru_cache(maxsize=1024)(plain_name)
+
 _constant = lru_cache(maxsize=1024)(lambda value: text(value) if isinstance(value, str) else number(value))
 
 
@@ -53,7 +53,7 @@ class Formula:
 def _is_fixed(node: Any) -> bool:
     """Whether it is the same in every copy."""
     if isinstance(node, Call):
-        return _plain_name(node.name) not in _OF_PLACE and all(map(_is_fixed, node.arguments))
+        return node.name not in _OF_PLACE and all(map(_is_fixed, node.arguments))
     if isinstance(node, Reference):
         return all(each.row_anchor and each.column_anchor for each in node.corners)
     return not isinstance(node, Token) or node.kind != "structured"
@@ -61,7 +61,7 @@ def _is_fixed(node: Any) -> bool:
 
 def _is_side_by_side(node: Any) -> bool:
     """Whether all its copies can be worked out as one array."""
-    if isinstance(node, Call) and _plain_name(node.name) in _SIDE_BY_SIDE:
+    if isinstance(node, Call) and node.name in _SIDE_BY_SIDE:
         return all(map(_is_side_by_side, node.arguments))
     return _is_fixed(node) or (isinstance(node, Reference) and len(node.corners) == 1)
 
@@ -101,7 +101,7 @@ class Evaluation:
         if area := self._area(node):
             return self._cells(area if as_array else self._intersection(area))
         if isinstance(node, Call):
-            return self._call(_plain_name(node.name), node.arguments, as_array)
+            return self._call(node.name, node.arguments, as_array)
         if node.kind == "error":
             return ERROR
         if node.text.upper() in ("TRUE", "FALSE"):

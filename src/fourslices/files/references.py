@@ -52,10 +52,10 @@ class Corner(NamedTuple):
             f"{self.row_anchor}{row}" if self.row else ""
         )
 
-    def seen_from(self, row: int, column: int) -> "Corner":
+    def moved(self, down: int, along: int) -> "Corner":
         return self._replace(
-            column=self.column if self.column_anchor else self.column - column,
-            row=self.row if self.row_anchor else self.row - row,
+            column=self.column if self.column_anchor else self.column + along,
+            row=self.row if self.row_anchor else self.row + down,
         )
 
 
@@ -65,7 +65,7 @@ class Reference(NamedTuple):
 
     def moved(self, down: int, along: int) -> "Reference":
         """As it would be in a copy of its formula."""
-        return Reference(self.prefix, tuple(corner.seen_from(-down, -along) for corner in self.corners))
+        return Reference(self.prefix, tuple(corner.moved(down, along) for corner in self.corners))
 
     def area(self, home: str) -> Area:
         sheet = self.prefix[1:-2].replace("''", "'") if self.prefix.startswith("'") else self.prefix[:-1]
@@ -150,9 +150,4 @@ def filled(formula: str, down: range, along: range) -> Iterator[str]:
 
 def pattern(formula: str, row: int, column: int) -> tuple[object, ...]:
     """Equal for formulas that are copies of each other."""
-    return tuple(
-        piece
-        if isinstance(piece, str)
-        else (piece.prefix, *(corner.seen_from(row, column) for corner in piece.corners))
-        for piece in pieces(formula)
-    )
+    return tuple(piece if isinstance(piece, str) else piece.moved(-row, -column) for piece in pieces(formula))

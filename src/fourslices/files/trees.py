@@ -51,7 +51,9 @@ def parsed(formula: str, resolve: Callable[[Reference | Token], object]) -> Any:
                 (inside,) = arguments()
                 return inside
             case Token("function", name):
-                return Call(name, () if take(")") else arguments())
+                # Gnumeric saves BETAINV as BETA.INV, and so on.
+                name = name.replace(".", "")
+                return Call(_SYNONYMS.get(name, name), () if take(")") else arguments())
             case Token("sign", _):
                 raise Unreadable(formula)
         return resolve(token)
@@ -82,23 +84,17 @@ def parsed(formula: str, resolve: Callable[[Reference | Token], object]) -> Any:
     return tree
 
 
-def plain_name(name: str) -> str:
-    """Gnumeric saves BETAINV as BETA.INV, and so on."""
-    name = name.replace(".", "")
-    return _SYNONYMS.get(name, name)
-
-
 def canonical(tree: Any) -> str:
     """The same text for formulas that differ only in spelling, brackets, or an order that does not matter."""
     if not isinstance(tree, Call):
         return repr(tree)
-    name, arguments = plain_name(tree.name), list(tree.arguments)
+    name, arguments = tree.name, list(tree.arguments)
     if name in _MIRRORED:
         name, arguments = _MIRRORED[name], arguments[::-1]
     parts = []
     while arguments:
         argument = arguments.pop(0)
-        if name in _ANY_GROUPING and isinstance(argument, Call) and plain_name(argument.name) == name:
+        if name in _ANY_GROUPING and isinstance(argument, Call) and argument.name == name:
             arguments[:0] = argument.arguments
         else:
             parts.append(canonical(argument))

@@ -59,14 +59,13 @@ class NumberLine:
 
 def raised_cells(calc: Calculation) -> set[Address]:
     """The cells that some run of formulas raises to a power, takes the logarithm of, or gives to a binomial as p."""
-    found: set[Address] = set()
-    for block in calc.blocks:
-        if block.formula and block.formula.uses("^", "POWER(", "LN(", "LOG", "BINOM"):
-            edges = cells_of(block.area._replace(rows=1)) + cells_of(block.area._replace(columns=1))
-            found.update(
-                at for area in {area for at in edges for area in calc.trace(at).raised} for at in calc.book.filled(area)
-            )
-    return found
+    areas = {
+        area
+        for block in calc.using("^", "POWER(", "LN(", "LOG", "BINOM")
+        for at in cells_of(block.area._replace(rows=1)) + cells_of(block.area._replace(columns=1))
+        for area in calc.trace(at).raised
+    }
+    return {at for area in areas for at in calc.book.filled(area)}
 
 
 def plain_numbers(calc: Calculation, raised: set[Address]) -> dict[Address, float]:

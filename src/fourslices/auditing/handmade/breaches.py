@@ -100,11 +100,10 @@ def _total(survey: Survey, step: Step) -> Witness | None:
     read, divided = survey.workings(table.samples), [factor.step.table for factor in step.factors]
     if any(calc.formula(at) is each.usual for each in divided if each.usual for at in read - set(each.cells)):
         return None  # The table that is totalled is larger than the one that was found.
-    others = (each.area for each in calc.blocks if each.formula and each.formula.uses("SUM"))
     totals = (
         at
-        for area in others
-        for at in marked_cells(area, ~differs(calc.read(area).numbers, divided[0].values.sum(), 1e-12))
+        for block in calc.using("SUM")
+        for at in marked_cells(block.area, ~differs(calc.read(block.area).numbers, divided[0].values.sum(), 1e-12))
     )
     if not read.issuperset(totals):
         return None  # Another cell has the right total, so the slip may as well be in the reference to the divisor.

@@ -11,6 +11,7 @@ from fourslices.auditing.handmade.figures import common_rounding, likelihood, ou
 from fourslices.auditing.handmade.quantities import Quantity
 from fourslices.auditing.handmade.tables import ModelTable
 from fourslices.auditing.handmade.witnesses import Suspect, Witness, witness
+from fourslices.auditing.operands import number
 from fourslices.errors import bad, option, suggest
 from fourslices.files.areas import Area
 from fourslices.files.references import area_of
@@ -80,7 +81,7 @@ def shows(calc: Calculation, area: Area, quantity: Quantity, table: ModelTable) 
 
 def wrong_result(calc: Calculation, area: Area, quantity: Quantity, table: ModelTable, words: str) -> Witness | None:
     """The right value stands witness that a cell is not the result that it is claimed to be."""
-    suspect = Suspect({area: np.array(true_value(quantity, table))}, "wrong-result", words)
+    suspect = Suspect({area: number(true_value(quantity, table))}, "wrong-result", words)
     return witness(calc, [suspect], lambda trial: shows(trial, area, quantity, table))
 
 

@@ -9,14 +9,13 @@ import numpy as np
 
 from fourslices.auditing.calculation import Calculation
 from fourslices.auditing.geometry import (
-    is_cell,
     top_left,
 )
 from fourslices.auditing.handmade.figures import exponents
 from fourslices.auditing.handmade.laws import Pair, Step
 from fourslices.auditing.handmade.survey import Survey
 from fourslices.auditing.handmade.witnesses import Suspect, Witness, variants, witness
-from fourslices.auditing.operands import Operand
+from fourslices.auditing.operands import Operand, number
 from fourslices.files.areas import Area, sheet_prefix
 from fourslices.files.references import Reference
 from fourslices.files.spreadsheet import Address
@@ -80,9 +79,9 @@ def axes_of(survey: Survey) -> list[AxisCounts]:
             found.append(
                 AxisCounts(posterior, index, [each for each in sources if each[0].own_powers[each[1]].any()], moving)
             )
-    for number, pair in enumerate(survey.given):
+    for group, pair in enumerate(survey.given):
         for axis in [axis for axis in found if axis.given is None and _holds(survey.calc, axis, pair)][:1]:
-            axis.given, axis.pair = number, pair
+            axis.given, axis.pair = group, pair
     return found
 
 
@@ -100,7 +99,7 @@ def scalars(survey: Survey, steps: Iterable[Step]) -> list[Address]:
     calc = survey.calc
     waiting, seen = [at for step in steps for at in step.table.samples[:2]], set[Address]()
     while waiting:
-        reads = {top_left(area) for area in calc.reads(waiting.pop()) if is_cell(area)} - seen - survey.axis_cells
+        reads = calc.cells_read(waiting.pop()) - seen - survey.axis_cells
         seen |= reads
         waiting += reads
     return sorted(at for at in seen - survey.owners.keys() if calc.number(at).is_integer())
@@ -110,7 +109,7 @@ def _effects(survey: Survey, posterior: Step) -> dict[Address, Array]:
     """Add 1 to each input, and see how the powers move. The prior cancels, so it need not be known."""
     calc, steps = survey.calc, [step for step, _ in posterior.lineage]
     numbers = scalars(survey, steps)
-    inputs = [at for at in numbers if not any(top_left(area) in numbers and is_cell(area) for area in calc.reads(at))]
+    inputs = [at for at in numbers if calc.cells_read(at).isdisjoint(numbers)]
     exact = (
         step.table
         for step, axes in posterior.lineage[::-1]
@@ -130,7 +129,7 @@ def _effects(survey: Survey, posterior: Step) -> dict[Address, Array]:
 
 def unmatched(survey: Survey, axes: list[AxisCounts]) -> dict[AxisCounts, Pair]:
     """For counts given that no axis uses, the axis that comes nearest to each."""
-    pairs = [pair for number, pair in enumerate(survey.given) if all(axis.given != number for axis in axes)]
+    pairs = [pair for group, pair in enumerate(survey.given) if all(axis.given != group for axis in axes)]
     free = [axis for axis in axes if axis.given is None][:8]
     size = min(len(pairs), len(free))
     ways = (
@@ -168,7 +167,7 @@ def wrong_counts(survey: Survey, axes: list[AxisCounts]) -> Iterator[Witness | N
             numbers = step.table.holding(
                 calc, np.log(values + 1e-300) / np.log(step.table.log_base) if step.table.log_base else values
             )
-            suspect = Suspect({step.table.area: numbers.numbers}, "wrong-counts", words)
+            suspect = Suspect({step.table.area: numbers}, "wrong-counts", words)
             yield witness(calc, [suspect], partial(step.obeys, own))
 
 
@@ -204,6 +203,6 @@ def _suspects(survey: Survey, axes: list[AxisCounts], axis: AxisCounts, pair: Pa
         if calc.number(at) not in _counts(survey.given):
             yield from pointed([at])
             for count in _counts([pair]):
-                yield Suspect({Area(*at): np.array(count)}, "inputs-differ", f"This should be {count:g}: {words}")
+                yield Suspect({Area(*at): number(count)}, "inputs-differ", f"This should be {count:g}: {words}")
     for copies in (step.table.where(step.table.is_usual), *([at] for at in cells)):
         yield from pointed(copies)

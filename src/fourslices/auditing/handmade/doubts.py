@@ -125,7 +125,7 @@ def _odd_inputs(survey: Survey, axes: list[AxisCounts]) -> Iterator[Finding]:
         }
         steps = [step for step, _ in axis.sources]
         for at in (at for at, effect in axis.effects.items() if effect not in COUNT_EFFECTS or at in others):
-            readers = [[each] for each in scalars(survey, steps) if Area(*at) in survey.calc.reads(each)]
+            readers = [[each] for each in scalars(survey, steps) if at in survey.calc.cells_read(each)]
             for cells in (*readers, *(step.table.cells for step in steps[-1:])):
                 yield question(
                     "counts", cells, f"Through this, {Area(*at).cells()} acts as no count of one group does."

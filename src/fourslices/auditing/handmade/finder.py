@@ -18,7 +18,6 @@ from fourslices.auditing.geometry import (
 )
 from fourslices.auditing.handmade.axes import NumberLine, ordered_lines, plain_numbers, raised_cells, stretches
 from fourslices.auditing.handmade.tables import ModelTable
-from fourslices.files.areas import Area
 from fourslices.files.spreadsheet import Address
 
 _REACH = 3
@@ -178,7 +177,7 @@ def _beside(calc: Calculation, keys: list[NumberLine]) -> Iterator[ModelTable]:
 def _is_read(table: ModelTable, sources: Sequence[Address], readers: Sequence[Address]) -> bool:
     """Whether most of these readers each read their own source."""
     sample = range(0, len(readers), 1 + len(readers) // 7)
-    return 2 * sum(Area(*sources[index]) in table.calc.reads(readers[index]) for index in sample) > len(sample)
+    return 2 * sum(sources[index] in table.calc.cells_read(readers[index]) for index in sample) > len(sample)
 
 
 def _read_by(table: ModelTable, found: _Found) -> Iterator[ModelTable]:

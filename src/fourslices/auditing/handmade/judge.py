@@ -64,7 +64,7 @@ def _audit(original: Calculation, audit: Audit, expected: Expected) -> None:
     audit.findings += stale_values(original)
     survey, axes = prove(original, expected.given_counts, audit)
     calc = survey.calc
-    if not survey.tables and not any(each.formula and each.formula.uses("BETA") for each in calc.blocks):
+    if not survey.tables and not calc.using("BETA"):
         raise InputError(
             f"{calc.book.path} has no likelihood, product or posterior that could be found. "
             "A slice is a table of numbers, with a proportion beside each row or above each column."

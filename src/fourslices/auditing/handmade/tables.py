@@ -103,9 +103,8 @@ class ModelTable:
         numbers = self.numbers(self.calc)
         if self.uses("EXP(", "10^") or not (self.uses("LN(", "LOG") or (numbers < 0).sum() > (numbers > 0).sum()):
             return 0
-        formulas = [block.formula for block in self.calc.blocks if block.formula]
-        is_natural = any(each.uses("EXP(") and not each.uses("LN(10)") for each in formulas)
-        return 10 if any(each.uses("LOG") for each in formulas) and not is_natural else np.e
+        is_natural = set(self.calc.using("EXP(")).difference(self.calc.using("LN(10)"))
+        return 10 if self.calc.using("LOG") and not is_natural else np.e
 
     @cached_property
     def _places(self) -> tuple[Array, Array]:

@@ -1,7 +1,7 @@
 """The only way to a fault: a law that is broken, and an edit that is shown by recalculation to restore it."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -21,7 +21,6 @@ from fourslices.auditing.operands import Operand
 from fourslices.files.areas import Area
 from fourslices.files.references import Reference, filled, pieces, spelled
 from fourslices.files.spreadsheet import Address
-from fourslices.formula.expression import Array
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,7 @@ class Suspect:
     The edit gives each area a formula for its first cell, or numbers. Only formulas are ever offered as a repair.
     """
 
-    edit: Mapping[Area, str | Array]
+    edit: Mapping[Area, str | Operand]
     kind: str
     words: str
 
@@ -46,16 +45,8 @@ class Witness:
 
 def witness(calc: Calculation, suspects: Iterable[Suspect], holds: Callable[[Calculation], bool]) -> Witness | None:
     """Recalculate with each suspect's edit, until the law holds."""
-    for suspect in (suspect for suspect in suspects if suspect.edit):
-        trial = calc.supposing(
-            {
-                area: content
-                if isinstance(content, str)
-                else Operand(np.reshape(content, (area.rows, area.columns, 1)))
-                for area, content in suspect.edit.items()
-            }
-        )
-        if holds(trial):
+    for suspect in suspects:
+        if suspect.edit and holds(trial := calc.supposing(suspect.edit)):
             return _witness(suspect, calc, trial)
     return None
 
@@ -66,20 +57,18 @@ def _witness(suspect: Suspect, before: Calculation, after: Calculation) -> Witne
         contents = (
             filled(content, range(area.rows), range(area.columns))
             if isinstance(content, str)
-            else np.ravel(content).tolist()
+            else content.numbers.ravel().tolist()
         )
         changes.update(zip(cells_of(area), contents, strict=True))
     area, first = around(list(changes)), changes[min(changes)]
     old, new = (np.where(each.is_number, each.numbers, 0).ravel() for each in (before.read(area), after.read(area)))
-    is_wrong, words = differs(old, new).any(), suspect.words
-    if not isinstance(first, str):
-        return Witness(Finding("wrong" if is_wrong else "fragile", suspect.kind, area, words), changes)
-    if is_wrong and np.isfinite(old).all():
+    fault = Finding("wrong" if differs(old, new).any() else "fragile", suspect.kind, area, suspect.words)
+    if isinstance(first, str):
         most = abs(old - new).argmax()
-        words += f" {Area(*cells_of(area)[most]).cells()} gives {old[most]:.10g}; mended, it gives {new[most]:.10g}."
-    return Witness(
-        Finding("wrong" if is_wrong else "fragile", suspect.kind, area, words, fix=first, edits=changes), changes
-    )
+        effect = f" {Area(*cells_of(area)[most]).cells()} gives {old[most]:.10g}; mended, it gives {new[most]:.10g}."
+        is_shown = fault.severity == "wrong" and np.isfinite(old).all()
+        fault = replace(fault, message=fault.message + (effect if is_shown else ""), fix=first, edits=changes)
+    return Witness(fault, changes)
 
 
 def filling(formula: Formula, cells: Iterable[Address]) -> dict[Area, str]:

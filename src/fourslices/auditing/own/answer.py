@@ -1,12 +1,13 @@
 """Hold what the workbook's own formulas give against today's answer. This catches a map that was changed to suit."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 
 from fourslices.auditing.findings import Finding, TrueResults, differs
 from fourslices.files.areas import Area
 from fourslices.formula.expression import Array, Values
+from fourslices.model.sizing import INPUTS, sizing
 from fourslices.model.solve import Solution, solve_many
 from fourslices.output.summary import LISTS, SINGLE, TABLES
 from fourslices.study.grid import Grid
@@ -33,18 +34,29 @@ def true_results(right: Mapping[str, Array]) -> TrueResults:
     return TrueResults(where, dict(sorted(values.items())))
 
 
-def wrong_answers(right: Mapping[str, Array], areas: Mapping[str, Area], today: Solution) -> Iterator[Finding]:
-    """In the order of working, so that the first is the cause."""
+def todays_plan(right: Mapping[str, Array]) -> dict[str, Array]:
+    today = Values(sizing()[0].blocks, {key: right[key] for key in INPUTS})
+    return {key: today[key] for key in ("size", "chance", "false_alarm")}
+
+
+def todays_answers(right: Mapping[str, Array], today: Solution) -> dict[str, Array]:
+    """Those of today's results that the file's can be held against, whichever release wrote it."""
     answers = _results(today.values)
     if (on_its_axes := _on_its_axes(right, today)) is not None:
         answers |= _results(on_its_axes, _ON_THE_GRID)
+    # Without answer_from, the file's answer_* are percentages.
+    skipped: tuple[str, ...] = () if "answer_from" in right else ("answer_",)
     # How the table of differences is laid out is no result, and an interval's ends are among its entries.
-    if "answer_from" not in right:
-        answers = {key: each for key, each in answers.items() if not key.startswith("answer_")}
     is_binned = "cell_entries" in right and not right["steps_are_equal"].item()
-    same_table = "difference_values" not in right or _same(right["difference_values"], answers.get("difference_values"))
-    if is_binned or not same_table:
-        answers = {key: each for key, each in answers.items() if not key.startswith(_OF_THE_TABLE)}
+    if is_binned or (
+        "difference_values" in right and not _same(right["difference_values"], answers.get("difference_values"))
+    ):
+        skipped += _OF_THE_TABLE
+    return {key: each for key, each in answers.items() if not key.startswith(skipped)}
+
+
+def wrong_answer(right: Mapping[str, Array], areas: Mapping[str, Area], answers: Mapping[str, Array]) -> Finding | None:
+    """The first result, in the order of working, that is not today's."""
     for key, value in right.items():
         answer = answers.get(key)
         if answer is None or value.dtype == object or answer.size != value.size or key not in areas:
@@ -57,7 +69,8 @@ def wrong_answers(right: Mapping[str, Array], areas: Mapping[str, Area], today: 
                 f"The formulas are the map's, but they give {key} as {value[wrong][0]:.6g}, where these inputs give "
                 f"{answer[wrong][0]:.6g}. Formulas and map have both been changed, so build the workbook again."
             )
-            yield Finding("wrong", "wrong-answer", areas[key].around(wrong), message)
+            return Finding("wrong", "wrong-answer", areas[key].around(wrong), message)
+    return None
 
 
 def _results(values: Values, prefixes: tuple[str, ...] = ("",)) -> dict[str, Array]:

@@ -37,20 +37,21 @@ class Fault:
 
 @dataclass
 class Inspection:
+    """Goes through the blocks in the order of working, and keeps what each stores and should hold."""
+
     book: Spreadsheet
     formulas: Formulas
     today: Mapping[str, Block]
     right: dict[str, Array]
     """What each block would hold if all were mended. It starts with the inputs, if they are valid."""
-    misnamed: set[str]
+    unsound: set[str]
+    """The blocks whose stored values give no basis for those that read them. It starts with the misnamed ones."""
     stored: dict[str, Array] = field(default_factory=dict)
-    unstored: int = 0
+
     uncomputed: int = 0
     _lines: list[Line] = field(default_factory=list)
     _fixed: dict[str, Array] = field(default_factory=dict)
     """The blocks that no input can change."""
-    _with_gaps: set[str] = field(default_factory=set)
-    """The blocks whose stored values give no basis for those that read them."""
 
     def __post_init__(self) -> None:
         sizes = [value.max() for key, value in self.right.items() if value.dtype == float and key not in _NO_SIZE]
@@ -62,18 +63,18 @@ class Inspection:
         self._lines.append(line)
         cells = list(self.book.cells(self.formulas.areas[line.key]))
         stored = self.stored[line.key] = stored_in(line, cells)
+        kinds = {}
         if line.is_formula:
             kinds = self._formula_faults(line, [cell for row in cells for cell in row])
-        else:
-            if not line.is_input:
-                self.right[line.key] = line.numbers()
-            kinds = {}
-            if line.key in self.right and not line.is_text:
-                kinds["changed-constant"] = differs(stored, self.right[line.key], 1e-9, 1e-15)
-        if line.key in self.right and not line.is_input and self._fixed.keys() >= set(keys_read(line)):
-            self._fixed[line.key] = self.right[line.key]
-        if line.key in self.right and _has_gaps(cells, stored, self.right[line.key]):
-            self._with_gaps.add(line.key)
+        elif not line.is_input:
+            self.right[line.key] = line.numbers()
+        if (right := self.right.get(line.key)) is not None:
+            if not (line.is_formula or line.is_text):
+                kinds["changed-constant"] = differs(stored, right, 1e-9, 1e-15)
+            if not line.is_input and self._fixed.keys() >= set(keys_read(line)):
+                self._fixed[line.key] = right
+            if not line.is_text and (np.isnan(stored) & ~np.isnan(right)).any():
+                self.unsound.add(line.key)
         return [
             Fault(kind, line, patch, self._is_right_now(kind, line, patch))
             for kind, mask in kinds.items()
@@ -82,30 +83,23 @@ class Inspection:
         ]
 
     def _formula_faults(self, line: Line, cells: list[Cell]) -> dict[str, Array]:
-        right = block_value(self.formulas, line, self.right, self.today.get(line.key))
-        if right is not None:
-            self.right[line.key] = right
-        held = np.array([cell.value is not None for cell in cells]).reshape(line.shape)
-        kinds = {}
-        intact = np.ones(line.shape, bool)
-        if self.book.formulas_read:
-            typed = np.array([cell.formula is None for cell in cells]).reshape(line.shape)
-            changed = self._changed(line, [cell.formula for cell in cells])
-            if right is not None and changed.any():
-                changed &= ~same_arithmetic(self.formulas, self._lines, self.right)
-            kinds = {"typed-over": typed & held, "empty-cell": typed & ~held, "changed-formula": changed}
-            intact = ~typed & ~changed
-        if right is None:
+        marks = [(value is not None, formula is None, isinstance(value, ErrorValue)) for value, formula in cells]
+        held, typed, errors = np.transpose(marks).reshape(3, *line.shape)
+        typed &= self.book.formulas_read
+        changed = self._changed(line, [cell.formula for cell in cells])
+        kinds = {"typed-over": typed & held, "empty-cell": typed & ~held, "changed-formula": changed}
+        if (right := block_value(self.formulas, line, self.right, self.today.get(line.key))) is None:
             self.uncomputed += len(cells)
             return kinds
-        if not line.is_text:
-            self.unstored += int((intact & ~held & ~np.isnan(right)).sum())
-        errors = np.array([isinstance(cell.value, ErrorValue) for cell in cells]).reshape(line.shape)
-        if (bad := self._unexplained(line, intact & held, errors)).any():
-            kinds |= {
-                "error-cell": bad & errors,
-                "stale-value" if self.book.formulas_read else "wrong-value": bad & ~errors,
-            }
+        self.right[line.key] = right
+        if changed.any():
+            changed &= ~same_arithmetic(self.formulas, self._lines, self.right)
+        if errors.any():
+            self.unsound.add(line.key)
+        if self.unsound.isdisjoint(keys_read(line)):
+            intact = held & ~typed & ~changed
+            kinds["error-cell"] = intact & errors
+            kinds["stale-value" if self.book.formulas_read else "wrong-value"] = self._stale(line, intact & ~errors)
         return kinds
 
     def _changed(self, line: Line, found: list[str | None]) -> Array:
@@ -117,37 +111,25 @@ class Inspection:
                 changed &= (holds != 1) | self.formulas.changed(branch, found)
         return changed
 
-    def _unexplained(self, line: Line, among: Array, errors: Array) -> Array:
+    def _stale(self, line: Line, among: Array) -> Array:
         """The stored values that follow neither from the inputs nor from the stored cells that they read.
 
-        So a fault is not reported again downstream, and another program's rounding does not pile up.
+        So a fault is not reported again downstream, and another program's rounding does not pile up. Those cells'
+        last digits are nudged as well, since they decide a tie.
         """
-        stored = self.stored[line.key]
-        suspect: Array = among & (errors | self.unequal(line, stored, self.right[line.key]))
-        if not suspect.any():
-            return suspect
-        read = {key: self.stored[key] for key in keys_read(line)}
-        local = block_value(self.formulas, line, read, self.today.get(line.key))
-        if local is None or self.misnamed & read.keys():
-            return np.zeros(line.shape, bool)
-        if self._with_gaps & read.keys():
-            suspect &= False if line.is_text else np.isfinite(local) & np.isfinite(stored)
-        suspect &= errors | self.unequal(line, stored, local)
-        return suspect & (errors | ~self._within_rounding(line, read)) if suspect.any() else suspect
+        stored, tries = self.stored[line.key], []
+        among &= self._unequal(line, stored, self.right[line.key])
+        for nudge in range(_NUDGES):
+            if not among.any():
+                return among
+            read = {key: _nudged(self.stored[key], nudge) for key in keys_read(line)}
+            value = block_value(self.formulas, line, read, self.today.get(line.key))
+            tries.append(stored if value is None else value)
+            among &= self._unequal(line, stored, tries[-1])
+        return among if line.is_text else among & ~((np.min(tries, 0) <= stored) & (stored <= np.max(tries, 0)))
 
-    def _within_rounding(self, line: Line, read: Mapping[str, Array]) -> Array:
-        """Where another program's last digits could have given the stored value, as they do at a tie."""
-        stored = self.stored[line.key]
-        nudged = ({key: _nudged(value, nudge) for key, value in read.items()} for nudge in range(1, _NUDGES))
-        tries = (block_value(self.formulas, line, each, self.today.get(line.key)) for each in nudged)
-        values = [value for value in tries if value is not None]
-        within: Array = np.any([~self.unequal(line, stored, value) for value in values], axis=0)
-        if values and not line.is_text:
-            within |= (np.min(values, axis=0) <= stored) & (stored <= np.max(values, axis=0))
-        return within
-
-    def unequal(self, line: Line, stored: Array, right: Array) -> Array:
-        """Beyond what programs may differ by. Only the slices are free of subtractions that cancel."""
+    def _unequal(self, line: Line, stored: Array, right: Array) -> Array:
+        """Where they differ by more than programs may. Only the slices are free of subtractions that cancel."""
         if not (unequal := np.asarray(stored != right)).any():
             return unequal
         if line.is_text:
@@ -164,7 +146,7 @@ class Inspection:
         if kind == "changed-formula":
             actual = rewritten_value(self.formulas, line, self.right)
         if line.is_text:
-            return not self.unequal(line, actual, right)[mask].any()
+            return not self._unequal(line, actual, right)[mask].any()
         if kind == "empty-cell":
             actual[~np.isnan(right)] = 0
         elif np.isnan(actual[mask]).any():
@@ -187,15 +169,8 @@ def _patches(mask: Array) -> list[Array]:
     return [mask] if count > _MOST_PATCHES else [labels == number for number in range(1, count + 1)]
 
 
-def _has_gaps(cells: list[list[Cell]], stored: Array, right: Array) -> bool:
-    if stored.dtype != object and not (missing := np.isnan(stored)).any():
-        return False
-    has_errors = any(isinstance(cell.value, ErrorValue) for row in cells for cell in row)
-    return has_errors or (stored.dtype != object and bool((missing & ~np.isnan(right)).any()))
-
-
 def _wording(text: Any) -> list[str]:
-    """Each program and locale spells a number its own way."""
+    """A text with its numbers in one spelling, since each program and locale has its own."""
     plain = re.sub(r"(?<=\d)[,\u00a0\u202f'](?=\d)", ".", str(text).replace("−", "-").strip())
     parts = re.split(r"(\d+(?:\.\d+)?(?:[eE][+-]?\d+)?)", plain)
     return [f"{float(part):.10g}" if at % 2 else part for at, part in enumerate(parts)]

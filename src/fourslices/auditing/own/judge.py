@@ -1,17 +1,18 @@
 """Audit a workbook that fourslices wrote: its cells against its own map, then its results against today's answer."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from graphlib import CycleError, TopologicalSorter
 from itertools import islice
 
 from fourslices.auditing.calculation import TooMuchWork
-from fourslices.auditing.findings import Audit, Expected, Finding, differs, manual_calculation, plural
+from fourslices.auditing.findings import Audit, Expected, Finding, manual_calculation, plural
 from fourslices.auditing.geometry import (
     cells_of,
 )
 from fourslices.auditing.own.added import read_added
-from fourslices.auditing.own.answer import true_results, wrong_answers
+from fourslices.auditing.own.answer import todays_answers, todays_plan, true_results, wrong_answer
 from fourslices.auditing.own.cells import EDITS, Inspection
 from fourslices.auditing.own.describe import findings_of
 from fourslices.auditing.own.formulas import Formulas, keys_read
@@ -28,10 +29,10 @@ from fourslices.auditing.own.places import (
 from fourslices.errors import InputError
 from fourslices.files.areas import Area
 from fourslices.files.spreadsheet import Cell, Spreadsheet
-from fourslices.formula.expression import Array, Values
+from fourslices.formula.expression import Array
 from fourslices.model.cells import DECLARED, is_plain
 from fourslices.model.sizing import INPUTS, sizing
-from fourslices.model.solve import Solution, solve
+from fourslices.model.solve import solve
 from fourslices.output.workbook.formats import map_of
 from fourslices.output.workbook.inputs import bad_inputs, plain_value, read_inputs, study_of
 from fourslices.output.workbook.map import Line, Map
@@ -72,15 +73,16 @@ class _Judge:
         self.result = Audit(str(book.path))
         self.areas, self.result.findings = whole_areas(map)
         self.formulas = Formulas(book, self.areas)
-        self.misnamed = misnamed(book, map)
+
         self.is_plan = "power" in map.lines
-        self.refusal = ""
-        """Why there is no answer of today's."""
 
     def audit(self, expected: Expected) -> None:
         book, result = self.book, self.result
         inputs = self._inputs()
-        today = self._today(inputs) if inputs and not self.is_plan else None
+        today = None
+        if inputs and not self.is_plan:
+            with self._solving():
+                today = solve(study_of(inputs, self.map), plain=is_plain(self.map.lines))
         if today:
             # An input that follows from the others, as the random numbers follow from their seed, is held to today's.
             made = (key for key, value in inputs.items() if value.size > 1 and key in today.values)
@@ -93,23 +95,22 @@ class _Judge:
 
         lines = self._in_working_order()
         blocks = sizing()[0].blocks if self.is_plan else today.model.blocks if today else {}
-        inspection = Inspection(book, self.formulas, blocks, inputs, self.misnamed)
+        inspection = Inspection(book, self.formulas, blocks, inputs, misnamed(book, self.map))
         faults = [fault for line in lines for fault in inspection.faults(line)]
         right = inspection.right
         if invalid := failed_check(book, self.map, right, self.areas):
             result.findings.append(invalid)
             right.clear()
             faults = [fault for fault in faults if fault.kind in EDITS]
-        names = sorted((self.misnamed | self.formulas.undefined) & self.areas.keys())
+        names = sorted((misnamed(book, self.map) | self.formulas.undefined) & self.areas.keys())
         result.findings += [name_finding(book, key, self.areas[key]) for key in names]
         result.findings += manual_calculation(book, "fragile") + findings_of(faults, inspection)
         result.findings += islice(
             Labels(book, {key: self.map.lines[key] for key in self.areas}).findings(), _MOST_LISTED
         )
-        if today and "checks_failed" in right:
-            self._against_today(right, today)
-        elif self.is_plan and "checks_failed" in right:
-            self._against_todays_plan(right)
+        if blocks and "checks_failed" in right:
+            with self._solving():
+                self._against_today(right, todays_answers(right, today) if today else todays_plan(right))
         self._account(lines, inspection, is_valid=bool(inputs))
         result.calculation = "faulty" if result.faults else "not established" if result.not_checked else "proved"
         if result.faults:
@@ -145,12 +146,14 @@ class _Judge:
                 value = self.formulas.calc.value((sheet, row, column))
                 self.book.sheets[sheet][row][column] = Cell(value, cell.formula)
 
-    def _today(self, inputs: Mapping[str, Array]) -> Solution | None:
+    @contextmanager
+    def _solving(self) -> Iterator[None]:
+        """Note it if today's release refuses the workbook's study."""
         try:
-            return solve(study_of(inputs, self.map), plain=is_plain(self.map.lines))
+            yield
         except InputError as error:
-            self.refusal = str(error)
-            return None
+            reason = str(error).rstrip(".")
+            self.result.not_checked.append(f"the results against today's answer, since there is none: {reason}")
 
     def _in_working_order(self) -> list[Line]:
         """The blocks that are whole, and read only blocks that are."""
@@ -161,38 +164,24 @@ class _Judge:
             keys = []
         return [self.map.lines[key] for key in keys if key in reads and all(each in reads for each in reads[key])]
 
-    def _against_today(self, right: Mapping[str, Array], today: Solution) -> None:
-        try:
-            wrong = list(islice(wrong_answers(right, self.areas, today), 1))
-        except InputError as error:
-            self.refusal = str(error)
-            return
-        self.result.findings += wrong
+    def _against_today(self, right: Mapping[str, Array], answers: Mapping[str, Array]) -> None:
         self.result.checked.append("the results against today's answer for the same inputs")
-        if not wrong:
+        if wrong := wrong_answer(right, self.areas, answers):
+            self.result.findings.append(wrong)
+        elif not self.is_plan:
             self.result.results.append(true_results(right))
         if "caution" in right and (caution := right["caution"].item()):
             self.result.findings.append(Finding("note", "caution", self.areas["caution"], caution))
-
-    def _against_todays_plan(self, right: Mapping[str, Array]) -> None:
-        today = Values(sizing()[0].blocks, {key: right[key] for key in INPUTS})
-        message = "The formulas are the map's, but these inputs give another result. Write the plan again."
-        for key in ("size", "chance", "false_alarm"):
-            if key in right and differs(right[key], today[key], 1e-3).any():
-                self.result.findings.append(Finding("wrong", "wrong-answer", self.areas[key], message))
-        self.result.checked.append("the results against today's answer for the same inputs")
 
     def _account(self, lines: list[Line], inspection: Inspection, *, is_valid: bool) -> None:
         checked, not_checked = self.result.checked, self.result.not_checked
         cells = sum(math.prod(line.shape) for line in lines if not line.is_input)
         whose = "its map" if self.map.sheet else "the map of format 1"
-        unstored = " (this copy stores no results, so they were worked out)" if inspection.unstored else ""
-        checked.insert(0, f"the inputs, their labels, and {plural(cells, 'cell')} against {whose}{unstored}")
+
+        checked.insert(0, f"the inputs, their labels, and {plural(cells, 'cell')} against {whose}")
         if skipped := sum(math.prod(line.shape) for line in self.map.lines.values() if not line.is_input) - cells:
             not_checked.append(f"{plural(skipped, 'cell')} in or after a block that is not whole")
         if not is_valid:
             not_checked.append("values, until the inputs are valid")
-        elif self.refusal:
-            not_checked.append(f"the results against today's answer, since there is none: {self.refusal.rstrip('.')}")
         elif inspection.uncomputed:
             not_checked.append(f"the values of {plural(inspection.uncomputed, 'formula')} that could not be worked out")

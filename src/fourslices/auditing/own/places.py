@@ -2,13 +2,15 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import replace
+from itertools import combinations
 
 from fourslices.auditing.findings import Finding, plural
+from fourslices.auditing.geometry import cells_of
 from fourslices.auditing.own.labels import Labels
 from fourslices.files.areas import Area
-from fourslices.files.spreadsheet import EMPTY, Spreadsheet
+from fourslices.files.references import LAST_COLUMN, LAST_ROW
+from fourslices.files.spreadsheet import EMPTY, Address, Spreadsheet
 from fourslices.output.workbook.map import Line, Map
 
 
@@ -37,8 +39,8 @@ def whole_areas(map: Map) -> tuple[dict[str, Area], list[Finding]]:
     """The blocks that can be trusted to be where the map says, and a finding for each sheet that has others."""
     areas = {key: line.area for key, line in map.lines.items() if line.area and not line.is_reshaped}
     findings = []
-    for first, second in list(_overlapping(areas)):
-        if first in areas and second in areas:
+    for (first, one), (second, other) in combinations(list(areas.items()), 2):
+        if one.overlaps(other) and first in areas and second in areas:
             message = (
                 f"{first} and {second} are both said to be here, so the name of one points at the wrong cells. "
                 "Undo that, or build the workbook again."
@@ -50,14 +52,6 @@ def whole_areas(map: Map) -> tuple[dict[str, Area], list[Finding]]:
         if line.area is None or line.is_reshaped:
             lost[line.built.sheet].append(line)
     return areas, [_lost(lines) for lines in lost.values()] + findings
-
-
-def _overlapping(areas: dict[str, Area]) -> Iterator[tuple[str, str]]:
-    above: list[str] = []
-    for key, area in sorted(areas.items(), key=lambda item: item[1]):
-        above = [each for each in above if areas[each].sheet == area.sheet and areas[each].last_row >= area.row]
-        yield from ((each, key) for each in above if areas[each].overlaps(area))
-        above.append(key)
 
 
 def has_shifted(book: Spreadsheet, map: Map) -> bool:
@@ -73,14 +67,10 @@ def added_cells(book: Spreadsheet, map: Map) -> list[Area]:
     return [Area(*at) for at, (value, formula) in cells if formula or (isinstance(value, float) and value % 1)]
 
 
-def _unlisted(book: Spreadsheet, map: Map) -> Iterator[tuple[str, int, int]]:
-    listed = defaultdict(list)
-    for area in (line.area for line in map.lines.values() if line.area and not line.is_reshaped):
-        for row in range(area.row, area.last_row + 1):
-            listed[area.sheet, row].append(range(area.column, area.last_column + 1))
-    for sheet, rows in book.sheets.items():
-        for row, cells in rows.items() if sheet != map.sheet else ():
-            yield from ((sheet, row, column) for column in sorted(set(cells).difference(*listed[sheet, row])))
+def _unlisted(book: Spreadsheet, map: Map) -> list[Address]:
+    listed = {at for line in map.lines.values() if line.area and not line.is_reshaped for at in cells_of(line.area)}
+    sheets = (Area(sheet, 1, 1, LAST_ROW, LAST_COLUMN) for sheet in book.sheets if sheet != map.sheet)
+    return [at for sheet in sheets for at in book.filled(sheet) if at not in listed]
 
 
 def _lost(lines: list[Line]) -> Finding:
