@@ -17,7 +17,7 @@ from fourslices.output.summary import SINGLE, summaries
 from fourslices.study.spec import Study
 
 Row = dict[str, Any]
-LOT = 1000
+LOT = 2500
 _NO_RESULTS = dict.fromkeys(("leads", "lower_is_better", *SINGLE))
 
 
