@@ -70,6 +70,8 @@ def test_a_combination_works_or_names_the_two_options_that_clash(cli, tmp_path, 
         ("build great --plain", "--plain cannot go with [[compare]]"),
         ("show --bar 95%", "--bar needs --planned"),
         ("show --effect-prior 0,1 --above 0.3", "--effect-prior cannot go with --above"),
+        ("show --grid 0.2,0.4 --prior-weights 1,2 --above 0.3", "two proportions cannot go with --prior-weights"),
+        ("build 9/15 4/15 --plain --above 0.3", "--above for two proportions cannot go with --plain"),
         ("show --group A=1/9 --group B=2/9 --group C=3/9 --prior-from chapter8", "--group cannot go with --prior-from"),
         ("show --counts 3/9 --prior-table t.csv", "(--counts) cannot go with a file for --prior-table"),
         ("show one-proportion --prior-table t.csv", "(--counts) cannot go with a file for --prior-table"),
@@ -87,6 +89,9 @@ def test_python_refuses_the_same(tmp_path):
         fs.analyse("chapter8").to_handout(tmp_path / "a.png", only="posterior", paper="letter")
     with pytest.raises(fs.InputError, match="cannot go with layout"):
         fs.analyse(counts="3/9").to_excel(tmp_path / "a.xlsx", layout="stacked")
+    with pytest.raises(fs.InputError, match=r"^above for two proportions cannot go with prior_weights"):
+        fs.analyse("chapter8", grid=(0.2, 0.4), prior_weights=(1, 2), above=0.3)
+    assert fs.analyse(counts="3/9", grid=(0.2, 0.4), prior_weights=(1, 2), above=0.3).summary["above"] == 0.3
     with pytest.raises(fs.InputError, match=r"fourslices\.plan"):
         fs.analyse(planned=200)
     with pytest.raises(fs.InputError, match="prior_from cannot go with effect_prior"):

@@ -78,7 +78,7 @@ class StudyOptions:
         typed = typed_names()
         if "counts" in self.given or (study and not study.control):
             refuse_clashes({"counts", *typed} - {"data"})
-        study = study_to_answer(study, self.settings())
+        study = study_to_answer(study, self.settings(), typed)
         refuse_idle(typed, study.names())
         return study
 

@@ -29,6 +29,7 @@ CLASHES = (
     (("prior_from",), (*_BETAS, *_OTHER_PRIORS), "the earlier study gives the whole prior"),
     ((*_TABLES, "effect_prior"), ("draws", "look", "planned"), "that prior has no beta curves to work from"),
     (("effect_prior",), ("next", "above"), "that prior has no beta curves to work from"),
+    (("above for two",), ("prior_weights", "plain"), "then neither group has a beta curve to hold against it"),
     (("prior_equal",), ("planned",), "the chance of success is only for beta priors"),
     (("group",), (*_OTHER_PRIORS, "prior_from"), "several groups need independent beta priors"),
     (("group",), ("look", "planned", "compare"), "that is for one comparison"),
@@ -57,6 +58,7 @@ def spelled(name: str) -> str:
     """What the caller knows a name in these tables as."""
     phrases = {
         "counts": f"one proportion ({option('counts')})",
+        "above for two": f"{option('above')} for two proportions",
         "compare": "[[compare]]",
         "table file": f"a file for {option('prior_table')}",
         "normal baseline": f"{option('effect_prior')} with a normal {option('baseline_prior')}",
