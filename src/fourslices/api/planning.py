@@ -9,7 +9,6 @@ from fourslices.errors import InputError
 from fourslices.files.writing import Where
 from fourslices.formula.expression import Values
 from fourslices.model.sizing import INPUTS, sizing
-from fourslices.study import spelling
 from fourslices.study.limits import checked
 
 
@@ -44,9 +43,7 @@ class Plan:
         from fourslices.output.workbook.plan_sheet import plan_book
         from fourslices.output.workbook.writer.package import write_book
 
-        return write_book(
-            plan_book(), path, default_theme(), _values({name: getattr(self, name) for name in INPUTS}), force=force
-        )
+        return write_book(plan_book(), path, default_theme(), _values(vars(self)), force=force)
 
 
 def plan(
@@ -70,11 +67,7 @@ def plan(
         threshold: Better means that treatment minus control is on the better side of this.
         lower_is_better: What is counted is bad, such as deaths.
     """
-    given: dict[str, Any] = {name: value for name, value in locals().items() if name != "lower_is_better"}
-    for name, value in given.items():
-        read = spelling.count if INPUTS[name].whole else spelling.number
-        given[name] = checked(INPUTS[name], read(name, value) if isinstance(value, str) else value)
-    given["lower_is_better"] = spelling.yes_or_no("lower_is_better", str(lower_is_better))
+    given = {name: checked(INPUTS[name], value) for name, value in locals().items()}
     values = _values(given)
     if problems := values.item("checks_messages"):
         raise InputError(problems.strip())
@@ -92,4 +85,4 @@ def plan(
 def _values(given: dict[str, Any]) -> Values:
     """Lay the inputs out as their cells hold them."""
     cells = {"lower_is_better": "yes" if given["lower_is_better"] else "no", "planned": given["planned"] or math.nan}
-    return Values(sizing()[0].blocks, given | cells)
+    return Values(sizing()[0].blocks, {name: given[name] for name in INPUTS} | cells)

@@ -32,6 +32,7 @@ class Input:
 
     @property
     def expectation(self) -> str:
+        """What it must be, in words."""
         if self.choices:
             return " or ".join(self.choices)
         number = "a whole number" if self.whole else "a number"
@@ -43,12 +44,11 @@ class Input:
         return f"{number} from {low} to {high}"
 
     def fault(self, value: object) -> str | None:
-        """What to do instead, if this input cannot take the value."""
+        """What to do instead, if this number or choice cannot take the value."""
         if value is None and self.optional:
             return None
-        if self.kind == "text":
-            fits = isinstance(value, str) and (not self.choices or value.lower() in self.choices)
-            return None if fits else f"give {self.expectation if self.choices else 'text, in quotes'}."
+        if self.choices:
+            return None if str(value).lower() in self.choices else f"give {self.expectation}."
         if isinstance(value, bool) or not isinstance(value, int | float | Real):
             return "give a number."
         number = float(value) if -1e300 < value < 1e300 else math.nan  # type: ignore[operator]

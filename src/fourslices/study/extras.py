@@ -15,6 +15,7 @@ from fourslices.study.prior import Baseline, StatedPrior, checked_baseline, chec
 from fourslices.study.settings import read_fields, setting
 
 MAX_LOOKS, MAX_NEXT, MAX_COMPARED, MAX_GROUPS = 200, 1000, 5, 10
+_NO_TEXT: dict[str, Any] = {"text": ""}
 Look: TypeAlias = tuple[tuple[int, int], ...]
 """Each group's successes and trials so far."""
 
@@ -68,16 +69,15 @@ class Compared:
 
 
 def checked_questions(name: str, items: object) -> tuple[Question, ...]:
-    found = []
-    for item in sequence(name, items):
-        if not isinstance(item, Question):
-            keys = keyed(name, item, Question.__match_args__)
-            item = Question(keys.pop("text", ""), **keys)
-        found.append(item)
-    return tuple(found)
+    """A lecturer's questions, each given as a Question or as its keys."""
+    return tuple(
+        item if isinstance(item, Question) else Question(**_NO_TEXT | keyed(name, item, Question.__match_args__))
+        for item in sequence(name, items)
+    )
 
 
 def checked_compared(name: str, items: object) -> tuple[Compared, ...]:
+    """Other priors, each given as a Compared or as its keys, among which `prior` is for both groups."""
     found = []
     for item in sequence(name, items):
         if not isinstance(item, Compared):
@@ -85,8 +85,7 @@ def checked_compared(name: str, items: object) -> tuple[Compared, ...]:
             shapes = keys.pop("prior", FLAT)
             item = Compared(**{"label": "", "treatment_prior": shapes, "control_prior": shapes} | keys)
         found.append(item)
-    _check_labels("compared priors", found, 0, MAX_COMPARED)
-    return tuple(found)
+    return _labelled("compared priors", found, 0, MAX_COMPARED)
 
 
 def checked_groups(name: str, items: object) -> tuple[Group, ...]:
@@ -103,17 +102,18 @@ def checked_groups(name: str, items: object) -> tuple[Group, ...]:
         if group != Group(group.successes, group.trials, group.label):
             raise InputError(f"{group.label} has settings of its own: several groups take only a label and counts.")
         found.append(group)
-    _check_labels("groups", found, 3, MAX_GROUPS)
-    return tuple(found)
+    return _labelled("groups", found, 3, MAX_GROUPS)
 
 
-def _check_labels(kind: str, items: Sequence[Group | Compared], least: int, most: int) -> None:
+def _labelled(kind: str, items: Sequence[Any], least: int, most: int) -> tuple[Any, ...]:
+    """The items, if there are none or a fit number, and each has a label of its own."""
     if items and not least <= len(items) <= most:
         raise bad(f"the number of {kind}", len(items), f"give {least} to {most}.")
     labels = [each.label.casefold() for each in items]
     for each in items:
         if labels.count(each.label.casefold()) > 1:
             raise bad("a label", each.label, f"two {kind} have it. Give each its own.")
+    return tuple(items)
 
 
 def checked_looks(looks: Any, groups: Sequence[Group]) -> tuple[Look, ...]:

@@ -46,6 +46,7 @@ Models: TypeAlias = Grid | tuple[float, ...]
 
 
 def values_of(grid: Models) -> tuple[float, ...]:
+    """Each proportion that a grid or a list holds."""
     if isinstance(grid, Grid):
         return tuple(round(grid.start + at * grid.step, DECIMALS) for at in range(grid.points))
     return grid

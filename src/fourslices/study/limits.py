@@ -29,10 +29,12 @@ def checked(declared: Input, value: Any, name: str = "") -> Any:
 
 
 def within(name: str, value: object, low: float, high: float) -> Any:
+    """A number in a range, for a setting that has no input cell."""
     return checked(Input(name, "", "", low=low, high=high), value)
 
 
 def whole(name: str, value: object, low: int, high: int) -> int:
+    """The same for a whole number."""
     return int(checked(Input(name, "", "", low=low, high=high, whole=True), value))
 
 

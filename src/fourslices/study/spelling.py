@@ -76,6 +76,7 @@ def truth(text: str) -> bool | None:
 
 
 def counts(name: str, text: str) -> tuple[int, int]:
+    """Read "14/15" or "14 of 15"."""
     halves = re.split(r"/|of", text)
     if len(halves) != 2:
         raise bad(name, text, "give successes/trials, such as 14/15.")
