@@ -12,23 +12,23 @@ from fourslices.formula.functions import (
     INT,
     LOWER,
     OR,
+    all_numbers,
     flag,
     join,
     largest,
     numbers_in,
     smallest,
-    sum_of,
 )
 from fourslices.formula.inputs import Input
 from fourslices.formula.scope import Check, Scope, Stage
 
 OK, WAITING = "OK", "Waiting for the checks above"
-_AT_ONCE = 4
-"""One formula gathers this many checks, so that none is long."""
 
 
 @dataclass(frozen=True, eq=False)
 class Checks:
+    """Each check's result, how many have failed, and their messages."""
+
     each: tuple[Block, ...]
     failed: Block
     messages: Block
@@ -38,34 +38,32 @@ def tally(scope: Scope) -> Checks:
     """Check every input against its declaration, and then all that the parts have asked to be checked."""
     scope = scope.section("Counting the checks", "The checks run in stages, and the first that fails is reported.")
     checks = [*_input_checks(scope), *scope.register.checks]
-    each: list[Block] = []
-    failed: Expr = term(0)
-    messages: Expr = term("")
-    for stage in sorted({check.stage for check in checks}):
-        results = [_result(scope, check, failed) for check in checks if check.stage == stage]
-        for at in range(0, len(results), _AT_ONCE):
-            some, own = results[at : at + _AT_ONCE], scope.within("checks", stage.name.lower(), str(at))
-            count = sum_of(*(result.differs(OK) * 1 for result in some))
-            said = join(*(IF(result.equals(OK), "", join(" ", result)) for result in some))
-            is_waiting = some[0].equals(WAITING)
-            failed = own.add("failed", "Failures so far", failed + IF(is_waiting, 0, count), "count")
-            messages = own.text("messages", "Their messages", join(messages, IF(is_waiting, "", said)))
-        each += results
+    each, failed, messages = [], term(0), term("")
+    for stage in Stage:
+        is_waiting = failed > 0
+        for check in (check for check in checks if check.stage == stage):
+            own = scope.within("check", check.key)
+            result = own.text("", check.label, IF(is_waiting, WAITING, IF(_guarded(own, check), OK, check.message)))
+            fails = AND(result.differs(OK), result.differs(WAITING))
+            failed = own.add("failed", "Failures so far", failed + flag(fails), "count")
+            messages = own.text("messages", "Their messages", join(messages, IF(fails, join(" ", result), "")))
+            each.append(result)
     failed = scope.add("checks_failed", "Failures in all", failed, "count")
     return Checks(tuple(each), failed, scope.text("checks_messages", "Their messages", messages))
 
 
-def _result(scope: Scope, check: Check, failed_before: Expr) -> Block:
-    holds = check.holds
-    if check.readable is not None:
-        holds = scope.add(f"{check.key}_holds", f"{check.label} (1 = yes)", IF(check.readable, flag(holds), 0))
-    return scope.text(f"check_{check.key}", check.label, IF(failed_before > 0, WAITING, IF(holds, OK, check.message)))
+def _guarded(scope: Scope, check: Check) -> Expr:
+    """The check's test. Past the settings, it also fails if a single cell that it reads holds text or an error."""
+    cells = dict.fromkeys(block for block in check.holds.blocks() if block.shape == (1, 1))
+    if check.stage <= Stage.SETTINGS or not cells:
+        return check.holds
+    return scope.add("holds", f"{check.label} (1 = yes)", IF(all_numbers(*cells), flag(check.holds), 0))
 
 
 def _input_checks(scope: Scope) -> list[Check]:
     """A check for each kind of input that may be retyped. Inputs with one subject share it."""
     alike: dict[str, list[tuple[Block, Input]]] = defaultdict(list)
-    for block in list(scope.register.blocks.values()):
+    for block in scope.register.blocks.values():
         if (declared := block.declared) and not declared.fixed and (declared.kind != "text" or declared.choices):
             alike[declared.subject or declared.label].append((block, declared))
     checks = []
@@ -75,11 +73,9 @@ def _input_checks(scope: Scope) -> list[Check]:
             scope.add(f"{each.key}_valid", f"{each.key} is valid (1 = yes)", _is_valid(each, declared))
             for each, _ in inputs
         ]
-        label, message = (
-            f"Input: {subject[0].lower()}{subject[1:]}",
-            f"{subject} must be {declared.expectation}. {declared.advice}",
-        )
-        checks.append(Check(first.key, label, AND(*valid), message.strip(), None, Stage.INPUTS))
+        label = f"Input: {subject[0].lower()}{subject[1:]}"
+        message = f"{subject} must be {declared.expectation}. {declared.advice}".strip()
+        checks.append(Check(first.key, label, AND(*valid), message, Stage.INPUTS))
     return checks
 
 

@@ -20,7 +20,7 @@ class Section:
 
 
 class Stage(IntEnum):
-    """After a failed check the later stages wait, so that only the cause is named."""
+    """The order of the checks. After one fails the later stages wait, so that only the cause is named."""
 
     INPUTS = 0
     SETTINGS = 1
@@ -32,18 +32,19 @@ class Stage(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class Check:
-    """`holds` is tried only once `readable` is true, which keeps text and errors away from it."""
+    """A test that the workbook makes of itself, and what it says if that fails."""
 
     key: str
     label: str
     holds: Expr
     message: Term
-    readable: Expr | None
     stage: Stage
 
 
 @dataclass(eq=False)
 class Register:
+    """All that the scopes of one model have added, in the order of working."""
+
     blocks: dict[str, Block] = field(default_factory=dict)
     sections: list[Section] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
@@ -51,6 +52,8 @@ class Register:
 
 @dataclass(frozen=True, eq=False)
 class Scope:
+    """Where a block is added: the register, the prefix of its name, and its section of the workings."""
+
     register: Register = field(default_factory=Register)
     prefix: str = ""
     current: Section = field(default_factory=lambda: Section("", ""))
@@ -58,7 +61,12 @@ class Scope:
     def key(self, *names: str) -> str:
         return "_".join(filter(None, (self.prefix, *names)))
 
+    def phrase(self, words: str) -> str:
+        """The words, with the prefix in place of any {}: "The {} counts" may be "The control counts"."""
+        return " ".join(words.format(self.prefix.replace("_", " ")).split())
+
     def within(self, *names: str) -> "Scope":
+        """A scope whose blocks' names have these added to their prefix."""
         return replace(self, prefix=self.key(*names))
 
     def section(self, title: str, note: str) -> "Scope":
@@ -66,7 +74,7 @@ class Scope:
         return replace(self, current=Section(title, note))
 
     def add(self, name: str, label: str, formula: Term, kind: str = "number", *, named: bool = False) -> Block:
-        """`kind` decides the number format. Formulas refer to a `named` block by its name, not its address."""
+        """Add a formula as a block. `kind` decides its format, and formulas refer to a `named` one by its name."""
         source = term(formula)
         return self._register(Block(self.key(name), label, kind, source.shape, source=source, named=named))
 
@@ -74,14 +82,13 @@ class Scope:
         return self.add(name, label, formula, "text")
 
     def input(self, declared: Input, shape: Shape = (1, 1)) -> Block:
-        if "{}" in declared.subject:
-            declared = replace(
-                declared, subject=" ".join(declared.subject.format(self.prefix.replace("_", " ")).split())
-            )
+        """Add an input's cells."""
+        declared = replace(declared, subject=self.phrase(declared.subject))
         key = self.key(declared.name)
         return self._register(Block(key, declared.label, declared.kind, shape, declared=declared, named=True))
 
     def constant(self, name: str, label: str, numbers: ArrayLike, kind: str = "number") -> Block:
+        """Add fixed numbers. A flat list is a row."""
         table = np.atleast_2d(np.asarray(numbers, float))
         return self._register(Block(self.key(name), label, kind, (table.shape[0], table.shape[1]), constant=table))
 
@@ -89,11 +96,9 @@ class Scope:
         """A column that counts up from `first`."""
         return self.constant(name, label, np.arange(first, first + length)[:, None])
 
-    def check(
-        self, name: str, label: str, holds: Expr, message: Term, stage: Stage, readable: Expr | None = None
-    ) -> None:
-        """Unless it holds, the message replaces the answer."""
-        self.register.checks.append(Check(self.key(name), label, holds, message, readable, stage))
+    def check(self, name: str, label: str, holds: Expr, message: Term, stage: Stage) -> None:
+        """Add a check. Unless it holds, the message replaces the answer."""
+        self.register.checks.append(Check(self.key(name), label, holds, message, stage))
 
     def _register(self, block: Block) -> Block:
         if block.key in self.register.blocks:

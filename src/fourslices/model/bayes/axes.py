@@ -158,7 +158,7 @@ def following_axes(
     equal = scope.add("steps_are_equal", "The steps are equal (1 = yes)", equal, named=True)
     inside = AND(MIN(*in_use) >= MIN_STEP / 10, MIN(*(axis.start for axis in each)) >= 0, MAX(*stops) <= 1)
     message = "The grid must stay within 0 to 1, with a step above 0. Change its start or step."
-    scope.check("grid", "The grid lies within 0 to 1", inside, message, Stage.GRID, all_numbers(*stops))
+    scope.check("grid", "The grid lies within 0 to 1", inside, message, Stage.GRID)
     return Axes(tuple(each), larger, equal, is_fixed=fixed, is_pinned=all_numbers(*starts, *steps))
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from math import log10
 
 from fourslices.formula.expression import Block, Expr, evaluate
-from fourslices.formula.functions import AND, EXP, IF, ISNUMBER, LN, MAX, OR, flag, largest
+from fourslices.formula.functions import AND, EXP, IF, LN, MAX, OR, flag, largest
 from fourslices.formula.scope import Scope, Stage
 from fourslices.model.bayes.sample import Counts
 
@@ -45,7 +45,7 @@ def within_range(p: Block, successes: Expr, failures: Expr) -> Expr:
 
 
 def log_likelihood(p: Expr, successes: Expr, failures: Expr) -> Expr:
-    """Its logarithm, which is safe for any counts."""
+    """The likelihood's logarithm, which is safe for any counts."""
     impossible = OR(AND(p <= 0, successes > 0), AND(p >= 1, failures > 0))
     return IF(impossible, LOG_ZERO, IF(p > 0, successes * LN(p), 0) + IF(p < 1, failures * LN(1 - p), 0))
 
@@ -63,7 +63,7 @@ def plain_likelihood(scope: Scope, p: Block, counts: Counts) -> Likelihood:
 def safe_likelihood(scope: Scope, p: Block, counts: Counts) -> Likelihood:
     """The textbook's formula in each cell where it is safe, and logs in the others."""
     note = "Logs tell where the textbook's formula would meet 0^0 or underflow, and stand in for it there."
-    scope = scope.section(f"{scope.prefix.replace('_', ' ')} likelihood".strip().capitalize(), note)
+    scope = scope.section(scope.phrase("{} likelihood").capitalize(), note)
     successes, failures = counts.successes, counts.failures
     log = scope.add("log_likelihood", "Log likelihood", log_likelihood(p, successes, failures))
     peak = scope.add("log_likelihood_peak", "Largest log likelihood", largest(log))
@@ -75,6 +75,6 @@ def safe_likelihood(scope: Scope, p: Block, counts: Counts) -> Likelihood:
     by_logs = scope.add("needs_logs", "Needs logs?", needs_logs)
     formula = IF(by_logs.equals(0), textbook(p, successes, failures), from_log(log - scale))
     message = "The data are impossible on this grid. Give it a value between 0 and 1."
-    label = " ".join(f"The {scope.prefix.replace('_', ' ')} data are possible on the grid".split())
-    scope.check("possible", label, peak > LOG_ZERO / 2, message, Stage.RANGE, ISNUMBER(peak))
+    label = scope.phrase("The {} data are possible on the grid")
+    scope.check("possible", label, peak > LOG_ZERO / 2, message, Stage.RANGE)
     return Likelihood(formula, scale, by_logs)

@@ -44,11 +44,11 @@ def typed_sample(scope: Scope, role: str, discount: Block | None = None) -> Samp
     own = scope.within(role)
     label, successes, trials = (own.input(each) for each in (inputs.LABEL, inputs.SUCCESSES, inputs.TRIALS))
     counts = Counts(successes, own.add("failures", "Failures", trials - successes, "count", named=True))
-    _check_order(own, "counts", f"{role} counts".strip(), successes, trials)
+    _check_order(own, "counts", "{} counts", successes, trials)
     if discount is None:
         return Sample(role, label, trials, counts, counts)
     had, tried = own.input(inputs.EARLIER_SUCCESSES), own.input(inputs.EARLIER_TRIALS)
-    _check_order(own, "earlier_counts", " ".join(f"earlier {role} counts".split()), had, tried)
+    _check_order(own, "earlier_counts", "earlier {} counts", had, tried)
     earlier = Counts(
         own.add("weighted_successes", f"Earlier {role} successes, weighted", discount * had, named=True),
         own.add("weighted_failures", "... and failures", discount * (tried - had), named=True),
@@ -57,5 +57,6 @@ def typed_sample(scope: Scope, role: str, discount: Block | None = None) -> Samp
 
 
 def _check_order(scope: Scope, name: str, subject: str, successes: Block, trials: Block) -> None:
+    subject = scope.phrase(subject)
     message = f"The {subject} have more successes than trials. Change one of them."
     scope.check(name, f"The {subject} are in order", successes <= trials, message, Stage.SETTINGS)

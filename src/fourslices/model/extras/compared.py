@@ -106,7 +106,7 @@ def _compared(scope: Scope, evidence: Evidence, number: int, kind: PriorKind) ->
     kept, drafted, title = scope.register, draft.register, f"Compared prior {number}"
     wanted = [*filter(None, vars(entry).values())]
     for check in drafted.checks:
-        wanted += [*check.holds.blocks(), *(() if check.readable is None else check.readable.blocks())]
+        wanted += check.holds.blocks()
         kept.checks.append(replace(check, label=f"{title}. {check.label}", message=join(f"{title}: ", check.message)))
     needed = read_by(wanted)
     for section in drafted.sections:

@@ -14,7 +14,6 @@ from fourslices.formula.functions import (
     COS,
     IF,
     INT,
-    ISNUMBER,
     LN,
     LOWER,
     MAX,
@@ -148,7 +147,7 @@ def _best(scope: Scope, shape_a: Block, shape_b: Block, query: Query) -> tuple[B
     top = add("top", "Expected best rate", SIN(start) ** 2 + total(step * (1 - all_below)))
     miss = ABS(total(sums) - 1)
     message = "The groups could not be compared accurately. A formula may have been typed over."
-    scope.check("sums", "The groups' probabilities sum to 1", miss < 0.001, message, Stage.SUMS, ISNUMBER(miss))
+    scope.check("sums", "The groups' probabilities sum to 1", miss < 0.001, message, Stage.SUMS)
     return sums, add("losses", "That, less each mean", MAX(top - a / (a + b), 0))
 
 

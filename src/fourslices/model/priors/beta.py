@@ -10,7 +10,6 @@ from fourslices.formula.functions import (
     ASIN,
     BETADIST,
     IF,
-    ISNUMBER,
     LN,
     MAX,
     MEDIAN,
@@ -133,7 +132,7 @@ def _weights(scope: Scope, title: str, shapes: Shapes, axis: Axis) -> tuple[Bloc
     relative = scope.add("relative_density", "Density over its largest", from_log(log - peak))
     sum_ = scope.add("relative_density_total", "Sum of those", total(relative))
     message = "The prior is 0 all over this grid. Give the grid a value between 0 and 1."
-    scope.check("prior_on_grid", f"{title} are not all 0", peak > LOG_ZERO / 2, message, Stage.RANGE, ISNUMBER(peak))
+    scope.check("prior_on_grid", f"{title} are not all 0", peak > LOG_ZERO / 2, message, Stage.RANGE)
     return scope.add("prior_weight", "Prior weight", relative / sum_, "group"), peak + LN(sum_)
 
 

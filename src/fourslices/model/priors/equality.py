@@ -6,11 +6,9 @@ from fourslices.formula.expression import Expr, Term
 from fourslices.formula.functions import (
     AND,
     IF,
-    ISNUMBER,
     LN,
     MAX,
     MIN,
-    all_numbers,
     flag,
     join,
     logistic,
@@ -75,12 +73,8 @@ class WithEquality(Prior):
         on_factor = scope.add("diagonal_factor", "Equal: share over weight", share / MAX(on, _TINY), named=True)
         off_factor = scope.add("off_diagonal_factor", "Others: the same", (1 - share) / MAX(off, _TINY), named=True)
         holds = axes.if_fixed(AND(axes.steps_are_equal.equals(1), on > 0), 1)
-        scope.check(
-            "diagonal", "The grid holds the null hypothesis", holds, _NO_NULL, Stage.RANGE, all_numbers(on, off)
-        )
-        scope.check(
-            "others", "The grid holds other models", axes.if_fixed(off > 0, 1), _NO_OTHERS, Stage.RANGE, ISNUMBER(off)
-        )
+        scope.check("diagonal", "The grid holds the null hypothesis", holds, _NO_NULL, Stage.RANGE)
+        scope.check("others", "The grid holds other models", axes.if_fixed(off > 0, 1), _NO_OTHERS, Stage.RANGE)
         cells = IF(is_null, product_of(on_factor, *together.factors), product_of(off_factor, *apart.factors))
         return PriorSlice(cells, _HOW, apart.outside, beneath=(on, off, on_factor, off_factor))
 

@@ -49,8 +49,6 @@ def _weights(scope: Scope, axis: Axis, a: Expr, b: Expr) -> Block:
         message = "A prior shape under 1 cannot be written plainly on a grid that holds 0 or 1. Use the full workbook."
         scope.check("plain_shapes", "The prior's shapes are at least 1", MIN(a, b) >= 1, message, Stage.SETTINGS)
     holds = within_range(axis.values, a - 1, b - 1)
-    message = f"The {scope.prefix} prior is too strong for the plain formulas. Use the full workbook.".replace(
-        "  ", " "
-    )
+    message = scope.phrase("The {} prior is too strong for the plain formulas. Use the full workbook.")
     scope.check("plain_prior", "The formulas can hold the prior", holds, message, Stage.SETTINGS)
     return scope.add("prior_weight", "Prior weight", textbook_on_a_list(axis.values, a - 1, b - 1), "group")

@@ -44,7 +44,7 @@ def compare_curves(scope: Scope, query: Query, curves: Sequence[Beta], tie: Tie)
     miss = scope.add(
         "search_worst_miss", "The largest miss", IF(COUNT(*ends).equals(len(ends)), largest(found.miss), 1)
     )
-    scope.check("curves", "The curves' results have converged", miss < 0.01, message, Stage.SUMS, ISNUMBER(miss))
+    scope.check("curves", "The curves' results have converged", miss < 0.01, message, Stage.SUMS)
 
     def height(values: Block, step: Expr) -> Expr:
         return tie.mixed(step * difference_density(scope, treatment, control, values), ABS(values) < step / 2)

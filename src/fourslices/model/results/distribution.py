@@ -11,7 +11,6 @@ from fourslices.formula.functions import (
     AND,
     IF,
     INT,
-    ISNUMBER,
     MAX,
     MEDIAN,
     ROUND,
@@ -76,7 +75,7 @@ def differences(scope: Scope, axes: Axes, posterior: Block) -> Distribution:
     chances = table.add("probabilities", "Probability", MAX(at_most - before, 0), "share")
     at_least = table.add("at_least", "P(at least this)", from_here_on(values, chances), "share")
     gap, message = ABS(total(chances) - 1), "The differences do not sum to 1. A formula may have been typed over."
-    scope.check("difference", "The differences sum to 1", gap < 1e-9, message, Stage.SUMS, ISNUMBER(gap))
+    scope.check("difference", "The differences sum to 1", gap < 1e-9, message, Stage.SUMS)
     return Distribution(values, chances, at_most, width, (number, values, *parts, at_most, chances, at_least))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fourslices.formula.expression import Expr
-from fourslices.formula.functions import ABS, AND, BETADIST, ISNUMBER, MAX, MEDIAN, SQRT, sum_of, total
+from fourslices.formula.functions import ABS, AND, BETADIST, MAX, MEDIAN, SQRT, sum_of, total
 from fourslices.formula.scope import Scope, Stage
 from fourslices.model.bayes.axes import Axes
 from fourslices.model.bayes.beta import Beta
@@ -71,21 +71,14 @@ def fit_plainly(scope: Scope, samples: Sequence[Sample], axes: Axes, slices: Fou
     product = slices.product.total
     holds = AND(*in_range, product / _TRUSTED_TOTAL > 1)
     message = f"These counts have outgrown the plain formulas. {_USE_FULL}"
-    scope.check("underflow", "The formulas can hold the counts", holds, message, Stage.RANGE, ISNUMBER(product))
+    scope.check("underflow", "The formulas can hold the counts", holds, message, Stage.RANGE)
     return Fit(MAX(*steps) > _COARSE, MAX(*beyond) > -1)
 
 
 def check_underflow(scope: Scope, slices: FourSlices) -> None:
     message = "The prior gives the data too little probability to compute with. Give weight to models nearer the data."
     product = slices.product.total
-    scope.check(
-        "underflow",
-        "The products have not underflowed",
-        product / _TRUSTED_TOTAL > 1,
-        message,
-        Stage.PRODUCTS,
-        ISNUMBER(product),
-    )
+    scope.check("underflow", "The products have not underflowed", product / _TRUSTED_TOTAL > 1, message, Stage.PRODUCTS)
 
 
 def check_sums(scope: Scope, slices: FourSlices) -> None:
@@ -93,7 +86,7 @@ def check_sums(scope: Scope, slices: FourSlices) -> None:
 
     def agree(name: str, label: str, ratios: list[Expr], fault: str) -> None:
         gap = scope.add(f"{name}_gap", f"{label}: the gap", sum_of(*(ABS(ratio - 1) for ratio in ratios)))
-        scope.check(name, label, gap < 1e-9, f"{fault}. A formula may have been typed over.", Stage.SUMS, ISNUMBER(gap))
+        scope.check(name, label, gap < 1e-9, f"{fault}. A formula may have been typed over.", Stage.SUMS)
 
     for each in (slices.prior, slices.posterior):
         agree(f"{each.name}_total", f"The {each.name} sums to 1", [each.total], f"The {each.name} does not sum to 1")

@@ -11,11 +11,13 @@ import numpy as np
 
 from fourslices.formula.expression import Block, Expr, term
 from fourslices.formula.functions import (
+    AND,
     ASINH,
     COSH,
     EXP,
     IF,
     INT,
+    ISNUMBER,
     LN,
     MAX,
     MEDIAN,
@@ -23,7 +25,6 @@ from fourslices.formula.functions import (
     ROUND,
     SINH,
     SQRT,
-    all_numbers,
     column_sums,
     from_here_on,
     largest,
@@ -165,8 +166,8 @@ def _check(scope: Scope, found: EffectIntegral, fifth: Block, title: str) -> Non
         add("rough_across", "... and from row to row", MAX(largest(fifth), -smallest(fifth)) / 3),
         add("rough_ends", "100 times the end rows' share", 100 * (pick(shares, 2) + pick(shares, _ROWS))),
     )
-    label, readable = f"{title} is integrated to 0.0001", all_numbers(*figures, found.log_density_at_zero)
-    scope.check("accurate", label, MAX(*figures) < _ROUGHEST, _INACCURATE, Stage.GRID, readable)
+    holds = AND(MAX(*figures) < _ROUGHEST, ISNUMBER(found.log_density_at_zero))
+    scope.check("accurate", f"{title} is integrated to 0.0001", holds, _INACCURATE, Stage.GRID)
 
 
 def _cubic(scope: Scope, found: EffectIntegral, row: Block) -> Callable[[Expr], tuple[Expr, Expr]]:

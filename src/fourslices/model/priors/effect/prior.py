@@ -166,7 +166,7 @@ class EffectPrior(SmoothPrior):
         weights, peak = _weights(scope, log)
         message = "The prior gives no weight to 0 or 1. Give the grid more values between them."
         label = "The prior is not 0 all over the grid"
-        scope.check("on_grid", label, peak > LOG_ZERO / 2, message, Stage.RANGE, ISNUMBER(peak))
+        scope.check("on_grid", label, peak > LOG_ZERO / 2, message, Stage.RANGE)
         return Density((weights,), (peak,), outside=(x, y)), log - peak
 
     def apart(self, axes: Axes) -> Density:
