@@ -54,8 +54,8 @@ def _as_text(value: object) -> str:
     return value if isinstance(value, str) else f"{value:.15G}"
 
 
-class Choice(Expr):
-    """As in a spreadsheet, a branch that no cell takes is not computed."""
+class IF(Expr):
+    """One of two values, by a test. As in a spreadsheet, a branch that no cell takes is not computed."""
 
     def __init__(self, test: Expr, yes: Term, no: Term) -> None:
         super().__init__("IF({},{},{})", np.where, test, yes, no)
@@ -66,10 +66,6 @@ class Choice(Expr):
         if (count := np.count_nonzero(taken)) in (0, taken.size):
             return (yes if count else no).compute(values)
         return np.where(taken, yes.compute(values), no.compute(values))
-
-
-def IF(test: Expr, yes: Term, no: Term) -> Expr:
-    return Choice(test, yes, no)
 
 
 ABS = _function("ABS", np.abs)
@@ -117,6 +113,7 @@ def _glued(*parts: Array) -> Array:
 
 
 def join(*parts: Term) -> Expr:
+    """Text and numbers as one text."""
     terms = [term(part) for part in parts]
     return Expr("&".join("({})" if each.rank < JOIN else "{}" for each in terms), _glued, *terms, rank=JOIN)
 
@@ -154,7 +151,7 @@ def _sums_by(places: Array, weights: Array, rows: int) -> Array:
     return sums.reshape(*studies, rows + 2, 1)[..., 1:-1, :]
 
 
-def weight_up_to(rows: Block, columns: Block, weights: Block, values: Block, slack: Term) -> Expr:
+def weight_up_to(rows: Block, columns: Block, weights: Expr, values: Block, slack: Term) -> Expr:
     """For each of some ascending values, the weight of the cells whose row minus column is no more than it.
 
     Values that differ from study to study must be evenly spaced.
@@ -190,32 +187,14 @@ def every(column: Block) -> Expr:
     return Expr("{}", np.matrix_transpose, column, shape=(1, column.shape[0]), spans=(WHOLE,))
 
 
-def rows_at(line: Block, numbers: Expr) -> Expr:
-    """The cells of a row or a column that `numbers` names, counted from 1, laid out as `numbers` is."""
-
-    def meaning(cells: Array, at: Array) -> Array:
-        return cells.reshape(*cells.shape[:-2], -1)[..., at.reshape(numbers.shape).astype(int) - 1]
-
-    form = "INDEX({},{},1)" if line.shape[0] > 1 else "INDEX({},1,{})"
-    return Expr(form, meaning, line, numbers, shape=numbers.shape, spans=(WHOLE, CELL))
-
-
-def kth_smallest(line: Block, ranks: Expr) -> Expr:
-    """For each rank, counted from 1, that cell of a row or a column in ascending order."""
-
-    def meaning(cells: Array, at: Array) -> Array:
-        return np.sort(cells.reshape(*cells.shape[:-2], -1))[..., np.reshape(at, ranks.shape).astype(int) - 1]
-
-    return Expr("SMALL({},{})", meaning, line, ranks, shape=ranks.shape, spans=(WHOLE, CELL))
-
-
 def matrix_product(left: Block, right: Block) -> Expr:
-    """Each cell multiplies one row by one column, so it needs no array entry."""
+    """The product of two matrices. Each cell multiplies one row by one column, so it needs no array entry."""
     shape, spans = (left.shape[0], right.shape[1]), ((False, True), (True, False))
     return Expr("SUM(MMULT({},{}))", np.matmul, left, right, shape=shape, spans=spans)
 
 
 def flag(test: Expr) -> Expr:
+    """1 if the test holds, and otherwise 0."""
     return IF(test, 1, 0)
 
 
@@ -224,6 +203,7 @@ def logistic(log_odds: Expr) -> Expr:
 
 
 def _over(name: str, reduce: Callable[..., Any], x: Expr, span: Span = WHOLE) -> Expr:
+    """A function that takes a range: all of `x`, or each of its rows or columns."""
     axes = tuple(axis for axis, spanned in zip((-2, -1), span, strict=True) if spanned)
     shape = (1 if span[0] else x.shape[0], 1 if span[1] else x.shape[1])
     return Expr(name + "({})", lambda value: reduce(value, axis=axes, keepdims=True), x, shape=shape, spans=(span,))
@@ -266,30 +246,36 @@ def numbers_in(x: Block) -> Expr:
     return _over("COUNT", lambda value, **axes: np.isfinite(value).sum(**axes), x)
 
 
+def _nth(cells: Array, numbers: Array) -> Array:
+    """For each study, the cells with those numbers, counted from 1 along the rows, and laid out as the numbers are."""
+    flat = cells.reshape(*cells.shape[:-2], 1, 1, -1)
+    at = np.nan_to_num(numbers - 1)[..., None].clip(0, flat.shape[-1] - 1).astype(int)
+    axes = max(flat.ndim, at.ndim)
+    return np.take_along_axis(np.array(flat, ndmin=axes), np.array(at, ndmin=axes), -1)[..., 0]
+
+
 def cell_at(table: Block, row: Term, column: Term) -> Expr:
-    """One cell of a block, by its row and column, counted from 1."""
+    """A cell of a block, by its row and column, counted from 1. Several of those give as many cells."""
 
     def meaning(cells: Array, down: Array, along: Array) -> Array:
-        at = np.array(np.nan_to_num((down - 1) * table.shape[1] + along - 1), int, ndmin=2)
-        studies = np.broadcast_shapes(cells.shape[:-2], at.shape[:-2])
-        flat = np.broadcast_to(cells.reshape(*cells.shape[:-2], 1, -1), (*studies, 1, math.prod(table.shape)))
-        return np.take_along_axis(flat, np.broadcast_to(at.clip(0, flat.shape[-1] - 1), (*studies, 1, 1)), -1)
+        return _nth(cells, (down - 1) * table.shape[1] + along)
 
-    return Expr("INDEX({},{},{})", meaning, table, row, column, shape=(1, 1), spans=(WHOLE, CELL, CELL))
+    shape = (term(row) + column).shape
+    return Expr("INDEX({},{},{})", meaning, table, row, column, shape=shape, spans=(WHOLE, CELL, CELL))
 
 
 def pick(line: Block, position: Term) -> Expr:
-    """One cell of a row or a column, counted from 1."""
+    """The same for a row or a column."""
     return cell_at(line, position, 1) if line.shape[0] > 1 else cell_at(line, 1, position)
 
 
-def sum_by(keys: Block, counter: Block, weights: Block) -> Expr:
-    """For each row of a counter from 1, the weight of the cells whose key is that number."""
+def kth_smallest(line: Block, ranks: Expr) -> Expr:
+    """For each rank, counted from 1, that cell of a row or a column in ascending order."""
 
-    def meaning(key: Array, _: Array, weight: Array) -> Array:
-        return _sums_by(key - 1, weight, counter.shape[0])
+    def meaning(cells: Array, at: Array) -> Array:
+        return _nth(np.sort(np.sort(cells), -2), at)
 
-    return Expr("SUMIF({},{},{})", meaning, keys, counter, weights, shape=counter.shape, spans=(WHOLE, CELL, WHOLE))
+    return Expr("SMALL({},{})", meaning, line, ranks, shape=ranks.shape, spans=(WHOLE, CELL))
 
 
 def from_here_on(ascending: Block, weights: Block) -> Expr:

@@ -16,7 +16,6 @@ from fourslices.formula.functions import (
     join,
     largest,
     pick,
-    rows_at,
     smallest,
     written,
 )
@@ -100,8 +99,8 @@ def chart(scope: Scope, evidence: Evidence) -> Plot:
     first = scope.add(
         "first", "Row of the first bar", MEDIAN(1, INT((low.row + high.row - bars) / 2) + 1, rows - bars + 1)
     )
-    values = scope.add("values", "Value", rows_at(table.values, first + number))
-    shown = rows_at(scope.add("all_heights", "Probability", heights), first + number)
+    values = scope.add("values", "Value", pick(table.values, first + number))
+    shown = pick(scope.add("all_heights", "Probability", heights), first + number)
     x = scope.add("x", "Value, times 100", 100 * values)
     drawn = Series(x, scope.add("heights", "Height", shown), "bars")
     series = shaded(scope, drawn, values, answer.figures["low"] - TIE, answer.figures["high"] + TIE)

@@ -29,7 +29,6 @@ from fourslices.formula.functions import (
     largest,
     pick,
     row_products,
-    rows_at,
     smallest,
     total,
 )
@@ -93,8 +92,8 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     low = add("low", "Its interval: from", BETAINV((1 - query.level) / 2, a, b), "rate")
     high = add("high", "... to", BETAINV((1 + query.level) / 2, a, b), "rate")
     bests, losses = _best(scope, a, b, query)
-    best = add("p_best", "Probability of being best", rows_at(bests, number) / total(bests), "chance")
-    loss = add("loss", "Expected loss", rows_at(losses, number), "points")
+    best = add("p_best", "Probability of being best", pick(bests, number) / total(bests), "chance")
+    loss = add("loss", "Expected loss", pick(losses, number), "points")
     shapes, note = (a, b, against.a, against.b), "By integration, with a row for each group."
     higher = rates.chance_above(scope.within("null").section("Each group above the control", note), shapes, None)
     add("p_higher", "P(higher than the control)", blank_unless(is_rival, higher))
@@ -122,7 +121,7 @@ def _best(scope: Scope, shape_a: Block, shape_b: Block, query: Query) -> tuple[B
     )
     add, size = scope.add, shape_a.shape[0]
     across = scope.constant("column", "Group", np.arange(size) + 1)
-    successes, failures = rows_at(shape_a, across), rows_at(shape_b, across)
+    successes, failures = pick(shape_a, across), pick(shape_b, across)
     a = add("a", "Shape for the good outcome", query.better(successes, failures))
     b = add("b", "Shape for the other", query.better(failures, successes))
     norm = add("log_beta", "Log of the beta function", log_beta(a, b))

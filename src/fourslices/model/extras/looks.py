@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fourslices.formula.expression import Block, Expr, term
-from fourslices.formula.functions import AND, IF, INT, ISNUMBER, MIN, ROUND, join, rows_at, smallest, sum_of
+from fourslices.formula.functions import AND, IF, INT, ISNUMBER, MIN, ROUND, join, pick, smallest, sum_of
 from fourslices.formula.scope import Scope, Stage
 from fourslices.model.answer.evidence import Evidence
 from fourslices.model.bayes.beta import log_beta
@@ -87,7 +87,7 @@ def _counts(samples: Sequence[Sample]) -> list[Block]:
 def _row_or(column: Block, number: Block, last: Block) -> Expr:
     """The numbered row of a column, and past its end, `last`. Gnumeric cannot index a single cell."""
     rows = column.shape[0]
-    return IF(number <= rows, rows_at(column, MIN(number, rows)) if rows > 1 else column, last)
+    return IF(number <= rows, pick(column, MIN(number, rows)) if rows > 1 else column, last)
 
 
 def _check_counts(scope: Scope, histories: list[Sample], samples: Sequence[Sample], shapes: list[Block]) -> None:

@@ -11,12 +11,12 @@ from fourslices.formula.functions import (
     INT,
     MAX,
     MIN,
+    every,
     from_here_on,
     join,
     matrix_product,
+    pick,
     row_sums,
-    rows_at,
-    sum_by,
     total,
 )
 from fourslices.formula.scope import Scope
@@ -107,8 +107,8 @@ def _on_grid(scope: Scope, evidence: Evidence, outcomes: Outcomes, at: int) -> t
     add = scope.add
     if (rows := values.shape[0]) > 1:
         number = scope.constant("model_number", "Row of the grid", np.arange(rows) + 1)
-        values = add("values", "Proportion", rows_at(values, number))
-        weights = add("weights", "Its posterior probability", rows_at(weights, number))
+        values = add("values", "Proportion", pick(values, number))
+        weights = add("weights", "Its posterior probability", pick(weights, number))
     table = add("binomials", "Binomial probability", evidence.axes.if_fixed(outcomes.at(values), 0))
     return table, add("on_grid", "Weighted mean", row_sums(table * weights))
 
@@ -164,7 +164,12 @@ def _plot(scope: Scope, query: Query, title: str, counts: Block, chances: list[B
     bar = add("bar", "The bar that the count is in", 1 + INT((counts - start) / width))
     x = add("from", "Its first count", start + (bars - 1) * width)
     series = tuple(
-        Series(x, add(each.key, each.label, sum_by(bar, bars, each)), "bars", sample.role and sample.label)
+        Series(
+            x,
+            add(each.key, each.label, row_sums(every(bar).equals(bars) * every(each))),
+            "bars",
+            sample.role and sample.label,
+        )
         for sample, each in zip(query.samples, chances, strict=True)
     )
     name = join("Number of ", query.outcome, IF(width > 1, join(", in groups of ", width, " from this"), ""))

@@ -15,8 +15,8 @@ from fourslices.formula.functions import (
     average,
     every,
     largest,
+    pick,
     row_sums,
-    rows_at,
     smallest,
     spread,
     total,
@@ -124,7 +124,7 @@ def _dot_plot(scope: Scope, draws: Block, width: Block) -> Plot:
     scope = scope.within("dot").section("The dot plot", "Each draw is rounded, and piled on its equals.")
     dots = min(draws.shape[0], _MOST_DOTS)
     number = scope.counter("number", "Draw", 1, dots)
-    place = scope.add("place", "Its place", ROUND(2 * rows_at(draws, number) / width, 0) * width / 2)
+    place = scope.add("place", "Its place", ROUND(2 * pick(draws, number) / width, 0) * width / 2)
     height = scope.add("height", "Height", row_sums(every(place).equals(place) * (every(number) <= number)))
     return Plot(
         f"Dot plot of the first {dots} draws", "Proportion", "", (Series(place, height, "dots"),), of_proportions=True

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fourslices.formula.expression import CELL, WHOLE, Array, Block, Expr
-from fourslices.formula.functions import BETADIST, IF, INT, MEDIAN, MIN, ROUND, rows_at
+from fourslices.formula.functions import BETADIST, IF, INT, MEDIAN, MIN, ROUND, pick
 from fourslices.formula.scope import Scope
 from fourslices.model.bayes.beta import Beta
 
@@ -36,7 +36,7 @@ def difference_density(scope: Scope, treatment: Beta, control: Beta, at: Block) 
     heights = own.add("heights", "Density", _diagonal_sums(row, column, first, second) / width)
     place = own.add("place", "Each entry's place among those", MEDIAN(1, 1 + (at - low) / width, _STEPS + 1))
     before = own.add("before", "The one before it", MIN(INT(place), _STEPS))
-    return (before + 1 - place) * rows_at(heights, before) + (place - before) * rows_at(heights, before + 1)
+    return (before + 1 - place) * pick(heights, before) + (place - before) * pick(heights, before + 1)
 
 
 def _diagonal_sums(row: Block, column: Block, down: Block, across: Block) -> Expr:

@@ -16,7 +16,6 @@ from fourslices.formula.functions import (
     ROUND,
     from_here_on,
     pick,
-    rows_at,
     sum_of,
     total,
     weight_just_over,
@@ -71,7 +70,7 @@ def differences(scope: Scope, axes: Axes, posterior: Block) -> Distribution:
         )
         running, width = sum_of(*parts), IF(AND(axes.is_fixed.equals(1), are_equal), 0, step)
     at_most = table.add("at_most", "P(at most this)", running, "share")
-    before = IF(number > 1, rows_at(at_most, MAX(number - 1, 1)), 0)
+    before = IF(number > 1, pick(at_most, MAX(number - 1, 1)), 0)
     chances = table.add("probabilities", "Probability", MAX(at_most - before, 0), "share")
     at_least = table.add("at_least", "P(at least this)", from_here_on(values, chances), "share")
     gap, message = ABS(total(chances) - 1), "The differences do not sum to 1. A formula may have been typed over."

@@ -30,7 +30,6 @@ from fourslices.formula.functions import (
     largest,
     pick,
     row_sums,
-    rows_at,
     smallest,
     total,
 )
@@ -137,9 +136,9 @@ def _tails(scope: Scope, number: Block, shares: Block) -> tuple[Block, Block]:
     before, after = MAX(number - 1, 1), MIN(number + 1, _ROWS)
 
     def differenced(name: str, column: Block) -> Block:
-        return scope.add(name, f"The {name} difference", rows_at(column, after) - 2 * column + rows_at(column, before))
+        return scope.add(name, f"The {name} difference", pick(column, after) - 2 * column + pick(column, before))
 
-    first = scope.add("first_difference", "First difference", (rows_at(shares, after) - rows_at(shares, before)) / 2)
+    first = scope.add("first_difference", "First difference", (pick(shares, after) - pick(shares, before)) / 2)
     third = differenced("third", first)
     fifth = differenced("fifth", third)
     tail = from_here_on(number, shares) - shares / 2 + first / 12 - 11 * third / 720 + 191 * fifth / 60480
