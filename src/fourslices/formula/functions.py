@@ -54,7 +54,7 @@ def _as_text(value: object) -> str:
     return value if isinstance(value, str) else f"{value:.15G}"
 
 
-class IF(Expr):
+class Choice(Expr):
     """One of two values, by a test. As in a spreadsheet, a branch that no cell takes is not computed."""
 
     def __init__(self, test: Expr, yes: Term, no: Term) -> None:
@@ -66,6 +66,10 @@ class IF(Expr):
         if (count := np.count_nonzero(taken)) in (0, taken.size):
             return (yes if count else no).compute(values)
         return np.where(taken, yes.compute(values), no.compute(values))
+
+
+def IF(test: Expr, yes: Term, no: Term) -> Expr:
+    return Choice(test, yes, no)
 
 
 ABS = _function("ABS", np.abs)

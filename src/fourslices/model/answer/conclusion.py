@@ -86,7 +86,7 @@ def _observed(scope: Scope, evidence: Evidence) -> tuple[Block, ...]:
     samples, rarest = evidence.rates.samples, []
     for each in samples:
         rarer = 100 * MIN(each.counts.successes, each.counts.failures) / MAX(each.trials, 1)
-        rarest.append(scope.within(each.role).add("rarer", each.titled("The rarer outcome, in percent"), rarer))
+        rarest.append(each.add(scope, "rarer", "The rarer outcome, in percent", rarer))
     shown = decimals_for(MIN(*(IF(each > 0, each, 100) for each in rarest)))
     places = scope.add("rate_decimals", "Decimals of a rate", MAX(evidence.answer.decimals, shown))
     found = []

@@ -6,7 +6,7 @@ from fourslices.formula.scope import Scope
 from fourslices.model.answer.evidence import Evidence
 from fourslices.model.results.exhibit import Figures, Item, figures, row
 from fourslices.model.results.query import Query
-from fourslices.model.results.reading import Interval, Reading
+from fourslices.model.results.reading import Interval, PosteriorReading
 
 _RESULTS = ("grid_p_", "grid_mean", "grid_treatment_", "grid_control_", "grid_interval_", "grid_set_")
 _WHY_THEY_DIFFER = (
@@ -39,17 +39,17 @@ def more_results(scope: Scope, evidence: Evidence) -> tuple[Item, ...]:
         )
         for name, ends, formula in ratios:
             estimate = scope.add(f"{name.lower().replace(' ', '_')}_estimate", f"{name}: estimate", formula, "amount")
-            rows += [row(each.label, each) for each in (estimate, *(vars(ends).values() if ends else ()))]
+            rows += [row(each) for each in (estimate, *(vars(ends).values() if ends else ()))]
     rows += curves.rows
     if curves.tie.probability and curves.bayes_factor:
-        rows.append(row(curves.bayes_factor.label, curves.bayes_factor))
+        rows.append(row(curves.bayes_factor))
     cases = (
         [_in_cases(scope, evidence.query, curves.reading.interval)] if curves.ratio and curves.reading.interval else []
     )
     return _WHY_THEY_DIFFER, figures("More, with no grid", ("",), *rows), *cases, *curves.items
 
 
-def odds_ratio(reading: Reading) -> Expr:
+def odds_ratio(reading: PosteriorReading) -> Expr:
     """The odds ratio of the two estimated rates."""
     treatment, control = reading.means
     return treatment * (1 - control) / MAX(control * (1 - treatment), 1e-300)

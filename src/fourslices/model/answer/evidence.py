@@ -1,61 +1,57 @@
 """The worked-out model, as the conclusion and the extras see it."""
 
-from dataclasses import dataclass
-
-from fourslices.formula.expression import Block, Expr, term
-from fourslices.model.answer.switch import Answer
+from fourslices.formula.expression import Expr, term
+from fourslices.formula.functions import join
+from fourslices.formula.scope import Scope
+from fourslices.model.answer.switch import switched
 from fourslices.model.bayes.axes import Axes
-from fourslices.model.bayes.update import Bayes
+from fourslices.model.bayes.update import Bayes, Writer, update
 from fourslices.model.priors.beta import BetaPrior
 from fourslices.model.priors.equality import WithEquality
 from fourslices.model.priors.prior import Prior
-from fourslices.model.rates.rates import Rates, ReadOff
-from fourslices.model.results.fit import Fit
-from fourslices.model.results.query import Query
-from fourslices.model.results.reading import Curves, Tie
+from fourslices.model.results.fit import check_sums, fit_to_curves
+from fourslices.model.results.reading import Tie
+
+_UPDATED = "an earlier study's posterior, from its counts and a first prior that is "
 
 
-@dataclass(frozen=True, eq=False)
 class Evidence:
-    """All that a conclusion is drawn from."""
+    """All that a conclusion is drawn from: the slices, what is read from them, and the curves that check it."""
 
-    rates: Rates
-    prior: Prior
-    axes: Axes
-    bayes: Bayes
-    read_off: ReadOff
-    curves: Curves | None
-    answer: Answer
-    fit: Fit
-    prior_words: Block
-    conflict: Expr
-
-    @property
-    def query(self) -> Query:
-        return self.rates.query
-
-    @property
-    def betas(self) -> BetaPrior | None:
+    def __init__(self, scope: Scope, prior: Prior, axes: Axes, write: Writer) -> None:
+        self.prior, self.axes = prior, axes
+        rates = self.rates = self.query = prior.rates
+        smooth = prior.otherwise if isinstance(prior, WithEquality) else prior
+        self.betas = smooth if isinstance(smooth, BetaPrior) else None
         """The beta priors, if that is what the prior is made of."""
-        prior = self.prior.otherwise if isinstance(self.prior, WithEquality) else self.prior
-        return prior if isinstance(prior, BetaPrior) else None
 
-    @property
-    def tie(self) -> Tie:
-        return self.curves.tie if self.curves else Tie()
+        self.first_prior = prior.on_grid(axes)
+        self.earlier: Bayes | None = None
+        """An earlier study's update of the first prior. Its posterior is the prior here."""
+        cells, words, self.is_flat = self.first_prior.cells, prior.words(), prior.is_flat
+        if counts := [sample.earlier for sample in rates.samples if sample.earlier]:
+            self.earlier = update(scope.within("earlier"), axes, cells, counts, write)
+            cells, words, self.is_flat = self.earlier.slices.posterior.cells, join(_UPDATED, words), term(0)
+        self.bayes = update(scope, axes, cells, [sample.counts for sample in rates.samples], write)
+        check_sums(scope, self.bayes.slices)
+        self.fit = fit_to_curves(scope, axes, prior.posteriors)
+
+        before = len(scope.register.blocks)
+        self.curves = prior.curves()
+        self.gridless = tuple(scope.register.blocks)[before:]
+        """The blocks that are the same on any grid."""
+        self.tie = self.curves.tie if self.curves else Tie()
+
+        scope = scope.section("Read from the posterior", "What no other sheet has room for.")
+        self.read_off = rates.read_slices(scope, axes, self.bayes, tests_equality=smooth is not prior)
+        self.answer = switched(scope, rates, axes, self.read_off, self.curves)
+        self.prior_words = scope.text("prior_in_words", "The prior", words)
+        self.conflict = prior.conflict(self.bayes.slices)
+        self.p_equal = axes.if_fixed(self.read_off.reading.chances["p_equal"], self.tie.probability or 0)
+        """The probability of the null hypothesis, which an automatic grid has only under a testing prior."""
 
     @property
     def gridless_probability(self) -> Expr:
         """The claim's probability as if the grid were automatic, to stand beside others from the curves."""
         own = self.answer.figures["probability"]
         return self.axes.if_fixed(self.answer.exact["probability"], own) if self.answer.exact else own
-
-    @property
-    def is_flat(self) -> Expr:
-        """A test, that the prior is flat. An earlier study's posterior is not."""
-        return term(0) if self.rates.samples[0].earlier else self.prior.is_flat
-
-    @property
-    def p_equal(self) -> Expr:
-        """The probability of the null hypothesis, which an automatic grid has only under a testing prior."""
-        return self.axes.if_fixed(self.read_off.reading.p_equal or 0, self.tie.probability or 0)

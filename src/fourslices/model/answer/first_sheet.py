@@ -6,6 +6,7 @@ import numpy as np
 
 from fourslices.formula.expression import Block, Expr, Term
 from fourslices.formula.functions import (
+    ABS,
     FIXED,
     IF,
     INT,
@@ -16,12 +17,15 @@ from fourslices.formula.functions import (
     join,
     largest,
     pick,
+    product_of,
     smallest,
+    weight_up_to,
     written,
 )
 from fourslices.formula.scope import Scope
 from fourslices.model.answer.evidence import Evidence
 from fourslices.model.bayes.axes import TIE
+from fourslices.model.bayes.beta import between
 from fourslices.model.results.exhibit import Plot, Row, Series, Words, row
 from fourslices.model.results.query import Query
 from fourslices.model.results.reading import Curves
@@ -61,20 +65,22 @@ def _from_curves(scope: Scope, query: Query, curves: Curves | None) -> list[Row]
     """The Bayes factor under a testing prior, and otherwise the ratio's interval or the odds ratio's."""
     if curves and curves.tie.probability and (factor := curves.bayes_factor):
         odds = MAX(factor, 1 / MAX(factor, 1e-9))
-        size = IF(odds > 1e6, "over a million", FIXED(odds, IF(odds < 100, 1, 0), 0))
-        name, words = join("Bayes factor"), join(size, " to 1 ", IF(factor < 1, "against", "for"), " equality")
+        name, words = (
+            join("Bayes factor"),
+            join(_in_words(odds, 1), " to 1 ", IF(factor < 1, "against", "for"), " equality"),
+        )
     elif curves and (ratio := curves.ratio):
         is_large = ratio.high > 3
-        name = join(query.level_words, " interval for the ", IF(is_large, "ratio of the rates", "relative change"))
+        name = join(
+            query.level_words,
+            " interval for the ",
+            IF(is_large, "ratio of the rates", "relative change (treatment ÷ control − 1)"),
+        )
         digits = scope.add("change_decimals", "Decimals of the change", decimals_for(100 * (ratio.high - ratio.low)))
         change = join(written(100 * ratio.low - 100, digits), "% to ", written(100 * ratio.high - 100, digits), "%")
-        most = IF(ratio.high > 1e6, "over a million", FIXED(ratio.high, IF(ratio.high < 100, 1, 0), 0))
-        times = join(
-            written(ratio.low, scope.add("times_decimals", "Decimals of the ratio", decimals_for(ratio.low))),
-            " to ",
-            most,
-            " times",
-        )
+        places = scope.add("times_decimals", "Decimals of the ratio", decimals_for(ratio.low))
+        times = join(_in_words(ratio.low, places), " to ", _in_words(ratio.high, 1), " times")
+        times = IF(ratio.low > 1e6, "over a million times", times)
         words = IF(is_large, scope.text("times", "As a ratio", times), scope.text("change", "As a change", change))
     elif curves and curves.odds_ratio_words:
         name, words = join(query.level_words, " interval for the odds ratio"), curves.odds_ratio_words
@@ -85,13 +91,18 @@ def _from_curves(scope: Scope, query: Query, curves: Curves | None) -> list[Row]
     ]
 
 
+def _in_words(ratio: Expr, decimals: Term) -> Expr:
+    """A ratio that may be huge. From 100 up it has no decimals."""
+    return IF(ratio > 1e6, "over a million", FIXED(ratio, IF(ratio < 100, decimals, 0), 0))
+
+
 def chart(scope: Scope, evidence: Evidence) -> Plot:
     """A bar for each row of the posterior's distribution, from the curves if they stand in."""
     scope = scope.within("chart").section("The first sheet's chart", "A bar for each row of the distribution.")
-    rates, answer, table, curves = evidence.rates, evidence.answer, evidence.read_off.distribution, evidence.curves
+    rates, answer, table = evidence.rates, evidence.answer, evidence.read_off.distribution
     heights: Expr = table.probabilities
-    if answer.comparison and curves and curves.height:
-        heights = IF(answer.is_from_slices, heights, curves.height(table.values, evidence.axes.larger_step))
+    if answer.comparison and evidence.betas:
+        heights = IF(answer.is_from_slices, heights, _under_the_curves(scope, evidence))
     # The far ends of a long table of differences hold next to nothing.
     rows, (low, high) = table.values.shape[0], evidence.read_off.ends
     bars = min(rows, max(_LEAST_BARS, max(evidence.axes.shape) * 4 // 3)) if not evidence.axes.is_listed else rows
@@ -106,7 +117,21 @@ def chart(scope: Scope, evidence: Evidence) -> Plot:
     series = shaded(scope, drawn, values, answer.figures["low"] - TIE, answer.figures["high"] + TIE)
     labels = ticks(scope, number, written(x, MAX(answer.decimals, 1)))
     plot = Plot(f"Where the {rates.estimated} may be (interval in dark)", rates.axis_label, "", series, ticks=labels)
-    return plot.with_vertical(scope, 100 * rates.query.line, rates.line_name())
+    return plot.with_vertical(scope, 100 * rates.line, rates.line_name)
+
+
+def _under_the_curves(scope: Scope, evidence: Evidence) -> Expr:
+    """Each row's probability, if each value on an axis has all of its beta curve within half a step."""
+    axes, values, strips = evidence.axes, evidence.read_off.distribution.values, []
+    for axis, curve in zip(axes.each, evidence.prior.posteriors, strict=True):
+        strip = between(axis.values - axis.step / 2, axis.values + axis.step / 2, curve.a, curve.b)
+        strips.append(scope.within(axis.role).add("strips", "The curve's probability within half a step", strip))
+    heights, half = product_of(*strips), axes.larger_step / 2
+    if len(strips) == 2:
+        t, c = axes.values
+        within = weight_up_to(t, c, heights, values, TIE + half) - weight_up_to(t, c, heights, values, TIE - half)
+        heights = scope.add("curves", "Pairs of those with this difference", within)
+    return evidence.tie.mixed(heights, ABS(values - evidence.rates.null_value) < half)
 
 
 def trail(scope: Scope, evidence: Evidence) -> Trail:

@@ -34,7 +34,7 @@ def _prior(scope: Scope, evidence: Evidence) -> list[Expr]:
     scope = scope.within("other").section("The same data under another prior", note)
     start = scope.add("shape", "Its shapes", IF(flat, 0.5, 1))
     shapes = [
-        scope.within(each.role).add(name, each.titled(f"Shape {name}"), count + start)
+        each.add(scope, name, f"Shape {name}", count + start)
         for each in evidence.rates.samples
         for name, count in (("a", each.counts.successes), ("b", each.counts.failures))
     ]

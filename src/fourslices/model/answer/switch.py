@@ -6,9 +6,10 @@ from fourslices.formula.expression import Block, Expr, term
 from fourslices.formula.functions import ABS, IF, INT, ISNUMBER, LOG10, MAX, MEDIAN, MIN, OR, largest
 from fourslices.formula.scope import Scope
 from fourslices.model.bayes.axes import Axes
-from fourslices.model.rates.rates import Estimates, Rates, ReadOff
+from fourslices.model.rates import Rates
 from fourslices.model.results.exhibit import Figures, row
-from fourslices.model.results.reading import Curves
+from fourslices.model.results.grid import ReadOff
+from fourslices.model.results.reading import Curves, Estimates
 from fourslices.model.results.words import decimals_for
 
 _PROBABILITY, _SHARE_OF_TAIL, _SHARE_OF_WIDTH = 0.001, 0.1, 0.005
@@ -63,7 +64,7 @@ def switched(scope: Scope, rates: Rates, axes: Axes, read_off: ReadOff, curves: 
         unchecked = [] if curves.reading.interval else _roughness(scope, rates, axes, read_off, curves)
         disagreement, table = _compare(scope, _blocks(scope.within("own"), slices), exact, unchecked)
         comparison, source = (table,), axes.if_fixed(source, IF(disagreement < _CURVES_MARGIN, source, "curves"))
-    switch = scope.text("answer_from", "Where the figures come from", source)
+    switch = scope.text("answer_from", "Read from the four slices, or the exact curves", source)
     if comparison and exact:
         chosen = {name: IF(switch.equals("slices"), slices[name], exact[name]) for name in slices}
     figures = _blocks(scope.within("answer"), chosen)
@@ -71,9 +72,7 @@ def switched(scope: Scope, rates: Rates, axes: Axes, read_off: ReadOff, curves: 
     width = 100 * (figures["high"] - figures["low"])
     width = scope.add("answer_width", "The interval's width, times 100", IF(width > 0, width, 100 * axes.larger_step))
     supported = MEDIAN(0, INT(-LOG10(_SHARE_OF_WIDTH * width)), 10)
-    decimals = scope.add(
-        "answer_decimals", "Decimals that the figures support", axes.if_fixed(decimals_for(width), supported), "count"
-    )
+    decimals = scope.add("answer_decimals", "Decimals shown", axes.if_fixed(decimals_for(width), supported), "count")
     return Answer(figures, switch, decimals, exact, disagreement, comparison)
 
 
@@ -84,11 +83,11 @@ def _blocks(scope: Scope, figures: Estimates) -> dict[str, Block]:
 
 def _roughness(scope: Scope, rates: Rates, axes: Axes, read_off: ReadOff, curves: Curves) -> list[Block]:
     """Where no curve can check a figure, measure how coarse the slices are, as shares of what is allowed."""
-    table, (low, high), query = read_off.distribution, read_off.ends, rates.query
+    table, (low, high) = read_off.distribution, read_off.ends
     steps = _STEPS_IN_AN_INTERVAL * axes.larger_step / MAX(high.place - low.place, 1e-12)
     spread = table.probabilities - table.values.equals(0) * (curves.tie.probability or 0)
     peak = largest(scope.add("spread", "Each difference's probability, less any of equality", spread))
-    is_asked = OR(query.line.differs(0), ISNUMBER(query.margin))
+    is_asked = OR(rates.line.differs(0), ISNUMBER(rates.margin))
     return [
         scope.add("coarseness", f"{_STEPS_IN_AN_INTERVAL} steps over the interval's width", steps),
         scope.add("peak", "The largest over its limit", IF(is_asked, peak / _MOST_IN_A_ROW, 0)),
@@ -112,4 +111,4 @@ def _compare(
         rows.append(row(_LABELS[name], own, other, allowed, gaps[-1]))
     worst = scope.add("disagreement", "The largest gap over its limit", MAX(*gaps, *unchecked), named=True)
     columns = ("Slices", "Curves", "Limit on the gap", "Gap over limit")
-    return worst, Figures("The curves check the slices", columns, tuple(rows[: len(_AMOUNTS) + 1]))
+    return worst, Figures("The curves check an automatic grid", columns, tuple(rows[: len(_AMOUNTS) + 1]))

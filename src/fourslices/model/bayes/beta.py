@@ -1,23 +1,22 @@
 """A beta curve: the prior or the posterior of a proportion that may take any value."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from fourslices.formula.expression import Block, Expr, Term, term
-from fourslices.formula.functions import GAMMALN, MAX, SQRT
+from fourslices.formula.functions import BETADIST, GAMMALN, MAX, MEDIAN, SQRT
 from fourslices.formula.scope import Scope
-from fourslices.model.bayes.sample import Sample
+from fourslices.model.bayes.sample import Counts, Sample
 
 _SCORE = 3.75
 """The normal score of about 99.99%."""
 
 
-@dataclass(frozen=True, eq=False)
-class Shapes:
-    """A beta prior."""
+class Shapes(NamedTuple):
+    """A beta's two shapes."""
 
-    a: Block
-    b: Block
-    log_beta: Block
+    a: Expr
+    b: Expr
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,11 +32,21 @@ class Beta:
 
 
 def log_beta(a: Term, b: Term) -> Expr:
+    """The log of the beta function."""
     return GAMMALN(a) + GAMMALN(b) - GAMMALN(term(a) + b)
 
 
-def shapes_of(scope: Scope, a: Block, b: Block) -> Shapes:
-    return Shapes(a, b, scope.add("prior_log_beta", "Log of the prior's beta function", log_beta(a, b)))
+def between(low: Expr, high: Expr, a: Expr, b: Expr) -> Expr:
+    """A beta curve's probability from `low` to `high`, which may lie beyond 0 and 1."""
+    return BETADIST(MEDIAN(0, high, 1), a, b) - BETADIST(MEDIAN(0, low, 1), a, b)
+
+
+def marginal_likelihood(scope: Scope, prior: Shapes, counts: Counts) -> tuple[Shapes, Block]:
+    """The shapes after the counts, and the log of the counts' probability: B(a + s, b + f) / B(a, b)."""
+    a = scope.add("a", scope.phrase("Shape a: {}"), prior.a + counts.successes)
+    b = scope.add("b", "... and shape b", prior.b + counts.failures)
+    before = scope.add("prior_log_beta", "Log of the prior's beta function", log_beta(*prior))
+    return Shapes(a, b), scope.add("log_probability", "Log probability of the data", log_beta(a, b) - before)
 
 
 def beta_curve(scope: Scope, shape_a: Expr, shape_b: Expr) -> Beta:
@@ -61,6 +70,7 @@ def beta_curve(scope: Scope, shape_a: Expr, shape_b: Expr) -> Beta:
 
 
 def updated(scope: Scope, sample: Sample, a: Term, b: Term) -> Beta:
+    """A group's posterior curve, from a beta prior."""
     note = "A beta(a, b) prior becomes beta(a + successes, b + failures). Its bulk places the automatic grid."
     own = scope.within(sample.role).section(sample.titled("Beta posterior"), note)
     return beta_curve(own, sample.pooled.successes + a, sample.pooled.failures + b)

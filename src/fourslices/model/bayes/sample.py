@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fourslices.formula.expression import Block
+from fourslices.formula.expression import Block, Expr
 from fourslices.formula.functions import sum_of
 from fourslices.formula.scope import Scope, Stage
 from fourslices.study import inputs
@@ -17,6 +17,8 @@ class Counts:
 
 @dataclass(frozen=True, eq=False)
 class Sample:
+    """One group's name and counts."""
+
     role: str
     """Treatment or control; empty for one proportion. It begins the names of the group's blocks."""
     label: Block
@@ -27,7 +29,12 @@ class Sample:
     earlier: Counts | None = None
     """An earlier study's counts, after their discount."""
 
+    def add(self, scope: Scope, name: str, label: str, formula: Expr, kind: str = "number") -> Block:
+        """Add a block of this group's own, with its role before the name and the label."""
+        return scope.within(self.role).add(name, self.titled(label), formula, kind)
+
     def titled(self, title: str) -> str:
+        """The title, after the group's role if it has one."""
         return f"{self.role.title()}: {title[0].lower()}{title[1:]}" if self.role else title
 
 

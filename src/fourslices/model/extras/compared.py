@@ -83,8 +83,8 @@ def _entry(scope: Scope, label: Block, words: Term, chance: Expr, curves: Curves
         label=label,
         words=scope.text("words", "Description", words),
         chance=scope.add("chance", "Probability", chance, "chance"),
-        p_higher=reading.p_higher,
-        p_equal=reading.p_equal,
+        p_higher=reading.chances["p_higher"],
+        p_equal=curves.tie.probability or reading.chances.get("p_equal"),
         estimate=scope.add("odds_ratio", "Odds ratio", odds_ratio(reading), "amount"),
         low=ends.low if ends else None,
         high=ends.high if ends else None,
@@ -99,7 +99,7 @@ def _compared(scope: Scope, evidence: Evidence, number: int, kind: PriorKind) ->
     curves = prior.curves()
     assert curves
     chance = rates.figures(curves.reading, {"probability": term(0)})["probability"]
-    if not curves.reading.threshold:
+    if not curves.reading.interval:
         chance = blank_unless(rates.line_is_null, chance)
     entry = _entry(draft, label, prior.words(), chance, curves, prior.conflict(evidence.bayes.slices))
 

@@ -39,10 +39,10 @@ from fourslices.model.bayes.likelihood import from_log
 from fourslices.model.bayes.sample import Counts, Sample
 from fourslices.model.extras import Addition
 from fourslices.model.extras.inputs import GROUP_COLUMNS, PICKED
-from fourslices.model.results.exhibit import Columns, Exhibit, Plot, Series, figures, row
+from fourslices.model.results.exhibit import Columns, Exhibit, Plot, figures, row
 from fourslices.model.results.integral import angle_span, gauss
 from fourslices.model.results.query import Query
-from fourslices.model.results.strips import round_scale
+from fourslices.model.results.strips import curves_plot
 from fourslices.model.results.words import percent, with_commas
 
 _NODES = 16
@@ -105,7 +105,7 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     items = (
         Columns("", (labels, successes, trials, observed, mean, low, high, best, loss, gap, beats)),
         scope.text("caption", "What the table gives", join(words, query.claim.predicate, ".")),
-        figures("One comparison in full", ("",), row(picked.label, picked)),
+        figures("One comparison in full", ("",), row(picked)),
         _curves(scope, labels, a, b, mean),
     )
     sentence = _sentence(scope, query, (number, labels, successes, trials, observed), best)
@@ -179,14 +179,8 @@ def _curves(scope: Scope, labels: Block, a: Block, b: Block, mean: Block) -> Plo
     is_usual = reach <= scope.add("widest", "Four times the middle one", 4 * kth_smallest(reach, term(size // 2 + 1)))
     lows = scope.add("lows", "From", IF(is_usual, MAX(mean - reach, 0), 1))
     highs = scope.add("highs", "To", IF(is_usual, MIN(mean + reach, 1), 0))
-    along = round_scale(scope, smallest(lows), largest(highs))
-    series = tuple(
-        Series(
-            along.values,
-            scope.add(f"heights_{at}", f"Group {at}", along.heights(pick(a, at), pick(b, at))),
-            "line",
-            scope.text(f"name_{at}", f"Name of group {at}", join(pick(labels, at), "")),
-        )
+    named = [
+        (scope.text(f"name_{at}", f"Name of group {at}", join(pick(labels, at), "")), pick(a, at), pick(b, at))
         for at in range(1, size + 1)
-    )
-    return Plot("Where each group's true rate may be", "Proportion", "", series, ticks=along.ticks)
+    ]
+    return curves_plot(scope, "Where each group's true rate may be", smallest(lows), largest(highs), named)

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fourslices.formula.expression import Block, Expr, term
-from fourslices.formula.functions import AND, IF, INT, ISNUMBER, MIN, ROUND, join, pick, smallest, sum_of
+from fourslices.formula.functions import AND, IF, INT, MIN, ROUND, join, pick, smallest
 from fourslices.formula.scope import Scope, Stage
 from fourslices.model.answer.evidence import Evidence
-from fourslices.model.bayes.beta import log_beta
 from fourslices.model.bayes.sample import Counts, Sample, added
 from fourslices.model.extras import Addition
 from fourslices.model.extras.inputs import LOOK_COUNTS, LOOK_LABELS, OWN_LABEL
@@ -31,21 +30,17 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     scope = scope.within("look").section("The looks", "Each look's counts update the prior, as the study's own do.")
     labels, own_label = scope.input(LOOK_LABELS, (size, 1)), scope.input(OWN_LABEL)
     histories = [_history(scope, sample, size) for sample in rates.samples]
-    shapes, log_evidences = [], []
-    for each, prior in zip(histories, betas.shapes, strict=True):
-        own = scope.within(each.role)
-        a = own.add("beta_a", each.titled("Shape a"), prior.a + each.pooled.successes)
-        b = own.add("beta_b", each.titled("Shape b"), prior.b + each.pooled.failures)
-        shapes += [a, b]
-        log_evidences.append(log_beta(a, b) - prior.log_beta)
+    shapes = [
+        each.add(scope, f"beta_{name}", f"Shape {name}", shape + count)
+        for each, prior in zip(histories, betas.shapes, strict=True)
+        for name, shape, count in (("a", prior.a, each.pooled.successes), ("b", prior.b, each.pooled.failures))
+    ]
     _check_counts(scope, histories, rates.samples, shapes)
     tie = Tie()
     if isinstance(evidence.prior, WithEquality):
-        own = scope.section("P(equal) at each look", "The prior odds of equality, times that look's Bayes factor.")
-        pooled = added(own.within("all"), [each.pooled for each in histories])
-        if_equal = own.add("if_equal", "Log probability of the data, if equal", rates.log_evidence(pooled, betas.free))
-        if_not = own.add("if_not", "... and if not", sum_of(*log_evidences))
-        tie = Tie(own.add("p_equal", "P(equal)", evidence.prior.after(if_equal - if_not)))
+        tie = Tie(
+            scope.add("p_equal", "P(equal)", evidence.prior.after(betas.weigh(scope, histories).log_bayes_factor))
+        )
     note = "One curve's tail, averaged over the other curve. Each row is a look."
     higher = tie.mixed(rates.chance_above(scope.within("null").section("P(higher) at each look", note), shapes, None))
     higher = scope.add("earlier_p_higher", "P(higher)", higher)
@@ -54,7 +49,7 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     now = scope.add("own_probability", "Probability now", evidence.gridless_probability, "chance")
 
     scope = scope.section("The looks and the study together", "The chart and the list of results read these.")
-    number, last = scope.counter("row", "Row", 1, size + 1), curves.reading.p_higher
+    number, last = scope.counter("row", "Row", 1, size + 1), curves.reading.chances[rates.above]
     scope.add(last.key.removeprefix("continuous_"), last.label, _row_or(higher, number, last))
     series = Series(
         scope.text("all_labels", "Look", join(_row_or(labels, number, own_label), "")),
@@ -98,7 +93,7 @@ def _check_counts(scope: Scope, histories: list[Sample], samples: Sequence[Sampl
     def check(name: str, label: str, tests: list[Expr], fault: str, stage: Stage = Stage.SETTINGS) -> None:
         failing = scope.add(f"{name}_at", f"{label}: {looks + 1} if so", IF(AND(*tests), looks + 1, number))
         first = scope.add(f"{name}_first", "The least of those", smallest(failing))
-        scope.check(name, label, first > looks, join("Look ", first, fault), stage, ISNUMBER(first))
+        scope.check(name, label, first > looks, join("Look ", first, fault), stage)
 
     whole = [count.equals(INT(count)) for count in _counts(histories)]
     check("whole", "The looks' counts are whole", whole, " has a count that is not a whole number. Change it.")

@@ -52,8 +52,8 @@ def add(scope: Scope, evidence: Evidence, _: object) -> Addition:
     passed = join("The study has passed its planned size of ", trials, ".")
     sentence = own.text("sentence", "On the planned end", IF(is_ahead, ahead, passed))
     items = (
-        Figures("The plan", ("",), (row(planned.label, planned), row(bar.label, bar))),
-        Figures("The outlook", ("",), (*rows, row(said.label, said))),
+        Figures("The plan", ("",), (row(planned), row(bar))),
+        Figures("The outlook", ("",), (*rows, row(said))),
         sentence,
     )
     return Addition((Exhibit("Planning", "The chance of ending over the bar", _NOTE, items), *listings), sentence)

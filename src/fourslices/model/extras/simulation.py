@@ -28,6 +28,7 @@ from fourslices.model.bayes.sample import Sample
 from fourslices.model.extras import Addition
 from fourslices.model.extras.inputs import UNIFORMS
 from fourslices.model.results.exhibit import Columns, Exhibit, Plot, Row, Series, figures, row
+from fourslices.model.results.reading import PosteriorReading
 from fourslices.study.grid import DECIMALS
 from fourslices.study.inputs import SEED
 
@@ -50,28 +51,28 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
         rows.append(row(label, own.add("mean", label, average(column), "amount"), error, mean))
         grouped, width = _bins(scope.within(sample.role), column, 0, is_wide)
         plots.append(_histogram(sample.titled("The draws"), "Proportion", grouped))
-    if reading.threshold:
+    if len(samples) == 2:
         gap = scope.add("difference_draws", "Difference", evidence.rates.contrast(draws), "amount")
         rows[:0] = (
-            _share(estimates, "p_higher", gap > 0, reading.p_higher),
-            _share(estimates, "p_at_least", gap >= line, reading.threshold.at_least),
+            _share(estimates, "p_higher", gap > 0, reading),
+            _share(estimates, "p_at_least", gap >= line, reading),
         )
         grouped, _ = _bins(scope.within("difference"), gap, -1, is_wide)
         plots[:0] = _pairs(scope, draws, samples), _histogram("The differences", "Treatment minus control", grouped)
         draws.append(gap)
     else:
-        rows.insert(0, _share(estimates, "p_above", column > line, reading.p_higher))
+        rows.insert(0, _share(estimates, "p_above", column > line, reading))
         plots.insert(0, _dot_plot(scope, column, width))
     table = figures("Estimates from the draws", ("Estimate", "Monte Carlo error", "Exact"), *rows)
     sheet = Exhibit("Simulation", "Simulation", f"{size:,} draws from the posterior.", (table, grouped, *plots))
     note = "Each is the posterior's quantile at a stored random number. Only the first few print."
-    listed = figures("The random numbers", ("",), row(seed.label, seed)), Columns("", (*draws, *uniforms))
+    listed = figures("The random numbers", ("",), row(seed)), Columns("", (*draws, *uniforms))
     return Addition((sheet, Exhibit("Draws", "The draws", note, listed, is_listing=True)))
 
 
-def _share(scope: Scope, name: str, event: Expr, exact: Block) -> Row:
+def _share(scope: Scope, name: str, event: Expr, reading: PosteriorReading) -> Row:
     """The share of the draws in which something holds, with its error and the exact probability."""
-    size = event.shape[0]
+    size, exact = event.shape[0], reading.chances[name]
     p = scope.add(name, exact.label, total(event * 1) / size, "share")
     return row(p.label, p, scope.add(f"{name}_error", "Monte Carlo error", SQRT(p * (1 - p) / size), "amount"), exact)
 

@@ -20,17 +20,18 @@ from fourslices.formula.functions import (
     join,
     largest,
     product_of,
+    sum_of,
     total,
     written,
 )
 from fourslices.formula.scope import Scope, Stage
 from fourslices.model.bayes.axes import Axes, Axis
-from fourslices.model.bayes.beta import Beta, Shapes, shapes_of, updated
-from fourslices.model.bayes.likelihood import LOG_ZERO, from_log
-from fourslices.model.bayes.sample import Sample
+from fourslices.model.bayes.beta import Beta, Shapes, log_beta, marginal_likelihood, updated
+from fourslices.model.bayes.likelihood import LOG_ZERO, from_log, log_likelihood
+from fourslices.model.bayes.sample import Sample, added
 from fourslices.model.bayes.slices import FourSlices
 from fourslices.model.priors.prior import Density, PriorSlice, SmoothPrior
-from fourslices.model.rates.rates import Pair, Rates
+from fourslices.model.rates import Rates
 from fourslices.model.results.reading import Curves, Null, Tie
 from fourslices.model.results.words import decimals_for
 from fourslices.study import inputs
@@ -40,35 +41,26 @@ _FAR_APART = 2.6
 
 
 class BetaPrior(SmoothPrior):
+    """A beta for each group, which the counts update to another beta."""
+
     def __init__(self, scope: Scope, rates: Rates) -> None:
         super().__init__(scope, rates)
-        scope = scope.section("The beta priors", "The log of each one's normalising constant.")
+        scope = scope.section("The beta priors", "Whether they are flat.")
         owners = [scope.within(sample.role) for sample in self.samples]
-        self.shapes = [shapes_of(own, own.input(inputs.PRIOR_A), own.input(inputs.PRIOR_B)) for own in owners]
-        self.pairs: list[Pair] = [(each.a, each.b) for each in self.shapes]
-        flat = flag(AND(*(is_flat(a, b) for a, b in self.pairs)))
-        self.flat = scope.add("prior_is_flat", "The prior is flat (1 = yes)", flat, named=True)
-        self.is_flat = self.flat.equals(1)
-
-    @cached_property
-    def free(self) -> list[Shapes]:
-        """The prior of any rate that the null hypothesis leaves free."""
-        own = self.scope.within("common").section("A common proportion", "Its prior has the groups' average shapes.")
-        return [
-            shapes_of(own, own.add("prior_a", "Beta prior: a", a), own.add("prior_b", "Beta prior: b", b))
-            for a, b in self.rates.null_priors(self.pairs)
-        ]
+        self.shapes = [Shapes(own.input(inputs.PRIOR_A), own.input(inputs.PRIOR_B)) for own in owners]
+        flat = flag(AND(*(is_flat(a, b) for a, b in self.shapes)))
+        self.is_flat = scope.add("prior_is_flat", "The prior is flat (1 = yes)", flat, named=True).equals(1)
 
     @cached_property
     def posteriors(self) -> tuple[Beta, ...]:
-        curves = tuple(updated(self.scope, sample, *ab) for sample, ab in zip(self.samples, self.pairs, strict=True))
+        curves = tuple(updated(self.scope, sample, *ab) for sample, ab in zip(self.samples, self.shapes, strict=True))
         least = MIN(*(shape for curve in curves for shape in (curve.a, curve.b)))
         message = "A group with no successes or no failures needs prior shapes of at least a half. Raise them."
         self.scope.check("shapes", "The posterior shapes are at least a half", least >= 0.5, message, Stage.GRID)
         return curves
 
     def words(self) -> Term:
-        return describe_betas(self.scope, self.samples, self.pairs, self.is_flat)
+        return describe_betas(self.scope, self.samples, self.shapes, self.is_flat)
 
     def apart(self, axes: Axes) -> Density:
         groups = zip(self.samples, self.shapes, axes.each, strict=True)
@@ -79,7 +71,7 @@ class BetaPrior(SmoothPrior):
         return Density(factors, logs, outside=factors)
 
     def together(self, axes: Axes) -> Density:
-        for shapes in self.free:
+        for shapes in self.rates.null_priors(self.shapes):
             weights, log = _weights(self.scope.within("common"), "If equal: prior weights", shapes, axes.each[0])
             return Density((weights,), (log,))
         return Density(())
@@ -89,9 +81,25 @@ class BetaPrior(SmoothPrior):
         how = "one over the number of models if the prior is flat, and otherwise the beta curves' weights multiplied"
         return PriorSlice(IF(self.is_flat, 1 / models, product_of(*factors)), how, factors, (models,))
 
-    @cached_property
     def null(self) -> Null:
-        return self.rates.null(self.scope, self.shapes, self.posteriors, self.free)
+        return self.weigh(self.scope, self.samples)
+
+    def weigh(self, scope: Scope, samples: Sequence[Sample]) -> Null:
+        """The Bayes factor for the null hypothesis from these counts, which may have a row for each look."""
+        note = "The data's probability if the null hypothesis holds, over that under the beta priors."
+        scope = scope.within("bayes_factor").section("The null hypothesis against the data", note)
+        apart = [
+            marginal_likelihood(scope.within(each.role), prior, each.pooled)[1]
+            for each, prior in zip(samples, self.shapes, strict=True)
+        ]
+        pooled = added(scope, [each.pooled for each in samples])
+        if common := self.rates.null_priors(self.shapes):
+            shapes, log = marginal_likelihood(scope.within("common"), common[0], pooled)
+            mean = scope.add("mean", "The common rate's mean", shapes.a / (shapes.a + shapes.b))
+        else:
+            shapes, mean = None, self.rates.line
+            log = scope.add("at_value", "... and at the value", log_likelihood(mean, pooled.successes, pooled.failures))
+        return Null(scope.add("log", "Log Bayes factor", MAX(log - sum_of(*apart), -1000)), mean, shapes)
 
     def read(self, tie: Tie) -> Curves:
         return self.rates.read_curves(self.scope, self.posteriors, tie)
@@ -117,16 +125,17 @@ def _weights(scope: Scope, title: str, shapes: Shapes, axis: Axis) -> tuple[Bloc
     """A beta prior's weight at each value, and the log of the densities' sum before they were scaled to 1."""
     note = "The beta density at each value, scaled to sum to 1. Where it is infinite, its half step's mean is used."
     scope = scope.section(title, note)
-    a, b, p, half = shapes.a, shapes.b, axis.values, axis.step / 2
+    (a, b), p, half = shapes, axis.values, axis.step / 2
+    scale = scope.add("prior_log_beta", "Log of the prior's beta function", log_beta(a, b))
     at_0, at_1 = (
         scope.add(
             f"log_density_at_{end}",
             f"Log density at {end}",
-            IF(near < 1, LN(BETADIST(half, near, far) / half), IF(near > 1, LOG_ZERO, -shapes.log_beta)),
+            IF(near < 1, LN(BETADIST(half, near, far) / half), IF(near > 1, LOG_ZERO, -scale)),
         )
         for end, (near, far) in enumerate(((a, b), (b, a)))
     )
-    inside = (a - 1) * LN(p) + (b - 1) * LN(1 - p) - shapes.log_beta
+    inside = (a - 1) * LN(p) + (b - 1) * LN(1 - p) - scale
     log = scope.add("log_density", "Log density", IF(p <= 0, at_0, IF(p >= 1, at_1, inside)))
     peak = scope.add("log_density_peak", "Largest log density", largest(log))
     relative = scope.add("relative_density", "Density over its largest", from_log(log - peak))
@@ -144,7 +153,7 @@ def beta_name(a: Expr, b: Expr) -> Expr:
     return IF(is_flat(a, b), "flat", join("beta(", ROUND(a, 4), ", ", ROUND(b, 4), ")"))
 
 
-def describe_betas(scope: Scope, samples: Sequence[Sample], shapes: Sequence[Pair], are_flat: Expr) -> Expr:
+def describe_betas(scope: Scope, samples: Sequence[Sample], shapes: Sequence[Shapes], are_flat: Expr) -> Expr:
     """Each group's beta prior in words, with its mean and its weight."""
     parts: list[Term] = []
     scope = scope.section("The prior in words", "Each beta's mean, and how many trials it is worth.")

@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -12,7 +13,7 @@ from fourslices.model.bayes.axes import Axes
 from fourslices.model.bayes.beta import Beta, updated
 from fourslices.model.bayes.likelihood import from_log
 from fourslices.model.bayes.slices import FourSlices
-from fourslices.model.rates.rates import Rates
+from fourslices.model.rates import Rates
 from fourslices.model.results.reading import Curves, Null, Tie
 
 
@@ -44,7 +45,7 @@ class Prior(ABC):
     """What is believed before the data."""
 
     is_flat: Expr = term(0)
-    """A test."""
+    """A test, that every rate starts out equally likely."""
 
     def __init__(self, scope: Scope, rates: Rates) -> None:
         self.scope, self.rates, self.samples = scope, rates, rates.samples
@@ -82,7 +83,6 @@ class SmoothPrior(Prior):
     def together(self, axes: Axes) -> Density:
         """The density along the null hypothesis's own models."""
 
-    @cached_property
     def null(self) -> Null:
         """The null hypothesis, weighed against this prior. The textbook's formulas cannot do that."""
         raise NotImplementedError
@@ -91,15 +91,12 @@ class SmoothPrior(Prior):
         """The results with no grid, allowing for any point mass."""
         raise NotImplementedError
 
-    def curves(self) -> Curves:
-        return self.curves_with(Tie())
-
-    def curves_with(self, tie: Tie) -> Curves:
-        """The same, with the point mass and the Bayes factor."""
-        factor = from_log(MIN(self.null.log_bayes_factor, 700))
+    def curves(self, p_equal: Callable[[Expr], Expr] | None = None) -> Curves | None:
+        """The same, with the Bayes factor. A testing prior gives `p_equal`, which takes that factor's log."""
+        null, tie = self.null(), Tie()
         scope = self.scope.section("The Bayes factor", "How many times likelier the data are if the null holds.")
-        return replace(
-            self.read(tie),
-            tie=tie,
-            bayes_factor=scope.add("bayes_factor_equal", "Bayes factor for equality", factor, "amount"),
-        )
+        factor = from_log(MIN(null.log_bayes_factor, 700))
+        factor = scope.add("bayes_factor_equal", "Bayes factor for equality", factor, "amount")
+        if p_equal:
+            tie = Tie(scope.add("continuous_p_equal", "P(equal)", p_equal(null.log_bayes_factor), "probability"), null)
+        return replace(self.read(tie), tie=tie, bayes_factor=factor)

@@ -4,10 +4,11 @@ from fourslices.formula.expression import Block, Expr, Term, term
 from fourslices.formula.functions import AND, MIN, product_of, total
 from fourslices.formula.scope import Scope, Stage
 from fourslices.model.bayes.axes import Axes, Axis
+from fourslices.model.bayes.beta import Shapes
 from fourslices.model.bayes.likelihood import textbook_on_a_list, within_range
 from fourslices.model.priors.beta import describe_betas, is_flat
 from fourslices.model.priors.prior import Density, PriorSlice, SmoothPrior
-from fourslices.model.rates.rates import Pair, Rates
+from fourslices.model.rates import Rates
 from fourslices.study import inputs
 
 
@@ -17,7 +18,7 @@ class TextbookPrior(SmoothPrior):
     def __init__(self, scope: Scope, rates: Rates, *, flat: bool) -> None:
         super().__init__(scope, rates)
         owners = [] if flat else [scope.within(sample.role) for sample in self.samples]
-        self.shapes: list[Pair] = [(own.input(inputs.PRIOR_A), own.input(inputs.PRIOR_B)) for own in owners]
+        self.shapes = [Shapes(own.input(inputs.PRIOR_A), own.input(inputs.PRIOR_B)) for own in owners]
         self.is_flat = AND(*(is_flat(a, b) for a, b in self.shapes)) if self.shapes else term(1)
 
     def words(self) -> Term:
@@ -31,6 +32,9 @@ class TextbookPrior(SmoothPrior):
     def together(self, axes: Axes) -> Density:
         free = self.rates.null_priors(self.shapes) if self.shapes else []
         return Density(tuple(_weights(self.scope.within("common"), axes.each[0], *shapes) for shapes in free))
+
+    def curves(self, p_equal: object = None) -> None:
+        """The textbook has none."""
 
     def on_grid(self, axes: Axes) -> PriorSlice:
         if not (weights := self.apart(axes).factors):

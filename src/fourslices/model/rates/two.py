@@ -1,37 +1,47 @@
 """Two rates: the treatment's against the control's."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from functools import partial
 
 from fourslices.formula.expression import Block, Expr, Term, term
 from fourslices.formula.functions import ABS, IF, ISNUMBER, MAX, join, pick
 from fourslices.formula.scope import Scope
 from fourslices.model.bayes.axes import TIE, Axes
-from fourslices.model.bayes.beta import Beta, Shapes, log_beta
-from fourslices.model.bayes.sample import Counts
+from fourslices.model.bayes.beta import Beta, Shapes
+from fourslices.model.bayes.sample import Sample
 from fourslices.model.bayes.update import Bayes
-from fourslices.model.rates.rates import Estimates, Pair, Rates, ReadOff
-from fourslices.model.results.claimed import add_up
+from fourslices.model.results.claimed import add_up, add_up_claim
 from fourslices.model.results.curves import compare_curves
 from fourslices.model.results.distribution import differences, interval_of
-from fourslices.model.results.equality import equality
-from fourslices.model.results.grid import compare_cells, means_of, subset_of
+from fourslices.model.results.grid import ReadOff, add_sums, means_of, subset_of
 from fourslices.model.results.integral import chance_higher
-from fourslices.model.results.reading import Curves, Interval, Null, Reading, Tie
+from fourslices.model.results.query import Query
+from fourslices.model.results.reading import Curves, Estimates, Interval, PosteriorReading, Tie
 from fourslices.model.results.words import as_typed, percent
 from fourslices.study import inputs
 
 
-class TwoRates(Rates):
-    line = inputs.THRESHOLD
-    estimated, unit, null_words = "difference", " percentage points", "the two rates are equal"
-    estimated_in_full = "difference in rates, treatment minus control"
-    kind = "points"
-    axis_label = "Treatment minus control, in percentage points"
+class TwoRates(Query):
+    """Two rates, and the claim that their difference is on the better side of a threshold."""
 
-    def claim_words(self, scope: Scope, line: Block, side: Block) -> tuple[Term, Expr, Expr]:
+    estimated, sign, unit, null_words = "difference", "", " percentage points", "the two rates are equal"
+    estimated_in_full = "difference in rates, treatment minus control"
+    kind, above = "points", "p_higher"
+    axis_label = "Treatment minus control, in percentage points"
+    null_value = term(0)
+
+    def __init__(self, scope: Scope, samples: tuple[Sample, ...], questions: Collection[str]) -> None:
+        super().__init__(scope, samples, inputs.THRESHOLD)
+        self.ratio_threshold, self.margin = (
+            scope.input(each) if each.name in questions else None for each in (inputs.RATIO_THRESHOLD, inputs.MARGIN)
+        )
+        self.line_name = IF(self.line_is_null, "no difference", "the threshold")
+
+    def claim_words(self, scope: Scope) -> tuple[Term, Expr, Expr]:
+        line = self.line
         treatment, control = (sample.label for sample in self.samples)
         points = join(as_typed(scope, "points", "The threshold, in points", 100 * ABS(line)), self.unit)
-        is_allowance = side * line < 0
+        is_allowance = self.side * line < 0
         by = scope.text("by", "By how much", join(points, IF(is_allowance, " worse", " better")))
         claimed = IF(line.equals(0), "better", join(IF(is_allowance, "no more than ", "at least "), by))
         opposite = IF(line.equals(0), "worse", join(IF(is_allowance, "more than ", "less than "), by))
@@ -40,26 +50,21 @@ class TwoRates(Rates):
     def contrast(self, each: Sequence[Expr]) -> Expr:
         return each[0] - each[1]
 
-    @property
-    def null_value(self) -> Expr:
-        return term(0)
-
-    def line_name(self) -> Term:
-        return IF(self.line_is_null, "no difference", "the threshold")
-
     def read_slices(self, scope: Scope, axes: Axes, bayes: Bayes, *, tests_equality: bool) -> ReadOff:
-        posterior, query = bayes.slices.posterior.cells, self.query
+        posterior, gaps = bayes.slices.posterior.cells, self.contrast(axes.values)
         means = means_of(scope, axes, bayes.axes["posterior"], bayes.slices.posterior)
-        claimed = self._claimed(scope, axes, posterior, tests_equality=tests_equality)
+        claimed = add_up_claim(scope, self, axes, gaps, posterior, has_mass=tests_equality)
         table = differences(scope, axes, posterior)
-        low, high = interval_of(scope, table, query.level, 0 if tests_equality else None)
+        low, high = interval_of(scope, table, self.level, 0 if tests_equality else None)
         ends = [
             scope.add(f"grid_interval_{name}", f"Difference: interval's {name} end", end.value, "amount")
             for name, end in (("low", low), ("high", high))
         ]
         held = pick(table.at_most, high.row) - pick(table.at_most, low.row) + pick(table.probabilities, low.row)
         content = scope.add("grid_interval_content", "Probability between those ends", held, "probability")
-        reading = compare_cells(scope, axes, posterior, query, means, Interval(*ends))
+        reading = PosteriorReading(
+            self._sums(scope, axes, posterior), tuple(each.value for each in means), Interval(*ends)
+        )
         estimate = scope.add(
             "slices_estimate", "Treatment mean minus control mean", self.contrast(reading.means), "term"
         )
@@ -69,30 +74,42 @@ class TwoRates(Rates):
             "low": low.place,
             "high": high.place,
         }
-        if (margin := query.margin) is not None:
+        if margin := self.margin:
             own = scope.within("margin").section("The margin", "The cells beyond it, on each side.")
-            width, gaps = IF(ISNUMBER(margin), margin, 0), self.contrast(axes.values)
+            width = IF(ISNUMBER(margin), margin, 0)
             above = add_up(own.within("above"), axes, gaps, posterior, width, term(1), TIE).total
             below = add_up(own.within("below"), axes, gaps, posterior, -width, term(-1), TIE).total
             figures |= self._against_margin(below, above)
         return ReadOff(reading, means, content, claimed, table, (low, high), figures, subset_of(scope, axes, posterior))
 
+    def _sums(self, scope: Scope, axes: Axes, posterior: Block) -> dict[str, Block]:
+        """The grid's probabilities, with every cell counted whole."""
+        (t, c), x, add = axes.values, self.line, partial(add_sums, scope, posterior)
+        sums = add(p_higher=t > c, p_equal=t.equals(c), p_lower=t < c)
+        sums |= add(p_at_least=t - c >= x - TIE, p_at_most=t - c <= x + TIE)
+        if r := self.ratio_threshold:
+            sums |= add(r, p_ratio_at_least=t >= r * c - TIE, p_ratio_at_most=t <= r * c + TIE)
+        if m := self.margin:
+            within = (t - c >= -m - TIE) * (t - c <= m + TIE)
+            sums |= add(m, p_below_margin=t - c < -m - TIE, p_within=within, p_above_margin=t - c > m + TIE)
+        return sums
+
     def _against_margin(self, below: Expr, above: Expr) -> Estimates:
-        chances = {"within": MAX(1 - below - above, 0), "beyond": self.query.better(above, below)}
-        return {name: IF(ISNUMBER(self.query.margin), chance, 0) for name, chance in chances.items()}
+        chances = {"within": MAX(1 - below - above, 0), "beyond": self.better(above, below)}
+        return {name: IF(ISNUMBER(self.margin), chance, 0) for name, chance in chances.items()}
 
     def read_curves(self, scope: Scope, curves: Sequence[Beta], tie: Tie) -> Curves:
-        return compare_curves(scope, self.query, curves, tie)
+        return compare_curves(scope, self, curves, tie)
 
-    def figures(self, reading: Reading, otherwise: Estimates) -> Estimates:
-        query, sides = self.query, reading.threshold
-        at_threshold = query.better(sides.at_least, sides.at_most) if sides else otherwise["probability"]
+    def figures(self, reading: PosteriorReading, otherwise: Estimates) -> Estimates:
+        p = reading.chances
+        at_threshold = self.better(p["p_at_least"], p["p_at_most"]) if "p_at_least" in p else otherwise["probability"]
         return {
             **otherwise,
-            "probability": IF(self.line_is_null, query.better(reading.p_higher, reading.p_lower), at_threshold),
+            "probability": IF(self.line_is_null, self.better(p["p_higher"], p["p_lower"]), at_threshold),
             "estimate": self.contrast(reading.means),
             **(vars(reading.interval) if reading.interval else {}),
-            **(self._against_margin(reading.margin.below, reading.margin.above) if reading.margin else {}),
+            **(self._against_margin(p["p_below_margin"], p["p_above_margin"]) if "p_within" in p else {}),
         }
 
     def chance_above(self, scope: Scope, shapes: Sequence[Expr], line: Expr | None) -> Expr:
@@ -102,23 +119,17 @@ class TwoRates(Rates):
     def null_models(self, scope: Scope, axes: Axes) -> Expr:
         return axes.values[0].equals(axes.values[1])
 
-    def null_priors(self, shapes: Sequence[Pair]) -> list[Pair]:
+    def null_priors(self, shapes: Sequence[Shapes]) -> list[Shapes]:
         """The rate that equal groups share has the average of their shapes."""
         (a, b), (c, d) = shapes
-        return [((a + c) / 2, (b + d) / 2)]
-
-    def null(self, scope: Scope, priors: Sequence[Shapes], curves: Sequence[Beta], free: Sequence[Shapes]) -> Null:
-        return equality(scope, self.samples, priors, curves, free[0])
-
-    def log_evidence(self, pooled: Counts, free: Sequence[Shapes]) -> Expr:
-        return log_beta(free[0].a + pooled.successes, free[0].b + pooled.failures) - free[0].log_beta
+        return [Shapes((a + c) / 2, (b + d) / 2)]
 
     def questions(
-        self, scope: Scope, axes: Axes, figures: Estimates, grid: Reading, curves: Curves | None
+        self, scope: Scope, axes: Axes, figures: Estimates, grid: PosteriorReading, curves: Curves | None
     ) -> list[Expr]:
-        query, lines = self.query, []
+        lines = []
         treatment, control = (sample.label for sample in self.samples)
-        if (margin := query.margin) is not None:
+        if margin := self.margin:
             points = as_typed(scope, "margin_points", "The margin, in points", IF(ISNUMBER(margin), 100 * margin, 0))
             within, beyond = (
                 percent(scope, name, f"P({name} the margin)", figures[name]) for name in ("within", "beyond")
@@ -126,17 +137,20 @@ class TwoRates(Rates):
             opening = join("The probability that the rates are within ", points, self.unit, " of each other is ")
             words = join(opening, within, ", and that ", treatment, " is better by more than that, ", beyond, ".")
             lines.append(IF(ISNUMBER(margin), scope.text("margin", "On the margin", words), ""))
-        if (ratio := query.ratio_threshold) is not None and (sides := grid.ratio_threshold):
-            chance, where = query.better(sides.at_least, sides.at_most), join("On the grid")
-            if curves and (sides := curves.reading.ratio_threshold):
-                chance = axes.if_fixed(chance, query.better(sides.at_least, sides.at_most))
+        if ratio := self.ratio_threshold:
+            chance, where = self._past_ratio(grid), join("On the grid")
+            if curves and curves.ratio:
+                chance = axes.if_fixed(chance, self._past_ratio(curves.reading))
                 where = axes.if_fixed(where, "From the curves")
             said = percent(scope, "ratio_chance", "P(the ratio's threshold)", IF(ISNUMBER(ratio), chance, 0))
             times = scope.text(
                 "ratio_times",
                 "The ratio",
-                join(query.better("at least ", "at most "), IF(ISNUMBER(ratio), ratio, 1), " times"),
+                join(self.better("at least ", "at most "), IF(ISNUMBER(ratio), ratio, 1), " times"),
             )
             words = join(where, ", the probability that the rate for ", treatment, " is ", times, " that for ", control)
             lines.append(IF(ISNUMBER(ratio), join(scope.text("ratio", "On the ratio", words), " is ", said, "."), ""))
         return lines
+
+    def _past_ratio(self, reading: PosteriorReading) -> Expr:
+        return self.better(reading.chances["p_ratio_at_least"], reading.chances["p_ratio_at_most"])

@@ -10,6 +10,7 @@ from fourslices.formula.expression import Block, Expr, Term
 from fourslices.formula.functions import IF, sum_of, total
 from fourslices.formula.scope import Scope
 from fourslices.model.bayes.axes import TIE, Axes
+from fourslices.model.results.query import Query
 from fourslices.model.results.reading import Interval
 
 
@@ -46,6 +47,13 @@ def add_up(
     if not axes.is_listed:
         cut = total((gaps > low) * (gaps < high) * (0.5 + side * (gaps - line) / axes.larger_step) * posterior)
         cut = axes.if_fixed(0, cut if is_mass is None else IF(is_mass, 0, cut))
-        parts.append(scope.add("cut_cells", "Cells that the line cuts, each in part", cut, "share"))
+        parts.append(scope.add("cut_cells", "Cells on the line: half of each that it halves", cut, "share"))
     added = scope.add("slices_probability", "Their sum", sum_of(*parts), "share", named=not scope.prefix)
     return Claimed(Interval(low, high), tuple(parts), added)
+
+
+def add_up_claim(scope: Scope, query: Query, axes: Axes, gaps: Expr, posterior: Block, *, has_mass: bool) -> Claimed:
+    """The claim's probability. On a fixed grid, a model at a threshold meets it. A point mass is never cut."""
+    is_null = query.line_is_null
+    tie = IF(is_null, TIE, -TIE)
+    return add_up(scope, axes, gaps, posterior, query.line, query.side, tie, is_null if has_mass else None)

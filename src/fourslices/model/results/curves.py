@@ -1,113 +1,71 @@
 """Treatment against control from the two beta curves, with no grid."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from functools import partial
 
-from fourslices.formula.expression import Block, Expr
+from fourslices.formula.expression import Expr
 from fourslices.formula.functions import (
-    ABS,
     AND,
     BETADIST,
     BETAINV,
     CHOOSE,
-    COUNT,
     EXP,
     IF,
     ISNUMBER,
     MAX,
-    blank_unless,
-    flag,
     join,
-    largest,
     pick,
 )
-from fourslices.formula.scope import Scope, Stage
+from fourslices.formula.scope import Scope
 from fourslices.model.bayes.beta import Beta, log_beta
-from fourslices.model.results.density import difference_density
 from fourslices.model.results.exhibit import Figures, Row, figures, row
-from fourslices.model.results.integral import Nodes, integrate, integration_nodes
+from fourslices.model.results.integral import CurvePair
 from fourslices.model.results.intervals import intervals
 from fourslices.model.results.query import Query
-from fourslices.model.results.reading import Curves, Margin, Reading, Sides, Tie
+from fourslices.model.results.reading import Curves, PosteriorReading, Tie, add_chances
 from fourslices.model.results.strips import beta_plot
 from fourslices.study import inputs
 
 
 def compare_curves(scope: Scope, query: Query, curves: Sequence[Beta], tie: Tie) -> Curves:
-    """All that two beta curves say of the question."""
-    treatment, control = curves
-    nodes = integration_nodes(scope, treatment, control)
-    reading, higher = _probabilities(scope, nodes, query, curves, tie)
-    found = intervals(scope, nodes, query.level, tie, reading.p_lower, higher)
-    ends = [end for each in (found.difference, found.ratio, found.odds_ratio) for end in (each.low, each.high)]
-    message = "The beta curves could not be compared. A formula may have been typed over."
-    miss = scope.add(
-        "search_worst_miss", "The largest miss", IF(COUNT(*ends).equals(len(ends)), largest(found.miss), 1)
+    """All that two beta curves say of the claim, the margin and the ratio's threshold."""
+    pair, line, margin, ratio = CurvePair(scope, *curves), query.line, query.margin, query.ratio_threshold
+    assert margin and ratio
+    note = "A column each for no difference, the threshold, minus the margin, the margin and the ratio's threshold."
+    own, width = (
+        scope.within("question").section("Probabilities from the curves", note),
+        IF(ISNUMBER(margin), margin, 0),
     )
-    scope.check("curves", "The curves' results have converged", miss < 0.01, message, Stage.SUMS)
+    number = own.constant("number", "Column", range(1, 6))
+    factor = own.add("factor", "Compare with control times this", IF(AND(number > 4, ISNUMBER(ratio)), ratio, 1))
+    shift = own.add("shift", "... plus this", CHOOSE(number, 0, line, -width, width, 0))
+    above = pair.integrate(own, pair.fine, lambda x: factor * x + shift, lambda y: (y - shift) / factor).above
+    higher, over_line, over_less_margin, over_margin, over_ratio = (pick(above, at) for at in range(1, 6))
 
-    def height(values: Block, step: Expr) -> Expr:
-        return tie.mixed(step * difference_density(scope, treatment, control, values), ABS(values) < step / 2)
-
+    scope = scope.section("Results from the curves", "Under a testing prior, they allow for equality.")
+    reading = tie.reading(scope, query.samples, [each.mean for each in curves], p_higher=higher, p_lower=1 - higher)
+    add, mixed = partial(add_chances, scope.within("continuous")), tie.mixed
+    chances = add(p_at_least=mixed(over_line, line <= 0), p_at_most=mixed(1 - over_line, line >= 0))
+    chances |= add(
+        ratio, p_ratio_at_least=mixed(over_ratio, ratio <= 1), p_ratio_at_most=mixed(1 - over_ratio, ratio >= 1)
+    )
+    chances |= add(
+        margin,
+        p_below_margin=mixed(1 - over_less_margin),
+        p_within=mixed(MAX(over_less_margin - over_margin, 0), 1),
+        p_above_margin=mixed(over_margin),
+    )
+    difference, of_ratio, of_odds = intervals(scope, pair, query.level, tie, reading.chances["p_lower"], higher)
     return Curves(
-        replace(reading, interval=found.difference),
-        found.ratio,
-        found.odds_ratio,
-        height=height,
+        PosteriorReading(reading.chances | chances, reading.means, difference),
+        ratio=of_ratio,
+        odds_ratio=of_odds,
         rows=_losses(scope, query, curves, higher, tie),
         items=(_each_group(scope, query, curves, tie), beta_plot(scope, query.samples, curves)),
     )
 
 
-def _probabilities(scope: Scope, nodes: Nodes, query: Query, curves: Sequence[Beta], tie: Tie) -> tuple[Reading, Block]:
-    """The probabilities and the means, and then P(higher) if the proportions differ."""
-    threshold, margin, ratio = query.line, query.margin, query.ratio_threshold
-    assert margin is not None and ratio is not None
-    note = (
-        "P(higher), and then a column each for the threshold, minus the margin, the margin and the ratio's threshold."
-    )
-    scope = scope.section("Probabilities from the curves", note)
-    higher = integrate(scope.within("null"), nodes, nodes.fine, lambda x: x, lambda bar: bar).above
-    asking, width = scope.within("question"), IF(ISNUMBER(margin), margin, 0)
-    number = asking.constant("number", "Column", [1, 2, 3, 4])
-    factor = asking.add("factor", "Compare with control times this", IF(AND(number > 3, ISNUMBER(ratio)), ratio, 1))
-    shift = asking.add("shift", "... plus this", CHOOSE(number, threshold, -width, width, 0))
-    above = integrate(asking, nodes, nodes.fine, lambda x: factor * x + shift, lambda y: (y - shift) / factor).above
-    over_threshold = IF(threshold.equals(0), higher, pick(above, 1))
-    scope = scope.within("continuous")
-
-    def chance(name: str, label: str, apart: Expr, if_equal: Expr | None = None, asked: Block | None = None) -> Block:
-        mixed = tie.mixed(apart, if_equal)
-        return scope.add(name, label, mixed if asked is None else blank_unless(ISNUMBER(asked), mixed), "probability")
-
-    return Reading(
-        chance("p_higher", "P(higher)", higher),
-        tie.probability,
-        chance("p_lower", "P(lower)", 1 - higher),
-        tuple(
-            scope.within(sample.role).add("mean", sample.titled("Mean"), tie.mean(curve.mean), "amount")
-            for sample, curve in zip(query.samples, curves, strict=True)
-        ),
-        None,
-        Sides(
-            chance("p_at_least", "P(at least the threshold)", over_threshold, flag(threshold <= 0)),
-            chance("p_at_most", "P(at most the threshold)", 1 - over_threshold, flag(threshold >= 0)),
-        ),
-        Sides(
-            chance("p_ratio_at_least", "P(ratio at least its threshold)", pick(above, 4), flag(ratio <= 1), ratio),
-            chance("p_ratio_at_most", "P(ratio at most its threshold)", 1 - pick(above, 4), flag(ratio >= 1), ratio),
-        ),
-        Margin(
-            chance("p_below_margin", "P(below the margin)", 1 - pick(above, 2), None, margin),
-            chance(
-                "p_within", "P(within the margin)", MAX(pick(above, 2) - pick(above, 3), 0), flag(margin >= 0), margin
-            ),
-            chance("p_above_margin", "P(above the margin)", pick(above, 3), None, margin),
-        ),
-    ), higher
-
-
-def _losses(scope: Scope, query: Query, curves: Sequence[Beta], higher: Block, tie: Tie) -> tuple[Row, ...]:
+def _losses(scope: Scope, query: Query, curves: Sequence[Beta], higher: Expr, tie: Tie) -> tuple[Row, ...]:
     """The expected loss of choosing each group.
 
     E[max(T - C, 0)] = (mT - mC) P(T > C) + (1/(a+b) + 1/(c+d)) B(a+c, b+d) / (B(a, b) B(c, d)), by parts.
@@ -115,27 +73,18 @@ def _losses(scope: Scope, query: Query, curves: Sequence[Beta], higher: Block, t
     scope = scope.section("Expected loss", "The mean lead of one group over the other, counting 0 where it is behind.")
     treatment, control = curves
     a, b, c, d = treatment.a, treatment.b, control.a, control.b
-    apart = scope.add("separate_log_beta", "Log of the two beta functions", log_beta(a, b) + (log_beta(c, d)))
+    apart = scope.add("separate_log_beta", "Log of the two beta functions", log_beta(a, b) + log_beta(c, d))
     log = scope.add("overlap_log", "Log of the curves' overlap", log_beta(a + c, b + d) - apart)
     overlap = scope.add("overlap_term", "Term for the overlap", EXP(MAX(log, -1000)) * (1 / (a + b) + 1 / (c + d)))
     gap = treatment.mean - control.mean
     up = scope.add("treatment_lead", "Mean lead of treatment", tie.mixed(MAX(0, overlap + gap * higher)))
     down = scope.add("control_lead", "Mean lead of control", tie.mixed(MAX(0, overlap - gap * (1 - higher))))
     is_rare = MAX(treatment.mean, control.mean) < 0.01
-    unit = join(
-        " ",
-        IF(query.prefers_lower, "more", "fewer"),
-        " ",
-        query.outcome,
-        " per ",
-        IF(is_rare, "100,000", "1,000"),
-    )
+    unit = join(query.better(" fewer ", " more "), query.outcome, " per ", IF(is_rare, "100,000", "1,000"))
     rows = []
     for sample, behind, ahead in zip(query.samples, (down, up), (up, down), strict=True):
         name = f"loss_{sample.role}"
-        loss = scope.add(
-            name, f"Expected loss of choosing {sample.role}", IF(query.prefers_lower, ahead, behind), "amount"
-        )
+        loss = scope.add(name, f"Expected loss of choosing {sample.role}", query.better(behind, ahead), "amount")
         label = scope.text(f"{name}_label", "Label", join("Expected loss of choosing ", sample.label, ":", unit))
         rows.append(
             row(label, scope.add(f"{name}_scaled", "The same, scaled", loss * IF(is_rare, 100_000, 1000), "tally"))
@@ -144,6 +93,7 @@ def _losses(scope: Scope, query: Query, curves: Sequence[Beta], higher: Block, t
 
 
 def _each_group(scope: Scope, query: Query, curves: Sequence[Beta], tie: Tie) -> Figures:
+    """Each group's own curve and interval, and its chance of exceeding a value."""
     columns = []
     for sample, curve in zip(query.samples, curves, strict=True):
         own, a, b = scope.within(sample.role), curve.a, curve.b

@@ -132,11 +132,12 @@ class Exhibit:
 
 
 def row(label: Words, *cells: Block | None) -> Row:
-    return Row(label, cells)
+    """Cells beside a label. A block alone stands beside its own."""
+    return Row(label.label, (label,)) if isinstance(label, Block) and not cells else Row(label, cells)
 
 
 def figures(title: str, columns: tuple[Words, ...], *rows: Row) -> Figures:
-    """Without the rows and columns for which the study has no result."""
+    """A table, less the rows and columns for which the study has no result."""
     kept = [at for at in range(len(columns)) if any(each.cells[at] is not None for each in rows)]
     filled = [each for each in rows if any(cell is not None for cell in each.cells)]
     return Figures(

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fourslices.formula.expression import Expr
-from fourslices.formula.functions import ABS, AND, BETADIST, MAX, MEDIAN, SQRT, sum_of, total
+from fourslices.formula.functions import ABS, AND, MAX, sum_of, total
 from fourslices.formula.scope import Scope, Stage
 from fourslices.model.bayes.axes import Axes
-from fourslices.model.bayes.beta import Beta
+from fourslices.model.bayes.beta import Beta, between
 from fourslices.model.bayes.likelihood import within_range
 from fourslices.model.bayes.sample import Sample
 from fourslices.model.bayes.slices import FourSlices
@@ -30,58 +30,43 @@ class Fit:
     misses: Expr
 
 
-def fit_to_curves(scope: Scope, samples: Sequence[Sample], axes: Axes, curves: Sequence[Beta]) -> Fit:
-    scope = scope.section(
-        "Does the grid suit the counts?", "Its step, and how much of each curve lies beyond its ends."
-    )
-    steps, missed = [], []
-    for sample, axis, curve in zip(samples, axes.each, curves, strict=True):
+def fit_to_curves(scope: Scope, axes: Axes, curves: Sequence[Beta]) -> Fit:
+    """Hold the grid against each group's curve."""
+    note = "Its step, and how much of each curve lies beyond its ends."
+    scope, steps, missed = scope.section("Does the grid suit the counts?", note), [], []
+    for axis, curve in zip(axes.each, curves, strict=True):
         own = scope.within(axis.role)
-        steps.append(own.add("coarseness", sample.titled("Step, in standard deviations"), axis.finest_step / curve.sd))
-        below = BETADIST(MEDIAN(0, axis.start - axis.step / 2, 1), curve.a, curve.b)
-        above = 1 - BETADIST(MEDIAN(0, axis.stop + axis.step / 2, 1), curve.a, curve.b)
-        missed.append(own.add("missed", "Probability beyond the ends", below + above))
+        steps.append(own.add("coarseness", own.phrase("The {} step, in sds"), axis.finest_step / curve.sd))
+        inside = between(axis.start - axis.step / 2, axis.stop + axis.step / 2, curve.a, curve.b)
+        missed.append(own.add("missed", "Probability beyond the ends", 1 - inside))
     return Fit(MAX(*steps) > _COARSE, MAX(*missed) > _MISSED)
 
 
-def fit_plainly(scope: Scope, samples: Sequence[Sample], axes: Axes, slices: FourSlices) -> Fit:
-    """Hold the grid against each group's rate and standard error.
-
-    Counts that the grid or the powers cannot hold fail a check.
-    """
-    scope = scope.section(
-        "Does the grid suit the counts?", "Its step and its ends, against each rate's standard error."
-    )
-    steps, beyond, in_range = [], [], []
-    for sample, axis in zip(samples, axes.each, strict=True):
-        own, counts = scope.within(axis.role), sample.pooled
-        trials = counts.successes + counts.failures
-        rate = own.add(
-            "rate", sample.titled("Rate, with one more of each outcome"), (counts.successes + 1) / (trials + 2)
-        )
-        error = own.add("rate_error", "Its standard error", SQRT(rate * (1 - rate) / (trials + 3)))
-        steps.append(own.add("coarseness", "Step, in standard errors", axis.finest_step / error))
-        gap = MAX(axis.start - rate, rate - axis.stop) - axis.step / 2
-        beyond.append(own.add("beyond", "How far beyond the grid it is, in standard errors", gap / error))
-        in_range.append(within_range(axis.values, counts.successes, counts.failures))
-    holds = MAX(*steps, *beyond) <= _OUTGROWN
-    scope.check(
-        "outgrown", "The grid suits the counts", holds, f"These counts have outgrown this grid. {_USE_FULL}", Stage.GRID
-    )
-    product = slices.product.total
-    holds = AND(*in_range, product / _TRUSTED_TOTAL > 1)
+def check_not_outgrown(
+    scope: Scope, samples: Sequence[Sample], axes: Axes, curves: Sequence[Beta], slices: FourSlices
+) -> None:
+    """Check that a plain workbook's grid, and the textbook's powers, can hold the counts."""
+    distances, in_range = [], []
+    for sample, axis, curve in zip(samples, axes.each, curves, strict=True):
+        beyond = MAX(axis.start - curve.mean, curve.mean - axis.stop) - axis.step / 2
+        distances.append(MAX(axis.finest_step, beyond) / curve.sd)
+        in_range.append(within_range(axis.values, sample.pooled.successes, sample.pooled.failures))
+    message = f"These counts have outgrown this grid. {_USE_FULL}"
+    scope.check("outgrown", "The grid suits the counts", MAX(*distances) <= _OUTGROWN, message, Stage.GRID)
+    holds = AND(*in_range, slices.product.total / _TRUSTED_TOTAL > 1)
     message = f"These counts have outgrown the plain formulas. {_USE_FULL}"
     scope.check("underflow", "The formulas can hold the counts", holds, message, Stage.RANGE)
-    return Fit(MAX(*steps) > _COARSE, MAX(*beyond) > -1)
 
 
 def check_underflow(scope: Scope, slices: FourSlices) -> None:
+    """Check that the products are large enough to trust."""
     message = "The prior gives the data too little probability to compute with. Give weight to models nearer the data."
-    product = slices.product.total
-    scope.check("underflow", "The products have not underflowed", product / _TRUSTED_TOTAL > 1, message, Stage.PRODUCTS)
+    holds = slices.product.total / _TRUSTED_TOTAL > 1
+    scope.check("underflow", "The products have not underflowed", holds, message, Stage.PRODUCTS)
 
 
 def check_sums(scope: Scope, slices: FourSlices) -> None:
+    """Check that the prior and the posterior sum to 1, and that each slice's margins agree."""
     scope = scope.section("Do the slices add up?", "The checks read these.")
 
     def agree(name: str, label: str, ratios: list[Expr], fault: str) -> None:

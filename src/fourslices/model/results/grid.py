@@ -13,10 +13,11 @@ from fourslices.formula.functions import (
     total,
 )
 from fourslices.formula.scope import Scope
-from fourslices.model.bayes.axes import TIE, Axes
+from fourslices.model.bayes.axes import Axes
 from fourslices.model.bayes.slices import Slice
-from fourslices.model.results.query import Query
-from fourslices.model.results.reading import Interval, Margin, Reading, Sides
+from fourslices.model.results.claimed import Claimed
+from fourslices.model.results.distribution import Distribution, End
+from fourslices.model.results.reading import Estimates, Interval, PosteriorReading, add_chances
 from fourslices.study import inputs
 
 
@@ -42,6 +43,23 @@ class ProbableSet:
     ends: Interval
 
 
+@dataclass(frozen=True, eq=False)
+class ReadOff:
+    """All that is read from the posterior. Two rates have a subset, and one has its most probable values."""
+
+    reading: PosteriorReading
+    """With every cell counted whole."""
+    means: tuple[Mean, ...]
+    content: Block
+    """The probability that the grid's interval or set holds."""
+    claimed: Claimed
+    distribution: Distribution
+    ends: tuple[End, End]
+    figures: Estimates
+    subset: Subset | None = None
+    probable: ProbableSet | None = None
+
+
 def means_of(scope: Scope, axes: Axes, values: tuple[Block, ...], posterior: Slice) -> tuple[Mean, ...]:
     """Each group's mean. `values` are the axes as they stand around the posterior."""
     means = []
@@ -54,6 +72,7 @@ def means_of(scope: Scope, axes: Axes, values: tuple[Block, ...], posterior: Sli
 
 
 def subset_of(scope: Scope, axes: Axes, posterior: Block) -> Subset:
+    """The probability of a rectangle of models, whose ends are inputs."""
     owners = [scope.within("subset", axis.role) for axis in axes.each]
     rows, columns = (Interval(own.input(inputs.SUBSET_FROM), own.input(inputs.SUBSET_TO)) for own in owners)
     t, c = axes.values
@@ -61,39 +80,13 @@ def subset_of(scope: Scope, axes: Axes, posterior: Block) -> Subset:
     return Subset((rows, columns), scope.add("subset_probability", "Probability", total(inside * posterior), "percent"))
 
 
-def compare_cells(
-    scope: Scope, axes: Axes, posterior: Block, query: Query, means: tuple[Mean, ...], interval: Interval
-) -> Reading:
-    t, c = axes.values
-    scope = scope.within("grid").section("Read from the posterior", "Each adds up the cells where something holds.")
-
-    def chance(name: str, label: str, event: Expr, asked: Block | None = None) -> Block:
-        sum_ = total(event * posterior)
-        return scope.add(name, label, sum_ if asked is None else blank_unless(ISNUMBER(asked), sum_), "probability")
-
-    higher = chance("p_higher", "P(treatment is higher)", t > c)
-    equal = chance("p_equal", "P(equal)", t.equals(c))
-    lower = chance("p_lower", "P(treatment is lower)", t < c)
-    threshold = Sides(
-        chance("p_at_least", "P(difference at least the threshold)", t - c >= query.line - TIE),
-        chance("p_at_most", "P(difference at most the threshold)", t - c <= query.line + TIE),
-    )
-    ratio = margin = None
-    if (x := query.ratio_threshold) is not None:
-        ratio = Sides(
-            chance("p_ratio_at_least", "P(ratio at least its threshold)", t >= x * c - TIE, x),
-            chance("p_ratio_at_most", "P(ratio at most its threshold)", t <= x * c + TIE, x),
-        )
-    if (x := query.margin) is not None:
-        margin = Margin(
-            chance("p_below_margin", "P(difference below minus the margin)", t - c < -x - TIE, x),
-            chance("p_within", "P(difference within the margin)", (t - c >= -x - TIE) * (t - c <= x + TIE), x),
-            chance("p_above_margin", "P(difference above the margin)", t - c > x + TIE, x),
-        )
-    return Reading(higher, equal, lower, tuple(mean.value for mean in means), interval, threshold, ratio, margin)
+def add_sums(scope: Scope, posterior: Block, asked: Block | None = None, **events: Expr) -> dict[str, Block]:
+    """For each event by name, add up the posterior's cells in which it holds."""
+    return add_chances(scope.within("grid"), asked, **{name: total(each * posterior) for name, each in events.items()})
 
 
 def probable_set(scope: Scope, p: Block, posterior: Block, level: Block) -> ProbableSet:
+    """Find the most probable values of one proportion."""
     scope = scope.section(
         "The most probable values", "A value is in the set if the likelier ones fall short of the level."
     )
@@ -108,17 +101,3 @@ def probable_set(scope: Scope, p: Block, posterior: Block, level: Block) -> Prob
     low = scope.add("grid_set_low", "Lowest value in the set", smallest(values), "amount")
     high = scope.add("grid_set_high", "Highest value in the set", largest(values), "amount")
     return ProbableSet(values, chances, content, Interval(low, high))
-
-
-def compare_with_value(scope: Scope, p: Block, posterior: Block, value: Block, mean: Mean, ends: Interval) -> Reading:
-    above, equal, below = (
-        scope.add(
-            f"grid_p_{name}", f"P({name.replace('equal', 'at')} the value)", total(event * posterior), "probability"
-        )
-        for name, event in (
-            ("above", p > value + TIE),
-            ("equal", (p >= value - TIE) * (p <= value + TIE)),
-            ("below", p < value - TIE),
-        )
-    )
-    return Reading(above, equal, below, (mean.value,), ends)

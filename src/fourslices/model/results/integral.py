@@ -7,6 +7,7 @@ curve, so a few points serve however unequal the groups are.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from numpy.polynomial.legendre import leggauss
 
@@ -30,63 +31,66 @@ from fourslices.formula.functions import (
 )
 from fourslices.formula.scope import Scope
 from fourslices.model.bayes.beta import Beta
-from fourslices.model.results.reading import Interval
 
 _FINE, _ROUGH, _QUICK = 32, 16, 24
 """How many points each kind of integral takes."""
 
 
-@dataclass(frozen=True, eq=False)
-class Rule:
-    """Where to take points, as fractions of a stretch, and their weights."""
-
-    fractions: Block
-    weights: Block
-
-
-@dataclass(frozen=True, eq=False)
-class Nodes:
-    """What all the integrals over one pair of curves share."""
-
-    fine: Rule
-    rough: Rule
-    treatment: Beta
-    control: Beta
-    extents: tuple[Interval, Interval]
-    """Less than a millionth of each curve lies outside its own."""
+Rule: TypeAlias = tuple[Block, Block]
+"""Where to take points, as fractions of a stretch, and their weights."""
 
 
 @dataclass(frozen=True, eq=False)
 class Integral:
-    """One column per question, and in `weights` and `bars` one row per point."""
+    """One column per question, and in `weights` and `bars` one row per point. `scale` makes weights probabilities."""
 
     weights: Block
     scale: Block
     bars: Block
     above: Block
 
-    def mean(self, table: Block) -> Expr:
-        """The mean over the control's curve of something that is 0 outside the stretch."""
-        return self.scale * column_sums(self.weights * table)
+
+class CurvePair:
+    """Two beta curves, and what all the integrals over them share."""
+
+    def __init__(self, scope: Scope, treatment: Beta, control: Beta) -> None:
+        note = (
+            "Each curve's extent, and Gauss-Legendre nodes on 0 to 1. "
+            "The nodes are crowded towards an end where a small shape makes a curve steep; a crowding of 1 is none."
+        )
+        scope = scope.within("nodes").section("Points for integration", note)
+        self.treatment, self.control = treatment, control
+        self._extents = _extent(scope, "treatment", treatment), _extent(scope, "control", control)
+        p = scope.add("crowding_low", "Crowding towards 0", 1 + ROUND(2 / MIN(treatment.a, control.a), 0))
+        q = scope.add("crowding_high", "Crowding towards 1", 1 + ROUND(2 / MIN(treatment.b, control.b), 0))
+        self.fine, self.rough = _rule(scope, "fine", _FINE, p, q), _rule(scope, "rough", _ROUGH, p, q)
+
+    def integrate(
+        self, scope: Scope, rule: Rule, bar: Callable[[Block], Expr], inverse: Callable[[Block], Expr]
+    ) -> Integral:
+        """P(treatment > bar(control)), where `bar` rises and `inverse` undoes it."""
+        add, c, d, mean = scope.add, self.control.a, self.control.b, self.control.mean
+        ((least, most), (start, end)), (fractions, node_weights) = self._extents, rule
+        low = add("low", "Treatment always clears the bar below", MEDIAN(start, inverse(least), end))
+        high = add("high", "... and never above", MEDIAN(start, inverse(most), end))
+        step = (high - low) * fractions
+        x = add("points", "Control's value", low + step)
+        # 1 - x would lose its digits close to 1.
+        density = EXP((c - 1) * LN(x / mean) + (d - 1) * LN((1 - low - step) / (1 - mean)))
+        weights = add("weights", "Its weight", IF(high > low, node_weights * density, 0))
+        bars = add("bars", "The bar for treatment", MEDIAN(0, bar(x), 1))
+        tails = add("tails", "P(treatment clears it)", 1 - BETADIST(bars, self.treatment.a, self.treatment.b))
+        between = BETADIST(high, c, d) - BETADIST(low, c, d)
+        scale = add("scale", "Probability per unit of weight", between / MAX(column_sums(weights), 1e-300))
+        above = BETADIST(low, c, d) + scale * column_sums(weights * tails)
+        return Integral(weights, scale, bars, add("above", "P(treatment is above)", MEDIAN(0, above, 1)))
 
 
-def integration_nodes(scope: Scope, treatment: Beta, control: Beta) -> Nodes:
-    note = (
-        "Each curve's extent, and Gauss-Legendre nodes on 0 to 1. "
-        "The nodes are crowded towards an end where a small shape makes a curve steep; a crowding of 1 is none."
-    )
-    scope = scope.within("nodes").section("Points for integration", note)
-    extents = _extent(scope, "treatment", treatment), _extent(scope, "control", control)
-    p = scope.add("crowding_low", "Crowding towards 0", 1 + ROUND(2 / MIN(treatment.a, control.a), 0))
-    q = scope.add("crowding_high", "Crowding towards 1", 1 + ROUND(2 / MIN(treatment.b, control.b), 0))
-    return Nodes(_rule(scope, "fine", _FINE, p, q), _rule(scope, "rough", _ROUGH, p, q), treatment, control, extents)
-
-
-def _extent(scope: Scope, role: str, curve: Beta) -> Interval:
-    """Five standard deviations each way, and more where a small shape makes a long tail."""
+def _extent(scope: Scope, role: str, curve: Beta) -> tuple[Block, Block]:
+    """Where all but a millionth of a curve lies: five standard deviations each way, and more along a long tail."""
     mean, sd, add = curve.mean, curve.sd, scope.within(role).add
     low = add("low", f"{role.title()} curve: from", mean / EXP(5 * sd / mean + 12 / curve.a))
-    return Interval(low, add("high", "... to", 1 - (1 - mean) / EXP(5 * sd / (1 - mean) + 12 / curve.b)))
+    return low, add("high", "... to", 1 - (1 - mean) / EXP(5 * sd / (1 - mean) + 12 / curve.b))
 
 
 def gauss(count: int) -> tuple[Array, Array]:
@@ -96,34 +100,14 @@ def gauss(count: int) -> tuple[Array, Array]:
 
 
 def _rule(scope: Scope, name: str, count: int, p: Block, q: Block) -> Rule:
+    """Gauss-Legendre points, moved along a beta(p, q) so that they crowd towards the ends."""
     scope, (roots, weights) = scope.within(name), gauss(count)
     node = scope.constant("gauss", f"{name.title()} node", roots.round(14))
     weight = scope.constant("gauss_weights", "Weight", weights.round(14))
-    return Rule(
+    return (
         scope.add("fractions", "Crowded node", MIN(BETADIST(node, p, q), 0.9999999999999)),
         scope.add("weights", "Crowded weight", weight * node ** (p - 1) * (1 - node) ** (q - 1)),
     )
-
-
-def integrate(
-    scope: Scope, nodes: Nodes, rule: Rule, bar: Callable[[Block], Expr], inverse: Callable[[Block], Expr]
-) -> Integral:
-    """P(treatment > bar(control)), where `bar` rises and `inverse` undoes it."""
-    add, treatment, c, d, mean = scope.add, nodes.treatment, nodes.control.a, nodes.control.b, nodes.control.mean
-    reach, start, end = nodes.extents[0], nodes.extents[1].low, nodes.extents[1].high
-    low = add("low", "Treatment always clears the bar below", MEDIAN(start, inverse(reach.low), end))
-    high = add("high", "... and never above", MEDIAN(start, inverse(reach.high), end))
-    step = (high - low) * rule.fractions
-    x = add("points", "Control's value", low + step)
-    # 1 - x would lose its digits close to 1.
-    density = EXP((c - 1) * LN(x / mean) + (d - 1) * LN((1 - low - step) / (1 - mean)))
-    weights = add("weights", "Its weight", IF(high > low, rule.weights * density, 0))
-    bars = add("bars", "The bar for treatment", MEDIAN(0, bar(x), 1))
-    tails = add("tails", "P(treatment clears it)", 1 - BETADIST(bars, treatment.a, treatment.b))
-    between = BETADIST(high, c, d) - BETADIST(low, c, d)
-    scale = add("scale", "Probability per unit of weight", between / MAX(column_sums(weights), 1e-300))
-    above = BETADIST(low, c, d) + scale * column_sums(weights * tails)
-    return Integral(weights, scale, bars, add("above", "P(treatment is above)", MEDIAN(0, above, 1)))
 
 
 def angle_span(scope: Scope, title: str, a: Expr, b: Expr) -> tuple[Block, Block, Block]:

@@ -1,12 +1,32 @@
 """What the grid or the curves give. What a method cannot give is None."""
 
-from collections.abc import Callable
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 from fourslices.formula.expression import Block, Expr, Term
-from fourslices.formula.functions import AND, IF, MAX, MEDIAN
+from fourslices.formula.functions import AND, IF, ISNUMBER, MAX, MEDIAN, blank_unless
 from fourslices.formula.scope import Scope
+from fourslices.model.bayes.beta import Shapes
+from fourslices.model.bayes.sample import Sample
 from fourslices.model.results.exhibit import Item, Row
+
+Estimates: TypeAlias = Mapping[str, Expr]
+"""One method's figures for the answer: probability, estimate, low and high, and for a margin, within and beyond."""
+_LABELS = {
+    "p_higher": "P(treatment is higher)",
+    "p_equal": "P(equal)",
+    "p_lower": "P(treatment is lower)",
+    "p_at_least": "P(difference at least the threshold)",
+    "p_at_most": "P(difference at most the threshold)",
+    "p_ratio_at_least": "P(ratio at least its threshold)",
+    "p_ratio_at_most": "P(ratio at most its threshold)",
+    "p_below_margin": "P(difference below minus the margin)",
+    "p_within": "P(difference within the margin)",
+    "p_above_margin": "P(difference above the margin)",
+    "p_above": "P(above the value)",
+    "p_below": "P(below the value)",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,30 +36,20 @@ class Interval:
 
 
 @dataclass(frozen=True, eq=False)
-class Sides:
-    at_least: Block
-    at_most: Block
+class PosteriorReading:
+    """The results of one method, the grid or the curves. `chances` go by their public names, less the method's."""
 
-
-@dataclass(frozen=True, eq=False)
-class Margin:
-    below: Block
-    within: Block
-    above: Block
-
-
-@dataclass(frozen=True, eq=False)
-class Reading:
-    """One method's results: the treatment against the control; or one proportion against its value."""
-
-    p_higher: Block
-    p_equal: Block | None
-    p_lower: Block
+    chances: dict[str, Block]
     means: tuple[Block, ...]
-    interval: Interval | None
-    threshold: Sides | None = None
-    ratio_threshold: Sides | None = None
-    margin: Margin | None = None
+    interval: Interval | None = None
+
+
+def add_chances(scope: Scope, asked: Block | None = None, **formulas: Expr) -> dict[str, Block]:
+    """Add probabilities by name. Those that answer an optional input, `asked`, are empty while it is."""
+    return {
+        name: scope.add(name, _LABELS[name], blank_unless(ISNUMBER(asked), each) if asked else each, "probability")
+        for name, each in formulas.items()
+    }
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +58,7 @@ class Null:
 
     log_bayes_factor: Block
     mean: Expr
-    shapes: tuple[Block, Block] | None = None
+    shapes: Shapes | None = None
     """The beta curve of the rate that two groups then share."""
 
 
@@ -66,8 +76,18 @@ class Tie:
         weighted = (1 - self.probability) * if_different
         return weighted if if_equal is None else weighted + self.probability * if_equal
 
-    def mean(self, if_different: Expr) -> Expr:
-        return self.mixed(if_different, self.null.mean if self.null else None)
+    def reading(
+        self, scope: Scope, samples: Sequence[Sample], means: Sequence[Expr], **apart: Expr
+    ) -> PosteriorReading:
+        """The curves' results, from the means and the probabilities that hold if the null hypothesis does not."""
+        scope, if_equal = scope.within("continuous"), self.null.mean if self.null else None
+        return PosteriorReading(
+            add_chances(scope, None, **{name: self.mixed(each) for name, each in apart.items()}),
+            tuple(
+                sample.add(scope, "mean", "Mean", self.mixed(mean, if_equal), "amount")
+                for sample, mean in zip(samples, means, strict=True)
+            ),
+        )
 
     def tail(self, scope: Scope, tail: Block, up_to_equality: Block) -> Block:
         """The tail to seek in the curve alone, so that curve and mass together leave `tail`."""
@@ -88,12 +108,10 @@ class Tie:
 class Curves:
     """All that a prior gives with no grid."""
 
-    reading: Reading
+    reading: PosteriorReading
     ratio: Interval | None = None
     odds_ratio: Interval | None = None
     bayes_factor: Block | None = None
-    height: Callable[[Block, Expr], Expr] | None = None
-    """For the chart: the probability within half a step of each of some values, given those and the step."""
     rows: tuple[Row, ...] = ()
     """More single results, for the details."""
     items: tuple[Item, ...] = ()

@@ -1,35 +1,20 @@
 """Curves for drawing, along a scale with round ticks that follows the counts and never passes what is possible."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from fourslices.formula.expression import Block, Expr, Term
-from fourslices.formula.functions import AND, BETADIST, IF, INT, LOG10, MAX, MEDIAN, MIN, join, written
+from fourslices.formula.functions import AND, IF, INT, LOG10, MAX, MEDIAN, MIN, join, written
 from fourslices.formula.scope import Scope
 from fourslices.model.bayes.axes import round_step
-from fourslices.model.bayes.beta import Beta
+from fourslices.model.bayes.beta import Beta, between
 from fourslices.model.bayes.sample import Sample
 from fourslices.model.results.exhibit import TICKS, Plot, Series
 
 _STEPS = 100
 
 
-@dataclass(frozen=True, eq=False)
-class Ruler:
-    """Evenly spaced proportions, with labels at round ones."""
-
-    values: Block
-    half_step: Block
-    ticks: Block
-
-    def heights(self, a: Expr, b: Expr) -> Expr:
-        """A beta curve's mean height over the strip around each value, so that a narrow curve is not missed."""
-        upper, lower = MIN(self.values + self.half_step, 1), MAX(self.values - self.half_step, 0)
-        return (BETADIST(upper, a, b) - BETADIST(lower, a, b)) / (upper - lower)
-
-
-def round_scale(scope: Scope, low: Expr, high: Expr) -> Ruler:
-    """A scale that spans `low` to `high`, within 0 to 1."""
+def curves_plot(scope: Scope, title: str, low: Expr, high: Expr, curves: Sequence[tuple[Block, Expr, Expr]]) -> Plot:
+    """Beta curves, each with its name, a and b, on a scale that spans `low` to `high`. Of two, the second is dashed."""
     rounded = round_step(scope, "round_gap", "Gap between ticks", (high - low) / (TICKS - 1))
     gap = scope.add("gap", "The gap in use", MIN(rounded, 1 / TICKS))
     spare = INT((TICKS - (INT(high / gap) + 1 - INT(low / gap))) / 2)
@@ -38,7 +23,13 @@ def round_scale(scope: Scope, low: Expr, high: Expr) -> Ruler:
     digits = scope.add("decimals", "Decimals of a tick", MAX(0, -INT(LOG10(100.0001 * gap))))
     number = scope.counter("number", "Point", 0, _STEPS + 1)
     values = scope.add("values", "Value", start + 2 * half * number)
-    return Ruler(values, half, ticks(scope, number, join(written(100 * values, digits), "%")))
+    # The mean height over the strip around each value does not miss a narrow curve.
+    upper, lower, series = MIN(values + half, 1), MAX(values - half, 0), []
+    for at, (name, a, b) in enumerate(curves, 1):
+        heights = scope.add(f"heights_{at}", f"Height of curve {at}", between(lower, upper, a, b) / (upper - lower))
+        series.append(Series(values, heights, "dashes" if at == len(curves) == 2 else "line", name))
+    labels = ticks(scope, number, join(written(100 * values, digits), "%"))
+    return Plot(title, "Proportion", "", tuple(series), ticks=labels)
 
 
 def ticks(scope: Scope, number: Block, label: Term) -> Block:
@@ -57,9 +48,5 @@ def beta_plot(scope: Scope, samples: Sequence[Sample], curves: Sequence[Beta]) -
     """Each group's beta curve, on one scale."""
     scope = scope.section("The chart of the curves", "Each curve's mean height over strips that span them all.")
     low, high = MIN(*(curve.low for curve in curves)), MAX(*(curve.high for curve in curves))
-    along = round_scale(scope.within("curves"), low, high)
-    series: list[Series] = []
-    for sample, curve in zip(samples, curves, strict=True):
-        heights = scope.within(sample.role).add("curve", sample.titled("Height"), along.heights(curve.a, curve.b))
-        series.append(Series(along.values, heights, "dashes" if series else "line", sample.label))
-    return Plot("Where the true rate may be", "Proportion", "", tuple(series), ticks=along.ticks)
+    named = [(sample.label, curve.a, curve.b) for sample, curve in zip(samples, curves, strict=True)]
+    return curves_plot(scope.within("curves_chart"), "Where the true rate may be", low, high, named)

@@ -35,7 +35,7 @@ from fourslices.model.priors.effect.integral import EffectIntegral, integrate
 from fourslices.model.priors.effect.reading import odds_ratio_words, read_effect
 from fourslices.model.priors.effect.ridge import Normal, Surface, find_peak
 from fourslices.model.priors.prior import Density, PriorSlice, SmoothPrior
-from fourslices.model.rates.rates import Rates
+from fourslices.model.rates import Rates
 from fourslices.model.results.reading import Curves, Null, Tie
 from fourslices.study import inputs
 from fourslices.study.group import GROUPS
@@ -93,7 +93,6 @@ class EffectPrior(SmoothPrior):
             for role, rate in zip(GROUPS, found.rates, strict=True)
         ]
 
-    @cached_property
     def null(self) -> Null:
         note = "The Bayes factor for equality is the density at no effect after the data, over that before them."
         found, scope = self.integral, self.scope.section("No effect", note)
@@ -118,7 +117,7 @@ class EffectPrior(SmoothPrior):
         return tuple(curves)
 
     def read(self, tie: Tie) -> Curves:
-        return read_effect(self.scope, self.rates.query.level, self.integral, self.means, tie)
+        return read_effect(self.scope, self.rates, self.integral, self.means, tie)
 
     def words(self) -> Expr:
         effect, scope = self.effect, self.scope.within("belief").section("The prior in words", "Its middle 95%.")

@@ -9,23 +9,19 @@ from fourslices.formula.functions import EXP, IF, INT, LN, LOG10, MEDIAN, ROUND,
 from fourslices.formula.scope import Scope
 from fourslices.model.priors.effect.integral import EffectIntegral, chance_above_zero, density_at, effects_with
 from fourslices.model.results.exhibit import Plot, Series, row
-from fourslices.model.results.reading import Curves, Interval, Reading, Tie
+from fourslices.model.results.query import Query
+from fourslices.model.results.reading import Curves, Interval, Tie
 from fourslices.model.results.strips import shaded, ticks
-from fourslices.study.group import GROUPS
 
 _POINTS = 61
 
 
-def read_effect(scope: Scope, level: Block, found: EffectIntegral, means: Sequence[Block], tie: Tie) -> Curves:
+def read_effect(scope: Scope, query: Query, found: EffectIntegral, means: Sequence[Block], tie: Tie) -> Curves:
     """P(higher), the means and the odds ratio. `means` hold if the rates differ."""
     scope = scope.section("P(higher) from the integral", "Between two rows, the probability follows a cubic.")
-    apart, add = chance_above_zero(scope.within("zero"), found), scope.within("continuous").add
-    higher = add("p_higher", "P(higher)", tie.mixed(apart), "probability")
-    lower = add("p_lower", "P(lower)", tie.mixed(1 - apart), "probability")
-    mixed = tuple(
-        add(f"{role}_mean", f"{role.title()} mean", tie.mean(mean), "amount")
-        for role, mean in zip(GROUPS, means, strict=True)
-    )
+    apart = chance_above_zero(scope.within("zero"), found)
+    reading = tie.reading(scope, query.samples, means, p_higher=apart, p_lower=1 - apart)
+    higher, level = reading.chances["p_higher"], query.level
     note = "The columns seek the low end, the median and the high end."
     scope = scope.within("odds_ratio").section("The odds ratio from the integral", note)
     above = scope.add("wanted", "Probability above it", 0.5 - scope.constant("side", "Side", [-1, 0, 1]) * level / 2)
@@ -37,9 +33,9 @@ def read_effect(scope: Scope, level: Block, found: EffectIntegral, means: Sequen
     )
     first, last = odds_ratio_words(scope, low, high)
     return Curves(
-        Reading(higher, tie.probability, lower, mixed, None),
+        reading,
         odds_ratio=Interval(low, high),
-        rows=(row(median.label, median),),
+        rows=(row(median),),
         items=(_plot(scope, found, low, high),),
         odds_ratio_words=scope.text("words", "The interval in words", join(first, " to ", last)),
     )
