@@ -6,12 +6,12 @@ leading axes hold many studies at once.
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from fourslices.formula.inputs import Input
 
@@ -26,11 +26,11 @@ WHOLE: Span = (True, True)
 COMPARE, JOIN, ADD, MULTIPLY, POWER, ATOM = range(6)
 SMALLEST = 2.3e-308
 """Excel holds nothing nearer to zero."""
-_GIVEN = itertools.count()
+_broadcast: Callable[..., Any] = cache(np.broadcast_shapes)
 
 
 class Expr:
-    """`form` is the formula with a {} for each argument, and `meaning` computes it from their values."""
+    """A formula. `form` is its text with a {} for each argument, and `meaning` computes it from their values."""
 
     may_be_blank = False
     """It may give "" in place of a number, which computes as NaN."""
@@ -48,7 +48,7 @@ class Expr:
     ) -> None:
         self.form, self.meaning, self.rank, self.spans = form, meaning, rank, spans
         self.arguments = [term(argument) for argument in arguments]
-        self.shape: Shape = shape or _broadcast(self.arguments)
+        self.shape: Shape = shape or _broadcast((1, 1), *(argument.shape for argument in self.arguments))
 
     def formula(self, refer: Refer, span: Span = CELL) -> str:
         spans = self.spans or [span] * len(self.arguments)
@@ -220,6 +220,7 @@ def read_by(wanted: Iterable[Block]) -> set[str]:
 
 
 def term(value: Term) -> Expr:
+    """An expression, from a number, text or an expression."""
     if isinstance(value, Expr):
         return value
     if isinstance(value, str):
@@ -230,12 +231,6 @@ def term(value: Term) -> Expr:
     return Expr(f"{value:.15G}", lambda: number, rank=ATOM if value >= 0 else ADD)
 
 
-def given(numbers: ArrayLike) -> Block:
-    """Numbers, in any shape that broadcasts, for an expression that is only to be computed."""
-    table = np.atleast_2d(np.asarray(numbers, float))
-    return Block(f"given_{next(_GIVEN)}", "", "number", (table.shape[-2], table.shape[-1]), constant=table)
-
-
 def evaluate(expression: Expr) -> Array:
     """The value of an expression that reads no input."""
     with np.errstate(all="ignore"):
@@ -243,18 +238,11 @@ def evaluate(expression: Expr) -> Array:
 
 
 def operator(left: Term, sign: str, right: Term, meaning: Callable[..., Any], rank: int) -> Expr:
-    """Brackets keep the order of evaluation, not only the algebra. Programs disagree on a^b^c, so it is bracketed."""
+    """Two terms with a sign between them.
+
+    Brackets keep the order of evaluation, not only the algebra. Programs disagree on a^b^c, so it is bracketed.
+    """
     left, right = term(left), term(right)
     first = "({})" if left.rank < rank or left.rank == rank == POWER else "{}"
     second = "({})" if right.rank <= rank else "{}"
     return Expr(first + sign + second, meaning, left, right, rank=rank)
-
-
-def _broadcast(arguments: list[Expr]) -> Shape:
-    rows = columns = 1
-    for argument in arguments:
-        height, width = argument.shape
-        if (height != rows and min(height, rows) > 1) or (width != columns and min(width, columns) > 1):
-            raise ValueError(f"shapes {(rows, columns)} and {argument.shape} do not broadcast")
-        rows, columns = max(rows, height), max(columns, width)
-    return rows, columns

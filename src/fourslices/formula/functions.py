@@ -3,7 +3,7 @@
 import functools
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
 
@@ -120,6 +120,11 @@ def join(*parts: Term) -> Expr:
     """Text and numbers as one text."""
     terms = [term(part) for part in parts]
     return Expr("&".join("({})" if each.rank < JOIN else "{}" for each in terms), _glued, *terms, rank=JOIN)
+
+
+def joined(separator: Term, parts: Iterable[Term]) -> Expr:
+    """The same, with a separator between them."""
+    return join(*[each for part in parts for each in (separator, part)][1:])
 
 
 def written(x: Term, digits: Term) -> Expr:

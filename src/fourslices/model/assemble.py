@@ -5,12 +5,12 @@ from typing import cast
 
 from fourslices.formula.checks import tally
 from fourslices.formula.expression import Block, Expr
-from fourslices.formula.functions import IF, join
+from fourslices.formula.functions import IF, join, joined
 from fourslices.formula.scope import Scope
-from fourslices.model.answer.conclusion import conclude
+from fourslices.model.answer.conclusion import Conclusion
 from fourslices.model.answer.details import more_results, results_table
 from fourslices.model.answer.evidence import Evidence
-from fourslices.model.answer.first_sheet import chart, headlines, trail
+from fourslices.model.answer.first_sheet import Trail, chart, headlines
 from fourslices.model.bayes.axes import following_axes, listed_axes
 from fourslices.model.bayes.likelihood import plain_likelihood, safe_likelihood
 from fourslices.model.bayes.sample import typed_sample
@@ -45,9 +45,9 @@ class Model:
         self.checks = tally(scope)
         leading = [each.sentence for each in self.additions if each.sentence and each.leads]
         following = [each.sentence for each in self.additions if each.sentence and not each.leads]
-        self.conclusion = conclude(scope, evidence, self.checks, leading, following)
+        self.conclusion = Conclusion(scope, evidence, self.checks, leading, following)
         self.headlines = headlines(scope, evidence)
-        self.chart, self.trail = chart(scope, evidence), trail(scope, evidence)
+        self.chart, self.trail = chart(scope, evidence), Trail(scope, evidence)
         self.results, self.more = results_table(scope), more_results(scope, evidence)
 
 
@@ -83,7 +83,7 @@ def _rates(scope: Scope, design: Design) -> tuple[Rates, Expr]:
     else:
         discount = scope.input(inputs.DISCOUNT) if design.is_updated else None
         samples = tuple(typed_sample(scope, role, discount) for role in roles_of(len(design.points)))
-        words = join(*[part for each in samples for part in (", ", each.counts.successes, " of ", each.trials)][1:])
+        words = joined(", ", (join(each.counts.successes, " of ", each.trials) for each in samples))
     return OneRate(scope, samples) if len(samples) == 1 else TwoRates(scope, samples, design.questions), words
 
 

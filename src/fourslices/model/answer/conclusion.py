@@ -1,11 +1,10 @@
 """The answer in words: a headline and a few short lines, the same in the workbook, the terminal and the handout."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from fourslices.formula.checks import Checks
-from fourslices.formula.expression import Block, Expr, Term
-from fourslices.formula.functions import CHAR, IF, MAX, MIN, SUBSTITUTE, join, written
+from fourslices.formula.expression import Block, Expr
+from fourslices.formula.functions import CHAR, IF, MAX, MIN, SUBSTITUTE, join, joined, written
 from fourslices.formula.scope import Scope
 from fourslices.model.answer.evidence import Evidence
 from fourslices.model.answer.remarks import caution, remarks
@@ -15,51 +14,35 @@ _PROBABLY = 0.8
 _NEW_LINE = CHAR(10)
 
 
-@dataclass(frozen=True, eq=False)
 class Conclusion:
-    """`answer` is the headline and the lines as one passage."""
+    """The answer in words, between the sentences of any extras. A failed check replaces it."""
 
-    headline: Block
-    lines: Block
-    answer: Block
-    caution: Block
-    observed: tuple[Block, ...]
-    """Each group's rate, in words."""
-
-
-def conclude(
-    scope: Scope, evidence: Evidence, checks: Checks, leading: Sequence[Block], following: Sequence[Block]
-) -> Conclusion:
-    """Word the answer, between the sentences of any extras. A failed check replaces it."""
-    own = scope.within("answer").section("The answer, in parts", "The first sheet joins these.")
-    observed = _observed(own, evidence)
-    always = [*leading, _headline(own, evidence), *_data(own, evidence, observed)]
-    rates, axes, answer = evidence.rates, evidence.axes, evidence.answer
-    sometimes = [
-        *rates.questions(own, axes, answer.figures, evidence.read_off.reading, evidence.curves),
-        _equality(own, evidence),
-        *remarks(own, evidence),
-        *following,
-    ]
-    joined = join(*[part for line in always[1:] for part in (_NEW_LINE, line)][1:])
-    for at, line in enumerate(sometimes, 1):
-        so_far, said = (
-            own.text(f"lines_{at}", "The lines so far", joined),
-            own.text(f"line_{at}", "One more, if it applies", line),
-        )
-        joined = join(so_far, IF(said.equals(""), "", _NEW_LINE), said)
-    failed = checks.failed > 0
-    headline = scope.text("headline", "Headline", IF(failed, join("Check failed.", checks.messages), always[0]))
-    lines = scope.text("lines", "The lines under it", IF(failed, "", joined))
-    whole = IF(failed, headline, join(headline, " ", SUBSTITUTE(lines, _NEW_LINE, " ")))
-    advice = own.text("advice", "On the grid", caution(evidence))
-    return Conclusion(
-        headline,
-        lines,
-        own.text("", "Answer", whole),
-        scope.text("caution", "Caution", IF(failed, "", advice)),
-        observed,
-    )
+    def __init__(
+        self, scope: Scope, evidence: Evidence, checks: Checks, leading: Sequence[Block], following: Sequence[Block]
+    ) -> None:
+        own = scope.within("answer").section("The answer, in parts", "The first sheet joins these.")
+        self.observed = _observed(own, evidence)
+        first, *always = *leading, _headline(own, evidence), *_data(own, evidence, self.observed)
+        figures, grid = evidence.answer.figures, evidence.read_off.reading
+        sometimes = [
+            *evidence.rates.questions(own, evidence.axes, figures, grid, evidence.curves),
+            _equality(own, evidence),
+            *remarks(own, evidence),
+            *following,
+        ]
+        lines = joined(_NEW_LINE, always)
+        for at, line in enumerate(sometimes, 1):
+            so_far = own.text(f"lines_{at}", "The lines so far", lines)
+            said = own.text(f"line_{at}", "One more, if it applies", line)
+            lines = join(so_far, IF(said.equals(""), "", _NEW_LINE), said)
+        failed = checks.failed > 0
+        self.headline = scope.text("headline", "Headline", IF(failed, join("Check failed.", checks.messages), first))
+        self.lines = scope.text("lines", "The lines under it", IF(failed, "", lines))
+        rest = IF(failed, "", join(" ", SUBSTITUTE(self.lines, _NEW_LINE, " ")))
+        self.answer = own.text("", "Answer", join(self.headline, rest))
+        """The headline and the lines, as one passage."""
+        advice = own.text("advice", "On the grid", caution(evidence))
+        self.caution = scope.text("caution", "Caution", IF(failed, "", advice))
 
 
 def _headline(scope: Scope, evidence: Evidence) -> Block:
@@ -82,7 +65,7 @@ def _headline(scope: Scope, evidence: Evidence) -> Block:
 
 
 def _observed(scope: Scope, evidence: Evidence) -> tuple[Block, ...]:
-    """Each group's rate, to decimals that show the rarer outcome of any group."""
+    """Each group's rate in words, to decimals that show the rarer outcome of any group."""
     samples, rarest = evidence.rates.samples, []
     for each in samples:
         rarer = 100 * MIN(each.counts.successes, each.counts.failures) / MAX(each.trials, 1)
@@ -92,19 +75,15 @@ def _observed(scope: Scope, evidence: Evidence) -> tuple[Block, ...]:
     found = []
     for each, rarer in zip(samples, rarest, strict=True):
         rate = join(written(100 * each.counts.successes / each.trials, IF(rarer > 0, places, 0)), "%")
-        found.append(
-            scope.within(each.role).text("rate", each.titled("Observed rate"), IF(each.trials > 0, rate, "unknown"))
-        )
+        found.append(each.add(scope, "rate", "Observed rate", IF(each.trials > 0, rate, "unknown"), "text"))
     return tuple(found)
 
 
 def _data(scope: Scope, evidence: Evidence, observed: Sequence[Block]) -> tuple[Block, Block]:
     """A line on what was observed, and one on what is estimated."""
     rates, query, answer = evidence.rates, evidence.query, evidence.answer
-    seen: list[Term] = []
-    for sample, rate in zip(rates.samples, observed, strict=True):
-        seen += [" and ", rate, *((" for ", sample.label) if sample.role else ())]
-    data = join("The rate of ", query.outcome, " was ", *seen[1:], "; ", query.better("higher", "lower"), " is better.")
+    seen = joined(" and ", (sample.whose(rate) for sample, rate in zip(rates.samples, observed, strict=True)))
+    data = join("The rate of ", query.outcome, " was ", seen, "; ", query.better("higher", "lower"), " is better.")
     size, low, high = (
         scope.text(f"{name}_words", "In words", join(written(100 * answer.figures[name], answer.decimals), rates.sign))
         for name in ("estimate", "low", "high")

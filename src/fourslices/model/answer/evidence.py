@@ -3,13 +3,13 @@
 from fourslices.formula.expression import Expr, term
 from fourslices.formula.functions import join
 from fourslices.formula.scope import Scope
-from fourslices.model.answer.switch import switched
+from fourslices.model.answer.switch import Answer
 from fourslices.model.bayes.axes import Axes
 from fourslices.model.bayes.update import Bayes, Writer, update
 from fourslices.model.priors.beta import BetaPrior
 from fourslices.model.priors.equality import WithEquality
 from fourslices.model.priors.prior import Prior
-from fourslices.model.results.fit import check_sums, fit_to_curves
+from fourslices.model.results.fit import Fit, check_sums
 from fourslices.model.results.reading import Tie
 
 _UPDATED = "an earlier study's posterior, from its counts and a first prior that is "
@@ -34,7 +34,7 @@ class Evidence:
             cells, words, self.is_flat = self.earlier.slices.posterior.cells, join(_UPDATED, words), term(0)
         self.bayes = update(scope, axes, cells, [sample.counts for sample in rates.samples], write)
         check_sums(scope, self.bayes.slices)
-        self.fit = fit_to_curves(scope, axes, prior.posteriors)
+        self.fit = Fit(scope, axes, prior.posteriors)
 
         before = len(scope.register.blocks)
         self.curves = prior.curves()
@@ -44,7 +44,7 @@ class Evidence:
 
         scope = scope.section("Read from the posterior", "What no other sheet has room for.")
         self.read_off = rates.read_slices(scope, axes, self.bayes, tests_equality=smooth is not prior)
-        self.answer = switched(scope, rates, axes, self.read_off, self.curves)
+        self.answer = Answer(scope, rates, axes, self.read_off, self.curves)
         self.prior_words = scope.text("prior_in_words", "The prior", words)
         self.conflict = prior.conflict(self.bayes.slices)
         self.p_equal = axes.if_fixed(self.read_off.reading.chances["p_equal"], self.tie.probability or 0)

@@ -1,9 +1,5 @@
 """What stands beside the conclusion: the box of results, the chart, and the trail from the counts to the answer."""
 
-from dataclasses import dataclass
-
-import numpy as np
-
 from fourslices.formula.expression import Block, Expr, Term
 from fourslices.formula.functions import (
     ABS,
@@ -15,6 +11,7 @@ from fourslices.formula.functions import (
     cell_at,
     column_sums,
     join,
+    joined,
     largest,
     pick,
     product_of,
@@ -33,18 +30,6 @@ from fourslices.model.results.strips import shaded, ticks
 from fourslices.model.results.words import decimals_for
 
 _LEAST_BARS = 31
-
-
-@dataclass(frozen=True, eq=False)
-class Trail:
-    """The likeliest model's place in the slices, and a line for it in each."""
-
-    row: Block
-    column: Block
-    model: Block
-    """The model in words."""
-    steps: tuple[Row, ...]
-    sum_label: Block
 
 
 def headlines(scope: Scope, evidence: Evidence) -> tuple[Row, ...]:
@@ -134,47 +119,41 @@ def _under_the_curves(scope: Scope, evidence: Evidence) -> Expr:
     return evidence.tie.mixed(heights, ABS(values - evidence.rates.null_value) < half)
 
 
-def trail(scope: Scope, evidence: Evidence) -> Trail:
-    """Take the likeliest model through the four slices."""
-    scope = scope.within("trail").section("The likeliest model", "Its row and column, for the first sheet's trail.")
-    axes, slices = evidence.axes, evidence.bayes.slices
-    posterior, (rows, columns) = slices.posterior.cells, axes.shape
-    down, across = scope.counter("rows", "Row", 1, rows), scope.constant("columns", "Column", np.arange(columns) + 1)
-    at_row = _first_largest(
-        scope, "row", down, scope.add("row_peaks", "Its largest cell", largest(posterior, (False, True)))
-    )
-    in_row = scope.add("in_row", "The cells of that row", column_sums(down.equals(at_row) * posterior))
-    at_column = _first_largest(scope, "column", across, in_row)
-    described: list[Term] = []
-    factors: list[Term] = []
-    for sample, axis, at in zip(evidence.rates.samples, axes.each, (at_row, at_column), strict=False):
-        own, counts = scope.within(sample.role), sample.counts
-        p = own.text("value", sample.titled("Its rate"), written(pick(axis.values, at), decimals_for(axis.finest_step)))
-        described += [" and ", p, *((" for ", sample.label) if sample.role else ())]
-        formula = join(p, "^", counts.successes, " × (1 − ", p, ")^", counts.failures)
-        factors += [" × ", own.text("likelihood", "Its likelihood", formula)]
-    scale = evidence.bayes.log_scale
-    labels: tuple[Words, ...] = (
-        "Its prior: how probable it was before the data",
-        scope.text(
-            "likelihood_label",
-            "Label",
-            join("Its likelihood: ", *factors[1:], IF(scale < 0, ", rescaled", "") if scale else ""),
-        ),
-        "Its prior times its likelihood",
-        "Its posterior: that product, over the total of all the products",
-    )
-    steps = tuple(
-        row(label, scope.add(f"{each.name}_cell", each.cells.label, cell_at(each.cells, at_row, at_column), "amount"))
-        for label, each in zip(labels, slices, strict=True)
-    )
-    model = join(
-        f"Each of the {rows * columns:,} models has a cell in each slice. The likeliest has a rate of ",
-        *described[1:],
-        ".",
-    )
-    summed = join("The sum of the posteriors in which ", evidence.query.claim.words)
-    return Trail(at_row, at_column, scope.text("model", "The model", model), steps, scope.text("sum", "Label", summed))
+class Trail:
+    """The likeliest model, taken through the four slices: its row and column, and a step for each slice."""
+
+    def __init__(self, scope: Scope, evidence: Evidence) -> None:
+        scope = scope.within("trail").section("The likeliest model", "Its row and column, for the first sheet's trail.")
+        axes, slices, scale = evidence.axes, evidence.bayes.slices, evidence.bayes.log_scale
+        posterior, (rows, columns) = slices.posterior.cells, axes.shape
+        down, across = scope.counter("rows", "Row", 1, rows), scope.constant("columns", "Column", range(1, columns + 1))
+        peaks = scope.add("row_peaks", "Its largest cell", largest(posterior, (False, True)))
+        self.row = _first_largest(scope, "row", down, peaks)
+        in_row = scope.add("in_row", "The cells of that row", column_sums(down.equals(self.row) * posterior))
+        self.column = _first_largest(scope, "column", across, in_row)
+
+        place, rates, factors = (self.row, self.column), [], []
+        for sample, axis, at in zip(evidence.rates.samples, axes.each, place, strict=False):
+            value = written(pick(axis.values, at), decimals_for(axis.finest_step))
+            p = sample.add(scope, "value", "Its rate", value, "text")
+            formula = join(p, "^", sample.counts.successes, " × (1 − ", p, ")^", sample.counts.failures)
+            rates.append(sample.whose(p))
+            factors.append(sample.add(scope, "likelihood", "Its likelihood", formula, "text"))
+        likelihood = join("Its likelihood: ", joined(" × ", factors), IF(scale < 0, ", rescaled", "") if scale else "")
+        labels: tuple[Words, ...] = (
+            "Its prior: how probable it was before the data",
+            scope.text("likelihood_label", "Label", likelihood),
+            "Its prior times its likelihood",
+            "Its posterior: that product, over the total of all the products",
+        )
+        self.steps = [
+            row(label, scope.add(f"{each.name}_cell", each.cells.label, cell_at(each.cells, *place), "amount"))
+            for label, each in zip(labels, slices, strict=True)
+        ]
+        opening = f"Each of the {rows * columns:,} models has a cell in each slice. The likeliest has a rate of "
+        self.model = scope.text("model", "The model", join(opening, joined(" and ", rates), "."))
+        summed = join("The sum of the posteriors in which ", evidence.query.claim.words)
+        self.sum_label = scope.text("sum", "Label", summed)
 
 
 def _first_largest(scope: Scope, name: str, number: Block, cells: Block) -> Block:

@@ -1,7 +1,7 @@
 """What the answer says of its prior and its limits. A line that does not apply is empty."""
 
 from fourslices.formula.expression import Expr, Term, term
-from fourslices.formula.functions import ABS, AND, IF, MAX, MIN, OR, flag, join, written
+from fourslices.formula.functions import ABS, AND, IF, MAX, MIN, flag, join, written
 from fourslices.formula.scope import Scope
 from fourslices.model.answer.evidence import Evidence
 from fourslices.model.priors.beta import BetaPrior
@@ -28,7 +28,7 @@ def _prior(scope: Scope, evidence: Evidence) -> list[Expr]:
     """Name a prior that is not flat, and give the probability under another: the flat one, or else Jeffreys'."""
     flat, exact = evidence.is_flat, evidence.answer.exact
     named = IF(flat, "", join("The prior is ", evidence.prior_words, "."))
-    if exact is None:
+    if not exact:
         return [named]
     note = "It is the flat prior, or Jeffreys' if the study's own is flat."
     scope = scope.within("other").section("The same data under another prior", note)
@@ -95,7 +95,7 @@ def _unfit(scope: Scope, evidence: Evidence) -> Expr:
         )
     fault = IF(fit.misses, "This grid misses part of where the data point", "This grid is too coarse for these counts")
     words = scope.text("unfit", "If the grid does not suit", join(fault, ending))
-    return IF(OR(fit.misses, fit.is_coarse), words, "")
+    return IF(fit.is_poor, words, "")
 
 
 def caution(evidence: Evidence) -> Expr:
@@ -103,6 +103,4 @@ def caution(evidence: Evidence) -> Expr:
     fit, can_follow = evidence.fit, evidence.curves is not None and not evidence.axes.is_listed
     advice = "With no start or step, it would follow the counts." if can_follow else "Try another grid."
     fault = IF(fit.misses, "misses part of the posterior", "is too coarse")
-    return evidence.axes.if_fixed(
-        IF(OR(fit.misses, fit.is_coarse), join("Caution: this grid ", fault, f". {advice}"), ""), ""
-    )
+    return evidence.axes.if_fixed(IF(fit.is_poor, join("Caution: this grid ", fault, f". {advice}"), ""), "")

@@ -1,7 +1,5 @@
 """The answer's figures. They are the slices' own, unless the grid is automatic and the curves disagree with them."""
 
-from dataclasses import dataclass
-
 from fourslices.formula.expression import Block, Expr, term
 from fourslices.formula.functions import ABS, IF, INT, ISNUMBER, LOG10, MAX, MEDIAN, MIN, OR, largest
 from fourslices.formula.scope import Scope
@@ -32,48 +30,34 @@ _LABELS = {
 _AMOUNTS = ("estimate", "low", "high")
 
 
-@dataclass(frozen=True, eq=False)
 class Answer:
-    """The figures that every output gives. `source` holds the word slices or curves."""
+    """The figures that every output gives: each from the slices, or from the curves if they stand in."""
 
-    figures: dict[str, Block]
-    source: Block
-    decimals: Block
-    """How many the estimate and its ends support, as percentages."""
-    exact: dict[str, Block] | None
-    """The curves' own figures."""
-    disagreement: Expr
-    """The largest gap between the two, as a share of what is allowed."""
-    comparison: tuple[Figures, ...]
+    def __init__(self, scope: Scope, rates: Rates, axes: Axes, read_off: ReadOff, curves: Curves | None) -> None:
+        note = "The answer is the slices' own while no gap is over its limit."
+        scope, slices = scope.section("The curves check the slices", note), read_off.figures
+        exact = self.exact = _blocks(scope.within("curves"), rates.figures(curves.reading, slices)) if curves else {}
+        """The curves' own figures, if there are curves."""
+        source, self.disagreement = term("slices"), term(0)
+        self.comparison: list[Figures] = []
+        if curves and not axes.is_listed:
+            unchecked = [] if curves.reading.interval else _roughness(scope, rates, axes, read_off, curves)
+            self.disagreement, table = _compare(scope, _blocks(scope.within("own"), slices), exact, unchecked)
+            self.comparison.append(table)
+            source = axes.if_fixed(source, IF(self.disagreement < _CURVES_MARGIN, source, "curves"))
+        self.source = scope.text("answer_from", "Read from the four slices, or the exact curves", source)
+        self.is_from_slices = self.source.equals("slices")
+        if self.comparison:
+            slices = {name: IF(self.is_from_slices, each, exact[name]) for name, each in slices.items()}
+        self.figures = _blocks(scope.within("answer"), slices)
 
-    @property
-    def is_from_slices(self) -> Expr:
-        return self.source.equals("slices")
-
-
-def switched(scope: Scope, rates: Rates, axes: Axes, read_off: ReadOff, curves: Curves | None) -> Answer:
-    """Take each figure from the slices, or from the curves if they stand in."""
-    scope = scope.section(
-        "The curves check the slices", "The answer is the slices' own while no gap is over its limit."
-    )
-    slices = read_off.figures
-    exact = _blocks(scope.within("curves"), rates.figures(curves.reading, slices)) if curves else None
-    source, chosen, disagreement = term("slices"), slices, term(0)
-    comparison: tuple[Figures, ...] = ()
-    if curves and exact and not axes.is_listed:
-        unchecked = [] if curves.reading.interval else _roughness(scope, rates, axes, read_off, curves)
-        disagreement, table = _compare(scope, _blocks(scope.within("own"), slices), exact, unchecked)
-        comparison, source = (table,), axes.if_fixed(source, IF(disagreement < _CURVES_MARGIN, source, "curves"))
-    switch = scope.text("answer_from", "Read from the four slices, or the exact curves", source)
-    if comparison and exact:
-        chosen = {name: IF(switch.equals("slices"), slices[name], exact[name]) for name in slices}
-    figures = _blocks(scope.within("answer"), chosen)
-    # Two figures of the interval's width, or of the step. Off a fixed grid, none finer than the limit on its error.
-    width = 100 * (figures["high"] - figures["low"])
-    width = scope.add("answer_width", "The interval's width, times 100", IF(width > 0, width, 100 * axes.larger_step))
-    supported = MEDIAN(0, INT(-LOG10(_SHARE_OF_WIDTH * width)), 10)
-    decimals = scope.add("answer_decimals", "Decimals shown", axes.if_fixed(decimals_for(width), supported), "count")
-    return Answer(figures, switch, decimals, exact, disagreement, comparison)
+        # Two figures of the interval's width, or of the step. Off a fixed grid, none finer than the limit on its error.
+        width = 100 * (self.figures["high"] - self.figures["low"])
+        width = IF(width > 0, width, 100 * axes.larger_step)
+        width = scope.add("answer_width", "The interval's width, times 100", width)
+        decimals = axes.if_fixed(decimals_for(width), MEDIAN(0, INT(-LOG10(_SHARE_OF_WIDTH * width)), 10))
+        self.decimals = scope.add("answer_decimals", "Decimals shown", decimals, "count")
+        """How many the estimate and its ends support, as percentages."""
 
 
 def _blocks(scope: Scope, figures: Estimates) -> dict[str, Block]:

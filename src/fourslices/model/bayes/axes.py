@@ -38,7 +38,7 @@ TIE = 5e-13
 
 
 @dataclass(frozen=True, eq=False)
-class Axis:
+class GroupAxis:
     """One group's values. A list's `step` is its widest gap."""
 
     role: str
@@ -62,7 +62,7 @@ class Axis:
 class Axes:
     """The grid: an axis for each group. `steps_are_equal` and `is_fixed` are 1 or 0."""
 
-    each: tuple[Axis, ...]
+    each: tuple[GroupAxis, ...]
     larger_step: Expr
     steps_are_equal: Expr
     is_fixed: Expr
@@ -110,7 +110,7 @@ def listed_axes(scope: Scope, samples: Sequence[Sample], lists: Sequence[tuple[f
     for sample, values in zip(samples, lists, strict=True):
         block = scope.constant(axis_name(sample.role), "Proportion", laid_out(sample.role, np.array(values)), "axis")
         gaps.append(round(np.diff(values).max(), DECIMALS))
-        each.append(Axis(sample.role, block, term(values[0]), term(values[-1]), term(gaps[-1]), values))
+        each.append(GroupAxis(sample.role, block, term(values[0]), term(values[-1]), term(gaps[-1]), values))
     return Axes(tuple(each), term(max(gaps)), steps_are_equal=term(1), is_fixed=term(1), is_pinned=term(1))
 
 
@@ -176,12 +176,12 @@ def _centred(scope: Scope, curve: Beta, points: int, step: Block, *, diagonal: b
     return MEDIAN(lowest, centred, scope.add("highest_start", "Highest start allowed", room - high))
 
 
-def _axis(scope: Scope, sample: Sample, points: int, start: Block, step: Block) -> Axis:
+def _axis(scope: Scope, sample: Sample, points: int, start: Block, step: Block) -> GroupAxis:
     own = scope.within(sample.role)
     stop = own.add("stop", "Last value", ROUND(start + (points - 1) * step, DECIMALS))
     taken = own.constant("steps_taken", sample.titled("Steps from the start"), laid_out(sample.role, np.arange(points)))
     values = scope.add(axis_name(sample.role), "Proportion", ROUND(start + taken * step, DECIMALS), "axis")
-    return Axis(sample.role, values, start, stop, step)
+    return GroupAxis(sample.role, values, start, stop, step)
 
 
 def _typed_or(cells: Sequence[Block], places: Sequence[int], automatic: Expr) -> Expr:

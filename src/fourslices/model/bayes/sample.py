@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fourslices.formula.expression import Block, Expr
-from fourslices.formula.functions import sum_of
+from fourslices.formula.expression import Block, Expr, Term
+from fourslices.formula.functions import join, sum_of
 from fourslices.formula.scope import Scope, Stage
 from fourslices.study import inputs
 
@@ -32,6 +32,10 @@ class Sample:
     def add(self, scope: Scope, name: str, label: str, formula: Expr, kind: str = "number") -> Block:
         """Add a block of this group's own, with its role before the name and the label."""
         return scope.within(self.role).add(name, self.titled(label), formula, kind)
+
+    def whose(self, words: Term) -> Term:
+        """The words, followed by the group's name if there are two groups."""
+        return join(words, " for ", self.label) if self.role else words
 
     def titled(self, title: str) -> str:
         """The title, after the group's role if it has one."""

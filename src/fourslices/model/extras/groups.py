@@ -25,6 +25,7 @@ from fourslices.formula.functions import (
     column_sums,
     flag,
     join,
+    joined,
     kth_smallest,
     largest,
     pick,
@@ -69,8 +70,8 @@ def picked_samples(scope: Scope, size: int) -> tuple[tuple[Sample, ...], Expr]:
         counts = Counts(had, add("failures", "Failures", tried - had))
         label = scope.text(f"{role}_label", "Name", join(pick(labels, at), ""))
         found.append(Sample(role, label, tried, counts, counts))
-    words = [part for at in range(1, size + 1) for part in (", ", pick(successes, at), " of ", pick(trials, at))]
-    return tuple(found), join(*words[1:])
+    each = (join(pick(successes, at), " of ", pick(trials, at)) for at in range(1, size + 1))
+    return tuple(found), joined(", ", each)
 
 
 def add(scope: Scope, evidence: Evidence, size: int) -> Addition:

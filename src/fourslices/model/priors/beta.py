@@ -18,19 +18,19 @@ from fourslices.formula.functions import (
     SQRT,
     flag,
     join,
-    largest,
+    joined,
     product_of,
     sum_of,
     total,
     written,
 )
 from fourslices.formula.scope import Scope, Stage
-from fourslices.model.bayes.axes import Axes, Axis
+from fourslices.model.bayes.axes import Axes, GroupAxis
 from fourslices.model.bayes.beta import Beta, Shapes, log_beta, marginal_likelihood, updated
-from fourslices.model.bayes.likelihood import LOG_ZERO, from_log, log_likelihood
+from fourslices.model.bayes.likelihood import LOG_ZERO, log_likelihood
 from fourslices.model.bayes.sample import Sample, added
 from fourslices.model.bayes.slices import FourSlices
-from fourslices.model.priors.prior import Density, PriorSlice, SmoothPrior
+from fourslices.model.priors.prior import Density, PriorSlice, SmoothPrior, over_largest
 from fourslices.model.rates import Rates
 from fourslices.model.results.reading import Curves, Null, Tie
 from fourslices.model.results.words import decimals_for
@@ -121,7 +121,7 @@ class BetaPrior(SmoothPrior):
         return MAX(*scores) > _FAR_APART
 
 
-def _weights(scope: Scope, title: str, shapes: Shapes, axis: Axis) -> tuple[Block, Expr]:
+def _weights(scope: Scope, title: str, shapes: Shapes, axis: GroupAxis) -> tuple[Block, Expr]:
     """A beta prior's weight at each value, and the log of the densities' sum before they were scaled to 1."""
     note = "The beta density at each value, scaled to sum to 1. Where it is infinite, its half step's mean is used."
     scope = scope.section(title, note)
@@ -136,12 +136,8 @@ def _weights(scope: Scope, title: str, shapes: Shapes, axis: Axis) -> tuple[Bloc
         for end, (near, far) in enumerate(((a, b), (b, a)))
     )
     inside = (a - 1) * LN(p) + (b - 1) * LN(1 - p) - scale
-    log = scope.add("log_density", "Log density", IF(p <= 0, at_0, IF(p >= 1, at_1, inside)))
-    peak = scope.add("log_density_peak", "Largest log density", largest(log))
-    relative = scope.add("relative_density", "Density over its largest", from_log(log - peak))
+    relative, peak = over_largest(scope, IF(p <= 0, at_0, IF(p >= 1, at_1, inside)))
     sum_ = scope.add("relative_density_total", "Sum of those", total(relative))
-    message = "The prior is 0 all over this grid. Give the grid a value between 0 and 1."
-    scope.check("prior_on_grid", f"{title} are not all 0", peak > LOG_ZERO / 2, message, Stage.RANGE)
     return scope.add("prior_weight", "Prior weight", relative / sum_, "group"), peak + LN(sum_)
 
 
@@ -150,19 +146,19 @@ def is_flat(a: Expr, b: Expr) -> Expr:
 
 
 def beta_name(a: Expr, b: Expr) -> Expr:
+    """A beta prior in words: "flat", or "beta(2, 3)"."""
     return IF(is_flat(a, b), "flat", join("beta(", ROUND(a, 4), ", ", ROUND(b, 4), ")"))
 
 
 def describe_betas(scope: Scope, samples: Sequence[Sample], shapes: Sequence[Shapes], are_flat: Expr) -> Expr:
     """Each group's beta prior in words, with its mean and its weight."""
-    parts: list[Term] = []
+    parts = []
     scope = scope.section("The prior in words", "Each beta's mean, and how many trials it is worth.")
     for sample, (a, b) in zip(samples, shapes, strict=True):
         own = scope.within(sample.role)
         mean = own.add("prior_mean", sample.titled("Mean, in percent"), 100 * a / (a + b))
         worth = join("a mean of ", written(mean, decimals_for(mean)), "%, worth ", ROUND(a + b, 1), " trials")
         about = IF(is_flat(a, b), "", join(" (", own.text("prior_worth", "In words", worth), ")"))
-        name = own.text("prior_name", "Its name", beta_name(a, b))
-        whose = (" for ", sample.label) if sample.role else ()
-        parts += ["; ", own.text("prior_words", "The whole", join(name, *whose, about))]
-    return IF(are_flat, "flat", join(*parts[1:]))
+        name = sample.whose(own.text("prior_name", "Its name", beta_name(a, b)))
+        parts.append(own.text("prior_words", "The whole", join(name, about)))
+    return IF(are_flat, "flat", joined("; ", parts))

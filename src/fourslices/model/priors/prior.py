@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from fourslices.formula.expression import Block, Expr, Term, term
-from fourslices.formula.functions import MIN
-from fourslices.formula.scope import Scope
+from fourslices.formula.functions import MIN, largest
+from fourslices.formula.scope import Scope, Stage
 from fourslices.model.bayes.axes import Axes
 from fourslices.model.bayes.beta import Beta, updated
-from fourslices.model.bayes.likelihood import from_log
+from fourslices.model.bayes.likelihood import LOG_ZERO, from_log
 from fourslices.model.bayes.slices import FourSlices
 from fourslices.model.rates import Rates
 from fourslices.model.results.reading import Curves, Null, Tie
@@ -39,6 +39,15 @@ class Density:
     factors: tuple[Block, ...]
     logs: tuple[Expr, ...] = ()
     outside: tuple[Block, ...] = ()
+
+
+def over_largest(scope: Scope, log: Expr) -> tuple[Block, Block]:
+    """From a prior's log density along a grid, its density over the largest, and the log of that largest."""
+    logs = scope.add("log_density", "Log density", log)
+    peak = scope.add("log_density_peak", "Largest log density", largest(logs))
+    message = "The prior is 0 all over this grid. Give the grid more values between 0 and 1."
+    scope.check("prior_on_grid", scope.phrase("The {} prior is not all 0"), peak > LOG_ZERO / 2, message, Stage.RANGE)
+    return scope.add("relative_density", "Density over its largest", from_log(logs - peak)), peak
 
 
 class Prior(ABC):

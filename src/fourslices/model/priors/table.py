@@ -9,6 +9,8 @@ from fourslices.study import inputs
 
 
 class TablePrior(Prior):
+    """The user's own weights, scaled to sum to 1. It has no curves."""
+
     def words(self) -> Term:
         return "the table of weights, scaled to sum to 1"
 

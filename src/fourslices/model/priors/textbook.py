@@ -3,7 +3,7 @@
 from fourslices.formula.expression import Block, Expr, Term, term
 from fourslices.formula.functions import AND, MIN, product_of, total
 from fourslices.formula.scope import Scope, Stage
-from fourslices.model.bayes.axes import Axes, Axis
+from fourslices.model.bayes.axes import Axes, GroupAxis
 from fourslices.model.bayes.beta import Shapes
 from fourslices.model.bayes.likelihood import textbook_on_a_list, within_range
 from fourslices.model.priors.beta import describe_betas, is_flat
@@ -47,7 +47,7 @@ class TextbookPrior(SmoothPrior):
         return PriorSlice(product_of(*weights) / sum_, how, weights, (sum_,))
 
 
-def _weights(scope: Scope, axis: Axis, a: Expr, b: Expr) -> Block:
+def _weights(scope: Scope, axis: GroupAxis, a: Expr, b: Expr) -> Block:
     """Beta weights along an axis, with checks that the textbook's powers can hold them."""
     if axis.has_ends:
         message = "A prior shape under 1 cannot be written plainly on a grid that holds 0 or 1. Use the full workbook."

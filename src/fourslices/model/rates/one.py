@@ -13,7 +13,7 @@ from fourslices.model.bayes.update import Bayes
 from fourslices.model.results.claimed import add_up_claim
 from fourslices.model.results.distribution import Distribution, interval_of
 from fourslices.model.results.exhibit import row
-from fourslices.model.results.grid import ReadOff, add_sums, means_of, probable_set
+from fourslices.model.results.grid import ProbableSet, ReadOff, add_sums, means_of
 from fourslices.model.results.query import Query
 from fourslices.model.results.reading import Curves, Estimates, Interval, PosteriorReading, Tie
 from fourslices.model.results.strips import beta_plot
@@ -46,7 +46,7 @@ class OneRate(Query):
     def read_slices(self, scope: Scope, axes: Axes, bayes: Bayes, *, tests_equality: bool) -> ReadOff:
         (p,), posterior, value = axes.values, bayes.slices.posterior.cells, self.line
         (mean,) = means_of(scope, axes, axes.values, bayes.slices.posterior)
-        probable = probable_set(scope, p, posterior, self.level)
+        probable = ProbableSet(scope, p, posterior, self.level)
         is_equal = (p >= value - TIE) * (p <= value + TIE)
         chances = add_sums(scope, posterior, p_above=p > value + TIE, p_equal=is_equal, p_below=p < value - TIE)
         reading = PosteriorReading(chances, (mean.value,), probable.ends)

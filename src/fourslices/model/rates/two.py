@@ -13,7 +13,7 @@ from fourslices.model.bayes.update import Bayes
 from fourslices.model.results.claimed import add_up, add_up_claim
 from fourslices.model.results.curves import compare_curves
 from fourslices.model.results.distribution import differences, interval_of
-from fourslices.model.results.grid import ReadOff, add_sums, means_of, subset_of
+from fourslices.model.results.grid import ReadOff, Subset, add_sums, means_of
 from fourslices.model.results.integral import chance_higher
 from fourslices.model.results.query import Query
 from fourslices.model.results.reading import Curves, Estimates, Interval, PosteriorReading, Tie
@@ -80,7 +80,7 @@ class TwoRates(Query):
             above = add_up(own.within("above"), axes, gaps, posterior, width, term(1), TIE).total
             below = add_up(own.within("below"), axes, gaps, posterior, -width, term(-1), TIE).total
             figures |= self._against_margin(below, above)
-        return ReadOff(reading, means, content, claimed, table, (low, high), figures, subset_of(scope, axes, posterior))
+        return ReadOff(reading, means, content, claimed, table, (low, high), figures, Subset(scope, axes, posterior))
 
     def _sums(self, scope: Scope, axes: Axes, posterior: Block) -> dict[str, Block]:
         """The grid's probabilities, with every cell counted whole."""

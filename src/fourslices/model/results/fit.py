@@ -1,10 +1,9 @@
 """Whether a grid suits the counts, and what to say if it does not."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from fourslices.formula.expression import Expr
-from fourslices.formula.functions import ABS, AND, MAX, sum_of, total
+from fourslices.formula.functions import ABS, AND, MAX, OR, sum_of, total
 from fourslices.formula.scope import Scope, Stage
 from fourslices.model.bayes.axes import Axes
 from fourslices.model.bayes.beta import Beta, between
@@ -22,24 +21,19 @@ _TRUSTED_TOTAL = 1e-280
 _USE_FULL = "Use the full workbook, whose grid and formulas follow the counts."
 
 
-@dataclass(frozen=True, eq=False)
 class Fit:
-    """Two tests of a fixed grid: that its step is too wide, and that it ends too soon."""
+    """Tests of a fixed grid against each group's curve: that its step is too wide, and that it ends too soon."""
 
-    is_coarse: Expr
-    misses: Expr
-
-
-def fit_to_curves(scope: Scope, axes: Axes, curves: Sequence[Beta]) -> Fit:
-    """Hold the grid against each group's curve."""
-    note = "Its step, and how much of each curve lies beyond its ends."
-    scope, steps, missed = scope.section("Does the grid suit the counts?", note), [], []
-    for axis, curve in zip(axes.each, curves, strict=True):
-        own = scope.within(axis.role)
-        steps.append(own.add("coarseness", own.phrase("The {} step, in sds"), axis.finest_step / curve.sd))
-        inside = between(axis.start - axis.step / 2, axis.stop + axis.step / 2, curve.a, curve.b)
-        missed.append(own.add("missed", "Probability beyond the ends", 1 - inside))
-    return Fit(MAX(*steps) > _COARSE, MAX(*missed) > _MISSED)
+    def __init__(self, scope: Scope, axes: Axes, curves: Sequence[Beta]) -> None:
+        note = "Its step, and how much of each curve lies beyond its ends."
+        scope, steps, missed = scope.section("Does the grid suit the counts?", note), [], []
+        for axis, curve in zip(axes.each, curves, strict=True):
+            own = scope.within(axis.role)
+            steps.append(own.add("coarseness", own.phrase("The {} step, in sds"), axis.finest_step / curve.sd))
+            inside = between(axis.start - axis.step / 2, axis.stop + axis.step / 2, curve.a, curve.b)
+            missed.append(own.add("missed", "Probability beyond the ends", 1 - inside))
+        self.is_coarse, self.misses = MAX(*steps) > _COARSE, MAX(*missed) > _MISSED
+        self.is_poor = OR(self.misses, self.is_coarse)
 
 
 def check_not_outgrown(

@@ -23,24 +23,36 @@ from fourslices.study import inputs
 
 @dataclass(frozen=True, eq=False)
 class Mean:
+    """A group's mean on the grid, and the terms that add up to it."""
+
     terms: Block
     value: Block
 
 
-@dataclass(frozen=True, eq=False)
 class Subset:
-    ranges: tuple[Interval, ...]
-    probability: Block
+    """A rectangle of models, whose ends are inputs, and its probability."""
+
+    def __init__(self, scope: Scope, axes: Axes, posterior: Block) -> None:
+        owners = [scope.within("subset", axis.role) for axis in axes.each]
+        self.ranges = [Interval(own.input(inputs.SUBSET_FROM), own.input(inputs.SUBSET_TO)) for own in owners]
+        (t, c), (rows, columns) = axes.values, self.ranges
+        inside = (t >= rows.low) * (t <= rows.high) * (c >= columns.low) * (c <= columns.high)
+        self.probability = scope.add("subset_probability", "Probability", total(inside * posterior), "percent")
 
 
-@dataclass(frozen=True, eq=False)
 class ProbableSet:
     """The most probable values of one proportion, taken until they reach the level. Equals go in together."""
 
-    values: Block
-    probabilities: Block
-    content: Block
-    ends: Interval
+    def __init__(self, scope: Scope, p: Block, posterior: Block, level: Block) -> None:
+        note = "A value is in the set if the likelier ones fall short of the level."
+        add = scope.within("grid_set").section("The most probable values", note).add
+        likelier = row_sums((every(posterior) > posterior * 1.000000001) * every(posterior))
+        likelier = add("likelier", "Probability of likelier values", likelier)
+        self.values = add("", "In the set", blank_unless(likelier < level - 1e-12, p), "axis")
+        chances = add("probabilities", "Its probability", ISNUMBER(self.values) * posterior, "posterior")
+        self.content = add("content", "Probability of the set", total(chances), "probability")
+        low = add("low", "Lowest value in the set", smallest(self.values), "amount")
+        self.ends = Interval(low, add("high", "Highest value in the set", largest(self.values), "amount"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,33 +83,6 @@ def means_of(scope: Scope, axes: Axes, values: tuple[Block, ...], posterior: Sli
     return tuple(means)
 
 
-def subset_of(scope: Scope, axes: Axes, posterior: Block) -> Subset:
-    """The probability of a rectangle of models, whose ends are inputs."""
-    owners = [scope.within("subset", axis.role) for axis in axes.each]
-    rows, columns = (Interval(own.input(inputs.SUBSET_FROM), own.input(inputs.SUBSET_TO)) for own in owners)
-    t, c = axes.values
-    inside = (t >= rows.low) * (t <= rows.high) * (c >= columns.low) * (c <= columns.high)
-    return Subset((rows, columns), scope.add("subset_probability", "Probability", total(inside * posterior), "percent"))
-
-
 def add_sums(scope: Scope, posterior: Block, asked: Block | None = None, **events: Expr) -> dict[str, Block]:
     """For each event by name, add up the posterior's cells in which it holds."""
     return add_chances(scope.within("grid"), asked, **{name: total(each * posterior) for name, each in events.items()})
-
-
-def probable_set(scope: Scope, p: Block, posterior: Block, level: Block) -> ProbableSet:
-    """Find the most probable values of one proportion."""
-    scope = scope.section(
-        "The most probable values", "A value is in the set if the likelier ones fall short of the level."
-    )
-    likelier = scope.add(
-        "likelier",
-        "Probability of likelier values",
-        row_sums((every(posterior) > posterior * 1.000000001) * every(posterior)),
-    )
-    values = scope.add("grid_set", "In the set", blank_unless(likelier < level - 1e-12, p), "axis")
-    chances = scope.add("grid_set_probabilities", "Its probability", ISNUMBER(values) * posterior, "posterior")
-    content = scope.add("grid_set_content", "Probability of the set", total(chances), "probability")
-    low = scope.add("grid_set_low", "Lowest value in the set", smallest(values), "amount")
-    high = scope.add("grid_set_high", "Highest value in the set", largest(values), "amount")
-    return ProbableSet(values, chances, content, Interval(low, high))

@@ -20,11 +20,10 @@ from fourslices.formula.functions import (
     ROUND,
     SQRT,
     join,
-    largest,
     sum_of,
     total,
 )
-from fourslices.formula.scope import Scope, Stage
+from fourslices.formula.scope import Scope
 from fourslices.model.bayes.axes import Axes
 from fourslices.model.bayes.beta import Beta, beta_curve
 from fourslices.model.bayes.likelihood import LOG_ZERO, from_log, log_likelihood
@@ -34,7 +33,7 @@ from fourslices.model.priors.beta import beta_name
 from fourslices.model.priors.effect.integral import EffectIntegral, integrate
 from fourslices.model.priors.effect.reading import odds_ratio_words, read_effect
 from fourslices.model.priors.effect.ridge import Normal, Surface, find_peak
-from fourslices.model.priors.prior import Density, PriorSlice, SmoothPrior
+from fourslices.model.priors.prior import Density, PriorSlice, SmoothPrior, over_largest
 from fourslices.model.rates import Rates
 from fourslices.model.results.reading import Curves, Null, Tie
 from fourslices.study import inputs
@@ -48,6 +47,8 @@ _FAR_APART = 7.8
 
 
 class EffectPrior(SmoothPrior):
+    """A ridge along the diagonal. With no beta curves, its results come from one integral over the posterior."""
+
     def __init__(self, scope: Scope, rates: Rates, kind: PriorKind) -> None:
         super().__init__(scope, rates)
         self.is_tested = kind.tests_equality
@@ -130,7 +131,7 @@ class EffectPrior(SmoothPrior):
         if self.baseline:
             return join(sure, " (its log is ", _named(effect), ", and the mean logit ", _named(self.baseline), ")")
         first, second = (
-            join(beta_name(each.successes, each.failures), " for ", sample.label)
+            sample.whose(beta_name(each.successes, each.failures))
             for sample, each in zip(self.samples, self.shapes, strict=True)
         )
         tied = join(", tied by a ", _named(effect), " on the log odds ratio, which by itself is ")
@@ -162,10 +163,7 @@ class EffectPrior(SmoothPrior):
             log -= self.baseline.fall((x + y) / 2)
         if self.is_tested:
             log = IF(self.rates.null_models(scope, axes), LOG_ZERO, log)
-        weights, peak = _weights(scope, log)
-        message = "The prior gives no weight to 0 or 1. Give the grid more values between them."
-        label = "The prior is not 0 all over the grid"
-        scope.check("on_grid", label, peak > LOG_ZERO / 2, message, Stage.RANGE)
+        weights, peak = over_largest(scope, log)
         return Density((weights,), (peak,), outside=(x, y)), log - peak
 
     def apart(self, axes: Axes) -> Density:
@@ -174,7 +172,7 @@ class EffectPrior(SmoothPrior):
     def together(self, axes: Axes) -> Density:
         scope = self.scope.within("common").section("If the rates are equal", "The prior is the ridge's at no effect.")
         logit, log = self._along(scope, axes, axes.values[0], added(scope, self.shapes) if self.shapes else None)
-        weights, peak = _weights(scope, log - self.baseline.fall(logit) if self.baseline else log)
+        weights, peak = over_largest(scope, log - self.baseline.fall(logit) if self.baseline else log)
         return Density((weights,), (peak, -self.log_density_at_zero - self.fall_to_zero))
 
     def on_grid(self, axes: Axes) -> PriorSlice:
@@ -204,10 +202,3 @@ class EffectPrior(SmoothPrior):
 
 def _named(normal: Normal) -> Expr:
     return join("normal(", ROUND(normal.mean, 3), ", sd ", ROUND(normal.sd, 3), ")")
-
-
-def _weights(scope: Scope, log: Expr) -> tuple[Block, Block]:
-    """Densities over their largest, and its log."""
-    logs = scope.add("logs", "Log density", log)
-    peak = scope.add("log_peak", "Largest log density", largest(logs), named=True)
-    return scope.add("weights", "Density over its largest", from_log(logs - peak)), peak
