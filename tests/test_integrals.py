@@ -6,17 +6,17 @@ import numpy as np
 import pytest
 from scipy import integrate, special
 from support.exact import chance_above as exact_above
-from support.figures import TRIALS, awkward_counts
+from support.expressions import given
+from support.figures import TRIALS, awkward_counts, study
 
-from fourslices.formula.expression import Values, given
+from fourslices.formula.expression import Values
 from fourslices.formula.functions import pick
 from fourslices.formula.scope import Scope
 from fourslices.model.bayes.beta import beta_curve
-from fourslices.model.results.density import difference_density
-from fourslices.model.results.integral import chance_higher, integration_nodes
-from fourslices.model.results.integral import integrate as integral_of
+from fourslices.model.results.integral import CurvePair, chance_higher
 from fourslices.model.results.intervals import intervals
 from fourslices.model.results.reading import Tie
+from fourslices.model.solve import solve
 
 QUESTIONS = [(1, 0), (1, 0.02), (1, -0.0001), (1.25, 0), (0.001, 0)]
 HARD = [
@@ -51,25 +51,22 @@ class Comparison:
             beta_curve(scope.within("t"), given(a), given(b)),
             beta_curve(scope.within("c"), given(c), given(d)),
         )
-        nodes = integration_nodes(scope, *curves)
+        pair = CurvePair(scope, *curves)
         factor, shift = map(given, np.transpose(QUESTIONS))
-        self.above = integral_of(
-            scope.within("question"), nodes, nodes.fine, lambda x: factor * x + shift, lambda y: (y - shift) / factor
+        self.above = pair.integrate(
+            scope.within("question"), pair.fine, lambda x: factor * x + shift, lambda y: (y - shift) / factor
         ).above
         higher = scope.add("higher", "", pick(self.above, 1))
         lower = scope.add("lower", "", (1 - (equal or 0)) * (1 - higher))
-        self.intervals = intervals(scope, nodes, given(level), Tie(equal and given(equal)), lower, higher)
-        treatment, control = curves
-        low, high = treatment.low - control.high, treatment.high - control.low
-        self.differences = scope.add("at", "", low + (high - low) * given(np.linspace(0, 1, 61)[:, None]))
-        self.heights = scope.add("heights", "", difference_density(scope, *curves, self.differences))
+        found = intervals(scope, pair, given(level), Tie(equal and given(equal)), lower, higher)
+        self.intervals = dict(zip(("difference", "ratio", "odds_ratio"), found, strict=True))
         self.values = Values(scope.register.blocks, {})
 
     def __call__(self, block):
         return self.values[block].ravel()
 
     def ends(self, name):
-        interval = getattr(self.intervals, name)
+        interval = self.intervals[name]
         return self.values.item(interval.low), self.values.item(interval.high)
 
 
@@ -95,7 +92,7 @@ def test_probabilities_and_ends_agree_with_adaptive_integration(case):
     assert [exact_above(*shapes, end) for end in got.ends("difference")] == tails
     assert [exact_above(*shapes, factor=end) for end in got.ends("ratio")] == tails
     assert [odds_ratio_above(*shapes, end) for end in got.ends("odds_ratio")] == tails
-    assert got(got.intervals.miss).max() < 0.01
+    assert got("search_end_miss").max() < 0.01
     assert all(np.isfinite(got(block)).all() for block in got.scope.register.blocks.values())
 
 
@@ -115,14 +112,14 @@ def test_ends_allow_for_the_chance_of_equality(equal):
         for end, tail in zip(got.ends(name), (0.95, 0.05), strict=True):
             beyond = (1 - equal) * above(end)
             assert beyond + equal * (end < at_equality) - 1e-5 <= tail <= beyond + equal * (end <= at_equality) + 1e-5
-    assert got(got.intervals.miss).max() < 0.01
+    assert got("search_end_miss").max() < 0.01
 
 
 @pytest.mark.parametrize("shapes", [(2, 8e7, 13, 472), (13, 472, 2, 8e7)])
 def test_certain_equality_is_not_counted_as_a_miss(shapes):
     got = Comparison(*shapes, 0.999, 1)
     assert got.ends("difference") == (0, 0) and got.ends("odds_ratio") == (1, 1)
-    assert got(got.intervals.miss).max() == 0
+    assert got("search_end_miss").max() == 0
 
 
 @pytest.mark.parametrize("shape", [(-1, 1), (1, -1)], ids=["a pair per row", "a pair per column"])
@@ -143,29 +140,42 @@ def test_the_quick_chance_takes_a_shift(by):
     assert got == pytest.approx([exact_above(*pair, by) for pair in pairs], abs=2e-5)
 
 
-@pytest.mark.parametrize("case", [(12, 1, 1, 2), (1, 2, 12, 1), (1, 1, 1, 1), *(case[:4] for case in CASES)], ids=str)
-def test_the_curve_of_the_difference_holds_the_right_probability(case):
-    got = Comparison(*case)
-    values, heights = got(got.differences), got(got.heights)
-    width = (values[-1] - values[0]) / (len(values) - 1)
+def chart_from_the_curves(treatment, control, **options):
+    """The first sheet's bars, their step and their heights, when the curves stand in."""
+    solution = solve(study(treatment, control, points=31, **options))
+    values = Values(solution.model.blocks, {**solution.values.given, "answer_from": "curves"})
+    bars = solution.model.chart.series[0]
+    return values[bars.x].ravel() / 100, values.item("larger_step"), values[bars.y].ravel()
+
+
+@pytest.mark.parametrize("case", [(12, 1, 1, 2), (1, 2, 12, 1), (1, 1, 1, 1), (1, 5, 2, 5000), *CASES], ids=str)
+def test_the_chart_from_the_curves_holds_the_right_probability(case):
+    shapes = a, b, c, d = case[:4]
+    (s, f), (t, g) = (int(a - 0.01), int(b - 0.01)), (int(c - 0.01), int(d - 0.01))
+    priors = {"treatment_prior": (a - s, b - f), "control_prior": (c - t, d - g)}
+    values, width, heights = chart_from_the_curves(f"{s}/{s + f}", f"{t}/{t + g}", **priors)
     assert -1 <= values[0] < values[-1] <= 1
     assert np.diff(values) == pytest.approx(width, rel=1e-4)
-    assert heights.sum() * width == pytest.approx(1, abs=0.01)
-    for at in (15, 30, 45):
+    for at in (10, 20, 30):
         # Each curve is rounded to its strips, so a difference can move by one strip.
-        least, most = (exact_above(*case, values[at] + edge * width) for edge in (1.5, -0.5))
-        assert least - 0.005 <= heights[at + 1 :].sum() * width <= most + 0.005
-    if min(case) >= 1:
+        least, most = (exact_above(*shapes, values[at] + edge * width) for edge in (1.5, -0.5))
+        beyond = exact_above(*shapes, values[-1] + width / 2)
+        assert least - 0.005 <= heights[at + 1 :].sum() + beyond <= most + 0.005
+    assert heights.sum() + beyond == pytest.approx(exact_above(*shapes, values[0] - width / 2), abs=0.01)
+    if min(shapes) >= 1:
         peak, slack = heights.argmax(), 0.002 * heights.max()
         assert (np.diff(heights[: peak + 1]) >= -slack).all() and (np.diff(heights[peak:]) <= slack).all()
 
 
+def test_the_chart_from_the_curves_is_empty_where_nothing_can_be():
+    values, _, heights = chart_from_the_curves("0/4", "1/5000")
+    assert (values < -0.05).any() and not heights[values < -0.05].any()
+
+
 @pytest.mark.parametrize("name", ["chapter8", "topic21", "salk", "very-unequal"])
-def test_the_curve_of_the_difference_has_the_right_height(name):
+def test_the_chart_from_the_curves_has_the_right_height(name):
     counts = [map(int, group.split("/")) for group in TRIALS[name][:2]]
     shapes = [1 + each for s, n in counts for each in (s, n - s)]
-    got = Comparison(*shapes)
-    values, heights = got(got.differences), got(got.heights)
-    step = (values[1] - values[0]) / 10
-    right = [(exact_above(*shapes, x - step) - exact_above(*shapes, x + step)) / (2 * step) for x in values[::4]]
-    assert heights[::4] == pytest.approx(right, abs=0.01 * heights.max())
+    values, width, heights = chart_from_the_curves(*TRIALS[name][:2])
+    right = [exact_above(*shapes, x - width / 2) - exact_above(*shapes, x + width / 2) for x in values[::2]]
+    assert heights[::2] == pytest.approx(right, abs=0.01 * heights.max())

@@ -140,7 +140,7 @@ def blank_unless(test: Expr, value: Term) -> Expr:
 
 
 def all_numbers(*cells: Expr) -> Expr:
-    return AND(*map(ISNUMBER, cells)) if len(cells) > 1 else ISNUMBER(cells[0])
+    return AND(*map(ISNUMBER, cells))
 
 
 def product_of(*factors: Expr) -> Expr:
@@ -178,7 +178,7 @@ def weight_up_to(rows: Block, columns: Block, weights: Expr, values: Block, slac
     return Expr("SUMPRODUCT(({0}-{1}<={3}+{4})*{2})", meaning, *arguments, shape=values.shape, spans=spans)
 
 
-def weight_just_over(rows: Block, columns: Block, weights: Block, values: Block, slack: Term, step: Term) -> Expr:
+def weight_just_over(rows: Block, columns: Block, weights: Expr, values: Block, slack: Term, step: Term) -> Expr:
     """For each of some values a step apart, the cells between it and the next, each weighed by its nearness to it."""
 
     def meaning(row: Array, column: Array, weight: Array, value: Array, tie: Array, gap: Array) -> Array:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cache
 
 from fourslices.formula.checks import tally
-from fourslices.formula.expression import Block, Expr, term
+from fourslices.formula.expression import Block, Expr
 from fourslices.formula.functions import (
     ABS,
     IF,
@@ -23,11 +23,12 @@ from fourslices.formula.functions import (
     ROUND,
     SQRT,
     blank_unless,
+    flag,
     join,
-    total,
 )
 from fourslices.formula.scope import Register, Scope, Stage
 from fourslices.model.results.exhibit import Plot, Series
+from fourslices.model.results.search import last_short
 from fourslices.model.results.words import with_commas
 from fourslices.study.inputs import BAR, LOWER_IS_BETTER, MAX_TRIALS, PLANNED, THRESHOLD
 
@@ -64,15 +65,7 @@ def sizing() -> tuple[Register, Plot]:
         spread = SQRT((rate * (1 - rate) + control * (1 - control)) * n) / (n + 2)
         return NORMSDIST(own.add("spare", "Expected lead over the bar", spare) / spread)
 
-    digits = scope.constant("digits", "Digit", range(1, 10))
-    short = term(0)
-    for exponent in range(8, -1, -1):
-        place = 10**exponent
-        note = "Try each digit in turn, and keep the largest size that falls short of the power."
-        own = scope.within(f"by_{place}").section(f"The size, in steps of {place:,}", note)
-        tries = own.add("chances", "Chance", chance_at(own, own.add("sizes", "Size", short + digits * place)))
-        short = own.add("short", "Largest that falls short", short + total((tries < power) * 1) * place)
-
+    short = last_short(scope, "The size", 10, 9, lambda own, n: flag(chance_at(own, n) < power))
     scope = scope.section("The results", "One more than falls short reaches the power.")
     found = scope.add("found", "Size found", short + 1)
     way = IF(side > 0, "above", "below")

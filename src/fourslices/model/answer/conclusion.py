@@ -22,7 +22,7 @@ class Conclusion:
     ) -> None:
         own = scope.within("answer").section("The answer, in parts", "The first sheet joins these.")
         self.observed = _observed(own, evidence)
-        first, *always = *leading, _headline(own, evidence), *_data(own, evidence, self.observed)
+        always = [*leading, _headline(own, evidence), *_data(own, evidence, self.observed)]
         figures, grid = evidence.answer.figures, evidence.read_off.reading
         sometimes = [
             *evidence.rates.questions(own, evidence.axes, figures, grid, evidence.curves),
@@ -30,13 +30,15 @@ class Conclusion:
             *remarks(own, evidence),
             *following,
         ]
-        lines = joined(_NEW_LINE, always)
+        lines = joined(_NEW_LINE, always[1:])
         for at, line in enumerate(sometimes, 1):
             so_far = own.text(f"lines_{at}", "The lines so far", lines)
             said = own.text(f"line_{at}", "One more, if it applies", line)
             lines = join(so_far, IF(said.equals(""), "", _NEW_LINE), said)
         failed = checks.failed > 0
-        self.headline = scope.text("headline", "Headline", IF(failed, join("Check failed.", checks.messages), first))
+        self.headline = scope.text(
+            "headline", "Headline", IF(failed, join("Check failed.", checks.messages), always[0])
+        )
         self.lines = scope.text("lines", "The lines under it", IF(failed, "", lines))
         rest = IF(failed, "", join(" ", SUBSTITUTE(self.lines, _NEW_LINE, " ")))
         self.answer = own.text("", "Answer", join(self.headline, rest))

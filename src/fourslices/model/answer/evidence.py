@@ -5,7 +5,7 @@ from fourslices.formula.functions import join
 from fourslices.formula.scope import Scope
 from fourslices.model.answer.switch import Answer
 from fourslices.model.bayes.axes import Axes
-from fourslices.model.bayes.update import Bayes, Writer, update
+from fourslices.model.bayes.update import Bayes, Writer
 from fourslices.model.priors.beta import BetaPrior
 from fourslices.model.priors.equality import WithEquality
 from fourslices.model.priors.prior import Prior
@@ -30,9 +30,9 @@ class Evidence:
         """An earlier study's update of the first prior. Its posterior is the prior here."""
         cells, words, self.is_flat = self.first_prior.cells, prior.words(), prior.is_flat
         if counts := [sample.earlier for sample in rates.samples if sample.earlier]:
-            self.earlier = update(scope.within("earlier"), axes, cells, counts, write)
+            self.earlier = Bayes(scope.within("earlier"), axes, cells, counts, write)
             cells, words, self.is_flat = self.earlier.slices.posterior.cells, join(_UPDATED, words), term(0)
-        self.bayes = update(scope, axes, cells, [sample.counts for sample in rates.samples], write)
+        self.bayes = Bayes(scope, axes, cells, [sample.counts for sample in rates.samples], write)
         check_sums(scope, self.bayes.slices)
         self.fit = Fit(scope, axes, prior.posteriors)
 

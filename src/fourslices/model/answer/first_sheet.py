@@ -16,7 +16,6 @@ from fourslices.formula.functions import (
     pick,
     product_of,
     smallest,
-    weight_up_to,
     written,
 )
 from fourslices.formula.scope import Scope
@@ -107,16 +106,13 @@ def chart(scope: Scope, evidence: Evidence) -> Plot:
 
 def _under_the_curves(scope: Scope, evidence: Evidence) -> Expr:
     """Each row's probability, if each value on an axis has all of its beta curve within half a step."""
-    axes, values, strips = evidence.axes, evidence.read_off.distribution.values, []
+    axes, table, strips = evidence.axes, evidence.read_off.distribution, []
     for axis, curve in zip(axes.each, evidence.prior.posteriors, strict=True):
         strip = between(axis.values - axis.step / 2, axis.values + axis.step / 2, curve.a, curve.b)
         strips.append(scope.within(axis.role).add("strips", "The curve's probability within half a step", strip))
-    heights, half = product_of(*strips), axes.larger_step / 2
-    if len(strips) == 2:
-        t, c = axes.values
-        within = weight_up_to(t, c, heights, values, TIE + half) - weight_up_to(t, c, heights, values, TIE - half)
-        heights = scope.add("curves", "Pairs of those with this difference", within)
-    return evidence.tie.mixed(heights, ABS(values - evidence.rates.null_value) < half)
+    cells = product_of(*strips)
+    heights = table.add_up(scope.within("curves"), cells)[-1] if table.add_up else cells
+    return evidence.tie.mixed(heights, ABS(table.values - evidence.rates.null_value) < axes.larger_step / 2)
 
 
 class Trail:

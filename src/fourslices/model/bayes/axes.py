@@ -55,7 +55,7 @@ class GroupAxis:
     @property
     def has_ends(self) -> bool:
         """Whether it may hold 0 or 1."""
-        return self.listed is None or self.listed[0] == 0 or self.listed[-1] == 1
+        return self.listed is None or not {0, 1}.isdisjoint(self.listed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,10 +102,12 @@ def laid_out(role: str, ascending: Array) -> Array:
 
 
 def axis_name(role: str) -> str:
+    """The public name of a group's axis."""
     return f"{role}_grid" if role else "grid_values"
 
 
 def listed_axes(scope: Scope, samples: Sequence[Sample], lists: Sequence[tuple[float, ...]]) -> Axes:
+    """Axes whose values are written into the workbook, and cannot be retyped."""
     each, gaps = [], []
     for sample, values in zip(samples, lists, strict=True):
         block = scope.constant(axis_name(sample.role), "Proportion", laid_out(sample.role, np.array(values)), "axis")
@@ -114,12 +116,13 @@ def listed_axes(scope: Scope, samples: Sequence[Sample], lists: Sequence[tuple[f
     return Axes(tuple(each), term(max(gaps)), steps_are_equal=term(1), is_fixed=term(1), is_pinned=term(1))
 
 
-def round_step(scope: Scope, name: str, label: str, needed: Expr, multiples: Sequence[float] = _ROUND_STEPS) -> Block:
+def round_step(scope: Scope, label: str, needed: Expr, multiples: Sequence[float] = _ROUND_STEPS) -> Block:
     """The smallest of the multiples of a power of ten that is at least `needed`."""
-    least = scope.add(f"{name}_needed", f"{label}: at least", needed)
-    power = scope.add(f"{name}_power", "Its power of ten", term(10) ** INT(LOG10(least)))
-    choices = scope.constant(f"{name}_multiples", "Round multiples of that", multiples)
-    return scope.add(name, "The first that is enough", power * pick(choices, total((choices * power < least) * 1) + 1))
+    scope = scope.within("round_step")
+    least = scope.add("needed", f"{label}: at least", needed)
+    power = scope.add("power", "Its power of ten", term(10) ** INT(LOG10(least)))
+    choices = scope.constant("multiples", "Round multiples of that", multiples)
+    return scope.add("", "The first that is enough", power * pick(choices, total((choices * power < least) * 1) + 1))
 
 
 def following_axes(
@@ -137,7 +140,7 @@ def following_axes(
     needed = [(curve.high - curve.low) / (count - 1) for curve, count in zip(curves, points, strict=True)]
     multiples = _FINER_STEPS if max(points) > _MOST_BY_HAND else _ROUND_STEPS
     own_steps = [
-        round_step(own, "own_step", sample.titled("Step to span the posterior"), least, multiples)
+        round_step(own, sample.titled("Step to span the posterior"), least, multiples)
         for own, sample, least in zip(scopes, samples, needed, strict=True)
     ]
     are_alike = MAX(*own_steps) < (10.01 if diagonal else 2.01) * MIN(*own_steps)

@@ -30,7 +30,7 @@ class Future:
         """The beta-binomial probability of just that many."""
         return beta_binomial(log_ways(self.trials, count), count, self.trials - count, self.a, self.b)
 
-    def chance_of_at_least(self, scope: Scope, needed: Block) -> Expr:
+    def chance_of_at_least(self, scope: Scope, needed: Expr) -> Expr:
         """A beta-binomial tail, to 0.0001, however many trials there are."""
         note = (
             "Of m uniform numbers, k or more fall under a proportion just when the kth smallest does. "

@@ -9,6 +9,7 @@ from fourslices.model.extras.future import Future, either
 from fourslices.model.extras.winning import endings
 from fourslices.model.results.exhibit import Exhibit, Figures, row
 from fourslices.model.results.query import Query
+from fourslices.model.results.search import last_short
 from fourslices.model.results.words import percent, with_commas
 from fourslices.study.inputs import BAR, PLANNED
 
@@ -65,7 +66,13 @@ def _for_one(scope: Scope, query: Query, future: Future, bar: Block) -> tuple[Bl
     scope, m = scope.section("The planned end: good outcomes", note), future.trials
     good = either(scope, "Good outcomes", query.prefers_lower, future.mirrored(), future)
     value = scope.add("value", "Their rate must exceed", query.better(query.line, 1 - query.line))
-    needed = _least_winning(scope, good, value, bar)
+
+    def is_short(_: Scope, number: Block) -> Expr:
+        """Whether the study ends short of the bar with one good outcome fewer than the number."""
+        final = 1 - BETADIST(value, good.a + (number - 1), good.b + (m - number + 1))
+        return IF(number - 1 <= m, flag(final <= bar + _TIE), 0)
+
+    needed = last_short(scope, "The planned end: how many good outcomes it takes", _BASE, _ROUNDS, is_short)
 
     note = f"With up to {_MOST_SUMMED:,} to come, it is a sum of beta-binomial probabilities."
     scope = scope.section("The planned end: the chance of enough good outcomes", note)
@@ -77,17 +84,3 @@ def _for_one(scope: Scope, query: Query, future: Future, bar: Block) -> tuple[Bl
     words = IF(needed > m, "0%", IF(needed > 0, percent(scope, "chance", "The chance", chance), "100%"))
     enough = IF(needed > 0, query.better(join("at least ", needed), join("at most ", m - needed)), "any")
     return chance, words, scope.text("enough", "What it takes", IF(needed > m, "none will do", enough))
-
-
-def _least_winning(scope: Scope, good: Future, value: Block, bar: Block) -> Block:
-    """The fewest good outcomes that end the study over the bar, or one more than are to come."""
-    note = f"Each round tries {_BASE - 1} counts, a step apart, and passes those that leave the study short of the bar."
-    scope = scope.section("The planned end: how many good outcomes it takes", note)
-    steps, passed = scope.counter("steps", "Steps", 1, _BASE - 1), scope.add("least", "It takes at least", 0)
-    for number in range(1, _ROUNDS + 1):
-        add, step = scope.within(f"round_{number}").add, _BASE ** (_ROUNDS - number)
-        k = add("count", f"Round {number}: count", passed + step * steps - 1)
-        final = 1 - BETADIST(value, good.a + k, good.b + (good.trials - k))
-        short = add("short", "It falls short (1 = yes)", IF(k <= good.trials, flag(final <= bar + _TIE), 0))
-        passed = add("least", f"Round {number}: it takes at least", passed + step * total(short))
-    return passed

@@ -97,7 +97,7 @@ def _bins(scope: Scope, column: Block, lowest: int, is_wide: Expr) -> tuple[Colu
     """The draws counted in bins, and a bin's width."""
     note = "They cover the whole range while the posteriors are wide, and zoom otherwise."
     scope, whole = scope.within("bin").section("Bins for the draws", note), (1 - lowest) / _BINS
-    zoomed = round_step(scope, "zoom", "Zoomed width", MAX(largest(column) - smallest(column), 1e-11) / (_BINS - 2))
+    zoomed = round_step(scope, "Zoomed width", MAX(largest(column) - smallest(column), 1e-11) / (_BINS - 2))
     width = scope.add("width", "Width", IF(is_wide, whole, MIN(zoomed, whole)))
     start = scope.add("start", "Start", MIN(width * INT(smallest(column) / width), 1 - _BINS * width))
     edge = start + scope.counter("number", "Bins from the start", 0, _BINS) * width

@@ -1,5 +1,6 @@
 """The posterior's distribution of the difference, or of the one rate, and the interval that is read from it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,6 +37,8 @@ class Distribution:
     width: Expr
     columns: tuple[Block, ...] = ()
     """The table in the order of working, if it has a sheet of its own."""
+    add_up: Callable[[Scope, Expr], list[Block]] | None = None
+    """For differences: it adds up any weights of the models into these rows. Its last column holds their sums."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,30 +55,33 @@ class End:
 def differences(scope: Scope, axes: Axes, posterior: Block) -> Distribution:
     """Add up the posterior by treatment minus control."""
     table, (t, c), step = scope.within("difference"), axes.values, axes.larger_step
-    parts: tuple[Block, ...] = ()
     if axes.is_listed:
         values = table.constant("values", "Difference", _distinct(axes)[:, None], "axis")
-        number = table.counter("entry", "Row", 1, values.shape[0])
-        running, width = weight_up_to(t, c, posterior, values, TIE), term(0)
+        number, width = table.counter("entry", "Row", 1, values.shape[0]), term(0)
     else:
         number = table.counter("entry", "Row", 1, sum(axes.shape) - 1)
         values = table.add("values", "Difference", _evenly(table, axes, number), "axis")
         are_equal = axes.steps_are_equal.equals(1)
+        width = IF(AND(axes.is_fixed.equals(1), are_equal), 0, step)
         # Between unequal steps, a round allowance would itself be a difference, which rounding could put either side.
         slack = scope.add("rounding", "Room for rounding in a difference", IF(are_equal, step / 100, TIE), named=True)
-        between = IF(are_equal, 0, weight_just_over(t, c, posterior, values, slack, step))
-        parts = (
-            table.add("whole", "Cells up to this", weight_up_to(t, c, posterior, values, slack), "share"),
-            table.add("cut", "Cells just over, in part", between, "share"),
-        )
-        running, width = sum_of(*parts), IF(AND(axes.is_fixed.equals(1), are_equal), 0, step)
-    at_most = table.add("at_most", "P(at most this)", running, "share")
-    before = IF(number > 1, pick(at_most, MAX(number - 1, 1)), 0)
-    chances = table.add("probabilities", "Probability", MAX(at_most - before, 0), "share")
+
+    def add_up(own: Scope, cells: Expr) -> list[Block]:
+        parts = []
+        if not axes.is_listed:
+            between = IF(are_equal, 0, weight_just_over(t, c, cells, values, slack, step))
+            parts.append(own.add("whole", "Cells up to this", weight_up_to(t, c, cells, values, slack), "share"))
+            parts.append(own.add("cut", "Cells just over, in part", between, "share"))
+        running = sum_of(*parts) if parts else weight_up_to(t, c, cells, values, TIE)
+        at_most = own.add("at_most", "P(at most this)", running, "share")
+        before = IF(number > 1, pick(at_most, MAX(number - 1, 1)), 0)
+        return [*parts, at_most, own.add("probabilities", "Probability", MAX(at_most - before, 0), "share")]
+
+    *parts, at_most, chances = add_up(table, posterior)
     at_least = table.add("at_least", "P(at least this)", from_here_on(values, chances), "share")
     gap, message = ABS(total(chances) - 1), "The differences do not sum to 1. A formula may have been typed over."
     scope.check("difference", "The differences sum to 1", gap < 1e-9, message, Stage.SUMS)
-    return Distribution(values, chances, at_most, width, (number, values, *parts, at_most, chances, at_least))
+    return Distribution(values, chances, at_most, width, (number, values, *parts, at_most, chances, at_least), add_up)
 
 
 def _distinct(axes: Axes) -> Array:

@@ -15,7 +15,7 @@ _STEPS = 100
 
 def curves_plot(scope: Scope, title: str, low: Expr, high: Expr, curves: Sequence[tuple[Block, Expr, Expr]]) -> Plot:
     """Beta curves, each with its name, a and b, on a scale that spans `low` to `high`. Of two, the second is dashed."""
-    rounded = round_step(scope, "round_gap", "Gap between ticks", (high - low) / (TICKS - 1))
+    rounded = round_step(scope, "Gap between ticks", (high - low) / (TICKS - 1))
     gap = scope.add("gap", "The gap in use", MIN(rounded, 1 / TICKS))
     spare = INT((TICKS - (INT(high / gap) + 1 - INT(low / gap))) / 2)
     start = scope.add("start", "First tick", MEDIAN(0, gap * (INT(low / gap) - MAX(spare, 0)), 1 - TICKS * gap))

@@ -1,0 +1,25 @@
+"""A search in ordinary formulas, for where something that rises first reaches its goal."""
+
+from collections.abc import Callable
+
+from fourslices.formula.expression import Block, Expr, term
+from fourslices.formula.functions import total
+from fourslices.formula.scope import Scope
+
+_NOTE = "Try each digit in turn, and keep the largest number that falls short."
+
+
+def last_short(scope: Scope, title: str, base: int, digits: int, is_short: Callable[[Scope, Block], Expr]) -> Expr:
+    """The largest whole number that falls short, or 0, found a digit at a time. All below it must fall short too.
+
+    `is_short` gives 1 or 0 for each of a column of numbers.
+    """
+    steps, short = scope.counter("digits", "Digit", 1, base - 1), term(0)
+    for exponent in reversed(range(digits)):
+        place = base**exponent
+        own = scope.within(f"by_{place}").section(f"{title}, in steps of {place:,}", _NOTE)
+        flags = own.add(
+            "flags", "It falls short (1 = yes)", is_short(own, own.add("tried", "Try", short + steps * place))
+        )
+        short = own.add("short", "Largest that falls short", short + total(flags) * place)
+    return short
