@@ -117,3 +117,17 @@ def test_the_source_note_does_not_outlive_its_counts(chapter8, tmp_path):
     shown = [cell for row in Stored(libreoffice([retyped], tmp_path / "out")[0]).sheets["Answer"] for cell in row]
     assert not any("Berry" in str(cell) for cell in shown) and any("retyped" in str(cell) for cell in shown)
     assert fs.load_study(retyped).source == "" and "Berry" in fs.load_study(chapter8).source
+
+
+@pytest.mark.parametrize(
+    ("counts", "words"),
+    [(("99999999/100000000", "0/1000000000"), "over a million times"), (("14/15", "2/15"), "2.5 to 16.7 times")],
+)
+def test_a_large_ratio_is_given_in_few_figures(counts, words):
+    solution = solve(study(*counts))
+    assert solution.values.item(solution.model.headlines[-1].cells[0]) == words
+
+
+def test_the_estimate_says_which_way_round_it_is():
+    found = fs.analyse("chapter8", treatment_label="Drug", control_label="Placebo")
+    assert "The estimated difference, Drug minus Placebo, is 67.9 percentage points" in found.answer

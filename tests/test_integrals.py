@@ -161,7 +161,7 @@ def test_the_chart_from_the_curves_holds_the_right_probability(case):
         least, most = (exact_above(*shapes, values[at] + edge * width) for edge in (1.5, -0.5))
         beyond = exact_above(*shapes, values[-1] + width / 2)
         assert least - 0.005 <= heights[at + 1 :].sum() + beyond <= most + 0.005
-    assert heights.sum() + beyond == pytest.approx(exact_above(*shapes, values[0] - width / 2), abs=0.01)
+    assert heights.sum() == pytest.approx(1, abs=0.01)
     if min(shapes) >= 1:
         peak, slack = heights.argmax(), 0.002 * heights.max()
         assert (np.diff(heights[: peak + 1]) >= -slack).all() and (np.diff(heights[peak:]) <= slack).all()

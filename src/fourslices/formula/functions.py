@@ -140,7 +140,8 @@ def blank_unless(test: Expr, value: Term) -> Expr:
 
 
 def all_numbers(*cells: Expr) -> Expr:
-    return AND(*map(ISNUMBER, cells))
+    """A test, that none of these single cells is empty, text or an error."""
+    return COUNT(*cells).equals(len(cells))
 
 
 def product_of(*factors: Expr) -> Expr:

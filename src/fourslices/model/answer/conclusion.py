@@ -91,7 +91,7 @@ def _data(scope: Scope, evidence: Evidence, observed: Sequence[Block]) -> tuple[
         for name in ("estimate", "low", "high")
     )
     interval = join(query.level_words, " credible interval: ", low, " to ", high)
-    estimate = join(f"The estimated {rates.estimated} is ", size, f"{rates.unit} (", interval, ").")
+    estimate = join("The estimated ", rates.estimated_by_name, " is ", size, f"{rates.unit} (", interval, ").")
     return scope.text("data", "On the data", data), scope.text("size", "On the estimate", estimate)
 
 

@@ -63,8 +63,8 @@ def _from_curves(scope: Scope, query: Query, curves: Curves | None) -> list[Row]
         digits = scope.add("change_decimals", "Decimals of the change", decimals_for(100 * (ratio.high - ratio.low)))
         change = join(written(100 * ratio.low - 100, digits), "% to ", written(100 * ratio.high - 100, digits), "%")
         places = scope.add("times_decimals", "Decimals of the ratio", decimals_for(ratio.low))
-        times = join(_in_words(ratio.low, places), " to ", _in_words(ratio.high, 1), " times")
-        times = IF(ratio.low > 1e6, "over a million times", times)
+        least = scope.text("least", "The ratio's low end", _in_words(ratio.low, places))
+        times = join(least, IF(ratio.low > 1e6, "", join(" to ", _in_words(ratio.high, 1))), " times")
         words = IF(is_large, scope.text("times", "As a ratio", times), scope.text("change", "As a change", change))
     elif curves and curves.odds_ratio_words:
         name, words = join(query.level_words, " interval for the odds ratio"), curves.odds_ratio_words

@@ -2,7 +2,8 @@
 
 The two have the same names, so the rest of the model need not ask which it has:
 
-    estimated, estimated_in_full, axis_label, null_words, line_name   words for what is estimated, and for the line
+    estimated, estimated_in_full, estimated_by_name, axis_label   what is estimated, in words
+    null_words, line_name   the null hypothesis as a clause, and what a chart calls the line
     sign, unit, kind   what follows a figure times 100, always and once in a sentence, and its number format
     above              the name of the probability of being above the null value
     contrast           what is estimated, from a rate for each group

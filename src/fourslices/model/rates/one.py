@@ -27,7 +27,7 @@ class OneRate(Query):
     """One rate, and the claim that it is on the better side of a value."""
 
     estimated, sign, unit, null_words = "true rate", "%", "", "the rate is exactly that value"
-    estimated_in_full = estimated
+    estimated_in_full = estimated_by_name = estimated
     kind, above = "rate", "p_above"
     axis_label, line_name = "The rate, in percent", "the value to compare with"
 

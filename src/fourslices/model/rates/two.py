@@ -35,6 +35,7 @@ class TwoRates(Query):
         self.ratio_threshold, self.margin = (
             scope.input(each) if each.name in questions else None for each in (inputs.RATIO_THRESHOLD, inputs.MARGIN)
         )
+        self.estimated_by_name = join("difference, ", samples[0].label, " minus ", samples[1].label, ",")
         self.line_name = IF(self.line_is_null, "no difference", "the threshold")
 
     def claim_words(self, scope: Scope) -> tuple[Term, Expr, Expr]:
