@@ -10,6 +10,7 @@ from support.figures import awkward_counts, result, study
 from support.programs import Stored, libreoffice, retype
 
 import fourslices as fs
+from fourslices.model.solve import solve
 
 WINDOW = {"grid": "0.1:0.9:0.1"}
 

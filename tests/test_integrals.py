@@ -141,11 +141,10 @@ def test_the_quick_chance_takes_a_shift(by):
 
 
 def chart_from_the_curves(treatment, control, **options):
-    """The first sheet's bars, their step and their heights, when the curves stand in."""
+    """The differences, their step and the heights of their bars, when the curves stand in."""
     solution = solve(study(treatment, control, points=31, **options))
     values = Values(solution.model.blocks, {**solution.values.given, "answer_from": "curves"})
-    bars = solution.model.chart.series[0]
-    return values[bars.x].ravel() / 100, values.item("larger_step"), values[bars.y].ravel()
+    return values["difference_values"].ravel(), values.item("larger_step"), values["chart_all_heights"].ravel()
 
 
 @pytest.mark.parametrize("case", [(12, 1, 1, 2), (1, 2, 12, 1), (1, 1, 1, 1), (1, 5, 2, 5000), *CASES], ids=str)
@@ -156,11 +155,10 @@ def test_the_chart_from_the_curves_holds_the_right_probability(case):
     values, width, heights = chart_from_the_curves(f"{s}/{s + f}", f"{t}/{t + g}", **priors)
     assert -1 <= values[0] < values[-1] <= 1
     assert np.diff(values) == pytest.approx(width, rel=1e-4)
-    for at in (10, 20, 30):
+    for at in (15, 30, 45):
         # Each curve is rounded to its strips, so a difference can move by one strip.
         least, most = (exact_above(*shapes, values[at] + edge * width) for edge in (1.5, -0.5))
-        beyond = exact_above(*shapes, values[-1] + width / 2)
-        assert least - 0.005 <= heights[at + 1 :].sum() + beyond <= most + 0.005
+        assert least - 0.005 <= heights[at + 1 :].sum() <= most + 0.005
     assert heights.sum() == pytest.approx(1, abs=0.01)
     if min(shapes) >= 1:
         peak, slack = heights.argmax(), 0.002 * heights.max()

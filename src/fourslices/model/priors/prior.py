@@ -45,7 +45,7 @@ def over_largest(scope: Scope, log: Expr) -> tuple[Block, Block]:
     """From a prior's log density along a grid, its density over the largest, and the log of that largest."""
     logs = scope.add("log_density", "Log density", log)
     peak = scope.add("log_density_peak", "Largest log density", largest(logs))
-    message = "The prior is 0 all over this grid. Give the grid more values between 0 and 1."
+    message = "The prior is 0 all over this grid, since it gives no weight to 0 or 1. Add values between them."
     scope.check("prior_on_grid", scope.phrase("The {} prior is not all 0"), peak > LOG_ZERO / 2, message, Stage.RANGE)
     return scope.add("relative_density", "Density over its largest", from_log(logs - peak)), peak
 
