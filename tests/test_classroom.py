@@ -329,3 +329,43 @@ def test_a_workbook_holds_its_code_and_format_in_cells_and_no_answer(exercises, 
     cells = [cell for rows in Stored(folder / "exercise.xlsx").sheets.values() for row in rows for cell in row]
     numbers = np.array([cell for cell in cells if isinstance(cell, float)])
     assert not any(np.isclose(numbers, each.answer, 1e-3).any() for each in student.questions[:3])
+
+
+@pytest.mark.parametrize(
+    ("asked", "recorded"),
+    [
+        ({"treatment": "0/100", "control": "3/100", "prior_equal": 0.5}, {"grid": "0:0.2:0.01", "prior_equal": 0.833}),
+        ({"counts": "510/1000", "prior_equal": 0.5}, {"grid": "0.46:0.56:0.01", "prior_equal": 0.901}),
+    ],
+)
+def test_more_students_get_the_automatic_grid_that_the_folder_has(asked, recorded, tmp_path):
+    """These are what release 0.2.0 recorded for these studies. Its record does not say that the grid was automatic."""
+    asked = with_options(None, asked)
+    write_exercise(with_options(asked, recorded), tmp_path, PEOPLE[:1], default_theme())
+    before = read_record(tmp_path)
+    write_exercise(asked, tmp_path, PEOPLE[:2], default_theme())
+    after = read_record(tmp_path)
+    assert (after.study, after.students[:1]) == (before.study, before.students)
+    assert len(after.students) == 2
+    for change in ({"points": 13}, {"prior_equal": 0.3}, {"grid": "0:1:0.1"}, {"seed": 5}):
+        with pytest.raises(fs.InputError, match="another exercise"):
+            write_exercise(with_options(asked, change), tmp_path, PEOPLE[:2], default_theme())
+
+
+@pytest.mark.parametrize("name", ["topic21", "clinical-trial"])
+def test_students_who_share_a_layout_each_get_their_own_figures(name, tmp_path):
+    write_exercise(fs.load_study(name), tmp_path, PEOPLE[:12], default_theme())
+    exercise = read_record(tmp_path)
+    for student in exercise.students:
+        stored, key = Stored(tmp_path / f"{student.stem}.xlsx"), exercise.key(student)
+        assert (stored("student_name"), stored("fourslices_exercise")) == (student.name, student.code)
+        assert {each: stored(each) for each in key.counts} == key.counts
+        assert stored("worked_product") == stored("product_total") in key.slices["product"]
+        (mark,) = [
+            each
+            for each in mark_class(
+                tmp_path, [fill_in(tmp_path, int(student.id[2:]), tmp_path / "back" / "a.xlsx")]
+            ).marks
+            if each.file
+        ]
+        assert (mark.student, mark.total, mark.status) == (student.name, 8, "marked")

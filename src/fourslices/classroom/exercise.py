@@ -2,19 +2,20 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fourslices.classroom.grid import with_fixed_grid
+from fourslices.classroom.pages import key_section, question_sheet
 from fourslices.classroom.record import RECORD, Exercise, locked, read_record
-from fourslices.classroom.sheets import key_section, question_sheet
 from fourslices.classroom.student_book import write_student_book
 from fourslices.classroom.students import Student, as_csv, enrol, everyone
-from fourslices.errors import InputError, bad, listed
-from fourslices.files.writing import check_replaceable, write_file
+from fourslices.errors import InputError, bad, listed, option
+from fourslices.files.writing import check_replaceable, identity, write_file
 from fourslices.model.solve import solve
 from fourslices.output.handout.render.document import Document, Passage
 from fourslices.output.handout.render.seals import is_sealed
@@ -23,7 +24,6 @@ from fourslices.output.handout.slices import printed_slices
 from fourslices.output.theme import Theme
 from fourslices.output.workbook.write import write_workbook
 from fourslices.output.workbook.writer.package import is_untouched
-from fourslices.study.options import with_options
 from fourslices.study.spec import Study
 from fourslices.workers import Progress, in_parallel, quietly
 
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from fourslices.data.roster import Person
 
 KEY, WORKED, MAILING = (RECORD.with_name(name) for name in ("key.pdf", "worked.xlsx", "mail-merge.csv"))
-_WORDING = ("source", "outcome", "title", "course", "introduction", "closing")
+_WORDING = ("name", "source", "outcome", "title", "course", "introduction", "closing")
 
 
 def write_exercise(
@@ -47,30 +47,35 @@ def write_exercise(
 ) -> list[str]:
     """Write the files, and return what the lecturer should be told. Students who are there already keep theirs."""
     check_folder(folder)
-    study, paper = _for_class(study), paper_named(paper)
+    paper, fresh = paper_named(paper), _for_class(study)
     with locked(folder):
-        known = _known(folder, Exercise(study, [], is_worked), has_roster=bool(people), force=force)
+        study, known = _continued(folder, study, bool(people), is_worked, force=force) or (fresh, [])
         students = enrol(study, people, known) if people else known or [everyone(study)]
         exercise, added = Exercise(study, students, is_worked), len(students) - len(known)
         current = [path for student in students if student.on_roster for path in student.files(folder)]
-        handed_out = {path for student in known for path in student.files(folder)} if added and not force else set()
-        paths = {path for path in current if path not in handed_out or not path.exists()}
+        # Adding students leaves the others' files alone. Any other run writes them all again.
+        kept = {path for student in known for path in student.files(folder) if added and not force and path.exists()}
+        paths = set(current) - kept
         extra = folder / (MAILING if people else WORKED)
         for path in (*paths, folder / KEY, extra):
             check_replaceable(path, force=force, untouched=partial(_is_ours, known or students))
 
-        write_file(folder / RECORD, exercise.as_record(), force=True, untouched=Path.exists)
+        exercise.save(folder)
         if people:
             write_file(extra, _mailing(students), force=True, untouched=Path.exists)
         else:
             write_workbook(solve(study), extra, theme, force=True)
         write = partial(_write_students, exercise, folder, paths, theme, paper)
-        answers = tuple(progress(in_parallel(write, students, 10), len(students), "Writing"))
-        key = Document(f"Key: {study.title}", "Not for handing out.", answers, study.course)
+        # Students who are asked the same are taken together, since they can share a workbook's layout.
+        alike = sorted(students, key=lambda student: [each.words for each in student.questions])
+        answers = dict(progress(in_parallel(write, alike, max(10, len(alike) // 8)), len(students), "Writing"))
+        key = Document(
+            f"Key: {study.title}", "Not for handing out.", [answers[each.stem] for each in students], study.course
+        )
         write_document(key, folder / KEY, theme, paper=paper, force=True)
     notes = [f"Added {added:,} to the {len(known):,} already there."] if known and added else []
     present = [*folder.glob("*.pdf"), *folder.glob("*.xlsx"), folder / WORKED, folder / MAILING]
-    return notes + _cautions(students) + left_over(present, [*current, extra])
+    return [*notes, *_cautions(students), *left_over(present, [*current, extra])]
 
 
 def check_folder(folder: Path) -> None:
@@ -82,41 +87,45 @@ def check_folder(folder: Path) -> None:
 def left_over(present: Iterable[Path], written: Iterable[Path]) -> list[str]:
     """A note that names the files that are out of date. None is ever deleted."""
     # A file system may ignore case, so that an old name stands for a new file.
-    in_use = {str(path).casefold() for path in written}
-    stale = sorted(path.name for path in present if path.exists() and str(path).casefold() not in in_use)
+    in_use = {None, *map(identity, written)}
+    stale = sorted(path.name for path in present if identity(path) not in in_use)
     return [f"Not from this run, so delete them or hold them back: {listed(stale, most=len(stale))}."] * bool(stale)
 
 
-def _for_class(study: Study) -> Study:
+def _for_class(study: Study, earlier: Study | None = None) -> Study:
+    """The study on a fixed grid, without what only adds to the lecturer's workbook."""
     for name in ("group", "look", "next", "planned"):
         if getattr(study, name):
             raise InputError(
                 f"an exercise has students fill in the four slices once, so it cannot have {name!r}. "
                 "Remove that from the study, or use `fourslices handout`."
             )
-    return with_fixed_grid(replace(study, draws=0, compare=(), leave_out=(), include=()))
+    return with_fixed_grid(replace(study, draws=0, compare=(), leave_out=(), include=()), earlier)
 
 
-def _known(folder: Path, wanted: Exercise, *, has_roster: bool, force: bool) -> list[Student]:
-    """The students of the exercise that is in the folder, if this one continues it."""
-    try:
+def _continued(
+    folder: Path, study: Study, has_roster: bool, is_worked: bool, *, force: bool
+) -> tuple[Study, list[Student]] | None:
+    """If the folder holds this exercise, in any wording: the study on that one's grid, and its students."""
+    with suppress(InputError):
         earlier = read_record(folder)
-    except InputError:
-        if force or not (folder / RECORD).exists():
-            return []
-        raise
-
-    before, after = (with_options(each.study, dict.fromkeys(_WORDING, "")) for each in (earlier, wanted))
-    is_same = _for_class(before) == after and earlier.has_roster == has_roster
-    if not (force or (is_same and earlier.is_worked == wanted.is_worked)):
+        # A record of format 1 may have an automatic grid.
+        before = _for_class(earlier.study)
+        study = _for_class(study, before)
+        is_same = study == replace(before, **{name: getattr(study, name) for name in _WORDING})
+        if is_same and earlier.has_roster == has_roster and (force or earlier.is_worked == is_worked):
+            return study, earlier.students
+    if (folder / RECORD).exists() and not force:
+        read_record(folder)  # A record that cannot be read has a refusal of its own.
         raise InputError(
             f"{folder} holds another exercise, whose key is needed to mark it. "
-            "Choose another folder with -o, or replace it with --force."
+            f"Choose another folder with -o, or replace it with {option('force', True)}."
         )
-    return earlier.students if is_same else []
+    return None
 
 
 def _is_ours(students: Sequence[Student], path: Path) -> bool:
+    """Whether a file is still as an earlier run wrote it."""
     if path.suffix == ".csv":
         return path.read_bytes() == _mailing(students)
     return is_sealed(path) if path.suffix == ".pdf" else is_untouched(path)
@@ -129,8 +138,8 @@ def _mailing(students: Sequence[Student]) -> bytes:
 
 def _write_students(
     exercise: Exercise, folder: Path, paths: Collection[Path], theme: Theme, paper: str, students: Sequence[Student]
-) -> list[Passage]:
-    """Write those of their files that are among `paths`, and return each student's part of the key."""
+) -> list[tuple[str, Passage]]:
+    """Write those of their files that are among `paths`, and return each student's stem and part of the key."""
     answers = []
     for student in students:
         key = exercise.key(student)
@@ -142,16 +151,15 @@ def _write_students(
             # The key holds every name and label too, so a missing glyph is reported there, once.
             with warnings.catch_warnings(action="ignore"):
                 write_document(question_sheet(slices, student), sheet, theme, paper=paper, force=True)
-        answers.append(key_section(slices, student))
+        answers.append((student.stem, key_section(slices, student)))
     return answers
 
 
-def _cautions(students: Sequence[Student]) -> list[str]:
-    easy = sum(any(question.can_be_guessed for question in each.questions) for each in students)
-    alike = sum(times for times in Counter(each.counts for each in students).values() if times > 1)
-    notes = {
-        f"The posterior lies on so few cells that an answer can be guessed, for {easy:,} of {len(students):,}. "
-        "Use a finer grid, or smaller counts.": easy,
-        f"By chance, {alike:,} students share their counts with another. Copying between them cannot be seen.": alike,
-    }
-    return [note for note, count in notes.items() if count]
+def _cautions(students: Sequence[Student]) -> Iterator[str]:
+    if easy := sum(any(question.can_be_guessed for question in each.questions) for each in students):
+        yield (
+            f"The posterior lies on so few cells that an answer can be guessed, for {easy:,} of {len(students):,}. "
+            "Use a finer grid, or smaller counts."
+        )
+    if alike := sum(times for times in Counter(each.counts for each in students).values() if times > 1):
+        yield f"By chance, {alike:,} students share their counts with another. Copying between them cannot be seen."

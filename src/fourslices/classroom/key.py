@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from fourslices.auditing.handmade.quantities import distribution
 from fourslices.formula.expression import Array, Values
 from fourslices.model.bayes.axes import axis_name
 from fourslices.model.bayes.slices import SLICES
@@ -24,7 +25,10 @@ LEAST = 10.0**-DECIMALS
 
 
 class Key:
-    """A study as the model works it out. The checks are left out: the class's study has passed them."""
+    """The right figures for one study: its axes, its slices and any result.
+
+    The model's checks are not run, since the class's study has passed them.
+    """
 
     def __init__(self, study: Study) -> None:
         _, model, values = next(solve_many([study]))
@@ -35,19 +39,17 @@ class Key:
         self.axes = [values[axis_name(role)] for role in study.groups]
         """A column and a row, or for one proportion a column."""
         self.subject = "difference" if study.control else "proportion"
-        """What the interval is for."""
-        self.quantities = dict(zip(study.groups, self.axes, strict=True))
-        self.quantities[self.subject] = self.axes[0] - sum(self.axes[1:])
+        """The quantity that the interval is for."""
+        quantities = dict(zip(study.groups, self.axes, strict=True)) | {self.subject: self.axes[0] - sum(self.axes[1:])}
+        self.quantities = {
+            name: np.broadcast_to(values, self.posterior.shape).round(DECIMALS).ravel() + 0.0
+            for name, values in quantities.items()
+        }
+        """What a question may bound, cell by cell: each group's proportion, and the subject."""
 
     def supposing(self, figures: Mapping[str, Any]) -> Values:
         """Every result as it would be with these counts or slices in place of the right ones."""
-        return Values(self.values.blocks, {**self.values.given, **figures})
-
-    def distribution(self, quantity: str, posterior: Array) -> tuple[Array, Array]:
-        """Each distinct value, ascending, and its probability."""
-        cells = np.broadcast_to(self.quantities[quantity], posterior.shape).round(DECIMALS)
-        values, places = np.unique(cells.ravel(), return_inverse=True)
-        return values + 0.0, np.bincount(places, posterior.ravel())
+        return Values(self.values.blocks, {**self.values.known(map(axis_name, self.study.groups)), **figures})
 
 
 @dataclass(frozen=True)
@@ -63,13 +65,14 @@ class Measure:
     level: float = 0
 
     def of(self, key: Key, posterior: Array) -> float:
+        """Add it up from this posterior, which may be a student's own."""
+        chances = posterior.ravel()
         if self.kind == "probability":
             for quantity, ends in self.bounds.items():
-                values = key.quantities[quantity].round(DECIMALS)
-                low, high = np.round(ends, DECIMALS)
-                posterior = posterior * (low <= values) * (values <= high)
-            return float(posterior.sum())
-        values, chances = key.distribution(key.subject, posterior)
+                values, (low, high) = key.quantities[quantity], np.round(ends, DECIMALS)
+                chances = chances * (low <= values) * (values <= high)
+            return float(chances.sum())
+        values, chances = distribution(key.quantities[key.subject], chances)
         ordered = chances if self.kind == "quantile" else -np.sort(-chances)
         reached = (ordered.cumsum()[:-1] < self.level - LEAST).sum()
         if self.kind == "quantile":

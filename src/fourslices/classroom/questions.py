@@ -1,37 +1,43 @@
 """The questions that follow the slices, each chosen so that its answer cannot be guessed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, combinations
 
 import numpy as np
 
+from fourslices.auditing.handmade.quantities import distribution
 from fourslices.classroom.key import LEAST, Bounds, Key, Measure
 from fourslices.errors import bad, suggest
 from fourslices.output.figures import show
 from fourslices.output.summary import SINGLE
-from fourslices.study.spec import WHOLE_GRID
 
+USUAL_QUESTIONS = 5
 _GUESSES, _NEAR_A_GUESS = (0, 0.5, 1), 0.01
+_RELATIONS = {"exactly": (0, 0), "at least": (0, 2), "below": (-2, -LEAST), "above": (LEAST, 2)}
+"""The bounds of the cells that count, from the value that is named. No two values are more than 2 apart."""
+_Event = tuple[str, str, Bounds]
+"""A name for its probability, the words that follow "What is the probability that", and its cells."""
 
 
 @dataclass(frozen=True)
 class StudentQuestion:
-    """Questions of one `step` earn its marks together. With no `answer`, the lecturer marks it."""
+    """A question as one student is asked it. Those of one `step` earn its marks together."""
 
     step: str
     name: str
     """The defined name of the cell for the student's answer."""
     words: str
     answer: float | None
+    """None for a written question, which the lecturer marks."""
     measure: Measure | None = None
     marks: int = 1
     is_own: bool = False
-    """The lecturer set it."""
+    """It is one of the lecturer's own, from the study. The others are the usual questions."""
 
     @property
     def prompt(self) -> str:
-        """As the student sees it. The usual questions are worth a mark each, and do not say so."""
+        """The words as the student sees them. The usual questions are worth a mark each, and do not say so."""
         return f"{self.words} [{self.marks} mark{'s' * (self.marks > 1)}]" if self.is_own else self.words
 
     @property
@@ -50,94 +56,105 @@ def rounded(value: float) -> str:
 
 
 def questions_for(key: Key, *, may_be_guessed: bool = False) -> list[StudentQuestion]:
-    """Each step has a usual question, and others to fall back on if its answer could be guessed."""
+    """Three probabilities, the two ends of the interval, and then the lecturer's own questions."""
+
+    def ask(step: str, name: str, words: str, measure: Measure) -> StudentQuestion:
+        return StudentQuestion(step, f"answer_{name}", words, measure.of(key, key.posterior), measure)
+
     chosen: list[StudentQuestion] = []
-    steps: tuple[Iterator[StudentQuestion], ...]
-    if key.study.control:
-        equal = _chance(
-            key, "diagonal", "p_equal", "the proportions are equal", {"difference": [0, 0]}, " Add up the diagonal."
+    for step, events in _events(key).items():
+        others = (
+            ask(step, name, f"What is the probability that {words}", Measure("probability", bounds))
+            for name, words, bounds in events
         )
-        higher = _chance(
-            key, "higher", "p_higher", _between(key, "has a higher proportion than"), {"difference": [LEAST, 1]}
-        )
-        exactly = _likely(key, "diagonal", "exactly", 0, 0, " Add up the cells with that difference.")
-        steps = _subsets(key), chain([equal], exactly), chain([higher], _likely(key, "higher", "at least", 0, 2))
-    else:
-        steps = _ranges(key), _likely(key, "below", "below", -2, -LEAST), _likely(key, "above", "above", LEAST, 2)
-    for others in steps:
         usual, taken = next(others), [each.measure for each in chosen]
         fair = (each for each in chain([usual], others) if not each.can_be_guessed and each.measure not in taken)
         chosen.append(usual if may_be_guessed else next(fair, usual))
-    chosen += _interval(key)
-    for number, own in enumerate(key.study.question, len(chosen) + 1):
-        answer = _result(key, own.result) if own.result else None
-        chosen.append(
-            StudentQuestion(f"question {number}", f"answer_{number}", own.text.strip(), answer, None, own.marks, True)
+    chosen += [ask("interval", *end) for end in _interval(key)]
+    return chosen + [
+        StudentQuestion(
+            f"question {number}",
+            f"answer_{number}",
+            own.text.strip(),
+            _result(key, own.result) if own.result else None,
+            marks=own.marks,
+            is_own=True,
         )
-    return chosen
+        for number, own in enumerate(key.study.question, USUAL_QUESTIONS + 1)
+    ]
 
 
-def _ask(key: Key, step: str, name: str, words: str, measure: Measure) -> StudentQuestion:
-    return StudentQuestion(step, f"answer_{name}", words, measure.of(key, key.posterior), measure)
+def _events(key: Key) -> dict[str, Iterable[_Event]]:
+    """What each step may ask about: the usual event, and then others in case its probability could be guessed."""
+    study = key.study
+    if not study.control:
+        above = _compared(key, "above", study.treatment.above)
+        return {"subset": _subsets(key), "below": _compared(key, "below"), "above": above}
+    equal: _Event = "p_equal", "the proportions are equal? Add up the diagonal.", {"difference": [0, 0]}
+    is_higher = f"{study.treatment.label} has a higher proportion than {study.control.label}?"
+    return {
+        "subset": _subsets(key),
+        "diagonal": chain([equal], _compared(key, "exactly")),
+        "higher": chain([("p_higher", is_higher, {"difference": [LEAST, 1]})], _compared(key, "at least")),
+    }
 
 
-def _chance(key: Key, step: str, name: str, event: str, bounds: Bounds, hint: str = "") -> StudentQuestion:
-    return _ask(key, step, name, f"What is the probability that {event}?{hint}", Measure("probability", bounds))
-
-
-def _likeliest(key: Key, quantity: str) -> list[float]:
-    values, chances = key.distribution(quantity, key.posterior)
-    return list(values[np.argsort(-chances, kind="stable")].tolist())
-
-
-def _between(key: Key, words: str) -> str:
-    """The two groups' names with these words between them."""
-    return f" {words} ".join(group.label for group in key.study.groups.values())
-
-
-def _subsets(key: Key) -> Iterator[StudentQuestion]:
-    subset = key.study.subset
-    given = [{"treatment": list(subset[:2]), "control": list(subset[2:])}] * (subset != WHOLE_GRID)
-    for bounds in given + [{role: [value] * 2} for role in ("control", "treatment") for value in _likeliest(key, role)]:
-        ranges = [
-            f"the proportion for {key.study.groups[role].label} is {_span(*ends)}"
-            for role, ends in bounds.items()
-            if ends != [0, 1]
+def _subsets(key: Key) -> Iterator[_Event]:
+    """The study's own subset, if it has one, and then likely values: of one group, or in a range for one proportion."""
+    study = key.study
+    if study.control:
+        names = {role: f"the proportion for {group.label}" for role, group in study.groups.items()}
+        likely = [{role: [value] * 2} for role in reversed(names) for value in _likeliest(key, role)]
+    else:
+        names, values = {"proportion": "the proportion"}, _likeliest(key, "proportion")
+        likely = [
+            {"proportion": sorted(ends)} for ends in (*combinations(values[:4], 2), *zip(values, values, strict=True))
         ]
-        yield _chance(key, "subset", "subset_probability", " and ".join(ranges), bounds)
+    given = {
+        name: [*ends] for name, ends in zip(names, (study.subset[:2], study.subset[2:]), strict=False) if ends != (0, 1)
+    }
+    for bounds in filter(None, [given, *likely]):
+        words = " and ".join(f"{names[name]} is {_span(*ends)}" for name, ends in bounds.items())
+        yield "subset_probability", f"{words}?", bounds
 
 
-def _ranges(key: Key) -> Iterator[StudentQuestion]:
-    likeliest, given = _likeliest(key, "proportion"), list(key.study.subset[:2])
-    ranges = [given] * (given != [0, 1]) + [*map(sorted, combinations(likeliest[:4], 2))]
-    for ends in ranges + [[value] * 2 for value in likeliest]:
-        yield _chance(key, "subset", "subset_probability", f"the proportion is {_span(*ends)}", {"proportion": ends})
+def _compared(key: Key, relation: str, *first: float) -> Iterator[_Event]:
+    """The difference, or the one proportion, in this relation to each value in turn: `first`, then the likeliest."""
+    hint = " Add up the cells with that difference." * (relation == "exactly")
+    for value in (*first, *_likeliest(key, key.subject)):
+        yield (
+            f"p_{relation.replace(' ', '_')}",
+            f"{_subject(key)} is {relation} {show(value, 'axis')}?{hint}",
+            {key.subject: [value + offset for offset in _RELATIONS[relation]]},
+        )
 
 
-def _likely(key: Key, step: str, relation: str, low: float, high: float, hint: str = "") -> Iterator[StudentQuestion]:
-    """Ask about each value in turn, the likeliest first. The cells that count are from `low` to `high` beyond it."""
-    subject = _between(key, "minus") if key.study.control else "the proportion"
-    for value in [key.study.treatment.above] * (step == "above") + _likeliest(key, key.subject):
-        event, bounds = f"{subject} is {relation} {show(value, 'axis')}", {key.subject: [value + low, value + high]}
-        yield _chance(key, step, f"p_{relation.replace(' ', '_')}", event, bounds, hint)
-
-
-def _interval(key: Key) -> Iterator[StudentQuestion]:
+def _interval(key: Key) -> Iterator[tuple[str, str, Measure]]:
+    """The name, the words and the measure of each end."""
     level = key.study.level
     if key.study.control:
         for end, tail in (("low", (1 - level) / 2), ("high", (1 + level) / 2)):
             words = (
-                f"Where is the {end} end of the {100 * level:g}% interval for {_between(key, 'minus')}? "
+                f"Where is the {end} end of the {100 * level:g}% interval for {_subject(key)}? "
                 f"It is the smallest difference whose cumulative probability reaches {tail:.6g}."
             )
-            yield _ask(key, "interval", f"interval_{end}", words, Measure("quantile", level=tail))
+            yield f"interval_{end}", words, Measure("quantile", level=tail)
     else:
         for kind in ("lowest", "highest"):
             words = (
                 f"What is the {kind} proportion in the {100 * level:g}% probability set? "
                 f"Take models, the most probable first, until they hold at least {100 * level:g}%."
             )
-            yield _ask(key, "interval", f"set_{kind}", words, Measure(kind, level=level))
+            yield f"set_{kind}", words, Measure(kind, level=level)
+
+
+def _likeliest(key: Key, quantity: str) -> list[float]:
+    values, chances = distribution(key.quantities[quantity], key.posterior.ravel())
+    return list(values[np.argsort(-chances, kind="stable")].tolist())
+
+
+def _subject(key: Key) -> str:
+    return f"{key.study.treatment.label} minus {key.study.control.label}" if key.study.control else "the proportion"
 
 
 def _result(key: Key, name: str) -> float:

@@ -2,9 +2,9 @@
 
 import json
 import tomllib
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,7 @@ from fourslices.classroom.questions import StudentQuestion, questions_for
 from fourslices.classroom.students import Student
 from fourslices.data.study_file import study_from_document, study_text
 from fourslices.errors import InputError, bad
-from fourslices.files.writing import making
+from fourslices.files.writing import making, write_file
 from fourslices.model.bayes.slices import SLICES
 from fourslices.study.options import with_options
 from fourslices.study.spec import Study
@@ -28,6 +28,8 @@ RECORD = Path("key", "exercise.json")
 
 @dataclass
 class Exercise:
+    """A study on a fixed grid, and its students. With no roster there is one, who has no name."""
+
     study: Study
     students: list[Student]
     is_worked: bool = True
@@ -37,7 +39,7 @@ class Exercise:
     def has_roster(self) -> bool:
         return bool(self.students[0].name)
 
-    @cached_property
+    @property
     def steps(self) -> dict[str, int]:
         """Each step's marks. They are the same for every student."""
         return dict.fromkeys(SLICES, 1) | {each.step: each.marks for each in self.students[0].questions}
@@ -49,34 +51,37 @@ class Exercise:
     def key(self, student: Student) -> Key:
         return Key(with_options(self.study, student.options))
 
-    def as_record(self) -> bytes:
-        document = {
-            "format": FORMAT,
-            "study": study_text(self.study),
-            "students": self.students,
-            "is_worked": self.is_worked,
-        }
-        return orjson.dumps(document, option=orjson.OPT_INDENT_2)
+    def save(self, folder: Path) -> None:
+        save_json(folder / RECORD, {"format": FORMAT, **vars(self), "study": study_text(self.study)})
+
+
+def save_json(path: Path, document: object) -> None:
+    write_file(path, orjson.dumps(document, option=orjson.OPT_INDENT_2), force=True, untouched=Path.exists)
+
+
+@contextmanager
+def reading_json(path: Path, advice: str) -> Iterator[Any]:
+    """Give a file's contents. Any error that comes of what it holds is turned into a refusal with this advice."""
+    try:
+        yield json.loads(path.read_bytes())
+    except InputError:
+        raise
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        raise InputError(f"{path} is missing or damaged. {advice}") from None
 
 
 def read_record(folder: Path) -> Exercise:
     path = folder / RECORD
-    try:
-        document = json.loads(path.read_bytes())
+    with reading_json(path, "Give the folder that `fourslices exercise` wrote, with its key.") as document:
         if document["format"] not in (1, FORMAT):
             raise bad(f"the format of {path}", document["format"], "that is newer than this fourslices. Upgrade it.")
         study = study_from_document(tomllib.loads(document["study"]), folder)
         first, *others = (_student(each, study) for each in document["students"])
         return Exercise(study, [first, *others], document.get("is_worked", True))
-    except InputError:
-        raise
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
-        raise InputError(
-            f"{path} is missing or damaged. Give the folder that `fourslices exercise` wrote, with its key."
-        ) from None
 
 
 def _student(recorded: dict[str, Any], study: Study) -> Student:
+    """Read one student of either format."""
     if "points" in recorded["options"]:
         recorded["options"] = format1_options(study, recorded["options"])
     questions = [

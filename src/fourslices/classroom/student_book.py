@@ -1,6 +1,7 @@
 """The workbook that a student fills in: the plain workbook's slices with their cells left blank, and the questions."""
 
 from dataclasses import replace
+from functools import lru_cache
 from html import unescape
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from fourslices.classroom.record import FORMAT
 from fourslices.classroom.students import Student
 from fourslices.errors import InputError
 from fourslices.files.areas import Area
-from fourslices.formula.expression import Block, Values
+from fourslices.formula.expression import Block, Expr, Values
 from fourslices.formula.functions import product_of
 from fourslices.model.assemble import Model
 from fourslices.model.bayes.likelihood import textbook
@@ -24,7 +25,7 @@ from fourslices.output.workbook.placing import Placer
 from fourslices.output.workbook.slice_sheets import BODY_ROW, add_slice, slice_sheet
 from fourslices.output.workbook.writer.formulas import RowTemplate, formulas_across
 from fourslices.output.workbook.writer.package import write_book
-from fourslices.output.workbook.writer.sheet import Book, Fixed, Sheet
+from fourslices.output.workbook.writer.sheet import Book, Sheet
 from fourslices.study.group import Group
 from fourslices.study.options import with_options
 from fourslices.study.spec import Study
@@ -32,82 +33,102 @@ from fourslices.study.spec import Study
 CODE_NAME, FORMAT_NAME, STUDENT_NAME = "fourslices_exercise", "fourslices_exercise_format", "student_name"
 NAME_LABEL = "Your name"
 SHEETS = ("Exercise", "Prior", "Likelihood", "Product", "Posterior", "Table")
+_Questions = tuple[tuple[str, str, bool], ...]
+"""For each question: the name of its cell, its prompt, and whether it is answered in words."""
 
 
 def write_student_book(student: Student, key: Key, worked: tuple[int, int] | None, path: Path, theme: Theme) -> None:
-    """Write the workbook, with the cell at this row and column of each slice worked, if any is."""
-    solution, placer = _without_counts(key), Placer()
+    """Write the workbook, with the cell at this row and column of each slice worked, if any is.
+
+    A layout takes far longer to make than to fill, so students share it, and only the values here are their own.
+    """
+    bayes = key.solution.model.bayes
+    # Where the textbook's formula meets 0^0 or underflow, each group's likelihood is given.
+    is_hard = any(key.values[each].any() for each in bayes.needs_logs)
+    likelihoods = (bayes.likelihoods or (bayes.slices.likelihood.cells,)) * is_hard
+    study = with_options(key.study, {role or "counts": "0/0" for role in key.study.groups})
+    questions = tuple((each.name, each.prompt, each.answer is None) for each in student.questions)
+    book, shared = _layout(study, questions, likelihoods, worked)
+
+    own: dict[str, Any] = {STUDENT_NAME: student.name, CODE_NAME: student.code, **key.counts}
+    own |= {f"given_{each.key}": key.values[each] for each in likelihoods}
+    # Until the student fills in the other products, the worked one is their total, so its posterior is 1.
+    for name, values in (key.slices | {"posterior": np.ones_like(key.posterior)}).items():
+        own[f"slice_{name}"] = shown = np.zeros_like(values)
+        if worked:
+            own[f"worked_{name}"] = shown[worked] = values[worked]
+    write_book(book, path, theme, Values(shared.blocks, {**shared.given, **own}), force=True)
+
+
+@lru_cache(maxsize=8)
+def _layout(
+    study: Study, questions: _Questions, likelihoods: tuple[Block, ...], worked: tuple[int, int] | None
+) -> tuple[Book, Values]:
+    """Lay out the workbook of a study that has no counts, and give the values that do not depend on them."""
+    solution, placer = _plainly(study), Placer()
     model = solution.model
-    slices = {each.name: each.cells for each in model.slices} | {"likelihood": _likelihood(key, model)}
-    front, names = _front(placer, student, key, model)
+    factors: list[Expr] = [
+        Block(f"given_{each.key}", each.label, "group", each.shape, constant=np.ones(1)) for each in likelihoods
+    ] or [
+        textbook(p, each.counts.successes, each.counts.failures)
+        for p, each in zip(model.bayes.axes["likelihood"], model.samples, strict=True)
+    ]
+    slices = {each.name: each.cells for each in model.slices}
+    slices["likelihood"] = Block("slice_likelihood", "", "likelihood", model.axes.shape, product_of(*factors))
+    front, names = _front(placer, study, questions, model)
     sheets = _slice_sheets(placer, model)
     for sheet, block in zip(sheets, slices.values(), strict=True):
         _give(placer, sheet, block, solution.values)
     book = Book([front, *dict.fromkeys(sheets)], names=names)
 
-    shown = {block.key: np.zeros(block.shape) for block in slices.values()}
+    # The slices keep their names and sums, but their own cells are replaced by empty ones.
     for sheet, (name, block) in zip(sheets, slices.items(), strict=True):
         body = book.placed[block.key]
         sheet.placed.remove(body)
         for row, column in np.ndindex(block.shape):
-            cell = Fixed(body.area.row + row, body.area.column + column, None, "input", body.kind)
+            at = body.area.row + row, body.area.column + column
             if (row, column) == worked:
-                # Until the student fills in the other products, the worked one is their total.
-                shown[block.key][worked] = value = 1.0 if name == "posterior" else key.slices[name].item(worked)
                 formula = RowTemplate(formulas_across(block, book, row)[column], body.area.row).filled(row)
-                cell = cell._replace(value=value, style="total", formula=unescape(formula.decode()))
-                book.names[f"worked_{name}"] = Area(sheet.name, cell.row, cell.column)
-            sheet.fixed.append(cell)
-    write_book(book, path, theme, Values(model.blocks, {**solution.values.given, **key.counts, **shown}), force=True)
+                cell = Block(f"worked_{name}", "", body.kind, (1, 1), Expr(unescape(formula.decode()), float))
+                book.names[cell.key] = sheet.put(*at, cell, "total")
+                book.placed[cell.key] = sheet.placed[-1]
+            else:
+                sheet.text(*at, None, "input", body.kind)
+    return book, solution.values
 
 
-def _without_counts(key: Key) -> Solution:
-    """The plain model, which large counts would overwhelm. A prior that it cannot write becomes a table of weights."""
+def _plainly(study: Study) -> Solution:
+    """Solve the plain model. A prior that it has no formula for becomes a table of weights."""
     try:
-        return solve(with_options(key.study, {role or "counts": "0/0" for role in key.study.groups}), plain=True)
+        return solve(study, plain=True)
     except InputError:
-        groups: list[Any] = [Group(0, 0, each.label, grid=each.grid) for each in key.study.groups.values()]
-        return solve(replace(Study(*groups), prior_table=(100 * key.slices["prior"]).tolist()), plain=True)
+        groups: list[Any] = [Group(0, 0, each.label, grid=each.grid) for each in study.groups.values()]
+        return solve(replace(Study(*groups), prior_table=(100 * Key(study).slices["prior"]).tolist()), plain=True)
 
 
-def _likelihood(key: Key, model: Model) -> Block:
-    """The textbook's formula in one step or, where that meets 0^0 or underflow, from each group's given likelihood."""
-    full, groups = key.solution.model.bayes, zip(model.bayes.axes["likelihood"], model.samples, strict=True)
-    factors = [textbook(p, each.counts.successes, each.counts.failures) for p, each in groups]
-    if any(key.values[each].any() for each in full.needs_logs):
-        factors = [
-            Block(f"given_{each.key}", each.label, "group", each.shape, constant=key.values[each])
-            for each in full.likelihoods or [full.slices.likelihood.cells]
-        ]
-    return Block("slice_likelihood", "", "likelihood", key.posterior.shape, product_of(*factors))
-
-
-def _front(placer: Placer, student: Student, key: Key, model: Model) -> tuple[Sheet, dict[str, Area]]:
-    """The sheet with the name, the counts and the questions, and the names of its cells."""
-    study, sheet = key.study, Sheet("Exercise", [70, 36, 24])
-    task = "Fill in the yellow cells of the four slices with formulas, then answer the questions here."
+def _front(placer: Placer, study: Study, questions: _Questions, model: Model) -> tuple[Sheet, dict[str, Area]]:
+    """The sheet with the name, the counts and the questions, and the names of the cells for the answers."""
+    sheet = Sheet("Exercise", [70, 36, 24])
+    task = "Fill in the empty cells of the four slices with formulas, then answer the questions here."
     worked = "Any that is filled in already is worked for you. In the posterior it shows 1 until the products are in."
     sheet.title(1, study.title, study.course, task, worked)
-    names = {}
-    for row, name, label, value in (
-        (6, STUDENT_NAME, NAME_LABEL, student.name or None),
-        (7, CODE_NAME, "Your code: leave it as it is", student.code),
-        (8, FORMAT_NAME, "This file's format", FORMAT),
-    ):
-        sheet.text(row, 1, label)
-        sheet.text(row, 2, value, "input" if name == STUDENT_NAME else "outside")
-        names[name] = Area(sheet.name, row, 2)
     counts = zip(*((each.counts.successes, each.trials, each.counts.failures) for each in model.samples), strict=True)
     rows = tuple(map(Row, ("Successes", "Trials", "Failures"), counts))
     labels = tuple(each.label for each in model.samples)
     top = placer.figures(sheet, 10, Figures("Your data: leave these as they are", labels, rows)) + 1
     sheet.placed = [replace(each, style="margin") for each in sheet.placed]
+    for row, label in enumerate((NAME_LABEL, "Your code: leave it as it is", "This file's format"), 6):
+        sheet.text(row, 1, label)
+    sheet.put(6, 2, Block(STUDENT_NAME, "", "text", (1, 1)), "input")
+    sheet.put(7, 2, Block(CODE_NAME, "", "text", (1, 1)), "outside")
+    sheet.text(8, 2, FORMAT, "outside")
+    names = {FORMAT_NAME: Area(sheet.name, 8, 2)}
     sheet.header(top, 1, "Questions about your posterior", "Your answer")
-    for number, question in enumerate(student.questions, 1):
-        placer.words(sheet, top + number, 1, f"{number}. {question.prompt}", "question")
-        sheet.heights[top + number] = sheet.heights.get(top + number, 17) + (80 if question.answer is None else 8)
-        sheet.text(top + number, 2, None, "input")
-        names[question.name] = Area(sheet.name, top + number, 2)
+    for row, (name, prompt, is_written) in enumerate(questions, top + 1):
+        placer.words(sheet, row, 1, f"{row - top}. {prompt}", "question")
+        sheet.heights[row] = sheet.heights.get(row, 17) + (80 if is_written else 8)
+        sheet.text(row, 2, None, "input")
+        names[name] = Area(sheet.name, row, 2)
     return sheet, names
 
 
@@ -130,13 +151,17 @@ def _slice_sheets(placer: Placer, model: Model) -> list[Sheet]:
 def _give(placer: Placer, sheet: Sheet, block: Block, values: Values) -> None:
     """Supply the figures that a slice is made from: a column beside it, and anything else beneath."""
     body = placer.homes[block.key]
-    for given in block.source.blocks() if block.source is not None else ():
-        if given.key not in placer.homes:
-            used = sheet.extent()
-            row, column = (
-                (body.row, used.columns + 1) if given.shape == (body.rows, 1) else (used.rows + 3, body.column)
-            )
-            placer.words(sheet, row - 1, column, f"Given: {given.label}", "column", given.shape[1])
-            placer.put(
-                sheet, row, column, Block(given.key, "", given.kind, given.shape, constant=values[given]), "outside"
-            )
+    for each in block.source.blocks() if block.source is not None else ():
+        if each.key in placer.homes:
+            continue
+        # It is written as numbers, since the cells that its formula reads are not in this workbook.
+        given, used = (
+            Block(each.key, f"Given: {each.label}", each.kind, each.shape, constant=values[each]),
+            sheet.extent(),
+        )
+        if given.shape == (1, 1):
+            placer.lines(sheet, used.rows + 2, [given])
+            continue
+        row, column = (body.row, used.columns + 1) if given.shape == (body.rows, 1) else (used.rows + 3, body.column)
+        placer.words(sheet, row - 1, column, given.label, "column", given.shape[1])
+        placer.put(sheet, row, column, given, "outside")

@@ -8,9 +8,8 @@ import random
 import re
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -57,33 +56,28 @@ class Student:
 
 def everyone(study: Study) -> Student:
     """With no roster, the whole class works on the study's own counts."""
-    return _student(study, "", "exercise", str)
+    return _student(study, "", "exercise")
 
 
 def enrol(study: Study, people: Sequence["Person"], earlier: Sequence[Student] = ()) -> list[Student]:
     """The roster's students in its order, and then any `earlier` ones that it leaves out. None of those changes."""
     known = _recognised(people, earlier)
     namesakes = Counter(person.name.casefold() for person in people)
-    newcomers = {at: person for at, person in enumerate(people) if at not in known}
-    labels = (
-        f"{person.name} ({person.id})" if person.id and namesakes[person.name.casefold()] > 1 else person.name
-        for person in newcomers.values()
-    )
-    # A spreadsheet would take a file's name that began with a sign for a formula.
-    labels = (re.sub(r"^\W+", "", label) for label in labels)
-    stems = dict(zip(newcomers, distinct_stems(labels, ["key", *(each.stem for each in earlier)]), strict=True))
+    stems = ["key", *(each.stem for each in earlier)]
     students, seen = [], Counter[str]()
     for at, person in enumerate(people):
         identity = person.id or f"{person.name}|{person.email.casefold()}"
         seen[identity] += 1
-        if at in known:
-            student = known[at]
-        else:
+        if not (student := known.get(at)):
             identity += f"|{seen[identity]}"
-            chance = random.Random(f"{study.seed}|{identity}")
-            student = _student(study, identity, stems[at], partial(_nearby, chance=chance))
-        email = person.email or student.email
-        students.append(replace(student, name=person.name, id=person.id or student.id, email=email, on_roster=True))
+            label = (
+                f"{person.name} ({person.id})" if person.id and namesakes[person.name.casefold()] > 1 else person.name
+            )
+            # A spreadsheet would take a file's name that began with a sign for a formula.
+            stems += distinct_stems([re.sub(r"^\W+", "", label)], stems)
+            student = _student(study, identity, stems[-1])
+        # What the roster leaves blank stays as it was.
+        students.append(replace(student, on_roster=True, **{name: text for name, text in vars(person).items() if text}))
     if alike := [identity.partition("|")[0] for identity, times in seen.items() if times > 1]:
         warnings.warn(f"the roster has {listed(alike)} more than once, with no ID. Each line gets files.", stacklevel=2)
     codes = {student.code for student in students}
@@ -118,8 +112,12 @@ def _nearby(group: Group, chance: random.Random) -> str:
     return f"{min(max(successes, min(group.successes, 1)), trials - min(group.failures, 1))}/{trials}"
 
 
-def _student(shared: Study, identity: str, stem: str, counts_for: Callable[[Group], str]) -> Student:
-    counts = {role or "counts": counts_for(group) for role, group in shared.groups.items()}
+def _student(shared: Study, identity: str, stem: str) -> Student:
+    """Draw the counts of the student with this identity, or with none take the study's own."""
+    chance = random.Random(f"{shared.seed}|{identity}")
+    counts = {
+        role or "counts": _nearby(group, chance) if identity else str(group) for role, group in shared.groups.items()
+    }
     key = Key(with_options(shared, counts))
     # No wording is part of the code, so files that were handed out outlive a corrected title.
     work = (identity, counts, [axis.round(12).tolist() for axis in key.axes], key.slices["prior"].round(9).tolist())
