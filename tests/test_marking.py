@@ -311,7 +311,7 @@ def test_marks_settled_by_hand_outlast_a_late_file(own_folder, cli, tmp_path):
 
     again = mark(fill_in(own_folder, 0, tmp_path / "again.xlsx"))
     assert again[0]["Total"] == "" and "since you typed: Total 7.5" in again[0]["To check"]
-    assert "Nothing was taken for 'Ada Quill'" in cli("mark", own_folder, "--settled", "mine.csv").err
+    assert "nothing was taken for 'Ada Quill'" in cli("mark", own_folder, "--settled", "mine.csv").err
     assert totals(mark(*settle(again, "8"))) == [("8", "settled by hand"), *rows[1:]]
 
 
@@ -750,7 +750,7 @@ def test_a_second_run_waits_for_the_first_and_loses_nothing(command, own_folder,
         with pytest.raises(subprocess.TimeoutExpired):
             second.wait(3)
         assert (own_folder / RECORD).read_bytes() == before
-        mark_class(own_folder, [fill_in(own_folder, 0, tmp_path / "a.xlsx")]).book.save_with(
+        mark_class(own_folder, [fill_in(own_folder, 0, tmp_path / "a.xlsx")]).save_with(
             tmp_path / "m.csv", b"", force=False
         )
     assert second.wait(60) == 0
@@ -783,3 +783,33 @@ def test_nothing_is_left_among_the_temporary_files(folder, tmp_path, monkeypatch
     scratch.rmdir()
     with pytest.raises(fs.InputError, match="cannot write"):
         marked(folder, tmp_path / "all.zip")
+
+
+def test_the_wrong_workbook_is_no_mark_sheet(own_folder, cli):
+    run = cli("mark", own_folder, "--settled", own_folder / "Ada Quill.xlsx")
+    assert run.status == 2 and "copy of the mark sheet" in run.err and "--sheet" not in run.err
+
+
+def test_a_mark_sheet_prints_its_marks_and_is_known_under_any_name(own_folder, cli, tmp_path):
+    cli("mark", own_folder, fill_in(own_folder, 0, tmp_path / "a.xlsx"), "-o", "m.xlsx")
+    workbook = openpyxl.load_workbook(typed_over("m.xlsx", "mine.xlsx", "Ada Quill", Total=3))
+    sheet = workbook["Marks"]
+    printed = sheet[sheet.print_area.partition("!")[2].replace("$", "")][3]
+    assert (printed[0].value, printed[-1].value) == ("Student", "Interval")
+    assert sum(sheet.column_dimensions[cell.column_letter].width for cell in printed) < 160
+    sheet.title = "Week 8"
+    workbook.save("mine.xlsx")
+    assert cli("mark", own_folder, "--settled", "mine.xlsx", "--json").json[0]["total"] == 3
+
+
+def test_a_table_that_was_sorted_in_its_place_is_read_by_its_models(tmp_path):
+    def reverse(workbook):
+        names = ["grid_values", *(f"slice_{name}" for name in SLICES)]
+        axes, slices = slices_of(workbook, np.full((11, 1), 1 / 11))
+        for name, values in zip(names, (axes[""], *slices.values()), strict=True):
+            for (cell,), value in zip(named_range(workbook, name), values.ravel()[::-1].tolist(), strict=True):
+                cell.value = value
+
+    write_exercise(fs.load_study("one-proportion"), tmp_path / "x", None, default_theme())
+    (mark,) = marked(tmp_path / "x", edited(fill_in(tmp_path / "x", 0, tmp_path / "a.xlsx"), reverse))
+    assert (mark.total, mark.to_check) == (8, [])

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 
 from fourslices.study import spelling
 
@@ -39,6 +40,7 @@ class Target:
         return abs(number - self.value) <= max(self.slack, min(rounding_of(number), self.rounding))
 
 
+@lru_cache(maxsize=1024)
 def rounding_of(number: float) -> float:
     """How far rounding may have moved a figure: just over half a unit in its last digit."""
     exponent = Decimal(f"{number:.13g}").as_tuple().exponent
@@ -70,6 +72,7 @@ def judge(value: float | str, wanted: Sequence[Target]) -> bool | None:
 
 
 def _judge_number(found: re.Match[str], wanted: Sequence[Target]) -> bool | None:
+    """Judge one number of an answer, with its sign, power, divisor and percent sign."""
     divisor = next(iter(spelling.readings(found["divisor"] or "1").values()), 0)
     power = int(found["power"] or 0) - (2 if found["percent"] else 0)
     readings = spelling.readings(found["digits"]).values()

@@ -5,39 +5,43 @@ from functools import partial
 from pathlib import Path
 
 from fourslices.classroom.exercise import check_folder, left_over
-from fourslices.classroom.marking import Marking
+from fourslices.classroom.mark_book import MarkBook
 from fourslices.classroom.marks import Mark
-from fourslices.classroom.record import RECORD, Exercise
+from fourslices.classroom.record import RECORD
 from fourslices.errors import InputError
 from fourslices.files.writing import distinct_stems
 from fourslices.output.handout.render.document import Document, Listing, Passage, Text
 from fourslices.output.handout.render.write import check_page, write_document
 from fourslices.output.theme import Theme
+from fourslices.study.spec import Study
 from fourslices.workers import Progress, in_parallel
+
+_USUAL_STEPS = {4: "Question 1", 5: "Question 2", 6: "Question 3", 7: "Questions 4 and 5"}
+"""What the student knows them as, by their places after the four slices."""
 
 
 def write_feedback(
-    marking: Marking, folder: Path, theme: Theme, *, paper: str, force: bool, progress: Progress
+    book: MarkBook, folder: Path, theme: Theme, *, paper: str, force: bool, progress: Progress
 ) -> list[str]:
     """Write the pages, and return what the lecturer should be told."""
     check_folder(folder)
     if (folder / RECORD).exists():
         raise InputError(f"--feedback {folder} is an exercise's folder, and holds its question sheets. Give another.")
-    known = {student.code: student.stem for student in marking.exercise.students}
-    stems = distinct_stems(known.get(mark.owner, mark.student) for mark in marking.marks)
-    pages = [(folder / f"{stem}.pdf", mark) for stem, mark in zip(stems, marking.marks, strict=True)]
+    known = {student.code: student.stem for student in book.exercise.students}
+    stems = distinct_stems(known.get(mark.owner, mark.student) for mark in book.marks)
+    pages = [(folder / f"{stem}.pdf", mark) for stem, mark in zip(stems, book.marks, strict=True)]
     for path, _ in pages:
         check_page(path, force=force)
-    write = partial(_write, marking.exercise, theme, paper)
+    write = partial(_write, book.exercise.study, theme, paper)
     written = list(progress(in_parallel(write, pages, 40), len(pages), "Writing feedback"))
     return [f"Wrote a page for each student in {folder}.", *left_over(folder.glob("*.pdf"), written)]
 
 
-def _write(exercise: Exercise, theme: Theme, paper: str, pages: Sequence[tuple[Path, Mark]]) -> list[Path]:
-    return [write_document(_page(exercise, mark), path, theme, paper=paper, force=True) for path, mark in pages]
+def _write(study: Study, theme: Theme, paper: str, pages: Sequence[tuple[Path, Mark]]) -> list[Path]:
+    return [write_document(_page(study, mark), path, theme, paper=paper, force=True) for path, mark in pages]
 
 
-def _page(exercise: Exercise, mark: Mark) -> Document:
+def _page(study: Study, mark: Mark) -> Document:
     if mark.to_check:
         verdict = "Your mark is not settled yet: some of this work will be marked by hand."
     elif mark.total is None:
@@ -47,11 +51,8 @@ def _page(exercise: Exercise, mark: Mark) -> Document:
     parts: list[Text | Listing] = [Text(verdict, "answer"), Text(mark.words)]
     if mark.steps and not mark.concerns:
         rows = []
-        for name, step in mark.steps.items():
-            numbers = [
-                str(number) for number, each in enumerate(exercise.students[0].questions, 1) if each.step == name
-            ]
-            label = f"Question{'s' * (len(numbers) > 1)} {' and '.join(numbers)}" if numbers else name.capitalize()
+        for at, (name, step) in enumerate(mark.steps.items()):
+            label = _USUAL_STEPS.get(at, name.capitalize())
             if step.earned is None:
                 rows.append((label, "", "To be marked by hand." if mark.to_check else "Counted in your total."))
             else:
@@ -60,5 +61,4 @@ def _page(exercise: Exercise, mark: Mark) -> Document:
                 )
         note = "" if mark.settled is None else "Your total was given by hand, and need not be the sum of these."
         parts += [Listing(("Step", "Mark", "Why"), tuple(rows), word_columns=(0, 2)), Text(note, "note")]
-    study = exercise.study
     return Document(f"Feedback: {study.title}", mark.name, (Passage("", tuple(parts), together=False),), study.course)

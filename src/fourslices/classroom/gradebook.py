@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import zip_longest
 from pathlib import Path
@@ -33,7 +34,7 @@ def with_marks(path: Path, title: str, marks: Sequence[Mark]) -> tuple[bytes, li
             lineterminator="\r\n" if "\r" in first else "\n",
             quoting=csv.QUOTE_ALL if first.count('"') > 2 * first.count(separator) else csv.QUOTE_MINIMAL,
         ).writerows(rows)
-        return written.getvalue().encode("utf-8" if encoding == "ascii" else encoding), notes
+        return written.getvalue().encode(encoding), notes
     except (csv.Error, UnicodeError) as error:
         raise InputError(f"--gradebook {path} cannot be given back ({error}). Export it again, as UTF-8.") from None
 
@@ -43,13 +44,13 @@ def _fill(rows: list[list[str]], title: str, marks: Sequence[Mark]) -> list[str]
     owners, (header, *_), out_of = _owners(rows, marks), rows, marks[0].out_of
     if max(map(len, rows)) > len(header):
         raise InputError("the gradebook's first line does not head every column. Give the file as it was exported.")
-    at, notes, strangers, unsettled = _column(header, title), [], [], []
+    at, notes, left_out = _column(header, title), [], defaultdict(list)
     for row, mark in zip(rows, owners, strict=True):
         row += [""] * (at + 1 - len(row))
         if row is header:
             row[at] = row[at] or title
         elif mark and (mark.to_check or mark.total is None):
-            unsettled.append(mark.name)
+            left_out["Left as they were, having no settled mark"].append(mark.name)
         elif mark:
             row[at] = str(mark.total)
         elif row[0].split() == ["Points", "Possible"]:
@@ -57,13 +58,9 @@ def _fill(rows: list[list[str]], title: str, marks: Sequence[Mark]) -> list[str]
             if out_of not in spelling.readings(row[at]).values():
                 notes.append(f"The column has {row[at]} points possible, but the marks are out of {out_of}.")
         elif row[0].strip():
-            strangers.append(" ".join(row[:2]))
-    named = {
-        "In the gradebook, but not in this exercise": strangers,
-        "In this exercise, but not in the gradebook": [mark.name for mark in marks if mark not in owners],
-        "Left as they were, having no settled mark": unsettled,
-    }
-    notes += [f"{words}: {listed(names, most=len(names))}." for words, names in named.items() if names]
+            left_out["In the gradebook, but not in this exercise"].append(" ".join(row[:2]))
+    left_out["In this exercise, but not in the gradebook"] = [mark.name for mark in marks if mark not in owners]
+    notes += [f"{words}: {listed(names, most=len(names))}." for words, names in left_out.items() if names]
     return [f"The marks are in the column {header[at]!r}.", *notes]
 
 

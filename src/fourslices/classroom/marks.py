@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 CARRIED = "This follows from your own earlier slip, so it keeps its mark."
 BY_LECTURER = "Marked by hand."
+_BRIEF = 120
 TOTAL, FEEDBACK = "Total", "Feedback"
 Outcome = tuple[int | None, str]
 """The marks earned, or None if the lecturer must decide, and why."""
@@ -15,25 +17,27 @@ Typed = dict[str, Any]
 
 @dataclass
 class StepMark:
-    """`earned` is None where the lecturer must decide. `comment` gives the reason for anything but a plain "right"."""
+    """One step's mark, which is None if it is referred, and the reason for anything but a plain "right"."""
 
     earned: float | None
     out_of: int = 1
     comment: str = ""
-    is_written: bool = False
-    """It is a question with no result, which the lecturer always marks."""
 
 
 @dataclass
 class Mark:
-    """`steps` is empty for work that is missing or unreadable."""
+    """The marks of one file, or of the student for whom it counts. `steps` is empty for work that was not marked.
+
+    The student reads `comments` and the lecturer's `words`. The lecturer also reads `to_check`, which is the `concerns`
+    about the file and the steps that were referred. The fields' names are those of key/marks.json.
+    """
 
     student: str
     out_of: int
     id: str = ""
     email: str = ""
     owner: str = ""
-    """The student's code; with no roster, the name and the file. Empty where the file is nobody's."""
+    """The student's code; with no roster, the class's code, the name and the path. Empty where the file is nobody's."""
     file: str = ""
     digest: str = ""
     is_untouched: bool = False
@@ -66,12 +70,15 @@ class Mark:
         return f"{self.student} ({self.id})" if self.id else self.student
 
     @property
-    def open_steps(self) -> list[StepMark]:
-        return [step for step in self.steps.values() if step.earned is None and self.settled is None]
+    def file_name(self) -> str:
+        return Path(self.file).name
 
     @property
     def to_check(self) -> list[str]:
-        return self.concerns + [step.comment for step in self.open_steps]
+        """What needs the lecturer: the concerns, and why each step was referred, unless they have given the total."""
+        return self.concerns + [
+            step.comment for step in self.steps.values() if step.earned is None and self.settled is None
+        ]
 
     @property
     def status(self) -> str:
@@ -98,7 +105,7 @@ class Mark:
             FEEDBACK: " ".join([*self.comments, self.words]).strip(),
             "To check": " ".join(self.to_check),
             "Work": self.work,
-            "File": Path(self.file).name,
+            "File": self.file_name,
         }
 
     @property
@@ -118,14 +125,7 @@ class Mark:
             "feedback": self.feedback,
         }
 
-    @property
-    def queries(self) -> list[str]:
-        """What needs the lecturer, other than a written question."""
-        if "unreadable" in self.remarks:
-            return self.concerns + self.notes
-        return self.concerns + [step.comment for step in self.open_steps if not step.is_written]
-
     def __str__(self) -> str:
         score = "" if self.total is None else f"{self.total}/{self.out_of}{' so far' if self.to_check else ''}, "
-        reasons = self.queries or ["Only written answers are left." * bool(self.to_check)]
-        return f"{self.name}: {score}{self.status}. {reasons[0]}".strip()
+        reason = next(iter(self.to_check + self.notes), "")
+        return f"{self.name}: {score}{self.status}. {shorten(reason, _BRIEF)}".strip()

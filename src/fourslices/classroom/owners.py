@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
 from fourslices.classroom.students import Student
-from fourslices.classroom.work import Work
+from fourslices.classroom.submission import Submission
 
 Clues = dict[str, list[Student]]
 """The students whom each clue points to, the strongest first, by what to say before their names."""
@@ -29,15 +29,20 @@ class Directory:
             for spelling in set(map(_run_together, spellings)):
                 self._called.setdefault(spelling, []).append(student)
 
-    def clues(self, trail: str, work: Work | None) -> Clues:
-        """In a path the first name counts, since a course system puts the sender's before the file's own."""
+    def clues(self, trail: str, submission: Submission | None) -> Clues:
+        """Whom the file's path and contents point to.
+
+        In a path the first name counts, since a course system puts the sender's before the file's own.
+        """
         clues = {"The file is named for": self._first(_phrases(trail))}
-        if work:
-            texts = [work.name] if work.name else work.texts
-            counts = "/".join(map(str, work.counts.values()))
+        if submission:
+            texts = [submission.name] if submission.name else submission.texts.values()
+            counts = "/".join(map(str, submission.counts.values()))
             clues |= {
                 "The name in it is": self._first(_run_together(_words(text[:200])) for text in texts),
-                "This is the workbook that was given to": [each for each in self._students if each.code == work.code],
+                "This is the workbook that was given to": [
+                    each for each in self._students if each.code == submission.code
+                ],
                 "Its counts are those of": [each for each in self._students if each.counts == counts],
             }
         return clues

@@ -1,25 +1,29 @@
 """Find the returned files in a download as it comes: files, folders at any depth, and zips."""
 
+import re
 import zipfile
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Hashable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from fourslices.errors import InputError
 from fourslices.files.sizes import check_unpacked, file_size
-from fourslices.files.writing import SPREADSHEETS
+from fourslices.files.writing import SPREADSHEETS, identity
 from fourslices.study.limits import printable
 
 MAX_ENTRIES = 20_000
 MAX_WORKBOOK_BYTES = 50_000_000
 MAX_ZIP_BYTES = 2_000_000_000
 """For the zip itself, and when unpacked."""
-_LITTER = ("~$", ".", "__MACOSX", "Thumbs.db", "desktop.ini")
+_LITTER = re.compile(r"/(~\$|\.+[^./]|__MACOSX|Thumbs\.db|desktop\.ini|$)")
+"""In a path: a hidden file or folder, what a system leaves beside files, or a zip's entry for a folder."""
 
 
 @dataclass(frozen=True)
 class Returned:
+    """A file that came back, on the disk or in a zip."""
+
     path: Path
     """The file, or the zip that holds it."""
     trail: str
@@ -27,7 +31,7 @@ class Returned:
     entry: zipfile.ZipInfo | None = None
 
     def __str__(self) -> str:
-        return printable(str(self.path.parent / self.trail if self.entry else self.path))
+        return printable(str(self.path / self.entry.filename if self.entry else self.path))
 
     def contents(self) -> bytes:
         """The bytes of a workbook, or a refusal that says why there is none."""
@@ -49,35 +53,30 @@ class Returned:
 
 def gather(paths: Iterable[Path], ours: Collection[Path]) -> Iterator[Returned]:
     """Every file but `ours`, since one that is no workbook still shows that a student sent something."""
-    skipped = {path.resolve() for path in ours}
+    skipped = set(map(identity, ours))
     for path in paths:
         if not path.exists():
             raise InputError(f"{path} is not found: check its name and folder.")
-        if path.is_file():
-            yield from (
-                _in_zip(path, path.name)
-                if path.suffix.lower() == ".zip"
-                else [Returned(path, f"{path.parent.name}/{path.name}")]
-            )
-        for file in sorted(path.rglob("*")):
-            parts, whole = file.relative_to(path).parts, file.resolve()
-            if (
-                file.is_file()
-                and not _is_litter(parts)
-                and skipped.isdisjoint([whole, *whole.parents[: len(parts) - 1]])
-            ):
-                trail, inside = "/".join([path.name, *parts]), []
-                # One student's zip must not stop the others.
-                with suppress(InputError):
-                    inside = _in_zip(file, trail) if file.suffix.lower() == ".zip" else []
-                yield from inside or [Returned(file, trail)]
+        yield from _files(path, f"{path.parent.name}/{path.name}" if path.is_file() else path.name, skipped)
 
 
-def _is_litter(parts: Iterable[str]) -> bool:
-    return any(part.startswith(_LITTER) for part in parts)
+def _files(path: Path, trail: str, skipped: Collection[Hashable]) -> list[Returned]:
+    """The files in a folder or a zip, or else the file itself."""
+    if not path.is_dir():
+        return _in_zip(path, trail) if path.suffix.lower() == ".zip" else [Returned(path, trail)]
+    files = []
+    for each in sorted(path.glob("*")):
+        is_plain = each.is_file() or (each.is_dir() and not each.is_symlink())
+        if is_plain and not _LITTER.match(f"/{each.name}") and identity(each) not in skipped:
+            try:
+                files += _files(each, f"{trail}/{each.name}", skipped)
+            except InputError:  # One student's zip must not stop the others.
+                files.append(Returned(each, f"{trail}/{each.name}"))
+    return files
 
 
 def _in_zip(path: Path, trail: str) -> list[Returned]:
+    """The files in a zip, or the zip itself if it has none."""
     file_size(path, MAX_ZIP_BYTES)
     with _opened(path) as archive:
         check_unpacked(path, MAX_ZIP_BYTES)
@@ -86,12 +85,10 @@ def _in_zip(path: Path, trail: str) -> list[Returned]:
         raise InputError(
             f"{path} has {len(entries):,} entries, and the limit is {MAX_ENTRIES:,}. Unpack it, and give the folder."
         )
-    files = []
-    for entry in sorted(entries, key=lambda each: each.filename):
-        parts = [part for part in entry.filename.replace("\\", "/").split("/") if part.strip(".")]
-        if not entry.is_dir() and not _is_litter(parts):
-            files.append(Returned(path, "/".join([trail, *parts]), entry))
-    return files
+    files = [Returned(path, f"{trail}/{entry.filename}".replace("\\", "/"), entry) for entry in entries]
+    return [file for file in sorted(files, key=str) if not _LITTER.search(file.trail, len(trail))] or [
+        Returned(path, trail)
+    ]
 
 
 @contextmanager

@@ -1,36 +1,40 @@
 """Take back the marks and the words that a lecturer typed into the mark sheet."""
 
-from collections.abc import Sequence
+import warnings
 from pathlib import Path
 
 from fourslices.classroom.mark_book import MarkBook
 from fourslices.classroom.marks import FEEDBACK, TOTAL, Mark, Typed
-from fourslices.data.formats import read_table
-from fourslices.errors import InputError, bad
-from fourslices.files.writing import SPREADSHEETS
+from fourslices.data.formats import open_tables
+from fourslices.errors import InputError, bad, listed
 from fourslices.study import spelling
 
 _NEEDED = ("Student", TOTAL, "Work")
+_CODE_LENGTH = 18
 
 
-def settle(path: Path, marks: Sequence[Mark], steps: dict[str, int], book: MarkBook) -> list[str]:
-    """Add to the book each cell that differs from what the sheet was given. Returns the students whose rows are stale.
+def settle(path: Path, book: MarkBook) -> None:
+    """Add to the book each cell that differs from what the sheet was given.
 
     A row's `Work` says how many edits it already showed, so two people may each settle their own copy of one sheet.
     """
-    table = read_table(path, _NEEDED, sheet="Marks" if path.suffix.lower() in SPREADSHEETS else None)
-    limits = {name.capitalize(): out_of for name, out_of in steps.items()} | {TOTAL: sum(steps.values())}
+    with open_tables(path, _NEEDED, spaces=False) as tables:
+        table = next((each for each in tables.values() if None not in map(each.find, _NEEDED)), None)
+        if not table:
+            raise InputError(f"{path} has no table with the columns {listed(_NEEDED)}. Give a copy of the mark sheet.")
+        table.load(table.places, notes=False)
+    steps = book.exercise.steps
+    limits = {name.capitalize(): out_of for name, out_of in steps.items()} | {TOTAL: book.exercise.out_of}
     columns = {each: table.stored(at) for each in (*_NEEDED, *limits, FEEDBACK) if (at := table.find(each)) is not None}
-    if not columns.keys() >= set(_NEEDED):
-        raise InputError(f"--settled {path} needs the columns {', '.join(_NEEDED)}: use a copy of the mark sheet.")
-    current, stale = {book.with_edits(mark, steps, 0).work.removesuffix("-0"): mark for mark in marks}, []
+    current, stale = {book.work_code(mark): mark for mark in book.unedited()}, []
     for cells in zip(*columns.values(), strict=True):
         row = dict(zip(columns, cells, strict=True))
-        work, count = row["Work"][:18], row["Work"][19:]
+        # Format 2 had no count of edits after the code.
+        work, count = row["Work"][:_CODE_LENGTH], row["Work"][_CODE_LENGTH + 1 :]
         if work not in current:
             stale += [row["Student"]] if work else []
             continue
-        shown = book.with_edits(current[work], steps, int(count) if count.isdecimal() else 0)
+        shown = book.with_edits(current[work], int(count) if count.isdecimal() else 0)
         typed: Typed = {
             heading: _mark(row[heading], out_of, f"the {heading} of {row['Student']} in {path}")
             for heading, out_of in limits.items()
@@ -41,7 +45,10 @@ def settle(path: Path, marks: Sequence[Mark], steps: dict[str, int], book: MarkB
         before = shown.row(steps) | {FEEDBACK: shown.words}
         if edit := {heading: value for heading, value in typed.items() if value != before[heading]}:
             book.edits.setdefault(work, []).append(edit)
-    return stale
+    if stale:
+        warnings.warn(
+            f"nothing was taken for {listed(stale)}, whose work is not what that sheet was made from.", stacklevel=2
+        )
 
 
 def _mark(text: str, out_of: int, field: str) -> float | None:

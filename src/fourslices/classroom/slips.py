@@ -12,6 +12,7 @@ _OTHER_GROUP = {"treatment": "control", "control": "treatment"}
 def miscounts(counts: Counts) -> Iterator[tuple[Counts, str]]:
     """The wrong counts that a likelihood may be right for."""
     names, numbers = list(counts), list(counts.values())
+    # The groups that may have slipped, by the place of their successes. Their trials come next.
     whose: dict[tuple[int, ...], str] = {(0,): ""}
     if len(names) == 4:
         whose = {(0,): " for the treatment", (2,): " for the control", (0, 2): ""}
@@ -53,14 +54,12 @@ def reading_slips(measure: Measure, key: Key, posterior: Array) -> Iterator[tupl
         return
     edge = "diagonal" if "difference" in bounds else "value that the question names"
     wider = {name: [low - LEAST, high + LEAST] for name, (low, high) in bounds.items()}
-    others = [
-        (wider, f"The {edge} is included, and should not be."),
-        ({_OTHER_GROUP.get(name, name): ends for name, ends in bounds.items()}, "That is for the wrong group."),
-    ]
+    yield replace(measure, bounds=wider).of(key, posterior), f"The {edge} is included, and should not be."
+    exchanged = {_OTHER_GROUP.get(name, name): ends for name, ends in bounds.items()}
+    words = "That is for the wrong group."
     if ends := bounds.get("difference"):
-        others.append(({"difference": [-ends[1], -ends[0]]}, reversed_words))
+        exchanged, words = {"difference": [-ends[1], -ends[0]]}, reversed_words
         if ends[0] == ends[1]:
             yield measure.of(key, posterior[::-1]), "That is the wrong diagonal: it runs the other way."
-    for other, words in others:
-        yield replace(measure, bounds=other).of(key, posterior), words
+    yield replace(measure, bounds=exchanged).of(key, posterior), words
     yield posterior.sum() - measure.of(key, posterior), "That is the probability of the opposite."

@@ -1,4 +1,4 @@
-"""Find the tables in a student's workbook by their numbers: each has a cell for every model, beside the key's axes."""
+"""The tables in a student's workbook that have a cell for every model, and how closely they fit other figures."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
@@ -6,13 +6,14 @@ from itertools import islice, product
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from fourslices.auditing.blocks import around, cells_of
 from fourslices.classroom.answers import rounding_of
 from fourslices.classroom.key import Key
-from fourslices.classroom.work import Work
+from fourslices.classroom.submission import Submission
 from fourslices.files.areas import Area
-from fourslices.files.spreadsheet import ErrorValue, Value
+from fourslices.files.spreadsheet import Address
 from fourslices.formula.expression import Array
-from fourslices.study import spelling
+from fourslices.model.bayes.axes import axis_name
 
 _MOST_CELLS, _MOST_TABLES = 500_000, 200
 """On one sheet. What lies beyond them is not found, and so is left to the lecturer."""
@@ -24,29 +25,31 @@ _COARSEST, _MOST_LOST = 0.1, 0.05
 
 
 class StudentTable:
-    """A student's figures, laid out as the key's are. An empty cell is NaN, and an error is infinite."""
+    """A student's figures, laid out as the key's are."""
 
-    def __init__(self, work: Work, cells: list[Area], numbers: Array) -> None:
-        self.cells, self.numbers, self.values = cells, numbers, np.where(np.isnan(numbers), 0, numbers)
-        first, last = min(cells), max(cells)
-        self.area = first._replace(rows=last.row - first.row + 1, columns=last.column - first.column + 1)
-        self.filled = (~np.isnan(numbers)).sum()
-        """How many cells hold something. One may be only the worked cell."""
+    def __init__(self, submission: Submission, cells: list[Address], key: Key) -> None:
+        self.cells, self.area = cells, around(cells)
+        self.numbers = np.reshape([*map(submission.number, cells)], key.posterior.shape)
+        """An empty cell is NaN, and an error is infinite."""
+        filled = ~np.isnan(self.numbers)
+        self.values = np.where(filled, self.numbers, 0)
+        """The numbers as a formula would read them."""
+        self.is_filled = filled.sum() > 1
+        """One cell may be only the worked one."""
         own = np.vectorize(rounding_of)(self.values)
         # The largest figures tell how many zeros were left off the end of the others.
         usual = np.median(own.flat[np.argsort(self.values, axis=None)[-np.count_nonzero(self.values) :][-5:]])
         self.rounding = np.where(self.values == 0, usual, np.minimum(own, 10 * usual))
+        """How far rounding may have moved each figure."""
         # Where a file's formulas cannot be read, the cells that are not rounded are taken to hold them.
-        self.computed = (
-            np.reshape([*map(work.has_formula, cells)], numbers.shape)
-            if work.book.formulas_read
+        computed = (
+            np.reshape([*map(submission.has_formula, cells)], own.shape)
+            if submission.book.formulas_read
             else own < 1e-9 * self.values
         )
-        # Figures that are typed around the worked cell may be on another scale than it.
-        self._counted = ~self.computed | (self.computed.sum() > 1)
-
-    def __str__(self) -> str:
-        return f"{self.area.sheet}!{self.area.cells()}"
+        self.is_typed = submission.book.formulas_read and 2 * computed.sum() <= filled.sum()
+        self._counted = ~computed | (computed.sum() > 1)
+        """Every cell but a lone formula: figures that are typed around the worked cell may be on another scale."""
 
     def factor(self, expected: Array) -> float:
         """What the expected figures are multiplied by here, going by the largest of them."""
@@ -69,28 +72,29 @@ class StudentTable:
 
     def has_shape_of(self, expected: Array) -> bool:
         """Whether it nearly fits some multiple of these figures."""
-        return self.nearly_fits(expected * self.factor(expected))
+        return expected.shape == self.values.shape and self.nearly_fits(expected * self.factor(expected))
 
 
-def tables_in(work: Work, key: Key) -> Iterator[StudentTable]:
-    """Every reading of the cells as a table, sheet by sheet. Those that lie the way the key's do come first."""
-    for sheet, rows in work.book.sheets.items():
+def in_place(submission: Submission, key: Key, area: Area | None) -> StudentTable | None:
+    """The table in a slice's own area, with no search, unless its rows have been sorted or added to."""
+    side = submission.named.get(axis_name(next(iter(key.study.groups))))
+    if not (area and side and area[3:] == key.posterior.shape and side[3:] == key.axes[0].shape):
+        return None
+    is_in_order = np.allclose([*map(submission.number, cells_of(side))], key.axes[0].ravel())
+    return StudentTable(submission, cells_of(area), key) if is_in_order else None
+
+
+def tables_in(submission: Submission, key: Key) -> Iterator[StudentTable]:
+    """Search every sheet for the key's axes. The tables that lie the way the key's do come first."""
+    for sheet, rows in submission.book.sheets.items():
         columns = sorted(set().union(*rows.values()))
         if 0 < len(rows) * len(columns) <= _MOST_CELLS:
-            cells = [Area(sheet, row, column) for row in sorted(rows) for column in columns]
-            numbers = np.array([_number(work.value(cell)) for cell in cells])
+            cells = list(product([sheet], sorted(rows), columns))
+            numbers = np.round([*map(submission.number, cells)], _DECIMALS)
             places = np.arange(len(cells)).reshape(len(rows), -1)
             for turned in (places, places.T):
-                for found in islice(_places(numbers[turned].round(_DECIMALS), key), _MOST_TABLES):
-                    yield StudentTable(work, [cells[at] for at in turned[found].flat], numbers[turned[found]])
-
-
-def _number(value: Value) -> float:
-    if isinstance(value, ErrorValue):
-        return np.inf
-    if isinstance(value, str):
-        return next(iter(spelling.readings(value).values()), np.nan)
-    return np.nan if value is None else value
+                for found in islice(_places(numbers[turned], key), _MOST_TABLES):
+                    yield StudentTable(submission, [cells[at] for at in turned[found].flat], key)
 
 
 def _places(numbers: Array, key: Key) -> Iterator[tuple[Array, Array]]:
@@ -107,6 +111,7 @@ def _lists(numbers: Array, axes: Sequence[Array]) -> Iterator[Array]:
     length = wanted.shape[1]
     if len(numbers) < length:
         return
+    # By axis, first row and column: whether the run of cells there holds only values of that axis.
     fits = np.array([sliding_window_view(np.isin(numbers, axis), length, 0).all(-1) for axis in wanted])
     for top in np.flatnonzero(fits[0].any(1)):
         for columns in product(*(np.flatnonzero(each[top]) for each in fits)):

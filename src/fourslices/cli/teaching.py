@@ -144,20 +144,20 @@ def mark(
     look, notes = load_theme(theme), list[str]()
     read_record(folder)  # Locking would make a folder that is not there.
     with locked(folder):
-        check_replaceable(path, force=force, untouched=MarkBook.of(folder).wrote)
+        check_replaceable(path, force=force, untouched=MarkBook(folder).wrote)
         ours = [each for each in (path, feedback, settled, gradebook) if each]
-        marking = mark_class(folder, files, progress, ours, settled)
+        book = mark_class(folder, files, progress, ours, settled)
         if gradebook and column:
-            data, notes = with_marks(gradebook, column, marking.marks)
+            data, notes = with_marks(gradebook, column, book.marks)
         else:
-            data = mark_sheet(marking, path, look)
+            data = mark_sheet(book, path, look)
         if feedback:
             from fourslices.classroom.feedback import write_feedback
 
-            notes += write_feedback(marking, feedback, look, paper=paper or "a4", force=force, progress=progress)
-        marking.book.save_with(path, data, force=force)
+            notes += write_feedback(book, feedback, look, paper=paper or "a4", force=force, progress=progress)
+        book.save_with(path, data, force=force)
     if json:
-        print_json([each.as_json() for each in marking.marks + marking.strays])
+        print_json([each.as_json() for each in book.marks + book.strays])
     else:
-        print(*marking.by_need, sep="\n")
-    tell("\n".join([*notes, f"Wrote {path}. {marking.summary}"]))
+        print(*book.by_need, sep="\n")
+    tell("\n".join([*notes, f"Wrote {path}. {book.summary}."]))
