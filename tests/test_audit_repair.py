@@ -56,15 +56,31 @@ def test_only_the_mended_cells_change_and_each_is_marked(cli, tmp_path):
     workbook.calculation.calcMode = "manual"
     workbook.save(path)
     original = path.read_bytes()
-    assert "is proved" in cli("audit", path, "--repair", tmp_path / "b.xlsx").err
+    said = cli("audit", path, "--repair", tmp_path / "b.xlsx").err
+    assert "is proved" in said and "C33, whose first cell held: 0.25" in said and "held: =D10*D17" in said
     assert path.read_bytes() == original
     assert parts_of(tmp_path / "b.xlsx")["xl/charts/chart1.xml"] == parts_of(path)["xl/charts/chart1.xml"]
     copy = openpyxl.load_workbook(tmp_path / "b.xlsx").active
     cells = [cell for row in copy.rows for cell in row]
     assert {cell.coordinate for cell in cells if cell.value != workbook.active[cell.coordinate].value} == {"C33", "D26"}
     assert {cell.coordinate for cell in cells if cell.fill.patternType} == {"C33", "D26"}
-    assert "0.25" in copy["C33"].comment.text and copy["A1"].comment.text == "Hello"
-    assert "Mine" in copy["D26"].comment.text and "=D10*D17" in copy["D26"].comment.text
+    assert (copy["A1"].comment.text, copy["D26"].comment.text) == ("Hello", "Mine")
+
+
+def test_a_repair_drops_the_calculation_chain(cli, tmp_path):
+    parts = parts_of(build(tmp_path / "a.xlsx", WORDS, {"C33": 0.25}))
+    kind = b"http://schemas.openxmlformats.org/officeDocument/2006/relationships/calcChain"
+    for part, end, entry in (
+        ("xl/_rels/workbook.xml.rels", b"</Rel", b'<Relationship Id="chain" Type="%s" Target="calcChain.xml"/>' % kind),
+        ("[Content_Types].xml", b"</Types", b'<Override PartName="/xl/calcChain.xml" ContentType="text/xml"/>'),
+    ):
+        assert end in parts[part]
+        parts[part] = parts[part].replace(end, entry + end)
+    parts["xl/calcChain.xml"] = b"<calcChain/>"
+    assert "is proved" in cli("audit", save_parts(parts, tmp_path / "a.xlsx"), "--repair", tmp_path / "b.xlsx").err
+    mended = parts_of(tmp_path / "b.xlsx")
+    assert mended.keys() == parts.keys() - {"xl/calcChain.xml"}
+    assert not any(b"calcChain" in data for data in mended.values())
 
 
 def test_mending_the_cell_that_a_formula_is_shared_from(cli, tmp_path):

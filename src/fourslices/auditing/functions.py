@@ -73,7 +73,6 @@ ARITHMETIC: dict[str, Callable[..., Any]] = {
     "FLOOR": lambda x, step: np.floor(np.round(x / step, 9)) * step,
     "GAMMA": lambda x: np.exp(_log_gamma(x)),
     "GAMMALN": _log_gamma,
-    "GAMMALNPRECISE": _log_gamma,
     "INT": lambda x: np.floor(np.round(x, 12)),
     "LN": np.log,
     "LOG": lambda x, base=10: np.log(x) / np.log(base),
@@ -96,7 +95,6 @@ ARITHMETIC: dict[str, Callable[..., Any]] = {
     "SINH": np.sinh,
     "SQRT": np.sqrt,
     "TRUE": lambda: ONE.numbers,
-    "TRUNC": functools.partial(_round, way=np.floor),
     "VALUE": np.asarray,
 }
 """From numbers to numbers, cell by cell."""
@@ -155,40 +153,39 @@ def _formatted(x: Operand, form: Operand) -> Operand:
     )
 
 
-def _part(x: Operand, start: int, stop: int | None) -> Operand:
-    return text(np.frompyfunc(lambda words: words[start:stop], 1, 1)(x.words()))
+def _of_words(meaning: Callable[..., str]) -> Callable[..., Operand]:
+    """For a function that gives text. Its arguments all come as text."""
+    return lambda *operands: text(np.frompyfunc(meaning, len(operands), 1)(*map(Operand.words, operands)))
 
 
 CELL_BY_CELL: dict[str, Callable[..., Operand]] = {
     **{sign: functools.partial(_compare, sign) for sign in _TESTS},
     "&": _join,
-    "CONCAT": _join,
     "ADDRESS": lambda row, column, way=ONE: text(
         f"{'$' * (way.whole() % 2)}{letters(column.whole())}{'$' * (way.whole() < 3)}{row.whole()}"
     ),
-    "CHAR": lambda code: text(chr(code.whole())),
+    "CHAR": _of_words(lambda code: chr(int(code))),
     "CHOOSE": lambda k, *choices: functools.reduce(
         lambda rest, pair: _if(Operand(1.0 * (k.numbers == pair[0])), pair[1], rest), enumerate(choices, 1), ERROR
     ),
     "IFS": lambda test, yes, *rest: _if(test, yes, CELL_BY_CELL["IFS"](*rest) if rest else ERROR),
-    "LOWER": lambda x: text(np.frompyfunc(str.lower, 1, 1)(x.words())),
+    "LOWER": _of_words(str.lower),
     "FIXED": _fixed,
     "HYPERLINK": lambda target, shown=None: shown or target,
     "IF": _if,
-    "IFERROR": lambda x, instead: _if(_is_error(x), instead, x),
-    "IFNA": lambda x, instead: _if(_is_error(x), instead, x),
+    **dict.fromkeys(("IFERROR", "IFNA"), lambda x, instead: _if(_is_error(x), instead, x)),
     "ISBLANK": lambda x: Operand(1.0 * (~x.is_number & (x.words() == ""))),
     "ISERROR": _is_error,
     "ISNUMBER": lambda x: Operand(1.0 * (x.is_number & np.isfinite(x.numbers))),
     "LEN": lambda x: Operand(np.frompyfunc(len, 1, 1)(x.words()).astype(float)),
-    "LEFT": lambda x, count: _part(x, 0, count.whole()),
-    "MID": lambda x, start, count: _part(x, start.whole() - 1, start.whole() - 1 + count.whole()),
+    "LEFT": _of_words(lambda x, count: x[: int(count)]),
+    "MID": _of_words(lambda x, start, count: x[int(start) - 1 :][: int(count)]),
     "N": lambda x: Operand(np.where(x.is_number, x.numbers, 0)),
-    "RIGHT": lambda x, count: _part(x, -count.whole(), None),
+    "RIGHT": _of_words(lambda x, count: x[-int(count) :]),
     "SEQUENCE": lambda rows, columns=ONE, start=ONE, step=ONE: Operand(
         start.numbers + step.numbers * counting(rows.whole(), columns.whole())
     ),
-    "SUBSTITUTE": lambda x, old, new: text(np.frompyfunc(str.replace, 3, 1)(x.words(), old.words(), new.words())),
+    "SUBSTITUTE": _of_words(str.replace),
     "TEXT": _formatted,
 }
 """These may meet text."""
@@ -314,7 +311,6 @@ OF_RANGES: dict[str, Callable[..., Operand]] = {
     "COLUMNS": lambda x: number(x.numbers.shape[1]),
     "COUNT": lambda *operands: _sum(*map(CELL_BY_CELL["ISNUMBER"], operands)),
     "COUNTA": lambda *operands: _sum(*(Operand(1 - CELL_BY_CELL["ISBLANK"](each).numbers) for each in operands)),
-    "COUNTIF": lambda cells, test: _sum(_meeting(cells, test)),
     "COUNTIFS": lambda *pairs: _sum(_meeting(*pairs)),
     "HLOOKUP": lambda sought, cells, *rest: _vlookup(sought, _transpose(cells), *rest),
     "INDEX": _index,
@@ -330,7 +326,6 @@ OF_RANGES: dict[str, Callable[..., Operand]] = {
     "OR": _over(np.any, 0),
     "PERCENTILE": _percentile,
     "PERCENTILEEXC": functools.partial(_percentile, method="weibull"),
-    "PERCENTILEINC": _percentile,
     "PRODUCT": _over(np.prod, 1),
     "ROWS": lambda x: number(x.numbers.shape[0]),
     "SMALL": lambda x, k: _pick(Operand(np.sort(_gathered((x,), np.nan), axis=0)), k.numbers - 1),

@@ -9,7 +9,16 @@ from fourslices.files.references import Reference, Token, lex
 _RANKS = {"=": 1, "<>": 1, "<": 1, "<=": 1, ">": 1, ">=": 1, "&": 2, "+": 3, "-": 3, "*": 4, "/": 4, "^": 5}
 _UNARY = 6
 _END = Token("sign", "")
-_SYNONYMS = {"POWER": "^", "CONCATENATE": "&", "STDEVS": "STDEV"}
+_SYNONYMS = {
+    "POWER": "^",
+    "CONCATENATE": "&",
+    "STDEVS": "STDEV",
+    "CONCAT": "&",
+    "COUNTIF": "COUNTIFS",
+    "GAMMALNPRECISE": "GAMMALN",
+    "PERCENTILEINC": "PERCENTILE",
+    "TRUNC": "ROUNDDOWN",
+}
 _MIRRORED = {">": "<", ">=": "<="}
 _ANY_ORDER = {"+", "*", "=", "<>", "SUM", "MAX", "MIN", "MEDIAN", "AND", "OR", "COUNT", "COUNTA"}
 _ANY_GROUPING = {"+", "*", "&"}

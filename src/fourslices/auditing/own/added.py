@@ -1,7 +1,5 @@
 """Describe the results that somebody has added to a workbook of ours, as those of a hand-made one are."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from fourslices.auditing.findings import Audit, Expected
@@ -13,14 +11,11 @@ from fourslices.auditing.handmade.descriptions import Probe
 from fourslices.auditing.handmade.labels import Groups
 from fourslices.auditing.handmade.readings import Reader
 from fourslices.auditing.handmade.tables import ModelTable
-from fourslices.auditing.own.formulas import Formulas
+from fourslices.auditing.own.formulas import BlockValues, Formulas
 from fourslices.files.areas import Area
-from fourslices.formula.expression import Array
 
 
-def read_added(
-    audit: Audit, cells: list[Area], formulas: Formulas, right: Mapping[str, Array], expected: Expected
-) -> None:
+def read_added(audit: Audit, cells: list[Area], formulas: Formulas, right: BlockValues, expected: Expected) -> None:
     calc, areas = formulas.calc, formulas.areas
     axes = [right[key].ravel() for key in ("treatment_grid", "control_grid", "grid_values") if key in right]
     models = np.reshape(np.meshgrid(*axes, indexing="ij"), (len(axes), -1)).T if axes else np.zeros((0, 0))

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from fourslices.auditing.findings import Finding, TrueResults, differs
+from fourslices.auditing.own.formulas import BlockValues
 from fourslices.files.areas import Area
 from fourslices.formula.expression import Array, Values
 from fourslices.model.sizing import INPUTS, sizing
@@ -24,7 +25,7 @@ _INTERVAL_SHARE = 0.02
 """Releases search for an interval's ends more or less exactly. They agree to this share of its width."""
 
 
-def true_results(right: Mapping[str, Array]) -> TrueResults:
+def true_results(right: BlockValues) -> TrueResults:
     values = {
         key: float(value.item())
         for key, value in right.items()
@@ -34,12 +35,12 @@ def true_results(right: Mapping[str, Array]) -> TrueResults:
     return TrueResults(where, dict(sorted(values.items())))
 
 
-def todays_plan(right: Mapping[str, Array]) -> dict[str, Array]:
+def todays_plan(right: BlockValues) -> dict[str, Array]:
     today = Values(sizing()[0].blocks, {key: right[key] for key in INPUTS})
     return {key: today[key] for key in ("size", "chance", "false_alarm")}
 
 
-def todays_answers(right: Mapping[str, Array], today: Solution) -> dict[str, Array]:
+def todays_answers(right: BlockValues, today: Solution) -> dict[str, Array]:
     """Those of today's results that the file's can be held against, whichever release wrote it."""
     answers = _results(today.values)
     if (on_its_axes := _on_its_axes(right, today)) is not None:
@@ -55,7 +56,7 @@ def todays_answers(right: Mapping[str, Array], today: Solution) -> dict[str, Arr
     return {key: each for key, each in answers.items() if not key.startswith(skipped)}
 
 
-def wrong_answer(right: Mapping[str, Array], areas: Mapping[str, Area], answers: Mapping[str, Array]) -> Finding | None:
+def wrong_answer(right: BlockValues, areas: Mapping[str, Area], answers: BlockValues) -> Finding | None:
     """The first result, in the order of working, that is not today's."""
     for key, value in right.items():
         answer = answers.get(key)
@@ -82,7 +83,7 @@ def _same(first: Array, second: Array | None) -> bool:
     return second is not None and first.size == second.size and not differs(first.ravel(), second.ravel()).any()
 
 
-def _tolerances(key: str, answers: Mapping[str, Array]) -> tuple[float, float]:
+def _tolerances(key: str, answers: BlockValues) -> tuple[float, float]:
     """Relative, and absolute."""
     if key.startswith(_ON_THE_GRID):
         return 1e-4, 1e-9
@@ -93,7 +94,7 @@ def _tolerances(key: str, answers: Mapping[str, Array]) -> tuple[float, float]:
     return 1e-3, 1e-4
 
 
-def _on_its_axes(right: Mapping[str, Array], today: Solution) -> Values | None:
+def _on_its_axes(right: BlockValues, today: Solution) -> Values | None:
     """Today's values on the file's own automatic window, if that is not today's."""
     options = {}
     for key, option in _AXES.items():

@@ -1,18 +1,16 @@
 """What the cells of a workbook of ours give, when the blocks that they read hold known values."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from fourslices.auditing.calculation import Calculation
 from fourslices.auditing.operands import Operand, text
-from fourslices.auditing.own.formulas import Formulas, keys_read
+from fourslices.auditing.own.formulas import BlockValues, Formulas, keys_read
 from fourslices.files.areas import Area
 from fourslices.formula.expression import Array, Block, Values
 from fourslices.output.workbook.map import Line, pattern_of
 
 
-def supposed(formulas: Formulas, values: Mapping[str, Array]) -> Calculation:
+def supposed(formulas: Formulas, values: BlockValues) -> Calculation:
     """The workbook with these values in these blocks. NaN stands for a blank."""
     changes: dict[Area, Operand | str] = {}
     for key, value in values.items():
@@ -30,7 +28,7 @@ def shown(calc: Calculation, area: Area, line: Line) -> Array:
     return (found.words() if line.is_text else np.where(found.is_number, found.numbers, np.nan))[..., 0]
 
 
-def block_value(formulas: Formulas, line: Line, known: Mapping[str, Array], today: Block | None) -> Array | None:
+def block_value(formulas: Formulas, line: Line, known: BlockValues, today: Block | None) -> Array | None:
     """What a line's formula gives from these values. Today's block computes it, if it has the same formula."""
     if any(key not in known for key in keys_read(line)):
         return None

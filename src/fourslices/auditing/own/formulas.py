@@ -19,6 +19,10 @@ _MOST_COMPARED = 3000
 """Once this many of a block's formulas are found changed, so are the rest that are no copy of a right one."""
 
 
+BlockValues = Mapping[str, Array]
+"""The values of some blocks, by their keys."""
+
+
 class Read(NamedTuple):
     """A pattern's reference to a block, and whether it moves with the row and with the column."""
 

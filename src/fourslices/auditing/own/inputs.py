@@ -5,11 +5,10 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from fourslices.auditing.findings import Expected, Finding, differs
-from fourslices.auditing.own.formulas import keys_read
+from fourslices.auditing.own.formulas import BlockValues, keys_read
 from fourslices.errors import InputError
 from fourslices.files.areas import Area
 from fourslices.files.spreadsheet import Spreadsheet
-from fourslices.formula.expression import Array
 from fourslices.model.cells import DECLARED, cells_of
 from fourslices.model.design import design_of
 from fourslices.model.solve import Solution
@@ -27,7 +26,7 @@ _BUILT_IN = {
 """What a design settles, in a reader's words."""
 
 
-def failed_check(book: Spreadsheet, map: Map, right: Mapping[str, Array], areas: Mapping[str, Area]) -> Finding | None:
+def failed_check(book: Spreadsheet, map: Map, right: BlockValues, areas: Mapping[str, Area]) -> Finding | None:
     """The workbook's own check whose message its inputs bring up, shown at the input nearest to that check."""
     if "answer" not in right or "checks_failed" not in right or not right["checks_failed"].item():
         return None

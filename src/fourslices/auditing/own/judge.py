@@ -1,7 +1,7 @@
 """Audit a workbook that fourslices wrote: its cells against its own map, then its results against today's answer."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from graphlib import CycleError, TopologicalSorter
 from itertools import islice
@@ -15,7 +15,7 @@ from fourslices.auditing.own.added import read_added
 from fourslices.auditing.own.answer import todays_answers, todays_plan, true_results, wrong_answer
 from fourslices.auditing.own.cells import EDITS, Inspection
 from fourslices.auditing.own.describe import findings_of
-from fourslices.auditing.own.formulas import Formulas, keys_read
+from fourslices.auditing.own.formulas import BlockValues, Formulas, keys_read
 from fourslices.auditing.own.inputs import failed_check, unexpected
 from fourslices.auditing.own.labels import Labels
 from fourslices.auditing.own.places import (
@@ -164,7 +164,7 @@ class _Judge:
             keys = []
         return [self.map.lines[key] for key in keys if key in reads and all(each in reads for each in reads[key])]
 
-    def _against_today(self, right: Mapping[str, Array], answers: Mapping[str, Array]) -> None:
+    def _against_today(self, right: BlockValues, answers: BlockValues) -> None:
         self.result.checked.append("the results against today's answer for the same inputs")
         if wrong := wrong_answer(right, self.areas, answers):
             self.result.findings.append(wrong)

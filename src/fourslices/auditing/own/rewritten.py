@@ -1,11 +1,9 @@
 """Formulas that somebody has written another way: what they give, and whether it is the same arithmetic."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from fourslices.auditing.own.compute import block_value, shown, supposed
-from fourslices.auditing.own.formulas import Formulas
+from fourslices.auditing.own.formulas import BlockValues, Formulas
 from fourslices.files.references import Token, lex
 from fourslices.formula.expression import Array
 from fourslices.output.workbook.map import Line
@@ -13,13 +11,13 @@ from fourslices.output.workbook.map import Line
 _ARITHMETIC = {*"+-*/^(),", "SUM", "SUMPRODUCT", "PRODUCT", "POWER", "EXP", "LN", "SQRT"}
 
 
-def rewritten_value(formulas: Formulas, line: Line, values: Mapping[str, Array]) -> Array:
+def rewritten_value(formulas: Formulas, line: Line, values: BlockValues) -> Array:
     """What a block's own formulas give, when the other blocks hold these values."""
     others = {key: value for key, value in values.items() if key != line.key}
     return shown(supposed(formulas, others), formulas.areas[line.key], line)
 
 
-def same_arithmetic(formulas: Formulas, lines: list[Line], right: Mapping[str, Array]) -> Array:
+def same_arithmetic(formulas: Formulas, lines: list[Line], right: BlockValues) -> Array:
     """Which cells of the last line are identities: arithmetic that agrees on random numbers, and on the true ones."""
     chance, line = np.random.default_rng(0), lines[-1]
     trial: dict[str, Array] = {}
