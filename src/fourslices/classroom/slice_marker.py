@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from fourslices.auditing.blocks import place
+from fourslices.auditing.geometry import place
 from fourslices.classroom.key import Counts, Key
 from fourslices.classroom.marks import CARRIED, Outcome, StepMark
 from fourslices.classroom.slips import miscounts, slice_slips
