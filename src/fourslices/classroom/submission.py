@@ -5,8 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from fourslices.auditing.blocks import RIGHT, moved
 from fourslices.auditing.calculation import Calculation
+from fourslices.auditing.geometry import RIGHT, moved
 from fourslices.auditing.operands import number_in
 from fourslices.classroom.questions import StudentQuestion
 from fourslices.classroom.student_book import CODE_NAME, NAME_LABEL, SHEETS, STUDENT_NAME

@@ -6,7 +6,7 @@ from itertools import islice, product
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from fourslices.auditing.blocks import around, cells_of
+from fourslices.auditing.geometry import around, cells_of
 from fourslices.classroom.answers import rounding_of
 from fourslices.classroom.key import Key
 from fourslices.classroom.submission import Submission
