@@ -1,112 +1,92 @@
-"""How each kind of number is shown. One table serves the workbook, the terminal and the page."""
+"""How each kind of number is shown. One table of number formats serves the workbook, the terminal and the page."""
 
 import math
+import operator
+import re
 
 import numpy as np
 
-from fourslices.formula.expression import Array, Block, Values
+from fourslices.formula.expression import Array
 from fourslices.formula.functions import fixed
-from fourslices.model.bayes.slices import SLICES
 
-SCIENTIFIC = -1
-MOST_DECIMALS = 13
-TIERS: dict[str, tuple[tuple[float, int], ...]] = {
-    "prior": ((1e-7, 8), (0, SCIENTIFIC)),
-    "likelihood": ((1e-6, 7), (0, SCIENTIFIC)),
-    "product": ((1e-8, 9), (0, SCIENTIFIC)),
-    "posterior": ((0.03, 3), (0.003, 4), (3e-4, 5), (1e-5, 6), (0, SCIENTIFIC)),
-    "scientific": ((0, SCIENTIFIC),),
-    **dict.fromkeys(("rate", "points"), ((0.1, 1), (0.001, 2), (1e-4, 3), (1e-5, 4), (0, 6))),
-    "term": ((1e-4, 6), (0, SCIENTIFIC)),
-    "amount": ((1e6, SCIENTIFIC), (1000, 1), (0.01, 4), (1e-4, 6), (0, SCIENTIFIC)),
-    "share": ((0, 4),),
-    "tally": ((0, 2),),
+_SCIENTIFIC, _GENERAL = "0.00E+00", "General"
+_MOST_DECIMALS = 13
+_RATE = {0.1: "0.0%", 0.001: "0.00%", 1e-4: "0.000%", 1e-5: "0.0000%", 0: "0.000000%"}
+_UNITS = {"rate": "%", "points": '%" points"'}
+TIERS: dict[str, dict[float, str]] = {
+    "prior": {1e-7: "0.00000000", 0: _SCIENTIFIC},
+    "likelihood": {1e-6: "0.0000000", 0: _SCIENTIFIC},
+    "product": {1e-8: "0.000000000", 0: _SCIENTIFIC},
+    "posterior": {0.03: "0.000", 0.003: "0.0000", 3e-4: "0.00000", 1e-5: "0.000000", 0: _SCIENTIFIC},
+    "rate": _RATE,
+    "points": {above: code + '" points"' for above, code in _RATE.items()},
+    "term": {1e-4: "0.000000", 0: _SCIENTIFIC},
+    "amount": {1e6: _SCIENTIFIC, 1000: "0.0", 0.01: "0.0000", 1e-4: "0.000000", 0: _SCIENTIFIC},
 }
-"""For each kind, the decimals that apply above each magnitude. A slice's first entry is Chapter 8's."""
-PERCENTAGES = {"rate": "%", "points": '%" points"'}
-"""The kinds that are shown times 100, and how their format ends."""
-_SMALLEST_FACTOR = 1e-7
+"""For each kind whose format goes by its size, the format above each magnitude. A slice's first is Chapter 8's."""
 _FORMATS = {
     "probability": '[<0.0001]"under 0.0001";[>0.9999]"over 0.9999";0.0000',
     "chance": '[<0.001]"under 0.1%";[>0.999]"over 99.9%";0.0%',
-    "group": f"[=0]0;[<{_SMALLEST_FACTOR:.7f}]0.00E+00;0.00000000",
+    "group": "[=0]0;[<0.0000001]0.00E+00;0.00000000",
+    "scientific": _SCIENTIFIC,
+    "share": "0.0000",
+    "tally": "0.00",
     "percent": "0.0%",
     "level": "0.0##%",
     "count": "#,##0",
     "axis": "0.0#########",
 }
-
-
-def decimals(kind: str, size: float) -> int:
-    """The decimals for a number of this kind and size. Zero has those of a small one."""
-    return next(
-        (digits for above, digits in TIERS[kind] if abs(size) > above),
-        1 if kind in PERCENTAGES else max(d for _, d in TIERS[kind][:3]),
-    )
-
-
-def axis_decimals(values: Array) -> int:
-    """The fewest that show every value exactly, or else three figures of the smallest gap."""
-    values = np.sort(values[np.isfinite(values)], axis=None)
-    gap = np.diff(values).min() if values.size > 1 else 0.001
-    most = min(2 - math.floor(math.log10(max(gap, 1e-13))), MOST_DECIMALS)
-    return next((digits for digits in range(1, most) if np.allclose(values.round(digits), values, 0, 1e-14)), most)
+_SECTION = re.compile(r"(?:\[(.)([\d.]+)\])?([#,]*0\.?(0*)(#*))?([^;]*);?")
+"""A format's section: any condition and its bound, any number with its decimals and optional ones, and the rest."""
+_CONDITIONS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
 
 
 def decimals_format(digits: int, kind: str = "") -> str:
-    return "0.00E+00" if digits == SCIENTIFIC else f"{0:.{digits}f}{PERCENTAGES.get(kind, '')}"
+    return f"{0:.{digits}f}{_UNITS.get(kind, '')}"
 
 
-def excel_format(kind: str, size: float = 1) -> str:
-    return decimals_format(decimals(kind, size), kind) if kind in TIERS else _FORMATS.get(kind, "General")
+def number_format(kind: str, size: float = 1) -> str:
+    """The format for a number of this kind and size. Zero is shown as 1 is."""
+    if kind not in TIERS:
+        return _FORMATS.get(kind, _GENERAL)
+    return next((code for above, code in TIERS[kind].items() if abs(size) > above), None) or number_format(kind)
 
 
-def excel_formats(kind: str) -> list[str]:
+def shared_format(kind: str, values: Array) -> str:
+    """One format for all these: that of the largest.
+
+    An axis has the fewest decimals that show every value exactly, or else three figures of the smallest gap.
+    """
+    if kind != "axis":
+        return number_format(kind, np.fmax.reduce(abs(values), axis=None) if kind in TIERS else 1)
+    values = np.sort(values[np.isfinite(values)], axis=None)
+    gap = np.diff(values).min() if values.size > 1 else 0.001
+    most = min(2 - math.floor(math.log10(max(gap, 1e-13))), _MOST_DECIMALS)
+    exact = (digits for digits in range(1, most) if np.allclose(values.round(digits), values, 0, 1e-14))
+    return decimals_format(next(exact, most))
+
+
+def possible_formats(kind: str) -> list[str]:
     """All that a cell of this kind may be given."""
-    if kind == "axis":
-        return [_FORMATS[kind], *map(decimals_format, range(1, MOST_DECIMALS + 1))]
-    return [decimals_format(digits, kind) for _, digits in TIERS[kind]] if kind in TIERS else [excel_format(kind)]
+    decimals = range(1, _MOST_DECIMALS + 1) if kind == "axis" else ()
+    return [*TIERS.get(kind, {}).values(), number_format(kind), *map(decimals_format, decimals)]
 
 
-def show(value: float | str, kind: str, size: float | None = None) -> str:
-    """The text that the workbook shows for this value."""
+def formatted(value: float | str, code: str) -> str:
+    """The text that a spreadsheet shows for a value in one of the formats above."""
     if isinstance(value, str):
         return value
     if math.isnan(value):
         return ""
-    if kind in TIERS:
-        digits = decimals(kind, value if size is None else size)
-        if kind in PERCENTAGES:
-            return fixed(100 * value, digits) + PERCENTAGES[kind].replace('"', "")
-        return f"{value:.2E}" if digits == SCIENTIFIC else fixed(value, digits)
-    if kind == "group":
-        return "0" if value == 0 else f"{value:.2E}" if value < _SMALLEST_FACTOR else fixed(value, 8)
-    if kind == "probability":
-        return "under 0.0001" if value < 0.0001 else "over 0.9999" if value > 0.9999 else fixed(value, 4)
-    if kind == "chance" and not 0.001 <= value <= 0.999:
-        return "under 0.1%" if value < 0.5 else "over 99.9%"
-    if kind in ("percent", "chance"):
-        return fixed(100 * value, 1) + "%"
-    if kind == "level":
-        return f"{100 * value:.6g}%"
-    if kind == "axis":
-        text = fixed(value, 10).rstrip("0")
-        return text + "0" if text.endswith(".") else text
-    return f"{value:,.0f}" if kind == "count" else f"{value:.10g}"
+    number, decimals, optional, rest = next(
+        parts for sign, bound, *parts in _SECTION.findall(code) if not sign or _CONDITIONS[sign](value, float(bound))
+    )
+    if special := {_GENERAL: ".10g", _SCIENTIFIC: ".2E", _FORMATS["count"]: ",.0f"}.get(number + rest):
+        return format(value, special)
+    digits = number and fixed(100 * value if "%" in rest else value, len(decimals + optional))
+    return re.sub(f"0{{0,{len(optional)}}}$", "", digits) + str(rest).replace('"', "")
 
 
-def figure(values: Values, cell: Block | str | None) -> str:
-    """A single result as text, or nothing where the study has no such result."""
-    block = values.blocks.get(cell) if isinstance(cell, str) else cell
-    return "" if block is None else show(values.item(block), "amount" if block.kind == "term" else block.kind)
-
-
-def figures(values: Values, cells: Block | str) -> list[list[str]]:
-    """A block as text. A slice's cells share one format, and so do an axis's."""
-    block = values.blocks[cells] if isinstance(cells, str) else cells
-    array = values[block]
-    if block.kind == "axis":
-        digits = axis_decimals(array)
-        return [["" if math.isnan(value) else f"{value + 0:.{digits}f}" for value in row] for row in array.tolist()]
-    size = array.max() if block.kind in SLICES else None
-    return [[show(value, block.kind, size) for value in row] for row in array.tolist()]
+def show(value: float | str, kind: str) -> str:
+    """The text that the workbook shows for a value of this kind."""
+    return formatted(value, number_format(kind, 1 if isinstance(value, str) else value))

@@ -5,9 +5,9 @@ from dataclasses import replace
 from fourslices.model.results.exhibit import Columns, Exhibit, Figures, Plot
 from fourslices.model.results.reading import Curves, Interval
 from fourslices.model.solve import Solution
-from fourslices.output.figures import figure, show
+from fourslices.output.figures import show
 from fourslices.output.handout.charts import dot_plot, words_of
-from fourslices.output.handout.exhibits import parts_of, texts_of
+from fourslices.output.handout.exhibits import figure, parts_of, texts_of
 from fourslices.output.handout.numbers import percent, typeset
 from fourslices.output.handout.readings import amount
 from fourslices.output.handout.render.document import Beside, Chart, Listing, Passage, Text
@@ -34,7 +34,7 @@ def curves(solution: Solution, found: Curves) -> Passage:
         rows[0][-1] = "not given"
     estimated = {"estimate": f"Estimated {evidence.rates.estimated}"}
     if found.reading.interval:
-        estimated |= {"low": f"{show(study.level, 'level')} interval: from", "high": "... to"}
+        estimated |= {"low": f"{100 * study.level:g}% interval: from", "high": "... to"}
     rows += [
         [label, *(amount(solution, values.item(each[name])) for each in methods)] for name, label in estimated.items()
     ]
@@ -48,7 +48,7 @@ def curves(solution: Solution, found: Curves) -> Passage:
 def lift(solution: Solution, ratio: Interval) -> Passage:
     study, ends = solution.study, [solution.values.item(end) for end in (ratio.low, ratio.high)]
     words = (
-        f"From the curves, the {show(study.level, 'level')} credible interval for "
+        f"From the curves, the {100 * study.level:g}% credible interval for "
         f"{' over '.join(group.label for group in study.groups.values())} is a ratio of "
         + " to ".join(typeset(show(end, "amount")) for end in ends)
     )
@@ -66,7 +66,7 @@ def loss(solution: Solution, found: Curves) -> Passage:
 def bayes_factor(solution: Solution, found: Curves) -> Passage:
     values = solution.values
     words = (
-        f"The Bayes factor for equality is {typeset(figure(values, found.bayes_factor))}: the data multiply the odds "
+        f"The Bayes factor for equality is {figure(values, found.bayes_factor)}: the data multiply the odds "
         f"of the null hypothesis by that much. It depends heavily on the prior. {values.item(solution.model.notes[0])}"
     )
     return Passage("The Bayes factor", [Text(words)])

@@ -10,7 +10,7 @@ from fourslices.model.extras import EXTRAS
 from fourslices.model.results.exhibit import Plot
 from fourslices.model.solve import Solution
 from fourslices.output import views
-from fourslices.output.figures import show
+from fourslices.output.figures import formatted, number_format
 from fourslices.output.handout import continuous, own, readings
 from fourslices.output.handout.charts import chart_of, heat_map
 from fourslices.output.handout.exhibits import exhibits_of, parts_of, passage_of
@@ -132,7 +132,7 @@ def _data(solution: Solution) -> Passage:
         [
             label,
             *(f"{count:,.10g}" for count in (hits, trials - hits, trials)),
-            show(hits / trials, "rate", least) if trials else "",
+            formatted(hits / trials, number_format("rate", least)) if trials else "",
         ]
         for label, hits, trials in counts
     ]

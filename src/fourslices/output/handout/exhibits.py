@@ -6,9 +6,10 @@ from collections.abc import Iterable
 import numpy as np
 
 from fourslices.formula.expression import Array, Block, Values
+from fourslices.model.bayes.slices import SLICES
 from fourslices.model.results.exhibit import Columns, Exhibit, Figures, Item, Plot
 from fourslices.model.solve import Solution
-from fourslices.output.figures import figure, figures
+from fourslices.output.figures import formatted, shared_format, show
 from fourslices.output.handout.charts import chart_of, words_of
 from fourslices.output.handout.numbers import typeset
 from fourslices.output.handout.render.document import Beside, Chart, Content, Listing, Passage, Run, Text
@@ -37,8 +38,7 @@ def parts_of(items: Iterable[Item], values: Values) -> list[Content]:
                 parts.append(Beside([parts.pop()], [chart]) if parts and isinstance(parts[-1], Chart) else chart)
             case Figures():
                 rows = [
-                    [words_of(row.label, values), *(typeset(figure(values, cell)) for cell in row.cells)]
-                    for row in item.rows
+                    [words_of(row.label, values), *(figure(values, cell) for cell in row.cells)] for row in item.rows
                 ]
                 if rows := [row for row in rows if any(row[1:])]:
                     parts.append(Listing([words_of(each, values) for each in (item.title, *item.columns)], rows))
@@ -63,9 +63,16 @@ def columns(table: Columns, values: Values, keep: Iterable[int] = ()) -> list[Co
     return [Text(table.title and [Run(table.title, "bold")]), listing, Text("" if shown == rows else note, "note")]
 
 
+def figure(values: Values, cell: Block | None) -> str:
+    """A single result as text, or nothing where the study has no such result."""
+    return typeset(show(values.item(cell), "amount" if cell.kind == "term" else cell.kind)) if cell else ""
+
+
 def texts_of(block: Block, values: Values) -> list[str]:
-    """A row or a column, as text."""
-    return [typeset(text) for row in figures(values, block) for text in row]
+    """A row or a column, as text. A slice's cells share one format, and so do an axis's."""
+    array, kind = values[block], block.kind
+    code = kind in (*SLICES, "axis") and shared_format(kind, array)
+    return [typeset(formatted(value, code) if code else show(value, kind)) for value in array.flat]
 
 
 def _spanning(weights: Array) -> range:

@@ -132,7 +132,7 @@ def _most_probable(solution: Solution, probable: ProbableSet) -> str:
     inside = list(filter(None, texts_of(probable.values, solution.values)))
     members = ", ".join(inside) if len(inside) <= 12 else f"{len(inside)} values, from {inside[0]} to {inside[-1]}"
     return (
-        f"Taking the most probable values until they reach {show(solution.study.level, 'level')} gives {members}. "
+        f"Taking the most probable values until they reach {100 * solution.study.level:g}% gives {members}. "
         f"They add up to {percent(solution.values.item(probable.content))}."
     )
 

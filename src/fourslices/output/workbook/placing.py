@@ -10,7 +10,7 @@ from fourslices.files.areas import Area
 from fourslices.formula.expression import Block, Expr
 from fourslices.formula.functions import Choice
 from fourslices.model.results.exhibit import Columns, Figures, Item, Plot, Words
-from fourslices.output.figures import PERCENTAGES, TIERS, decimals_format
+from fourslices.output.figures import TIERS
 from fourslices.output.workbook.writer.sheet import Highlight, Sheet
 
 TYPE_HERE = "Type in the yellow cells, and all the others follow."
@@ -18,7 +18,7 @@ _NUMBER_LENGTH = 7
 _CHART_ROWS = 17
 _WIDEST_BESIDE_A_CHART = 110
 _MOST_ON_A_PAGE = 85
-_ONE_FORMAT = ("prior", "likelihood", "product", *PERCENTAGES)
+_ONE_FORMAT = ("prior", "likelihood", "product", "rate", "points")
 """A column of these kinds takes the format of its largest cell, as the counts are retyped."""
 _STYLES = {"headline": "answer", "lines": "lines"}
 
@@ -125,9 +125,9 @@ class Placer:
             length, width = self.length(block), sheet.width(column)
             for at in range(area.row, area.last_row + 1):
                 sheet.make_room(at, length, width)
-            for above, digits in TIERS[block.kind] if block.kind in _ONE_FORMAT else ():
+            for above, code in TIERS[block.kind].items() if block.kind in _ONE_FORMAT else ():
                 test = f"MAX(MAX({area.cells('$')}),-MIN({area.cells('$')}))>{above:G}"
-                sheet.highlights.append(Highlight((area,), test, number_format=decimals_format(digits, block.kind)))
+                sheet.highlights.append(Highlight((area,), test, number_format=code))
         if area.rows > _MOST_ON_A_PAGE and not sheet.breaks:
             sheet.breaks, sheet.repeated_row = None, row
         below = area.last_row + 1

@@ -179,7 +179,7 @@ def _highlight(
     total, cell = margins[-1].cells("$"), Area(*body[:3]).cells()
     sizes: list[tuple[str, str | None]] = [("", None)]
     if each.name in ("likelihood", "product") and not is_fine:
-        sizes = [(f"{total}>{10 * above:G}", decimals_format(digits)) for above, digits in TIERS[each.name]]
+        sizes = [(f"{total}>{10 * above:G}", code) for above, code in TIERS[each.name].items()]
         sheet.highlights += [Highlight(margins, test, number_format=code) for test, code in sizes]
     has_heat = is_fine or each.name == "posterior"
     shades = [(f"{cell}*{body.rows * body.columns}>{times}*{total}", heat) for times, heat in _HEAT if has_heat]

@@ -2,17 +2,15 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import lru_cache
 from html import escape
-from operator import itemgetter
 
 import numpy as np
 import orjson
 
 from fourslices.files.areas import letters
-from fourslices.formula.expression import Array, Values
-from fourslices.output.figures import TIERS, axis_decimals, decimals_format, excel_format
+from fourslices.formula.expression import Array, Block, Values
+from fourslices.output.figures import number_format, shared_format
 from fourslices.output.workbook.writer.formulas import RowTemplate, escaped, formulas_across, row_gap
 from fourslices.output.workbook.writer.sheet import Book, Fixed, Placement, Sheet
 from fourslices.output.workbook.writer.skeleton import Skeleton
@@ -20,89 +18,65 @@ from fourslices.study.limits import printable
 
 _SMALL = 20_000
 """Up to this many cells, a sheet's XML is kept, with a gap for each value, to serve the next study of a batch."""
-Piece = tuple[bytes, list[tuple[int, int]]]
-"""XML with gaps, and the rows of blocks that fill them, each as (the block's place in the sheet, its row)."""
 
 
 def numbers(row: Array) -> list[bytes]:
     return orjson.dumps(np.ascontiguousarray(row), option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].split(b",")
 
 
-def sheet_data(sheet: Sheet, book: Book, skeleton: Skeleton, values: Values) -> Iterator[bytes]:
-    styles = tuple(skeleton.styles[each.style, _format(each, values)] for each in sheet.placed)
-    arrays = [_stored(each, values) for each in sheet.placed]
-    if sum(array.size for array in arrays) + len(sheet.fixed) > _SMALL:
-        for xml, gaps in _rows(sheet, book, skeleton, styles):
-            texts: list[bytes] = []
-            for at, row in gaps:
-                texts += _texts(sheet.placed[at], arrays[at][row])
-            yield xml % tuple(texts)
-    else:
-        xml, order = _whole(sheet, book, skeleton, styles)
-        texts = [text for each, array in zip(sheet.placed, arrays, strict=True) for text in _texts(each, array.ravel())]
-        yield xml % tuple([texts[at] for at in order])
+def sheet_data(sheet: Sheet, book: Book, skeleton: Skeleton, values: Values) -> bytes:
+    """The sheet's rows, with these values in their gaps."""
+    styles = tuple(
+        skeleton.styles[each.style, shared_format(each.kind, values[each.size or each.block])] for each in sheet.placed
+    )
+    texts: list[bytes] = []
+    for each in sheet.placed:
+        texts += _texts(each.block, values[each.block].ravel())
+    xml, runs = (_rows if len(texts) + len(sheet.fixed) > _SMALL else _kept_rows)(sheet, book, skeleton, styles)
+    filling: list[bytes] = []
+    for run in runs:
+        filling += texts[run]
+    return xml % tuple(filling)
 
 
-def _stored(placed: Placement, values: Values) -> Array:
-    block = placed.block
-    array = values[block]
-    if block.kind != "text" and not block.is_input and not block.may_be_blank and not math.isfinite(array.sum()):
+def _texts(block: Block, cells: Array) -> list[bytes]:
+    """What fills a block's gaps. A cell that may be blank has two: for its type and for its value."""
+    if block.may_be_blank:
+        return [part for text in numbers(cells) for part in ((b"str", b"") if text == b"null" else (b"n", text))]
+    if block.kind == "text":
+        return [escape(text, quote=False).encode() for text in cells]
+    if block.is_input:
+        return [b"" if text == b"null" else b"<v>%b</v>" % text.removesuffix(b".0") for text in numbers(cells)]
+    if not math.isfinite(cells.sum()):
         raise ArithmeticError(f"{block.key} would be an error cell")
-    return array
+    return numbers(cells)
 
 
-def _format(placed: Placement, values: Values) -> str:
-    if placed.kind == "axis":
-        return decimals_format(axis_decimals(values[placed.block]))
-    if placed.kind not in TIERS:
-        return excel_format(placed.kind)
-    return excel_format(placed.kind, np.fmax.reduce(abs(values[placed.size or placed.block]), axis=None))
-
-
-def _texts(placed: Placement, row: Array) -> list[bytes]:
-    if placed.block.may_be_blank:
-        return [part for text in numbers(row) for part in ((b"str", b"") if text == b"null" else (b"n", text))]
-    if placed.block.kind == "text":
-        return [escape(text, quote=False).encode() for text in row]
-    if placed.block.is_input:
-        return [b"" if text == b"null" else b"<v>%b</v>" % text.removesuffix(b".0") for text in numbers(row)]
-    return numbers(row)
-
-
-@lru_cache(maxsize=128)
-def _whole(sheet: Sheet, book: Book, skeleton: Skeleton, styles: tuple[int, ...]) -> tuple[bytes, list[int]]:
-    widths = [each.area.columns * (2 if each.block.may_be_blank else 1) for each in sheet.placed]
-    starts = np.cumsum(
-        [0] + [each.area.rows * width for each, width in zip(sheet.placed, widths, strict=True)]
-    ).tolist()
-    pieces = list(_rows(sheet, book, skeleton, styles))
-    order: list[int] = []
-    for _, gaps in pieces:
-        for at, row in gaps:
-            order += range(starts[at] + row * widths[at], starts[at] + (row + 1) * widths[at])
-    return b"".join(xml for xml, _ in pieces), order
-
-
-def _rows(sheet: Sheet, book: Book, skeleton: Skeleton, styles: tuple[int, ...]) -> Iterator[Piece]:
-    contents: defaultdict[int, list[tuple[int, Fixed | tuple[RowTemplate, int, int]]]] = defaultdict(list)
+def _rows(sheet: Sheet, book: Book, skeleton: Skeleton, styles: tuple[int, ...]) -> tuple[bytes, list[slice]]:
+    """The sheet's XML with gaps, and the runs of its blocks' texts that fill them in turn."""
+    contents = defaultdict(list)
     for cell in sheet.fixed:
-        contents[cell.row].append((cell.column, cell))
-    for at, each in enumerate(sheet.placed):
-        rows_differ = each.block.source is not None and each.block.source.bare is not None
-        for offset in range(each.area.rows):
-            if rows_differ or not offset:
-                template = _template(each, book, styles[at], offset)
-            contents[each.area.row + offset].append((each.area.column, (template, at, offset)))
+        contents[cell.row].append((cell.column, _fixed(cell, skeleton).encode(), slice(0)))
+    start = 0
+    for each, style in zip(sheet.placed, styles, strict=True):
+        area, source = each.area, each.block.source
+        gaps = area.columns * (1 + each.block.may_be_blank)
+        for offset in range(area.rows):
+            if not offset or (source is not None and source.bare is not None):
+                template = _template(each, book, style, offset)
+            contents[area.row + offset].append((area.column, template.filled(offset), slice(start, start + gaps)))
+            start += gaps
+    parts, runs = [], []
     for row in sorted({*contents, *sheet.grouped}):
-        parts, gaps = [_row_start(sheet, row)], []
-        for _, item in sorted(contents[row], key=itemgetter(0)):
-            if isinstance(item, Fixed):
-                parts.append(_fixed(item, skeleton).encode())
-            else:
-                template, at, offset = item
-                gaps.append((at, offset))
-                parts.append(template.filled(offset))
-        yield b"".join([*parts, b"</row>"]), gaps
+        parts.append(_row_start(sheet, row))
+        for _, xml, run in sorted(contents[row]):
+            parts.append(xml)
+            runs.append(run)
+        parts.append(b"</row>")
+    return b"".join(parts), runs
+
+
+_kept_rows = lru_cache(maxsize=128)(_rows)
 
 
 def _row_start(sheet: Sheet, row: int) -> bytes:
@@ -132,7 +106,7 @@ def _template(placed: Placement, book: Book, style: int, offset: int) -> RowTemp
 
 def _fixed(cell: Fixed, skeleton: Skeleton) -> str:
     value = cell.value
-    code = excel_format(cell.kind, value if isinstance(value, float) else 1)
+    code = number_format(cell.kind, value if isinstance(value, float) else 1)
     start = f'<c r="{letters(cell.column)}{cell.row}" s="{skeleton.styles[cell.style, code]}"'
     if cell.formula:
         return f"{start}><f>{escaped(cell.formula)}</f><v>{value}</v></c>"

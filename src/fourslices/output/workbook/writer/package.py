@@ -4,7 +4,7 @@ import errno
 import hashlib
 import re
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from html import escape, unescape
@@ -35,27 +35,20 @@ def package(book: Book, theme: Theme, values: Values) -> bytes:
     skeleton = skeleton_of(book, theme)
     sheets = {f"xl/worksheets/sheet{number}.xml": sheet for number, sheet in enumerate(book.sheets, 1)}
 
-    def chunks(name: str) -> Iterator[bytes]:
+    def filled(name: str) -> bytes:
         part = skeleton.parts[name]
         if sheet := sheets.get(name):
             if not part.endswith(b"</worksheet>"):
                 # lxml does not report a failure to write the end of openpyxl's temporary file.
                 raise OSError(errno.ENOSPC, "a temporary file was cut short")
             head, tail = _SHEET_DATA.split(part)
-            yield re.sub(rb'(?<=<dimension ref=")[^"]*', sheet.extent().cells().encode(), head) + b"<sheetData>"
-            yield from sheet_data(sheet, book, skeleton, values)
-            yield b"</sheetData>" + tail
-        elif name.startswith("xl/charts/"):
-            yield _CHART_SOURCE.sub(lambda found: found[0] + _cache(found[1].decode(), book, values), part)
-        else:
-            yield part
+            head = re.sub(rb'(?<=<dimension ref=")[^"]*', sheet.extent().cells().encode(), head)
+            return b"%b<sheetData>%b</sheetData>%b" % (head, sheet_data(sheet, book, skeleton, values), tail)
+        return _CHART_SOURCE.sub(lambda found: found[0] + _cache(found[1].decode(), book, values), part)
 
     # Parts are compressed while the next is made.
     with ThreadPoolExecutor(2) as helper:
-        jobs = [
-            helper.submit(member, name, b"".join(chunks(name)))
-            for name in sorted(skeleton.parts.keys() - {_SEALED_PART})
-        ]
+        jobs = [helper.submit(member, name, filled(name)) for name in sorted(skeleton.parts.keys() - {_SEALED_PART})]
     members = [job.result() for job in jobs]
     seal = _seal((each.name, each.crc, each.size) for each in members)
     return archive([*members, member(_SEALED_PART, skeleton.parts[_SEALED_PART].replace(SEAL.encode(), seal))])

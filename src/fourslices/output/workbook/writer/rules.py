@@ -1,5 +1,7 @@
 """What reacts to typing: the inputs' validation and prompts, and the conditional formats."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
@@ -12,12 +14,12 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from fourslices.files.areas import Area
 from fourslices.formula.inputs import Input
-from fourslices.output.figures import PERCENTAGES, TIERS, decimals, decimals_format
+from fourslices.output.figures import TIERS, decimals_format, number_format
 from fourslices.output.theme import Theme
 from fourslices.output.workbook.writer.sheet import Sheet
 
 _FIRST_FORMAT_ID = 300
-_FORMATS = [decimals_format(digits, kind) for kind in ("", *PERCENTAGES) for digits in range(-1, 14)]
+_FORMATS = ["0.00E+00", *(decimals_format(digits, kind) for kind in ("", "rate", "points") for digits in range(14))]
 _INKS = {"alarm": "alarm", "underlined": "alarm", "faint": "muted", "blank": "paper"}
 _NUDGE = 1e-12
 """Validation has only closed ranges, so an open end is moved in by this much."""
@@ -25,24 +27,26 @@ _NUDGE = 1e-12
 
 def add_rules(page: Worksheet, sheet: Sheet, theme: Theme) -> None:
     """Add each input's validation, a format for each cell that goes by its own size, and the sheet's highlights."""
+
+    def add(areas: Iterable[Area], style: DifferentialStyle, **test: Any) -> None:
+        rule = Rule(stopIfTrue=True, dxf=style, **test)
+        page.conditional_formatting.add(" ".join(area.cells() for area in areas), rule)
+
     homes = {each.block.key: each.area for each in sheet.placed}
-    own_size: dict[str, list[str]] = {}
+    own_size = defaultdict(list)
     for placed in sheet.placed:
         if (declared := placed.block.declared) and not declared.fixed:
             _validate(page, placed.area, declared, homes.get(declared.choices_from))
-        if placed.size is None and len(TIERS.get(placed.kind, ())) > 1:
-            own_size.setdefault(placed.kind, []).append(placed.area.cells())
-    for kind, cells in own_size.items():
-        tests: list[Any] = [("equal", ["0"], decimals(kind, 0))]
-        tests += [("notBetween", [f"{-above:G}", f"{above:G}"], digits) for above, digits in TIERS[kind]]
-        for operator, bounds, digits in tests:
-            style = _style((), decimals_format(digits, kind), 0, theme)
-            rule = Rule("cellIs", operator=operator, formula=bounds, stopIfTrue=True, dxf=style)
-            page.conditional_formatting.add(" ".join(cells), rule)
+        if placed.size is None and placed.kind in TIERS:
+            own_size[placed.kind].append(placed.area)
+    for kind, areas in own_size.items():
+        add(areas, _style(theme, number_format(kind)), type="cellIs", operator="equal", formula=["0"])
+        for above, code in TIERS[kind].items():
+            add(areas, _style(theme, code), type="cellIs", operator="notBetween", formula=[f"{-above:G}", f"{above:G}"])
     for each in sheet.highlights:
-        style = _style(each.looks, each.number_format, each.heat, theme)
-        rule = Rule("expression", formula=[each.test], stopIfTrue=True, dxf=style)
-        page.conditional_formatting.add(" ".join(area.cells() for area in each.areas), rule)
+        add(
+            each.areas, _style(theme, each.number_format, each.looks, each.heat), type="expression", formula=[each.test]
+        )
 
 
 def _validate(page: Worksheet, area: Area, declared: Input, choices: Area | None) -> None:
@@ -67,10 +71,10 @@ def _validate(page: Worksheet, area: Area, declared: Input, choices: Area | None
 
 
 @cache
-def _style(looks: tuple[str, ...], number_format: str | None, heat: float, theme: Theme) -> DifferentialStyle:
+def _style(theme: Theme, code: str | None, looks: tuple[str, ...] = (), heat: float = 0) -> DifferentialStyle:
     style, colours = DifferentialStyle(), theme.colours
-    if number_format:
-        style.numFmt = NumberFormat(_FIRST_FORMAT_ID + _FORMATS.index(number_format), number_format)
+    if code:
+        style.numFmt = NumberFormat(_FIRST_FORMAT_ID + _FORMATS.index(code), code)
     if looks:
         colour = next((colours[_INKS[look]] for look in looks if look in _INKS), None)
         style.font = Font(

@@ -16,7 +16,7 @@ from openpyxl.worksheet.worksheet import Worksheet
 from openpyxl.writer.excel import ExcelWriter
 
 from fourslices.files.areas import letters
-from fourslices.output.figures import excel_formats
+from fourslices.output.figures import possible_formats
 from fourslices.output.theme import Theme
 from fourslices.output.workbook.writer.charts import chart_of
 from fourslices.output.workbook.writer.printing import set_up_printing
@@ -88,7 +88,7 @@ def _register_styles(workbook: Workbook, book: Book, theme: Theme) -> dict[tuple
         workbook.add_named_style(style)
     styles = {}
     for role, kind in sorted(used):
-        for code in excel_formats(kind):
+        for code in possible_formats(kind):
             cell = Cell(workbook.worksheets[0], 1, 1, style_array=named[role].as_tuple())
             cell.number_format = code
             styles[role, code] = cell.style_id
