@@ -2,7 +2,7 @@
 
 from fourslices.formula.expression import Block
 from fourslices.model.assemble import Model
-from fourslices.model.results.exhibit import Columns, Figures, Plot, Series, row
+from fourslices.model.results.exhibit import Figures, Plot, Series, row
 
 SLICE_TITLES = {
     "prior": "Slice 1: Prior",
@@ -38,21 +38,6 @@ def how_made(name: str, model: Model, *, earlier: bool = False) -> str:
     }[name]
 
 
-def bayes_table(model: Model) -> Columns:
-    """One proportion's slices, with a row for each model."""
-    read_off, slices = model.read_off, model.slices
-    (mean,), probable = read_off.means, read_off.probable
-    assert probable is not None
-    blocks = (
-        *model.axes.values,
-        *(each.cells for each in slices),
-        mean.terms,
-        read_off.distribution.at_most,
-        probable.values,
-    )
-    return Columns("", blocks, (None, *(each.total for each in slices), mean.value, None, None))
-
-
 def prior_and_posterior(model: Model) -> Plot:
     (values,), slices = model.axes.values, model.slices
     series = (
@@ -60,12 +45,6 @@ def prior_and_posterior(model: Model) -> Plot:
         Series(values, slices.posterior.cells, "bars", "Posterior"),
     )
     return Plot("Prior and posterior", "Proportion", "Probability", series)
-
-
-def difference_table(model: Model) -> Columns:
-    """Each difference, its probability, and the running total."""
-    table = model.read_off.distribution
-    return Columns("", (table.values, table.probabilities, table.at_most))
 
 
 def listed(title: str, *blocks: Block) -> Figures:

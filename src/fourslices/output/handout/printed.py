@@ -1,9 +1,10 @@
 """The part of the slices that fits on a page, in figures from which a reader can redo each step."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import product
+from itertools import cycle, product
 
 import numpy as np
 
@@ -19,7 +20,6 @@ from fourslices.study.group import FLAT, Group, key_of
 
 Place = tuple[int, int]
 """A row and a column of the whole grid."""
-Pieces = list[str | Run]
 
 _BLANKS, _ALL_BLANK_UP_TO = 8, 16
 _MOST_DIGITS_ACROSS = 110
@@ -41,16 +41,14 @@ class Edge:
     likelihood: Array
     log_scale: float
 
-    def formula(self, place: int) -> Pieces:
+    def formula(self, place: int) -> str:
         """The likelihood at that place, with the numbers put in."""
         p = self.values[place]
         terms = [(show(p, "axis"), self.group.successes), (show(1 - p, "axis"), self.group.failures)]
-        terms = [(base, count) for base, count in terms if count]
         if self.log_scale:
-            logs = " + ".join(f"{count} ln {base}" for base, count in terms)
-            return [f"exp({logs} + {-self.log_scale:.9f})"]
-        powers: Pieces = [piece for base, count in terms for piece in (" × ", base, Run(str(count), "raised"))]
-        return powers[1:] or ["1"]
+            logs = " + ".join(f"{count} ln {base}" for base, count in terms if count)
+            return f"exp({logs} + {-self.log_scale:.9f})"
+        return " × ".join(f"{base}^{count}" for base, count in terms if count) or "1"
 
 
 class Printed(ABC):
@@ -66,8 +64,6 @@ class Printed(ABC):
     sum_headings: tuple[str, ...]
     """What a table calls each axis, and the posterior along it."""
     how_to_read: str
-    combined = ""
-    """How the groups' likelihoods make a cell's."""
 
     def __init__(self, solution: Solution, *, is_worked: bool = True) -> None:
         model, values, stated = solution.model, solution.values, solution.study.prior
@@ -170,23 +166,14 @@ class Printed(ABC):
     def _sum(self, name: str, value: float) -> Box:
         return Box(self.notations[name].figure(value), ["sum"])
 
-    def _sentence(self, name: str) -> Pieces:
+    def _sentence(self, name: str) -> list[Run]:
         """How a slice is made."""
+        words = views.how_made(name, self.solution.model)
         if name == "prior":
-            return [f"What is believed before the data: {self._prior_rule()[0]}."]
-        if name != "likelihood":
-            return [views.how_made(name, self.solution.model)]
-        p, is_scaled = Run("p", "italic"), any(edge.log_scale for edge in self.edges)
-        return [
-            f"How well each model predicts the data: {self.combined}",
-            p,
-            Run("successes", "raised"),
-            " × (1 − ",
-            p,
-            ")",
-            Run("failures", "raised"),
-            ", divided by a constant that cancels in the posterior." if is_scaled else ".",
-        ]
+            words = f"What is believed before the data: {self._prior_rule()[0]}."
+        elif name == "likelihood" and any(edge.log_scale for edge in self.edges):
+            words = f"{words[:-1]}, divided by a constant that cancels in the posterior."
+        return _as_maths(words)
 
     def _prior_rule(self) -> tuple[str, str]:
         """How the prior is shared out, and the sum that gives the worked cell's, if there is one."""
@@ -201,19 +188,26 @@ class Printed(ABC):
             return rule, f"{weights[self.worked]:.10g} ÷ {weights.sum():.10g} = "
         return model.prior.how if study.prior.kind.tests_equality else rule, ""
 
-    def _working(self, name: str) -> Pieces:
-        """The sum that gives the worked cell, with its numbers in."""
+    def _working(self, name: str, opening: str) -> Text:
+        """The sum that gives the worked cell, with its numbers in, if one is worked."""
         prior, likelihood, both, _ = (self.notations[each].term(self.whole[each][self.worked]) for each in SLICES)
-        sums: dict[str, Pieces] = {
-            "prior": [self._prior_rule()[1]],
-            "likelihood": [*self._likelihood_working(), " = "],
-            "product": [f"{prior} × {likelihood} = "],
-            "posterior": [f"{both} ÷ {self.notations['product'].term(self.whole['product'].sum())} = "],
+        sums = {
+            "prior": self._prior_rule()[1],
+            "likelihood": f"{self._likelihood_working()} = ",
+            "product": f"{prior} × {likelihood} = ",
+            "posterior": f"{both} ÷ {self.notations['product'].term(self.whole['product'].sum())} = ",
         }
-        return [*sums[name], self._in_full(name, self.worked)]
+        words = f"{opening.format(*self._labels(self.worked))}: {sums[name]}{self._in_full(name, self.worked)}."
+        return Text(_as_maths(words) if self.is_worked else "", "worked")
 
-    def _likelihood_working(self) -> Pieces:
+    def _likelihood_working(self) -> str:
         return self.edges[0].formula(self.worked[0])
+
+
+def _as_maths(words: str) -> list[Run]:
+    """Set a lone p in italics, and raise what follows a caret. It is only for our own sentences, never a user's."""
+    pieces = re.split(r"\b(p)\b|\^(\w+(?:\.\d+)?)", words)
+    return [Run(text, style) for text, style in zip(pieces, cycle(("plain", "italic", "raised"))) if text]
 
 
 def around(weights: Array, most: int) -> range:

@@ -3,9 +3,9 @@
 from fourslices.formula.expression import Values
 from fourslices.formula.functions import fixed
 from fourslices.model.results.distribution import End
+from fourslices.model.results.exhibit import Columns
 from fourslices.model.results.grid import ProbableSet, Subset
 from fourslices.model.solve import Solution
-from fourslices.output import views
 from fourslices.output.figures import show
 from fourslices.output.handout.exhibits import columns, texts_of
 from fourslices.output.handout.numbers import percent
@@ -96,7 +96,7 @@ def interval(solution: Solution, opening: str, *charts: Content) -> Passage:
     result = f"So the {item(query.level_words)} credible interval is {span}{model.evidence.rates.unit}."
     at_line = int(abs(values[table.values] - item(query.line)).argmin())
     keep = [row - back for row in (*rows, at_line) for back in (0, 1)]
-    listing = columns(views.difference_table(model), values, keep)
+    listing = columns(Columns("", (table.values, table.probabilities, table.at_most)), values, keep)
     rule = f"{opening} The last column is the running total."
     worked = [*listing, *map(working, ends, rows), Text(result, "worked")]
     return Passage("The interval", [Text(rule + _WITHIN if item(table.width) else rule), Beside(worked, charts)])

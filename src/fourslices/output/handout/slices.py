@@ -13,7 +13,7 @@ from fourslices.model.solve import Solution
 from fourslices.output import views
 from fourslices.output.handout.charts import heat_map, trace
 from fourslices.output.handout.numbers import Scientific
-from fourslices.output.handout.printed import Pieces, Place, Printed, headings
+from fourslices.output.handout.printed import Place, Printed, headings
 from fourslices.output.handout.render.document import Beside, Box, Chart, Content, Matrix, Passage, Run, Text
 
 _LETTERS_PER_ROW = 2.5
@@ -44,9 +44,7 @@ class BayesTable(Printed):
         rows.append(headings("Sum") + [self._sum(name, self.whole[name].sum()) for name in SLICES])
         parts: list[Content] = []
         for name, label in LABELS.items():
-            parts.append(Text([Run(f"{label}. ", "bold"), *self._sentence(name)]))
-            if self.is_worked:
-                parts.append(Text([f"For {edge.labels[self.worked[0]]}: ", *self._working(name), "."], "worked"))
+            parts += Text([Run(f"{label}. ", "bold"), *self._sentence(name)]), self._working(name, "For {}")
         table = Matrix(rows, self.notations["likelihood"].caption("likelihood and each product"))
         return {"table": Passage("The four slices", [*parts, table], together=len(rows) < 20)}
 
@@ -60,7 +58,6 @@ class FourTables(Printed):
     largest_whole, block = (13, 11), (7, 5)
     axis_headings, sum_headings = ("Row", "Column"), ("Row sum", "Column sum")
     how_to_read = views.DIAGONAL
-    combined = "the row's likelihood times the column's, each "
 
     @cached_property
     def is_weighted(self) -> bool:
@@ -93,10 +90,7 @@ class FourTables(Printed):
                 caption = "The groups' own likelihoods stand outside the axes."
                 beside, above = ([Box(), *(Box(text, ["outside"]) for text in texts), Box()] for texts in own)
                 table = [[Box(), *above[: len(table[0])]], *([a, *row] for a, row in zip(beside, table, strict=False))]
-        if self.is_worked:
-            parts.append(
-                Text(["Row {}, column {}: ".format(*self._labels(self.worked)), *self._working(name), "."], "worked")
-            )
+        parts.append(self._working(name, "Row {}, column {}"))
         matrix = Matrix(table, caption, down.group.label, across.group.label)
         if len(matrix.down) > _LETTERS_PER_ROW * len(table):
             matrix = Matrix(table, f"Rows: {matrix.down}. Columns: {matrix.across}. {caption}")
@@ -134,13 +128,9 @@ class FourTables(Printed):
             return rule, f"{prior[alike].sum():.9g} ÷ {alike.sum():,} = "
         return super()._prior_rule()
 
-    def _likelihood_working(self) -> Pieces:
-        (down, across), (row, column), (first, second) = self.edges, self.worked, self.own_notations
-        terms = first.term(down.likelihood[row]), second.term(across.likelihood[column])
-        return [
-            "the row has ",
-            *down.formula(row),
-            f" = {first.in_full(down.likelihood[row])} and the column ",
-            *across.formula(column),
-            f" = {second.in_full(across.likelihood[column])}, so {' × '.join(terms)}",
-        ]
+    def _likelihood_working(self) -> str:
+        sums, terms = [], []
+        for edge, notation, at in zip(self.edges, self.own_notations, self.worked, strict=True):
+            sums.append(f"{edge.formula(at)} = {notation.in_full(edge.likelihood[at])}")
+            terms.append(notation.term(edge.likelihood[at]))
+        return f"the row has {' and the column '.join(sums)}, so {' × '.join(terms)}"

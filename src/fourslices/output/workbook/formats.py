@@ -1,7 +1,6 @@
 """The map of a workbook of any format. Format 1 carries none, and its defined names say where each block is."""
 
 import csv
-from functools import cache
 from importlib.resources import files
 from string import Template
 
@@ -34,17 +33,12 @@ def _has_format1_names(book: Spreadsheet) -> bool:
     return book.names.keys() >= {"treatment_steps_taken", "entries_control_axis", "failed_by_range"}
 
 
-@cache
-def _records() -> list[dict[str, str]]:
-    text = files("fourslices.templates.maps").joinpath("format1.csv").read_text("utf-8")
-    return list(csv.DictReader(text.splitlines()))
-
-
 def _format1_map(book: Spreadsheet) -> Map:
     design = "table" if "prior_weights" in book.names else "testing" if "prior_equal" in book.names else "beta"
     if "simulated_p_higher" in book.names:
         design += "+draws"
-    records = [record for record in _records() if design in record["designs"].split()]
+    text = files("fourslices.templates.maps").joinpath("format1.csv").read_text("utf-8")
+    records = [record for record in csv.DictReader(text.splitlines()) if design in record["designs"].split()]
     sizes = {name: f"{size:.15G}" for name, size in _sizes(book, records).items()}
     lines = {}
     for record in records:

@@ -28,17 +28,17 @@ _HELPERS = "The closed rows below count the checks and word the answer. Nothing 
 @lru_cache(maxsize=16)
 def lay_out(model: Model, measures: Measures, *, stacked: bool) -> Book:
     """Place every block. A stacked workbook has its four slices down one sheet, and a plain one all the rest too."""
-    placer = Placer(measures)
     names = {*SINGLE, *LISTS, *TABLES, "subset_probability", *(each.total.key for each in model.slices)}
     names |= {key for key, block in model.blocks.items() if block.named}
+    placer = Placer(measures, names)
     if stacked and model.design.plain:
-        sheets = [_one_sheet(placer, model, names)]
+        sheets = [_one_sheet(placer, model)]
     else:
-        sheets = _many_sheets(placer, model, names, stacked=stacked)
+        sheets = _many_sheets(placer, model, stacked=stacked)
     return with_map(Book(sheets, named=names, proportions=measures.proportions))
 
 
-def _many_sheets(placer: Placer, model: Model, names: set[str], *, stacked: bool) -> list[Sheet]:
+def _many_sheets(placer: Placer, model: Model, *, stacked: bool) -> list[Sheet]:
     """A sheet for each step. A block's home is the first one made that shows it, so Details is made late."""
     said = model.conclusion.headline, model.conclusion.lines
     before = [
@@ -56,10 +56,10 @@ def _many_sheets(placer: Placer, model: Model, names: set[str], *, stacked: bool
     after = [exhibit_sheet(placer, each) for part in model.additions if not part.leads for each in part.exhibits]
     add_checks(placer, checks := Sheet("Checks", [52, 120]), model, 2)
     sheets = [*before, answer, *steps.values(), details(placer, model), *after, checks]
-    return [*sheets, workings(placer, needed(model.sections, sheets, names), names)]
+    return [*sheets, workings(placer, needed(placer, model.sections, sheets))]
 
 
-def _one_sheet(placer: Placer, model: Model, names: set[str]) -> Sheet:
+def _one_sheet(placer: Placer, model: Model) -> Sheet:
     """The plain workbook, with the headline, the counts and the settings held in view above the slices."""
     sheet = slice_sheet("Slices", model)
     add_title(placer, sheet, model, _COLUMNS)
@@ -77,7 +77,7 @@ def _one_sheet(placer: Placer, model: Model, names: set[str]) -> Sheet:
     sheet.frozen, sheet.print_area = (ends[0] - 1, 0), sheet.extent()
     top = sheet.print_area.rows + 2
     sheet.text(top, 1, _HELPERS, "note")
-    end = add_sections(placer, sheet, top + 1, needed(model.sections, [sheet], names), names, first=6)
+    end = add_sections(placer, sheet, top + 1, needed(placer, model.sections, [sheet]), first=6)
     sheet.grouped.update(range(top + 1, end))
     return sheet
 

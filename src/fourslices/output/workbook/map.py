@@ -16,7 +16,7 @@ from fourslices.files.references import area_of, areas_in
 from fourslices.files.spreadsheet import Cell, Spreadsheet, Value
 from fourslices.formula.expression import Array, Block, Shape, Span
 from fourslices.output.workbook.writer.listing import FIRST_ROW, Column, listing
-from fourslices.output.workbook.writer.sheet import Book, Fixed, Placement, Sheet
+from fourslices.output.workbook.writer.sheet import Book, Fixed, Sheet
 
 FORMAT = 2
 FORMAT_NAME = "fourslices_format"
@@ -125,45 +125,34 @@ def _by_key(block: Block, span: Span) -> str:
     return f"{block.key}[{','.join(moving)}]" if moving else block.key
 
 
-def lines_of(book: Book) -> Iterator[Line]:
-    """A line for each block. The first sheet's follow the sheets that lead to them, and a sheet's tables lead."""
-    for sheet in sorted(book.sheets, key=lambda sheet: (sheet.workings, sheet is book.sheets[0])):
-        labels = _Labels(sheet)
-        for placed in sorted(sheet.placed, key=lambda each: (1 in each.block.shape, each.area)):
-            block, area = placed.block, placed.area
-            content = "formula" if block.source is not None else "input" if block.is_input else "numbers"
-            holds = Holds(f"text {content}" if block.kind == "text" else content)
-            if sheet.workings:
-                left = above = ""
-            elif holds == Holds.TEXT_FORMULA:
-                left, above = labels.left(area, farthest=1), ""
-            else:
-                left, above = labels.left(area, farthest=area.column), labels.above(area)
-            yield Line(block.key, block.label, holds, pattern_of(block), area, area, left, above)
+def _lines_on(sheet: Sheet) -> Iterator[Line]:
+    """A line for each of a sheet's blocks, tables first. Workings have no labels to be known by."""
+    labels = {(cell.row, cell.column): cell.value for cell in sheet.fixed if isinstance(cell.value, str)}
+    labels |= {
+        each.area[1:3]: f"{{{each.block.key}}}" for each in sheet.placed if _holds(each.block) == Holds.TEXT_FORMULA
+    }
+    ending_at = {(each.area.last_row, each.area.column): each.area for each in sheet.placed}
+
+    def heading(area: Area) -> str:
+        """The label over an unbroken column of blocks."""
+        place = area.row - 1, area.column
+        if area.columns > 1:
+            return ""
+        return labels.get(place, "") if place in labels or place not in ending_at else heading(ending_at[place])
+
+    for placed in sorted(sheet.placed, key=lambda each: (1 in each.block.shape, each.area)):
+        block, area, left, above = placed.block, placed.area, "", ""
+        is_sentence = _holds(block) == Holds.TEXT_FORMULA
+        if not sheet.workings:
+            beside = (labels.get((area.row, area.column - by)) for by in range(1, 2 if is_sentence else area.column))
+            left = next(filter(None, beside), "") if area.rows == 1 else ""
+            above = "" if is_sentence else heading(area)
+        yield Line(block.key, block.label, _holds(block), pattern_of(block), area, area, left, above)
 
 
-class _Labels:
-    def __init__(self, sheet: Sheet) -> None:
-        self._texts = {(cell.row, cell.column): cell.value for cell in sheet.fixed if isinstance(cell.value, str)}
-        self._ending_at: dict[tuple[int, int], Placement] = {}
-        for each in sheet.placed:
-            self._ending_at[each.area.last_row, each.area.column] = each
-            if each.block.kind == "text" and each.block.source is not None:
-                self._texts[each.area.row, each.area.column] = f"{{{each.block.key}}}"
-
-    def left(self, area: Area, farthest: int) -> str:
-        """The nearest text in the row of a block that is one row high."""
-        places = ((area.row, area.column - by) for by in range(1, farthest + 1))
-        return next(filter(None, map(self._texts.get, places)), "") if area.rows == 1 else ""
-
-    def above(self, area: Area) -> str:
-        """The heading over an unbroken column of blocks."""
-        while area.columns == 1:
-            place = area.row - 1, area.column
-            if place in self._texts or place not in self._ending_at:
-                return self._texts.get(place, "")
-            area = self._ending_at[place].area
-        return ""
+def _holds(block: Block) -> Holds:
+    content = "formula" if block.source is not None else "input" if block.is_input else "numbers"
+    return Holds(f"text {content}" if block.kind == "text" else content)
 
 
 def with_map(book: Book) -> Book:
@@ -171,7 +160,9 @@ def with_map(book: Book) -> Book:
 
     Under Cells, a formula counts each block. Its reference follows the block through inserted rows and renamed sheets.
     """
-    lines = sorted(lines_of(book), key=lambda line: line.is_text)
+    # The first sheet's lines follow those of the sheets that lead to them.
+    sheets = sorted(book.sheets, key=lambda sheet: (sheet.workings, sheet is book.sheets[0]))
+    lines = sorted((line for sheet in sheets for line in _lines_on(sheet)), key=lambda line: line.is_text)
     rows: list[list[str | None]] = []
     counts = []
     for line in lines:
@@ -204,13 +195,6 @@ def _digest(lines: Iterable[Line]) -> str:
     return hashlib.sha256("".join("".join(texts).split()).encode()).hexdigest()[:16]
 
 
-def kept(book: Spreadsheet, name: str) -> Value:
-    """What a named cell holds. Format 1 kept such things in the name itself, which some programs drop."""
-    if area := book.area(name):
-        return book.cell(area.sheet, area.row, area.column).value
-    return book.names.get(name, "").strip('="') or None
-
-
 def _after(label: str, book: Spreadsheet, sheet: str) -> Value:
     """The value to the right of a label near the top of a sheet."""
     values = [book.cell(*place).value for place in book.filled(Area(sheet, 1, 1, 20, 20))]
@@ -223,8 +207,11 @@ def map_sheet(book: Spreadsheet) -> str | None:
 
 
 def format_of(book: Spreadsheet) -> Value:
-    sheet = map_sheet(book)
-    return _after(_FORMAT_LABEL, book, sheet) if sheet else kept(book, FORMAT_NAME)
+    """The format's number, from the Map or its named cell. Format 1 kept it in the name itself."""
+    if sheet := map_sheet(book):
+        return _after(_FORMAT_LABEL, book, sheet)
+    area = book.area(FORMAT_NAME)
+    return book.cell(*area[:3]).value if area else book.names.get(FORMAT_NAME, "").strip('="') or None
 
 
 def read_map(book: Spreadsheet) -> Map | None:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -42,6 +42,8 @@ class Placer:
     """Lays blocks, words and tables on sheets, and remembers where each block's home is."""
 
     measures: Measures = Measures()
+    names: Container[str] = ()
+    """The keys of the blocks that get a defined name."""
     homes: dict[str, Area] = field(default_factory=dict)
     _shown: Counter[str] = field(default_factory=Counter)
 

@@ -13,7 +13,7 @@ from fourslices.output.workbook.writer.sheet import Book, Sheet
 def plan_book() -> Book:
     """Lay out the plan's blocks."""
     register, plot = sizing()
-    blocks, placer, sheet = register.blocks, Placer(), Sheet("Plan", [42, 20, 12], breaks=None)
+    blocks, placer, sheet = register.blocks, Placer(names=register.blocks), Sheet("Plan", [42, 20, 12], breaks=None)
     sheet.title(1, "How large a study?", f"{TYPE_HERE} The working is below, and is not printed.")
     tables = (
         views.listed("Assumptions", *(blocks[key] for key in INPUTS)),
@@ -27,5 +27,5 @@ def plan_book() -> Book:
         placer.put(sheet, 6 + line, 4, blocks[f"line_{line}"], "label")
     sheet.charts.append((plot, Area(sheet.name, 13, 4, end - 14, 9)))
     sheet.print_area = sheet.extent()
-    add_sections(placer, sheet, end + 1, register.sections, blocks, first=3)
+    add_sections(placer, sheet, end + 1, register.sections, first=3)
     return with_map(Book([sheet]))

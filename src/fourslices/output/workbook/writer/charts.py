@@ -26,7 +26,8 @@ from openpyxl.drawing.text import (
 
 from fourslices.files.areas import Area
 from fourslices.formula.expression import Block
-from fourslices.model.results.exhibit import TICKS, Plot, ReferenceLine, Words
+from fourslices.model.results.exhibit import TICKS, Plot, Words
+from fourslices.model.results.exhibit import Series as Points
 from fourslices.output.theme import Theme
 from fourslices.output.workbook.writer.sheet import Book
 
@@ -62,14 +63,14 @@ def chart_of(plot: Plot, area: Area, book: Book, theme: Theme) -> Any:
         chart.y_axis.crossBetween = "midCat" if first.mark == "area" else "between"
         chart.x_axis.txPr = _lettering(rot=_SLANT if plot.ticks is None and points > _MOST_LEVEL else _LEVEL)
     chart.x_axis.axPos = "b"
-    order = list(range(len(plot.series)))
+    drawn = plot.series
     if first.mark == "area":
         # Excel draws the last area on top and LibreOffice the first, so the shade goes in both places.
-        order = order[1:] + order
-    chart.series += [_series(plot, at, book, theme) for at in order]
+        drawn = drawn[1:] + drawn
+    chart.series += [_series(plot, each, book, theme) for each in drawn]
     chart.title = _title(plot.title, 1200, theme.colours["accent"])
     for axis, label in ((chart.x_axis, plot.x_label), (chart.y_axis, plot.y_label)):
-        axis.title = _title(label, 1000, theme.colours["muted"]) if label else None
+        axis.title = _title(label, 1000, theme.colours["muted"])
         axis.delete, axis.numFmt = False, NumFmt("General", sourceLinked=False)
     chart.y_axis.majorGridlines.spPr = _stroke(9500, theme.colours["band"])
     if not plot.y_label:
@@ -82,49 +83,43 @@ def chart_of(plot: Plot, area: Area, book: Book, theme: Theme) -> Any:
         chart.y_axis.scaling.max = 1
     chart.varyColors = chart.roundedCorners = chart.visible_cells_only = False
     if first.mark == "interval":
-        chart.y_axis.scaling.min, chart.y_axis.scaling.max = 0.5, len(plot.series)
-        chart.y_axis.spPr = _NO_LINE
+        _stack(chart, len(drawn), area)
     if plot.lines:
         over = chart if isinstance(chart, LineChart) else LineChart()
-        over.series += [_reference_line(line, chart.series[0].cat, book, theme) for line in plot.lines]
+        for line in plot.lines:
+            series = _series(plot, Points(first.x, line.heights, "dashes", line.name), book, theme)
+            if line.is_vertical:
+                # It is an error bar that drops from a point to the axis.
+                series.errBars = ErrorBars("y", "minus", "percentage", noEndCap=True, val=100, spPr=series.spPr)
+                series.spPr = _NO_LINE
+            over.series.append(series)
         if over is not chart:
             over.varyColors = False
             chart += over
     if plot.lines or (first.name and first.mark != "interval"):
         chart.legend.position, chart.legend.overlay = "b", False
-        chart.legend.legendEntry = [LegendEntry(idx, True) for idx, at in enumerate(order) if not plot.series[at].name]
+        chart.legend.legendEntry = [LegendEntry(idx, True) for idx, each in enumerate(drawn) if not each.name]
     else:
         chart.legend = None
-    if first.whiskers:
-        _as_forest(chart, [book.placed[block.key].area for block in first.whiskers], area, theme)
     corners = AnchorMarker(area.column - 1, row=area.row - 1), AnchorMarker(area.last_column, row=area.last_row)
     chart.anchor = TwoCellAnchor("oneCell", *corners)
     return chart
 
 
-def _as_forest(chart: Any, whiskers: list[Area], area: Area, theme: Theme) -> None:
-    """Fit the plot to the sheet's rows, with no titles, and draw the vertical axis as the line of no difference."""
-    line = _stroke(15000, theme.colours["accent"])
-    # openpyxl writes a bar of two sides out of the schema's order, so the mean and the low end each reach right.
-    for series, reach in zip(chart.series, reversed(whiskers), strict=False):
-        series.errBars = ErrorBars("x", "plus", "cust", True, NumDataSource(NumRef(reach.reference())), spPr=line)
-    chart.series[0].marker.size = 7
-    chart.title = None
-    scaling, rows = chart.y_axis.scaling, whiskers[0].rows
-    scaling.min, scaling.max, scaling.orientation = 0.5, rows + 0.5, "maxMin"
-    chart.y_axis.crosses, chart.x_axis.crosses = "autoZero", "max"
-    chart.layout = Layout(ManualLayout("inner", "edge", "edge", x=0.04, y=1 / area.rows, w=0.92, h=rows / area.rows))
+def _stack(chart: Any, count: int, area: Area) -> None:
+    """Scale a chart of intervals, which stand at the heights 1, 2, 3 and so on.
 
-
-def _reference_line(line: ReferenceLine, categories: AxDataSource, book: Book, theme: Theme) -> Series:
-    """Draw a line across a chart of categories. A vertical one is an error bar that drops from a point to the axis."""
-    dashes = _stroke(19000, theme.colours["second"], "dash")
-    series = Series(cat=categories, val=NumDataSource(NumRef(_reference(line.heights, book))), spPr=dashes)
-    series.tx, series.marker, series.smooth = _name(line.name, book), Marker("none"), False
-    if line.is_vertical:
-        series.errBars = ErrorBars("y", "minus", "percentage", noEndCap=True, val=100, spPr=dashes)
-        series.spPr = _NO_LINE
-    return series
+    One with no title is a forest plot: each interval is level with a row of the sheet, and the vertical axis is at 0.
+    """
+    axis = chart.y_axis
+    axis.scaling.min = 0.5
+    if chart.title:
+        axis.scaling.max, axis.spPr = count, _NO_LINE
+    else:
+        axis.scaling.max, axis.crosses = count + 0.5, "autoZero"
+        chart.layout = Layout(
+            ManualLayout("inner", "edge", "edge", x=0.04, y=1 / area.rows, w=0.92, h=count / area.rows)
+        )
 
 
 def _stroke(width: int, colour: str, dashes: Any = None) -> GraphicalProperties:
@@ -136,46 +131,41 @@ def _lettering(**layout: Any) -> RichText:
     return RichText(RichTextProperties(**layout), p=[look])
 
 
-def _name(words: Words, book: Book) -> SeriesLabel:
-    return SeriesLabel(v=words) if isinstance(words, str) else SeriesLabel(StrRef(_reference(words, book)))
-
-
 def _reference(block: Block, book: Book) -> str:
     return book.placed[block.key].area.reference()
 
 
-def _title(words: Words, size: int, colour: str) -> Title:
+def _title(words: Words, size: int, colour: str) -> Title | None:
     look = CharacterProperties(sz=size, b=size > 1000, solidFill=colour)
     run = RegularTextRun(look, words if isinstance(words, str) else words.label)
-    return Title(Text(rich=RichText(p=[Paragraph(r=[run])])), overlay=False)
+    return Title(Text(rich=RichText(p=[Paragraph(r=[run])])), overlay=False) if words else None
 
 
-def _series(plot: Plot, at: int, book: Book, theme: Theme) -> Series:
-    plan = plot.series[at]
+def _series(plot: Plot, plan: Points, book: Book, theme: Theme) -> Series:
     labels = plot.ticks or plan.x
     across = _reference(labels, book)
     x = AxDataSource(strRef=StrRef(across)) if labels.kind == "text" else AxDataSource(NumRef(across))
     y, colours = NumDataSource(NumRef(_reference(plan.y, book))), theme.colours
     look = GraphicalProperties(solidFill=colours["accent"], ln=_NO_LINE.ln)
-    series: Series
-    if plan.mark in ("bars", "area", "shade"):
-        is_pale = at < len(plot.series) - 1
-        series = Series(cat=x, val=y, spPr=GraphicalProperties(solidFill=colours["pale" if is_pale else "accent"]))
-        series.invertIfNegative = False
-    elif plan.mark == "dots":
-        series = XYSeries(xVal=x, yVal=y, smooth=False, spPr=_NO_LINE)
-        series.marker = Marker("circle", 3 if plot.y_label or plot.series[0].whiskers else 5, look)
-    elif plan.mark == "interval":
-        series = XYSeries(xVal=x, yVal=y, smooth=False, spPr=_stroke(22000, colours["accent"]), marker=Marker("none"))
-        series.dPt = [DataPoint(1, marker=Marker("circle", 8, look), spPr=series.spPr)]
-        name = DataLabel(1, txPr=_lettering(wrap="none"), dLblPos="t", **_NO_LABELS | {"showSerName": True})
-        series.dLbls = DataLabelList([name], txPr=name.txPr, **_NO_LABELS)
-    else:
-        series = XYSeries(xVal=x, yVal=y) if plot.is_scatter else Series(cat=x, val=y)
-        colour = (colours["accent"], colours["second"], *_MORE_COLOURS)[1 if plan.mark == "dashes" else at % 10]
-        dashes = "dash" if plan.mark == "dashes" else _DASHES[at % 4] if len(plot.series) > 2 else "solid"
-        series.spPr = _stroke(22000, colour, dashes)
-        series.marker, series.smooth = Marker("none"), False
+    series: Series = XYSeries(xVal=x, yVal=y) if plot.is_scatter else Series(cat=x, val=y)
     if plan.name:
-        series.tx = _name(plan.name, book)
+        name = plan.name
+        series.tx = SeriesLabel(v=name) if isinstance(name, str) else SeriesLabel(StrRef(_reference(name, book)))
+    if plan.mark in ("bars", "area", "shade"):
+        series.spPr = GraphicalProperties(solidFill=colours["accent" if plan is plot.series[-1] else "pale"])
+        series.invertIfNegative = False
+        return series
+    series.marker, series.smooth = Marker("none"), False
+    if plan.mark == "dots":
+        series.spPr, series.marker = _NO_LINE, Marker("circle", 3 if plot.y_label else 5, look)
+    elif plan.mark == "dashes":
+        series.spPr = _stroke(22000, colours["second"], "dash")
+    elif plan.mark == "interval":
+        series.spPr = _stroke(22000, colours["accent"])
+        series.dPt = [DataPoint(1, marker=Marker("circle", 8, look), spPr=series.spPr)]
+        label = DataLabel(1, txPr=_lettering(wrap="none"), dLblPos="t", **_NO_LABELS | {"showSerName": bool(plan.name)})
+        series.dLbls = DataLabelList([label], txPr=label.txPr, **_NO_LABELS)
+    else:
+        at, pens = plot.series.index(plan), (colours["accent"], colours["second"], *_MORE_COLOURS)
+        series.spPr = _stroke(22000, pens[at % 10], _DASHES[at % 4] if len(plot.series) > 2 else "solid")
     return series

@@ -51,7 +51,7 @@ class Highlight:
 class Sheet:
     name: str
     widths: list[float]
-    """The last width serves all the further columns."""
+    """The last width serves all the further columns. One of 0 hides its column."""
     fixed: list[Fixed] = field(default_factory=list)
     placed: list[Placement] = field(default_factory=list)
     merged: list[Area] = field(default_factory=list)
@@ -67,8 +67,6 @@ class Sheet:
     breaks: list[int] | None = field(default_factory=list)
     """Rows that may start a printed page. None is for a long list, which may break anywhere."""
     workings: bool = False
-    hidden: list[int] = field(default_factory=list)
-    """Columns that only feed a chart."""
     print_area: Area | None = None
     repeated_row: int = 0
     """The header of a table that is too long for one page, to print on each."""

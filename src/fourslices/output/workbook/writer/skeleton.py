@@ -5,6 +5,8 @@ import zipfile
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from openpyxl import Workbook
@@ -52,10 +54,8 @@ def skeleton_of(book: Book, theme: Theme) -> Skeleton:
         for plot, area in sheet.charts:
             page.add_chart(chart_of(plot, area, book, theme))
     styles = _register_styles(workbook, book, theme)
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as package:
-        ExcelWriter(workbook, package).save()
-    with zipfile.ZipFile(buffer) as package:
+    with zipfile.ZipFile(io.BytesIO(), "w") as package:
+        ExcelWriter(workbook, package).write_data()
         return Skeleton({name: package.read(name) for name in package.namelist()}, styles)
 
 
@@ -63,9 +63,9 @@ def _shape(page: Worksheet, sheet: Sheet, theme: Theme) -> None:
     page.sheet_view.showGridLines = False
     page.sheet_view.zoomScale = sheet.zoom
     page.sheet_properties.tabColor = theme.colours["rule" if sheet.workings else "accent"]
-    for column in range(1, max([len(sheet.widths), *(each + 1 for each in sheet.hidden)]) + 1):
+    for column, width in enumerate(sheet.widths, 1):
         dimension = page.column_dimensions[letters(column)]
-        dimension.width, dimension.hidden = sheet.width(column) * theme.size / _WIDTHS_ARE_FOR, column in sheet.hidden
+        dimension.width, dimension.hidden = width * theme.size / _WIDTHS_ARE_FOR, not width
         dimension.min = dimension.max = column
     dimension.max = max(column, sheet.extent().columns)
     if any(sheet.frozen):
@@ -81,22 +81,20 @@ def _shape(page: Worksheet, sheet: Sheet, theme: Theme) -> None:
 
 
 def _register_styles(workbook: Workbook, book: Book, theme: Theme) -> dict[tuple[str, str], int]:
-    used = {(each.style, each.kind) for each in book.placed.values()}
-    used |= {(each.style, each.kind) for sheet in book.sheets for each in sheet.fixed}
-    named = {role: _named_style(role, theme.styles[role], theme) for role in sorted({role for role, _ in used})}
-    for style in named.values():
-        workbook.add_named_style(style)
+    used = {(each.style, each.kind) for sheet in book.sheets for each in sheet.fixed}
+    used |= {(each.style, each.kind) for each in book.placed.values()}
     styles = {}
-    for role, kind in sorted(used):
-        for code in possible_formats(kind):
-            cell = Cell(workbook.worksheets[0], 1, 1, style_array=named[role].as_tuple())
+    for role, pairs in groupby(sorted(used), itemgetter(0)):
+        workbook.add_named_style(named := _named_style(role, theme))
+        for code in (code for _, kind in pairs for code in possible_formats(kind)):
+            cell = Cell(workbook.worksheets[0], 1, 1, style_array=named.as_tuple())
             cell.number_format = code
             styles[role, code] = cell.style_id
     return styles
 
 
-def _named_style(role: str, look: dict[str, Any], theme: Theme) -> NamedStyle:
-    colours = theme.colours
+def _named_style(role: str, theme: Theme) -> NamedStyle:
+    look, colours = theme.styles[role], theme.colours
     style = NamedStyle("Fourslices " + role.replace("_", " "))
     size = round(2 * theme.size * look.get("scale", 1)) / 2
     style.font = Font(
