@@ -8,6 +8,7 @@ from fourslices.batch.summarise import Row
 from fourslices.files.areas import Area
 from fourslices.formula.expression import Block
 from fourslices.model.results.exhibit import Plot, Series
+from fourslices.output.summary import COUNTS
 from fourslices.output.workbook.writer.listing import FIRST_ROW, Column, listing
 from fourslices.output.workbook.writer.sheet import Book, Sheet
 from fourslices.study.limits import printable
@@ -16,12 +17,7 @@ MAX_LINKS = 60_000
 """Excel allows about 65,000 links on a sheet."""
 _PLOTTED = 200
 _FIGURES = {
-    "treatment_successes": Column("Treatment successes", 13, "count"),
-    "treatment_trials": Column("Treatment trials", 13, "count"),
-    "control_successes": Column("Control successes", 13, "count"),
-    "control_trials": Column("Control trials", 13, "count"),
-    "successes": Column("Successes", 13, "count"),
-    "trials": Column("Trials", 13, "count"),
+    **{key: Column(key.replace("_", " ").capitalize(), 13, "count") for key in (*COUNTS, "successes", "trials")},
     "above": Column("Value", 9, "amount"),
     "answer_probability": Column("Probability of the claim", 13, "probability"),
     "answer_estimate": Column("Mean difference", 12, "amount"),

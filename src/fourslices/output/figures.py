@@ -45,11 +45,12 @@ def decimals_format(digits: int, kind: str = "") -> str:
     return f"{0:.{digits}f}{_UNITS.get(kind, '')}"
 
 
-def number_format(kind: str, size: float = 1) -> str:
-    """The format for a number of this kind and size. Zero is shown as 1 is."""
+def number_format(kind: str, size: float | str | None = 1) -> str:
+    """The format for a number of this kind and size. Zero, or what is no number, is shown as 1 is."""
     if kind not in TIERS:
         return _FORMATS.get(kind, _GENERAL)
-    return next((code for above, code in TIERS[kind].items() if abs(size) > above), None) or number_format(kind)
+    magnitude = abs(size) if isinstance(size, float) and abs(size) > 0 else 1
+    return next(code for above, code in TIERS[kind].items() if magnitude > above)
 
 
 def shared_format(kind: str, values: Array) -> str:
@@ -89,4 +90,4 @@ def formatted(value: float | str, code: str) -> str:
 
 def show(value: float | str, kind: str) -> str:
     """The text that the workbook shows for a value of this kind."""
-    return formatted(value, number_format(kind, 1 if isinstance(value, str) else value))
+    return formatted(value, number_format(kind, value))

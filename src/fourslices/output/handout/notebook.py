@@ -17,18 +17,16 @@ from fourslices.output.theme import default_theme
 def pictures(solution: Solution) -> dict[str, Picture]:
     """Each of the study's charts by name. The first is the one that goes with the answer."""
     model, values = solution.model, solution.values
-    answer = chart_of(model.chart, values)
+    plots = {"answer": model.chart}
+    plots |= {"posterior": views.prior_and_posterior(model)} if model.read_off.probable else {"difference": model.chart}
     described = {name: each.items for name, each in exhibits_of(solution).items()}
     if curves := model.evidence.curves:
         described = {"curves": curves.items, "interval": (model.chart,), **described}
-    more = {}
-    for name, items in described.items():
-        if plot := next((item for item in items if isinstance(item, Plot)), None):
-            more[name] = chart_of(plot, values)
-    if model.read_off.probable:
-        charts = {"answer": answer, "posterior": chart_of(views.prior_and_posterior(model), values), **more}
-    else:
-        charts = {"answer": answer, "difference": answer, **more, "posterior": heat_map(solution)}
+    # Of several plots under one name, the first is kept.
+    plots |= {name: item for name, items in described.items() for item in items[::-1] if isinstance(item, Plot)}
+    charts = {name: chart_of(plot, values) for name, plot in plots.items()}
+    if "posterior" not in charts:
+        charts["posterior"] = heat_map(solution)
     if solution.study.draws:
         charts["dot-plot"] = dot_plot_of_the_answer(solution)
     return {name: Picture(chart) for name, chart in charts.items()}

@@ -9,9 +9,11 @@ import numpy as np
 
 from fourslices.formula.expression import Array
 from fourslices.formula.functions import fixed
+from fourslices.output.figures import formatted
 
 DIGITS, RAISED = "-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"
 _TINY = 1e-290
+_PERCENT = '[=0]0.0%;[<0.000001]"under 0.0001%";[<0.001]0.0000%;[>0.999999]"over 99.9999%";[>0.999]0.0000%;0.0%'
 
 
 @dataclass(frozen=True)
@@ -102,10 +104,7 @@ def notations_of(shown: Mapping[str, Array], groups: Sequence[Array], total: flo
 
 def percent(chance: float) -> str:
     """A sum of cells, which is never rounded to 0% or 100%."""
-    gap = min(chance, 1 - chance)
-    if chance and gap < 1e-6:
-        return "under 0.0001%" if chance < 0.5 else "over 99.9999%"
-    return fixed(100 * chance, 4 if 0 < gap < 0.001 else 1) + "%"
+    return formatted(chance, _PERCENT)
 
 
 def typeset(figure: str) -> str:

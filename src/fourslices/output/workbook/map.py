@@ -163,7 +163,7 @@ def with_map(book: Book) -> Book:
     # The first sheet's lines follow those of the sheets that lead to them.
     sheets = sorted(book.sheets, key=lambda sheet: (sheet.workings, sheet is book.sheets[0]))
     lines = sorted((line for sheet in sheets for line in _lines_on(sheet)), key=lambda line: line.is_text)
-    rows: list[list[str | None]] = []
+    rows: list[list[str]] = []
     counts = []
     for line in lines:
         area = line.built
@@ -171,10 +171,8 @@ def with_map(book: Book) -> Book:
         counts.append(Fixed(FIRST_ROW + len(rows), 4, area.rows * area.columns, "value", "count", formula))
         first, *rest = (line.pattern[at : at + _LONGEST] for at in range(0, len(line.pattern) or 1, _LONGEST))
         place = sheet_prefix(area.sheet) + area.cells()
-        rows.append(
-            [cell or None for cell in (line.key, line.label, place, "", line.holds, first, line.left, line.above)]
-        )
-        rows += [[None, None, None, None, None, more, None, None] for more in rest]
+        rows.append([line.key, line.label, place, "", line.holds, first, line.left, line.above])
+        rows += [["", "", "", "", "", more, "", ""] for more in rest]
     sheet = listing("Map", "Map: the list of formulas", _NOTE, _COLUMNS, rows)
     sheet.workings, sheet.breaks = True, []
     sheet.print_area = Area(sheet.name, 1, 1, _PRINTED_ROWS, 6)

@@ -1,11 +1,13 @@
 """A sheet's cells as XML, each formula with its value. openpyxl cannot store both, and is slow cell by cell."""
 
+import errno
 import math
+import re
 from collections import defaultdict
 from functools import lru_cache
 from html import escape
+from itertools import chain
 
-import numpy as np
 import orjson
 
 from fourslices.files.areas import letters
@@ -18,25 +20,24 @@ from fourslices.study.limits import printable
 
 _SMALL = 20_000
 """Up to this many cells, a sheet's XML is kept, with a gap for each value, to serve the next study of a batch."""
+_SHEET_DATA = re.compile(rb"<sheetData\s*/>|<sheetData>.*</sheetData>", re.DOTALL)
 
 
-def numbers(row: Array) -> list[bytes]:
-    return orjson.dumps(np.ascontiguousarray(row), option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].split(b",")
+def numbers(cells: Array) -> list[bytes]:
+    return orjson.dumps(cells.ravel(), option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].split(b",")
 
 
-def sheet_data(sheet: Sheet, book: Book, skeleton: Skeleton, values: Values) -> bytes:
-    """The sheet's rows, with these values in their gaps."""
+def sheet_xml(empty: bytes, sheet: Sheet, book: Book, skeleton: Skeleton, values: Values) -> bytes:
+    """Put a sheet's cells, with these values, into its part of the skeleton."""
     styles = tuple(
         skeleton.styles[each.style, shared_format(each.kind, values[each.size or each.block])] for each in sheet.placed
     )
     texts: list[bytes] = []
     for each in sheet.placed:
         texts += _texts(each.block, values[each.block].ravel())
-    xml, runs = (_rows if len(texts) + len(sheet.fixed) > _SMALL else _kept_rows)(sheet, book, skeleton, styles)
-    filling: list[bytes] = []
-    for run in runs:
-        filling += texts[run]
-    return xml % tuple(filling)
+    with_gaps = _with_gaps if len(texts) + len(sheet.fixed) > _SMALL else _kept
+    xml, runs = with_gaps(empty, sheet, book, skeleton, styles)
+    return xml % tuple(chain.from_iterable(map(texts.__getitem__, runs)))
 
 
 def _texts(block: Block, cells: Array) -> list[bytes]:
@@ -52,8 +53,14 @@ def _texts(block: Block, cells: Array) -> list[bytes]:
     return numbers(cells)
 
 
-def _rows(sheet: Sheet, book: Book, skeleton: Skeleton, styles: tuple[int, ...]) -> tuple[bytes, list[slice]]:
+def _with_gaps(
+    empty: bytes, sheet: Sheet, book: Book, skeleton: Skeleton, styles: tuple[int, ...]
+) -> tuple[bytes, list[slice]]:
     """The sheet's XML with gaps, and the runs of its blocks' texts that fill them in turn."""
+    if not empty.endswith(b"</worksheet>"):
+        # lxml does not report a failure to write the end of openpyxl's temporary file.
+        raise OSError(errno.ENOSPC, "a temporary file was cut short")
+    head, tail = _SHEET_DATA.split(empty.replace(b"%", b"%%"))
     contents = defaultdict(list)
     for cell in sheet.fixed:
         contents[cell.row].append((cell.column, _fixed(cell, skeleton).encode(), slice(0)))
@@ -66,17 +73,18 @@ def _rows(sheet: Sheet, book: Book, skeleton: Skeleton, styles: tuple[int, ...])
                 template = _template(each, book, style, offset)
             contents[area.row + offset].append((area.column, template.filled(offset), slice(start, start + gaps)))
             start += gaps
-    parts, runs = [], []
+    parts = [re.sub(rb'(?<=<dimension ref=")[^"]*', sheet.extent().cells().encode(), head), b"<sheetData>"]
+    runs = []
     for row in sorted({*contents, *sheet.grouped}):
         parts.append(_row_start(sheet, row))
         for _, xml, run in sorted(contents[row]):
             parts.append(xml)
             runs.append(run)
         parts.append(b"</row>")
-    return b"".join(parts), runs
+    return b"".join([*parts, b"</sheetData>", tail]), runs
 
 
-_kept_rows = lru_cache(maxsize=128)(_rows)
+_kept = lru_cache(maxsize=128)(_with_gaps)
 
 
 def _row_start(sheet: Sheet, row: int) -> bytes:
@@ -106,8 +114,9 @@ def _template(placed: Placement, book: Book, style: int, offset: int) -> RowTemp
 
 def _fixed(cell: Fixed, skeleton: Skeleton) -> str:
     value = cell.value
-    code = number_format(cell.kind, value if isinstance(value, float) else 1)
-    start = f'<c r="{letters(cell.column)}{cell.row}" s="{skeleton.styles[cell.style, code]}"'
+    start = (
+        f'<c r="{letters(cell.column)}{cell.row}" s="{skeleton.styles[cell.style, number_format(cell.kind, value)]}"'
+    )
     if cell.formula:
         return f"{start}><f>{escaped(cell.formula)}</f><v>{value}</v></c>"
     if isinstance(value, str):

@@ -27,6 +27,6 @@ def listing(
         for at, (column, value) in enumerate(zip(columns, row, strict=True), 1):
             if isinstance(value, str) and column.kind == "text":
                 sheet.make_room(number, len(value), 0.85 * column.width)
-            if value is not None:
+            if value not in (None, ""):
                 sheet.text(number, at, value, column.style if column.kind == "text" else "value", column.kind)
     return sheet

@@ -1,26 +1,23 @@
 """Put the cells into the skeleton, and seal the package."""
 
-import errno
 import hashlib
 import re
 import zipfile
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
 from html import escape, unescape
 from pathlib import Path
 
 from fourslices.files.writing import Where, check_replaceable, making, with_suffix, write_file
-from fourslices.formula.expression import Block, Values
+from fourslices.formula.expression import Values
 from fourslices.output.theme import Theme
 from fourslices.output.workbook.writer.archive import archive, member
-from fourslices.output.workbook.writer.cells import numbers, sheet_data
+from fourslices.output.workbook.writer.cells import numbers, sheet_xml
 from fourslices.output.workbook.writer.sheet import Book
 from fourslices.output.workbook.writer.skeleton import SEAL, skeleton_of
 
 _SEALED_PART = "docProps/core.xml"
-_SHEET_DATA = re.compile(rb"<sheetData\s*/>|<sheetData>.*</sheetData>", re.DOTALL)
-_CHART_SOURCE = re.compile(rb"(?<=Ref>)<f>([^<]+)</f>")
+_CHART_SOURCE = re.compile(rb"Ref><f>([^<]+)</f>")
 
 
 def write_book(book: Book, path: Where, theme: Theme, values: Values | None = None, *, force: bool) -> Path:
@@ -36,15 +33,9 @@ def package(book: Book, theme: Theme, values: Values) -> bytes:
     sheets = {f"xl/worksheets/sheet{number}.xml": sheet for number, sheet in enumerate(book.sheets, 1)}
 
     def filled(name: str) -> bytes:
-        part = skeleton.parts[name]
         if sheet := sheets.get(name):
-            if not part.endswith(b"</worksheet>"):
-                # lxml does not report a failure to write the end of openpyxl's temporary file.
-                raise OSError(errno.ENOSPC, "a temporary file was cut short")
-            head, tail = _SHEET_DATA.split(part)
-            head = re.sub(rb'(?<=<dimension ref=")[^"]*', sheet.extent().cells().encode(), head)
-            return b"%b<sheetData>%b</sheetData>%b" % (head, sheet_data(sheet, book, skeleton, values), tail)
-        return _CHART_SOURCE.sub(lambda found: found[0] + _cache(found[1].decode(), book, values), part)
+            return sheet_xml(skeleton.parts[name], sheet, book, skeleton, values)
+        return _CHART_SOURCE.sub(lambda found: found[0] + _cache(found[1].decode(), book, values), skeleton.parts[name])
 
     # Parts are compressed while the next is made.
     with ThreadPoolExecutor(2) as helper:
@@ -56,17 +47,12 @@ def package(book: Book, theme: Theme, values: Values) -> bytes:
 
 def _cache(reference: str, book: Book, values: Values) -> bytes:
     """Copy a range's values for a chart to carry. Previews draw the chart from these."""
-    block = _blocks_by_reference(book)[unescape(reference)]
+    block = book.by_reference[unescape(reference)]
     column, is_text = values[block].ravel(), block.kind == "text"
     texts = [escape(text).encode() for text in column] if is_text else numbers(column)
     points = b"".join([b'<pt idx="%d"><v>%b</v></pt>' % pair for pair in enumerate(texts) if pair[1] != b"null"])
     tag = b"strCache" if is_text else b"numCache"
     return b'<%b><ptCount val="%d"/>%b</%b>' % (tag, len(texts), points, tag)
-
-
-@lru_cache(maxsize=8)
-def _blocks_by_reference(book: Book) -> dict[str, Block]:
-    return {each.area.reference(): each.block for each in book.placed.values()}
 
 
 def _seal(parts: Iterable[tuple[str, int, int]]) -> bytes:

@@ -5,7 +5,6 @@ from typing import Any
 
 from openpyxl.worksheet.page import PageMargins
 from openpyxl.worksheet.pagebreak import Break
-from openpyxl.worksheet.properties import PageSetupProperties
 from openpyxl.worksheet.worksheet import Worksheet
 
 from fourslices.output.workbook.writer.sheet import Sheet
@@ -31,7 +30,7 @@ def set_up_printing(page: Worksheet, sheet: Sheet, zoom: float) -> None:
     way: Any = "landscape" if sheet.breaks is None and not sheet.repeated_row else max(scales, key=scales.__getitem__)
     page.page_setup.orientation = way
     if not sheet.breaks:
-        page.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
+        page.page_setup.fitToPage = True
         page.page_setup.fitToHeight = int(sheet.breaks is not None)
         if sheet.breaks is None and (header := sheet.repeated_row or sheet.frozen[0]):
             page.print_title_rows = f"{header}:{header}"

@@ -142,3 +142,4 @@ class Book:
     def __post_init__(self) -> None:
         self.placed = {each.block.key: each for sheet in self.sheets for each in sheet.placed}
         self.names |= {key: each.area for key, each in self.placed.items() if self.named is None or key in self.named}
+        self.by_reference = {each.area.reference(): each.block for each in self.placed.values()}
