@@ -9,9 +9,9 @@ from fourslices.files.areas import Area
 from fourslices.formula.expression import Block
 from fourslices.model.results.exhibit import Plot, Series
 from fourslices.output.summary import COUNTS
+from fourslices.output.workbook.placing import Placer
 from fourslices.output.workbook.writer.listing import FIRST_ROW, Column, listing
 from fourslices.output.workbook.writer.sheet import Book, Sheet
-from fourslices.study.limits import printable
 
 MAX_LINKS = 60_000
 """Excel allows about 65,000 links on a sheet."""
@@ -54,9 +54,7 @@ def index_book(rows: Sequence[Row], source: str) -> Book:
     )
     note = "The probability, the mean and its interval are those of each row's answer."
     sheet = listing("Index", f"{len(rows):,} {'study' if len(rows) == 1 else 'studies'}", note, columns, cells)
-    sheet.text(FIRST_ROW - 2, 1, printable(source), "wrapped")
-    sheet.merge(FIRST_ROW - 2, 1, 1, 2)
-    sheet.heights[FIRST_ROW - 2] = 15 * (1 + len(printable(source)) // 100) + 6
+    Placer().words(sheet, FIRST_ROW - 2, 1, source, "wrapped", 2)
     sheet.links = {f"A{at}": row["file"].replace(" ", "%20") for at, row in enumerate(rows, FIRST_ROW) if "file" in row}
     plotted = [row for row in done if row["answer_low"] is not None]
     return Book([sheet, _forest(plotted, is_single=is_single)] if plotted else [sheet], named=())

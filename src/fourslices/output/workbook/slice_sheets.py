@@ -6,7 +6,6 @@ Under every title, column A has a group's factor and B its axis, and the body st
 from collections.abc import Iterable
 from functools import partial
 from itertools import product
-from typing import TypeAlias
 
 from fourslices.files.areas import Area
 from fourslices.formula.expression import Block
@@ -30,9 +29,6 @@ _NOTES_WIDTH = 88
 """How far the notes over a slice reach into its body."""
 _LOGS = "In a group's likelihood, read the IF's first branch. The second is the same by logs, for tiny numbers."
 _HELPERS = "The closed rows below place the line that the bold cells are beyond."
-_Marking: TypeAlias = tuple[str, tuple[str, ...]]
-"""A test on a cell, and how it looks if that holds."""
-_OTHERWISE: _Marking = ("", ())
 
 
 def slice_sheet(name: str, model: Model) -> Sheet:
@@ -69,7 +65,7 @@ def add_slice(placer: Placer, sheet: Sheet, model: Model, bayes: Bayes, each: Sl
     t, c = f"$B{body.row}", f"C${body.row - 1}"
     axes = (placer.homes[axis.key] for axis in bayes.axes[each.name])
     diagonal = f"{t}={c}" if model.axes.is_listed else _near_diagonal(f"{t}-{c}", axes)
-    marks: list[list[_Marking]] = [[(diagonal, ("diagonal",)), _OTHERWISE]]
+    marks = [{"diagonal": diagonal, "": ""}]
     around = "" if bare else each.name
     if around == "prior" and (is_earlier or not model.earlier):
         _add_outside(placer, sheet, body, model, model.prior.outside)
@@ -129,7 +125,7 @@ def _add_outside(placer: Placer, sheet: Sheet, body: Area, model: Model, factors
         sheet.text(body.row - 2, 1, factors[0].label, "outside")
 
 
-def _add_readings(placer: Placer, sheet: Sheet, body: Area, model: Model, t: str, c: str) -> list[list[_Marking]]:
+def _add_readings(placer: Placer, sheet: Sheet, body: Area, model: Model, t: str, c: str) -> list[dict[str, str]]:
     """Add the means and the subset around the posterior. Returns how to mark the cells that are added up.
 
     `t` and `c` are the addresses of a cell's two proportions.
@@ -154,7 +150,7 @@ def _add_readings(placer: Placer, sheet: Sheet, body: Area, model: Model, t: str
     a, b, x, y = (placer.homes[block.key].cells("$") for each in subset.ranges for block in (each.low, each.high))
     picked = f"AND({t}>={a},{t}<={b},{c}>={x},{c}<={y},{b}-{a}+{y}-{x}<2)"
     counted = _add_line_of_claim(placer, sheet, end + 1, model, f"{t}-{c}")
-    return [[(counted, ("bold",)), ("", ("faint",))], [(picked, ("underlined",)), _OTHERWISE]]
+    return [{"bold": counted, "faint": ""}, {"underlined": picked, "": ""}]
 
 
 def _add_line_of_claim(placer: Placer, sheet: Sheet, top: int, model: Model, gap: str) -> str:
@@ -170,10 +166,11 @@ def _add_line_of_claim(placer: Placer, sheet: Sheet, top: int, model: Model, gap
 
 
 def _highlight(
-    sheet: Sheet, each: Slice, body: Area, margins: tuple[Area, ...], marks: list[list[_Marking]], *, is_fine: bool
+    sheet: Sheet, each: Slice, body: Area, margins: tuple[Area, ...], marks: list[dict[str, str]], *, is_fine: bool
 ) -> None:
     """Mark a slice's cells, shade them as a heat map, and let a small slice's format follow its total.
 
+    Each of `marks` is a choice of looks, with the test for each; the last is for all other cells.
     LibreOffice applies only the first rule that holds, so there is one for each combination.
     """
     total, cell = margins[-1].cells("$"), Area(*body[:3]).cells()
@@ -184,9 +181,9 @@ def _highlight(
     has_heat = is_fine or each.name == "posterior"
     shades = [(f"{cell}*{body.rows * body.columns}>{times}*{total}", heat) for times, heat in _HEAT if has_heat]
     for (size, code), chosen in product(sizes, product(*marks)):
-        looks = tuple(look for _, each_looks in chosen for look in each_looks)
+        looks = tuple(filter(None, chosen))
         for shade, heat in (*(() if "diagonal" in looks else shades), ("", 0)):
-            tests = ",".join(filter(None, (size, shade, *(test for test, _ in chosen))))
+            tests = ",".join(filter(None, (size, shade, *map(dict.get, marks, chosen))))
             if looks or code or heat:
                 sheet.highlights.append(Highlight((body,), f"AND({tests or 1})", looks, code, heat))
 

@@ -3,6 +3,7 @@
 import math
 import textwrap
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -38,18 +39,19 @@ class Drawing:
             if len(self.x_ticks) * (_widest(self.x_ticks) + 8) < self.right - self.left:
                 break
 
-    def x(self, value: float) -> float:
-        return round(float(np.interp(value, self.x_ends, (self.left, self.right))), 2)
+    def x(self, values: Any) -> Any:
+        """Where a value falls, or each of several."""
+        return np.interp(values, self.x_ends, (self.left, self.right)).round(2).tolist()
 
-    def y(self, value: float) -> float:
-        return round(float(np.interp(value, self.y_ends, (self.bottom, self.top))), 2)
+    def y(self, values: Any) -> Any:
+        return np.interp(values, self.y_ends, (self.bottom, self.top)).round(2).tolist()
 
     def points(self, trace: Trace) -> list[tuple[float, float]]:
-        return list(zip(map(self.x, trace.x), map(self.y, trace.y), strict=True))
+        return list(zip(self.x(trace.x), self.y(trace.y), strict=True))
 
     def tiles(self, trace: Trace) -> dict[float, str]:
         """For each shade, the path around its tiles."""
-        xs, ys = list(map(self.x, trace.x)), list(map(self.y, trace.y))
+        xs, ys = self.x(trace.x), self.y(trace.y)
         paths: dict[float, str] = {}
         for (row, column), shade in np.ndenumerate(np.round(trace.shades, 2)):
             tile = f"M{xs[column]} {ys[row]}H{xs[column + 1]}V{ys[row + 1]}H{xs[column]}z"

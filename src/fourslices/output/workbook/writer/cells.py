@@ -114,9 +114,8 @@ def _template(placed: Placement, book: Book, style: int, offset: int) -> RowTemp
 
 def _fixed(cell: Fixed, skeleton: Skeleton) -> str:
     value = cell.value
-    start = (
-        f'<c r="{letters(cell.column)}{cell.row}" s="{skeleton.styles[cell.style, number_format(cell.kind, value)]}"'
-    )
+    style = skeleton.styles[cell.style, number_format(cell.kind, value)]
+    start = f'<c r="{letters(cell.column)}{cell.row}" s="{style}"'
     if cell.formula:
         return f"{start}><f>{escaped(cell.formula)}</f><v>{value}</v></c>"
     if isinstance(value, str):

@@ -48,13 +48,12 @@ def formulas_across(block: Block, book: Book, row: int = 0) -> list[str]:
         # A table's cells point at cells, as in the chapter. Elsewhere a name reads better than an address.
         if not down and not along and read.key in book.names and (read.named or min(block.shape) == 1):
             return read.key
-        rows = [f"${area.row}", f"${area.last_row}"]
-        columns = [f"${letters(each)}" for each in (area.column, area.last_column)]
-        if down:
-            rows = [row_gap(area.row)] * 2
-        if along:
-            columns = [column_gaps.setdefault(area.column, f"{{column {area.column}}}")] * 2
-        first, last = (letter + number for letter, number in zip(columns, rows, strict=True))
+        letter = along and column_gaps.setdefault(area.column, f"{{column {area.column}}}")
+        number = down and row_gap(area.row)
+        first, last = (
+            (letter or f"${letters(column)}") + (number or f"${row}")
+            for row, column in ((area.row, area.column), (area.last_row, area.last_column))
+        )
         prefix = "" if area.sheet == book.placed[block.key].area.sheet else sheet_prefix(area.sheet)
         return prefix + (first if first == last else f"{first}:{last}")
 

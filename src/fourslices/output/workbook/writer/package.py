@@ -38,9 +38,9 @@ def package(book: Book, theme: Theme, values: Values) -> bytes:
         return _CHART_SOURCE.sub(lambda found: found[0] + _cache(found[1].decode(), book, values), skeleton.parts[name])
 
     # Parts are compressed while the next is made.
+    names = sorted(skeleton.parts.keys() - {_SEALED_PART})
     with ThreadPoolExecutor(2) as helper:
-        jobs = [helper.submit(member, name, filled(name)) for name in sorted(skeleton.parts.keys() - {_SEALED_PART})]
-    members = [job.result() for job in jobs]
+        members = list(helper.map(member, names, map(filled, names)))
     seal = _seal((each.name, each.crc, each.size) for each in members)
     return archive([*members, member(_SEALED_PART, skeleton.parts[_SEALED_PART].replace(SEAL.encode(), seal))])
 

@@ -109,7 +109,7 @@ def _named_style(role: str, theme: Theme) -> NamedStyle:
     )
     if "fill" in look:
         style.fill = PatternFill("solid", "FF" + colours[look["fill"]])
-    edges = {"box": ("left", "right", "top", "bottom"), "none": ()}.get(border := look.get("border", "none"), (border,))
-    sides: dict[str, Any] = {edge: Side("thin", "FF" + colours["rule"]) for edge in edges}
+    edges = (edge for edge in ("left", "right", "top", "bottom") if look.get("border") in (edge, "box"))
+    sides: dict[str, Any] = dict.fromkeys(edges, Side("thin", "FF" + colours["rule"]))
     style.border = Border(**sides)
     return style
