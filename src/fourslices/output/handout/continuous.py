@@ -6,7 +6,7 @@ from fourslices.model.results.exhibit import Columns, Exhibit, Figures, Plot
 from fourslices.model.results.reading import Curves, Interval
 from fourslices.model.solve import Solution
 from fourslices.output.figures import show
-from fourslices.output.handout.charts import dot_plot, words_of
+from fourslices.output.handout.charts import dot_plot
 from fourslices.output.handout.exhibits import figure, parts_of, texts_of
 from fourslices.output.handout.numbers import percent, typeset
 from fourslices.output.handout.readings import amount
@@ -77,11 +77,10 @@ def simulated(solution: Solution, exhibit: Exhibit) -> dict[str, Passage]:
     study, values = solution.study, solution.values
     estimates, grouped, plot, *_ = exhibit.items
     assert isinstance(estimates, Figures) and isinstance(grouped, Columns)
-    names = {sample.titled("Mean"): f"Mean for {values.item(sample.label)}" for sample in solution.model.samples}
+    labels = {f"simulated_{key_of(role, 'mean')}": f"Mean for {group.label}" for role, group in study.groups.items()}
     # With no threshold, its row would only repeat P(higher).
-    at_least = f"P(difference at least {study.threshold:.10g})"
-    names["P(difference at least the threshold)"] = at_least if study.threshold else ""
-    rows = [replace(row, label=names.get(words_of(row.label, values), row.label)) for row in estimates.rows]
+    labels["simulated_p_at_least"] = f"P(difference at least {study.threshold:.10g})" if study.threshold else ""
+    rows = [replace(row, label=labels.get(row.cells[0].key, row.label)) for row in estimates.rows if row.cells[0]]
     table = parts_of([replace(estimates, rows=tuple(row for row in rows if row.label))], values)
     words = f"{study.draws:,} draws from the curves. The share of them in any range estimates its probability."
     dots = [

@@ -33,17 +33,9 @@ _HELPERS = "The closed rows below place the line that the bold cells are beyond.
 
 def slice_sheet(name: str, model: Model) -> Sheet:
     """An empty sheet whose columns suit the model's slices."""
-    if _is_fine(model):
-        return Sheet(name, [_WIDTH, _WIDTH, _FINE_WIDTH], zoom=_FINE_ZOOM)
+    if model.axes.shape[1] > _MOST_COARSE:
+        return Sheet(name, [_WIDTH, _WIDTH, _FINE_WIDTH], zoom=_FINE_ZOOM, shorter=_FINE_KINDS)
     return Sheet(name, [_WIDTH])
-
-
-def _is_fine(model: Model) -> bool:
-    return model.axes.shape[1] > _MOST_COARSE
-
-
-def _kind(model: Model, block: Block) -> str | None:
-    return _FINE_KINDS.get(block.kind) if _is_fine(model) else None
 
 
 def add_slice(placer: Placer, sheet: Sheet, model: Model, bayes: Bayes, each: Slice, *, bare: bool = False) -> None:
@@ -53,7 +45,7 @@ def add_slice(placer: Placer, sheet: Sheet, model: Model, bayes: Bayes, each: Sl
     top = sheet.start(title, views.how_made(each.name, model, earlier=is_earlier), views.DIAGONAL)
     body = _add_axes(placer, sheet, top, model, bayes.axes[each.name])
     below, right = body.last_row + 1, body.last_column + 1
-    put = partial(placer.put, sheet, size=each.cells, kind=_kind(model, each.cells))
+    put = partial(placer.put, sheet, size=each.cells)
     put(body.row, 3, each.cells)
     sheet.text(body.row - 1, right, "Sum", "axis")
     sheet.text(below, 2, "Sum", "axis")
@@ -68,17 +60,17 @@ def add_slice(placer: Placer, sheet: Sheet, model: Model, bayes: Bayes, each: Sl
     marks = [{"diagonal": diagonal, "": ""}]
     around = "" if bare else each.name
     if around == "prior" and (is_earlier or not model.earlier):
-        _add_outside(placer, sheet, body, model, model.prior.outside)
+        _add_outside(placer, sheet, body, model.prior.outside)
         placer.lines(sheet, below + 2, model.prior.beneath)
     elif around == "likelihood":
-        _add_outside(placer, sheet, body, model, bayes.likelihoods)
+        _add_outside(placer, sheet, body, bayes.likelihoods)
         if bayes.log_scale:
             sheet.text(below + 2, 1, _LOGS, "note")
             placer.lines(sheet, below + 3, [bayes.log_scale])
     elif around == "posterior" and not is_earlier:
         placer.figures(sheet, top, views.claimed_sum(model), 4, 3 + int(_NOTES_WIDTH / sheet.width(3)))
         marks += _add_readings(placer, sheet, body, model, t, c)
-    _highlight(sheet, each, body, margins, marks, is_fine=_is_fine(model))
+    _highlight(sheet, each, body, margins, marks)
 
 
 def _add_axes(placer: Placer, sheet: Sheet, top: int, model: Model, axes: tuple[Block, ...]) -> Area:
@@ -117,10 +109,10 @@ def share_decimals(sheet: Sheet, model: Model, *axes: Area) -> None:
         sheet.highlights.append(Highlight(axes, f"AND({exact})", number_format=decimals_format(digits)))
 
 
-def _add_outside(placer: Placer, sheet: Sheet, body: Area, model: Model, factors: tuple[Block, ...]) -> None:
+def _add_outside(placer: Placer, sheet: Sheet, body: Area, factors: tuple[Block, ...]) -> None:
     """Add each group's own factor, outside its axis."""
     for block, at, column in zip(factors, (body.row, body.row - 2), (1, 3), strict=False):
-        placer.put(sheet, at, column, block, "outside", kind=_kind(model, block))
+        placer.put(sheet, at, column, block, "outside")
     if factors:
         sheet.text(body.row - 2, 1, factors[0].label, "outside")
 
@@ -165,9 +157,7 @@ def _add_line_of_claim(placer: Placer, sheet: Sheet, top: int, model: Model, gap
     return f"IF({side}>0,OR({gap}>={high},{gap}>{low}+1E-11),OR({gap}<={low},{gap}<{high}-1E-11))"
 
 
-def _highlight(
-    sheet: Sheet, each: Slice, body: Area, margins: tuple[Area, ...], marks: list[dict[str, str]], *, is_fine: bool
-) -> None:
+def _highlight(sheet: Sheet, each: Slice, body: Area, margins: tuple[Area, ...], marks: list[dict[str, str]]) -> None:
     """Mark a slice's cells, shade them as a heat map, and let a small slice's format follow its total.
 
     Each of `marks` is a choice of looks, with the test for each; the last is for all other cells.
@@ -175,10 +165,10 @@ def _highlight(
     """
     total, cell = margins[-1].cells("$"), Area(*body[:3]).cells()
     sizes: list[tuple[str, str | None]] = [("", None)]
-    if each.name in ("likelihood", "product") and not is_fine:
+    if each.name in ("likelihood", "product") and not sheet.shorter:
         sizes = [(f"{total}>{10 * above:G}", code) for above, code in TIERS[each.name].items()]
         sheet.highlights += [Highlight(margins, test, number_format=code) for test, code in sizes]
-    has_heat = is_fine or each.name == "posterior"
+    has_heat = sheet.shorter or each.name == "posterior"
     shades = [(f"{cell}*{body.rows * body.columns}>{times}*{total}", heat) for times, heat in _HEAT if has_heat]
     for (size, code), chosen in product(sizes, product(*marks)):
         looks = tuple(filter(None, chosen))

@@ -2,15 +2,14 @@
 
 import struct
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from isal import isal_zlib
 
 _VERSION, _DEFLATED, _FIRST_DAY = 20, 8, 0x21
 
 
-@dataclass(frozen=True, eq=False)
-class Member:
+class Member(NamedTuple):
     name: str
     crc: int
     size: int

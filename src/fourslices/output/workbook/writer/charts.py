@@ -48,40 +48,20 @@ def chart_of(plot: Plot, area: Area, book: Book, theme: Theme) -> Any:
 
     Only a scatter plot has a true x axis. One of categories cannot run past its data, however the counts are retyped.
     """
-    first = plot.series[0]
-    chart: Any
-    if plot.is_scatter:
-        chart = ScatterChart(scatterStyle="lineMarker")
-        chart.x_axis.majorGridlines, chart.x_axis.majorTickMark = None, "out"
-        chart.y_axis.crosses = chart.x_axis.crosses = "min"
-    else:
-        bars = BarChart(gapWidth=25, overlap=100 if plot.series[-1].mark == "shade" else 0)
-        chart = {"bars": bars, "area": AreaChart()}.get(first.mark) or LineChart()
-        points = max(first.x.shape)
-        chart.x_axis.tickLblSkip = (points - 1) // TICKS if plot.ticks else math.ceil(points / _MOST_LEVEL)
-        chart.y_axis.scaling.min = 0
-        chart.y_axis.crossBetween = "midCat" if first.mark == "area" else "between"
-        chart.x_axis.txPr = _lettering(rot=_SLANT if plot.ticks is None and points > _MOST_LEVEL else _LEVEL)
-    chart.x_axis.axPos = "b"
-    drawn = plot.series
+    first, drawn = plot.series[0], plot.series
     if first.mark == "area":
         # Excel draws the last area on top and LibreOffice the first, so the shade goes in both places.
         drawn = drawn[1:] + drawn
+    chart: Any
+    if plot.is_scatter:
+        chart = ScatterChart(scatterStyle="lineMarker")
+    else:
+        bars = BarChart(gapWidth=25, overlap=100 if plot.series[-1].mark == "shade" else 0)
+        chart = {"bars": bars, "area": AreaChart()}.get(first.mark) or LineChart()
     chart.series += [_series(plot, each, book, theme) for each in drawn]
     chart.title = _title(plot.title, 1200, theme.colours["accent"])
-    for axis, label in ((chart.x_axis, plot.x_label), (chart.y_axis, plot.y_label)):
-        axis.title = _title(label, 1000, theme.colours["muted"])
-        axis.delete, axis.numFmt = False, NumFmt("General", sourceLinked=False)
-    chart.y_axis.majorGridlines.spPr = _stroke(9500, theme.colours["band"])
-    if not plot.y_label:
-        chart.y_axis.majorGridlines, chart.y_axis.tickLblPos = None, "none"
-        chart.y_axis.numFmt = NumFmt(";;;", sourceLinked=False)
-    if plot.of_proportions:
-        for axis in (chart.x_axis, chart.y_axis) if plot.y_label else (chart.x_axis,):
-            axis.scaling.min, axis.scaling.max = book.proportions
-    if plot.of_probabilities:
-        chart.y_axis.scaling.max = 1
     chart.varyColors = chart.roundedCorners = chart.visible_cells_only = False
+    _set_axes(chart.x_axis, chart.y_axis, plot, book, theme)
     if first.mark == "interval":
         _stack(chart, len(drawn), area)
     if plot.lines:
@@ -104,6 +84,28 @@ def chart_of(plot: Plot, area: Area, book: Book, theme: Theme) -> Any:
     corners = AnchorMarker(area.column - 1, row=area.row - 1), AnchorMarker(area.last_column, row=area.last_row)
     chart.anchor = TwoCellAnchor("oneCell", *corners)
     return chart
+
+
+def _set_axes(across: Any, up: Any, plot: Plot, book: Book, theme: Theme) -> None:
+    for axis, label in ((across, plot.x_label), (up, plot.y_label)):
+        axis.title = _title(label, 1000, theme.colours["muted"])
+        axis.delete, axis.numFmt = False, NumFmt("General", sourceLinked=False)
+        if plot.of_proportions and label:
+            axis.scaling.min, axis.scaling.max = book.proportions
+    across.axPos = "b"
+    if plot.is_scatter:
+        across.majorGridlines, across.majorTickMark = None, "out"
+        up.crosses = across.crosses = "min"
+    else:
+        first = plot.series[0]
+        points = max(first.x.shape)
+        across.tickLblSkip = (points - 1) // TICKS if plot.ticks else math.ceil(points / _MOST_LEVEL)
+        across.txPr = _lettering(rot=_SLANT if plot.ticks is None and points > _MOST_LEVEL else _LEVEL)
+        up.scaling.min, up.scaling.max = 0, 1 if plot.of_probabilities else None
+        up.crossBetween = "midCat" if first.mark == "area" else "between"
+    up.majorGridlines.spPr = _stroke(9500, theme.colours["band"])
+    if not plot.y_label:
+        up.majorGridlines, up.tickLblPos, up.numFmt.formatCode = None, "none", ";;;"
 
 
 def _stack(chart: Any, count: int, area: Area) -> None:

@@ -41,7 +41,7 @@ def package(book: Book, theme: Theme, values: Values) -> bytes:
     names = sorted(skeleton.parts.keys() - {_SEALED_PART})
     with ThreadPoolExecutor(2) as helper:
         members = list(helper.map(member, names, map(filled, names)))
-    seal = _seal((each.name, each.crc, each.size) for each in members)
+    seal = _seal(each[:3] for each in members)
     return archive([*members, member(_SEALED_PART, skeleton.parts[_SEALED_PART].replace(SEAL.encode(), seal))])
 
 

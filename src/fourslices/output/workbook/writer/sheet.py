@@ -71,6 +71,8 @@ class Sheet:
     repeated_row: int = 0
     """The header of a table that is too long for one page, to print on each."""
     zoom: int = 100
+    shorter: dict[str, str] = field(default_factory=dict)
+    """Where its columns are narrow, the kinds of number to show in place of longer ones."""
 
     def text(self, row: int, column: int, value: str | float | None, style: str = "label", kind: str = "text") -> None:
         self.fixed.append(Fixed(row, column, value, style, kind))
@@ -85,7 +87,7 @@ class Sheet:
         size: Block | None = None,
     ) -> Area:
         area = Area(self.name, row, column, *block.shape)
-        self.placed.append(Placement(block, area, style, kind or block.kind, size))
+        self.placed.append(Placement(block, area, style, kind or self.shorter.get(block.kind, block.kind), size))
         return area
 
     def merge(self, row: int, column: int, rows: int, columns: int) -> None:
