@@ -813,3 +813,12 @@ def test_a_table_that_was_sorted_in_its_place_is_read_by_its_models(tmp_path):
     write_exercise(fs.load_study("one-proportion"), tmp_path / "x", None, default_theme())
     (mark,) = marked(tmp_path / "x", edited(fill_in(tmp_path / "x", 0, tmp_path / "a.xlsx"), reverse))
     assert (mark.total, mark.to_check) == (8, [])
+
+
+def test_stored_zeros_are_not_believed_where_every_formula_has_one(tmp_path):
+    write_exercise(fs.load_study("one-proportion"), tmp_path / "x", None, default_theme())
+    parts = parts_of(fill_in(tmp_path / "x", 0, tmp_path / "a.xlsx"))
+    zeroed = {name: re.sub(rb"</f><v ?/>|</f><v></v>", b"</f><v>0</v>", data) for name, data in parts.items()}
+    assert zeroed != parts
+    (mark,) = marked(tmp_path / "x", save_parts(zeroed, tmp_path / "a.xlsx"))
+    assert (mark.total, mark.status) == (8, "marked")

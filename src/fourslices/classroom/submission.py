@@ -57,8 +57,13 @@ class Submission:
         number = found.numbers.item(at[1] - block.area.row, at[2] - block.area.column, 0)
         return self.calculation.value(at) if found.texts is not None or np.isnan(number) else number
 
-    def number(self, at: Address) -> float:
-        """A cell's number, even if it is written as text. An error is infinite, and anything else is NaN."""
+    def number(self, at: Address, may_be_zero: bool = False) -> float:
+        """A cell's number, even if it is written as text. An error is infinite, and anything else is NaN.
+
+        Where the right figure may be 0, a stored 0 is believed, which saves working out the whole workbook.
+        """
+        if may_be_zero and self.calculation.has_stored and self.book.cell(*at).value == 0:
+            return 0
         value = self.value(at)
         if isinstance(value, ErrorValue):
             return np.inf

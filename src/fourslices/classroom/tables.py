@@ -29,7 +29,8 @@ class StudentTable:
 
     def __init__(self, submission: Submission, cells: list[Address], key: Key) -> None:
         self.cells, self.area = cells, around(cells)
-        self.numbers = np.reshape([*map(submission.number, cells)], key.posterior.shape)
+        may_be_zero = (key.posterior == 0).flat
+        self.numbers = np.reshape([*map(submission.number, cells, may_be_zero)], key.posterior.shape)
         """An empty cell is NaN, and an error is infinite."""
         filled = ~np.isnan(self.numbers)
         self.values = np.where(filled, self.numbers, 0)
