@@ -10,7 +10,7 @@ from fourslices.model.bayes.axes import TIE, Axes
 from fourslices.model.bayes.beta import Beta, Shapes
 from fourslices.model.bayes.sample import Sample
 from fourslices.model.bayes.update import Bayes
-from fourslices.model.results.claimed import add_up, add_up_claim
+from fourslices.model.results.claimed import Beyond, add_up_claim
 from fourslices.model.results.curves import compare_curves
 from fourslices.model.results.distribution import differences, interval_of
 from fourslices.model.results.grid import ReadOff, Subset, add_sums, means_of
@@ -78,8 +78,8 @@ class TwoRates(Query):
         if margin := self.margin:
             own = scope.within("margin").section("The margin", "The cells beyond it, on each side.")
             width = IF(ISNUMBER(margin), margin, 0)
-            above = add_up(own.within("above"), axes, gaps, posterior, width, term(1), TIE).total
-            below = add_up(own.within("below"), axes, gaps, posterior, -width, term(-1), TIE).total
+            above = Beyond(own.within("above"), axes, gaps, posterior, width, term(1), TIE).total
+            below = Beyond(own.within("below"), axes, gaps, posterior, -width, term(-1), TIE).total
             figures |= self._against_margin(below, above)
         return ReadOff(reading, means, content, claimed, table, (low, high), figures, Subset(scope, axes, posterior))
 

@@ -15,7 +15,7 @@ from fourslices.formula.functions import (
 from fourslices.formula.scope import Scope
 from fourslices.model.bayes.axes import Axes
 from fourslices.model.bayes.slices import Slice
-from fourslices.model.results.claimed import Claimed
+from fourslices.model.results.claimed import Beyond
 from fourslices.model.results.distribution import Distribution, End
 from fourslices.model.results.reading import Estimates, Interval, PosteriorReading, add_chances
 from fourslices.study import inputs
@@ -64,7 +64,7 @@ class ReadOff:
     means: tuple[Mean, ...]
     content: Block
     """The probability that the grid's interval or set holds."""
-    claimed: Claimed
+    claimed: Beyond
     distribution: Distribution
     ends: tuple[End, End]
     figures: Estimates
