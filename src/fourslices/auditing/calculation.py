@@ -335,7 +335,9 @@ class Calculation:
         evaluation = self._traces[area] = Evaluation(self.book, copies, block.formula, self._read)
         found = evaluation.result(block.is_array)
         if isinstance(block.formula.tree, Reference) and found.texts is not None:
-            found = Operand(found.numbers, np.where(found.texts == "", np.array(None), found.texts))
+            # An empty cell gives 0, but empty text stays text.
+            is_empty = (found.texts == "") & (found.numbers == 0)
+            found = Operand(found.numbers, np.where(is_empty, np.array(None), found.texts))
         found = found.map(lambda each: each[: area.rows, : area.columns])
         np.broadcast_shapes(found.numbers.shape[:2], shape_of(area))  # An array that falls short of its cells fails.
         return found
