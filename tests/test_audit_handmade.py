@@ -125,6 +125,18 @@ def test_a_slip_that_no_one_edit_proves_is_asked_about(slip, tmp_path):
     assert not audit.faults and next(iter(slip)) in [each.cells for each in audit.questions], str(audit)
 
 
+def test_a_typed_divisor_is_asked_about_where_there_is_no_prior(tmp_path):
+    cells = {
+        "A1:B1": [7, 5],
+        "A3:A7": [0.1, 0.3, 0.5, 0.7, 0.9],
+        "B3:B7": "=A3^$A$1*(1-A3)^$B$1",
+        "B8": 0.0004,
+        "C3:C7": "=B3/$B$8",
+    }
+    audit = fs.audit(build(tmp_path / "a.xlsx", cells), counts="7/12")
+    assert not audit.faults and "B8" in [each.cells for each in audit.questions], str(audit)
+
+
 def test_a_right_value_typed_over_is_fragile(tmp_path):
     (fault,) = fs.audit(build(tmp_path / "a.xlsx", grids(), {"D18": 0.5**38})).faults
     assert (fault.severity, fault.cells) == ("fragile", "D18")

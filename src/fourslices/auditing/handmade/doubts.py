@@ -64,8 +64,9 @@ def _unwitnessed(survey: Survey, *, lacks_data: bool) -> Iterator[Finding]:
             yield question("law", cells, f"Here {law_in_words(step)}. Is that meant?")
     for step in (step for step in dividing or stranded[-1:] if stranded and told.isdisjoint({step, *step.ancestors})):
         words = f"{step.table} adds up to {step.table.values.sum():.6g}, and nothing divides it by its own total."
-        divisors = [area for area in survey.calc.reads(step.table.cells[0]) if top_left(area) not in survey.owners]
-        yield from (Finding("question", "total", area, words) for area in (step.table.area, *divisors * bool(dividing)))
+        reads = survey.calc.reads(step.table.cells[0]) if step.table.uses("/") else []
+        divisors = [area for area in reads if top_left(area) not in survey.owners]
+        yield from (Finding("question", "total", area, words) for area in (step.table.area, *divisors))
 
 
 def _other_axes(step: Step) -> Iterator[Finding]:
