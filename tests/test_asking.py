@@ -39,6 +39,7 @@ def write(tmp_path, text):
         (",Drug,Placebo|Ill,8,162|Well,1819,1816", {}, f"group_column {LABELS} columns"),
         ("control,treatment|0,1|1,1|0,0|0,1", {}, f"{LABELS} outcome_column success"),
         ("group,clicks,impressions|A,14,150|Control,2,150", {"success": "clicks"}, "columns"),
+        ("Group,N,Response (%)|Placebo,200,24|Drug,150,38", {}, "columns"),
         ("arm,users,events,purchasers|A,9,6,2|Control,9,5,1", {}, "columns"),
         ("arm,n,analysed,events|A,9,8,2|Control,9,7,1", {}, "columns"),
         ("group,successes,trials|A,1,2|Control,1,2|a,3,4", {}, "rows"),
@@ -142,3 +143,9 @@ def test_with_no_terminal_nothing_waits(tmp_path):
     command = [sys.executable, "-m", "fourslices", "show", "--data", write(tmp_path, SURVEY)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         assert process.wait(60) == 2 and b"Other ways in" in process.stderr.read()
+
+
+def test_named_rows_with_no_whole_numbers_are_refused(tmp_path):
+    path = write(tmp_path, "Outcome,Aspirin,Placebo|Stroke,9 (7.5%),19 (16.1%)|All,120 (100%),118 (100%)")
+    with pytest.raises(fs.InputError, match="no whole numbers beside 'Stroke', 'All'"):
+        fs.read_data(path, columns={"successes": "Stroke", "trials": "All"})

@@ -27,7 +27,7 @@ OPTIONS: dict[str, tuple[Any, str]] = {
     "id_column": ("HEADER", "The column of subjects who have several rows, to count each once (none counts every row)"),
     "columns": (
         dict.fromkeys(COUNT_COLUMNS, "NAME"),
-        "What holds the successes, and what holds the trials (or failures=NAME in place of trials)",
+        "What holds the number of successes, never a percentage, and of trials (or failures=NAME in place of trials)",
     ),
     "rows": ("sum|last", "For a group's several rows of counts: sum if no subject is in two, last for running totals"),
 }
@@ -70,7 +70,7 @@ class UnsettledError(InputError):
             f"      Add {option('rows', 'sum')} if the rows are days or parts of one study, "
             f"or {option('where', FILTER)} to pick one.\n"
             "      Only if each row is a study of its own, fourslices batch with those columns answers each.\n"
-            "  For any other layout, type the counts as successes/trials:\n"
+            "  For any other layout, such as percentages or a sheet for each group, type the counts:\n"
             f"      {option('treatment', 'S/N')}{between}{option('control', 'S/N')}"
         )
 

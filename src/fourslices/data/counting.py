@@ -198,6 +198,10 @@ def _by_rows(table: Table, how: Reading) -> tuple[Table, Reading]:
         columns["outcome"] = table.names[side]
         return table, replace(how, columns=columns, success=named.pop("successes"), against=min(named.items()))
     across = [at != side and any(map(is_whole, values)) for at, values in enumerate(table.sampled)]
+    if not any(across):
+        raise InputError(
+            f"{table.about} has no whole numbers beside {listed(named.values())}. Type the counts instead."
+        )
     cells = table.sample.set_axis(table.names, axis=1).set_axis(table.sample[side]).T[across]
     turned = from_frame(f"{table.about} (with its rows as columns)", cells.rename_axis("group"))
     turned.source.separator = table.source.separator

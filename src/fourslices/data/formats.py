@@ -176,9 +176,7 @@ def _read_frame(path: Path, name: str) -> Any:
     try:
         return _READERS[path.suffix.lower()](path)
     except ImportError:
-        raise InputError(
-            f'to read {name}, first run: pip install "fourslices[formats]". Or export it as CSV.'
-        ) from None
+        raise InputError(f"to read {name}, first run: pip install pyarrow pyreadstat. Or export it as CSV.") from None
     except Exception as error:  # The readers' errors share no base class.
         raise InputError(f"{name} cannot be read as a {path.suffix} table ({error}). Export it as CSV.") from None
 

@@ -118,7 +118,7 @@ def _find_columns(interview: Interview, traits: list[int], sizes: list[int]) -> 
     few = [at for at in traits if _has_outcomes(table, at)]
     # A table that looks like rows of counts gets the question for those. This changes only the question.
     has_flags = any(spelling.truth(value) for at in {*few} - {*sizes} for value in table.sampled[at])
-    if (len(sizes) > 1 and not has_flags and not how.success) if few else len(traits) > 1:
+    if (len(sizes) > 1 and not has_flags and not how.success) if few else len(traits) + ("count" in found) > 1:
         ask_for_counts(interview)
     find_group(interview, traits if len(traits) > 1 else [])
     few, traits = ([at for at in each if at != found.get("group")] for each in (few, traits))

@@ -148,4 +148,6 @@ def require_names(interview: Interview, columns: list[int]) -> None:
     if at is not None and (nameless := table.column(at) == "").any():
         if columns and is_sum(np.array(table.counts(columns, "0")), first := nameless.argmax()):
             table.drop(table.rows == table.rows[first], "of totals")
-        table.refuse(table.column(at) == "", f"column {table.names[at]!r} is empty: name every row's group.")
+        table.refuse(
+            table.column(at) == "", f"column {table.names[at]!r} is empty: name every row's group, or delete the line."
+        )
