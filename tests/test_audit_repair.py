@@ -56,15 +56,15 @@ def test_only_the_mended_cells_change_and_each_is_marked(cli, tmp_path):
     workbook.calculation.calcMode = "manual"
     workbook.save(path)
     original = path.read_bytes()
-    said = cli("audit", path, "--repair", tmp_path / "b.xlsx").err
-    assert "is proved" in said and "C33, whose first cell held: 0.25" in said and "held: =D10*D17" in said
+    assert "is proved" in cli("audit", path, "--repair", tmp_path / "b.xlsx").err
     assert path.read_bytes() == original
     assert parts_of(tmp_path / "b.xlsx")["xl/charts/chart1.xml"] == parts_of(path)["xl/charts/chart1.xml"]
     copy = openpyxl.load_workbook(tmp_path / "b.xlsx").active
     cells = [cell for row in copy.rows for cell in row]
     assert {cell.coordinate for cell in cells if cell.value != workbook.active[cell.coordinate].value} == {"C33", "D26"}
     assert {cell.coordinate for cell in cells if cell.fill.patternType} == {"C33", "D26"}
-    assert (copy["A1"].comment.text, copy["D26"].comment.text) == ("Hello", "Mine")
+    assert "0.25" in copy["C33"].comment.text and copy["A1"].comment.text == "Hello"
+    assert "Mine" in copy["D26"].comment.text and "=D10*D17" in copy["D26"].comment.text
 
 
 def test_a_repair_drops_the_calculation_chain(cli, tmp_path):

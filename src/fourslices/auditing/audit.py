@@ -75,11 +75,11 @@ def audit_file(path: Path, expected: Expected) -> Audit:
     if not book.formulas_read:
         result.not_checked.append(f"formulas, since only values can be read from {path.suffix} files")
     result.sha256 = hashlib.sha256(path.read_bytes()).hexdigest()
-    result.findings = [replace(each, found=_content_of(book, top_left(each.area))) for each in result.findings]
+    result.findings = [replace(each, found=content_of(book, top_left(each.area))) for each in result.findings]
     return result
 
 
-def _content_of(book: Spreadsheet, at: Address) -> str:
+def content_of(book: Spreadsheet, at: Address) -> str:
     """What a cell holds, as someone would type it."""
     value, formula = book.cell(*at) if at[0] in book.sheets else EMPTY
     return f"={formula}" if formula else f"{value:.15g}" if isinstance(value, float) else value or ""

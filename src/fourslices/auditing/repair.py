@@ -22,6 +22,6 @@ def repair(source: Path, audit: Audit, target: Path, expected: Expected, *, forc
     book = read_any(source)
     edits = {at: content for each in audit.faults for at, content in each.edits.items()}
     names = {name: reference for each in audit.faults for name, reference in each.names.items()}
-    data = rewritten(book, edits, names, audit.mended_values) if audit.faults else source.read_bytes()
-    write_file(target, data, force=force, untouched=lambda _: False)
+    values = audit.mended_values if audit.faults else None
+    write_file(target, rewritten(book, edits, names, values), force=force, untouched=lambda _: False)
     return audit_file(target, expected)

@@ -1,23 +1,101 @@
-"""Change some cells of an .xlsx file, each with a fill, and leave everything else in it as it was."""
+"""Change some cells of an .xlsx file, each with a fill and a note, and leave everything else in it as it was."""
 
 import copy
 import io
+import posixpath
 import zipfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from functools import cache
+from collections.abc import Mapping
+from functools import cache, partial
 from typing import Any
 
 from lxml import etree  # type: ignore[import-untyped]
 
+from fourslices.auditing.audit import content_of
 from fourslices.auditing.findings import Content
 from fourslices.files.areas import letters
 from fourslices.files.references import column_number
-from fourslices.files.spreadsheet import Address, ErrorValue, Spreadsheet, Value, _relations
+from fourslices.files.spreadsheet import Address, ErrorValue, Spreadsheet, Value
 
+_RELATION = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+_CONTENT = "application/vnd.openxmlformats-officedocument"
 _MARK = "FFFFE699"
+_AFTER_DRAWING = (
+    "legacyDrawingHF",
+    "drawingHF",
+    "picture",
+    "oleObjects",
+    "controls",
+    "webPublishItems",
+    "tableParts",
+    "extLst",
+)
 _AFTER_NAMES = ("oleSize", "customWorkbookViews", "pivotCaches", "webPublishing", "fileRecoveryPr", "extLst")
+_VML = (
+    '<xml xmlns:v="urn:schemas-microsoft-com:vml" xmlns:o="urn:schemas-microsoft-com:office:office" '
+    'xmlns:x="urn:schemas-microsoft-com:office:excel">{}</xml>'
+)
+_BOX_TYPE = (
+    '<v:shapetype id="_x0000_t202" coordsize="21600,21600" o:spt="202" path="m,l,21600r21600,l21600,xe">'
+    '<v:stroke joinstyle="miter"/><v:path gradientshapeok="t" o:connecttype="rect"/></v:shapetype>'
+)
+_BOX = (
+    '<v:shape id="mended_{row}_{column}" type="#_x0000_t202" fillcolor="#ffffe1" '
+    'style="position:absolute;width:240pt;height:80pt;visibility:hidden"><v:textbox/><x:ClientData ObjectType="Note">'
+    "<x:MoveWithCells/><x:SizeWithCells/><x:AutoFill>False</x:AutoFill><x:Row>{row}</x:Row>"
+    "<x:Column>{column}</x:Column></x:ClientData></v:shape>"
+)
 Element = Any
+
+
+class _Package:
+    """Only the parts that are asked for are parsed and written again."""
+
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self.data = {name: archive.read(name) for name in archive.namelist()}
+        self.trees: dict[str, Element] = {}
+
+    def tree(self, part: str, otherwise: str = "") -> Element:
+        if part not in self.trees:
+            parser = etree.XMLParser(resolve_entities=False, recover=part.endswith(".vml"), huge_tree=True)
+            self.trees[part] = etree.fromstring(self.data.setdefault(part, otherwise.encode()), parser)
+        return self.trees[part]
+
+    def relations(self, part: str) -> Element:
+        folder, name = posixpath.split(part)
+        empty = '<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships"/>'
+        return self.tree(posixpath.join(folder, "_rels", name + ".rels"), empty)
+
+    def related(self, part: str, kind: str, key: str | None = None) -> str | None:
+        for each in self.relations(part):
+            if each.get("Type").endswith("/" + kind) and key in (None, each.get("Id")):
+                return str(posixpath.normpath(posixpath.join(posixpath.dirname(part), each.get("Target"))).lstrip("/"))
+        return None
+
+    def add(self, owner: str, kind: str, name: str, content_type: str, text: str) -> str:
+        """A new part, under a name that is free. The id of its relation is `kind`."""
+        part = next(part for number in range(1, 10**6) if (part := name.format(number)) not in self.data)
+        self.tree(part, text)
+        _child(self.relations(owner), "Relationship", Id=kind, Type=f"{_RELATION}/{kind}", Target="/" + part)
+        _child(self.tree("[Content_Types].xml"), "Override", PartName="/" + part, ContentType=content_type)
+        return part
+
+    def remove(self, owner: str, kind: str) -> None:
+        if part := self.related(owner, kind):
+            self.data.pop(part, None)
+            for parent in (self.relations(owner), self.tree("[Content_Types].xml")):
+                for each in parent.xpath("*[contains(@Type, $kind) or @PartName = $part]", kind=kind, part="/" + part):
+                    parent.remove(each)
+
+    def as_bytes(self) -> bytes:
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, data in self.data.items():
+                is_parsed = name in self.trees
+                archive.writestr(
+                    name,
+                    etree.tostring(self.trees[name], xml_declaration=True, encoding="UTF-8") if is_parsed else data,
+                )
+        return buffer.getvalue()
 
 
 def _child(
@@ -35,50 +113,33 @@ def rewritten(
     book: Spreadsheet,
     edits: Mapping[Address, Content],
     names: Mapping[str, str],
-    values: Mapping[Address, Value],
+    values: Mapping[Address, Value] | None,
 ) -> bytes:
-    """The file with these cells and names changed, and with `values` in place of those stored with formulas."""
+    """The file with these cells and names changed, and with any `values` in place of those stored with formulas."""
     with zipfile.ZipFile(book.path) as archive:
-        parts = {name: archive.read(name) for name in archive.namelist()}
-        main = dict(_relations(archive, "").values())["officeDocument"]
-        related = dict(_relations(archive, main).values())
-
-    @contextmanager
-    def editing(part: str) -> Iterator[Element]:
-        root = etree.fromstring(parts[part], etree.XMLParser(resolve_entities=False, huge_tree=True))
-        yield root
-        parts[part] = etree.tostring(root, xml_declaration=True, encoding="UTF-8")
-
-    @cache
-    def marked(style: str) -> str:
-        with editing(related["styles"]) as styles:
-            return _marked(styles, style)
-
-    with editing(main) as workbook:
-        _set_up(workbook, names)
+        package = _Package(archive)
+    main = package.related("", "officeDocument") or ""
+    _set_up(package.tree(main), names)
     # The chain lists the cells that have formulas. Excel makes a new one, but objects to one that is out of date.
-    if parts.pop(related.get("calcChain", ""), None):
-        for part in (name for name in parts if name.endswith((".rels", "[Content_Types].xml"))):
-            with editing(part) as listed:
-                listed[:] = listed.xpath("*[not(@*[contains(., 'calcChain')])]")
-    for sheet in (sheet for sheet, rows in book.sheets.items() if rows):
-        with editing(book.parts[sheet]) as root:
-            for at, cell in _cells(root.find("{*}sheetData"), sheet, [at for at in edits if at[0] == sheet]).items():
-                if at in edits:
-                    _write(cell, edits[at])
-                    if "styles" in related:
-                        cell.set("s", marked(cell.get("s", "0")))
-                elif (formula := cell.find("{*}f[@t='shared']")) is not None:
-                    # The cell that it was shared from may be among those changed.
-                    formula.attrib.clear()
-                    formula.text = book.cell(*at).formula
-                if cell.find("{*}f") is not None or at in values:
-                    _store(cell, values.get(at))
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in parts.items():
-            archive.writestr(name, data)
-    return buffer.getvalue()
+    package.remove(main, "calcChain")
+    styles = package.related(main, "styles")
+    marked = cache(partial(_marked, package.tree(styles))) if styles else str
+    for sheet in (sheet for sheet, rows in book.sheets.items() if rows and values is not None):
+        changed = sorted(at for at in edits if at[0] == sheet)
+        for at, cell in _cells(package.tree(book.parts[sheet]).find("{*}sheetData"), sheet, changed).items():
+            formula = cell.find("{*}f")
+            if at in edits:
+                _write(cell, edits[at])
+                cell.set("s", marked(cell.get("s", "0")))
+            elif changed and formula is not None and formula.get("t") == "shared":
+                # The cell that it was shared from may be among those changed.
+                formula.attrib.clear()
+                formula.text = book.cell(*at).formula
+            if values is not None and (cell.find("{*}f") is not None or (at in values and at not in edits)):
+                _store(cell, values.get(at))
+        if changed:
+            _add_notes(package, book.parts[sheet], {at: content_of(book, at) for at in changed})
+    return package.as_bytes()
 
 
 def _set_up(workbook: Element, names: Mapping[str, str]) -> None:
@@ -101,7 +162,7 @@ def _cells(data: Element, sheet: str, wanted: list[Address]) -> dict[Address, El
         number, column = int(row.get("r", number + 1)), 0
         rows[number] = row
         for cell in row.iterfind("{*}c"):
-            column = _column(cell) or column + 1
+            column = column_number(cell.get("r").rstrip("0123456789")) if cell.get("r") else column + 1
             cells[sheet, number, column] = cell
             cell.set("r", f"{letters(column)}{number}")
         row.set("r", str(number))
@@ -111,15 +172,10 @@ def _cells(data: Element, sheet: str, wanted: list[Address]) -> dict[Address, El
             data.insert(sum(each < number for each in rows), rows[number])
         row = rows[number]
         row.attrib.pop("spans", None)
-        place = sum(_column(each) < column for each in row.iterfind("{*}c"))
+        place = sum(column_number(each.get("r").rstrip("0123456789")) < column for each in row.iterfind("{*}c"))
         cells[sheet, number, column] = _child(row, "c", r=f"{letters(column)}{number}")
         row.insert(place, cells[sheet, number, column])
     return cells
-
-
-def _column(cell: Element) -> int:
-    """A cell's column, or 0 if it does not say."""
-    return column_number(cell.get("r", "").rstrip("0123456789"))
 
 
 def _write(cell: Element, content: Content) -> None:
@@ -153,3 +209,30 @@ def _marked(styles: Element, old: str) -> str:
     for each in (fills, formats):
         each.set("count", str(len(each)))
     return str(len(formats) - 1)
+
+
+def _add_notes(package: _Package, part: str, held: Mapping[Address, str]) -> None:
+    """A note is a comment in one part, and the box that shows it in another."""
+    root = package.tree(part)
+    empty = f'<comments xmlns="{etree.QName(root).namespace}"><authors/><commentList/></comments>'
+    name = package.related(part, "comments")
+    comments = package.tree(
+        name or package.add(part, "comments", "xl/comments{}.xml", f"{_CONTENT}.spreadsheetml.comments+xml", empty)
+    )
+    if (link := root.find("{*}legacyDrawing")) is None:
+        package.add(part, "vmlDrawing", "xl/drawings/notes{}.vml", f"{_CONTENT}.vmlDrawing", _VML.format(_BOX_TYPE))
+        link = _child(root, "legacyDrawing", _AFTER_DRAWING, **{f"{{{_RELATION}}}id": "vmlDrawing"})
+    boxes = package.tree(package.related(part, "vmlDrawing", link.get(f"{{{_RELATION}}}id")) or "")
+    authors, listed = comments.find("{*}authors"), comments.find("{*}commentList")
+    _child(authors, "author", text="fourslices")
+    old = {each.get("ref"): each.find("{*}text") for each in listed}
+    for (_, row, column), content in held.items():
+        if (text := old.get(f"{letters(column)}{row}")) is None:
+            text = _child(
+                _child(listed, "comment", ref=f"{letters(column)}{row}", authorId=str(len(authors) - 1)), "text"
+            )
+            boxes.extend(etree.fromstring(_VML.format(_BOX.format(row=row - 1, column=column - 1))))
+        words = "".join(
+            each if each.isprintable() else " " for each in f"Mended by fourslices. It held: {content or 'nothing'}"
+        )
+        _child(_child(text, "r", ("rPh", "phoneticPr")), "t", text=f" ({words})" if len(text) > 1 else words)

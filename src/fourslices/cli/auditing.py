@@ -86,9 +86,6 @@ def audit(
     if repair and not audits[0].error:
         copy = repairing.repair(paths[0], audits[0], repair, expected, force=force)
         tell(f"Wrote {repair}, whose own verdict is: {copy.verdict}. {copy.summary}")
-        for finding in audits[0].faults:
-            if finding.edits:
-                tell(f"Mended {finding.sheet}!{finding.cells}, whose first cell held: {finding.found or 'nothing'}")
         for finding in copy.faults:
             tell(f"Left to mend by hand: {finding}")
     sys.exit(exit_status(audits))
