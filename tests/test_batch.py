@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 import zipfile
+from functools import partial
 
 import openpyxl
 import pandas as pd
@@ -58,7 +59,11 @@ def test_summary_only_and_unnamed_columns(cli, tmp_path):
 def test_an_interrupted_batch_leaves_only_whole_files(stop, tmp_path):
     pd.DataFrame([(9, 90, 5, 50)] * 2000, columns=COUNTS).to_csv(tmp_path / "t.csv")
     command = [sys.executable, "-m", "fourslices", "batch", "t.csv", "-o", "out"]
-    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, start_new_session=True) as batch:
+    # A shell tells its background jobs to ignore Ctrl+C, and they pass that on.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        command, cwd=tmp_path, stderr=subprocess.PIPE, start_new_session=True, preexec_fn=heed
+    ) as batch:
         while batch.poll() is None and len(list(tmp_path.glob("out/*"))) < 5:
             time.sleep(0.02)
         os.killpg(batch.pid, stop)

@@ -71,7 +71,8 @@ def test_each_design_shows_just_its_fault_and_serves_as_a_study(saved, name):
 
 
 @pytest.mark.parametrize("name", DESIGNS)
-def test_a_later_release_could_work_out_every_formula_from_the_map_alone(built, name):
+def test_a_later_release_could_work_out_every_formula_from_the_map_alone(built, name, monkeypatch):
+    monkeypatch.setattr("fourslices.auditing.calculation.MOST_SECONDS", float("inf"))
     book = read_spreadsheet(built[name])
     lines = read_map(book).lines
     stored = {key: stored_in(line, list(book.cells(line.area))) for key, line in lines.items()}

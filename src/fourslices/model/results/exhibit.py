@@ -51,8 +51,6 @@ class Series:
     mark: Literal["bars", "area", "shade", "line", "dashes", "dots", "interval"]
     name: Words = ""
     """Its entry in the legend, if it has one."""
-    whiskers: tuple[Block, Block] | None = None
-    """How far each dot's interval reaches to the left and to the right."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +108,7 @@ class Plot:
         return replace(self, lines=(*self.lines, line))
 
     def blocks(self) -> list[Block]:
-        parts = [part for each in self.series for part in (each.x, each.y, each.name, *(each.whiskers or ()))]
+        parts = [part for each in self.series for part in (each.x, each.y, each.name)]
         parts += [part for each in self.lines for part in (each.name, each.heights)]
         return [part for part in (self.ticks, *parts) if isinstance(part, Block)]
 
