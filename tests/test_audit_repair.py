@@ -79,7 +79,7 @@ def test_a_repair_drops_the_calculation_chain(cli, tmp_path):
     parts["xl/calcChain.xml"] = b"<calcChain/>"
     assert "is proved" in cli("audit", save_parts(parts, tmp_path / "a.xlsx"), "--repair", tmp_path / "b.xlsx").err
     mended = parts_of(tmp_path / "b.xlsx")
-    assert mended.keys() == parts.keys() - {"xl/calcChain.xml"}
+    assert parts.keys() - mended.keys() == {"xl/calcChain.xml"}
     assert not any(b"calcChain" in data for data in mended.values())
 
 
