@@ -49,7 +49,7 @@ class Conclusion:
 
 def _headline(scope: Scope, evidence: Evidence) -> Block:
     """The claim's probability. If the opposite is probable, that comes first."""
-    claim, chance = evidence.query.claim, evidence.answer.figures["probability"]
+    claim, chance = evidence.rates.claim, evidence.answer.figures["probability"]
     against = scope.add(
         "against", "Probability of the opposite", 1 - chance - evidence.rates.line_is_null * evidence.p_equal
     )
@@ -83,14 +83,14 @@ def _observed(scope: Scope, evidence: Evidence) -> tuple[Block, ...]:
 
 def _data(scope: Scope, evidence: Evidence, observed: Sequence[Block]) -> tuple[Block, Block]:
     """A line on what was observed, and one on what is estimated."""
-    rates, query, answer = evidence.rates, evidence.query, evidence.answer
+    rates, answer = evidence.rates, evidence.answer
     seen = joined(" and ", (sample.whose(rate) for sample, rate in zip(rates.samples, observed, strict=True)))
-    data = join("The rate of ", query.outcome, " was ", seen, "; ", query.better("higher", "lower"), " is better.")
+    data = join("The rate of ", rates.outcome, " was ", seen, "; ", rates.better("higher", "lower"), " is better.")
     size, low, high = (
         scope.text(f"{name}_words", "In words", join(written(100 * answer.figures[name], answer.decimals), rates.sign))
         for name in ("estimate", "low", "high")
     )
-    interval = join(query.level_words, " credible interval: ", low, " to ", high)
+    interval = join(rates.level_words, " credible interval: ", low, " to ", high)
     estimate = join("The estimated ", rates.estimated_by_name, " is ", size, f"{rates.unit} (", interval, ").")
     return scope.text("data", "On the data", data), scope.text("size", "On the estimate", estimate)
 

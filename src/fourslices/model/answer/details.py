@@ -44,7 +44,7 @@ def more_results(scope: Scope, evidence: Evidence) -> tuple[Item, ...]:
     if curves.tie.probability and curves.bayes_factor:
         rows.append(row(curves.bayes_factor))
     cases = (
-        [_in_cases(scope, evidence.query, curves.reading.interval)] if curves.ratio and curves.reading.interval else []
+        [_in_cases(scope, evidence.rates, curves.reading.interval)] if curves.ratio and curves.reading.interval else []
     )
     return _WHY_THEY_DIFFER, figures("More, with no grid", ("",), *rows), *cases, *curves.items
 

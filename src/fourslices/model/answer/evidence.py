@@ -20,7 +20,7 @@ class Evidence:
 
     def __init__(self, scope: Scope, prior: Prior, axes: Axes, write: Writer) -> None:
         self.prior, self.axes = prior, axes
-        rates = self.rates = self.query = prior.rates
+        rates = self.rates = prior.rates
         smooth = prior.otherwise if isinstance(prior, WithEquality) else prior
         self.betas = smooth if isinstance(smooth, BetaPrior) else None
         """The beta priors, if that is what the prior is made of."""

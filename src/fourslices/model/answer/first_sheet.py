@@ -34,14 +34,14 @@ _LEAST_BARS = 31
 def headlines(scope: Scope, evidence: Evidence) -> tuple[Row, ...]:
     """The answer's figures under their labels, and then one more result."""
     scope = scope.within("result").section("Labels of the results", "The first sheet shows them.")
-    query, rates, figures = evidence.query, evidence.rates, evidence.answer.figures
-    interval = scope.text("interval", "Label", join(query.level_words, " credible interval: from"))
+    rates, figures = evidence.rates, evidence.answer.figures
+    interval = scope.text("interval", "Label", join(rates.level_words, " credible interval: from"))
     return (
-        row(scope.text("claim", "Label", join("Probability that ", query.claim.words)), figures["probability"]),
+        row(scope.text("claim", "Label", join("Probability that ", rates.claim.words)), figures["probability"]),
         row(f"Estimated {rates.estimated_in_full}", figures["estimate"]),
         row(interval, figures["low"]),
         row("... to", figures["high"]),
-        *_from_curves(scope, query, evidence.curves),
+        *_from_curves(scope, rates, evidence.curves),
     )
 
 
@@ -148,7 +148,7 @@ class Trail:
         ]
         opening = f"Each of the {rows * columns:,} models has a cell in each slice. The likeliest has a rate of "
         self.model = scope.text("model", "The model", join(opening, joined(" and ", rates), "."))
-        summed = join("The sum of the posteriors in which ", evidence.query.claim.words)
+        summed = join("The sum of the posteriors in which ", evidence.rates.claim.words)
         self.sum_label = scope.text("sum", "Label", summed)
 
 

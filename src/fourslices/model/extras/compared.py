@@ -55,7 +55,7 @@ def add(scope: Scope, evidence: Evidence, kinds: tuple[PriorKind, ...]) -> Addit
     """The Compared sheet, and a sentence for the answer."""
     others = [_compared(scope, evidence, number, kind) for number, kind in enumerate(kinds, 1)]
     scope = scope.within("compared").section("Priors side by side", "Each prior's results, gathered in columns.")
-    curves, query = evidence.curves, evidence.query
+    curves, rates = evidence.curves, evidence.rates
     label = scope.text("own_label", "Name", "This study's own" if curves else "This study's own, on its grid")
     own = _entry(
         scope.within("own"),
@@ -69,8 +69,8 @@ def add(scope: Scope, evidence: Evidence, kinds: tuple[PriorKind, ...]) -> Addit
     scope.text("labels", "Name", CHOOSE(number, *(each.label for each in others)))
     scope.add("p_higher", "P(higher)", CHOOSE(number, *(each.p_higher for each in others)))
     scope.add("probability", "Probability", _chances(number, others))
-    sentence = _sentence(scope, entries, query.claim.words)
-    items: list[Item] = [sentence, _results(scope, query, entries), _plot(scope, query, entries)]
+    sentence = _sentence(scope, entries, rates.claim.words)
+    items: list[Item] = [sentence, _results(scope, rates, entries), _plot(scope, rates, entries)]
     for at, each in enumerate(entries):
         items.append(scope.text(f"described_{at}", "Description", join(each.label, ": ", each.words, ".")))
     note = "The same counts under each prior, with no grid. The odds ratio is the treatment's odds over the control's."

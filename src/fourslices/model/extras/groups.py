@@ -77,7 +77,7 @@ def picked_samples(scope: Scope, size: int) -> tuple[tuple[Sample, ...], Expr]:
 def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     """The Groups sheet, and the answer's first sentence."""
     assert evidence.betas
-    (others, control), query, rates = evidence.betas.shapes, evidence.query, evidence.rates
+    (others, control), rates = evidence.betas.shapes, evidence.rates
     number, labels, successes, trials, picked = (
         scope.register.blocks[f"group_{name}"] for name in ("number", "labels", "successes", "trials", "picked")
     )
@@ -90,9 +90,9 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     scope.check("shapes", "Every posterior shape is at least a half", least >= 0.5, message, Stage.GRID)
     observed = add("observed", "Observed rate", successes / MAX(trials, 1), "rate")
     mean = add("mean", "Estimated rate", a / (a + b), "rate")
-    low = add("low", "Its interval: from", BETAINV((1 - query.level) / 2, a, b), "rate")
-    high = add("high", "... to", BETAINV((1 + query.level) / 2, a, b), "rate")
-    bests, losses = _best(scope, a, b, query)
+    low = add("low", "Its interval: from", BETAINV((1 - rates.level) / 2, a, b), "rate")
+    high = add("high", "... to", BETAINV((1 + rates.level) / 2, a, b), "rate")
+    bests, losses = _best(scope, a, b, rates)
     best = add("p_best", "Probability of being best", pick(bests, number) / total(bests), "chance")
     loss = add("loss", "Expected loss", pick(losses, number), "points")
     shapes, note = (a, b, against.a, against.b), "By integration, with a row for each group."
@@ -102,14 +102,14 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     beats = add("probability", "Probability against the control", blank_unless(is_rival, claimed), "chance")
     gap = add("gap", "Difference from the control", blank_unless(is_rival, mean - against.mean), "points")
     note = "The first group is the control. A group's expected loss is how far it falls short of the best, on average."
-    words = join("The intervals hold ", query.level_words, ". The last column is the probability that the group is ")
+    words = join("The intervals hold ", rates.level_words, ". The last column is the probability that the group is ")
     items = (
         Columns("", (labels, successes, trials, observed, mean, low, high, best, loss, gap, beats)),
-        scope.text("caption", "What the table gives", join(words, query.claim.predicate, ".")),
+        scope.text("caption", "What the table gives", join(words, rates.claim.predicate, ".")),
         figures("One comparison in full", ("",), row(picked)),
         _curves(scope, labels, a, b, mean),
     )
-    sentence = _sentence(scope, query, (number, labels, successes, trials, observed), best)
+    sentence = _sentence(scope, rates, (number, labels, successes, trials, observed), best)
     return Addition((Exhibit("Groups", f"{size} groups", note, items),), sentence, leads=True)
 
 

@@ -60,7 +60,7 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     plot = Plot("The probability at each look", "Look", "Probability", (series,), of_probabilities=True)
     plot = plot.with_horizontal(scope, bar, join("A bar of ", ROUND(100 * bar, 8), "%"))
     differs = evidence.axes.if_fixed(" The answer comes from the grid, so it may differ from the last row.", "")
-    words = join("Each look gives the probability that ", evidence.query.claim.words, ", from the curves.", differs)
+    words = join("Each look gives the probability that ", evidence.rates.claim.words, ", from the curves.", differs)
     caption = scope.text("caption", "What the probability is of", words)
     return Addition((Exhibit("Looks", "How the evidence has moved", _NOTE, (caption, plot, table)),))
 

@@ -24,7 +24,7 @@ _NOTE = "The trials to come are predicted from the beta curves, with no grid. Th
 
 def add(scope: Scope, evidence: Evidence, _: object) -> Addition:
     """The Planning sheet, and a sentence for the answer."""
-    query, samples = evidence.query, evidence.query.samples
+    rates, samples = evidence.rates, evidence.rates.samples
     scope = scope.section("The planned end", "What is still to come, and the chance in words.")
     planned, bar, own = scope.input(PLANNED), scope.input(BAR), scope.within("plan")
     futures, rows, listings = [], [], []
@@ -34,12 +34,12 @@ def add(scope: Scope, evidence: Evidence, _: object) -> Addition:
         rows.append(row(sample.titled("Trials to come"), to_come))
     trials = join(with_commas(planned), " trials")
     if len(futures) == 1:
-        chance, words, enough = _for_one(own, query, futures[0], bar)
-        rows.append(row(own.text("enough_label", "Label", join("Number of ", query.outcome, " that it takes")), enough))
+        chance, words, enough = _for_one(own, rates, futures[0], bar)
+        rows.append(row(own.text("enough_label", "Label", join("Number of ", rates.outcome, " that it takes")), enough))
     else:
         message = f"For two groups the bar can be at most {_HIGHEST_BAR:.2%}. Lower it."
         scope.check("bar_in_reach", "The bar is within reach", bar <= _HIGHEST_BAR, message, Stage.SETTINGS)
-        chance, listing = endings(own, query, futures[0], futures[1], bar)
+        chance, listing = endings(own, rates, futures[0], futures[1], bar)
         listings.append(listing)
         about = join("about ", ROUND(100 * chance, 0), "%")
         words = IF(chance < 0.005, "under 1%", IF(chance > 0.995, "over 99%", about))
@@ -49,7 +49,7 @@ def add(scope: Scope, evidence: Evidence, _: object) -> Addition:
     scope.add("predictive_p_success", chance.label, blank_unless(is_ahead, chance))
     said = own.text("outlook", chance.label, IF(is_ahead, words, ""))
     opening = join(evidence.axes.if_fixed("With no grid, if", "If"), " the study runs to ", trials, ", the chance is ")
-    ahead = join(opening, said, " that it ends more than ", ROUND(100 * bar, 8), "% sure that ", query.claim.words, ".")
+    ahead = join(opening, said, " that it ends more than ", ROUND(100 * bar, 8), "% sure that ", rates.claim.words, ".")
     passed = join("The study has passed its planned size of ", trials, ".")
     sentence = own.text("sentence", "On the planned end", IF(is_ahead, ahead, passed))
     items = (

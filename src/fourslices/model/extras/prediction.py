@@ -52,7 +52,7 @@ class Outcomes:
 
 def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     """The Prediction sheet."""
-    query, tie, if_fixed = evidence.query, evidence.tie, evidence.axes.if_fixed
+    rates, tie, if_fixed = evidence.rates, evidence.tie, evidence.axes.if_fixed
     own = scope.within("predictive").section("The next subjects", "Each row is one outcome.")
     counts = own.constant("counts", "Count", np.arange(size + 1)[:, None], "count")
     ways = own.add("log_ways", "Log of the number of ways", log_ways(size, counts))
@@ -65,7 +65,7 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     note = "The number of ways, times B(a + successes, b + failures) / B(a, b), where B is the beta function."
     on_curves = own.section("The next subjects, on the curves", note)
     tables, curves, chances, tails, means = [], [], [], [], []
-    for at, (sample, curve) in enumerate(zip(query.samples, evidence.prior.posteriors, strict=True)):
+    for at, (sample, curve) in enumerate(zip(rates.samples, evidence.prior.posteriors, strict=True)):
         table, mixture = _on_grid(own, evidence, outcomes, at)
         apart = on_curves.add(f"curve_{at}", sample.titled("Beta-binomial"), outcomes.on_curve(curve.a, curve.b))
         add = scope.within(sample.role, "predictive").add
@@ -90,9 +90,9 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
             contest = _independently(own, counts, *chances)
         else:
             contest = _jointly(own, evidence, outcomes, tables, curves)
-        items.append(_contest_table(own, query, *contest))
+        items.append(_contest_table(own, rates, *contest))
     items += [
-        _plot(own, query, title, counts, chances, tails),
+        _plot(own, rates, title, counts, chances, tails),
         Columns("Each count's probability", (counts, *chances, *tails)),
     ]
     return Addition((Exhibit("Prediction", title, _NOTE, tuple(items)),))
@@ -100,7 +100,7 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
 
 def _on_grid(scope: Scope, evidence: Evidence, outcomes: Outcomes, at: int) -> tuple[Block, Block]:
     """Each outcome's probability at each of one group's values, and their mean under the posterior."""
-    sample, values = evidence.query.samples[at], evidence.axes.values[at]
+    sample, values = evidence.rates.samples[at], evidence.axes.values[at]
     weights = evidence.bayes.slices.posterior.sums[at]
     note = "Each column is a value of the grid, and each row a count. It is used only if the grid is fixed."
     scope = scope.within(sample.role).section(sample.titled("The next subjects, on the grid"), note)

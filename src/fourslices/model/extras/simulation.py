@@ -40,7 +40,7 @@ _WIDE_SD = 0.075
 def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     """The Simulation sheet, and the list of the draws."""
     assert evidence.curves
-    reading, line, samples = evidence.curves.reading, evidence.query.line, evidence.rates.samples
+    reading, line, samples = evidence.curves.reading, evidence.rates.line, evidence.rates.samples
     is_wide = MIN(*(curve.sd for curve in evidence.prior.posteriors)) >= _WIDE_SD
     scope = scope.section("The draws", "Each is the posterior's quantile at a stored random number between 0 and 1.")
     seed, (draws, uniforms) = scope.input(SEED), _draws(scope, evidence, size)

@@ -123,7 +123,7 @@ def _guided(passage: Passage, printed: Printed) -> Passage:
 
 def _data(solution: Solution) -> Passage:
     study, model, item = solution.study, solution.model, solution.values.item
-    query = model.evidence.query
+    rates = model.evidence.rates
     counts: list[tuple[str, float, float]]
     counts = [(group.label, group.successes, group.trials) for group in study.group or study.groups.values()]
     counts += [(f"{group.label}, earlier", *group.earlier) for group in study.groups.values() if group.earlier]
@@ -137,8 +137,8 @@ def _data(solution: Solution) -> Passage:
         for label, hits, trials in counts
     ]
     asked = (
-        f"How probable is it that {item(query.claim.words)}? What is the {model.evidence.rates.estimated_in_full}? "
-        f"We count {item(query.outcome)}, and a {item(query.better('higher', 'lower'))} rate is better."
+        f"How probable is it that {item(rates.claim.words)}? What is the {rates.estimated_in_full}? "
+        f"We count {item(rates.outcome)}, and a {item(rates.better('higher', 'lower'))} rate is better."
     )
     if study.group:
         asked = f"Which group is best? The four slices take one pair. {asked}"
@@ -152,8 +152,8 @@ def _data(solution: Solution) -> Passage:
 def _results(solution: Solution) -> Passage:
     """The table of results, and the settings that its rows speak of."""
     model, item = solution.model, solution.values.item
-    query = model.evidence.query
-    asked = (query.level, query.line, query.ratio_threshold, query.margin)
+    rates = model.evidence.rates
+    asked = (rates.level, rates.line, rates.ratio_threshold, rates.margin)
     settings = [f"{each.label}: {item(each):.10g}." for each in asked if each and not math.isnan(item(each))]
     why = [each for each in model.more if isinstance(each, str)]
     return Passage("Results", [*parts_of([model.results], solution.values), Text(" ".join(settings + why), "note")])

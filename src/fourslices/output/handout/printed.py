@@ -86,7 +86,7 @@ class Printed(ABC):
         """The prior is the same for all the null hypothesis's models, and for all the others."""
         self.is_flat = self.is_even and not stated.kind.tests_equality
         gaps, edges = model.evidence.rates.contrast(model.axes.values), model.read_off.claimed.edges
-        self.claimed = values[model.evidence.query.better(gaps >= edges.high, gaps <= edges.low)]
+        self.claimed = values[model.evidence.rates.better(gaps >= edges.high, gaps <= edges.low)]
         self.sides = np.sign(values[gaps - model.evidence.rates.null_value])
         """For each cell: 0 under the null hypothesis, 1 above it and -1 below."""
 

@@ -28,14 +28,14 @@ def amount(solution: Solution, value: float) -> str:
 def probability(printed: Printed) -> Passage:
     """The sum that is the claim's probability."""
     evidence, item = printed.solution.model.evidence, printed.solution.values.item
-    query, claimed = evidence.query, evidence.read_off.claimed
-    side = ("at or " if item(claimed.edges.high) < item(query.line) else "") + item(query.better("above", "below"))
+    rates, claimed = evidence.rates, evidence.read_off.claimed
+    side = ("at or " if item(claimed.edges.high) < item(rates.line) else "") + item(rates.better("above", "below"))
     rule = (
-        f"The claim holds where the {evidence.rates.estimated} is {side} {item(query.line):.10g}. "
+        f"The claim holds where the {rates.estimated} is {side} {item(rates.line):.10g}. "
         "In the posterior, the cells that are wholly on that side are in bold."
     )
     whole, *cut = map(item, claimed.parts)
-    working = f"The {printed.claimed.sum():,.0f} cells in which {item(query.claim.words)} add up to {whole:.6f}"
+    working = f"The {printed.claimed.sum():,.0f} cells in which {item(rates.claim.words)} add up to {whole:.6f}"
     if any(cut):
         rule += f" {_IN_PART}"
         working += f". The parts of the cut cells add {cut[0]:.6f}. In all, that is {item(claimed.total):.6f}"
@@ -79,7 +79,7 @@ def means(printed: Printed) -> Passage:
 def interval(solution: Solution, opening: str, *charts: Content) -> Passage:
     """The running total, and the two ends that are read from it."""
     model, values, item = solution.model, solution.values, solution.values.item
-    table, ends, query = model.read_off.distribution, model.read_off.ends, model.evidence.query
+    table, ends, rates = model.read_off.distribution, model.read_off.ends, model.evidence.rates
     labels, running = texts_of(table.values, values), values[table.at_most].ravel()
     rows = [int(item(end.row)) - 1 for end in ends]
 
@@ -93,8 +93,8 @@ def interval(solution: Solution, opening: str, *charts: Content) -> Passage:
         return Text(words, "worked")
 
     span = " to ".join(amount(solution, item(end.place)) for end in ends)
-    result = f"So the {item(query.level_words)} credible interval is {span}{model.evidence.rates.unit}."
-    at_line = int(abs(values[table.values] - item(query.line)).argmin())
+    result = f"So the {item(rates.level_words)} credible interval is {span}{rates.unit}."
+    at_line = int(abs(values[table.values] - item(rates.line)).argmin())
     keep = [row - back for row in (*rows, at_line) for back in (0, 1)]
     listing = columns(Columns("", (table.values, table.probabilities, table.at_most)), values, keep)
     rule = f"{opening} The last column is the running total."

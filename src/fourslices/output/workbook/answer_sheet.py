@@ -35,7 +35,7 @@ def add_title(placer: Placer, sheet: Sheet, model: Model, columns: int) -> None:
 
 def counts_table(placer: Placer, model: Model) -> Figures:
     """Each group's name, counts and observed rate."""
-    samples, outcome = model.samples, model.evidence.query.outcome
+    samples, outcome = model.samples, model.evidence.rates.outcome
     successes, failures = (
         placer.shown(f"{usual.lower()}_label", IF(outcome.equals("successes"), usual, join(opening, outcome)))
         for usual, opening in (("Successes", "Count of "), ("Failures", "Trials without "))

@@ -152,7 +152,7 @@ def _add_line_of_claim(placer: Placer, sheet: Sheet, top: int, model: Model, gap
     """
     edges = model.read_off.claimed.edges
     sheet.text(top, 1, _HELPERS, "note")
-    side, low, high = placer.lines(sheet, top + 1, (model.evidence.query.side, edges.low, edges.high))
+    side, low, high = placer.lines(sheet, top + 1, (model.evidence.rates.side, edges.low, edges.high))
     sheet.grouped.update(range(top + 1, top + 4))
     return f"IF({side}>0,OR({gap}>={high},{gap}>{low}+1E-11),OR({gap}<={low},{gap}<{high}-1E-11))"
 
