@@ -43,7 +43,7 @@ class Beyond:
         if not axes.is_listed:
             cut = total((gaps > low) * (gaps < high) * (0.5 + side * (gaps - line) / axes.larger_step) * posterior)
             cut = axes.if_fixed(0, cut if is_mass is None else IF(is_mass, 0, cut))
-            self.parts.append(scope.add("cut_cells", "Cells on the line, about half of each", cut, "share"))
+            self.parts.append(scope.add("cut_cells", "Cells cut by the line, about half of each", cut, "share"))
         self.total = add("slices_probability", "Their sum", sum_of(*self.parts), "share")
 
 
