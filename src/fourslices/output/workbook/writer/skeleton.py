@@ -54,8 +54,10 @@ def skeleton_of(book: Book, theme: Theme) -> Skeleton:
         for plot, area in sheet.charts:
             page.add_chart(chart_of(plot, area, book, theme))
     styles = _register_styles(workbook, book, theme)
-    with zipfile.ZipFile(io.BytesIO(), "w") as package:
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as package:
         ExcelWriter(workbook, package).write_data()
+    # On Windows, an archive that is still open for writing cannot read back a part that came from a file.
+    with zipfile.ZipFile(buffer) as package:
         return Skeleton({name: package.read(name) for name in package.namelist()}, styles)
 
 
