@@ -32,9 +32,14 @@ def curves_plot(scope: Scope, title: str, low: Expr, high: Expr, curves: Sequenc
     return Plot(title, "Proportion", "", tuple(series), ticks=labels)
 
 
+def tick_step(points: int) -> int:
+    """How many points there are from one tick to the next."""
+    return max(1, (points - 1) // TICKS)
+
+
 def ticks(scope: Scope, number: Block, label: Term) -> Block:
     """The label of each point that is a tick. `number` counts the points from 0."""
-    every = max(1, (max(number.shape) - 1) // TICKS)
+    every = tick_step(max(number.shape))
     return scope.text("ticks", "Label on the axis", IF((number / every).equals(INT(number / every)), label, ""))
 
 

@@ -26,8 +26,9 @@ from openpyxl.drawing.text import (
 
 from fourslices.files.areas import Area
 from fourslices.formula.expression import Block
-from fourslices.model.results.exhibit import TICKS, Plot, Words
+from fourslices.model.results.exhibit import Plot, Words
 from fourslices.model.results.exhibit import Series as Points
+from fourslices.model.results.strips import tick_step
 from fourslices.output.theme import Theme
 from fourslices.output.workbook.writer.sheet import Book
 
@@ -99,7 +100,7 @@ def _set_axes(across: Any, up: Any, plot: Plot, book: Book, theme: Theme) -> Non
     else:
         first = plot.series[0]
         points = max(first.x.shape)
-        across.tickLblSkip = (points - 1) // TICKS if plot.ticks else math.ceil(points / _MOST_LEVEL)
+        across.tickLblSkip = tick_step(points) if plot.ticks else math.ceil(points / _MOST_LEVEL)
         across.txPr = _lettering(rot=_SLANT if plot.ticks is None and points > _MOST_LEVEL else _LEVEL)
         up.scaling.min, up.scaling.max = 0, 1 if plot.of_probabilities else None
         up.crossBetween = "midCat" if first.mark == "area" else "between"
