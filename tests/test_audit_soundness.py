@@ -4,6 +4,7 @@ import ast
 import random
 import re
 import string
+from dataclasses import replace
 
 import openpyxl
 import pytest
@@ -68,7 +69,9 @@ def test_scrambled_words_give_the_same_faults(name, slip, tmp_path):
     given = {key: f"{s}/{n}" for key, s, n in zip(keys, counts[::2], counts[1::2], strict=False)}
     path = build(tmp_path / "a.xlsx", *layers)
     plain, other = (fs.audit(each, **given) for each in (path, scrambled(path, tmp_path / "b.xlsx", name)))
-    assert (other.faults, other.calculation, other.inputs) == (plain.faults, plain.calculation, plain.inputs)
+    # A fault quotes its cell, whose formula may hold a scrambled word.
+    assert [replace(each, found="") for each in other.faults] == [replace(each, found="") for each in plain.faults]
+    assert (other.calculation, other.inputs) == (plain.calculation, plain.inputs)
 
 
 @pytest.mark.parametrize("name", [*TWO_GROUPS, *ONE_GROUP])

@@ -137,6 +137,9 @@ def assert_agrees(stored, path):
             assert np.ravel(stored(key)).tolist() == right
         elif isinstance(right, str):
             assert stored(key).replace(",", ".").replace("−", "-") == right.replace(",", "."), key
+        elif key == "bayes_factor_equal":
+            # Its log is a difference of log-gammas, whose last bit is 5e-7 at a hundred million trials.
+            assert np.isclose(stored(key), right, 10 * slack, slack), key
         else:
             assert np.allclose(np.ravel(stored(key)), np.ravel(right), slack, slack), key
 

@@ -525,7 +525,7 @@ def test_files_that_must_be_exported(name, words, tmp_path):
 def test_a_format_whose_extra_is_not_installed(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyreadstat", None)
     (tmp_path / "d.sav").write_bytes(b"$FL2")
-    with pytest.raises(fs.InputError, match=r"fourslices\[formats\]"):
+    with pytest.raises(fs.InputError, match="pip install pyarrow pyreadstat"):
         fs.read_data(tmp_path / "d.sav")
 
 
