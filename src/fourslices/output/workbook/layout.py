@@ -25,7 +25,7 @@ _COLUMNS = 14
 _HELPERS = "The closed rows below count the checks and word the answer. Nothing in them needs changing."
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=24)
 def lay_out(model: Model, measures: Measures, *, stacked: bool) -> Book:
     """Place every block. A stacked workbook has its four slices down one sheet, and a plain one all the rest too."""
     names = {*SINGLE, *LISTS, *TABLES, "subset_probability", *(each.total.key for each in model.slices)}

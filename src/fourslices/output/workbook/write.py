@@ -36,7 +36,8 @@ def book_of(solution: Solution, layout: str | None = None) -> Book:
         sum(1.9 if east_asian_width(each) in "WF" else 1 + 0.4 * each.isupper() for each in name) for name in names
     )
     axes = [values[axis] for axis in model.axes.values]
-    low, high = min(axis.min() for axis in axes), max(axis.max() for axis in axes)
+    # Only the charts of draws have these ends. Without draws, more studies can share a layout.
+    low, high = (min(axis.min() for axis in axes), max(axis.max() for axis in axes)) if study.draws else (0, 1)
     lines = sum(len(line) // _LINE + 1 for line in values.item(model.conclusion.lines).splitlines())
     # The headline's type is larger, and a retyped study may make it say more.
     lengths = {key: 50 * math.ceil(len(values.item(key)) / 40 + 0.8) for key in ("headline", "prior_note", "source")}

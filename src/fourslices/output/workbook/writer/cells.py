@@ -84,7 +84,7 @@ def _with_gaps(
     return b"".join([*parts, b"</sheetData>", tail]), runs
 
 
-_kept = lru_cache(maxsize=128)(_with_gaps)
+_kept = lru_cache(maxsize=256)(_with_gaps)
 
 
 def _row_start(sheet: Sheet, row: int) -> bytes:

@@ -36,7 +36,7 @@ class Skeleton:
     """The style's number in the file, by role and number format."""
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=24)
 def skeleton_of(book: Book, theme: Theme) -> Skeleton:
     workbook = Workbook()
     workbook.remove(workbook.worksheets[0])
