@@ -84,7 +84,7 @@ def _count(interview: Interview, groups: list[str], wins: list[str], losses: lis
         shape, counts = f"a subject for each {table.names[found['id']]!r}", _once_each(interview, won)
     success = f"{listed(wins) or 'absent'} in {table.names[found['outcome']]!r}"
     return add_up(
-        interview, groups, counts, f"{shape}. A success is {success}, and {other} {listed(losses) or 'absent'}"
+        interview, groups, counts, f"{shape}. A success is {success}, and the {other} are {listed(losses) or 'absent'}"
     )
 
 
