@@ -1,15 +1,25 @@
-"""A text file of separated values. The csv module looks at its two ends, and pandas reads the columns asked for."""
+"""A text file of separated values.
+
+The csv module looks at its two ends, and pandas reads the columns asked for, in blocks: each half of
+the file in a thread of its own.
+"""
 
 import csv
 import io
 import re
 import warnings
 from collections import Counter, deque
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
+from pandas.api.types import union_categoricals
+from pandas.errors import DtypeWarning, ParserError
 
 from fourslices.data.cells import HEAD_ROWS, MISSING, Rows
 from fourslices.errors import InputError, bad, option
@@ -18,6 +28,9 @@ from fourslices.files.text import encoding_of
 MAX_ROWS = 20_000_000
 MAX_LINE = 1_000_000
 _BLOCK = 1 << 18
+_PLAIN_ID = re.compile(r"0?|[1-9]\d{0,14}")
+_RULE = re.compile(r"\s*|(?=.*---)[-+=:| ]*")
+"""A line that is blank, or only ruled, as databases print them."""
 
 
 class Delimited:
@@ -25,66 +38,78 @@ class Delimited:
 
     def __init__(self, path: Path, name: str, encoding: str | None, *, spaces: bool) -> None:
         self._path, self._name, self.separator = path, name, ""
+        self._middle = 0.55 * path.stat().st_size / _BLOCK
         with path.open("rb") as file:
             self.encoding = encoding or encoding_of(file.read(16 * _BLOCK), name)
         start = next(self._blocks(), "")
         if re.match(r"\s*<(!doctype|html|\?xml|table)\b", start, re.IGNORECASE):
             raise InputError(f"{name} is a web page or XML. Open it in a spreadsheet program, and save it as .xlsx.")
         csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
-        lines = [line for line in start.split("\n", 300)[:300] if line.strip() and not line.startswith("# ")]
+        lines = [line for line in start.split("\n", 300)[:300] if not (_RULE.fullmatch(line) or line[:2] == "# ")]
         self.separator, self._width = _separator(lines, spaces)
         self._pads_quotes = bool(re.search(f'[{self.separator}] +"', start))
-        self.head = dict(islice(((line, cells) for line, cells in self._records() if any(cells)), HEAD_ROWS))
+        rows = ((line, cells) for line, cells in self._records() if not _RULE.fullmatch(" ".join(cells)))
+        self.head = dict(islice(rows, HEAD_ROWS))
         self.tail: Rows = {}
 
     def read(self, start: int, width: int, columns: Collection[int], ids: Collection[int]) -> pd.DataFrame:
         """The rows from line `start`, by line. Column `width` holds whatever lies beyond the header."""
-        end, last_blocks = start, deque[str](maxlen=2)
         # IDs take less time and memory as numbers, so those that are not plain numbers are hashed.
         rows = [cells for line, cells in self.head.items() if line >= start]
-        worded = [
-            at for at in ids if not all(re.fullmatch(r"0?|[1-9]\d{0,14}", "".join(row[at : at + 1])) for row in rows)
-        ]
-
-        def blocks() -> Iterator[str]:
-            nonlocal end
-            # The first row sets the width, and the second stops pandas from taking 007 for a number.
-            yield 2 * (self.separator.join(["NA"] * (width + 1)) + "\n")
-            for block in self._blocks(start):
-                end += block.count("\n")
-                last_blocks.append(block)
-                if end - start > MAX_ROWS:
-                    raise InputError(f"{self._name} has over {MAX_ROWS:,} rows, which is the limit. Tally it first.")
-                yield block
-
+        worded = [at for at in ids if not all(_PLAIN_ID.fullmatch(row[at]) for row in rows if row[at:])]
+        parse: Any = partial(
+            pd.read_csv,
+            sep=self.separator,
+            usecols=[*columns, *ids],
+            dtype=dict.fromkeys(columns, "category"),
+            converters=dict.fromkeys(worded, hash),
+            dtype_backend="numpy_nullable",
+            na_values=dict.fromkeys(ids, MISSING),
+            keep_default_na=False,
+            header=0,
+            names=range(width + 1),
+            skip_blank_lines=False,
+            skipinitialspace=self._pads_quotes,
+        )
+        halves = [_Stream(self._half(start, width, is_second=each)) for each in (False, True)]
         try:
-            with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-                frame: pd.DataFrame = pd.read_csv(  # type: ignore[call-overload]
-                    _Stream(blocks()),
-                    sep=self.separator,
-                    usecols=[*columns, *ids],
-                    dtype=dict.fromkeys(columns, "category"),
-                    converters=dict.fromkeys(worded, hash),
-                    dtype_backend="numpy_nullable",
-                    na_values=dict.fromkeys(ids, MISSING),
-                    keep_default_na=False,
-                    header=0,
-                    names=range(width + 1),
-                    skip_blank_lines=False,
-                    skipinitialspace=self._pads_quotes,
-                )[1:]
-        except pd.errors.ParserError:
+            with ThreadPoolExecutor() as pool, warnings.catch_warnings(action="ignore", category=DtypeWarning):
+                parts = [part[1:] for part in pool.map(parse, halves)]
+        except ParserError:
             raise self._stray_quote(max(line for line, _ in self._records())) from None
+        frame: pd.DataFrame = pd.concat([part[[*ids]] for part in parts], ignore_index=True)
+        for at in columns:
+            frame[at] = union_categoricals([part[at] for part in parts])
         for at in worded:
             frame[at] = frame[at].astype("Int64").mask(frame[at].isin(map(hash, MISSING)))
-        last = "".join(last_blocks).split("\n")[-50:-1]
-        cut = (next(csv.reader([text.strip(" ")], delimiter=self.separator)) for text in last)
-        self.tail = {line: cells for line, cells in enumerate(cut, end - len(last)) if cells}
+        lines: range | list[int] = range(start, self._end)
         # Where a quoted cell has several lines, only a slower pass can number the rows.
-        lines = range(start, end) if len(frame) == end - start else [at for at, _ in self._records() if at >= start]
+        if len(lines) != len(frame):
+            lines = [line for line, _ in self._records() if line >= start]
         if len(lines) != len(frame):
             raise InputError(f"{self._name} has quotes that do not pair up. Save it again from a spreadsheet program.")
-        return frame.set_axis(pd.Index(lines))
+        return frame.set_axis(lines)
+
+    def _half(self, start: int, width: int, *, is_second: bool) -> Iterator[str]:
+        """Half of the text from this line on, cut outside any quotes. Whichever reaches the end fills the `tail`."""
+        # The first row sets the width, and the second stops pandas from taking 007 for a number.
+        yield 2 * (self.separator.join(["NA"] * (width + 1)) + "\n")
+        last, quotes, end, is_past = deque[str](maxlen=2), 0, start, False
+        for passed, block in enumerate(self._blocks(start)):
+            is_past |= passed > self._middle and quotes % 2 == 0
+            if is_past == is_second:
+                yield block
+            elif is_past:
+                return
+            last.append(block)
+            quotes += _count('"', block)
+            end += _count("\n", block)
+            if end - start > MAX_ROWS:
+                raise InputError(f"{self._name} has over {MAX_ROWS:,} rows, which is the limit. Tally it first.")
+        self._end = end
+        lines = "".join(last).split("\n")[-50:-1]
+        cut = (_cells(text.strip(" "), self.separator) for text in lines)
+        self.tail = {line: cells for line, cells in enumerate(cut, end - len(lines)) if cells}
 
     def _blocks(self, start: int = 1) -> Iterator[str]:
         """The text from this line on, in blocks of whole lines."""
@@ -136,6 +161,11 @@ class _Stream(io.TextIOBase):
         return next(self._blocks, "")
 
 
+def _count(mark: str, text: str) -> int:
+    """As `text.count` for one ASCII character, and several times as quick."""
+    return int(np.count_nonzero(np.frombuffer(text.encode(), np.uint8) == ord(mark))) if mark in text else 0
+
+
 def _single_spaced(text: str) -> str:
     return re.sub(r"(?m)^ | $|(?<=^#) ", "", re.sub(r"[ \t]+", " ", text))
 
@@ -144,17 +174,17 @@ def _separator(lines: list[str], spaces: bool) -> tuple[str, int]:
     """The mark that cuts the most lines into the same number of cells, and that number."""
     best, most = ("\t", 1), 0
     for mark in "\t;,|":
-        cut = Counter(width for width in _widths(lines, mark) if width > 1)
+        cut = Counter(width for line in lines if (width := len(_cells(line, mark))) > 1)
         if 2 * cut.total() >= len(lines) > 0 and max(cut.values()) > most:
             width, most = max(cut.items(), key=lambda pair: pair[::-1])
             best = mark, width
     if spaces and not most and len(lines) > 1:
-        widths = Counter(_widths(map(_single_spaced, lines), " "))
+        widths = Counter(len(_cells(_single_spaced(line), " ")) for line in lines)
         width, times = widths.most_common(1)[0]
         if 2 * times > len(lines) and not widths[1]:
             return " ", width
     return best
 
 
-def _widths(lines: Iterable[str], mark: str) -> Iterator[int]:
-    return (len(next(csv.reader([line], delimiter=mark))) for line in lines)
+def _cells(line: str, mark: str) -> list[str]:
+    return next(csv.reader([line], delimiter=mark))
