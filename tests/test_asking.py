@@ -146,6 +146,6 @@ def test_with_no_terminal_nothing_waits(tmp_path):
 
 
 def test_named_rows_with_no_whole_numbers_are_refused(tmp_path):
-    path = write(tmp_path, "Outcome,Aspirin,Placebo|Stroke,9 (7.5%),19 (16.1%)|All,120 (100%),118 (100%)")
+    path = write(tmp_path, "Outcome,Aspirin,Placebo|Stroke,7.5%,16.1%|All,100%,100%")
     with pytest.raises(fs.InputError, match="no whole numbers beside 'Stroke', 'All'"):
         fs.read_data(path, columns={"successes": "Stroke", "trials": "All"})

@@ -159,7 +159,7 @@ def test_cells_are_cut_as_the_csv_module_cuts_them(seed, monkeypatch, tmp_path):
     monkeypatch.setattr(delimited, "_BLOCK", chance.choice([300, 10_000]))
     (tmp_path / "t.csv").write_text(text.getvalue(), "utf-8", newline="")
     table = read_table(tmp_path / "t.csv", encoding="utf-8")
-    assert [list(row) for row in zip(*map(table.column, range(3)), strict=True)] == [
+    assert [list(row) for row in zip(*(each.cells for each in table.columns), strict=True)] == [
         [cell.strip() for cell in row] for row in rows[1:]
     ]
 

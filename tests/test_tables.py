@@ -270,6 +270,7 @@ def test_untidy_but_clear(text, how, tmp_path):
             {"columns": {"successes": "well", "failures": "ill"}, "outcome_column": "after"},
         ),
         ("arm,events,n|New,2,3|Control,0,2|,2,5", {}),
+        ("arm,events,n|New,2 (66.7%),3|Control,0 (0%),2", {}),
         ("day,arm,events,n|1,New,2,3|2,New,,|1,Control,0,2", {"rows": "sum"}),
         ("New,yes|New,no|New,yes|Control,no|Control,no", {"group_column": 1}),
         ("Variant,Users,Conversions|,5,2,Grand total|New,3,2|Control,2,0", {}),
@@ -277,6 +278,21 @@ def test_untidy_but_clear(text, how, tmp_path):
 )
 def test_one_reading_fits(text, how, tmp_path):
     study = read(tmp_path, text, **how)
+    assert f"{study.treatment} {study.control}" == "2/3 0/2"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        " arm | events | n\n-----+--------+---\n New | 2 | 3\n Control | 0 | 2\n(2 rows)",
+        "+-----+---+\n| arm | events | n |\n+-----+---+\n| New | 2 | 3 |\n| Control | 0 | 2 |\n+-----+---+",
+        "| arm | events | n |\n|:---|---:|---:|\n| New | 2 | 3 |\n| Control | 0 | 2 |",
+        "arm      events  n\n-------  ------  -\nNew      2       3\nControl  0       2",
+    ],
+)
+def test_ruled_tables(text, tmp_path):
+    (tmp_path / "d.txt").write_text(text)
+    study = fs.read_data(tmp_path / "d.txt")
     assert f"{study.treatment} {study.control}" == "2/3 0/2"
 
 

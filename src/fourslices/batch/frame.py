@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from fourslices.batch.summarise import LOT, summarise
-from fourslices.data.cells import as_text, plain
+from fourslices.data.cells import as_text
 from fourslices.data.comparisons import read_comparisons
 from fourslices.data.reading import Reading
 from fourslices.errors import bad
@@ -35,8 +35,7 @@ def analyse_many(
     """
     if not isinstance(frame, pd.DataFrame):
         raise bad("frame", frame, "give a DataFrame, as pandas.read_csv makes.")
-    mapped = {plain(name): as_text(header) for name, header in (columns or {}).items()}
-    batch = read_comparisons(frame, options, Reading(mapped, rows=rows))
+    batch = read_comparisons(frame, options, Reading(columns or {}, rows=rows))
     comparisons = batch.comparisons
     # Threads, not processes: SciPy lets them run side by side, and a script needs no guard on its main block.
     with ThreadPoolExecutor(cores()) as pool:

@@ -19,13 +19,13 @@ def settle(path: Path, book: MarkBook) -> None:
     A row's `Work` says how many edits it already showed, so two people may each settle their own copy of one sheet.
     """
     with open_tables(path, _NEEDED, spaces=False) as tables:
-        table = next((each for each in tables.values() if None not in map(each.find, _NEEDED)), None)
+        table = next((each for each in tables.values() if all(map(each.find, _NEEDED))), None)
         if not table:
             raise InputError(f"{path} has no table with the columns {listed(_NEEDED)}. Give a copy of the mark sheet.")
-        table.load(table.places, notes=False)
+        table.load(table.columns, notes=False)
     steps = book.exercise.steps
     limits = {name.capitalize(): out_of for name, out_of in steps.items()} | {TOTAL: book.exercise.out_of}
-    columns = {each: table.stored(at) for each in (*_NEEDED, *limits, FEEDBACK) if (at := table.find(each)) is not None}
+    columns = {each: column.stored() for each in (*_NEEDED, *limits, FEEDBACK) if (column := table.find(each))}
     current, stale = {book.work_code(mark): mark for mark in book.unedited()}, []
     for cells in zip(*columns.values(), strict=True):
         row = dict(zip(columns, cells, strict=True))

@@ -113,9 +113,6 @@ def _pick(question: str, choices: list[str], *, several: bool = False) -> str:
 
 
 def for_batch(given: Mapping[str, Any]) -> "Reading":
-    from fourslices.data.cells import plain
     from fourslices.data.reading import Reading
 
-    columns, where = filters(given)
-    mapped = {plain(name): header for name, header in columns.items()}
-    return Reading(mapped, where, **{key: given.get(key) for key in FILE})  # type: ignore[arg-type]
+    return Reading(*filters(given), **{key: given.get(key) for key in FILE})  # type: ignore[arg-type]

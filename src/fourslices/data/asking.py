@@ -1,12 +1,15 @@
 """Where a table can be read in more than one way: show it, and ask for everything at once."""
 
 from collections.abc import Iterable
-from copy import copy
 from typing import Any
 
+from fourslices.data.columns import Found
 from fourslices.data.reading import Reading
-from fourslices.data.table import FEW, Table
+from fourslices.data.table import FEW, Column, Table
 from fourslices.errors import InputError, listed, option
+
+Choices = dict[str, list[str]]
+"""The choices for each of some options."""
 
 COUNT_COLUMNS = {"successes": "HEADER", "trials": "HEADER"}
 BATCH_COUNT_COLUMNS = {f"{role}_{key}": "HEADER" for role in ("treatment", "control") for key in COUNT_COLUMNS}
@@ -37,8 +40,8 @@ OPTIONS: dict[str, tuple[Any, str]] = {
 class UnsettledError(InputError):
     """A file needs options before it can be read. The command line puts the questions to whoever is at a terminal."""
 
-    def __init__(self, shown: str, needed: dict[str, list[str]], optional: dict[str, list[str]]) -> None:
-        """`needed` holds the choices for each option. Only some answers to those will call for the `optional` ones."""
+    def __init__(self, shown: str, needed: Choices, optional: Choices) -> None:
+        """Only some answers to the `needed` options will call for the `optional` ones."""
         self.shown = shown
         self.needed = {name: needed[name] for name in OPTIONS if name in needed}
         self.optional = {name: choices for name, choices in optional.items() if name not in needed}
@@ -79,26 +82,24 @@ class Interview:
     """A table, what the user has said of it (`how`), the columns that are `found`, and what is still to be asked.
 
     Each step of reading notes its questions and goes on as far as it can, so that one `error` holds them all.
-    `found` maps our names for columns, such as group and outcome, to their places.
     """
 
-    def __init__(self, table: Table, how: Reading, found: dict[str, int]) -> None:
+    def __init__(self, table: Table, how: Reading, found: Found) -> None:
         self.table, self.how, self.found = table, how, found
-        self.needed: dict[str, list[str]] = {}
-        self.optional: dict[str, list[str]] = {}
+        self.needed: Choices = {}
+        self.optional: Choices = {}
         self._reasons: list[str] = []
-        self._whole = copy(table)
 
     @property
-    def others(self) -> list[int]:
+    def others(self) -> list[Column]:
         """The columns that hold something, and have no use yet."""
         used = {*self.found.values(), *map(self.table.find, self.how.where)}
-        return [at for at in self.table.places if at not in used and self.table.sampled[at]]
+        return [each for each in self.table.columns if each not in used and each.seen]
 
-    def ask(self, name: str, choices: Iterable[int | str] = (), why: str = "", *, optional: bool = False) -> None:
-        """Note an option to ask for. A choice is a value, or a column's place."""
+    def ask(self, name: str, choices: Iterable[Column | str] = (), why: str = "", *, optional: bool = False) -> None:
+        """Note an option to ask for."""
         asked = (self.optional if optional else self.needed).setdefault(name, [])
-        asked += [each if isinstance(each, str) else self.table.names[each] for each in choices]
+        asked += [getattr(each, "name", str(each)) for each in choices]
         self._reasons += [why] * bool(why)
 
     def settle(self) -> None:
@@ -107,19 +108,21 @@ class Interview:
             raise self.error()
 
     def error(self) -> UnsettledError:
-        if taken := [f"{name} from {self.table.names[at]!r}" for name, at in self.found.items() if " " not in name]:
+        if taken := [f"{name} from {column}" for name, column in self.found.items()]:
             self._reasons.append(f"Unless you say otherwise, it takes the {', the '.join(taken)}.")
-        return UnsettledError("\n\n".join([overview(self._whole), *self._reasons]), self.needed, self.optional)
+        return UnsettledError("\n\n".join([overview(self.table), *self._reasons]), self.needed, self.optional)
 
 
 def overview(table: Table) -> str:
-    """A table's columns, with the values and their counts for those that have few."""
+    """A whole table's columns, with the values and their counts for those that have few. It is read afresh."""
+    shown = table.columns[:_MOST_SHOWN]
+    table.load([each for each in shown if each.has_few])
     lines = [f"{table.about} can be read in more than one way. It has {len(table.rows):,} rows, and these columns:\n"]
-    width = min(max(map(len, table.names)), 30)
-    for at, name in enumerate(table.names[:_MOST_SHOWN]):
-        held = f"many values, such as {listed(value[:30] for value in table.sampled[at][:3])}"
-        if len(table.sampled[at]) <= FEW and len(table.values(at)) <= 2 * FEW:
-            counts = table.column(at).value_counts()[table.values(at)]
+    width = min(max(len(each.name) for each in shown), 30)
+    for column in shown:
+        held = f"many values, such as {listed(value[:30] for value in column.seen[:3])}"
+        if column.has_few and len(column.values) <= 2 * FEW:
+            counts = column.cells.value_counts()[column.values]
             held = ", ".join(f"{value[:60]!r}" + f" ({n:,})" * int(counts.max() > 1) for value, n in counts.items())
-        lines.append(f"  {name:{width}}  {held}")
+        lines.append(f"  {column.name:{width}}  {held}")
     return "\n".join(lines)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from fourslices.data.cells import fold, same
+from fourslices.data.columns import Found
 from fourslices.data.groups import choose, group_names
 from fourslices.data.table import Table
 from fourslices.data.totals import as_options, increments, row_counts
@@ -41,15 +42,14 @@ class Comparison:
         return with_options(None, {**about, **self.settings, **self.counts})
 
 
-def comparisons_in(table: Table, found: Mapping[str, int], options: Options, way: str | None) -> Iterator[Comparison]:
+def comparisons_in(table: Table, found: Found, options: Options, way: str | None) -> Iterator[Comparison]:
     """Each study's rows as a comparison. `options` override their settings, and `way` is how to take several rows."""
     if is_grouped := "study" in found and ("group" in found or way):
-        table.refuse(table.column(found["study"]) == "", "the study has no name: fill it in on every row.")
-    columns = {name: table.column(at) for name, at in found.items()}
-    columns |= {"line": table.rows, "totals": np.transpose(row_counts(table, found), (2, 0, 1)).tolist()}
+        table.refuse(found["study"].cells == "", "the study has no name: fill it in on every row.")
     studies = defaultdict(list)
-    for cells in zip(*columns.values(), strict=True):
-        row = dict(zip(columns, cells, strict=True))
+    all_totals = np.transpose(row_counts(table, found), (2, 0, 1)).tolist()
+    for cells, totals in zip(table.lines(found.values()), all_totals, strict=True):
+        row = dict(zip(["line", *found], cells, strict=True), totals=totals)
         studies[fold(row["study"]) if is_grouped else row["line"]].append(row)
     for rows in studies.values():
         lines = tuple(row["line"] for row in rows)

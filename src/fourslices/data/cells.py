@@ -5,7 +5,6 @@ import unicodedata
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from fourslices.study import spelling
@@ -51,7 +50,13 @@ def is_total(value: str) -> bool:
 
 
 def is_whole(text: str) -> bool:
+    text = without_percentage(text)
     return "%" not in text and any(each >= 0 and each.is_integer() for each in spelling.readings(text).values())
+
+
+def without_percentage(text: str) -> str:
+    """The count in a cell such as '9 (7.5%)'."""
+    return re.sub(r"(?<=\d)\s*\([\d.,]+\s*%\)$", "", text)
 
 
 def as_text(value: object) -> str:
@@ -61,12 +66,9 @@ def as_text(value: object) -> str:
 
 
 def as_texts(cells: Any) -> Any:
-    """A column of anything, as a Categorical of its texts in the order that they first come."""
+    """A Series of anything, as one of the categories that are its texts."""
     try:
-        codes, values = pd.factorize(cells)
+        categories = cells.astype("category")
     except TypeError:  # Lists and the like have no hash.
-        codes, values = pd.factorize(cells.astype(str))
-    texts = [*map(as_text, values.tolist()), *[""] * bool((codes < 0).any())]
-    merged, distinct = pd.factorize(pd.Index(texts))
-    places: Any = merged.astype(np.int32).take(codes)
-    return pd.Categorical.from_codes(places, dtype=pd.CategoricalDtype(distinct))
+        categories = cells.astype(str).astype("category")
+    return categories.map(as_text, na_action=None).astype("category")

@@ -1,15 +1,17 @@
 """The headers that are recognised, and finding a table's columns by our names for them."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 
-from fourslices.data.cells import is_whole, plain
-from fourslices.data.table import Table
+from fourslices.data.cells import plain
+from fourslices.data.table import Column, Table
 from fourslices.errors import InputError, option, suggest
 from fourslices.study.group import GROUPS
 
 Headers = Mapping[str, tuple[str, ...]]
 """Our names for columns, each with the other headers that it goes by."""
+Found = dict[str, Column]
+"""Columns by our names for them, such as group and outcome."""
 
 COUNTS = ("successes", "trials", "failures")
 COMPARISON = tuple(f"{role}_{key}" for role in GROUPS for key in COUNTS)
@@ -21,15 +23,13 @@ PER_GROUP: Headers = {
     "failures": (),
 }
 PER_SUBJECT: Headers = {**GROUP, "outcome": ("converted",), "count": ("freq", "frequency", "n")}
-PER_COMPARISON: Headers = dict.fromkeys(COMPARISON, ())
-KNOWN = {
-    header for names in (PER_GROUP, PER_SUBJECT, PER_COMPARISON) for name in names for header in (name, *names[name])
-}
+OF_COUNTS: Headers = {**dict.fromkeys(COMPARISON, ()), **PER_GROUP}
+KNOWN = {header for name, others in {**OF_COUNTS, **PER_SUBJECT}.items() for header in (name, *others)}
 
 
-def given_columns(table: Table, mapped: Mapping[str, str], names: Collection[str]) -> dict[str, int]:
+def given_columns(table: Table, mapped: Mapping[str, str], names: Collection[str]) -> Found:
     """The columns that the user has named."""
-    for name in mapped.keys() - set(names):
+    for name in mapped.keys() - names:
         raise InputError(f"{option('columns')} has an unknown name {name!r}: {suggest(name, names)}")
     found = {
         name: table.need(header, f"the option for the {name} column")
@@ -41,17 +41,20 @@ def given_columns(table: Table, mapped: Mapping[str, str], names: Collection[str
     return found
 
 
-def locate(table: Table, names: Headers, mapped: Collection[str], given: Mapping[str, int]) -> dict[str, int]:
-    """The given columns, and for each name that is not `mapped`, its own header or else its only other one."""
+def locate(table: Table, names: Headers, mapped: Collection[str], given: Found) -> Found:
+    """The given columns, and for each name that is not `mapped`, its own header or else its only other one.
+
+    Where they hold both groups' counts, those for one group's are left out.
+    """
     found = dict(given)
     for name, others in names.items():
         # A user who names the trials has no use for a column that is headed failures, and the other way round.
         rival = name.replace("trials", "failures") if "trials" in name else name.replace("failures", "trials")
         if name not in mapped and rival not in given:
-            free = [at for at in map(table.find, (name, *others)) if at is not None and at not in found.values()]
+            free = [each for each in map(table.find, (name, *others)) if each and each not in found.values()]
             if len(free) == 1 or table.find(name) in free:
                 found[name] = free[0]
-    return found
+    return {name: each for name, each in found.items() if not (name in PER_GROUP and has_comparisons(found))}
 
 
 def has_counts(found: Collection[str], prefix: str = "") -> bool:
@@ -62,10 +65,11 @@ def has_comparisons(found: Collection[str]) -> bool:
     return all(has_counts(found, f"{role}_") for role in GROUPS)
 
 
-def words(header: str) -> list[str]:
-    return re.findall(r"[^\W_]+", plain(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header)))
+def of_counts(found: Found) -> Found:
+    """Those that hold successes, trials or failures."""
+    return {name: column for name, column in found.items() if name.endswith(COUNTS)}
 
 
-def whole_columns(table: Table, among: Iterable[int]) -> list[int]:
-    """Those whose first rows hold only whole numbers."""
-    return [at for at in among if table.sampled[at] and all(map(is_whole, table.sampled[at]))]
+def words(column: Column) -> list[str]:
+    """The words of its header."""
+    return re.findall(r"[^\W_]+", plain(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.header)))

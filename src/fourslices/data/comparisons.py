@@ -7,14 +7,14 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from fourslices.data.asking import BATCH_COUNT_COLUMNS, COUNT_COLUMNS, overview
+from fourslices.data.asking import BATCH_COUNT_COLUMNS, COUNT_COLUMNS, Interview, overview
 from fourslices.data.batch_rows import Comparison, comparisons_in
 from fourslices.data.columns import (
     COMPARISON,
     COUNTS,
     KNOWN,
-    PER_COMPARISON,
-    PER_GROUP,
+    OF_COUNTS,
+    Found,
     given_columns,
     has_comparisons,
     has_counts,
@@ -23,7 +23,7 @@ from fourslices.data.columns import (
 )
 from fourslices.data.formats import only_table, open_tables
 from fourslices.data.reading import Reading
-from fourslices.data.table import Table
+from fourslices.data.table import Column, Table
 from fourslices.data.totals import are_running_totals
 from fourslices.errors import InputError, listed, option
 from fourslices.files.writing import Where
@@ -33,7 +33,7 @@ from fourslices.study.options import Options, without_data
 from fourslices.study.spec import BATCH_COLUMNS
 
 MAX_COMPARISONS = 100_000
-_NAMES = {"study": ("name",), **PER_COMPARISON, **dict.fromkeys(BATCH_COLUMNS, ()), **PER_GROUP}
+_NAMES = {"study": ("name",), **dict.fromkeys(BATCH_COLUMNS, ()), **OF_COUNTS}
 _POOLED = re.compile(r"((sub|grand )?totals?|overall|pooled|combined|all (studies|trials))\b( ?\(.*\))?", re.IGNORECASE)
 
 
@@ -58,48 +58,44 @@ def read_comparisons(source: Where | pd.DataFrame, options: Options, how: Readin
         if len(table.rows) > 10 * MAX_COMPARISONS:
             raise _too_many(table)
         if table.line and "study" in found:
-            table.drop(table.where(found["study"], _POOLED.fullmatch), "that pool others")
+            table.drop(found["study"].where(_POOLED.fullmatch), "that pool others")
         table.keep(how.where)
-        found = _shape(table, found, how)
-    unused = [
-        at for at in table.places if table.header[at] and at not in (*found.values(), *map(table.find, how.where))
-    ]
-    for at in unused:
-        _refuse_unused(table, at, {*found, *options, *how.columns})
+        unused = [each for each in Interview(table, how, found).others if each.header]
+        _require_shape(table, found, unused, how)
+    for column in unused:
+        _refuse_unused(column, {*found, *options, *how.columns})
     without_data(options, one="successes" in found and "group" not in found)
     comparisons = list(islice(comparisons_in(table, found, options, how.rows), MAX_COMPARISONS + 1))
     if len(comparisons) > MAX_COMPARISONS:
         raise _too_many(table)
     note = f"Read from {table.about}. {table.what_was_left_out()}"
-    if settings := [table.header[at] for name, at in found.items() if name in BATCH_COLUMNS]:
+    if settings := [column for name, column in found.items() if name in BATCH_COLUMNS]:
         note += f" Settings come from the columns {listed(settings, 30)}."
     if unused:
-        note += f" Columns not used: {listed((table.header[at] for at in unused), 30)}."
+        note += f" Columns not used: {listed(unused, 30)}."
     series = np.array([list(each.counts.values()) for each in comparisons if each.counts]).T
     if series.size and are_running_totals(series[:2]) and are_running_totals(series[-2:]):
         note += (
             " The rows look like running totals of one study, and are then not separate evidence. For its looks, "
             f"read the table as data, with {option('rows', 'last')} and {option('look_column', 'HEADER')}."
         )
-    return Batch(comparisons, note, [table.header[at] for at in found.values()])
+    return Batch(comparisons, note, [each.header for each in found.values()])
 
 
 def _too_many(table: Table) -> InputError:
     return InputError(f"{table.name} has over {MAX_COMPARISONS:,} comparisons, which is the limit. Split it.")
 
 
-def _shape(table: Table, found: dict[str, int], how: Reading) -> dict[str, int]:
-    """The columns of the one shape that the table has. If that is not settled, show it and ask."""
+def _require_shape(table: Table, found: Found, unused: list[Column], how: Reading) -> None:
+    """Show the table and ask, unless the columns settle what a row holds."""
     if has_comparisons(found):
-        how.refuse("rows", shape="a row per comparison")
-        return {name: at for name, at in found.items() if name not in PER_GROUP}
-    others = [at for at in table.places if table.header[at] and at not in found.values()]
-    is_named_once = "study" in found and len(table.values(found["study"])) == len(table.rows)
+        return how.refuse("rows", shape="a row per comparison")
+    is_named_once = "study" in found and len(found["study"].values) == len(table.rows)
     is_settled = (
-        "study" in found if "group" in found else how.denies("group") or how.rows or is_named_once or not others
+        "study" in found if "group" in found else how.denies("group") or how.rows or is_named_once or not unused
     )
     if has_counts(found) and not found.keys() & COMPARISON and is_settled:
-        return found
+        return None
     study = {"study": "HEADER"}
     raise InputError(
         f"{overview(table)}\n\nSay what a row holds, by filling in one of these. Failures may replace trials.\n"
@@ -111,15 +107,15 @@ def _shape(table: Table, found: dict[str, int], how: Reading) -> dict[str, int]:
     )
 
 
-def _refuse_unused(table: Table, at: int, settled: set[str]) -> None:
+def _refuse_unused(column: Column, settled: set[str]) -> None:
     """Ask about a column that is not read, but may change the answers."""
-    header, values = table.header[at], table.sampled[at]
+    table, header, values = column.table, column.header, column.seen
     if header == "Data Type" and "DIC" in values:
         raise InputError(
             f"{table.name} is a RevMan export, in which pooled rows stand among the studies. Delete those."
         )
     for name in {"level", "threshold", "margin", "lower_is_better"} - settled:
-        if name.split("_")[-1] in words(header) and ("better" in name or any(map(spelling.readings, values))):
+        if name.split("_")[-1] in words(column) and ("better" in name or any(map(spelling.readings, values))):
             use = f"head it {name}" if "better" in name else f"add {option('columns', {name: header})}"
             raise InputError(
                 f"{table.name} has the column {header!r}, which may be the setting {name}. If it means just that, "

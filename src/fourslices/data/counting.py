@@ -8,13 +8,12 @@ import pandas as pd
 
 from fourslices.data import guards
 from fourslices.data.asking import OPTIONS, Interview, UnsettledError, overview
-from fourslices.data.cells import as_text, fold, is_whole, plain
+from fourslices.data.cells import as_text, fold, is_missing, is_whole, plain
 from fourslices.data.columns import (
     COMPARISON,
     COUNTS,
     KNOWN,
-    PER_COMPARISON,
-    PER_GROUP,
+    OF_COUNTS,
     PER_SUBJECT,
     given_columns,
     has_comparisons,
@@ -87,16 +86,16 @@ def read_data(
     Returns:
         A study, whose `source` says what was read and what was left out.
     """
-    labels = _texts(treatment=treatment_label, control=control_label, group=label)
-    if study and not labels:
+    labels = {"treatment": treatment_label, "control": control_label, "group": label}
+    if study and set(labels.values()) == {None}:
         labels = {
             role: each.label for role, each in study.groups.items() if role in GROUPS and each.label != role.title()
         }
-    mapped = _texts(**{plain(name): header for name, header in (columns or {}).items()})
-    mapped |= _texts(group=group_column, outcome=outcome_column, count=count_column, id=id_column, look=look_column)
-    filters = {as_text(header): as_text(value) for header, value in (where or {}).items()}
-    how = Reading(mapped, filters, labels, as_text(success) or None, _missing(missing), rows)
-    with open_tables(data, [*KNOWN, *mapped.values(), *filters], sheet, encoding) as tables:
+    named = {"group": group_column, "outcome": outcome_column, "count": count_column, "id": id_column}
+    named |= {"look": look_column}
+    mapped = {**(columns or {}), **{name: header for name, header in named.items() if header is not None}}
+    how = Reading(mapped, where or {}, labels, as_text(success) or None, _missing(missing), rows)
+    with open_tables(data, [*KNOWN, *how.columns.values(), *how.where], sheet, encoding) as tables:
         table, *more = tables.values()
         if more:
             shown = "\n\n".join(_preview(each, how) for each in tables.values())
@@ -114,17 +113,11 @@ def read_data(
 
 def _preview(table: Table, how: Reading) -> str:
     """One of several tables, with the reasons for whatever it would ask if it were chosen."""
-    table.load(table.places)
-    shown = overview(table)
     try:
         _tally(table, how)
     except InputError as error:
-        return getattr(error, "shown", shown)
-    return shown
-
-
-def _texts(**values: object) -> dict[str, str]:
-    return {key: as_text(value) for key, value in values.items() if value is not None}
+        return getattr(error, "shown", "") or overview(table)
+    return overview(table)
 
 
 def _missing(values: str | Iterable[object] | None) -> tuple[str, ...] | None:
@@ -135,8 +128,8 @@ def _missing(values: str | Iterable[object] | None) -> tuple[str, ...] | None:
 
 def _tally(table: Table, how: Reading) -> Tally:
     """Count a table, in the shape that its headers and the options show."""
-    given = given_columns(table, how.columns, [*PER_GROUP, *PER_SUBJECT, *COMPARISON, "id", "look"])
-    found = locate(table, {**PER_COMPARISON, **PER_GROUP}, how.columns, given)
+    given = given_columns(table, how.columns, {*OF_COUNTS, *PER_SUBJECT, "id", "look"})
+    found = locate(table, OF_COUNTS, how.columns, given)
     # What the user has named settles the shape. Otherwise the known headers do.
     says_counts = how.columns.keys() & {*COUNTS, *COMPARISON} or how.denies("outcome")
     says_subjects = given.keys() & {"outcome", "count", "id"}
@@ -144,16 +137,16 @@ def _tally(table: Table, how: Reading) -> Tally:
     outcomes = {meaning(how.success)} if how.success else {True, False}
     count: Callable[[Interview], Tally] = tally_subjects
     if has_comparisons(found):
-        count, found = tally_comparison, {name: at for name, at in found.items() if name not in PER_GROUP}
+        count = tally_comparison
     elif says_counts or (has_counts(found) and counts_success and not says_subjects):
         count = tally_per_group if has_counts(found) else ask_for_counts
-    elif not says_subjects and len(table.sample) <= 2 * FEW and outcomes <= set(map(meaning, table.header)):
-        count, found = tally_two_by_two, {name: at for name, at in found.items() if name not in COUNTS}
+    elif not says_subjects and table.height <= 2 * FEW and outcomes <= set(map(meaning, table.header)):
+        count, found = tally_two_by_two, {name: each for name, each in found.items() if name not in COUNTS}
     else:
         found = locate(table, PER_SUBJECT, how.columns, given)
-    ids = [found["id"]] if "id" in found else guards.id_columns(table, table.places)
+    ids = [found["id"]] if "id" in found else guards.id_columns(table.columns)
     filtered = [table.need(header, option("where")) for header in how.where]
-    table.load([*(at for name, at in found.items() if name != "id"), *filtered], ids)
+    table.load([*(each for name, each in found.items() if name != "id"), *filtered], ids)
     table.keep(how.where)
     interview = Interview(table, how, found)
     tally = count(interview)
@@ -168,9 +161,9 @@ def _tally(table: Table, how: Reading) -> Tally:
 
 def _with_header(table: Table) -> Table:
     """The table, with its columns numbered if its first row is data: its cells come again below, or are numbers."""
-    again = [text in values for text, values in zip(table.header, table.sampled, strict=True)]
-    new = sum(not (comes or spelling.readings(text)) for text, comes in zip(table.header, again, strict=True))
-    may_have_id = len(table.sample) > 2 * FEW and len(again) > 2
+    again = [each.header in each.seen for each in table.columns]
+    new = sum(not (each.header in each.seen or spelling.readings(each.header)) for each in table.columns)
+    may_have_id = table.height > 2 * FEW and len(again) > 2
     if table.line and any(again) and new <= may_have_id and len(KNOWN & {*map(plain, table.header)}) < 2:
         return Table(table.name, table.source, [""] * len(again), table.line - 1)
     return table
@@ -182,28 +175,26 @@ def _by_rows(table: Table, how: Reading) -> tuple[Table, Reading]:
     If each name comes once, the groups run across the top, and the table is turned. Else the names are outcomes.
     """
     named = {key: how.columns[key] for key in COUNTS if key in how.columns}
-    if None not in map(table.find, named.values()) or not has_counts(named):
+    if all(map(table.find, named.values())) or not has_counts(named):
         return table, how
-    wanted = {*map(fold, named.values())}
-    sides = [at for at in table.places if wanted <= {*map(fold, table.sampled[at])}]
-    if how.names("outcome"):
-        sides = [at for at in sides if at == table.find(how.columns["outcome"])]
+    among = [table.find(how.columns["outcome"])] if how.names("outcome") else table.columns
+    sides = [each for each in among if each and {*map(fold, named.values())} <= {*map(fold, each.seen)}]
     if not sides:
         return table, how
     side, *rivals = sides
     if rivals:
         raise InputError(f"several columns hold {listed(named.values())}. Say which, with {option('outcome_column')}.")
-    if how.where or table.sample[side].isin(table.sampled[side]).sum() > len(table.sampled[side]):
+    if how.where or sum(not is_missing(text) for text in side.head) > len(side.seen):
         columns = {key: header for key, header in how.columns.items() if key not in named}
-        columns["outcome"] = table.names[side]
+        columns["outcome"] = side.name
         return table, replace(how, columns=columns, success=named.pop("successes"), against=min(named.items()))
-    across = [at != side and any(map(is_whole, values)) for at, values in enumerate(table.sampled)]
-    if not any(across):
+    across = [each for each in table.columns if each is not side and any(map(is_whole, each.seen))]
+    if not across:
         raise InputError(
             f"{table.about} has no whole numbers beside {listed(named.values())}. Type the counts instead."
         )
-    cells = table.sample.set_axis(table.names, axis=1).set_axis(table.sample[side]).T[across]
-    turned = from_frame(f"{table.about} (with its rows as columns)", cells.rename_axis("group"))
+    cells = pd.DataFrame([[each.name, *each.head] for each in across], columns=["group", *side.head])
+    turned = from_frame(f"{table.about} (with its rows as columns)", cells)
     turned.source.separator = table.source.separator
     return turned, replace(how, columns=named | {"group": "group"})
 

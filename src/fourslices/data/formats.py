@@ -95,7 +95,9 @@ def open_tables(
 def only_table(tables: dict[str, Table]) -> Table:
     first, *more = tables.values()
     if more:
-        sheets = "".join(f"\n  {option('sheet', name)} has the columns {each.headers}" for name, each in tables.items())
+        sheets = "".join(
+            f"\n  {option('sheet', name)} has the columns {listed(each.columns, 30)}" for name, each in tables.items()
+        )
         raise InputError(f"{first.name} has tables on several sheets. Choose one:{sheets}")
     return first
 
@@ -106,7 +108,7 @@ def read_table(
     """All of a list, such as a roster or a gradebook, in which a space separates nothing and no row is a note."""
     with open_tables(path, known, sheet, encoding, spaces=False) as tables:
         table = only_table(tables)
-        table.load(table.places, notes=False)
+        table.load(table.columns, notes=False)
     return table
 
 

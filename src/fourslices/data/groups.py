@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from fourslices.data.asking import Interview
 from fourslices.data.cells import fold, is_missing, is_total, plain, same
-from fourslices.data.table import FEW
+from fourslices.data.table import Column
 from fourslices.errors import InputError, listed, option
 from fourslices.study.extras import MAX_GROUPS
 
@@ -34,19 +34,19 @@ def group_names(texts: Iterable[str], labels: Mapping[str, str]) -> list[str]:
     return [*names.values()]
 
 
-def find_group(interview: Interview, candidates: list[int]) -> None:
+def find_group(interview: Interview, candidates: list[Column]) -> None:
     """Find the column that names the groups, or ask for it.
 
     It is the one that the user names, the one with a known header, or else the only one that holds the user's labels.
     With no candidates, there is one proportion.
     """
-    table, how, found = interview.table, interview.how, interview.found
+    how, found = interview.how, interview.found
     if "group" in (*found, *how.columns):
         return
     labels = set(map(fold, how.labels.values()))
-    few = [at for at in candidates if len(table.sampled[at]) <= FEW]
-    varying = [at for at in few if len(table.values(at)) > 1]
-    holding = [at for at in few if labels <= set(map(fold, table.values(at)))]
+    few = [each for each in candidates if each.has_few]
+    varying = [each for each in few if each.values[1:]]
+    holding = [each for each in few if labels <= set(map(fold, each.values))]
     if labels and len(holding) == 1:
         found["group"] = holding[0]
     elif varying or few != candidates or how.labels.keys() & _ROLES:
@@ -57,22 +57,22 @@ def find_group(interview: Interview, candidates: list[int]) -> None:
 
 def keep_groups(interview: Interview) -> list[str]:
     """The groups to compare, with the control first. Other rows are dropped. If the labels are needed, ask for them."""
-    table, labels, at = interview.table, interview.how.labels, interview.found.get("group")
-    if at is None:
+    table, labels, column = interview.table, interview.how.labels, interview.found.get("group")
+    if not column:
         if labels.keys() & _ROLES and interview.how.denies("group"):
             raise InputError(f"a treatment or a control is named, but {option('group_column')} is none. Leave out one.")
         return [labels.get("group", "")]
-    names = group_names(table.stored(at).unique(), labels)
+    names = group_names(column.stored().unique(), labels)
     # Subjects come in no order of their own.
     if "outcome" in interview.found:
         names.sort(key=plain)
-    chosen = choose(f"{table.name} (with {option('group_column', table.names[at])})", names, labels)
+    chosen = choose(f"{table.name} (with {option('group_column', column.name)})", names, labels)
     if not chosen or (len(chosen) > 2 and not labels and role_of(chosen[0]) != "control"):
         for role in _ROLES.keys() - labels.keys():
             interview.ask(f"{role}_label", names)
     kept = set(map(fold, chosen or names))
-    others = [value for value in table.values(at) if fold(value) not in kept]
-    table.drop(table.where(at, lambda value: fold(value) not in kept), f"whose group is {listed(others, 4)}")
+    others = [value for value in column.values if fold(value) not in kept]
+    table.drop(column.cells.isin(others), f"whose group is {listed(others, 4)}")
     return chosen or names
 
 

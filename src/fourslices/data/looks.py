@@ -8,21 +8,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fourslices.data.cells import Integers, as_texts, is_missing
-from fourslices.data.table import Table
+from fourslices.data.cells import Integers, is_missing
+from fourslices.data.table import Column
 from fourslices.errors import InputError, listed, option
 from fourslices.study.extras import MAX_LOOKS
 
 _DATES = ("%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y", "%Y/%m/%d", "%d/%b/%Y", "%d/%b/%y", "%b/%d/%Y", "%b/%Y")
 
 
-def look_of_rows(table: Table, at: int, groups: Integers) -> tuple[Integers, list[str]]:
+def look_of_rows(column: Column, groups: Integers) -> tuple[Integers, list[str]]:
     """Each row's look, from 0, and the looks' names. Values that do not show their order are taken in the file's."""
-    table.refuse(table.where(at, is_missing), f"column {table.names[at]!r} is empty, so there is no look. Fill it in.")
-    codes, values = as_texts(table.stored(at)).codes, table.values(at)
+    table = column.table
+    table.refuse(column.where(is_missing), f"column {column} is empty, so there is no look. Fill it in.")
+    codes, values = pd.factorize(column.stored())[0], column.values
     if len(values) > MAX_LOOKS + 1:
         raise InputError(
-            f"{table.name} has {len(values):,} values in {table.names[at]!r}, and the limit is {MAX_LOOKS} "
+            f"{table.name} has {len(values):,} values in {column}, and the limit is {MAX_LOOKS} "
             f"looks before the last. Give {option('look_column')} a coarser column, such as the week."
         )
     as_listed = tuple(range(len(values)))
@@ -30,7 +31,7 @@ def look_of_rows(table: Table, at: int, groups: Integers) -> tuple[Integers, lis
     is_in_order = pd.Series(codes).groupby(groups).is_monotonic_increasing.all()
     if len(orders) != 1 and not (is_in_order and (not orders or as_listed in orders)):
         raise InputError(
-            f"the order of {listed(values, 4)} in the column {table.names[at]!r} of {table.name} is not clear. "
+            f"the order of {listed(values, 4)} in the column {column} of {table.name} is not clear. "
             "Write dates as 2026-12-31, or sort the rows by time."
         )
     order = orders.pop() if len(orders) == 1 else as_listed

@@ -13,9 +13,8 @@ def meaning(value: str) -> str | bool:
 
 def split(interview: Interview) -> tuple[list[str], list[str]]:
     """The outcomes that are successes, and those that are failures. Other rows are dropped, unless it must ask."""
-    table, how, at = interview.table, interview.how, interview.found["outcome"]
-    values, success = list(table.stored(at).unique()), how.success or "yes"
-    where = f"the column {table.names[at]!r}"
+    how, column = interview.how, interview.found["outcome"]
+    values, success = list(column.stored().unique()), how.success or "yes"
     named = {meaning(success)} & set(map(meaning, values)) or set(map(meaning, success.split(",")))
     kept = [value for value in values if not is_total(value) and fold(value) not in map(fold, how.missing or ())]
     if how.against:
@@ -31,12 +30,14 @@ def split(interview: Interview) -> tuple[list[str], list[str]]:
         if how.success is None:
             interview.ask("success", present)
         elif not named <= kinds:
-            raise InputError(f"{option('success')} is {success!r}, but {where} holds {listed(values)}.")
+            raise InputError(f"{option('success')} is {success!r}, but the column {column} holds {listed(values)}.")
     if how.missing is None and len(kinds) > len(named) + 1:
         choices = losses if how.success else present
-        interview.ask("missing", [*choices, "NA", "none"], f"There is a third outcome in {where}.")
+        interview.ask("missing", [*choices, "NA", "none"], f"There is a third outcome in the column {column}.")
     elif how.missing is None and len(kinds) < 2 and present != kept:
-        interview.ask("missing", ["NA", "none"], f"There is one outcome in {where}, so its blanks may be failures.")
+        interview.ask(
+            "missing", ["NA", "none"], f"There is one outcome in the column {column}, so its blanks may be failures."
+        )
     if not interview.needed:
-        table.drop(table.where(at, lambda value: value not in wins + losses), "with no outcome")
+        interview.table.drop(~column.where((wins + losses).__contains__), "with no outcome")
     return wins, losses

@@ -18,23 +18,23 @@ def read_prior_table(path: Path) -> dict[str, Any]:
     with open_tables(path) as tables:
         table = only_table(tables)
         # There may be a row and a column of totals.
-        if max(len(table.sample), sum(map(bool, table.header[1:]))) > MAX_POINTS + 1:
+        if max(table.height, sum(map(bool, table.header[1:]))) > MAX_POINTS + 1:
             raise InputError(f"{path} has over {MAX_POINTS} values on a side, which is the limit. Use a coarser grid.")
-        table.load(table.places)
-    used = [at for at, name in enumerate(table.header) if not is_total(name) and (name or table.sampled[at])]
-    table.drop(table.where(min(used, default=0), is_total), "of totals")
+        table.load(table.columns)
+    used = [each for each in table.columns if not is_total(each.header) and (each.header or each.seen)]
+    table.drop((used or table.columns)[0].where(is_total), "of totals")
     if len(used) < 3 or len(table.rows) < 2:
         raise InputError(
             f"{path} is not a prior table: put treatment values down the first column, control values "
             "across the first row, and weights between."
         )
     side, *body = used
-    mark = spelling.decimal_mark([*table.header, *table.column(side)]) or spelling.decimal_mark(
-        text for at in body for text in table.values(at)
+    mark = spelling.decimal_mark([*table.header, *side.values]) or spelling.decimal_mark(
+        text for each in body for text in each.values
     )
     read = partial(spelling.number, mark=mark)
-    across = [read(f"{path}, line {table.line},", table.header[at]) for at in body]
-    down, weights = table.numbers(side, read), np.array([table.numbers(at, read) for at in body]).T
+    across = [read(f"{path}, line {table.line},", each.header) for each in body]
+    down, weights = side.numbers(read), np.array([each.numbers(read) for each in body]).T
     table.refuse((weights < 0).any(axis=1), "a weight is negative, which it cannot be.")
     grids = {f"{role}_grid": _grid(path, role, values) for role, values in (("treatment", down), ("control", across))}
     return grids | {"prior_table": weights[np.argsort(down)[::-1]][:, np.argsort(across)].tolist()}

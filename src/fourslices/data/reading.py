@@ -2,18 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
+from fourslices.data.cells import as_text, plain
 from fourslices.errors import InputError, bad, option
 
 
-@dataclass(frozen=True)
+@dataclass
 class Reading:
-    """The data options, as text. Functions take one as `how`."""
+    """The data options, which it turns into text. Functions take one as `how`."""
 
-    columns: Mapping[str, str] = field(default_factory=dict)
+    columns: Mapping[str, Any] = field(default_factory=dict)
     """Our names for columns, with the file's headers. A header of `none` says that there is no such column."""
-    where: Mapping[str, str] = field(default_factory=dict)
-    labels: Mapping[str, str] = field(default_factory=dict)
+    where: Mapping[str, Any] = field(default_factory=dict)
+    labels: Mapping[str, Any] = field(default_factory=dict)
     """The groups that are picked, as the `treatment`, the `control`, or the one `group`."""
     success: str | None = None
     missing: tuple[str, ...] | None = None
@@ -25,12 +27,17 @@ class Reading:
     """Where `columns` names rows, and so gives the `success`: "trials" or "failures", and the name of those rows."""
 
     def __post_init__(self) -> None:
+        self.columns, self.labels = (
+            {plain(name): as_text(value) for name, value in each.items() if value is not None}
+            for each in (self.columns, self.labels)
+        )
+        self.where = {as_text(header): as_text(value) for header, value in self.where.items()}
         if self.rows not in (None, "sum", "last"):
             raise bad(option("rows"), self.rows, "give sum to add a group's rows up, or last for running totals.")
 
     def denies(self, name: str) -> bool:
         """Whether the user has said that there is no such column."""
-        return self.columns.get(name, "").lower() == "none"
+        return plain(self.columns.get(name, "")) == "none"
 
     def names(self, name: str) -> bool:
         """Whether the user has given this column's header."""

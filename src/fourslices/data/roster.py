@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fourslices.data.cells import plain
-from fourslices.data.columns import given_columns
+from fourslices.data.columns import Found, given_columns
 from fourslices.data.formats import read_table
 from fourslices.data.table import Table
-from fourslices.errors import InputError, option
+from fourslices.errors import InputError, listed, option
 from fourslices.study.limits import writable
 
 MAX_STUDENTS = 2_000
@@ -61,37 +61,37 @@ def read_roster(
     people = _distinct(path, {line: person for line, person in found.items() if line not in left_out})
     if not 0 < len(people) <= MAX_STUDENTS:
         raise InputError(f"{path} has {len(people):,} names: list 1 to {MAX_STUDENTS:,}, one on each line.")
-    used = ", ".join(f"{key} from {table.header[at]!r}" for key, at in columns.items()) or "a bare list"
+    used = ", ".join(f"{key} from {column}" for key, column in columns.items()) or "a bare list"
     note = f"Read {len(people):,} on the roster {table.about}: {used}."
     if left_out:
         note += f" Left out as no student: {', '.join(repr(person.name) for person in left_out.values())}."
     return Roster(people, note)
 
 
-def _columns(table: Table, mapped: Mapping[str, str]) -> dict[str, int]:
+def _columns(table: Table, mapped: Mapping[str, str]) -> Found:
     """The columns that the user names, and for the others the first filled one with a known header."""
     columns = given_columns(table, mapped, COLUMNS)
     for key, headers in COLUMNS.items():
         if key in _NAME_PARTS and "name" in mapped:
             continue
-        for at in map(table.find, headers.split(", ")):
-            if at is not None and at not in columns.values() and table.sampled[at]:
-                columns.setdefault(key, at)
+        for column in map(table.find, headers.split(", ")):
+            if column and column not in columns.values() and column.seen:
+                columns.setdefault(key, column)
     # Beside a first name or a surname, `name` is the other, unless it holds that one already.
     parts = columns.keys() & {"first", "last"}
     if len(parts) == 2:
         columns.pop("name", None)
     elif parts and "name" in columns:
         part = parts.pop()
-        if all(map(str.__contains__, table.column(columns["name"]), table.column(columns[part]))):
+        if all(map(str.__contains__, columns["name"].cells, columns[part].cells)):
             del columns[part]
     return columns
 
 
-def _under_headers(table: Table, columns: Mapping[str, int]) -> dict[int, Person]:
+def _under_headers(table: Table, columns: Found) -> dict[int, Person]:
     """The person on each line."""
     people: dict[int, Person] = {}
-    for line, first, *cells in zip(table.rows, *map(table.column, [0, *columns.values()]), strict=True):
+    for line, first, *cells in table.lines([table.columns[0], *columns.values()]):
         row = defaultdict(str, zip(columns, map(_tidy, cells), strict=True))
         # Canvas has a row about the assignments that leaves the first column empty.
         if people or first or any(cells):
@@ -104,16 +104,14 @@ def _under_headers(table: Table, columns: Mapping[str, int]) -> dict[int, Person
 
 def _bare_list(table: Table) -> dict[int, Person]:
     """Names with no header. One that is typed as "Curie, Marie" arrives as two cells."""
-    rows = {line: [text for text in cells if text] for line, cells in table.source.head.items()}
-    rows |= {
-        line: [*filter(None, cells)] for line, *cells in zip(table.rows, *map(table.column, table.places), strict=True)
-    }
+    read = table.source.head | {line: cells for line, *cells in table.lines(table.columns)}
+    rows = {line: [*filter(None, cells)] for line, cells in read.items()}
     names = {line: _tidy(", ".join(cells)) for line, cells in rows.items()}
     most_cells = 1 if re.search(r"[\d@]", "".join(names.values())) else 2
     is_header = re.search(r"(?<![a-z])(names?|students?|e-?mail|id)(?![a-z])", plain(" ".join(table.header)))
     if is_header or max(map(len, rows.values())) > most_cells:
         raise InputError(
-            f"{table.name} has the columns {table.headers}. Say which holds the names, with "
+            f"{table.name} has the columns {listed(table.columns, 30)}. Say which holds the names, with "
             f"{option('columns', {'name': 'HEADER'})} or {option('columns', {'first': 'HEADER', 'last': 'HEADER'})}."
         )
     first, *rest = names

@@ -5,11 +5,10 @@ from typing import NoReturn
 import numpy as np
 
 from fourslices.data.asking import Interview
-from fourslices.data.cells import header_key, is_missing, is_total
-from fourslices.data.columns import COUNTS, whole_columns
+from fourslices.data.cells import is_missing, is_total
+from fourslices.data.columns import of_counts
 from fourslices.data.groups import find_group, keep_groups, role_of
 from fourslices.data.outcomes import meaning
-from fourslices.data.table import FEW
 from fourslices.data.totals import Tally, add_up, ask_for_rows, drop_subtotals, require_names, row_counts
 from fourslices.errors import option
 
@@ -24,9 +23,8 @@ def tally_per_group(interview: Interview) -> Tally:
     if how.success and table.find(how.success) != found["successes"]:
         how.refuse("success", shape="rows of counts")
     # A day or a site is shared between the groups, and counts are not.
-    rivals = [at for at in whole_columns(table, interview.others) if 1.5 * len(table.sampled[at]) > len(table.sample)]
-    unnamed = {header_key(table.header[found[name]]) for name in found.keys() - how.columns}
-    if rivals and "group" in found and unnamed & _LOOSE:
+    has_rivals = any(each.is_whole and 1.5 * len(each.seen) > table.height for each in interview.others)
+    if has_rivals and "group" in found and any(found[name].key in _LOOSE for name in found.keys() - how.columns):
         ask_for_counts(interview)
     return _tally(interview, _groups(interview))
 
@@ -47,19 +45,18 @@ def tally_two_by_two(interview: Interview) -> Tally:
     The column beside the successes is taken for failures only if a total or its header shows that it is not the trials.
     """
     table, how = interview.table, interview.how
-    body = [at for at in whole_columns(table, interview.others) if table.header[at]]
-    totals = [at for at in body if is_total(table.header[at])]
-    outcomes = {meaning(table.header[at]): at for at in body if at not in totals and not is_missing(table.header[at])}
+    body = [each for each in interview.others if each.is_whole and each.header]
+    totals = [each for each in body if is_total(each.header)]
+    outcomes = {meaning(each.header): each for each in body if each not in totals and not is_missing(each.header)}
     successes = outcomes.pop(meaning(how.success or "yes"), None)
-    is_flag = outcomes.keys() <= {True, False} and table.find("n") is None
-    if successes is None or len(outcomes) != 1 or not (totals or is_flag):
+    is_flag = outcomes.keys() <= {True, False} and not table.find("n")
+    if not successes or len(outcomes) != 1 or not (totals or is_flag):
         ask_for_counts(interview)
     interview.found |= {"successes": successes, "failures": outcomes.popitem()[1]}
     # A pivot table leaves a zero empty, and its totals show that.
-    counts = dict(zip(body, table.counts(body, blank := "0" * len(totals)), strict=True))
-    whole = np.sum([counts[at] for at in body if at not in totals], axis=0)
-    for at in totals:
-        table.refuse(counts[at] != whole, "the outcomes do not add up to the total. Make them agree.")
+    whole = np.sum(table.counts([each for each in body if each not in totals], blank := "0" * len(totals)), axis=0)
+    for total in table.counts(totals, blank):
+        table.refuse(total != whole, "the outcomes do not add up to the total. Make them agree.")
     if (abs(whole[:2] - 100) < 2).all():
         interview.ask("columns", body, "The groups add up to 100. If these are percentages, type the counts instead.")
     return _tally(interview, _groups(interview), blank)
@@ -67,37 +64,35 @@ def tally_two_by_two(interview: Interview) -> Tally:
 
 def ask_for_counts(interview: Interview) -> NoReturn:
     """Ask which columns, or rows, hold the successes and trials, and whatever else rows of counts need."""
-    table = interview.table
-    interview.found = {name: at for name, at in interview.found.items() if name in ("group", "look")}
-    interview.ask("columns", whole_columns(table, interview.others))
-    if "group" not in interview.found and len(table.rows) <= FEW:
+    interview.found = {name: column for name, column in interview.found.items() if name in ("group", "look")}
+    _groups(interview)
+    interview.ask("columns", (each for each in interview.others if each.is_whole))
+    if "group" not in interview.found and (side := interview.table.columns[0]).has_few:
         why = (
             f"If the groups run across the top, give {option('columns')} the names of rows, "
             f"take the labels from the headers, and leave out {option('group_column')}."
         )
-        interview.ask("columns", table.sampled[0], why)
-    _groups(interview)
+        interview.ask("columns", side.seen, why)
     raise interview.error()
 
 
 def _tidy(interview: Interview) -> None:
     """Leave out subtotals, and rows that have none of their counts, as for a day with no record."""
-    table = interview.table
     drop_subtotals(interview)
-    if counts := [at for name, at in interview.found.items() if name.endswith(COUNTS)]:
-        table.drop(np.all([table.where(at, is_missing) for at in counts], axis=0), "with no counts")
-        require_names(interview, counts)
+    if counts := of_counts(interview.found).values():
+        interview.table.drop(np.all([each.where(is_missing) for each in counts], axis=0), "with no counts")
+        require_names(interview.table, interview.found.get("group"), counts)
 
 
 def _groups(interview: Interview) -> list[str]:
     """Find the groups, and leave only their rows. With no known header, a value such as 'control' shows the column."""
     table, how, others = interview.table, interview.how, interview.others
-    with_roles = [at for at in others if any(map(role_of, table.sampled[at]))]
+    with_roles = [each for each in others if any(map(role_of, each.seen))]
     if "group" not in how.columns and len(with_roles) == 1:
         interview.found.setdefault("group", with_roles[0])
     # One row for each day is one proportion, if the user has said how to take the rows.
     is_series = how.rows and not how.labels
-    find_group(interview, [at for at in others if not is_series or len(table.sampled[at]) < len(table.sample)])
+    find_group(interview, [each for each in others if not is_series or len(each.seen) < table.height])
     _tidy(interview)
     groups = keep_groups(interview)
     if len(table.rows) > len(groups):
@@ -106,10 +101,9 @@ def _groups(interview: Interview) -> list[str]:
 
 
 def _tally(interview: Interview, groups: list[str], blank: str = "") -> Tally:
-    table, found = interview.table, interview.found
     interview.settle()
-    columns = ", ".join(f"{name} in {table.names[at]!r}" for name, at in found.items() if name.endswith(COUNTS))
-    description, counts = f"rows of counts, with {columns}", row_counts(table, found, blank)
+    columns = ", ".join(f"{name} in {column}" for name, column in of_counts(interview.found).items())
+    description, counts = f"rows of counts, with {columns}", row_counts(interview.table, interview.found, blank)
     if len(counts) == 1:
         return add_up(interview, groups, counts[0], description)
     control, treatment = (add_up(interview, [""], each, description) for each in counts)

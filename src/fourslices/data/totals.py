@@ -3,7 +3,7 @@
 `counts` is always an array of two rows, the successes and the trials, with a column for each row of the table.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -11,9 +11,9 @@ import numpy as np
 
 from fourslices.data.asking import FILTER, Interview
 from fourslices.data.cells import Integers, is_total, same
-from fourslices.data.columns import COUNTS
+from fourslices.data.columns import Found, of_counts
 from fourslices.data.looks import look_of_rows
-from fourslices.data.table import Table
+from fourslices.data.table import Column, Table
 from fourslices.errors import InputError, listed, option
 from fourslices.study.group import key_of, roles_of
 from fourslices.study.limits import printable
@@ -29,17 +29,17 @@ class Tally(NamedTuple):
     """The table's shape, and what a success is."""
 
 
-def row_counts(table: Table, found: Mapping[str, int], blank: str = "") -> list[Integers]:
+def row_counts(table: Table, found: Found, blank: str = "") -> list[Integers]:
     """The counts of rows that hold one group; or those of the control and of the treatment, if they hold both."""
-    columns = {name: at for name, at in found.items() if name.endswith(COUNTS)}
+    columns = of_counts(found)
     read, groups = dict(zip(columns, table.counts(columns.values(), blank), strict=True)), []
     for role in [""] if "successes" in read else ["control_", "treatment_"]:
-        successes, name = read[f"{role}successes"], table.names[found[f"{role}successes"]]
+        successes, column = read[f"{role}successes"], found[f"{role}successes"]
         trials = read.get(f"{role}trials", successes + read.get(f"{role}failures", 0))
-        table.refuse(successes > trials, f"column {name!r} is too large: successes cannot exceed trials.")
+        table.refuse(successes > trials, f"column {column} is too large: successes cannot exceed trials.")
         table.refuse(
             successes + read.get(f"{role}failures", trials - successes) != trials,
-            f"column {name!r} and the failures do not add up to the trials. Make them agree.",
+            f"column {column} and the failures do not add up to the trials. Make them agree.",
         )
         groups.append(np.array([successes, trials]))
     return groups
@@ -51,11 +51,11 @@ def add_up(interview: Interview, groups: list[str], counts: Integers, descriptio
     table.require_rows()
     places = np.zeros(len(table.rows), np.int8)
     for place, name in enumerate(groups[1:], 1):
-        places += table.where(found["group"], partial(same, name)) * np.int8(place)
-    looks, names = look_of_rows(table, found["look"], places) if "look" in found else (places * 0, [""])
+        places += found["group"].where(partial(same, name)) * np.int8(place)
+    looks, names = look_of_rows(found["look"], places) if "look" in found else (places * 0, [""])
     if way:
         # The unused columns whose values vary and repeat, as a day's or a site's do.
-        strata = [at for at in interview.others if 1 < len(table.sampled[at]) <= len(table.sample) / 1.5]
+        strata = [each for each in interview.others if 1 < len(each.seen) <= table.height / 1.5]
         rise = []
         for place, name in enumerate(groups):
             rows = np.flatnonzero(places == place)
@@ -65,18 +65,19 @@ def add_up(interview: Interview, groups: list[str], counts: Integers, descriptio
             rise.append(are_running_totals(counts[:, rows]))
             counts[:, rows] = increments(counts[:, rows], table.rows[rows], way, f"{table.name} has {name or 'counts'}")
     if way == "sum":
-        description += f". Rows are added up over {listed((table.names[at] for at in strata), 4) or 'each group'}"
+        description += f". Rows are added up over {listed(strata, 4) or 'each group'}"
         if all(rise):
             description += f" (they never fall, so they may be running totals: if so, give {option('rows', 'last')})"
     elif way:
         description += ". Rows are running totals"
         # With a row for each day and segment, the last row would give only one segment.
-        sizes = [len(names), *(len(table.values(at)) for at in strata)]
+        sizes = [len(names), *(len(each.values) for each in strata)]
         if any(1 < size < len(rows) and len(rows) / size in sizes for size in sizes):
             raise InputError(
                 f"{table.name} is not one series of running totals. Pick one with {option('where', FILTER)}."
             )
-    sums = np.array([np.bincount(looks * len(groups) + places, each, len(names) * len(groups)) for each in counts])
+    cells = (looks * len(groups) + places).astype(np.intp)
+    sums = np.array([np.bincount(cells, each, len(names) * len(groups)) for each in counts])
     return Tally(groups, sums.astype(np.int64).reshape(2, len(names), -1).cumsum(axis=1), names, description)
 
 
@@ -135,19 +136,16 @@ def ask_for_rows(interview: Interview, ways: list[str], *, optional: bool = Fals
 def drop_subtotals(interview: Interview) -> None:
     """Leave out rows that say 'Total' or 'All' where others of their group give a day or a segment."""
     table, group = interview.table, interview.found.get("group")
-    for at in table.places:
-        if at != group and any(map(is_total, table.sampled[at])):
-            totals = table.where(at, is_total)
-            groups = totals * 0 if group is None else table.column(group).codes
-            table.drop(totals & np.isin(groups, groups[~totals & table.where(at, bool)]), "of totals")
+    for column in table.columns:
+        if column is not group and any(map(is_total, column.seen)):
+            totals = column.where(is_total)
+            groups = group.cells.codes if group else totals * 0
+            table.drop(totals & np.isin(groups, groups[~totals & column.where(bool)]), "of totals")
 
 
-def require_names(interview: Interview, columns: list[int]) -> None:
+def require_names(table: Table, group: Column | None, columns: Collection[Column] = ()) -> None:
     """Refuse a row with no group, as under merged cells, unless it holds the totals of these columns of counts."""
-    table, at = interview.table, interview.found.get("group")
-    if at is not None and (nameless := table.column(at) == "").any():
+    if group and (nameless := group.cells == "").any():
         if columns and is_sum(np.array(table.counts(columns, "0")), first := nameless.argmax()):
             table.drop(table.rows == table.rows[first], "of totals")
-        table.refuse(
-            table.column(at) == "", f"column {table.names[at]!r} is empty: name every row's group, or delete the line."
-        )
+        table.refuse(group.cells == "", f"column {group} is empty: name every row's group, or delete the line.")
