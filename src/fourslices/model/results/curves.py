@@ -31,16 +31,18 @@ def compare_curves(scope: Scope, query: Query, curves: Sequence[Beta], tie: Tie)
     """All that two beta curves say of the claim, the margin and the ratio's threshold."""
     pair, line, margin, ratio = CurvePair(scope, *curves), query.line, query.margin, query.ratio_threshold
     assert margin and ratio
-    note = "A column each for no difference, the threshold, minus the margin, the margin and the ratio's threshold."
-    own, width = (
-        scope.within("question").section("Probabilities from the curves", note),
-        IF(ISNUMBER(margin), margin, 0),
-    )
-    number = own.constant("number", "Column", range(1, 6))
-    factor = own.add("factor", "Compare with control times this", IF(AND(number > 4, ISNUMBER(ratio)), ratio, 1))
-    shift = own.add("shift", "... plus this", CHOOSE(number, 0, line, -width, width, 0))
+    note = "The treatment's tail beyond each value of the control, averaged over the control's curve."
+    own = scope.within("higher").section("P(higher) from the curves", note)
+    higher = pair.integrate(own, pair.fine, lambda x: x, lambda y: y).above
+
+    note = "The same, with a column each for the threshold, minus the margin, the margin and the ratio's threshold."
+    own = scope.within("question").section("Other probabilities from the curves", note)
+    number, width = own.constant("number", "Column", range(1, 5)), IF(ISNUMBER(margin), margin, 0)
+    factor = own.add("factor", "Compare with control times this", IF(AND(number > 3, ISNUMBER(ratio)), ratio, 1))
+    shift = own.add("shift", "... plus this", CHOOSE(number, line, -width, width, 0))
     above = pair.integrate(own, pair.fine, lambda x: factor * x + shift, lambda y: (y - shift) / factor).above
-    higher, over_line, over_less_margin, over_margin, over_ratio = (pick(above, at) for at in range(1, 6))
+    over_line = IF(line.equals(0), higher, pick(above, 1))
+    over_less_margin, over_margin, over_ratio = (pick(above, at) for at in (2, 3, 4))
 
     scope = scope.section("Results from the curves", "Under a testing prior, they allow for equality.")
     reading = tie.reading(scope, query.samples, [each.mean for each in curves], p_higher=higher, p_lower=1 - higher)

@@ -21,7 +21,7 @@ def decimals_for(size: Expr) -> Expr:
 def as_typed(scope: Scope, name: str, label: str, x: Expr) -> Block:
     """A number in words, with no needless zeros and no E."""
     value = scope.add(f"{name}_value", label, ROUND(x, 8))
-    digits = sum_of(*(ROUND(value, places).differs(value) * 1 for places in range(8)))
+    digits = sum_of(*(ROUND(value, places).differs(value) for places in range(8)))
     return scope.text(name, "In words", FIXED(value, digits, 1))
 
 
