@@ -35,7 +35,7 @@ class Model:
         rates, counts = _rates(scope, design)
         evidence = self.evidence = (_plain if design.plain else _full)(scope, design, rates)
         self.samples, self.axes, self.read_off = rates.samples, evidence.axes, evidence.read_off
-        self.prior, self.earlier, self.gridless = evidence.first_prior, evidence.earlier, evidence.gridless
+        self.prior, self.earlier = evidence.first_prior, evidence.earlier
         self.bayes, self.slices = evidence.bayes, evidence.bayes.slices
         self.additions = [extra.add(scope, evidence, size) for extra, size in design.extras]
 

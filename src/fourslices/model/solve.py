@@ -69,29 +69,26 @@ def solve_many(
     which differ in those inputs, each of shape (studies, 1, 1).
     """
     first, sizes = studies[0], _sizes(studies[0])
-    design = design_of(first, sizes[0])
-    count = len(next(iter(varying.values()))) if varying else len(studies)
-    given = _stacked(model_of(design), [cells_of(study, design) for study in studies]) | (varying or {})
-    yield from _on_the_first_that_serves(first, sizes, np.arange(count), given)
-
-
-def _on_the_first_that_serves(
-    study: Study, sizes: Sequence[int], places: Array, given: dict[str, Any]
-) -> Iterator[tuple[list[int], Model, Values]]:
-    """Evaluate a lot on the first size, and hand on to the next those studies whose slices miss the answer."""
-    model = model_of(design_of(study, sizes[0]))
-    at_once = max(1, _CELLS_AT_ONCE // math.prod(model.design.points))
-    for part in (slice(at, at + at_once) for at in range(0, len(places), at_once)):
-        values = Values(model.blocks, _taken(given, part))
-        is_near = values[model.evidence.answer.disagreement] < _CLOSE_ENOUGH if sizes[1:] else np.array(True)
-        good = np.broadcast_to(is_near.ravel(), len(places[part]))
-        if good.any():
-            kept = values if good.all() else Values(model.blocks, _taken(values.known(model.blocks), good))
-            yield places[part][good].tolist(), model, kept
-        if not good.all():
-            # The curves do not depend on the grid, so they need not be worked out again.
-            rest = _taken(values.known(model.gridless), ~good)
-            yield from _on_the_first_that_serves(study, sizes[1:], places[part][~good], rest)
+    model = model_of(design_of(first, sizes[0]))
+    given = _stacked(model, [cells_of(study, model.design) for study in studies]) | (varying or {})
+    waiting = list(range(len(next(iter(varying.values()))) if varying else len(studies)))
+    # The curves are the same on any grid, so they are worked out once for all the sizes.
+    values = Values(model.blocks, given)
+    for figure in model.evidence.answer.exact.values() if sizes[1:] else ():
+        values[figure]
+    given = values.known(model.evidence.gridless)
+    while waiting:
+        model, sizes, missed = model_of(design_of(first, sizes[0])), sizes[1:], []
+        cells = len(waiting) * math.prod(model.design.points)
+        for part in np.array_split(waiting, math.ceil(cells / _CELLS_AT_ONCE)):
+            values = Values(model.blocks, _taken(given, part))
+            is_near = values[model.evidence.answer.disagreement] < _CLOSE_ENOUGH if sizes else np.array(True)
+            good = np.broadcast_to(is_near.ravel(), len(part))
+            if good.any():
+                values = values if good.all() else Values(model.blocks, _taken(values.known(model.blocks), good))
+                yield part[good].tolist(), model, values
+            missed += part[~good].tolist()
+        waiting = missed
 
 
 def _sizes(study: Study) -> tuple[int, ...]:

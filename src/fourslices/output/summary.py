@@ -110,12 +110,12 @@ def _as_list(column: Array) -> list[Any]:
 
 def summaries(values: Values, studies: int = 1) -> list[dict[str, Any]]:
     """The single results of each study. One that does not exist is None."""
-    keys, columns = [key for key in SINGLE if key in values], []
-    for key in keys:
-        column = np.broadcast_to(values[key].ravel(), studies)
-        columns.append(_as_list(column.astype(int) if key in _WHOLE else column))
-    absent = dict.fromkeys(SINGLE)
-    return [absent | dict(zip(keys, row, strict=True)) for row in zip(*columns, strict=True)]
+    columns = []
+    for key in SINGLE:
+        column = values[key].ravel() if key in values else np.array([None])
+        column = column.astype(int) if key in _WHOLE and key in values else column
+        columns.append(_as_list(column) * (studies // column.size))
+    return [dict(zip(SINGLE, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
 def everything(values: Values) -> dict[str, Any]:

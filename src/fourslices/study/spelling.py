@@ -18,6 +18,8 @@ _SPACED = re.compile(r"[+-]?\d{1,3}([\s'’]\d{3})+([.,]\d*)?")
 
 def readings(text: str) -> dict[str, float]:
     """What the text means under each decimal mark that it fits: '1,234' fits both, '0,5' only the comma."""
+    if text.isascii() and text.isdigit():
+        return dict.fromkeys(".,", float(text))
     text = text.strip().translate(_LOOKALIKES)
     scale = 100 if text.endswith("%") else 1
     text = text.removesuffix("%").strip()
@@ -54,8 +56,6 @@ def count(name: str, text: str, mark: str | None = None) -> int:
     """Read a whole number, 0 or more."""
     if not text.strip():
         raise bad(name, text, "a count cannot be empty. Fill it in, with 0 if there were none.")
-    if text.isascii() and text.isdigit() and len(text) < 16:
-        return int(text)
     # Nobody writes a count with three decimals after a comma.
     value = number(name, text, mark or ("." if "," in text else None)) if readings(text) and "%" not in text else -1.0
     if value < 0 or not value.is_integer():

@@ -7,6 +7,7 @@ curve, so a few points serve however unequal the groups are.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import TypeAlias
 
 from numpy.polynomial.legendre import leggauss
@@ -93,6 +94,7 @@ def _extent(scope: Scope, role: str, curve: Beta) -> tuple[Block, Block]:
     return low, add("high", "... to", 1 - (1 - mean) / EXP(5 * sd / (1 - mean) + 12 / curve.b))
 
 
+@cache
 def gauss(count: int) -> tuple[Array, Array]:
     """Columns of Gauss-Legendre nodes on 0 to 1, and of their weights."""
     roots, weights = leggauss(count)
