@@ -1,6 +1,6 @@
 """What an audit is told to expect, and what it reports."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from textwrap import fill, wrap
@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from fourslices.auditing.geometry import around
 from fourslices.files.areas import Area
 from fourslices.files.spreadsheet import Address as Address
 from fourslices.files.spreadsheet import Spreadsheet, Value
@@ -233,6 +234,10 @@ def exit_status(audits: Iterable[Audit]) -> int:
     """The exit status of the gravest verdict."""
     verdicts = {audit.verdict for audit in audits}
     return next((status for verdict, status in _STATUS.items() if verdict in verdicts), 0)
+
+
+def question(kind: str, cells: Sequence[Address], words: str) -> Finding:
+    return Finding("question", kind, around(cells), words)
 
 
 def manual_calculation(book: Spreadsheet, severity: Severity) -> list[Finding]:

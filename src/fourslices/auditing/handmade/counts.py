@@ -105,6 +105,11 @@ def scalars(survey: Survey, steps: Iterable[Step]) -> list[Address]:
     return sorted(at for at in seen - survey.owners.keys() if calc.number(at).is_integer())
 
 
+def reads_counts(survey: Survey, step: Step) -> bool:
+    """Whether a table reads two or more numbers that are among the counts given."""
+    return len({survey.calc.number(at) for at in scalars(survey, [step])}.intersection(_counts(survey.given))) > 1
+
+
 def _effects(survey: Survey, posterior: Step) -> dict[Address, Array]:
     """Add 1 to each input, and see how the powers move. The prior cancels, so it need not be known."""
     calc, steps = survey.calc, [step for step, _ in posterior.lineage]

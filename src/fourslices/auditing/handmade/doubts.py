@@ -1,28 +1,23 @@
 """The questions that numbers and formulas raise: a broken law with no witness, or something out of the usual."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import combinations, compress
+from collections.abc import Iterator
+from itertools import compress
 
 import numpy as np
 
-from fourslices.auditing.findings import Finding
+from fourslices.auditing.findings import Finding, question
 from fourslices.auditing.geometry import (
-    around,
     place,
     top_left,
 )
 from fourslices.auditing.handmade.breaches import law_in_words
-from fourslices.auditing.handmade.counts import COUNT_EFFECTS, AxisCounts, in_words, scalars, unmatched
+from fourslices.auditing.handmade.counts import COUNT_EFFECTS, AxisCounts, in_words, reads_counts, scalars, unmatched
 from fourslices.auditing.handmade.laws import Step
+from fourslices.auditing.handmade.priors import odd_priors, outliers
 from fourslices.auditing.handmade.survey import Survey
 from fourslices.auditing.handmade.tables import AXIS_ROUNDING
 from fourslices.files.areas import Area
-from fourslices.files.spreadsheet import Address
-
-
-def question(kind: str, cells: Sequence[Address], words: str) -> Finding:
-    return Finding("question", kind, around(cells), words)
 
 
 def obstacles(survey: Survey, axes: list[AxisCounts]) -> Iterator[Finding]:
@@ -46,7 +41,7 @@ def _unwitnessed(survey: Survey, *, lacks_data: bool) -> Iterator[Finding]:
     """The first steps that break the table law, and then the data that reach no posterior."""
     others = [step for step in survey.steps if step not in survey.slices and not survey.is_result(step)]
     # A stranded step has data, or comes of a step that has, and yet is no part of a posterior.
-    lost = {step for step in others if step.own_powers.sum() > 2 or not survey.posteriors}
+    lost = {step for step in others if step.own_powers.sum() > 2 or reads_counts(survey, step) or not survey.posteriors}
     stranded = [step for step in others if lost & {step, *step.ancestors}]
     dividing = [step for step in stranded if step.table.uses("/") and len(step.ancestors) > 1]
     if not (lacks_data or dividing):
@@ -57,9 +52,9 @@ def _unwitnessed(survey: Survey, *, lacks_data: bool) -> Iterator[Finding]:
         is_prior = (step.is_weighted or not step.powers.any() or survey.may_be_prior(step)) and table.values.min() >= 0
         # What looks like a prior may be the likelihood that is missing.
         is_suspect = (lacks_data or stranded) and table.usual and not table.adds_up(1) and not step.powers.any()
-        is_broken = not step.is_lawful and (is_suspect or not is_prior)
+        is_broken = not step.is_lawful and (is_suspect or not is_prior or (lacks_data and reads_counts(survey, step)))
         if (is_broken or (is_suspect and scalars(survey, [step]))) and told.isdisjoint(step.ancestors):
-            told.add(step)
+            told |= {step} if step.powers.any() or reads_counts(survey, step) else set()
             cells = table.where(step.bad) if is_broken and step.lawful_share > 0.5 else table.cells
             yield question("law", cells, f"Here {law_in_words(step)}. Is that meant?")
     for step in (step for step in dividing or stranded[-1:] if stranded and told.isdisjoint({step, *step.ancestors})):
@@ -84,14 +79,12 @@ def oddities(survey: Survey, axes: list[AxisCounts]) -> Iterator[Finding]:
     """What is unusual, though it breaks no law."""
     for step in survey.slices:
         table = step.table
-        if table.is_pasted and step.powers.any() and not all(each.table.is_pasted for each in survey.slices):
+        is_prior = not step.powers.any() or survey.may_be_prior(step)
+        if table.is_pasted and not is_prior and not all(each.table.is_pasted for each in survey.slices):
             yield question("pasted-values", table.cells, "These are values, so they will not follow the inputs.")
         if len({(each.step, each.axes) for each in step.factors}) < len(step.factors):
             yield question("law", table.cells, "This multiplies by one table twice. Is that meant?")
-        is_prior = not step.powers.any()
-        is_odd = (
-            ~table.is_usual & table.is_inside if table.usual else is_prior & (table.values != np.median(table.values))
-        )
+        is_odd = ~table.is_usual & (table.is_inside | is_prior) if table.usual else is_prior & outliers(table)
         if 0 < is_odd.mean() < 1 / 3 and not (is_prior and table.adds_up(1, 100)):
             yield question("odd-cell", table.where(is_odd), "This breaks the pattern of its table. Is that meant?")
     yield from _odd_axes(survey)
@@ -100,7 +93,7 @@ def oddities(survey: Survey, axes: list[AxisCounts]) -> Iterator[Finding]:
     ):
         yield question("axis", table.axes[-1], "One model is listed twice here. Is that meant?")
     yield from _odd_inputs(survey, axes)
-    yield from _odd_priors(survey, axes)
+    yield from odd_priors(survey, axes)
 
 
 def _odd_axes(survey: Survey) -> Iterator[Finding]:
@@ -121,43 +114,20 @@ def _odd_axes(survey: Survey) -> Iterator[Finding]:
 def _odd_inputs(survey: Survey, axes: list[AxisCounts]) -> Iterator[Finding]:
     """Inputs that act as no count does, or on both groups, and powers that come from no count."""
     for axis in axes:
-        others = {
-            at for other in axes if other is not axis and other.posterior is axis.posterior for at in other.effects
-        }
-        steps = [step for step, _ in axis.sources]
-        for at in (at for at, effect in axis.effects.items() if effect not in COUNT_EFFECTS or at in others):
+        others = [other.effects for other in axes if other is not axis and other.posterior is axis.posterior]
+        for at, effect in axis.effects.items():
+            steps = [step for step, _ in axis.sources if at in survey.workings(step.table.samples)]
+            # The groups may share a prior.
+            is_shared = all(survey.may_be_prior(step) and not np.ptp(step.own_powers, axis=0).any() for step in steps)
+            if effect in COUNT_EFFECTS and all(is_shared and each[at] == effect for each in others if at in each):
+                continue
             readers = [[each] for each in scalars(survey, steps) if at in survey.calc.cells_read(each)]
             for cells in (*readers, *(step.table.cells for step in steps[-1:])):
                 yield question(
                     "counts", cells, f"Through this, {Area(*at).cells()} acts as no count of one group does."
                 )
-        if len(steps) == 1 and axis.pair not in (None, axis.powers):
-            yield question(
-                "counts", steps[0].table.cells, f"This is for {in_words(axis.powers)}. Is the excess a prior?"
-            )
-
-
-def _odd_priors(survey: Survey, axes: list[AxisCounts]) -> Iterator[Finding]:
-    """A table that looks like a prior and is multiplied into no posterior, or a prior that is used again."""
-    has_prior = not all(step.powers.any() for step in survey.slices)
-    for step in (step for step in survey.steps if step not in survey.slices and (step.table.values >= 0).all()):
-        table = step.table
-        is_copy = len(survey.finals) > 1 and step.factors and table.adds_up(1)
-        is_plain = table.adds_up(1) or table.is_pasted or np.ptp(table.values) == 0
-        is_passed_over = step.powers.sum() != 1 and any(step in each.reads for each in survey.slices)
-        is_weights = not survey.is_result(step) and (
-            is_passed_over or not (has_prior or step.factors) or (is_plain and not step.powers.any())
-        )
-        for final in [each for each in survey.finals if each.table.fits(table) and each not in step.ancestors][-1:]:
-            product = next(
-                (each.step for each in final.factors if each.step.factors and len(final.factors) == 1), final
-            )
-            if is_copy or is_weights:
-                words = f"This is not multiplied by {table}, cell by cell. If that is the prior, it has been left out."
-                yield question("prior", product.table.cells, words)
-    for first, second in combinations(survey.finals, 2):
-        shared = {step for step, _ in first.lineage if not step.powers.any()}
-        readers = [step for step, _ in second.lineage if step not in shared and shared.intersection(step.reads)]
-        if readers and any(axis.given is None for axis in axes) and not np.array_equal(first.powers, second.powers):
-            words = f"This starts from the same prior as {first.table}. Should it start from that posterior instead?"
-            yield question("prior", readers[0].table.cells, words)
+        for step, index in axis.sources[-1:]:
+            is_excess = axis.pair not in (None, axis.powers, tuple(step.own_powers[index]))
+            if is_excess and not survey.may_be_prior(step):
+                words = f"This is for {in_words(axis.powers)}. Is the excess a prior?"
+                yield question("counts", step.table.cells, words)

@@ -6,7 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from fourslices.auditing.calculation import Calculation, TooMuchWork
-from fourslices.auditing.findings import Audit, Expected, Finding, ResultReading, TrueResults, manual_calculation
+from fourslices.auditing.findings import (
+    Audit,
+    Expected,
+    Finding,
+    ResultReading,
+    TrueResults,
+    manual_calculation,
+    question,
+)
 from fourslices.auditing.geometry import (
     LEFT,
     UP,
@@ -25,7 +33,6 @@ from fourslices.auditing.handmade.claims import (
 )
 from fourslices.auditing.handmade.counts import AxisCounts
 from fourslices.auditing.handmade.descriptions import Probe
-from fourslices.auditing.handmade.doubts import question
 from fourslices.auditing.handmade.labels import ROLES, Groups, count_labels, label_of, names_of, text_beside
 from fourslices.auditing.handmade.proof import prove
 from fourslices.auditing.handmade.readings import Reader
@@ -187,11 +194,15 @@ def _likelihoods(axes: list[AxisCounts], reader: Reader, is_confirmed: bool) -> 
     for axis in (axis for axis in axes if len(axis.posterior.own_powers) == 2 and axis.index == 0):
         groups, first = reader.posteriors[axis.posterior.table], min(axis.posterior.table.axes[0])
         titles = [text_beside(calc, first, way, 0) for way in (LEFT, UP)]
+        label = " ".join(titles).strip()
         is_crossed = any(groups.variable(title.partition("\\")[0]) == "y" for title in titles)
         words = f"the likelihood of {axis.counts[0]} of {axis.counts[1]}, for {groups.spelled()['x']}"
         for step, index in axis.sources[-1:]:
             along = f"{words}, along {around(step.table.axes[index]).cells()}"
-            yield ResultReading(step.table.area, " ".join(titles).strip(), None, along, is_confirmed and not is_crossed)
+            yield ResultReading(step.table.area, label, None, along, is_confirmed and not is_crossed)
+            if is_crossed:
+                words = f"The title is {label!r}, but this is {along}."
+                reader.findings.append(question("label", step.table.cells, words))
 
 
 def _results(survey: Survey, working: set[Address]) -> Iterator[Area]:

@@ -136,8 +136,8 @@ class ModelTable:
         return np.asarray(np.fmax(rounding * self.values * np.log(self.log_base) if self.log_base else rounding, 0))
 
     def adds_up(self, *totals: float) -> bool:
-        off = abs(self.values.sum() - np.array(totals)).min()
-        return not self.log_base and bool(off < 1e-9 + min(self.rounding @ (self.values != 0), 0.05 * max(totals)))
+        slack = 1e-9 + np.fmin(self.rounding @ (self.values != 0), 0.05 * np.array(totals))
+        return not self.log_base and bool((abs(self.values.sum() - totals) < slack).any())
 
     def holding(self, calc: Calculation, numbers: Array) -> Operand:
         """What its area holds once its cells have these numbers, in a column for each scenario."""
