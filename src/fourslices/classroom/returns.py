@@ -4,8 +4,8 @@ import re
 import zipfile
 from collections.abc import Collection, Hashable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from fourslices.errors import InputError
 from fourslices.files.sizes import check_unpacked, file_size
@@ -20,8 +20,7 @@ _LITTER = re.compile(r"/(~\$|\.+[^./]|__MACOSX|Thumbs\.db|desktop\.ini|$)")
 """In a path: a hidden file or folder, what a system leaves beside files, or a zip's entry for a folder."""
 
 
-@dataclass(frozen=True)
-class Returned:
+class Returned(NamedTuple):
     """A file that came back, on the disk or in a zip."""
 
     path: Path

@@ -60,9 +60,8 @@ def claimed_sum(model: Model) -> Figures:
 
 def interval_ends(model: Model) -> Figures:
     """How each end of the interval is read from the running total."""
-    low, high = (vars(end).values() for end in model.read_off.ends)
     return Figures(
         "The interval with equal tails",
         ("Low end", "High end"),
-        tuple(row(pair[0].label, *pair) for pair in zip(low, high, strict=True)),
+        tuple(row(pair[0].label, *pair) for pair in zip(*model.read_off.ends, strict=True)),
     )

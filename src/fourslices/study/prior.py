@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from fourslices.study import inputs
 from fourslices.study.group import FLAT, Pair, key_of, roles_of
@@ -23,8 +23,7 @@ _PAIRS = {
 """The two cells of each option that is a pair of numbers."""
 
 
-@dataclass(frozen=True)
-class PriorKind:
+class PriorKind(NamedTuple):
     """All about a prior that decides its formulas. Howard's is a prior on the effect with a beta for each group."""
 
     family: Literal["beta", "table", "effect", "howard"] = "beta"

@@ -1,8 +1,8 @@
 """How a setting is declared. Its option, key, batch column, input cell and JSON key all come from that one entry."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, fields
-from typing import Any
+from dataclasses import field, fields
+from typing import Any, NamedTuple
 
 from fourslices.formula.inputs import Input
 from fourslices.study.limits import checked
@@ -11,8 +11,7 @@ COUNTS, NAMES, QUESTIONS, GRID, PRIORS = "Counts", "Names", "Questions", "Grid",
 AHEAD = "Looking back and ahead"
 
 
-@dataclass(frozen=True)
-class Setting:
+class Setting(NamedTuple):
     """How a setting is offered."""
 
     help: str = ""

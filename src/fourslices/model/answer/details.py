@@ -39,7 +39,7 @@ def more_results(scope: Scope, evidence: Evidence) -> tuple[Item, ...]:
         )
         for name, ends, formula in ratios:
             estimate = scope.add(f"{name.lower().replace(' ', '_')}_estimate", f"{name}: estimate", formula, "amount")
-            rows += [row(each) for each in (estimate, *(vars(ends).values() if ends else ()))]
+            rows += [row(each) for each in (estimate, *(ends or ()))]
     rows += curves.rows
     if curves.tie.probability and curves.bayes_factor:
         rows.append(row(curves.bayes_factor))
@@ -67,7 +67,7 @@ def _in_cases(scope: Scope, query: Query, interval: Interval) -> Block:
                 join("one ", IF(end > 0, "more", "fewer"), " in ", FIXED(1 / ABS(end), IF(ABS(end) > 0.1, 1, 0), 0)),
             ),
         )
-        for name, end in vars(interval).items()
+        for name, end in interval._asdict().items()
     )
     words = join("In ", query.outcome, ", the difference's interval runs from ", low, " to ", high, " trials")
     return scope.text("in_cases", "In cases", join(words, query.better(".", ": the numbers needed to treat.")))

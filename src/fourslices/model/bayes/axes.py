@@ -1,7 +1,7 @@
 """The proportions that the models stand for: a list, or a grid that follows the posteriors unless it is pinned."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -37,8 +37,7 @@ TIE = 5e-13
 """Differences of grid values that are nearer than this are equal."""
 
 
-@dataclass(frozen=True, eq=False)
-class GroupAxis:
+class GroupAxis(NamedTuple):
     """One group's values. A list's `step` is its widest gap."""
 
     role: str
@@ -58,8 +57,7 @@ class GroupAxis:
         return self.listed is None or not {0, 1}.isdisjoint(self.listed)
 
 
-@dataclass(frozen=True, eq=False)
-class Axes:
+class Axes(NamedTuple):
     """The grid: an axis for each group. `steps_are_equal` and `is_fixed` are 1 or 0."""
 
     each: tuple[GroupAxis, ...]

@@ -1,6 +1,5 @@
 """A beta curve: the prior or the posterior of a proportion that may take any value."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from fourslices.formula.expression import Block, Expr, Term, term
@@ -19,8 +18,7 @@ class Shapes(NamedTuple):
     b: Expr
 
 
-@dataclass(frozen=True, eq=False)
-class Beta:
+class Beta(NamedTuple):
     """A beta curve. About 0.01% of it lies below `low`, and as much above `high`."""
 
     a: Block

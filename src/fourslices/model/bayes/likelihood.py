@@ -1,7 +1,7 @@
 """The likelihood of a proportion p: p^successes × (1 − p)^failures."""
 
-from dataclasses import dataclass
 from math import log10
+from typing import NamedTuple
 
 from fourslices.formula.expression import Block, Expr, evaluate
 from fourslices.formula.functions import AND, EXP, IF, LN, MAX, OR, flag, largest
@@ -15,8 +15,7 @@ _SCALE_BELOW = -230
 _UNDERFLOW = -700
 
 
-@dataclass(frozen=True, eq=False)
-class Likelihood:
+class Likelihood(NamedTuple):
     """One group's likelihood at each value of its axis, divided by exp(log_scale) if there is one."""
 
     formula: Expr

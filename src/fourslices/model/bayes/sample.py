@@ -1,7 +1,7 @@
 """One group's data, as cells."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from fourslices.formula.expression import Block, Expr, Term
 from fourslices.formula.functions import join, sum_of
@@ -9,14 +9,12 @@ from fourslices.formula.scope import Scope, Stage
 from fourslices.study import inputs
 
 
-@dataclass(frozen=True, eq=False)
-class Counts:
+class Counts(NamedTuple):
     successes: Block
     failures: Block
 
 
-@dataclass(frozen=True, eq=False)
-class Sample:
+class Sample(NamedTuple):
     """One group's name and counts."""
 
     role: str

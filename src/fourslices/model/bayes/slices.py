@@ -1,7 +1,6 @@
 """Bayes' rule, as the chapter lays it out."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from fourslices.formula.expression import Block, Expr
 from fourslices.formula.functions import column_sums, row_sums, total
@@ -11,8 +10,7 @@ LABELS = {"prior": "Prior", "likelihood": "Likelihood", "product": "Prior × lik
 SLICES = tuple(LABELS)
 
 
-@dataclass(frozen=True, eq=False)
-class Slice:
+class Slice(NamedTuple):
     """A number for each model. `sums` adds them up along each axis in turn; with one axis, it is the cells."""
 
     name: str
@@ -21,15 +19,11 @@ class Slice:
     sums: tuple[Block, ...]
 
 
-@dataclass(frozen=True, eq=False)
-class FourSlices:
+class FourSlices(NamedTuple):
     prior: Slice
     likelihood: Slice
     product: Slice
     posterior: Slice
-
-    def __iter__(self) -> Iterator[Slice]:
-        return iter((self.prior, self.likelihood, self.product, self.posterior))
 
 
 def four_slices(scope: Scope, prior_cells: Expr, likelihood_cells: Expr) -> FourSlices:

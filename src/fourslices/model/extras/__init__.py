@@ -1,9 +1,8 @@
 """The extras: results that a study may ask for. One that is not asked for adds no cell, no sheet and no import."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
 from importlib import import_module
-from typing import Any
+from typing import Any, NamedTuple
 
 from fourslices.formula.expression import Block
 from fourslices.formula.scope import Scope
@@ -11,8 +10,7 @@ from fourslices.model.answer.evidence import Evidence
 from fourslices.model.results.exhibit import Exhibit
 
 
-@dataclass(frozen=True)
-class Addition:
+class Addition(NamedTuple):
     """What an extra adds to the outputs."""
 
     exhibits: tuple[Exhibit, ...]
@@ -22,8 +20,7 @@ class Addition:
     """Its sentence and its sheets come before all others."""
 
 
-@dataclass(frozen=True)
-class Extra:
+class Extra(NamedTuple):
     """A module whose `add` works out more results. Any inputs of its own are declared in inputs.py."""
 
     module: str

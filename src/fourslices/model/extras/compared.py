@@ -1,7 +1,8 @@
 """Priors side by side: the same counts under up to five more priors, each worked out as a study's own would be."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import product
+from typing import NamedTuple
 
 from fourslices.formula.expression import Block, Expr, Term, read_by, term
 from fourslices.formula.functions import (
@@ -35,8 +36,7 @@ _CLOSE = 5
 """Priors agree if their probabilities are within this many percentage points."""
 
 
-@dataclass(frozen=True)
-class _Entry:
+class _Entry(NamedTuple):
     """One prior's results. A table of weights has only its grid's, and so no interval for the odds ratio."""
 
     label: Block
@@ -104,7 +104,7 @@ def _compared(scope: Scope, evidence: Evidence, number: int, kind: PriorKind) ->
     entry = _entry(draft, label, prior.words(), chance, curves, prior.conflict(evidence.bayes.slices))
 
     kept, drafted, title = scope.register, draft.register, f"Compared prior {number}"
-    wanted = [*filter(None, vars(entry).values())]
+    wanted = [*filter(None, entry)]
     for check in drafted.checks:
         wanted += check.holds.blocks()
         kept.checks.append(replace(check, label=f"{title}. {check.label}", message=join(f"{title}: ", check.message)))

@@ -1,6 +1,6 @@
 """How many successes are still to come, when the proportion has a beta curve."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from fourslices.formula.expression import Block, Expr, Term, term
 from fourslices.formula.functions import GAMMALN, IF, MAX, MEDIAN
@@ -10,8 +10,7 @@ from fourslices.model.bayes.likelihood import from_log
 from fourslices.model.results.integral import chance_higher
 
 
-@dataclass(frozen=True)
-class Future:
+class Future(NamedTuple):
     """A group's beta curve now, and its trials still to come."""
 
     a: Block

@@ -71,7 +71,7 @@ def _history(scope: Scope, sample: Sample, size: int) -> Sample:
     successes, trials = (own.input(replace(each, label=titled(each.label)), (size, 1)) for each in LOOK_COUNTS)
     counts = Counts(successes, own.add("failures", titled("Failures"), trials - successes, "count"))
     pooled = added(own, (counts, sample.earlier)) if sample.earlier else counts
-    return replace(sample, trials=trials, counts=counts, pooled=pooled)
+    return sample._replace(trials=trials, counts=counts, pooled=pooled)
 
 
 def _counts(samples: Sequence[Sample]) -> list[Block]:
@@ -100,9 +100,9 @@ def _check_counts(scope: Scope, histories: list[Sample], samples: Sequence[Sampl
     possible = [each.counts.failures >= 0 for each in histories]
     check("possible", "The looks are in order", possible, " has more successes than trials. Change one of them.")
     rising = [
-        column <= _row_or(column, following, getattr(now.counts, outcome))
+        column <= _row_or(column, following, last)
         for each, now in zip(histories, samples, strict=True)
-        for outcome, column in vars(each.counts).items()
+        for column, last in zip(each.counts, now.counts, strict=True)
     ]
     fault = " has more successes or more failures than the row after it. Looks are running totals, so neither can fall."
     check("rising", "The looks never fall", rising, fault)

@@ -1,6 +1,6 @@
 """The next subjects: a mixture of binomials on a fixed grid, and otherwise a beta-binomial."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -33,8 +33,7 @@ _MOST_BARS, _UNSEEN = 26, 0.0005
 _NOTE = "These allow both for chance and for what is still unknown of the true rate."
 
 
-@dataclass(frozen=True)
-class Outcomes:
+class Outcomes(NamedTuple):
     """A row for each number of successes, from none to all."""
 
     log_ways: Block

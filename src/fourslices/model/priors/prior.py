@@ -3,8 +3,8 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from fourslices.formula.expression import Block, Expr, Term, term
 from fourslices.formula.functions import MIN, largest
@@ -17,8 +17,7 @@ from fourslices.model.rates import Rates
 from fourslices.model.results.reading import Curves, Null, Tie
 
 
-@dataclass(frozen=True, eq=False)
-class PriorSlice:
+class PriorSlice(NamedTuple):
     """The first slice's formula, and what stands around it."""
 
     cells: Expr
@@ -32,8 +31,7 @@ class PriorSlice:
     """An input with a cell for each model."""
 
 
-@dataclass(frozen=True, eq=False)
-class Density:
+class Density(NamedTuple):
     """A prior's density at each model: the product of `factors`, times the exponential of each of `logs`."""
 
     factors: tuple[Block, ...]
@@ -108,4 +106,4 @@ class SmoothPrior(Prior):
         factor = scope.add("bayes_factor_equal", "Bayes factor for equality", factor, "amount")
         if p_equal:
             tie = Tie(scope.add("continuous_p_equal", "P(equal)", p_equal(null.log_bayes_factor), "probability"), null)
-        return replace(self.read(tie), tie=tie, bayes_factor=factor)
+        return self.read(tie)._replace(tie=tie, bayes_factor=factor)

@@ -1,7 +1,6 @@
 """One rate, against a value."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from fourslices.formula.expression import Expr, Term
 from fourslices.formula.functions import AND, BETADIST, BETAINV, every, flag, join, row_sums
@@ -75,7 +74,7 @@ class OneRate(Query):
             found = tie.quantile(tail, below, BETAINV(tie.tail(own, tail, below), a, b), value)
             ends.append(own.add("", f"Interval: {name} end", found, "amount"))
         return Curves(
-            replace(reading, interval=Interval(*ends)),
+            reading._replace(interval=Interval(*ends)),
             rows=tuple(map(row, (*ends, a, b, curve.sd))),
             items=(beta_plot(scope, self.samples, curves),),
         )
@@ -83,7 +82,7 @@ class OneRate(Query):
     def figures(self, reading: PosteriorReading, otherwise: Estimates) -> Estimates:
         assert reading.interval is not None
         probability = self.better(reading.chances["p_above"], reading.chances["p_below"])
-        return {"probability": probability, "estimate": reading.means[0], **vars(reading.interval)}
+        return {"probability": probability, "estimate": reading.means[0], **reading.interval._asdict()}
 
     def chance_above(self, scope: Scope, shapes: Sequence[Expr], line: Expr | None) -> Expr:
         return scope.add("p_above", "P(above the value)", 1 - BETADIST(self.line, *shapes))

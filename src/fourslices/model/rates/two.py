@@ -109,7 +109,7 @@ class TwoRates(Query):
             **otherwise,
             "probability": IF(self.line_is_null, self.better(p["p_higher"], p["p_lower"]), at_threshold),
             "estimate": self.contrast(reading.means),
-            **(vars(reading.interval) if reading.interval else {}),
+            **(reading.interval._asdict() if reading.interval else {}),
             **(self._against_margin(p["p_below_margin"], p["p_above_margin"]) if "p_within" in p else {}),
         }
 

@@ -1,7 +1,7 @@
 """The posterior's distribution of the difference, or of the one rate, and the interval that is read from it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,8 +27,7 @@ from fourslices.model.bayes.axes import TIE, Axes
 from fourslices.study.grid import DECIMALS, MAX_TERMS
 
 
-@dataclass(frozen=True, eq=False)
-class Distribution:
+class Distribution(NamedTuple):
     """A table with a row for each value, ascending. A row stands for all that is within half of `width` of it."""
 
     values: Block
@@ -41,8 +40,7 @@ class Distribution:
     """For differences: it adds up any weights of the models into these rows. Its last column holds their sums."""
 
 
-@dataclass(frozen=True, eq=False)
-class End:
+class End(NamedTuple):
     """One end of the interval: the first row to reach a tail, that row's value, and the place within the row."""
 
     tail: Block

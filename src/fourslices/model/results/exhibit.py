@@ -1,7 +1,7 @@
 """What a result shows of itself: tables, plots and words, with no positions. Every output draws from these."""
 
-from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, TypeAlias
 
 from fourslices.formula.expression import Block, Term, term
 from fourslices.formula.functions import ABS, AND, IF, flag, join, largest, smallest
@@ -29,8 +29,7 @@ class Figures:
     rows: tuple[Row, ...]
 
 
-@dataclass(frozen=True, eq=False)
-class Columns:
+class Columns(NamedTuple):
     """Blocks of one height side by side, each under its label, with any totals beneath."""
 
     title: str
@@ -38,8 +37,7 @@ class Columns:
     totals: tuple[Block | None, ...] = ()
 
 
-@dataclass(frozen=True, eq=False)
-class Series:
+class Series(NamedTuple):
     """Points to draw, and their mark.
 
     An area is a line with a pale fill. A shade fills in part of the series before it, and is 0 elsewhere. An interval
@@ -53,8 +51,7 @@ class Series:
     """Its entry in the legend, if it has one."""
 
 
-@dataclass(frozen=True, eq=False)
-class ReferenceLine:
+class ReferenceLine(NamedTuple):
     """A dashed line across a plot, `at` a value of x if it is vertical, or else of y."""
 
     at: Block
@@ -64,8 +61,7 @@ class ReferenceLine:
     """For a workbook: its height at each x. A vertical line's is -1, below the axis, but at the nearest."""
 
 
-@dataclass(frozen=True, eq=False)
-class Plot:
+class Plot(NamedTuple):
     """A chart. In a scatter plot each series has its own x. Otherwise all share one, drawn evenly spaced."""
 
     title: Words
@@ -105,7 +101,7 @@ class Plot:
     def _with_line(self, scope: Scope, at: Block, name: Term, heights: Term, *, is_vertical: bool) -> "Plot":
         column = scope.add("heights", "The line's height", term(heights).filling(self.series[0].y.shape))
         line = ReferenceLine(at, is_vertical, scope.text("name", "The line's name", name), column)
-        return replace(self, lines=(*self.lines, line))
+        return self._replace(lines=(*self.lines, line))
 
     def blocks(self) -> list[Block]:
         parts = [part for each in self.series for part in (each.x, each.y, each.name)]

@@ -1,6 +1,6 @@
 """What is read off the posterior slice: sums of its cells."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from fourslices.formula.expression import Block, Expr
 from fourslices.formula.functions import (
@@ -21,8 +21,7 @@ from fourslices.model.results.reading import Estimates, Interval, PosteriorReadi
 from fourslices.study import inputs
 
 
-@dataclass(frozen=True, eq=False)
-class Mean:
+class Mean(NamedTuple):
     """A group's mean on the grid, and the terms that add up to it."""
 
     terms: Block
@@ -55,8 +54,7 @@ class ProbableSet:
         self.ends = Interval(low, add("high", "Highest value in the set", largest(self.values), "amount"))
 
 
-@dataclass(frozen=True, eq=False)
-class ReadOff:
+class ReadOff(NamedTuple):
     """All that is read from the posterior. Two rates have a subset, and one has its most probable values."""
 
     reading: PosteriorReading

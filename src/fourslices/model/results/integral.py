@@ -6,9 +6,8 @@ curve, so a few points serve however unequal the groups are.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from numpy.polynomial.legendre import leggauss
 
@@ -41,8 +40,7 @@ Rule: TypeAlias = tuple[Block, Block]
 """Where to take points, as fractions of a stretch, and their weights."""
 
 
-@dataclass(frozen=True, eq=False)
-class Integral:
+class Integral(NamedTuple):
     """One column per question, and in `weights` and `bars` one row per point. `scale` makes weights probabilities."""
 
     weights: Block

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from fourslices.formula.expression import Block, Expr, Term
 from fourslices.formula.functions import IF, LOWER, ROUND, join
@@ -13,8 +13,7 @@ from fourslices.model.results.reading import Tie
 from fourslices.study import inputs
 
 
-@dataclass(frozen=True, eq=False)
-class Claim:
+class Claim(NamedTuple):
     """The claim in words: `subject` is `predicate`. If it is false, and not by a tie, `subject` is `opposite`."""
 
     subject: Term

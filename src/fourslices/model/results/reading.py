@@ -1,8 +1,7 @@
 """What the grid or the curves give. What a method cannot give is None."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from fourslices.formula.expression import Block, Expr, Term
 from fourslices.formula.functions import AND, IF, ISNUMBER, MAX, MEDIAN, blank_unless
@@ -29,14 +28,12 @@ _LABELS = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class Interval:
+class Interval(NamedTuple):
     low: Block
     high: Block
 
 
-@dataclass(frozen=True, eq=False)
-class PosteriorReading:
+class PosteriorReading(NamedTuple):
     """The results of one method, the grid or the curves. `chances` go by their public names, less the method's."""
 
     chances: dict[str, Block]
@@ -52,8 +49,7 @@ def add_chances(scope: Scope, asked: Block | None = None, **formulas: Expr) -> d
     }
 
 
-@dataclass(frozen=True, eq=False)
-class Null:
+class Null(NamedTuple):
     """What the data say of the null hypothesis: its Bayes factor, and the rate's mean if it holds."""
 
     log_bayes_factor: Block
@@ -62,8 +58,7 @@ class Null:
     """The beta curve of the rate that two groups then share."""
 
 
-@dataclass(frozen=True, eq=False)
-class Tie:
+class Tie(NamedTuple):
     """A point mass at equality, after the data. With no `probability` there is none, and it changes nothing."""
 
     probability: Block | None = None
@@ -104,8 +99,7 @@ class Tie:
         return IF(AND(tail > up_to_equality, tail <= up_to_equality + self.probability), at_equality, of_the_curve)
 
 
-@dataclass(frozen=True, eq=False)
-class Curves:
+class Curves(NamedTuple):
     """All that a prior gives with no grid."""
 
     reading: PosteriorReading
@@ -118,4 +112,4 @@ class Curves:
     """More tables and plots, for the details."""
     odds_ratio_words: Block | None = None
     """Its interval, for the first sheet in place of the ratio's."""
-    tie: Tie = field(default_factory=Tie)
+    tie: Tie = Tie()

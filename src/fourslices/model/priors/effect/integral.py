@@ -5,7 +5,7 @@ likelihood may end in a cliff, and ever wider in a long tail. A plain sum over s
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -48,8 +48,7 @@ _INACCURATE = (
 )
 
 
-@dataclass(frozen=True)
-class EffectIntegral:
+class EffectIntegral(NamedTuple):
     """Row 1 is an effect of exactly 0, and has no share. The others step evenly through u from `start`."""
 
     peak: Peak

@@ -3,7 +3,6 @@
 With it goes a normal prior on the mean of the two logits or, as Howard has it, a beta prior for each group.
 """
 
-from dataclasses import replace
 from functools import cached_property
 
 from fourslices.formula.expression import Block, Expr, term
@@ -114,7 +113,7 @@ class EffectPrior(SmoothPrior):
             weight = own.add("weight", "Weight, with no shape under a half", IF(is_found, matched, 2))
             curve = beta_curve(own, p * weight, (1 - p) * weight)
             across = own.add("ridge_sd", "Sd across the ridge", curve.sd * IF(is_found, found.peak.narrowing, 1))
-            curves.append(replace(curve, sd=across))
+            curves.append(curve._replace(sd=across))
         return tuple(curves)
 
     def read(self, tie: Tie) -> Curves:

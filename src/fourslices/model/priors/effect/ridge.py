@@ -4,7 +4,7 @@ The effect is the log odds ratio, and the baseline the mean of the two logits. I
 concave. So it has one peak and falls steadily on every side, and each search here has one answer.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -38,8 +38,7 @@ _LARGEST_LOGIT = 700
 """Beyond this, the odds overflow."""
 
 
-@dataclass(frozen=True)
-class Normal:
+class Normal(NamedTuple):
     mean: Block
     sd: Block
 
@@ -52,8 +51,7 @@ class Normal:
         return (value - self.mean) / self.sd**2
 
 
-@dataclass(frozen=True)
-class Surface:
+class Surface(NamedTuple):
     """The likelihood of two groups' counts, treatment first, times a normal for the effect and any for the baseline."""
 
     title: str
@@ -83,8 +81,7 @@ def _curvature(counts: Counts, odds: Expr) -> Expr:
     return (counts.successes + counts.failures) * odds / (1 + odds) / (1 + odds)
 
 
-@dataclass(frozen=True)
-class Peak:
+class Peak(NamedTuple):
     effect: Block
     baseline: Block
     log_height: Block
@@ -94,8 +91,7 @@ class Peak:
     """A group's sd if the other's rate is known, over its sd if not."""
 
 
-@dataclass(frozen=True)
-class Ridge:
+class Ridge(NamedTuple):
     """For each of a column of effects, the likeliest baseline."""
 
     effect: Block
