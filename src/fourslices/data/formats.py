@@ -9,6 +9,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from importlib import import_module
 from io import BufferedIOBase
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -31,14 +32,15 @@ _READERS: dict[str, Callable[[Path], Any]] = {
     ".dta": pd.read_stata,
     ".sav": pd.read_spss,
     ".parquet": pd.read_parquet,
-    ".json": lambda path: _records(json.loads(path.read_bytes())),
-    ".jsonl": lambda path: _records([json.loads(line) for line in path.read_bytes().splitlines() if line.strip()]),
+    ".xpt": lambda path: import_module("pyreadstat").read_xport(path)[0],
+    **dict.fromkeys((".json", ".jsonl", ".ndjson"), lambda path: _records(_documents(path))),
 }
 _NO_TABLE = re.compile(r"/$|(^|/)(\.|readme|licen[cs]e)|\.(md|pdf|docx?)$", re.IGNORECASE)
 _EXPORTS = {
     **dict.fromkeys(
         (".rds", ".rda", ".rdata"), 'an R file. Load it in R, and export the table with write.csv(table, "table.csv")'
     ),
+    ".sas7bdat": "a SAS file. Export it as CSV, with PROC EXPORT",
     ".jasp": "a JASP file. In JASP's menu, choose Export Data, and save it as CSV",
     ".omv": "a jamovi file. In jamovi's menu, choose Export, and save it as CSV",
 }
@@ -155,6 +157,12 @@ def _unpacked(path: Path, stack: ExitStack) -> dict[str, Path]:
         return {name: copy(stack.enter_context(archive.open(name)), name) for name in members}
     except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(f"{path} cannot be unpacked ({error}). Get it again, or unpack it yourself.") from None
+
+
+def _documents(path: Path) -> Any:
+    """The one document in a JSON file, or the list of those on its lines."""
+    documents = json.loads("[" + re.sub(r"}\s*\n\s*{", "},{", path.read_text("utf-8-sig")) + "]")
+    return documents if documents[1:] else documents[0]
 
 
 def _records(document: Any) -> Any:

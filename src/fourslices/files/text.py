@@ -21,7 +21,7 @@ def encoding_of(data: bytes, name: object) -> str:
 
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
     if not found["encoding"]:
-        raise InputError(f"{name} is not text, or holds control characters. Save it again as UTF-8 text.")
+        raise InputError(f"{name} is not text, or holds control characters. Export it as CSV, in UTF-8.")
     return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
 
 
