@@ -1,4 +1,4 @@
-"""A file that can be read in more than one way is shown, and everything is asked at once."""
+"""A file whose reading is not settled is shown, and everything is asked at once."""
 
 import os
 import pickle
@@ -27,6 +27,8 @@ def write(tmp_path, text):
     [
         (SURVEY, {}, f"group_column {LABELS} outcome_column success"),
         (DAYS, {}, f"group_column {LABELS} columns"),
+        ("trial,kind,a,b|Hart,x,5,121|Lee,x,9,303|Ray,z,4,230", {}, f"group_column {LABELS} columns"),
+        ("list,sent,opened,clicked|A,900,61,9|B,900,70,12", {}, f"group_column {LABELS} columns"),
         (",Died,Survived|A,2,1|Control,1,1", {"success": "died"}, "columns"),
         (",0,1,99,All|Control,2,0,0,2|New,1,2,4,7", {}, "columns"),
         ("outcome,treatment,control|yes,20,30|no,10,25", {}, f"group_column {LABELS} columns"),

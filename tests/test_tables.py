@@ -235,6 +235,11 @@ def test_untidy_but_clear(text, how, tmp_path):
             "id,arm,y|a,New,0|a,New,1|b,New,1|c,New,0|d,New,1|d,Control,|e,Control,0|f,Control,0|NA,New,1",
             {"id_column": "id"},
         ),
+        (
+            "id,arm,y|a,New,|a,,1|b,,1|b,New,|c,New,|c,,0|d,Control,|d,,0|e,Control,|e,,0|f,New,|g,,1",
+            {"id_column": "id", "outcome_column": "y"},
+        ),
+        ("id,arm,y|a,New,1|b,New,1|c,New,0|c,,1|d,Control,0|e,Control,0", {"id_column": "id"}),
         ("id,arm,y|1,New,1|1,New,1|1,New,0|2,Control,0|3,Control,0", {"id_column": "none"}),
         ("id,arm,y|NA,New,1|NA,New,1|1,New,0|2,Control,0|3,Control,0", {}),
         ("day,arm,events,n|1,New,1,1|2,New,1,2|All,New,2,3|1,Control,0,2|All,Control,0,2", {"rows": "sum"}),
@@ -512,6 +517,8 @@ WRITERS = {
     "columns.json": TRIAL.to_json,
     "d.jsonl": lambda path: TRIAL.to_json(path, orient="records", lines=True),
     "d.jsonl.gz": lambda path: TRIAL.to_json(path, orient="records", lines=True),
+    "lines.json": lambda path: TRIAL.to_json(path, orient="records", lines=True),
+    "d.xpt": lambda path: pytest.importorskip("pyreadstat").write_xport(TRIAL, str(path)),
     "d.zip": write_zip,
     "d.sav": write_spss,
     "d.parquet": lambda path: pytest.importorskip("pyarrow") and TRIAL.to_parquet(path),
@@ -530,7 +537,13 @@ def test_other_formats(name, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "words"),
-    [("d.rds", "write.csv"), ("d.RData", "write.csv"), ("d.jasp", "JASP.*Export"), ("d.omv", "jamovi.*Export")],
+    [
+        ("d.sas7bdat", "SAS.*CSV"),
+        ("d.rds", "write.csv"),
+        ("d.RData", "write.csv"),
+        ("d.jasp", "JASP.*Export"),
+        ("d.omv", "jamovi.*Export"),
+    ],
 )
 def test_files_that_must_be_exported(name, words, tmp_path):
     write_zip(tmp_path / name)

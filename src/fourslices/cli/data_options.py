@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 ONE_COMPARISON = {
     "data": (
         "FILE",
-        "Take the counts from a text, spreadsheet, JSON, Stata, SPSS or Parquet file; - is standard input.",
+        "Take the counts from a text, spreadsheet, JSON, Stata, SPSS, SAS or Parquet file; - is standard input.",
     ),
     "group_column": ("HEADER", "The column of --data that names the groups, or none for one proportion."),
     "outcome_column": ("HEADER", "The column of --data that holds the outcomes."),
@@ -44,7 +44,7 @@ OPTIONS = ONE_COMPARISON | REPEATED | FILE
 
 def filters(given: Mapping[str, Any]) -> tuple[dict[str, str], dict[str, str]]:
     """--columns and --where, as mappings."""
-    columns = [part for text in given.get("columns", []) for part in re.split(r",(?=[\w ]+=)", text)]
+    columns = [part for text in given.get("columns", []) for part in re.split(r",(?=[\w |]+=)", text)]
     return _pairs("--columns", columns, "NAME=HEADER"), _pairs("--where", given.get("where", []), "COLUMN=VALUE")
 
 

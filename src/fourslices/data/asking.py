@@ -3,16 +3,17 @@
 from collections.abc import Iterable
 from typing import Any
 
-from fourslices.data.columns import Found
+from fourslices.data.columns import COUNTS, Found
 from fourslices.data.reading import Reading
 from fourslices.data.table import FEW, Column, Table
 from fourslices.errors import InputError, listed, option
+from fourslices.study.group import GROUPS
 
 Choices = dict[str, list[str]]
 """The choices for each of some options."""
 
-COUNT_COLUMNS = {"successes": "HEADER", "trials": "HEADER"}
-BATCH_COUNT_COLUMNS = {f"{role}_{key}": "HEADER" for role in ("treatment", "control") for key in COUNT_COLUMNS}
+COUNT_COLUMNS = {"successes": "NAME", "trials|failures": "NAME"}
+BATCH_COUNT_COLUMNS = {f"{role}_{key}": "HEADER" for role in GROUPS for key in COUNTS[:2]}
 FILTER = {"HEADER": "VALUE"}
 _MOST_SHOWN = 100
 OPTIONS: dict[str, tuple[Any, str]] = {
@@ -20,19 +21,28 @@ OPTIONS: dict[str, tuple[Any, str]] = {
     "group_column": ("HEADER", "The column that names the groups (none, with no labels, for one proportion)"),
     "treatment_label": ("NAME", "The group that is the treatment (leave it out to compare all of three to ten)"),
     "control_label": ("NAME", "The group that is the control"),
-    "outcome_column": ("HEADER", "The column with each subject's outcome (none if the rows hold successes and trials)"),
+    "outcome_column": ("HEADER", "The column with each subject's outcome (none if the rows hold counts: see below)"),
     "success": ("VALUE", "The outcome to count as a success (or several, with commas)"),
     "missing": (
         "VALUE",
         "Outcomes to leave out, if there are more than two (NA for only blanks; none to count all as failures)",
     ),
-    "count_column": ("HEADER", "The column that says how many subjects a row stands for (none only if a row is one)"),
-    "id_column": ("HEADER", "The column of subjects who have several rows, to count each once (none counts every row)"),
-    "columns": (
-        dict.fromkeys(COUNT_COLUMNS, "NAME"),
-        "What holds the number of successes, never a percentage, and of trials (or failures=NAME in place of trials)",
+    "count_column": ("HEADER", "The column that says how many subjects a row stands for, or none if each row is one"),
+    "id_column": (
+        "HEADER",
+        "The column of subjects who have several rows, to count each once, as a success if any of its rows is one "
+        "(none counts every row)",
     ),
-    "rows": ("sum|last", "For a group's several rows of counts: sum if no subject is in two, last for running totals"),
+    "columns": (
+        COUNT_COLUMNS,
+        "What holds the number of successes; then trials=NAME for the number that includes them, or failures=NAME for "
+        "the rest. If one is only a percentage, or is written inside a header, type the counts instead",
+    ),
+    "rows": (
+        "sum|last",
+        "If counts are split, as by day or site: sum if no subject is in two, last for running totals",
+    ),
+    "where": (FILTER, "Keep only these rows, if the others are of another measure, visit or experiment"),
 }
 """What can be asked for, in order, with each option's placeholder and meaning."""
 
@@ -66,12 +76,13 @@ class UnsettledError(InputError):
             + (optional and f"Add any of these that apply:{optional}\n\n")
             + "Other ways in:\n"
             f"  For rows of counts, give the groups' options and {option('columns', COUNT_COLUMNS)}.\n"
-            f"      Failures may replace trials. Add {option('rows', 'sum')} if a group has several rows.\n"
-            "      If the counts are named down a column, give the names of rows in place of headers.\n"
+            "      The names are headers, or the names of rows if the counts are named down a column.\n"
+            f"      If a group has several rows, add {option('rows', 'sum')} where they count different subjects, "
+            f"and else {option('where', FILTER)}.\n"
             "  For both groups' counts side by side in a row, give no group column, and\n"
             f"      {option('columns', BATCH_COUNT_COLUMNS)}\n"
-            f"      Add {option('rows', 'sum')} if the rows are days or parts of one study, "
-            f"or {option('where', FILTER)} to pick one.\n"
+            f"      Failures may replace trials. Add {option('rows', 'sum')} if the rows are days or parts of one "
+            f"study, or {option('where', FILTER)} to pick one.\n"
             "      Only if each row is a study of its own, fourslices batch with those columns answers each.\n"
             "  For any other layout, such as percentages or a sheet for each group, type the counts:\n"
             f"      {option('treatment', 'S/N')}{between}{option('control', 'S/N')}"
@@ -117,7 +128,7 @@ def overview(table: Table) -> str:
     """A whole table's columns, with the values and their counts for those that have few. It is read afresh."""
     shown = table.columns[:_MOST_SHOWN]
     table.load([each for each in shown if each.has_few])
-    lines = [f"{table.about} can be read in more than one way. It has {len(table.rows):,} rows, and these columns:\n"]
+    lines = [f"{table.about} is not read until you say how. Its {len(table.rows):,} rows have these columns:\n"]
     width = min(max(len(each.name) for each in shown), 30)
     for column in shown:
         held = f"many values, such as {listed(value[:30] for value in column.seen[:3])}"

@@ -64,7 +64,7 @@ def read_data(
     """Count the rows of a file or a DataFrame. Where more than one reading fits, InputError says what to give.
 
     Args:
-        data: A DataFrame, or the path of a text, spreadsheet, JSON, Stata, SPSS or Parquet file.
+        data: A DataFrame, or the path of a text, spreadsheet, JSON, Stata, SPSS, SAS or Parquet file.
         treatment_label: The group that is the treatment. Without it, 3 to 10 groups are all compared.
         control_label: The group that is the control.
         label: The one group to take, for one proportion.

@@ -5,7 +5,7 @@ import pandas as pd
 
 from fourslices.data import guards
 from fourslices.data.asking import COUNT_COLUMNS, FILTER, Interview
-from fourslices.data.cells import Integers, Mask, fold
+from fourslices.data.cells import Integers, Mask, fold, is_missing
 from fourslices.data.columns import Found
 from fourslices.data.groups import find_group, is_group, keep_groups, role_of
 from fourslices.data.looks import look_of_rows
@@ -39,10 +39,10 @@ def tally_subjects(interview: Interview) -> Tally:
     if "count" in found:
         drop_subtotals(interview)
         require_names(table, group, sizes)
-    elif group and (group.cells == "").mean() > 0.4:
+    elif "id" in found:
+        _place_subjects(table, found)
+    if group and (group.cells == "").mean() > 0.4:
         require_names(table, group)
-    if "id" in found:
-        _drop_unplaced(table, found["id"], group)
     groups = keep_groups(interview)
     if "outcome" in found:
         wins, losses = split(interview)
@@ -82,7 +82,7 @@ def _count(interview: Interview, groups: list[str], wins: list[str], losses: lis
     else:
         how.refuse("rows", shape=shape)
     if "id" in found:
-        shape, counts = f"a subject for each {found['id']}", _once_each(table, found, won)
+        shape, counts = f"a subject for each {found['id']}, by all its rows", _once_each(table, found, won)
     success = f"{listed(wins) or 'absent'} in {found['outcome']}"
     return add_up(
         interview, groups, counts, f"{shape}. A success is {success}, and the {other} are {listed(losses) or 'absent'}"
@@ -109,7 +109,10 @@ def _find_columns(interview: Interview, traits: list[Column], sizes: list[Column
     few = list(filter(_may_be_outcomes, traits))
     # A table that looks like rows of counts gets the question for those. This changes only the question.
     has_flags = any(spelling.truth(value) for each in {*few} - {*sizes} for value in each.seen)
-    if (len(sizes) > 1 and not has_flags and not how.success) if few else len(traits) + ("count" in found) > 1:
+    wholes = [each for each in traits if each.is_whole and each not in few]
+    is_bare = interview.table.height <= FEW or len(few) <= ("group" not in found)
+    has_counts = len(wholes if is_bare else sizes) > 1 and not has_flags and not how.success
+    if has_counts if few else len(traits) + ("count" in found) > 1:
         ask_for_counts(interview)
     find_group(interview, traits if len(traits) > 1 else [])
     few, traits = ([each for each in columns if each not in found.values()] for columns in (few, traits))
@@ -151,6 +154,7 @@ def _ask_if_subjects_repeat(interview: Interview, ids: list[Column], traits: lis
     group = interview.found.get("group")
     if not ids and "group_column" in interview.needed:
         interview.ask("id_column", optional=True)
+        interview.ask("where", optional=True)
     for column in ids or [each for each in traits if group and each is not group and guards.is_nested(each, group)]:
         cells = column.ids()
         # Sorting numbers is several times quicker than hashing them.
@@ -159,17 +163,24 @@ def _ask_if_subjects_repeat(interview: Interview, ids: list[Column], traits: lis
             first, second = cells.index[cells == cells[cells.duplicated()].iloc[0]][:2]
             why = (
                 f"{column} is the same on lines {first} and {second} (repeats in all: {repeats:,}). "
-                f"To keep only one visit, give {option('where', FILTER)} in place of {option('id_column')}."
+                f"If the rows are visits, and the outcome is that of one, give {option('where', FILTER)} in place of "
+                f"{option('id_column')}."
             )
             interview.ask("id_column", [column, "none"], why)
 
 
-def _drop_unplaced(table: Table, subject: Column, group: Column | None) -> None:
-    """Leave out the rows that have no ID, and those of subjects who are seen in two groups."""
+def _place_subjects(table: Table, found: Found) -> None:
+    """Leave out the rows that have no ID, and those of subjects who are seen in two groups.
+
+    Where no row has both a group and an outcome, as with a row for each form, a subject's group holds for all its rows.
+    """
+    subject = found["id"]
     table.drop(~table.rows.isin(subject.ids().index), "with no ID")
-    if group:
-        names = group.cells.map(lambda name: fold(name) if is_group(name) else None, None)
-        groups = pd.Series(names, table.rows).groupby(subject.ids(), observed=True).transform("nunique")
+    if group := found.get("group"):
+        named = table.series(group).where(group.where(is_group))
+        if "outcome" in found and not (named.notna() & ~found["outcome"].where(is_missing)).any():
+            table.replace(group, named.groupby(subject.ids()).transform("first"))
+        groups = named.map(fold, na_action="ignore").groupby(subject.ids()).transform("nunique")
         table.drop(groups.to_numpy() > 1, "of subjects seen in two groups")
     table.require_rows()
 

@@ -164,6 +164,9 @@ class Table:
             self._frame = self._frame.join(self._read(each for each in wanted if each.place not in self._frame))
         return self._frame[column.place]
 
+    def replace(self, column: Column, cells: Any) -> None:
+        self._frame[column.place] = as_texts(cells)
+
     @property
     def rows(self) -> Any:
         """Each row's line number, as an index."""

@@ -125,12 +125,10 @@ def as_options(groups: list[str], totals: list[list[int]]) -> tuple[dict[str, in
 
 def ask_for_rows(interview: Interview, ways: list[str], *, optional: bool = False) -> None:
     """Ask what to do with a group's several rows, unless the user has said."""
-    why = (
-        "Rows are not added up unasked. If a group's rows are of different experiments, measures or visits, keep one "
-        f"with {option('where', FILTER)} in place of {option('rows')}."
-    )
     if interview.how.rows is None:
+        why = f"Rows are not added up unasked. If a group's are of several kinds, use {option('where')} to keep one."
         interview.ask("rows", ways, why, optional=optional)
+        interview.ask("where", optional=True)
 
 
 def drop_subtotals(interview: Interview) -> None:
