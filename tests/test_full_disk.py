@@ -15,20 +15,14 @@ import fourslices as fs
 resource = pytest.importorskip("resource")
 
 
-@pytest.mark.parametrize("room", range(0, 9000, 1500))
-def test_no_room_for_temporary_files_never_gives_a_damaged_workbook(room, tmp_path, monkeypatch):
-    result, before = fs.analyse("by-hand", points=3 + room // 1500), resource.getrlimit(resource.RLIMIT_FSIZE)
-    # The workbook's own disk has room.
-    monkeypatch.setattr("fourslices.output.workbook.writer.package.write_file", lambda path, data, **_: data)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (room, before[1]))
+def test_a_workbook_needs_no_room_for_temporary_files():
+    result, before = fs.analyse("by-hand"), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (0, before[1]))
     try:
-        data = result.to_excel(tmp_path / "a.xlsx")
-    except fs.InputError as error:
-        assert "a.xlsx" in str(error)
-        return
+        file = result.to_excel(io.BytesIO())
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, before)
-    assert all(ElementTree.fromstring(part).tag for part in parts_of(io.BytesIO(data)).values())
+    assert all(ElementTree.fromstring(part).tag for part in parts_of(file).values())
 
 
 @pytest.mark.parametrize("room", some([2000, 0, 5000, 10_000], 3))

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import lru_cache
-from html import unescape
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +22,7 @@ from fourslices.output import views
 from fourslices.output.theme import Theme
 from fourslices.output.workbook.placing import Placer
 from fourslices.output.workbook.slice_sheets import BODY_ROW, add_slice, slice_sheet
-from fourslices.output.workbook.writer.formulas import RowTemplate, formulas_across
+from fourslices.output.workbook.writer.formulas import formula_at
 from fourslices.output.workbook.writer.package import write_book
 from fourslices.output.workbook.writer.sheet import Book, Sheet
 from fourslices.study.group import Group
@@ -88,8 +87,8 @@ def _layout(
         for row, column in np.ndindex(block.shape):
             at = body.area.row + row, body.area.column + column
             if (row, column) == worked:
-                formula = RowTemplate(formulas_across(block, book, row)[column], body.area.row).filled(row)
-                cell = Block(f"worked_{name}", "", body.kind, (1, 1), Expr(unescape(formula.decode()), float))
+                formula = formula_at(block, book, row, column)
+                cell = Block(f"worked_{name}", "", body.kind, (1, 1), Expr(formula, float))
                 book.names[cell.key] = sheet.put(*at, cell, "total")
                 book.placed[cell.key] = sheet.placed[-1]
             else:

@@ -6,8 +6,9 @@ leading axes hold many studies at once.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, cached_property
+from itertools import starmap
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -20,6 +21,7 @@ Shape: TypeAlias = tuple[int, int]
 Span: TypeAlias = tuple[bool, bool]
 """Whether a reference covers all the rows, and all the columns, of its block."""
 Refer: TypeAlias = Callable[["Block", Span], str]
+References: TypeAlias = list[tuple["Block", Span]]
 
 CELL: Span = (False, False)
 WHOLE: Span = (True, True)
@@ -47,24 +49,40 @@ class Expr:
         spans: tuple[Span, ...] | None = None,
     ) -> None:
         self.form, self.meaning, self.rank, self.spans = form, meaning, rank, spans
-        self.arguments = [term(argument) for argument in arguments]
-        self.shape: Shape = shape or _broadcast((1, 1), *(argument.shape for argument in self.arguments))
+        self.arguments = list(map(term, arguments))
+        self.shape: Shape = shape or _broadcast((1, 1), *[argument.shape for argument in self.arguments])
 
-    def formula(self, refer: Refer, span: Span = CELL) -> str:
-        spans = self.spans or [span] * len(self.arguments)
-        return self.form.format(*[each.formula(refer, at) for each, at in zip(self.arguments, spans, strict=True)])
+    def formula(self, refer: Refer) -> str:
+        """The text, with each reference as `refer` spells it."""
+        text, references = self._printed
+        return text.format(*starmap(refer, references))
+
+    @cached_property
+    def _printed(self) -> tuple[str, References]:
+        references: References = []
+        return self._print(references, CELL), references
+
+    def _print(self, references: References, span: Span) -> str:
+        """The text with a numbered gap for each reference, which is added to the list."""
+        texts = []
+        for at, argument in enumerate(self.arguments):
+            texts.append(argument._print(references, self.spans[at] if self.spans else span))
+        return self.form.format(*texts)
 
     def at(self, row: int, column: int) -> Expr:
         """What one cell of a block with this formula holds, counted from 0."""
         return self.arguments[1] if self.bare is not None and self.bare[row, column] else self
 
     def compute(self, values: Values) -> Any:
-        return self.meaning(*[argument.compute(values) for argument in self.arguments])
-
-    def blocks(self) -> Iterator[Block]:
-        """The blocks that this reads directly."""
+        # This is the innermost loop of every command, and a comprehension is slower.
+        computed = []
         for argument in self.arguments:
-            yield from argument.blocks()
+            computed.append(argument.compute(values))
+        return self.meaning(*computed)
+
+    def blocks(self) -> list[Block]:
+        """The blocks that this reads directly."""
+        return [block for block, _ in self._printed[1]]
 
     def filling(self, shape: Shape) -> Expr:
         """The same formula in every cell of this shape."""
@@ -143,16 +161,14 @@ class Block(Expr):
         named: bool = False,
     ) -> None:
         super().__init__("", np.asarray, shape=shape)
+        self.is_input = source is None and constant is None
         self.declared, self.named = declared, named
         self.may_be_blank = source is not None and source.may_be_blank
         self.key, self.label, self.kind, self.source, self.constant = key, label, kind, source, constant
 
-    @property
-    def is_input(self) -> bool:
-        return self.source is None and self.constant is None
-
-    def formula(self, refer: Refer, span: Span = CELL) -> str:
-        return refer(self, span)
+    def _print(self, references: References, span: Span) -> str:
+        references.append((self, span))
+        return f"{{{len(references) - 1}}}"
 
     def __bool__(self) -> bool:
         """So that `if block` can ask whether a study has it."""
@@ -160,9 +176,6 @@ class Block(Expr):
 
     def compute(self, values: Values) -> Any:
         return values.of(self)
-
-    def blocks(self) -> Iterator[Block]:
-        yield self
 
 
 class Values:
@@ -175,10 +188,10 @@ class Values:
         self.blocks, self.given = blocks, given
         self._known: dict[str, Array] = {}
 
+    @np.errstate(all="ignore")
     def __getitem__(self, wanted: Expr | str) -> Array:
         """The value of a block or any expression. A public result may also be asked for by its name."""
-        with np.errstate(all="ignore"):
-            return np.asarray((self.blocks[wanted] if isinstance(wanted, str) else wanted).compute(self))
+        return np.asarray((self.blocks[wanted] if isinstance(wanted, str) else wanted).compute(self))
 
     def __contains__(self, key: object) -> bool:
         return key in self.blocks
@@ -209,6 +222,17 @@ class Values:
         return value
 
 
+class OneStudy(Values):
+    """The values of one of the studies along a leading axis. A block is still computed once, for them all."""
+
+    def __init__(self, studies: Values, at: int) -> None:
+        self.blocks, self._studies, self._at = studies.blocks, studies, at
+
+    def of(self, block: Block) -> Array:
+        value = self._studies.of(block)
+        return value[self._at] if value.ndim > 2 else value
+
+
 def read_by(wanted: Iterable[Block]) -> set[str]:
     """The keys of these blocks, and of all that they read, however indirectly."""
     waiting, found = list(wanted), set()
@@ -224,7 +248,8 @@ def term(value: Term) -> Expr:
     if isinstance(value, Expr):
         return value
     if isinstance(value, str):
-        quoted = value.replace('"', '""').replace("{", "{{").replace("}", "}}")
+        # A form is filled in twice, with its arguments and then with its references, and each halves the braces.
+        quoted = value.replace('"', '""').replace("{", "{" * 4).replace("}", "}" * 4)
         text = np.asarray(value, object)
         return Expr(f'"{quoted}"', lambda: text)
     number = np.float64(value)
@@ -233,8 +258,7 @@ def term(value: Term) -> Expr:
 
 def evaluate(expression: Expr) -> Array:
     """The value of an expression that reads no input."""
-    with np.errstate(all="ignore"):
-        return np.asarray(expression.compute(Values({}, {})))
+    return Values({}, {})[expression]
 
 
 def operator(left: Term, sign: str, right: Term, meaning: Callable[..., Any], rank: int) -> Expr:

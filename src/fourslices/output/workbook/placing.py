@@ -124,12 +124,11 @@ class Placer:
             style = "axis" if column == 1 and block.kind == "axis" else "value"
             size = block if block.kind in (*_ONE_FORMAT, "posterior") else None
             area = self.put(sheet, row + 1, column, block, style, size=size)
-            length, width = self.length(block), sheet.width(column)
-            for at in range(area.row, area.last_row + 1):
-                sheet.make_room(at, length, width)
+            sheet.make_room(area.row, self.length(block), sheet.width(column))
             for above, code in TIERS[block.kind].items() if block.kind in _ONE_FORMAT else ():
                 test = f"MAX(MAX({area.cells('$')}),-MIN({area.cells('$')}))>{above:G}"
                 sheet.highlights.append(Highlight((area,), test, number_format=code))
+        sheet.heights |= dict.fromkeys(range(area.row, area.last_row + 1), sheet.heights[area.row])
         if area.rows > _MOST_ON_A_PAGE and not sheet.breaks:
             sheet.breaks, sheet.repeated_row = None, row
         below = area.last_row + 1

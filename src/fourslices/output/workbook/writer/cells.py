@@ -1,43 +1,66 @@
-"""A sheet's cells as XML, each formula with its value. openpyxl cannot store both, and is slow cell by cell."""
+"""A sheet's cells as XML, each formula with its value.
 
-import errno
+A block's XML is made once, for one row, with gaps. Each row is then a join, for its number, and a % for the rest.
+"""
+
 import math
-import re
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import lru_cache
 from html import escape
-from itertools import chain
+from itertools import count, islice
+from typing import NamedTuple
 
 import orjson
 
 from fourslices.files.areas import letters
-from fourslices.formula.expression import Array, Block, Values
+from fourslices.formula.expression import Array, Block, Expr, Values
 from fourslices.output.figures import number_format, shared_format
-from fourslices.output.workbook.writer.formulas import RowTemplate, escaped, formulas_across, row_gap
+from fourslices.output.workbook.writer.formulas import ROW_GAP, column_gap, row_gap, with_columns, with_gaps
 from fourslices.output.workbook.writer.sheet import Book, Fixed, Placement, Sheet
-from fourslices.output.workbook.writer.skeleton import Skeleton
+from fourslices.output.workbook.writer.styles import Styles
 from fourslices.study.limits import printable
 
-_SMALL = 20_000
-"""Up to this many cells, a sheet's XML is kept, with a gap for each value, to serve the next study of a batch."""
-_SHEET_DATA = re.compile(rb"<sheetData\s*/>|<sheetData>.*</sheetData>", re.DOTALL)
+_STYLE_GAP, _OWN_ROW_GAP, _VALUE_GAP = "\3", "\4", row_gap(0)
+_CELLS_AT_ONCE, _PIECES_AT_ONCE = 1000, 64
+"""So many stay in the processor's cache, from the numbers' text to the compressor."""
+
+
+class _Rows(NamedTuple):
+    """Rows of a block that have the same formulas."""
+
+    placed: Placement
+    offsets: range
+    xml: bytes
+    gaps: list[int]
+    """For each % in turn: 0 for a value, or else the number of the row that the block's first row reads."""
 
 
 def numbers(cells: Array) -> list[bytes]:
     return orjson.dumps(cells.ravel(), option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].split(b",")
 
 
-def sheet_xml(empty: bytes, sheet: Sheet, book: Book, skeleton: Skeleton, values: Values) -> bytes:
-    """Put a sheet's cells, with these values, into its part of the skeleton."""
-    styles = tuple(
-        skeleton.styles[each.style, shared_format(each.kind, values[each.size or each.block])] for each in sheet.placed
-    )
-    texts: list[bytes] = []
-    for each in sheet.placed:
-        texts += _texts(each.block, values[each.block].ravel())
-    with_gaps = _with_gaps if len(texts) + len(sheet.fixed) > _SMALL else _kept
-    xml, runs = with_gaps(empty, sheet, book, skeleton, styles)
-    return xml % tuple(chain.from_iterable(map(texts.__getitem__, runs)))
+def sheet_data(sheet: Sheet, book: Book, styles: Styles, values: Values) -> Iterator[bytes]:
+    """The XML of a sheet's cells with these values, in chunks."""
+    order, blocks = _plan(sheet, book, styles)
+    filled = [_filled(rows, styles, values) for rows in blocks]
+    pieces = (piece if isinstance(piece, bytes) else next(filled[piece]) for piece in order)
+    while chunk := b"".join(islice(pieces, _PIECES_AT_ONCE)):
+        yield chunk
+
+
+def _filled(rows: _Rows, styles: Styles, values: Values) -> Iterator[bytes]:
+    """The XML of each of these rows in turn."""
+    placed, start, stop = rows.placed, rows.offsets.start, rows.offsets.stop
+    cells = values[placed.block]
+    style = styles.of_cell[placed.style, shared_format(placed.kind, values[placed.size] if placed.size else cells)]
+    parts = rows.xml.replace(_STYLE_GAP.encode(), b"%d" % style).split(_OWN_ROW_GAP.encode())
+    step = _CELLS_AT_ONCE // placed.area.columns + 1
+    for at in range(start, stop, step):
+        texts = iter(_texts(placed.block, cells[at : at + step]))
+        fillings = zip(*[count(first + at) if first else texts for first in rows.gaps], strict=False)
+        for row, filling in enumerate(fillings, placed.area.row + at):
+            yield (b"%d" % row).join(parts) % filling
 
 
 def _texts(block: Block, cells: Array) -> list[bytes]:
@@ -45,7 +68,7 @@ def _texts(block: Block, cells: Array) -> list[bytes]:
     if block.may_be_blank:
         return [part for text in numbers(cells) for part in ((b"str", b"") if text == b"null" else (b"n", text))]
     if block.kind == "text":
-        return [escape(text, quote=False).encode() for text in cells]
+        return [escape(text, quote=False).encode() for text in cells.flat]
     if block.is_input:
         return [b"" if text == b"null" else b"<v>%b</v>" % text.removesuffix(b".0") for text in numbers(cells)]
     if not math.isfinite(cells.sum()):
@@ -53,38 +76,21 @@ def _texts(block: Block, cells: Array) -> list[bytes]:
     return numbers(cells)
 
 
-def _with_gaps(
-    empty: bytes, sheet: Sheet, book: Book, skeleton: Skeleton, styles: tuple[int, ...]
-) -> tuple[bytes, list[slice]]:
-    """The sheet's XML with gaps, and the runs of its blocks' texts that fill them in turn."""
-    if not empty.endswith(b"</worksheet>"):
-        # lxml does not report a failure to write the end of openpyxl's temporary file.
-        raise OSError(errno.ENOSPC, "a temporary file was cut short")
-    head, tail = _SHEET_DATA.split(empty.replace(b"%", b"%%"))
-    contents = defaultdict(list)
+@lru_cache(maxsize=256)
+def _plan(sheet: Sheet, book: Book, styles: Styles) -> tuple[list[bytes | int], list[_Rows]]:
+    """What a batch's studies share: the sheet's pieces in order, each either XML or the index of a block's rows."""
+    blocks = [rows for each in sheet.placed for rows in _rows_of(each, book)]
+    contents: dict[int, dict[int, bytes | int]] = defaultdict(dict)
     for cell in sheet.fixed:
-        contents[cell.row].append((cell.column, _fixed(cell, skeleton).encode(), slice(0)))
-    start = 0
-    for each, style in zip(sheet.placed, styles, strict=True):
-        area, source = each.area, each.block.source
-        gaps = area.columns * (1 + each.block.may_be_blank)
-        for offset in range(area.rows):
-            if not offset or (source is not None and source.bare is not None):
-                template = _template(each, book, style, offset)
-            contents[area.row + offset].append((area.column, template.filled(offset), slice(start, start + gaps)))
-            start += gaps
-    parts = [re.sub(rb'(?<=<dimension ref=")[^"]*', sheet.extent().cells().encode(), head), b"<sheetData>"]
-    runs = []
+        contents[cell.row][cell.column] = _fixed(cell, styles).encode()
+    for index, rows in enumerate(blocks):
+        _, top, column, *_ = rows.placed.area
+        for offset in rows.offsets:
+            contents[top + offset][column] = index
+    order: list[bytes | int] = [b"<sheetData>"]
     for row in sorted({*contents, *sheet.grouped}):
-        parts.append(_row_start(sheet, row))
-        for _, xml, run in sorted(contents[row]):
-            parts.append(xml)
-            runs.append(run)
-        parts.append(b"</row>")
-    return b"".join([*parts, b"</sheetData>", tail]), runs
-
-
-_kept = lru_cache(maxsize=256)(_with_gaps)
+        order += [_row_start(sheet, row), *map(contents[row].__getitem__, sorted(contents[row])), b"</row>"]
+    return [*order, b"</sheetData>"], blocks
 
 
 def _row_start(sheet: Sheet, row: int) -> bytes:
@@ -98,26 +104,40 @@ def _row_start(sheet: Sheet, row: int) -> bytes:
     return f"{tag}>".encode()
 
 
-def _template(placed: Placement, book: Book, style: int, offset: int) -> RowTemplate:
-    block, area = placed.block, placed.area
-    if block.source is not None:
-        kind = ' t="%b"' if block.may_be_blank else ' t="str"' if block.kind == "text" else ""
-        insides = [f"{kind}><f>{formula}</f><v>%b</v>" for formula in formulas_across(block, book, offset)]
-    elif block.kind == "text":
-        insides = [' t="inlineStr"><is><t xml:space="preserve">%b</t></is>']
+def _rows_of(placed: Placement, book: Book) -> Iterator[_Rows]:
+    """A block's rows with gaps: all together, unless some of its cells hold only a branch of its formula."""
+    area, source = placed.area, placed.block.source
+    if source is None or source.bare is None:
+        runs = [(range(area.rows), [source] * area.columns)]
     else:
-        insides = [">%b" if block.is_input else "><v>%b</v>"] * area.columns
-    row = row_gap(area.row)
-    cells = [f'<c r="{letters(at)}{row}" s="{style}"{inside}</c>' for at, inside in enumerate(insides, area.column)]
-    return RowTemplate("".join(cells), area.row)
+        runs = [(range(at, at + 1), [source.at(at, each) for each in range(area.columns)]) for at in range(area.rows)]
+    for offsets, formulas in runs:
+        cells = {each: _cell(placed, each, book) for each in set(formulas)}
+        xml = "".join(with_columns([cells[each] for each in formulas])).replace(row_gap(area.row), _OWN_ROW_GAP)
+        gaps = [*map(int, ROW_GAP.findall(xml))]
+        for first in set(gaps):
+            xml = xml.replace(row_gap(first), "%d" if first else "%b")
+        yield _Rows(placed, offsets, xml.encode(), gaps)
 
 
-def _fixed(cell: Fixed, skeleton: Skeleton) -> str:
-    value = cell.value
-    style = skeleton.styles[cell.style, number_format(cell.kind, value)]
-    start = f'<c r="{letters(cell.column)}{cell.row}" s="{style}"'
-    if cell.formula:
-        return f"{start}><f>{escaped(cell.formula)}</f><v>{value}</v></c>"
+def _cell(placed: Placement, formula: Expr | None, book: Book) -> str:
+    block = placed.block
+    if formula is not None:
+        kind = f' t="{_VALUE_GAP}"' if block.may_be_blank else ' t="str"' if block.kind == "text" else ""
+        text = escape(with_gaps(formula, block, book), quote=False).replace("%", "%%")
+        inside = f"{kind}><f>{text}</f><v>{_VALUE_GAP}</v>"
+    elif block.kind == "text":
+        inside = f' t="inlineStr"><is><t xml:space="preserve">{_VALUE_GAP}</t></is>'
+    else:
+        inside = f">{_VALUE_GAP}" if block.is_input else f"><v>{_VALUE_GAP}</v>"
+    return f'<c r="{column_gap(placed.area.column)}{_OWN_ROW_GAP}" s="{_STYLE_GAP}"{inside}</c>'
+
+
+def _fixed(cell: Fixed, styles: Styles) -> str:
+    row, column, value, role, kind, formula = cell
+    start = f'<c r="{letters(column)}{row}" s="{styles.of_cell[role, number_format(kind, value)]}"'
+    if formula:
+        return f"{start}><f>{escape(formula, quote=False)}</f><v>{value}</v></c>"
     if isinstance(value, str):
-        return f'{start} t="inlineStr"><is><t xml:space="preserve">{escaped(printable(value))}</t></is></c>'
+        return f'{start} t="inlineStr"><is><t xml:space="preserve">{escape(printable(value), quote=False)}</t></is></c>'
     return f"{start}/>" if value is None or not math.isfinite(value) else f"{start}><v>{value}</v></c>"

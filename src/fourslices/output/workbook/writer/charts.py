@@ -1,35 +1,14 @@
 """A plot as a spreadsheet's own chart, which follows its cells."""
 
 import math
-from typing import Any
-
-from openpyxl.chart import AreaChart, BarChart, LineChart, ScatterChart
-from openpyxl.chart.data_source import AxDataSource, NumDataSource, NumFmt, NumRef, StrRef
-from openpyxl.chart.error_bar import ErrorBars
-from openpyxl.chart.label import DataLabel, DataLabelList
-from openpyxl.chart.layout import Layout, ManualLayout
-from openpyxl.chart.legend import LegendEntry
-from openpyxl.chart.marker import DataPoint, Marker
-from openpyxl.chart.series import Series, SeriesLabel, XYSeries
-from openpyxl.chart.shapes import GraphicalProperties
-from openpyxl.chart.text import RichText, Text
-from openpyxl.chart.title import Title
-from openpyxl.drawing.line import LineProperties
-from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, TwoCellAnchor
-from openpyxl.drawing.text import (
-    CharacterProperties,
-    Paragraph,
-    ParagraphProperties,
-    RegularTextRun,
-    RichTextProperties,
-)
+from html import escape
 
 from fourslices.files.areas import Area
 from fourslices.formula.expression import Block
-from fourslices.model.results.exhibit import Plot, Words
-from fourslices.model.results.exhibit import Series as Points
+from fourslices.model.results.exhibit import Plot, Series, Words
 from fourslices.model.results.strips import tick_step
 from fourslices.output.theme import Theme
+from fourslices.output.workbook.writer.elements import DRAWING, RELATIONSHIPS, list_of
 from fourslices.output.workbook.writer.sheet import Book
 
 _SLANT, _MOST_LEVEL = -45 * 60_000, 12
@@ -37,138 +16,184 @@ _SLANT, _MOST_LEVEL = -45 * 60_000, 12
 _LEVEL = -60_000_000
 """Excel's code for no set angle. LibreOffice breaks a label up at 0, and sets it off centre at any other."""
 _DASHES = ("solid", "dash", "sysDot", "dashDot")
-_NO_LABELS: dict[str, Any] = dict.fromkeys(
-    ("showLegendKey", "showVal", "showCatName", "showSerName", "showPercent", "showBubbleSize"), False
-)
-_NO_LINE = GraphicalProperties(ln=LineProperties(noFill=True))
 _MORE_COLOURS = ("2E7D32", "7B1FA2", "C62828", "00838F", "5D4037", "757575", "AD1457", "9E9D24")
+_NO_LINE, _NO_MARKER = "<a:ln><a:noFill/></a:ln>", '<marker><symbol val="none"/></marker>'
+_SMALL_TYPE = '<a:p><a:pPr><a:defRPr sz="1000"/></a:pPr></a:p>'
+_AXES = '<axId val="1"/><axId val="2"/>'
 
 
-def chart_of(plot: Plot, area: Area, book: Book, theme: Theme) -> Any:
+def anchor_xml(area: Area, number: int, identifier: str) -> str:
+    """The frame that lays a chart over an area."""
+    left, top = area.column - 1, area.row - 1
+    return (
+        '<twoCellAnchor editAs="oneCell">'
+        f"<from><col>{left}</col><colOff>0</colOff><row>{top}</row><rowOff>0</rowOff></from>"
+        f"<to><col>{area.last_column}</col><colOff>0</colOff><row>{area.last_row}</row><rowOff>0</rowOff></to>"
+        f'<graphicFrame><nvGraphicFramePr><cNvPr id="{number}" name="Chart {number}"/><cNvGraphicFramePr/>'
+        f'</nvGraphicFramePr><xfrm/><a:graphic xmlns:a="{DRAWING}/main"><a:graphicData uri="{DRAWING}/chart">'
+        f'<c:chart xmlns:c="{DRAWING}/chart" xmlns:r="{RELATIONSHIPS}" r:id="{identifier}"/>'
+        "</a:graphicData></a:graphic></graphicFrame><clientData/></twoCellAnchor>"
+    )
+
+
+def chart_xml(plot: Plot, area: Area, book: Book, theme: Theme) -> str:
     """The chart that draws a plot over an area.
 
     Only a scatter plot has a true x axis. One of categories cannot run past its data, however the counts are retyped.
     """
-    first, drawn = plot.series[0], plot.series
+    first, drawn, layout, legend = plot.series[0], plot.series, "", ""
     if first.mark == "area":
         # Excel draws the last area on top and LibreOffice the first, so the shade goes in both places.
         drawn = drawn[1:] + drawn
-    chart: Any
-    if plot.is_scatter:
-        chart = ScatterChart(scatterStyle="lineMarker")
-    else:
-        bars = BarChart(gapWidth=25, overlap=100 if plot.series[-1].mark == "shade" else 0)
-        chart = {"bars": bars, "area": AreaChart()}.get(first.mark) or LineChart()
-    chart.series += [_series(plot, each, book, theme) for each in drawn]
-    chart.title = _title(plot.title, 1200, theme.colours["accent"])
-    chart.varyColors = chart.roundedCorners = chart.visible_cells_only = False
-    _set_axes(chart.x_axis, chart.y_axis, plot, book, theme)
-    if first.mark == "interval":
-        _stack(chart, len(drawn), area)
-    if plot.lines:
-        over = chart if isinstance(chart, LineChart) else LineChart()
-        for line in plot.lines:
-            series = _series(plot, Points(first.x, line.heights, "dashes", line.name), book, theme)
-            if line.is_vertical:
-                # It is an error bar that drops from a point to the axis.
-                series.errBars = ErrorBars("y", "minus", "percentage", noEndCap=True, val=100, spPr=series.spPr)
-                series.spPr = _NO_LINE
-            over.series.append(series)
-        if over is not chart:
-            over.varyColors = False
-            chart += over
-    if plot.lines or (first.name and first.mark != "interval"):
-        chart.legend.position, chart.legend.overlay = "b", False
-        chart.legend.legendEntry = [LegendEntry(idx, True) for idx, each in enumerate(drawn) if not each.name]
-    else:
-        chart.legend = None
-    corners = AnchorMarker(area.column - 1, row=area.row - 1), AnchorMarker(area.last_column, row=area.last_row)
-    chart.anchor = TwoCellAnchor("oneCell", *corners)
-    return chart
-
-
-def _set_axes(across: Any, up: Any, plot: Plot, book: Book, theme: Theme) -> None:
-    for axis, label in ((across, plot.x_label), (up, plot.y_label)):
-        axis.title = _title(label, 1000, theme.colours["muted"])
-        axis.delete, axis.numFmt = False, NumFmt("General", sourceLinked=False)
-        if plot.of_proportions and label:
-            axis.scaling.min, axis.scaling.max = book.proportions
-    across.axPos = "b"
-    if plot.is_scatter:
-        across.majorGridlines, across.majorTickMark = None, "out"
-        up.crosses = across.crosses = "min"
-    else:
-        first = plot.series[0]
-        points = max(first.x.shape)
-        across.tickLblSkip = tick_step(points) if plot.ticks else math.ceil(points / _MOST_LEVEL)
-        across.txPr = _lettering(rot=_SLANT if plot.ticks is None and points > _MOST_LEVEL else _LEVEL)
-        up.scaling.min, up.scaling.max = 0, 1 if plot.of_probabilities else None
-        up.crossBetween = "midCat" if first.mark == "area" else "between"
-    up.majorGridlines.spPr = _stroke(9500, theme.colours["band"])
-    if not plot.y_label:
-        up.majorGridlines, up.tickLblPos, up.numFmt.formatCode = None, "none", ";;;"
-
-
-def _stack(chart: Any, count: int, area: Area) -> None:
-    """Scale a chart of intervals, which stand at the heights 1, 2, 3 and so on.
-
-    One with no title is a forest plot: each interval is level with a row of the sheet, and the vertical axis is at 0.
-    """
-    axis = chart.y_axis
-    axis.scaling.min = 0.5
-    if chart.title:
-        axis.scaling.max, axis.spPr = count, _NO_LINE
-    else:
-        axis.scaling.max, axis.crosses = count + 0.5, "autoZero"
-        chart.layout = Layout(
-            ManualLayout("inner", "edge", "edge", x=0.04, y=1 / area.rows, w=0.92, h=count / area.rows)
+    series = "".join(_series(at, plot, each, book, theme) for at, each in enumerate(drawn))
+    lines = "".join(
+        _series(at, plot, Series(first.x, line.heights, "dashes", line.name), book, theme, drops=line.is_vertical)
+        for at, line in enumerate(plot.lines, len(drawn))
+    )
+    if first.mark == "interval" and not plot.title:
+        # In a forest plot, each interval is level with a row of the sheet.
+        top, height = 1 / area.rows, len(drawn) / area.rows
+        layout = (
+            '<layout><manualLayout><layoutTarget val="inner"/><xMode val="edge"/><yMode val="edge"/>'
+            f'<x val="0.04"/><y val="{top}"/><w val="0.92"/><h val="{height}"/></manualLayout></layout>'
         )
+    if plot.lines or (first.name and first.mark != "interval"):
+        unnamed = (at for at, each in enumerate(drawn) if not each.name)
+        entries = "".join(f'<legendEntry><idx val="{at}"/><delete val="1"/></legendEntry>' for at in unnamed)
+        legend = f'<legend><legendPos val="b"/>{entries}<overlay val="0"/></legend>'
+    title = _title(plot.title, 1200, theme.colours["accent"])
+    body = _groups(plot, series, lines) + _across(plot, book, theme) + _up(plot, book, theme)
+    return (
+        f'<chartSpace xmlns="{DRAWING}/chart" xmlns:a="{DRAWING}/main"><roundedCorners val="0"/>'
+        f"<chart>{title}<plotArea>{layout}{body}</plotArea>{legend}"
+        '<plotVisOnly val="0"/><dispBlanksAs val="gap"/></chart></chartSpace>'
+    )
 
 
-def _stroke(width: int, colour: str, dashes: Any = None) -> GraphicalProperties:
-    return GraphicalProperties(ln=LineProperties(w=width, solidFill=colour, prstDash=dashes))
-
-
-def _lettering(**layout: Any) -> RichText:
-    look = Paragraph(ParagraphProperties(defRPr=CharacterProperties(sz=1000)))
-    return RichText(RichTextProperties(**layout), p=[look])
-
-
-def _reference(block: Block, book: Book) -> str:
-    return book.placed[block.key].area.reference()
-
-
-def _title(words: Words, size: int, colour: str) -> Title | None:
-    look = CharacterProperties(sz=size, b=size > 1000, solidFill=colour)
-    run = RegularTextRun(look, words if isinstance(words, str) else words.label)
-    return Title(Text(rich=RichText(p=[Paragraph(r=[run])])), overlay=False) if words else None
-
-
-def _series(plot: Plot, plan: Points, book: Book, theme: Theme) -> Series:
-    labels = plot.ticks or plan.x
-    across = _reference(labels, book)
-    x = AxDataSource(strRef=StrRef(across)) if labels.kind == "text" else AxDataSource(NumRef(across))
-    y, colours = NumDataSource(NumRef(_reference(plan.y, book))), theme.colours
-    look = GraphicalProperties(solidFill=colours["accent"], ln=_NO_LINE.ln)
-    series: Series = XYSeries(xVal=x, yVal=y) if plot.is_scatter else Series(cat=x, val=y)
-    if plan.name:
-        name = plan.name
-        series.tx = SeriesLabel(v=name) if isinstance(name, str) else SeriesLabel(StrRef(_reference(name, book)))
-    if plan.mark in ("bars", "area", "shade"):
-        series.spPr = GraphicalProperties(solidFill=colours["accent" if plan is plot.series[-1] else "pale"])
-        series.invertIfNegative = False
-        return series
-    series.marker, series.smooth = Marker("none"), False
-    if plan.mark == "dots":
-        series.spPr, series.marker = _NO_LINE, Marker("circle", 3 if plot.y_label else 5, look)
-    elif plan.mark == "dashes":
-        series.spPr = _stroke(22000, colours["second"], "dash")
-    elif plan.mark == "interval":
-        series.spPr = _stroke(22000, colours["accent"])
-        series.dPt = [DataPoint(1, marker=Marker("circle", 8, look), spPr=series.spPr)]
-        label = DataLabel(1, txPr=_lettering(wrap="none"), dLblPos="t", **_NO_LABELS | {"showSerName": bool(plan.name)})
-        series.dLbls = DataLabelList([label], txPr=label.txPr, **_NO_LABELS)
+def _groups(plot: Plot, series: str, lines: str) -> str:
+    """The series in a group of their kind, and then any that are lines."""
+    series_xml, mark, under = f'<varyColors val="0"/>{series}', plot.series[0].mark, ""
+    if plot.is_scatter:
+        under = f'<scatterChart><scatterStyle val="lineMarker"/>{series_xml}{_AXES}</scatterChart>'
+    elif mark == "bars":
+        overlap = 100 if plot.series[-1].mark == "shade" else 0
+        under = (
+            f'<barChart><barDir val="col"/><grouping val="clustered"/>{series_xml}'
+            f'<gapWidth val="25"/><overlap val="{overlap}"/>{_AXES}</barChart>'
+        )
+    elif mark == "area":
+        under = f'<areaChart><grouping val="standard"/>{series_xml}{_AXES}</areaChart>'
     else:
-        at, pens = plot.series.index(plan), (colours["accent"], colours["second"], *_MORE_COLOURS)
-        series.spPr = _stroke(22000, pens[at % 10], _DASHES[at % 4] if len(plot.series) > 2 else "solid")
-    return series
+        lines = series + lines
+    return under + (lines and f'<lineChart><grouping val="standard"/><varyColors val="0"/>{lines}{_AXES}</lineChart>')
+
+
+def _across(plot: Plot, book: Book, theme: Theme) -> str:
+    """The horizontal axis."""
+    low, high = book.proportions if plot.of_proportions else (None, None)
+    start = _axis(1, "b", low, high) + _title(plot.x_label, 1000, theme.colours["muted"])
+    start += _ticks("General", "out" if plot.is_scatter else "none")
+    if plot.is_scatter:
+        return f'<valAx>{start}<crossAx val="2"/><crosses val="min"/></valAx>'
+    points = max(plot.series[0].x.shape)
+    angle = _SLANT if plot.ticks is None and points > _MOST_LEVEL else _LEVEL
+    skip = tick_step(points) if plot.ticks else math.ceil(points / _MOST_LEVEL)
+    return (
+        f'<catAx>{start}<txPr><a:bodyPr rot="{angle}"/>{_SMALL_TYPE}</txPr>'
+        f'<crossAx val="2"/><lblOffset val="100"/><tickLblSkip val="{skip}"/></catAx>'
+    )
+
+
+def _up(plot: Plot, book: Book, theme: Theme) -> str:
+    """The vertical axis. Intervals stand at the heights 1, 2, 3 and so on; a forest plot has this axis at 0."""
+    mark, count = plot.series[0].mark, len(plot.series)
+    low, high = book.proportions if plot.of_proportions and plot.y_label else (None, None)
+    scale, line, crossing = _ticks(";;;"), "", '<crosses val="min"/>'
+    if plot.y_label:
+        grid, title = _stroke(9500, theme.colours["band"]), _title(plot.y_label, 1000, theme.colours["muted"])
+        scale = f"<majorGridlines>{grid}</majorGridlines>{title}" + _ticks("General")
+    if not plot.is_scatter:
+        low, high = 0, 1 if plot.of_probabilities else None
+        crossing = '<crossBetween val="midCat"/>' if mark == "area" else '<crossBetween val="between"/>'
+    elif mark == "interval" and plot.title:
+        low, high, line = 0.5, count, f"<spPr>{_NO_LINE}</spPr>"
+    elif mark == "interval":
+        low, high, crossing = 0.5, count + 0.5, '<crosses val="autoZero"/>'
+    start = _axis(2, "l", low, high)
+    return f'<valAx>{start}{scale}{line}<crossAx val="1"/>{crossing}</valAx>'
+
+
+def _axis(identifier: int, side: str, low: float | None, high: float | None) -> str:
+    ends = "".join(f'<{tag} val="{end}"/>' for tag, end in (("max", high), ("min", low)) if end is not None)
+    return (
+        f'<axId val="{identifier}"/><scaling><orientation val="minMax"/>{ends}</scaling>'
+        f'<delete val="0"/><axPos val="{side}"/>'
+    )
+
+
+def _ticks(code: str, marks: str = "none") -> str:
+    return f'<numFmt formatCode="{code}" sourceLinked="0"/><majorTickMark val="{marks}"/><minorTickMark val="none"/>'
+
+
+def _solid(colour: str) -> str:
+    return f'<a:solidFill><a:srgbClr val="{colour}"/></a:solidFill>'
+
+
+def _stroke(width: int, colour: str, dashes: str = "solid") -> str:
+    return f'<spPr><a:ln w="{width}">{_solid(colour)}<a:prstDash val="{dashes}"/></a:ln></spPr>'
+
+
+def _title(words: Words, size: int, colour: str) -> str:
+    text, is_bold = escape(words if isinstance(words, str) else words.label), size > 1000
+    run = f'<a:r><a:rPr sz="{size}" b="{is_bold:d}">{_solid(colour)}</a:rPr><a:t>{text}</a:t></a:r>'
+    return f'<title><tx><rich><a:bodyPr/><a:p>{run}</a:p></rich></tx><overlay val="0"/></title>' if words else ""
+
+
+def _source(tag: str, block: Block, book: Book) -> str:
+    kind, cells = "strRef" if block.kind == "text" else "numRef", escape(book.placed[block.key].area.reference())
+    return f"<{tag}><{kind}><f>{cells}</f></{kind}></{tag}>"
+
+
+def _series(at: int, plot: Plot, series: Series, book: Book, theme: Theme, *, drops: bool = False) -> str:
+    """A series with its name, look and cells. One that `drops` is an error bar, from each point down to the axis."""
+    x, y = ("xVal", "yVal") if plot.is_scatter else ("cat", "val")
+    name = series.name
+    name = _source("tx", name, book) if isinstance(name, Block) else name and f"<tx><v>{escape(name)}</v></tx>"
+    cells = _source(x, plot.ticks or series.x, book) + _source(y, series.y, book)
+    if series.mark in ("bars", "area", "shade"):
+        look = list_of("spPr", [_solid(theme.colours["accent" if series is plot.series[-1] else "pale"])])
+        look += '<invertIfNegative val="0"/>' if plot.series[0].mark == "bars" else ""
+    else:
+        look, cells = _line_look(at, plot, series, theme, drops=drops), f'{cells}<smooth val="0"/>'
+    return f'<ser><idx val="{at}"/><order val="{at}"/>{name}{look}{cells}</ser>'
+
+
+def _line_look(at: int, plot: Plot, series: Series, theme: Theme, *, drops: bool) -> str:
+    accent, second = theme.colours["accent"], theme.colours["second"]
+    size = 8 if series.mark == "interval" else 3 if plot.y_label else 5
+    dot = f'<marker><symbol val="circle"/><size val="{size}"/><spPr>{_solid(accent)}{_NO_LINE}</spPr></marker>'
+    dashed, solid = _stroke(22000, second, "dash"), _stroke(22000, accent)
+    if drops:
+        return (
+            f'<spPr>{_NO_LINE}</spPr>{_NO_MARKER}<errBars><errDir val="y"/><errBarType val="minus"/>'
+            f'<errValType val="percentage"/><noEndCap val="1"/><val val="100"/>{dashed}</errBars>'
+        )
+    if series.mark == "dots":
+        return f"<spPr>{_NO_LINE}</spPr>{dot}"
+    if series.mark == "dashes":
+        return dashed + _NO_MARKER
+    if series.mark == "interval":
+        lettering, middle, others = f"<txPr><a:bodyPr/>{_SMALL_TYPE}</txPr>", _label(bool(series.name)), _label(False)
+        return (
+            f'{solid}{_NO_MARKER}<dPt><idx val="1"/>{dot}{solid}</dPt>'
+            f'<dLbls><dLbl><idx val="1"/>{lettering}<dLblPos val="t"/>{middle}</dLbl>{lettering}{others}</dLbls>'
+        )
+    dashes = _DASHES[at % 4] if len(plot.series) > 2 else "solid"
+    return _stroke(22000, (accent, second, *_MORE_COLOURS)[at % 10], dashes) + _NO_MARKER
+
+
+def _label(is_named: bool) -> str:
+    return (
+        '<showLegendKey val="0"/><showVal val="0"/><showCatName val="0"/>'
+        f'<showSerName val="{is_named:d}"/><showPercent val="0"/><showBubbleSize val="0"/>'
+    )

@@ -4,45 +4,41 @@ import hashlib
 import re
 import zipfile
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from html import escape, unescape
+from itertools import chain
 from pathlib import Path
 
-from fourslices.files.writing import Where, check_replaceable, making, with_suffix, write_file
+from fourslices.files.writing import Where, check_replaceable, with_suffix, write_file
 from fourslices.formula.expression import Values
 from fourslices.output.theme import Theme
 from fourslices.output.workbook.writer.archive import archive, member
-from fourslices.output.workbook.writer.cells import numbers, sheet_xml
+from fourslices.output.workbook.writer.cells import numbers, sheet_data
 from fourslices.output.workbook.writer.sheet import Book
-from fourslices.output.workbook.writer.skeleton import SEAL, skeleton_of
+from fourslices.output.workbook.writer.skeleton import CELLS_GAP, SEALED_PART, skeleton_of
 
-_SEALED_PART = "docProps/core.xml"
+_UNSEALED = b"fourslices-unsealed"
 _CHART_SOURCE = re.compile(rb"Ref><f>([^<]+)</f>")
 
 
 def write_book(book: Book, path: Where, theme: Theme, values: Values | None = None, *, force: bool) -> Path:
     path = with_suffix(path, ".xlsx")
     check_replaceable(path, force=force, untouched=is_untouched)
-    with making(path):
-        data = package(book, theme, values or Values({}, {}))
-    return write_file(path, data, force=force, untouched=is_untouched)
+    return write_file(path, package(book, theme, values or Values({}, {})), force=force, untouched=is_untouched)
 
 
 def package(book: Book, theme: Theme, values: Values) -> bytes:
     skeleton = skeleton_of(book, theme)
-    sheets = {f"xl/worksheets/sheet{number}.xml": sheet for number, sheet in enumerate(book.sheets, 1)}
 
-    def filled(name: str) -> bytes:
-        if sheet := sheets.get(name):
-            return sheet_xml(skeleton.parts[name], sheet, book, skeleton, values)
-        return _CHART_SOURCE.sub(lambda found: found[0] + _cache(found[1].decode(), book, values), skeleton.parts[name])
+    def filled(name: str) -> Iterable[bytes]:
+        xml = skeleton.parts[name].encode()
+        if sheet := skeleton.sheets.get(name):
+            head, tail = xml.split(CELLS_GAP.encode())
+            return chain([head], sheet_data(sheet, book, skeleton.styles, values), [tail])
+        return [_CHART_SOURCE.sub(lambda found: found[0] + _cache(found[1].decode(), book, values), xml)]
 
-    # Parts are compressed while the next is made.
-    names = sorted(skeleton.parts.keys() - {_SEALED_PART})
-    with ThreadPoolExecutor(2) as helper:
-        members = list(helper.map(member, names, map(filled, names)))
-    seal = _seal(each[:3] for each in members)
-    return archive([*members, member(_SEALED_PART, skeleton.parts[_SEALED_PART].replace(SEAL.encode(), seal))])
+    members = [member(name, filled(name)) for name in sorted(skeleton.parts.keys() - {SEALED_PART})]
+    sealed = skeleton.parts[SEALED_PART].encode().replace(_UNSEALED, _seal(each[:3] for each in members))
+    return archive([*members, member(SEALED_PART, [sealed])])
 
 
 def _cache(reference: str, book: Book, values: Values) -> bytes:
@@ -57,13 +53,13 @@ def _cache(reference: str, book: Book, values: Values) -> bytes:
 
 def _seal(parts: Iterable[tuple[str, int, int]]) -> bytes:
     """A digest of every other part's name, checksum and size. Any program that saves the workbook changes some part."""
-    others = sorted(part for part in parts if part[0] != _SEALED_PART)
+    others = sorted(part for part in parts if part[0] != SEALED_PART)
     return b"fourslices-" + hashlib.sha256(repr(others).encode()).hexdigest()[:32].encode()
 
 
 def is_untouched(path: Path) -> bool:
     try:
-        with zipfile.ZipFile(path) as package, package.open(_SEALED_PART) as part:
+        with zipfile.ZipFile(path) as package, package.open(SEALED_PART) as part:
             return _seal((each.filename, each.CRC, each.file_size) for each in package.infolist()) in part.read(10_000)
     except Exception:  # zipfile has many ways to say that a file is damaged.
         return False
