@@ -16,6 +16,7 @@ from support.programs import Stored
 import fourslices as fs
 from fourslices.data.comparisons import read_comparisons
 from fourslices.data.reading import Reading
+from fourslices.files.spreadsheet import read_spreadsheet
 from fourslices.output.summary import COUNTS
 
 TABLE = (
@@ -213,3 +214,22 @@ def test_a_group_of_several_rows(rows, counts, cli, tmp_path):
     assert asked.status and "--rows" in asked.err
     (row,) = batch(cli, tmp_path, text, "--summary-only", "--rows", rows).json
     assert [row[key] for key in COUNTS] == counts
+
+
+@pytest.mark.parametrize("options", ["", "--draws 200", "--prior-equal 0.5", "--effect-prior 0,1", "--grid 0:1:0.25"])
+def test_each_workbook_holds_what_a_build_of_its_row_would(options, cli, tmp_path):
+    rows = {"a": (3, 9, 4, 11), "b": (5, 12, 2, 10), "c": (140, 900, 171, 880), "d": (6, 13, 6, 14)}
+    lines = [",".join(map(str, (name, *counts))) for name, counts in rows.items()]
+    header = "study,treatment_successes,treatment_trials,control_successes,control_trials"
+    (tmp_path / "t.csv").write_text("\n".join([header, *lines]))
+    assert cli("batch", "t.csv", "-o", "out", *options.split()).status == 0
+    for name in "bc":
+        assert cli("build", f"out/{name}.xlsx", "-o", f"{name}.xlsx").status == 0
+        ours, built = (read_spreadsheet(folder / f"{name}.xlsx").sheets for folder in (tmp_path / "out", tmp_path))
+        assert ours.keys() == built.keys()
+        for sheet in ours:
+            found, expected = (
+                [cell.value for row in each[sheet].values() for cell in row.values()] for each in (ours, built)
+            )
+            assert found == [pytest.approx(each, 1e-7, 1e-10) if isinstance(each, float) else each for each in expected]
+        assert Stored(tmp_path / "out" / f"{name}.xlsx")("treatment_successes") == rows[name][0]

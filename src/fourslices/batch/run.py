@@ -5,19 +5,19 @@ from functools import partial
 from pathlib import Path
 
 from fourslices.batch.index import MAX_LINKS, index_book
-from fourslices.batch.summarise import LOT, Row, results_of, row_of, summarise
+from fourslices.batch.summarise import LOT, Row, summarise
 from fourslices.data.batch_rows import Comparison
 from fourslices.data.comparisons import Batch
 from fourslices.errors import InputError, option
 from fourslices.files.writing import SPREADSHEETS, check_replaceable, distinct_stems, identity, is_lock
-from fourslices.model.solve import solve
+from fourslices.model.solve import Solution
 from fourslices.output.theme import Theme
 from fourslices.output.workbook.write import write_workbook
 from fourslices.output.workbook.writer.package import is_untouched, write_book
 from fourslices.workers import Progress, in_parallel, quietly
 
 INDEX = "index.xlsx"
-WORKBOOKS_AT_ONCE = 20
+WORKBOOKS_AT_ONCE = 50
 
 
 def write_batch(
@@ -59,12 +59,12 @@ def stale_in(folder: Path, rows: Sequence[Row]) -> list[str]:
 
 
 def _write(theme: Theme, force: bool, lot: Sequence[tuple[Comparison, Path]]) -> list[Row]:
-    rows = []
-    for comparison, path in lot:
+    comparisons, paths = zip(*lot, strict=True)
+
+    def write(at: int, solution: Solution) -> Row:
         try:
-            solution = solve(comparison.study())
-            write_workbook(solution, path, theme, force=force)
-            rows.append(row_of(comparison, next(results_of(solution.model, solution.values))) | {"file": path.name})
+            return {"file": write_workbook(solution, paths[at], theme, force=force).name}
         except InputError as error:
-            rows.append(row_of(comparison, {"error": str(error)}))
-    return rows
+            return {"error": str(error)}
+
+    return summarise(comparisons, write)

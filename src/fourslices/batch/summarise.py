@@ -1,7 +1,7 @@
 """Each comparison's results as one flat row."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,10 +9,10 @@ import numpy as np
 
 from fourslices.data.batch_rows import Comparison
 from fourslices.errors import InputError
-from fourslices.formula.expression import Array, Values
+from fourslices.formula.expression import Array, OneStudy, Values
 from fourslices.model.assemble import Model
-from fourslices.model.design import Design, design_of
-from fourslices.model.solve import refusals, solve_many
+from fourslices.model.design import design_of
+from fourslices.model.solve import Solution, refusals, solve_many
 from fourslices.output.summary import SINGLE, summaries
 from fourslices.study.spec import Study
 
@@ -21,13 +21,13 @@ LOT = 2500
 _NO_RESULTS = dict.fromkeys(("leads", "lower_is_better", *SINGLE))
 
 
-def row_of(comparison: Comparison, results: Row) -> Row:
+def _row_of(comparison: Comparison, results: Row) -> Row:
     """Put the comparison's name and line before its results, which for a refused one hold only an `error`."""
     named = {"study": comparison.name, "line": comparison.lines[0]}
     return named | {"error": results["error"]} | _NO_RESULTS if results["error"] else named | results
 
 
-def results_of(model: Model, values: Values, studies: int = 1) -> Iterator[Row]:
+def _results_of(model: Model, values: Values, studies: int) -> Iterator[Row]:
     """Give each study's single results, with any refusal as `error`.
 
     `leads` is "grid" where the grid is the user's own model, and otherwise "continuous".
@@ -42,39 +42,43 @@ def results_of(model: Model, values: Values, studies: int = 1) -> Iterator[Row]:
         yield {"error": refusal or None, "leads": leads, "lower_is_better": is_lower} | results
 
 
-def summarise(comparisons: Sequence[Comparison]) -> list[Row]:
-    """Give a row for each comparison, from the same model as for one study, evaluated on many at once."""
+def summarise(comparisons: Sequence[Comparison], use: Callable[[int, Solution], Row] | None = None) -> list[Row]:
+    """Give a row for each comparison, from the same model as for one study, evaluated on many at once.
+
+    `use` is given the place and the solution of each that has an answer, and adds to its row.
+    """
     results: dict[int, Row] = {}
-    alike: dict[Design, dict[int, Study]] = defaultdict(dict)
+    alike: dict[Hashable, dict[int, Study]] = defaultdict(dict)
+
+    def solve(places: list[int], studies: list[Study], varying: dict[str, Array] | None = None) -> None:
+        for lot, model, values in solve_many(studies, varying):
+            for along, (at, row) in enumerate(zip(lot, _results_of(model, values, len(lot)), strict=True)):
+                results[places[at]] = row
+                if use and not row["error"]:
+                    row |= use(places[at], Solution(studies[at], model, OneStudy(values, along)))
+
     for at, comparison in enumerate(comparisons):
         if at in results:
             continue
         try:
             study = comparison.study()
-            study = replace(study, draws=0) if study.draws else study
+            study = replace(study, draws=0) if study.draws and not use else study
             design = design_of(study, study.points or 0)
         except InputError as error:
             results[at] = {"error": str(error)}
             continue
         # Most rows differ only in their counts, and then the first one's study stands for them all.
-        if not alike and not design.extras and len(same := _with_same_settings(comparisons, at)) > 50:
+        if not (use or alike or design.extras) and len(same := _with_same_settings(comparisons, at)) > 50:
             counts = np.array([list(comparisons[place].counts.values()) for place in same], float)
-            results |= _solved(same, [study], dict(zip(comparison.counts, counts.T[..., None, None], strict=True)))
+            solve(same, [study], dict(zip(comparison.counts, counts.T[..., None, None], strict=True)))
         else:
-            alike[design][at] = study
+            # An extra's long lists, such as draws, are made for one study at a time.
+            alike[at if use and design.extras else design][at] = study
     for studies in alike.values():
-        results |= _solved(list(studies), list(studies.values()))
-    return [row_of(comparison, results[at]) for at, comparison in enumerate(comparisons)]
+        solve(list(studies), list(studies.values()))
+    return [_row_of(comparison, results[at]) for at, comparison in enumerate(comparisons)]
 
 
 def _with_same_settings(comparisons: Sequence[Comparison], first: int) -> list[int]:
     settings = comparisons[first].settings
     return [at for at, each in enumerate(comparisons) if at >= first and each.counts and each.settings == settings]
-
-
-def _solved(places: list[int], studies: list[Study], varying: dict[str, Array] | None = None) -> dict[int, Row]:
-    return {
-        places[at]: results
-        for lot, model, values in solve_many(studies, varying)
-        for at, results in zip(lot, results_of(model, values, len(lot)), strict=True)
-    }
