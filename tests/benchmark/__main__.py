@@ -10,11 +10,10 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import peers
-from measure import Cost, call, command, earlier_command, python
+from measure import Cost, call, command, earlier_command, first_call, python
 
 import fourslices as fs
 from fourslices.files.spreadsheet import read_spreadsheet
-from fourslices.model.assemble import model_of
 from fourslices.output.summary import COUNTS
 
 sys.path.append(str(Path(__file__).parents[1]))
@@ -36,8 +35,6 @@ def report(work, ours, peer_name="", peer=None):
 
 
 def build(points, path="ours.xlsx"):
-    """From nothing: the cached model, and with it the layout and styles, are dropped first."""
-    model_of.cache_clear()
     return result(*DATA, points=points).to_excel(path, force=True)
 
 
@@ -62,11 +59,20 @@ def writing():
     report(
         "`plan`, with its workbook", command("plan", *rates, "-o", "plan.xlsx", repeats=10), "the same import", imports
     )
-    ours, cells = call(build, 301, repeats=5), cells_of("ours.xlsx")
-    peer = call(peers.xlsxwriter_cells, cells, "peer.xlsx", repeats=2)
-    report("`to_excel`, 301 points", ours, "XlsxWriter, same formulas and values", peer)
+    cells = cells_of(build(301))
     rows = {sheet.title: list(sheet.values) for sheet in openpyxl.load_workbook("ours.xlsx", read_only=True)}
-    report("the same", ours, "wolfxl, no values or styles", call(peers.wolfxl_rows, rows, "peer.xlsx", repeats=5))
+    modules = ["fourslices.api.analysis", "fourslices.output.workbook.write", "scipy.special"]
+    runs = [
+        (
+            first_call(peers.our_workbook, *DATA, 301, "first.xlsx", imports=modules),
+            first_call(peers.xlsxwriter_cells, cells, "peer.xlsx", imports=["xlsxwriter"]),
+            first_call(peers.wolfxl_rows, rows, "peer.xlsx", imports=["wolfxl"]),
+        )
+        for _ in range(5)
+    ]
+    ours, xlsxwriter, wolfxl = map(min, zip(*runs, strict=True))
+    report("`to_excel`, 301 points", ours, "XlsxWriter, same formulas and values", xlsxwriter)
+    report("the same", ours, "wolfxl, no values or styles", wolfxl)
 
 
 def in_libreoffice(path):

@@ -1,5 +1,8 @@
 """Time a function or a whole process."""
 
+import gc
+import importlib
+import multiprocessing
 import os
 import subprocess
 import sys
@@ -28,6 +31,19 @@ def call(function, *arguments, repeats=3):
         function(*arguments)
         costs.append(Cost(time.perf_counter() - start))
     return min(costs)
+
+
+def first_call(function, *arguments, imports):
+    """The first call in a new process, once it has its arguments and imports, and has collected their garbage."""
+    with multiprocessing.get_context("spawn").Pool(1) as process:
+        return process.apply(_after_importing, (imports, function, arguments))
+
+
+def _after_importing(modules, function, arguments):
+    for module in modules:
+        importlib.import_module(module)
+    gc.collect()
+    return call(function, *arguments, repeats=1)
 
 
 def python(*arguments, repeats=3, executable=sys.executable):

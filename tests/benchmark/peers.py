@@ -3,6 +3,12 @@
 import sys
 
 
+def our_workbook(treatment, control, points, path):
+    import fourslices as fs
+
+    fs.analyse(treatment=treatment, control=control, points=points).to_excel(path, force=True)
+
+
 def xlsxwriter_cells(sheets, path):
     import xlsxwriter
 
