@@ -77,10 +77,6 @@ class EffectIntegral(NamedTuple):
         """The mean of something that each cell of the table has, if the rows have these shares."""
         return total(cells * self.weights * shares / self.sums)
 
-    def in_row(self, column: Block, number: Expr) -> Expr:
-        """The column's cell for each of a row of row numbers."""
-        return column_sums(self.number.equals(number) * column)
-
 
 def integrate(scope: Scope, surface: Surface) -> EffectIntegral:
     """Lay the table over a surface, add it up, and check its accuracy."""
@@ -173,11 +169,11 @@ def _cubic(scope: Scope, found: EffectIntegral, row: Block) -> Callable[[Expr], 
 
     It is the cubic that has the right value and slope at both rows.
     """
-    add, in_row = scope.add, found.in_row
-    above = add("above", "P(a larger effect) at that row", in_row(found.above, row))
-    between = add("between", "Probability up to the next", above - in_row(found.above, row + 1))
-    share = add("share", "That row's share", in_row(found.shares, row))
-    cube = add("cube", "Cubic between them: the cube's factor", share + in_row(found.shares, row + 1) - 2 * between)
+    add = scope.add
+    above = add("above", "P(a larger effect) at that row", pick(found.above, row))
+    between = add("between", "Probability up to the next", above - pick(found.above, row + 1))
+    share = add("share", "That row's share", pick(found.shares, row))
+    cube = add("cube", "Cubic between them: the cube's factor", share + pick(found.shares, row + 1) - 2 * between)
     square = add("square", "The square's", between - share - cube)
     return lambda x: (above - x * (share + x * (square + x * cube)), share + x * (2 * square + 3 * x * cube))
 
@@ -204,5 +200,5 @@ def effects_with(scope: Scope, found: EffectIntegral, wanted: Block) -> Block:
 def density_at(scope: Scope, found: EffectIntegral, effects: Block) -> Block:
     """The density at each effect, for drawing: on the straight line between two rows."""
     row, fraction = found.place_of(scope, effects)
-    before, after = found.in_row(found.densities, row), found.in_row(found.densities, row + 1)
+    before, after = pick(found.densities, row), pick(found.densities, row + 1)
     return scope.add("heights", "Height", (1 - fraction) * before + fraction * after)
