@@ -6,8 +6,24 @@ from fourslices.formula.expression import Block, Expr, Term, term
 from fourslices.formula.functions import GAMMALN, IF, MAX, MEDIAN
 from fourslices.formula.scope import Scope
 from fourslices.model.bayes.beta import log_beta
-from fourslices.model.bayes.likelihood import from_log
+from fourslices.model.bayes.likelihood import from_log, log_likelihood
 from fourslices.model.results.integral import chance_higher
+
+
+class Outcomes(NamedTuple):
+    """A row for each number of successes, with the log of the number of ways to get it."""
+
+    log_ways: Expr
+    successes: Expr
+    failures: Expr
+
+    def at(self, rate: Expr) -> Expr:
+        """Each outcome's binomial probability."""
+        return from_log(self.log_ways + log_likelihood(rate, self.successes, self.failures))
+
+    def on_curve(self, a: Expr, b: Expr) -> Expr:
+        """Each outcome's probability under a beta curve: its ways, times B(a + successes, b + failures) / B(a, b)."""
+        return from_log(self.log_ways + (log_beta(a + self.successes, b + self.failures) - log_beta(a, b)))
 
 
 class Future(NamedTuple):
@@ -27,7 +43,7 @@ class Future(NamedTuple):
 
     def chance_of(self, count: Block) -> Expr:
         """The beta-binomial probability of just that many."""
-        return beta_binomial(log_ways(self.trials, count), count, self.trials - count, self.a, self.b)
+        return Outcomes(log_ways(self.trials, count), count, self.trials - count).on_curve(self.a, self.b)
 
     def chance_of_at_least(self, scope: Scope, needed: Expr) -> Expr:
         """A beta-binomial tail, to 0.0001, however many trials there are."""
@@ -53,8 +69,3 @@ def either(scope: Scope, title: str, test: Expr, if_so: Future, if_not: Future) 
 def log_ways(trials: Term, successes: Expr) -> Expr:
     """The log of the binomial coefficient."""
     return GAMMALN(term(trials) + 1) - GAMMALN(successes + 1) - GAMMALN(trials - successes + 1)
-
-
-def beta_binomial(log_of_ways: Expr, successes: Expr, failures: Expr, a: Expr, b: Expr) -> Expr:
-    """The ways to get these counts, times the chance of each: B(a + successes, b + failures) / B(a, b)."""
-    return from_log(log_of_ways + (log_beta(a + successes, b + failures) - log_beta(a, b)))

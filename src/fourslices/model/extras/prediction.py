@@ -1,7 +1,5 @@
 """The next subjects: a mixture of binomials on a fixed grid, and otherwise a beta-binomial."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from fourslices.formula.expression import Block, Expr
@@ -21,9 +19,8 @@ from fourslices.formula.functions import (
 )
 from fourslices.formula.scope import Scope
 from fourslices.model.answer.evidence import Evidence
-from fourslices.model.bayes.likelihood import from_log, log_likelihood
 from fourslices.model.extras import Addition
-from fourslices.model.extras.future import beta_binomial, log_ways
+from fourslices.model.extras.future import Outcomes, log_ways
 from fourslices.model.priors.beta import BetaPrior
 from fourslices.model.results.exhibit import Columns, Exhibit, Figures, Item, Plot, Series, row
 from fourslices.model.results.query import Query
@@ -31,22 +28,6 @@ from fourslices.model.results.query import Query
 _MOST_BARS, _UNSEEN = 26, 0.0005
 """A chart of more counts than that groups them, and may leave out this much at each end."""
 _NOTE = "These allow both for chance and for what is still unknown of the true rate."
-
-
-class Outcomes(NamedTuple):
-    """A row for each number of successes, from none to all."""
-
-    log_ways: Block
-    successes: Block
-    failures: Block
-
-    def at(self, rate: Expr) -> Expr:
-        """Each outcome's binomial probability."""
-        return from_log(self.log_ways + log_likelihood(rate, self.successes, self.failures))
-
-    def on_curve(self, a: Expr, b: Expr, groups: int = 1) -> Expr:
-        """Each outcome's probability under a beta curve. Several groups all get it, with one rate between them."""
-        return beta_binomial(groups * self.log_ways, groups * self.successes, groups * self.failures, a, b)
 
 
 def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
@@ -88,7 +69,7 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
         if isinstance(evidence.prior, BetaPrior):
             contest = _independently(own, counts, *chances)
         else:
-            contest = _jointly(own, evidence, outcomes, tables, curves)
+            contest = _jointly(own, evidence, counts, outcomes, tables, curves)
         items.append(_contest_table(own, rates, *contest))
     items += [
         _plot(own, rates, title, counts, chances, tails),
@@ -119,11 +100,11 @@ def _independently(scope: Scope, counts: Block, treatment: Block, control: Block
 
 
 def _jointly(
-    scope: Scope, evidence: Evidence, outcomes: Outcomes, tables: list[Block], curves: list[Block]
+    scope: Scope, evidence: Evidence, k: Block, outcomes: Outcomes, tables: list[Block], curves: list[Block]
 ) -> tuple[Expr, Expr]:
     """The same under a prior that ties the groups together, so that their own distributions are not enough."""
     note = "Each column is a value of the control's grid, and each row a count for the treatment."
-    (treatment, control), k, axes, tie = tables, outcomes.successes, evidence.axes, evidence.tie
+    (treatment, control), axes, tie = tables, evidence.axes, evidence.tie
     add = scope.section("The two groups' next subjects together, on the grid", note).add
     product = matrix_product(treatment, evidence.bayes.slices.posterior.cells)
     both = add("joint", "P(this count and this value)", axes.if_fixed(product, 0))
@@ -135,7 +116,8 @@ def _jointly(
     note = "If the rates are equal, each group is as likely as the other to get more."
     scope = scope.section("The two groups' next subjects together, on the curves", note)
     more_apart, same_apart = _independently(scope, k, *curves)
-    tied = total(scope.add("equal_both", "If equal: P(both get this count)", outcomes.on_curve(*tie.null.shapes, 2)))
+    twice = Outcomes(*(2 * each for each in outcomes))
+    tied = total(scope.add("equal_both", "If equal: P(both get this count)", twice.on_curve(*tie.null.shapes)))
     return axes.if_fixed(more, tie.mixed(more_apart, (1 - tied) / 2)), axes.if_fixed(same, tie.mixed(same_apart, tied))
 
 
