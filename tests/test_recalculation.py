@@ -123,7 +123,7 @@ def assert_agrees(stored, path):
     if "control_grid_step" in stored.names and solution.model.design.lists:
         # A build would list unequal steps, but a workbook that they were typed into keeps its own formulas.
         design = replace(solution.model.design, lists=None)
-        values = Values(model_of(design).blocks, cells_of(solution.study, design))
+        values = Values(model_of(design).blocks, cells_of(solution.study))
     slack = 1e-6 if max(group.trials for group in solution.study.groups.values()) > 1e6 else 1e-9
     assert stored.errors == 0
     for key, right in everything(values).items():

@@ -10,7 +10,7 @@ from fourslices.auditing.handmade.quantities import distribution
 from fourslices.formula.expression import Array, Values
 from fourslices.model.bayes.axes import axis_name
 from fourslices.model.bayes.slices import SLICES
-from fourslices.model.solve import Solution, solve_many
+from fourslices.model.solve import unchecked
 from fourslices.output.summary import COUNTS
 from fourslices.study.spec import Study
 
@@ -31,8 +31,8 @@ class Key:
     """
 
     def __init__(self, study: Study) -> None:
-        _, model, values = next(solve_many([study]))
-        self.study, self.values, self.solution = study, values, Solution(study, model, values)
+        self.study, self.solution = study, unchecked(study)
+        values = self.values = self.solution.values
         self.counts = {name: int(values.item(name)) for name in (COUNTS if study.control else ("successes", "trials"))}
         self.slices = {name: values[f"slice_{name}"] for name in SLICES}
         self.posterior = self.slices["posterior"]

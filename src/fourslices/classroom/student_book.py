@@ -68,10 +68,7 @@ def _layout(
     model = solution.model
     factors: list[Expr] = [
         Block(f"given_{each.key}", each.label, "group", each.shape, constant=np.ones(1)) for each in likelihoods
-    ] or [
-        textbook(p, each.counts.successes, each.counts.failures)
-        for p, each in zip(model.bayes.axes["likelihood"], model.samples, strict=True)
-    ]
+    ] or [textbook(p, *each.counts) for p, each in zip(model.bayes.axes["likelihood"], model.samples, strict=True)]
     slices = {each.name: each.cells for each in model.slices}
     slices["likelihood"] = Block("slice_likelihood", "", "likelihood", model.axes.shape, product_of(*factors))
     front, names = _front(placer, study, questions, model)

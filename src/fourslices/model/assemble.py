@@ -1,7 +1,7 @@
 """Put a design's model together, in the order of working."""
 
 from functools import lru_cache, partial
-from typing import cast
+from importlib import import_module
 
 from fourslices.formula.checks import tally
 from fourslices.formula.expression import Block, Expr
@@ -15,6 +15,7 @@ from fourslices.model.bayes.axes import following_axes, listed_axes
 from fourslices.model.bayes.likelihood import plain_likelihood, safe_likelihood
 from fourslices.model.bayes.sample import typed_sample
 from fourslices.model.design import Design
+from fourslices.model.extras import Addition
 from fourslices.model.extras.groups import picked_samples
 from fourslices.model.priors import prior_of
 from fourslices.model.priors.textbook import TextbookPrior
@@ -37,7 +38,10 @@ class Model:
         self.samples, self.axes, self.read_off = rates.samples, evidence.axes, evidence.read_off
         self.prior, self.earlier = evidence.first_prior, evidence.earlier
         self.bayes, self.slices = evidence.bayes, evidence.bayes.slices
-        self.additions = [extra.add(scope, evidence, size) for extra, size in design.extras]
+        self.additions: list[Addition] = [
+            import_module(f"fourslices.model.extras.{extra.module}").add(scope, evidence, size)
+            for extra, size in design.extras
+        ]
 
         # The words come last, since a failed check replaces them.
         scope = scope.section("Notes", "Sentences for the other sheets.")
@@ -79,7 +83,7 @@ def _full(scope: Scope, design: Design, rates: Rates) -> Evidence:
 def _rates(scope: Scope, design: Design) -> tuple[Rates, Expr]:
     """The groups on the axes, and all the counts in words. Among several groups, one is picked."""
     if size := next((size for extra, size in design.extras if extra.field == "group"), None):
-        samples, words = picked_samples(scope, cast(int, size))
+        samples, words = picked_samples(scope, size)
     else:
         discount = scope.input(inputs.DISCOUNT) if design.is_updated else None
         samples = tuple(typed_sample(scope, role, discount) for role in roles_of(len(design.points)))

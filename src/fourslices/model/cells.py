@@ -11,7 +11,7 @@ from fourslices.formula.expression import Values
 from fourslices.formula.inputs import Input
 from fourslices.model.assemble import model_of
 from fourslices.model.bayes.axes import axis_name
-from fourslices.model.design import Design, design_of
+from fourslices.model.design import design_of
 from fourslices.model.extras.inputs import extra_cells, extra_options
 from fourslices.study import inputs
 from fourslices.study.grid import Grid
@@ -31,7 +31,7 @@ DECLARED = CELLS | {
 """The declaration of each input of a study, by any name that it may have in a workbook."""
 
 
-def cells_of(study: Study, design: Design) -> dict[str, Any]:
+def cells_of(study: Study) -> dict[str, Any]:
     """Each input's value by its name. NaN is an empty cell."""
     cells = {name: getattr(study, name) for name in CELLS}
     cells |= zip(SUBSET, study.subset, strict=True)
@@ -42,9 +42,7 @@ def cells_of(study: Study, design: Design) -> dict[str, Any]:
         own["grid_start"], own["grid_step"] = getattr(group.grid, "start", None), getattr(group.grid, "step", None)
         own["earlier_successes"], own["earlier_trials"] = group.earlier or (None, None)
         cells |= {key_of(role, name): value for name, value in own.items()}
-    cells |= study.prior.cells()
-    if design.extras:
-        cells |= extra_cells(study)
+    cells |= study.prior.cells() | extra_cells(study)
     return {name: math.nan if value is None else value for name, value in cells.items()}
 
 
@@ -85,7 +83,7 @@ def _grids(cells: Cells, options: Cells, roles: tuple[str, ...]) -> dict[str, An
     design = replace(design_of(automatic, 0), points=tuple(map(len, axes.values())))
     typed = {name: value for name, value in typed.items() if value is not None}
     model, grids = model_of(design), dict[str, Any]()
-    values = Values(model.blocks, cells_of(automatic, design) | typed)
+    values = Values(model.blocks, cells_of(automatic) | typed)
     for name, axis, points in zip(axes, model.axes.each, design.points, strict=True):
         if any(key.startswith(name) for key in typed):
             grids[name] = Grid(values.item(axis.start), values.item(axis.stop), values.item(axis.step))

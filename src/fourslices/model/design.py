@@ -1,7 +1,7 @@
 """All that decides which cells and formulas there are. Everything else about a study is an input."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -28,7 +28,7 @@ class Design:
     """Each axis's values, if they are written into the workbook and cannot be retyped."""
     is_updated: bool = False
     """An earlier study's posterior is the prior."""
-    extras: tuple[tuple[Extra, Hashable], ...] = ()
+    extras: tuple[tuple[Extra, Any], ...] = ()
     plain: bool = False
     is_flat: bool = False
     """A plain workbook has no cells for beta shapes that were not given."""

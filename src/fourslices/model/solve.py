@@ -31,10 +31,16 @@ class Solution(NamedTuple):
 
 def solve(study: Study, *, plain: bool = False) -> Solution:
     """Evaluate a study. A plain solution has only the chapter's calculation, on a grid that is fixed."""
-    model, values = _solve_plainly(study) if plain else next(solve_many([study]))[1:]
-    if refusal := refusals(model, values)[0]:
+    solution = _solve_plainly(study) if plain else unchecked(study)
+    if refusal := refusals(solution.model, solution.values)[0]:
         counts = " and ".join(f"{role or 'the counts'} {group}" for role, group in study.groups.items())
         raise InputError(f"{counts} have no answer. {refusal}")
+    return solution
+
+
+def unchecked(study: Study) -> Solution:
+    """Evaluate a study, and do not ask whether its checks pass."""
+    _, model, values = next(solve_many([study]))
     return Solution(study, model, values)
 
 
@@ -43,19 +49,18 @@ def refusals(model: Model, values: Values, studies: int = 1) -> list[str]:
     return [message.strip() for message in np.broadcast_to(values[model.checks.messages].ravel(), studies)]
 
 
-def _solve_plainly(study: Study) -> tuple[Model, Values]:
+def _solve_plainly(study: Study) -> Solution:
     """The fewest points that are fine enough, unless more would outgrow the formulas."""
-    best = None
+    tried, cells = list[Solution](), cells_of(study)
     for points in (study.points,) if study.points else _PLAIN_POINTS:
         model = model_of(plain_design(study, points))
-        values = Values(model.blocks, cells_of(study, model.design))
+        values = Values(model.blocks, cells)
         passes = not values.item(model.checks.failed)
-        if best is None or passes:
-            best = model, values
+        if passes or not tried:
+            tried.append(Solution(study, model, values))
         if passes and not values.item(model.evidence.fit.is_coarse):
             break
-    assert best is not None
-    return best
+    return tried[-1]
 
 
 def solve_many(
@@ -68,7 +73,7 @@ def solve_many(
     """
     first, sizes = studies[0], _sizes(studies[0])
     model = model_of(design_of(first, sizes[0]))
-    given = _stacked(model, [cells_of(study, model.design) for study in studies]) | (varying or {})
+    given = _stacked(model, [*map(cells_of, studies)]) | (varying or {})
     waiting = list(range(len(next(iter(varying.values()))) if varying else len(studies)))
     # The curves are the same on any grid, so they are worked out once for all the sizes.
     values = Values(model.blocks, given)

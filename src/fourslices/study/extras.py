@@ -15,7 +15,6 @@ from fourslices.study.prior import Baseline, StatedPrior, checked_baseline, chec
 from fourslices.study.settings import read_fields, setting
 
 MAX_LOOKS, MAX_NEXT, MAX_COMPARED, MAX_GROUPS = 200, 1000, 5, 10
-_NO_TEXT: dict[str, Any] = {"text": ""}
 Look: TypeAlias = tuple[tuple[int, int], ...]
 """Each group's successes and trials so far."""
 
@@ -27,7 +26,7 @@ class Question:
     `tolerance` is how far an answer may be from that result.
     """
 
-    text: str
+    text: str = ""
     marks: int = 1
     result: str | None = None
     tolerance: float | None = None
@@ -47,7 +46,7 @@ class Question:
 class Compared:
     """Another prior, to set beside the study's own. Its fields are a study's."""
 
-    label: str
+    label: str = ""
     treatment_prior: Pair = setting(checked_shapes, default=FLAT)
     control_prior: Pair = setting(checked_shapes, default=FLAT)
     prior_equal: float | None = setting(inputs.PRIOR_EQUAL)
@@ -71,7 +70,7 @@ class Compared:
 def checked_questions(name: str, items: object) -> tuple[Question, ...]:
     """A lecturer's questions, each given as a Question or as its keys."""
     return tuple(
-        item if isinstance(item, Question) else Question(**_NO_TEXT | keyed(name, item, Question.__match_args__))
+        item if isinstance(item, Question) else Question(**keyed(name, item, Question.__match_args__))
         for item in sequence(name, items)
     )
 
@@ -83,7 +82,7 @@ def checked_compared(name: str, items: object) -> tuple[Compared, ...]:
         if not isinstance(item, Compared):
             keys = keyed(name, item, ("prior", *Compared.__match_args__))
             shapes = keys.pop("prior", FLAT)
-            item = Compared(**{"label": "", "treatment_prior": shapes, "control_prior": shapes} | keys)
+            item = Compared(**{"treatment_prior": shapes, "control_prior": shapes} | keys)
         found.append(item)
     return _labelled("compared priors", found, 0, MAX_COMPARED)
 

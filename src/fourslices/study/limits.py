@@ -16,7 +16,9 @@ def checked(declared: Input, value: Any, name: str = "") -> Any:
     """The value for an input: a float, an int if it must be whole, a bool for yes or no, or else text."""
     name = name or declared.name
     if declared.choices:
-        return spelling.yes_or_no(name, str(value))
+        if (answer := spelling.truth(str(value))) is None:
+            raise bad(name, str(value), "give yes or no.")
+        return answer
     if declared.kind == "text":
         return writable(name, value, declared.high)
     if isinstance(value, str):

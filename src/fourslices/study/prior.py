@@ -58,7 +58,7 @@ class StatedPrior:
         has = {"prior": FLAT != self.shapes[0] == self.shapes[-1], "normal baseline": self.kind.family == "effect"}
         return {*self.options(), *filter(has.get, has)}
 
-    def cells(self) -> Cells:
+    def cells(self) -> dict[str, Any]:
         """The values of its input cells."""
         cells: dict[str, Any] = {"prior_equal": self.prior_equal, "prior_weights": self.prior_table}
         for name, (first, second) in _PAIRS.items():

@@ -63,12 +63,6 @@ def count(name: str, text: str, mark: str | None = None) -> int:
     return int(value)
 
 
-def yes_or_no(name: str, text: str) -> bool:
-    if (answer := truth(text)) is None:
-        raise bad(name, text, "give yes or no.")
-    return answer
-
-
 def truth(text: str) -> bool | None:
     """What a word such as TRUE, no, 1.0 or 1_yes says, if it is such a word."""
     word = re.sub(r"^[01][_ :=-]+(?=[a-z])|(?<=^[01])[.,]0+$", "", text.strip().casefold())

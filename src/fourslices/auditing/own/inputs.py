@@ -51,7 +51,7 @@ def unexpected(today: Solution, areas: Mapping[str, Area], expected: Expected) -
         yield Finding("wrong", "inputs-differ", anywhere, f"The options do not fit this workbook's study: {error}")
         return
     design = design_of(wanted, wanted.points or today.model.design.points[0])
-    cells = cells_of(wanted, design)
+    cells = cells_of(wanted)
     for key, block in today.model.blocks.items():
         if block.declared is None or block.declared.fixed or key == "source" or key not in cells:
             continue

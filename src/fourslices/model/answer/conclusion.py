@@ -70,7 +70,7 @@ def _observed(scope: Scope, evidence: Evidence) -> tuple[Block, ...]:
     """Each group's rate in words, to decimals that show the rarer outcome of any group."""
     samples, rarest = evidence.rates.samples, []
     for each in samples:
-        rarer = 100 * MIN(each.counts.successes, each.counts.failures) / MAX(each.trials, 1)
+        rarer = 100 * MIN(*each.counts) / MAX(each.trials, 1)
         rarest.append(each.add(scope, "rarer", "The rarer outcome, in percent", rarer))
     shown = decimals_for(MIN(*(IF(each > 0, each, 100) for each in rarest)))
     places = scope.add("rate_decimals", "Decimals of a rate", MAX(evidence.answer.decimals, shown))

@@ -36,7 +36,7 @@ def _prior(scope: Scope, evidence: Evidence) -> list[Expr]:
     shapes = [
         each.add(scope, name, f"Shape {name}", count + start)
         for each in evidence.rates.samples
-        for name, count in (("a", each.counts.successes), ("b", each.counts.failures))
+        for name, count in zip("ab", each.counts, strict=True)
     ]
     other = scope.add("probability", "The claim's probability", evidence.rates.chance(scope, shapes))
     own, said = (

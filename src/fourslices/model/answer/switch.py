@@ -61,8 +61,10 @@ class Answer:
 
 
 def _blocks(scope: Scope, figures: Estimates) -> dict[str, Block]:
-    kinds = {name: "amount" if name in _AMOUNTS else "probability" for name in figures}
-    return {name: scope.add(name, _LABELS[name], formula, kinds[name]) for name, formula in figures.items()}
+    return {
+        name: scope.add(name, _LABELS[name], formula, "amount" if name in _AMOUNTS else "probability")
+        for name, formula in figures.items()
+    }
 
 
 def _roughness(scope: Scope, rates: Rates, axes: Axes, read_off: ReadOff, curves: Curves) -> list[Block]:

@@ -45,16 +45,11 @@ class GroupAxis(NamedTuple):
     start: Expr
     stop: Expr
     step: Expr
-    listed: tuple[float, ...] | None = None
+    listed: tuple[float, ...] = ()
 
     @property
     def finest_step(self) -> Expr:
-        return self.step if self.listed is None else term(round(float(np.diff(self.listed).min()), DECIMALS))
-
-    @property
-    def has_ends(self) -> bool:
-        """Whether it may hold 0 or 1."""
-        return self.listed is None or not {0, 1}.isdisjoint(self.listed)
+        return term(round(np.diff(self.listed).min(), DECIMALS)) if self.listed else self.step
 
 
 class Axes(NamedTuple):
@@ -77,7 +72,7 @@ class Axes(NamedTuple):
 
     @property
     def is_listed(self) -> bool:
-        return self.each[0].listed is not None
+        return bool(self.each[0].listed)
 
     def if_fixed(self, fixed: Term, automatic: Term) -> Expr:
         """One formula for a grid that is the user's own model, and another for one that follows the counts."""
@@ -135,23 +130,26 @@ def following_axes(
     starts, steps = ([own.input(each) for own in scopes] for each in (inputs.GRID_START, inputs.GRID_STEP))
     typed = flag(COUNT(*starts, *steps) > 0)
     fixed = scope.add("grid_is_fixed", "A start or a step is typed in (1 = yes)", typed, named=True)
-    needed = [(curve.high - curve.low) / (count - 1) for curve, count in zip(curves, points, strict=True)]
     multiples = _FINER_STEPS if max(points) > _MOST_BY_HAND else _ROUND_STEPS
     own_steps = [
-        round_step(own, sample.titled("Step to span the posterior"), least, multiples)
-        for own, sample, least in zip(scopes, samples, needed, strict=True)
+        round_step(own, sample.titled("Step to span the posterior"), (curve.high - curve.low) / (count - 1), multiples)
+        for own, sample, curve, count in zip(scopes, samples, curves, points, strict=True)
     ]
     are_alike = MAX(*own_steps) < (10.01 if diagonal else 2.01) * MIN(*own_steps)
     each = []
-    for at, sample in enumerate(samples):
-        widest = int(1000 / (points[at] - 1)) / 1000
+    for at, (own, sample, count) in enumerate(zip(scopes, samples, points, strict=True)):
+        widest = int(1000 / (count - 1)) / 1000
         step = MIN(IF(are_alike, MAX(*own_steps), own_steps[at]), widest)
         # Under a testing prior, an axis with nothing typed in takes the other's start and step.
         lenders = [at, at - 1] if diagonal else [at]
-        step = scopes[at].add("step", sample.titled("Step in use"), _typed_or(steps, lenders, step), named=True)
-        centred = _centred(scopes[at], curves[at], points[at], step, diagonal=diagonal)
-        start = scopes[at].add("start", "Start in use", _typed_or(starts, lenders, centred), named=True)
-        each.append(_axis(scope, sample, points[at], start, step))
+        step = own.add("step", sample.titled("Step in use"), _typed_or(steps, lenders, step), named=True)
+        centred = _centred(own, curves[at], count, step, diagonal=diagonal)
+        start = own.add("start", "Start in use", _typed_or(starts, lenders, centred), named=True)
+        stop = own.add("stop", "Last value", ROUND(start + (count - 1) * step, DECIMALS))
+        taken = laid_out(sample.role, np.arange(count))
+        offsets = own.constant("steps_taken", sample.titled("Steps from the start"), taken) * step
+        values = scope.add(axis_name(sample.role), "Proportion", ROUND(start + offsets, DECIMALS), "axis")
+        each.append(GroupAxis(sample.role, values, start, stop, step))
 
     in_use, stops = [axis.step for axis in each], [axis.stop for axis in each]
     larger = scope.add("larger_step", "The larger step", MAX(*in_use), named=True)
@@ -175,14 +173,6 @@ def _centred(scope: Scope, curve: Beta, points: int, step: Block, *, diagonal: b
     low, high = (IF(AND(shape <= 1, room > 0.6 * step), step / 2, 0) for shape in (curve.a, curve.b))
     lowest = scope.add("lowest_start", "Lowest start allowed", low)
     return MEDIAN(lowest, centred, scope.add("highest_start", "Highest start allowed", room - high))
-
-
-def _axis(scope: Scope, sample: Sample, points: int, start: Block, step: Block) -> GroupAxis:
-    own = scope.within(sample.role)
-    stop = own.add("stop", "Last value", ROUND(start + (points - 1) * step, DECIMALS))
-    taken = own.constant("steps_taken", sample.titled("Steps from the start"), laid_out(sample.role, np.arange(points)))
-    values = scope.add(axis_name(sample.role), "Proportion", ROUND(start + taken * step, DECIMALS), "axis")
-    return GroupAxis(sample.role, values, start, stop, step)
 
 
 def _typed_or(cells: Sequence[Block], places: Sequence[int], automatic: Expr) -> Expr:

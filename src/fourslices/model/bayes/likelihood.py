@@ -56,14 +56,14 @@ def from_log(log: Expr) -> Expr:
 
 def plain_likelihood(scope: Scope, p: Block, counts: Counts) -> Likelihood:
     """The textbook's formula alone, on a list of models."""
-    return Likelihood(textbook_on_a_list(p, counts.successes, counts.failures))
+    return Likelihood(textbook_on_a_list(p, *counts))
 
 
 def safe_likelihood(scope: Scope, p: Block, counts: Counts) -> Likelihood:
     """The textbook's formula in each cell where it is safe, and logs in the others."""
     note = "Logs tell where the textbook's formula would meet 0^0 or underflow, and stand in for it there."
     scope = scope.section(scope.phrase("{} likelihood").capitalize(), note)
-    successes, failures = counts.successes, counts.failures
+    successes, failures = counts
     log = scope.add("log_likelihood", "Log likelihood", log_likelihood(p, successes, failures))
     peak = scope.add("log_likelihood_peak", "Largest log likelihood", largest(log))
     label = "Log of the factor taken out, if one is needed"

@@ -42,9 +42,10 @@ class Sample(NamedTuple):
 
 def added(scope: Scope, counts: Sequence[Counts]) -> Counts:
     """Several sets of counts as one."""
-    successes = scope.add("pooled_successes", "Successes, added up", sum_of(*(each.successes for each in counts)))
+    successes, failures = map(sum_of, *counts)
     return Counts(
-        successes, scope.add("pooled_failures", "... and failures", sum_of(*(each.failures for each in counts)))
+        scope.add("pooled_successes", "Successes, added up", successes),
+        scope.add("pooled_failures", "... and failures", failures),
     )
 
 

@@ -1,12 +1,9 @@
 """The extras: results that a study may ask for. One that is not asked for adds no cell, no sheet and no import."""
 
-from collections.abc import Callable, Hashable
-from importlib import import_module
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from fourslices.formula.expression import Block
-from fourslices.formula.scope import Scope
-from fourslices.model.answer.evidence import Evidence
 from fourslices.model.results.exhibit import Exhibit
 
 
@@ -26,12 +23,8 @@ class Extra(NamedTuple):
     module: str
     field: str
     """The field of a Study that asks for it."""
-    size_of: Callable[[Any], Hashable]
+    size_of: Callable[[Any], Any]
     """From that field, all that decides which cells the extra has."""
-
-    def add(self, scope: Scope, evidence: Evidence, size: Hashable) -> Addition:
-        addition: Addition = import_module(f"{__name__}.{self.module}").add(scope, evidence, size)
-        return addition
 
 
 EXTRAS = (

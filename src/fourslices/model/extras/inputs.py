@@ -35,7 +35,7 @@ LOOK_COUNTS = [
 UNIFORMS = Input("uniforms", "Random number", "", "fixed", fixed=True)
 
 
-def extra_cells(study: Study) -> Cells:
+def extra_cells(study: Study) -> dict[str, Any]:
     """The value of each of these inputs, by its name."""
     cells: dict[str, Any] = {}
     if study.group:

@@ -33,7 +33,7 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     shapes = [
         each.add(scope, f"beta_{name}", f"Shape {name}", shape + count)
         for each, prior in zip(histories, betas.shapes, strict=True)
-        for name, shape, count in (("a", prior.a, each.pooled.successes), ("b", prior.b, each.pooled.failures))
+        for name, shape, count in zip("ab", prior, each.pooled, strict=True)
     ]
     _check_counts(scope, histories, rates.samples, shapes)
     tie = Tie()

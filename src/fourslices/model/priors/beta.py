@@ -46,9 +46,8 @@ class BetaPrior(SmoothPrior):
     def __init__(self, scope: Scope, rates: Rates) -> None:
         super().__init__(scope, rates)
         scope = scope.section("The beta priors", "Whether they are flat.")
-        owners = [scope.within(sample.role) for sample in self.samples]
-        self.shapes = [Shapes(own.input(inputs.PRIOR_A), own.input(inputs.PRIOR_B)) for own in owners]
-        flat = flag(AND(*(is_flat(a, b) for a, b in self.shapes)))
+        self.shapes = shape_inputs(scope, self.samples)
+        flat = flag(are_flat(self.shapes))
         self.is_flat = scope.add("prior_is_flat", "The prior is flat (1 = yes)", flat, named=True).equals(1)
 
     @cached_property
@@ -98,7 +97,7 @@ class BetaPrior(SmoothPrior):
             mean = scope.add("mean", "The common rate's mean", shapes.a / (shapes.a + shapes.b))
         else:
             shapes, mean = None, self.rates.line
-            log = scope.add("at_value", "... and at the value", log_likelihood(mean, pooled.successes, pooled.failures))
+            log = scope.add("at_value", "... and at the value", log_likelihood(mean, *pooled))
         return Null(scope.add("log", "Log Bayes factor", MAX(log - sum_of(*apart), -1000)), mean, shapes)
 
     def read(self, tie: Tie) -> Curves:
@@ -141,6 +140,15 @@ def _weights(scope: Scope, title: str, shapes: Shapes, axis: GroupAxis) -> tuple
     return scope.add("prior_weight", "Prior weight", relative / sum_, "group"), peak + LN(sum_)
 
 
+def shape_inputs(scope: Scope, samples: Sequence[Sample]) -> list[Shapes]:
+    """Add the cells of each group's beta prior."""
+    return [Shapes(*map(scope.within(each.role).input, (inputs.PRIOR_A, inputs.PRIOR_B))) for each in samples]
+
+
+def are_flat(shapes: Sequence[Shapes]) -> Expr:
+    return AND(*(is_flat(a, b) for a, b in shapes))
+
+
 def is_flat(a: Expr, b: Expr) -> Expr:
     return AND(a.equals(1), b.equals(1))
 
@@ -150,7 +158,7 @@ def beta_name(a: Expr, b: Expr) -> Expr:
     return IF(is_flat(a, b), "flat", join("beta(", ROUND(a, 4), ", ", ROUND(b, 4), ")"))
 
 
-def describe_betas(scope: Scope, samples: Sequence[Sample], shapes: Sequence[Shapes], are_flat: Expr) -> Expr:
+def describe_betas(scope: Scope, samples: Sequence[Sample], shapes: Sequence[Shapes], all_flat: Expr) -> Expr:
     """Each group's beta prior in words, with its mean and its weight."""
     parts = []
     scope = scope.section("The prior in words", "Each beta's mean, and how many trials it is worth.")
@@ -161,4 +169,4 @@ def describe_betas(scope: Scope, samples: Sequence[Sample], shapes: Sequence[Sha
         about = IF(is_flat(a, b), "", join(" (", own.text("prior_worth", "In words", worth), ")"))
         name = sample.whose(own.text("prior_name", "Its name", beta_name(a, b)))
         parts.append(own.text("prior_words", "The whole", join(name, about)))
-    return IF(are_flat, "flat", joined("; ", parts))
+    return IF(all_flat, "flat", joined("; ", parts))

@@ -1,15 +1,13 @@
 """A flat or a beta prior in the textbook's own formulas, for the plain workbook."""
 
 from fourslices.formula.expression import Block, Expr, Term, term
-from fourslices.formula.functions import AND, MIN, product_of, total
+from fourslices.formula.functions import MIN, product_of, total
 from fourslices.formula.scope import Scope, Stage
 from fourslices.model.bayes.axes import Axes, GroupAxis
-from fourslices.model.bayes.beta import Shapes
 from fourslices.model.bayes.likelihood import textbook_on_a_list, within_range
-from fourslices.model.priors.beta import describe_betas, is_flat
+from fourslices.model.priors.beta import are_flat, describe_betas, shape_inputs
 from fourslices.model.priors.prior import Density, PriorSlice, SmoothPrior
 from fourslices.model.rates import Rates
-from fourslices.study import inputs
 
 
 class TextbookPrior(SmoothPrior):
@@ -17,9 +15,8 @@ class TextbookPrior(SmoothPrior):
 
     def __init__(self, scope: Scope, rates: Rates, *, flat: bool) -> None:
         super().__init__(scope, rates)
-        owners = [] if flat else [scope.within(sample.role) for sample in self.samples]
-        self.shapes = [Shapes(own.input(inputs.PRIOR_A), own.input(inputs.PRIOR_B)) for own in owners]
-        self.is_flat = AND(*(is_flat(a, b) for a, b in self.shapes)) if self.shapes else term(1)
+        self.shapes = [] if flat else shape_inputs(scope, self.samples)
+        self.is_flat = term(1) if flat else are_flat(self.shapes)
 
     def words(self) -> Term:
         return describe_betas(self.scope, self.samples, self.shapes, self.is_flat) if self.shapes else "flat"
@@ -49,7 +46,7 @@ class TextbookPrior(SmoothPrior):
 
 def _weights(scope: Scope, axis: GroupAxis, a: Expr, b: Expr) -> Block:
     """Beta weights along an axis, with checks that the textbook's powers can hold them."""
-    if axis.has_ends:
+    if {0, 1} & set(axis.listed):
         message = "A prior shape under 1 cannot be written plainly on a grid that holds 0 or 1. Use the full workbook."
         scope.check("plain_shapes", "The prior's shapes are at least 1", MIN(a, b) >= 1, message, Stage.SETTINGS)
     holds = within_range(axis.values, a - 1, b - 1)

@@ -7,7 +7,7 @@ from fourslices.formula.expression import Block, Expr, Term, term
 from fourslices.formula.functions import ABS, IF, ISNUMBER, MAX, join, pick
 from fourslices.formula.scope import Scope
 from fourslices.model.bayes.axes import TIE, Axes
-from fourslices.model.bayes.beta import Beta, Shapes
+from fourslices.model.bayes.beta import Shapes
 from fourslices.model.bayes.sample import Sample
 from fourslices.model.bayes.update import Bayes
 from fourslices.model.results.claimed import Beyond, add_up_claim
@@ -16,7 +16,7 @@ from fourslices.model.results.distribution import differences, interval_of
 from fourslices.model.results.grid import ReadOff, Subset, add_sums, means_of
 from fourslices.model.results.integral import chance_higher
 from fourslices.model.results.query import Query
-from fourslices.model.results.reading import Curves, Estimates, Interval, PosteriorReading, Tie
+from fourslices.model.results.reading import Curves, Estimates, Interval, PosteriorReading
 from fourslices.model.results.words import as_typed, percent
 from fourslices.study import inputs
 
@@ -29,6 +29,7 @@ class TwoRates(Query):
     kind, above = "points", "p_higher"
     axis_label = "Treatment minus control, in percentage points"
     null_value = term(0)
+    read_curves = compare_curves
 
     def __init__(self, scope: Scope, samples: tuple[Sample, ...], questions: Collection[str]) -> None:
         super().__init__(scope, samples, inputs.THRESHOLD)
@@ -98,9 +99,6 @@ class TwoRates(Query):
     def _against_margin(self, below: Expr, above: Expr) -> Estimates:
         chances = {"within": MAX(1 - below - above, 0), "beyond": self.better(above, below)}
         return {name: IF(ISNUMBER(self.margin), chance, 0) for name, chance in chances.items()}
-
-    def read_curves(self, scope: Scope, curves: Sequence[Beta], tie: Tie) -> Curves:
-        return compare_curves(scope, self, curves, tie)
 
     def figures(self, reading: PosteriorReading, otherwise: Estimates) -> Estimates:
         p = reading.chances

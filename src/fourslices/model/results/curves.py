@@ -27,7 +27,7 @@ from fourslices.model.results.strips import beta_plot
 from fourslices.study import inputs
 
 
-def compare_curves(scope: Scope, query: Query, curves: Sequence[Beta], tie: Tie) -> Curves:
+def compare_curves(query: Query, scope: Scope, curves: Sequence[Beta], tie: Tie) -> Curves:
     """All that two beta curves say of the claim, the margin and the ratio's threshold."""
     pair, line, margin, ratio = CurvePair(scope, *curves), query.line, query.margin, query.ratio_threshold
     assert margin and ratio

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fourslices.errors import InputError
-from fourslices.formula.expression import Array, Block, Expr, Term, term
+from fourslices.formula.expression import Array, Block, Expr, Term, evaluate, term
 from fourslices.formula.functions import (
     ABS,
     AND,
@@ -54,7 +54,7 @@ def differences(scope: Scope, axes: Axes, posterior: Block) -> Distribution:
     """Add up the posterior by treatment minus control."""
     table, (t, c), step = scope.within("difference"), axes.values, axes.larger_step
     if axes.is_listed:
-        values = table.constant("values", "Difference", _distinct(axes)[:, None], "axis")
+        values = table.constant("values", "Difference", _distinct(axes), "axis")
         number, width = table.counter("entry", "Row", 1, values.shape[0]), term(0)
     else:
         number = table.counter("entry", "Row", 1, sum(axes.shape) - 1)
@@ -83,15 +83,15 @@ def differences(scope: Scope, axes: Axes, posterior: Block) -> Distribution:
 
 
 def _distinct(axes: Axes) -> Array:
-    rows, columns = (np.array(axis.listed) for axis in axes.each)
-    values = np.unique((rows[:, None] - columns).round(DECIMALS))
+    gaps = evaluate(axes.values[0] - axes.values[1])
+    values = np.unique(gaps.round(DECIMALS))
     values = values[np.diff(values, prepend=-2) > 2 * TIE] + 0.0
-    if values.size * rows.size * columns.size > MAX_TERMS:
+    if values.size * gaps.size > MAX_TERMS:
         raise InputError(
-            f"these {rows.size} by {columns.size} models have {values.size:,} distinct differences, too many to list. "
-            "Use fewer values, or an evenly spaced grid in the full workbook."
+            f"these {axes.shape[0]} by {axes.shape[1]} models have {values.size:,} distinct differences, "
+            "too many to list. Use fewer values, or an evenly spaced grid in the full workbook."
         )
-    return np.asarray(values)
+    return np.reshape(values, (-1, 1))
 
 
 def _evenly(scope: Scope, axes: Axes, number: Block) -> Expr:

@@ -132,10 +132,6 @@ def row(label: Words, *cells: Block | None) -> Row:
 
 def figures(title: str, columns: tuple[Words, ...], *rows: Row) -> Figures:
     """A table, less the rows and columns for which the study has no result."""
-    kept = [at for at in range(len(columns)) if any(each.cells[at] is not None for each in rows)]
-    filled = [each for each in rows if any(cell is not None for cell in each.cells)]
-    return Figures(
-        title,
-        tuple(columns[at] for at in kept),
-        tuple(Row(each.label, tuple(each.cells[at] for at in kept)) for each in filled),
-    )
+    kept = [at for at in range(len(columns)) if any(each.cells[at] for each in rows)]
+    filled = (Row(each.label, tuple(each.cells[at] for at in kept)) for each in rows if any(each.cells))
+    return Figures(title, tuple(columns[at] for at in kept), tuple(filled))

@@ -44,7 +44,7 @@ def check_not_outgrown(
     for sample, axis, curve in zip(samples, axes.each, curves, strict=True):
         beyond = MAX(axis.start - curve.mean, curve.mean - axis.stop) - axis.step / 2
         distances.append(MAX(axis.finest_step, beyond) / curve.sd)
-        in_range.append(within_range(axis.values, sample.pooled.successes, sample.pooled.failures))
+        in_range.append(within_range(axis.values, *sample.pooled))
     message = f"These counts have outgrown this grid. {_USE_FULL}"
     scope.check("outgrown", "The grid suits the counts", MAX(*distances) <= _OUTGROWN, message, Stage.GRID)
     holds = AND(*in_range, slices.product.total / _TRUSTED_TOTAL > 1)

@@ -79,9 +79,10 @@ class CurvePair:
         weights = add("weights", "Its weight", IF(high > low, node_weights * density, 0))
         bars = add("bars", "The bar for treatment", MEDIAN(0, bar(x), 1))
         tails = add("tails", "P(treatment clears it)", 1 - BETADIST(bars, self.treatment.a, self.treatment.b))
-        between = BETADIST(high, c, d) - BETADIST(low, c, d)
+        under = add("under", "P(control is below that stretch)", BETADIST(low, c, d))
+        between = BETADIST(high, c, d) - under
         scale = add("scale", "Probability per unit of weight", between / MAX(column_sums(weights), 1e-300))
-        above = BETADIST(low, c, d) + scale * column_sums(weights * tails)
+        above = under + scale * column_sums(weights * tails)
         return Integral(weights, scale, bars, add("above", "P(treatment is above)", MEDIAN(0, above, 1)))
 
 

@@ -20,6 +20,7 @@ from fourslices.formula.functions import (
     column_sums,
     flag,
     largest,
+    logistic,
     numbers_in,
     pick,
 )
@@ -89,8 +90,8 @@ class _Search:
 
     def proportions(self, scope: Scope, z: Block) -> tuple[Block, Block, Block]:
         """The treatment and the control that a score picks, and their difference or ratio."""
-        t = scope.add("treatment", "Treatment at that score", 1 / (1 + EXP(-self.t_centre - z * self.t_spread)))
-        c = scope.add("control", "Control at minus that score", 1 / (1 + EXP(-self.c_centre + z * self.c_spread)))
+        t = scope.add("treatment", "Treatment at that score", logistic(self.t_centre + z * self.t_spread))
+        c = scope.add("control", "Control at minus that score", logistic(self.c_centre - z * self.c_spread))
         odds_ratio = EXP((z - self.even) * (self.t_spread + self.c_spread))
         return t, c, scope.add("value", "Their difference or ratio", CHOOSE(self.measure, t - c, t / c, odds_ratio))
 

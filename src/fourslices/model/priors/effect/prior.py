@@ -129,10 +129,7 @@ class EffectPrior(SmoothPrior):
         sure = join("95% sure that the odds ratio is between ", low, " and ", high)
         if self.baseline:
             return join(sure, " (its log is ", _named(effect), ", and the mean logit ", _named(self.baseline), ")")
-        first, second = (
-            sample.whose(beta_name(each.successes, each.failures))
-            for sample, each in zip(self.samples, self.shapes, strict=True)
-        )
+        first, second = (sample.whose(beta_name(*each)) for sample, each in zip(self.samples, self.shapes, strict=True))
         tied = join(", tied by a ", _named(effect), " on the log odds ratio, which by itself is ")
         return join("Howard's: ", first, " and ", second, tied, sure)
 
@@ -190,8 +187,7 @@ class EffectPrior(SmoothPrior):
         elif self.shapes:
             peaks.append(self.before_data.peak.log_height)
         for each in self.samples:
-            successes = each.counts.successes
-            best = log_likelihood(successes / MAX(each.trials, 1), successes, each.counts.failures)
+            best = log_likelihood(each.counts.successes / MAX(each.trials, 1), *each.counts)
             peaks.append(scope.add(each.role, each.titled("Largest log likelihood"), best))
         reached: Expr = found.peak.log_height
         if self.is_tested:
