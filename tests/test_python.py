@@ -3,8 +3,10 @@
 import inspect
 import io
 import pickle
+from functools import partial
 
 import openpyxl
+import pandas as pd
 import pytest
 
 import fourslices as fs
@@ -82,3 +84,12 @@ def test_advice_can_be_copied_into_python(call, words):
     with pytest.raises(fs.InputError) as refused:
         call()
     assert words in str(refused.value)
+
+
+def test_a_seed_needs_draws_as_on_the_command_line():
+    frame = pd.DataFrame({"successes": [1], "trials": [2]})
+    for call in (partial(fs.analyse, "chapter8"), partial(fs.analyse_many, frame)):
+        with pytest.raises(fs.InputError, match="seed needs draws"):
+            call(seed=3)
+    assert fs.analyse("chapter8", seed=None).study.seed == 1
+    assert not fs.analyse("topic21", seed=3).draws.equals(fs.analyse("topic21").draws)

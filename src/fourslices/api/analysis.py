@@ -192,7 +192,8 @@ def analyse(study: Study | Where | None = None, **options: Any) -> Result:
             Any other argument of Study, such as level, outcome, margin or effect_prior.
     """
     options["prior_from"] = _as_study("prior_from", options.get("prior_from"))
-    return Result(solve(study_to_answer(_as_study("study", study), options)))
+    typed = [name for name, value in options.items() if value is not None]
+    return Result(solve(study_to_answer(_as_study("study", study), options, typed)))
 
 
 def _as_study(name: str, given: object) -> Study | None:

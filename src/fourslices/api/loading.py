@@ -6,7 +6,7 @@ from pathlib import Path
 from fourslices.data.study_file import read_study, read_template, template_names
 from fourslices.errors import InputError, data_reader, option, suggest
 from fourslices.files.writing import Where
-from fourslices.study.clashes import refuse_clashes
+from fourslices.study.clashes import refuse_clashes, refuse_idle
 from fourslices.study.options import Options, with_options
 from fourslices.study.spec import Study
 
@@ -33,16 +33,17 @@ def load_study(source: Where) -> Study:
     return read_study(path)
 
 
-def study_to_answer(study: Study | None, options: Options, typed: Collection[str] = ()) -> Study:
+def study_to_answer(study: Study | None, options: Options, typed: Collection[str]) -> Study:
     """The study with these options laid over it, unless it asks what cannot be answered.
 
-    A stored study may hold such settings, and still opens. `typed` names all that a command was given.
+    A stored study may hold such settings, and still opens. `typed` names all that the caller gave.
     """
     has_counts = study or any(key.endswith(("treatment", "control", "counts", "group", "successes")) for key in options)
     if has_counts or not options.get("planned"):
         study = with_options(study, options)
         if study.control and options.get("above") is not None:
-            refuse_clashes(("above for two", options.get("prior_weights") is not None and "prior_weights", *typed))
+            refuse_clashes(("above for two", *typed))
+        refuse_idle(typed, study.names())
         if not study.planned or any(group.trials for group in study.groups.values()):
             return study
     raise InputError(

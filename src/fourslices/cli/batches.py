@@ -10,7 +10,6 @@ from fourslices.cli.common import OUTPUT, PATH, force_option, json_option, outpu
 from fourslices.cli.output import print_json, progress, tell
 from fourslices.cli.study_options import StudyOptions, TopicCommand, study_options
 from fourslices.errors import listed
-from fourslices.study.clashes import refuse_idle
 
 
 @click.command(cls=TopicCommand)
@@ -42,8 +41,6 @@ def batch(
     from fourslices.data.comparisons import read_comparisons
     from fourslices.output.theme import load_theme
 
-    # The table's own columns may give whatever else an option needs.
-    refuse_idle(options.given.keys() & {"seed"}, options.given)
     read = read_comparisons(table, options.settings(), data_options.for_batch(options.given))
     tell(read.note)
     folder = output or OUTPUT / ("batch" if str(table) == "-" else Path(table.name.removesuffix(".gz")).stem)

@@ -12,7 +12,7 @@ from click.core import ParameterSource
 from fourslices.cli import data_options
 from fourslices.cli.output import tell
 from fourslices.errors import InputError, option
-from fourslices.study.clashes import refuse_clashes, refuse_idle
+from fourslices.study.clashes import refuse_clashes
 from fourslices.study.settings import AHEAD, COUNTS, GRID, NAMES, PRIORS, QUESTIONS, Setting
 from fourslices.study.spec import SETTINGS, Study
 
@@ -78,9 +78,7 @@ class StudyOptions:
         typed = typed_names()
         if "counts" in self.given or (study and not study.control):
             refuse_clashes({"counts", *typed} - {"data"})
-        study = study_to_answer(study, self.settings(), typed)
-        refuse_idle(typed, study.names())
-        return study
+        return study_to_answer(study, self.settings(), typed)
 
 
 def study_options(without: Collection[str] = ()) -> Callable[[Any], Any]:

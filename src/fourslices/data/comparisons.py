@@ -28,6 +28,7 @@ from fourslices.data.totals import are_running_totals
 from fourslices.errors import InputError, listed, option
 from fourslices.files.writing import Where
 from fourslices.study import spelling
+from fourslices.study.clashes import refuse_idle
 from fourslices.study.group import GROUPS
 from fourslices.study.options import Options, without_data
 from fourslices.study.spec import BATCH_COLUMNS
@@ -50,6 +51,9 @@ def read_comparisons(source: Where | pd.DataFrame, options: Options, how: Readin
     """Read a batch table. `options` apply to every comparison, and override its own settings."""
     if counts := options.keys() & {*GROUPS, *COMPARISON, *COUNTS, "counts", "group", "look"}:
         raise InputError(f"{min(counts)} is given for every row, but a batch takes its counts from the table.")
+    if options.get("seed") is not None:
+        # The table's own columns may give whatever any other option needs.
+        refuse_idle(["seed"], options)
     with open_tables(source, [*KNOWN, *_NAMES, *how.columns.values()], how.sheet, how.encoding) as tables:
         table = only_table(tables)
         found = locate(table, _NAMES, how.columns, given_columns(table, how.columns, _NAMES))
