@@ -1,9 +1,11 @@
 """What the answer says. The probabilities quoted here come from adaptive integration."""
 
+import io
 import random
 import re
 
 import numpy as np
+import openpyxl
 import pytest
 from support import exact
 from support.figures import awkward_counts, result, study
@@ -132,3 +134,26 @@ def test_a_large_ratio_is_given_in_few_figures(counts, words):
 def test_the_estimate_says_which_way_round_it_is():
     found = fs.analyse("chapter8", treatment_label="Drug", control_label="Placebo")
     assert "The estimated difference, Drug minus Placebo, is 67.9 percentage points" in found.answer
+
+
+@pytest.mark.parametrize(("prior", "worth"), [("0.5,0.5", "worth 1 trial)"), ("1,0.5", "worth 1.5 trials)")])
+def test_a_prior_worth_one_trial_is_singular(prior, worth):
+    assert worth in fs.analyse(counts="3/9", prior=prior).answer
+
+
+@pytest.mark.parametrize(
+    ("options", "claim", "event"),
+    [
+        ({"threshold": 0.2}, "Treatment is at least 20 percentage points better than Control", "difference > 0.2"),
+        ({"lower_is_better": True, "prior_equal": 0.5}, "Treatment is better than Control", "difference < 0"),
+        ({"counts": "3/9", "above": 0.3, "lower_is_better": True}, "the true rate is below 30%", "proportion < 0.3"),
+    ],
+)
+def test_the_simulation_begins_with_the_claim(options, claim, event):
+    counts = {} if "counts" in options else {"treatment": "15/20", "control": "10/20"}
+    found = fs.analyse(draws=2000, **counts, **options)
+    sheet = openpyxl.load_workbook(found.to_excel(io.BytesIO()), data_only=True)["Simulation"]
+    label, share, error, exact = next(row[:4] for row in sheet.values if isinstance(row[1], float))
+    assert label == f"Probability that {claim}"
+    assert share == found.draws.eval(event).mean()
+    assert abs(exact - found.summary["answer_probability"]) < 0.001 and abs(share - exact) < 4 * error

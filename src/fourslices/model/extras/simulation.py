@@ -14,6 +14,7 @@ from fourslices.formula.functions import (
     SQRT,
     average,
     every,
+    join,
     largest,
     pick,
     row_sums,
@@ -27,8 +28,7 @@ from fourslices.model.bayes.axes import round_step
 from fourslices.model.bayes.sample import Sample
 from fourslices.model.extras import Addition
 from fourslices.model.extras.inputs import UNIFORMS
-from fourslices.model.results.exhibit import Columns, Exhibit, Plot, Row, Series, figures, row
-from fourslices.model.results.reading import PosteriorReading
+from fourslices.model.results.exhibit import Columns, Exhibit, Plot, Row, Series, Words, figures, row
 from fourslices.study.grid import DECIMALS
 from fourslices.study.inputs import SEED
 
@@ -40,7 +40,7 @@ _WIDE_SD = 0.075
 def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     """The Simulation sheet, and the list of the draws."""
     assert evidence.curves
-    reading, line, samples = evidence.curves.reading, evidence.rates.line, evidence.rates.samples
+    reading, rates, samples = evidence.curves.reading, evidence.rates, evidence.rates.samples
     is_wide = MIN(*(curve.sd for curve in evidence.prior.posteriors)) >= _WIDE_SD
     scope = scope.section("The draws", "Each is the posterior's quantile at a stored random number between 0 and 1.")
     seed, (draws, uniforms) = scope.input(SEED), _draws(scope, evidence, size)
@@ -52,17 +52,24 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
         grouped, width = _bins(scope.within(sample.role), column, 0, is_wide)
         plots.append(_histogram(sample.titled("The draws"), "Proportion", grouped))
     if len(samples) == 2:
-        gap = scope.add("difference_draws", "Difference", evidence.rates.contrast(draws), "amount")
-        rows[:0] = (
-            _share(estimates, "p_higher", gap > 0, reading),
-            _share(estimates, "p_at_least", gap >= line, reading),
-        )
-        grouped, _ = _bins(scope.within("difference"), gap, -1, is_wide)
+        column = scope.add("difference_draws", "Difference", rates.contrast(draws), "amount")
+        grouped, _ = _bins(scope.within("difference"), column, -1, is_wide)
         plots[:0] = _pairs(scope, draws, samples), _histogram("The differences", "Treatment minus control", grouped)
-        draws.append(gap)
+        draws.append(column)
     else:
-        rows.insert(0, _share(estimates, "p_above", column > line, reading))
         plots.insert(0, _dot_plot(scope, column, width))
+    claim = estimates.text("claim", "Label", join("Probability that ", rates.claim.words))
+    higher = reading.chances[rates.above]
+    rows[:0] = (
+        _share(
+            estimates,
+            "probability",
+            claim,
+            rates.side * (column - rates.line) > 0,
+            evidence.answer.exact["probability"],
+        ),
+        _share(estimates, rates.above, higher.label, column > rates.null_value, higher),
+    )
     table = figures("Estimates from the draws", ("Estimate", "Monte Carlo error", "Exact"), *rows)
     sheet = Exhibit("Simulation", "Simulation", f"{size:,} draws from the posterior.", (table, grouped, *plots))
     note = "Each is the posterior's quantile at a stored random number. Only the first few print."
@@ -70,11 +77,11 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     return Addition((sheet, Exhibit("Draws", "The draws", note, listed, is_listing=True)))
 
 
-def _share(scope: Scope, name: str, event: Expr, reading: PosteriorReading) -> Row:
+def _share(scope: Scope, name: str, label: Words, event: Expr, exact: Block) -> Row:
     """The share of the draws in which something holds, with its error and the exact probability."""
-    size, exact = event.shape[0], reading.chances[name]
+    size = event.shape[0]
     p = scope.add(name, exact.label, total(event * 1) / size, "share")
-    return row(p.label, p, scope.add(f"{name}_error", "Monte Carlo error", SQRT(p * (1 - p) / size), "amount"), exact)
+    return row(label, p, scope.add(f"{name}_error", "Monte Carlo error", SQRT(p * (1 - p) / size), "amount"), exact)
 
 
 def _draws(scope: Scope, evidence: Evidence, size: int) -> tuple[list[Block], list[Block]]:

@@ -78,8 +78,9 @@ def simulated(solution: Solution, exhibit: Exhibit) -> dict[str, Passage]:
     estimates, grouped, plot, *_ = exhibit.items
     assert isinstance(estimates, Figures) and isinstance(grouped, Columns)
     labels = {f"simulated_{key_of(role, 'mean')}": f"Mean for {group.label}" for role, group in study.groups.items()}
-    # With no threshold, its row would only repeat P(higher).
-    labels["simulated_p_at_least"] = f"P(difference at least {study.threshold:.10g})" if study.threshold else ""
+    if not (study.threshold or study.lower_is_better):
+        # The claim's row would only repeat the next.
+        labels["simulated_probability"] = ""
     rows = [replace(row, label=labels.get(row.cells[0].key, row.label)) for row in estimates.rows if row.cells[0]]
     table = parts_of([replace(estimates, rows=tuple(row for row in rows if row.label))], values)
     words = f"{study.draws:,} draws from the curves. The share of them in any range estimates its probability."
