@@ -28,6 +28,12 @@ def write(tmp_path, text):
         (SURVEY, {}, f"group_column {LABELS} outcome_column success"),
         (DAYS, {}, f"group_column {LABELS} columns"),
         ("trial,kind,a,b|Hart,x,5,121|Lee,x,9,303|Ray,z,4,230", {}, f"group_column {LABELS} columns"),
+        ("arm,yes,no" + "|A,1,0|A,0,0|Control,0,1" * 9, {}, "columns rows"),
+        (
+            "soil,feed,up,n" + "".join(f"|s{at % 2},f{at % 3},{at + 9},50" for at in range(18)),
+            {},
+            f"group_column {LABELS} columns",
+        ),
         ("list,sent,opened,clicked|A,900,61,9|B,900,70,12", {}, f"group_column {LABELS} columns"),
         (",Died,Survived|A,2,1|Control,1,1", {"success": "died"}, "columns"),
         (",0,1,99,All|Control,2,0,0,2|New,1,2,4,7", {}, "columns"),

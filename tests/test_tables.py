@@ -239,6 +239,11 @@ def test_untidy_but_clear(text, how, tmp_path):
             "id,arm,y|a,New,|a,,1|b,,1|b,New,|c,New,|c,,0|d,Control,|d,,0|e,Control,|e,,0|f,New,|g,,1",
             {"id_column": "id", "outcome_column": "y"},
         ),
+        (
+            "id,visit,arm,y|a,0,New,|a,1,,0|a,2,,1|b,0,New,|b,2,,1|c,0,New,|c,1,,1|c,2,,0|"
+            "d,0,Control,|d,2,,0|e,0,Control,|e,2,,0",
+            {"id_column": "id", "outcome_column": "y", "where": {"visit": 2}},
+        ),
         ("id,arm,y|a,New,1|b,New,1|c,New,0|c,,1|d,Control,0|e,Control,0", {"id_column": "id"}),
         ("id,arm,y|1,New,1|1,New,1|1,New,0|2,Control,0|3,Control,0", {"id_column": "none"}),
         ("id,arm,y|NA,New,1|NA,New,1|1,New,0|2,Control,0|3,Control,0", {}),

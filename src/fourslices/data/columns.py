@@ -37,7 +37,7 @@ def given_columns(table: Table, mapped: Mapping[str, str], names: Collection[str
         if header.lower() != "none"
     }
     if len(set(found.values())) < len(found):
-        raise InputError("one header is given for two things. Give each its own column.")
+        raise InputError(f"one header is given for two things, in {found}. Leave out one of those options.")
     return found
 
 

@@ -29,7 +29,7 @@ from fourslices.data.rows_of_counts import (
     tally_per_group,
     tally_two_by_two,
 )
-from fourslices.data.subjects import tally_subjects
+from fourslices.data.subjects import join_subjects, tally_subjects
 from fourslices.data.table import FEW, Table, from_frame
 from fourslices.data.totals import Tally, as_options, is_sum
 from fourslices.errors import InputError, listed, option
@@ -147,6 +147,8 @@ def _tally(table: Table, how: Reading) -> Tally:
     ids = [found["id"]] if "id" in found else guards.id_columns(table.columns)
     filtered = [table.need(header, option("where")) for header in how.where]
     table.load([*(each for name, each in found.items() if name != "id"), *filtered], ids)
+    if found.keys() >= {"id", "group", "outcome"}:
+        join_subjects(table, found["id"], found["group"], found["outcome"])
     table.keep(how.where)
     interview = Interview(table, how, found)
     tally = count(interview)

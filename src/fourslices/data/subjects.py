@@ -39,10 +39,10 @@ def tally_subjects(interview: Interview) -> Tally:
     if "count" in found:
         drop_subtotals(interview)
         require_names(table, group, sizes)
-    elif "id" in found:
-        _place_subjects(table, found)
-    if group and (group.cells == "").mean() > 0.4:
+    elif group and (group.cells == "").mean() > 0.4:
         require_names(table, group)
+    if "id" in found:
+        _drop_unplaced(table, found["id"], group)
     groups = keep_groups(interview)
     if "outcome" in found:
         wins, losses = split(interview)
@@ -109,10 +109,11 @@ def _find_columns(interview: Interview, traits: list[Column], sizes: list[Column
     few = list(filter(_may_be_outcomes, traits))
     # A table that looks like rows of counts gets the question for those. This changes only the question.
     has_flags = any(spelling.truth(value) for each in {*few} - {*sizes} for value in each.seen)
-    wholes = [each for each in traits if each.is_whole and each not in few]
-    is_bare = interview.table.height <= FEW or len(few) <= ("group" not in found)
-    has_counts = len(wholes if is_bare else sizes) > 1 and not has_flags and not how.success
-    if has_counts if few else len(traits) + ("count" in found) > 1:
+    wholes = {each for each in traits + sizes if each.is_whole and each not in few}
+    is_tallied = sizes or interview.table.height <= FEW or len(few) <= ("group" not in found)
+    has_counts = len(wholes) > 1 and is_tallied and not has_flags
+    has_both = {True, False} <= {meaning(each.header) for each in few}
+    if (has_counts or has_both) and not how.success if few else len(traits) + ("count" in found) > 1:
         ask_for_counts(interview)
     find_group(interview, traits if len(traits) > 1 else [])
     few, traits = ([each for each in columns if each not in found.values()] for columns in (few, traits))
@@ -163,25 +164,24 @@ def _ask_if_subjects_repeat(interview: Interview, ids: list[Column], traits: lis
             first, second = cells.index[cells == cells[cells.duplicated()].iloc[0]][:2]
             why = (
                 f"{column} is the same on lines {first} and {second} (repeats in all: {repeats:,}). "
-                f"If the rows are visits, and the outcome is that of one, give {option('where', FILTER)} in place of "
-                f"{option('id_column')}."
+                f"If the rows are visits, and the outcome is that of one, also give {option('where', FILTER)}."
             )
             interview.ask("id_column", [column, "none"], why)
 
 
-def _place_subjects(table: Table, found: Found) -> None:
-    """Leave out the rows that have no ID, and those of subjects who are seen in two groups.
+def join_subjects(table: Table, subject: Column, group: Column, outcome: Column) -> None:
+    """Give every row its subject's group, if no row has both a group and an outcome, as where each is one form."""
+    is_named = group.where(is_group)
+    if not (is_named & ~outcome.where(is_missing)).any():
+        table.replace(group, table.series(group).where(is_named).groupby(subject.ids()).transform("first"))
 
-    Where no row has both a group and an outcome, as with a row for each form, a subject's group holds for all its rows.
-    """
-    subject = found["id"]
+
+def _drop_unplaced(table: Table, subject: Column, group: Column | None) -> None:
+    """Leave out the rows that have no ID, and those of subjects who are seen in two groups."""
     table.drop(~table.rows.isin(subject.ids().index), "with no ID")
-    if group := found.get("group"):
-        named = table.series(group).where(group.where(is_group))
-        if "outcome" in found and not (named.notna() & ~found["outcome"].where(is_missing)).any():
-            table.replace(group, named.groupby(subject.ids()).transform("first"))
-        groups = named.map(fold, na_action="ignore").groupby(subject.ids()).transform("nunique")
-        table.drop(groups.to_numpy() > 1, "of subjects seen in two groups")
+    if group:
+        names = table.series(group).map(lambda name: fold(name) if is_group(name) else None)
+        table.drop(names.groupby(subject.ids()).transform("nunique").to_numpy() > 1, "of subjects seen in two groups")
     table.require_rows()
 
 

@@ -146,4 +146,8 @@ def require_names(table: Table, group: Column | None, columns: Collection[Column
     if group and (nameless := group.cells == "").any():
         if columns and is_sum(np.array(table.counts(columns, "0")), first := nameless.argmax()):
             table.drop(table.rows == table.rows[first], "of totals")
-        table.refuse(group.cells == "", f"column {group} is empty: name every row's group, or delete the line.")
+        table.refuse(
+            group.cells == "",
+            f"column {group} is empty: name every row's group. If it is on another of the subject's rows, "
+            f"give {option('id_column')} and {option('outcome_column')}.",
+        )
