@@ -74,3 +74,10 @@ def test_copies_that_read_each_other_across_two_columns(tmp_path):
     assert [calc.value(("Sheet1", 9, column)) for column in (1, 2, 3, 4)] == [255, 510, 503, 255]
     assert calc.value(("Sheet1", 1, 4)) == "" and not calc.unproven
     assert calc.precedents([Area("Sheet1", 3, 1)]) == {("Sheet1", 2, 2), ("Sheet1", 2, 1), ("Sheet1", 1, 2)}
+
+
+def test_margins_are_worked_out_together_and_other_copied_sums_one_by_one(tmp_path):
+    sums = {"D1:D6": "=SUM(A1:C1)", "A8:C8": "=SUM(A$1:A$6)", "E1:E3": "=SUM(B$1:C1)", "F1:G1": "=SUM($B1:B1)"}
+    calc = Calculation(read_spreadsheet(build(tmp_path / "a.xlsx", CELLS, sums)))
+    found = [calc.read(block.area).numbers.ravel().tolist() for block in calc.blocks if block.formula]
+    assert found == list(map(pytest.approx, [[4.1, 3.2, 7, 6.4, 13, 22.7], [4, 7, 14], [3, 4], [1.4, 23, 32]]))

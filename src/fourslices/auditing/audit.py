@@ -14,7 +14,6 @@ from fourslices.auditing.geometry import (
     top_left,
 )
 from fourslices.auditing.handmade.judge import audit_handmade
-from fourslices.auditing.own.judge import audit_own
 from fourslices.errors import InputError
 from fourslices.files.others import read_values
 from fourslices.files.spreadsheet import EMPTY, Address, Spreadsheet, read_spreadsheet
@@ -67,7 +66,7 @@ def read_any(path: Path) -> Spreadsheet:
 def audit_file(path: Path, expected: Expected) -> Audit:
     book = read_any(path)
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        own = audit_own(book, expected) if is_ours(book) else None
+        own = _audit_own(book, expected) if is_ours(book) else None
         result = own or audit_handmade(book, expected)
     if is_ours(book) and not own:
         message = "Its Map sheet has been deleted, so it was audited as a workbook built by hand."
@@ -77,6 +76,12 @@ def audit_file(path: Path, expected: Expected) -> Audit:
     result.sha256 = hashlib.sha256(path.read_bytes()).hexdigest()
     result.findings = [replace(each, found=content_of(book, top_left(each.area))) for each in result.findings]
     return result
+
+
+def _audit_own(book: Spreadsheet, expected: Expected) -> Audit | None:
+    from fourslices.auditing.own.judge import audit_own  # It loads the model, which a hand-made sheet has no use for.
+
+    return audit_own(book, expected)
 
 
 def content_of(book: Spreadsheet, at: Address) -> str:

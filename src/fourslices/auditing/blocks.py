@@ -75,15 +75,17 @@ class Layout:
     def _row(self, row: int) -> Iterator[tuple[int, Formula | None]]:
         """Give each cell's column and formula. Filling a formula along is much quicker than reading each copy."""
         cells = self._book.sheets[self._sheet][row]
-        copies: dict[int, str] = {}
+        copies: Iterator[tuple[int, str]] = iter(())
         formula = None
         for column, (_, text) in sorted(cells.items()):
             if (self._sheet, row, column) in self.owners:
                 continue
-            if text and copies.get(column) != text:
+            if text and next(copies, None) != (column, text):
                 before = formula
                 formula = self._formulas.setdefault(pattern(text, row, column), Formula(text, row, column))
-                copies = dict(enumerate(filled(text, range(1), range(len(cells))), column)) if formula is before else {}
+                copies = enumerate(
+                    filled(text, range(1), range(1, len(cells))) if formula is before else (), column + 1
+                )
             yield column, formula if text else None
 
 

@@ -3,7 +3,7 @@
 import copy
 import re
 import time
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 
@@ -175,33 +175,34 @@ class Calculation:
 
     def precedents(self, areas: Iterable[Area], stop: Container[Address] = ()) -> set[Address]:
         """The filled cells that these areas depend on, looking no further than any cell in `stop`."""
-        found: set[Address] = set()
+        return set().union(*map(cells_of, self.sources(areas, stop)))
+
+    def sources(self, areas: Iterable[Area], stop: Container[Address] = ()) -> Iterator[Area]:
+        """The same as parts of blocks, which is quicker. A part is in `stop` if both its ends are."""
         unseen: dict[CellBlock, Array] = {}
-        waiting = [
-            read
-            for area in areas
-            for block in self._layout(area.sheet).within(area)
-            for read in self._read_by(block, cells_of(common(area, block.area)))
-        ]
+        waiting = [read for area in areas for block, part in self._parts(area) for read in self._read_by(block, part)]
         while waiting:
             self.check_time()
-            area = waiting.pop()
-            for block in self._layout(area.sheet).within(area):
+            for block, part in self._parts(waiting.pop()):
                 if block not in unseen:
                     unseen[block] = np.ones(shape_of(block.area), bool)
-                part = common(area, block.area)
-                fresh = unseen[block][window(part, block.area)]
-                cells = marked_cells(part, fresh)
-                fresh[:] = False
-                found.update(cells)
-                waiting += self._read_by(block, [at for at in cells if at not in stop])
-        return found
+                if (fresh := unseen[block][window(part, block.area)]).any():
+                    new = part if fresh.all() else part.around(fresh)
+                    fresh[:] = False
+                    yield new
+                    if top_left(new) not in stop or (new.sheet, new.last_row, new.last_column) not in stop:
+                        waiting += self._read_by(block, new, stop)
 
-    def _read_by(self, block: CellBlock, cells: list[Address]) -> list[Area]:
-        """What some cells of a block read. For many, that is taken to be all that the block reads."""
-        if block.formula and len(cells) > 50 and self.read(block.area) and block not in self._singly:
+    def _parts(self, area: Area) -> list[Piece]:
+        return [(block, common(area, block.area)) for block in self._layout(area.sheet).within(area)]
+
+    def _read_by(self, block: CellBlock, part: Area, stop: Container[Address] = ()) -> list[Area]:
+        """What part of a block reads. For a large part, that is taken to be all that the block reads."""
+        if block.formula is None:
+            return []
+        if part.rows * part.columns > 50 and self.read(block.area) and block not in self._singly:
             return self._traces[block.area].areas
-        return [area for at in cells if block.formula for area in self.reads(at)]
+        return [area for at in cells_of(part) if at not in stop for area in self.reads(at)]
 
     def is_worked_out(self, area: Area) -> bool:
         """Whether no stored value stands in for any of an area's formulas, or for any that they depend on."""
@@ -254,9 +255,7 @@ class Calculation:
             raise Unsupported
         supposed = [block for block in self._supposed if block.area.overlaps(area)]
         is_covered = any(common(area, block.area) == area for block in supposed)
-        parts = (
-            [] if is_covered else [(block, common(area, block.area)) for block in self._layout(area.sheet).within(area)]
-        )
+        parts = [] if is_covered else self._parts(area)
         for block in supposed:
             parts = [(each, part) for each, part in parts if common(part, block.area) != part]
             parts.append((block, common(area, block.area)))

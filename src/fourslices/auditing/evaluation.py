@@ -19,6 +19,7 @@ from fourslices.files.areas import Area
 from fourslices.files.references import Reference, Token, area_of, areas_in, shifted
 from fourslices.files.spreadsheet import Address, Spreadsheet
 from fourslices.files.trees import Call, parsed
+from fourslices.formula.expression import Array
 
 _SIDE_BY_SIDE = {*functions.ARITHMETIC, "IF", "IFS", "IFERROR", "N", "=", "<>", "<", "<=", ">", ">="}
 _BASES = {"^": 0, "LN": 0, "LOG": 0, "LOG10": 0, "BINOMDIST": 2}
@@ -84,10 +85,25 @@ class Evaluation:
     """The names that LET has defined."""
 
     def result(self, is_array: bool) -> Operand:
-        if not is_cell(self.at) and not _is_side_by_side(self.formula.tree):
-            raise Unsupported
         with np.errstate(all="ignore"):
-            return self.value(self.formula.tree, is_array)
+            if is_cell(self.at) or _is_side_by_side(self.formula.tree):
+                return self.value(self.formula.tree, is_array)
+            return self._margin()
+
+    def _margin(self) -> Operand:
+        """The sums of a table's rows, or of its columns, which are the commonest copies of a formula with a range."""
+        match self.formula.tree:
+            case Call("SUM", (Reference() as line,)):
+                first, at = self._referred(line), self.at
+                last = self._referred(line.moved(at.rows - 1, at.columns - 1))
+                if at.columns == first.rows == 1 and last == first._replace(row=first.row + at.rows - 1):
+                    return Operand(self._summands(first._replace(rows=at.rows)).sum(1, keepdims=True))
+                if at.rows == first.columns == 1 and last == first._replace(column=first.column + at.columns - 1):
+                    return Operand(self._summands(first._replace(columns=at.columns)).sum(0, keepdims=True))
+        raise Unsupported
+
+    def _summands(self, area: Area) -> Array:
+        return functions.CELL_BY_CELL["N"](self._cells(area)).numbers
 
     def value(self, node: Any, as_array: bool) -> Operand:
         """Work out a part of the formula.

@@ -180,7 +180,7 @@ CELL_BY_CELL: dict[str, Callable[..., Operand]] = {
     "LEN": lambda x: Operand(np.frompyfunc(len, 1, 1)(x.words()).astype(float)),
     "LEFT": _of_words(lambda x, count: x[: int(count)]),
     "MID": _of_words(lambda x, start, count: x[int(start) - 1 :][: int(count)]),
-    "N": lambda x: Operand(np.where(x.is_number, x.numbers, 0)),
+    "N": lambda x: x if x.texts is None else Operand(np.where(x.is_number, x.numbers, 0)),
     "RIGHT": _of_words(lambda x, count: x[-int(count) :]),
     "SEQUENCE": lambda rows, columns=ONE, start=ONE, step=ONE: Operand(
         start.numbers + step.numbers * counting(rows.whole(), columns.whole())
@@ -199,9 +199,12 @@ def counting(rows: int, columns: int) -> Array:
 
 def _gathered(operands: tuple[Operand, ...], otherwise: float) -> Array:
     """All their cells in one column, with `otherwise` for text and empty cells."""
-    columns = [np.where(each.is_number, each.numbers, otherwise) for each in map(Operand.line, operands)]
+    columns = [
+        each.numbers if each.texts is None else np.where(each.is_number, each.numbers, otherwise)
+        for each in map(Operand.line, operands)
+    ]
     scenarios = max(column.shape[2] for column in columns)
-    return np.concatenate([np.broadcast_to(column, (len(column), 1, scenarios)) for column in columns])
+    return np.concatenate([column.repeat(scenarios // column.shape[2], 2) for column in columns])
 
 
 def _over(reduce: Callable[..., Any], neutral: float) -> Callable[..., Operand]:

@@ -54,8 +54,9 @@ def moved(at: Address, direction: Direction, steps: int = 1) -> Address:
 
 def around(cells: Sequence[Address]) -> Area:
     """The smallest area that holds those of the cells that are on the first one's sheet."""
-    rows, columns = zip(*(at[1:] for at in cells if at[0] == cells[0][0]), strict=True)
-    return Area(cells[0][0], min(rows), min(columns), max(rows) - min(rows) + 1, max(columns) - min(columns) + 1)
+    sheet = cells[0][0]
+    rows, columns = ({at[index] for at in cells if at[0] == sheet} for index in (1, 2))
+    return Area(sheet, min(rows), min(columns), max(rows) - min(rows) + 1, max(columns) - min(columns) + 1)
 
 
 def place(area: Area) -> str:

@@ -32,8 +32,7 @@ class Operand(NamedTuple):
 
     @property
     def is_number(self) -> Array:
-        marks = True if self.texts is None else np.equal(self.texts, np.array(None))
-        return np.broadcast_to(marks, np.broadcast_shapes(np.shape(marks), self.numbers.shape))
+        return np.ones(self.numbers.shape, bool) & (self.texts is None or np.equal(self.texts, np.array(None)))
 
     @property
     def is_error(self) -> Array:

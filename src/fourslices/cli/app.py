@@ -50,7 +50,7 @@ def main() -> None:
     # The few matrices here are small, and starting their thread pool slows every command.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports and large sheets make many objects and few cycles, so collecting often, or at the end, is wasted time.
-    gc.set_threshold(200_000, 50)
+    gc.set_threshold(1_000_000, 10)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Windows would send a pipe or a file its local code page, which lacks most names' letters.

@@ -74,7 +74,9 @@ def _work_in(folders: Iterable[Path], command: click.Command) -> list[Path]:
 
     For `mark` that leaves out any that is as we wrote it, such as its own earlier mark sheet.
     """
+    found = [each for folder in folders for each in folder.rglob("*") if each.suffix.lower() in SPREADSHEETS]
+    if command.name != "mark":
+        return found
     from fourslices.output.workbook.writer.package import is_untouched
 
-    found = [each for folder in folders for each in folder.rglob("*") if each.suffix.lower() in SPREADSHEETS]
-    return [each for each in found if not (command.name == "mark" and is_untouched(each))]
+    return [each for each in found if not is_untouched(each)]

@@ -143,9 +143,14 @@ def filled(formula: str, down: range, along: range) -> Iterator[str]:
             continue
         for lead, corner in zip((piece.prefix, ":"), piece.corners, strict=False):
             column, row = corner._replace(row=0), corner._replace(column=0)
-            parts.append([lead + column.spelled(0, by) for by in along] * len(down))
+            parts.append(_columns(lead, column, along) * len(down))
             parts.append([text for by in down for text in [row.spelled(by, 0)] * len(along)])
     return map("".join, zip(repeat("", len(down) * len(along)), *parts, strict=False))
+
+
+@lru_cache(maxsize=256)
+def _columns(lead: str, column: Corner, along: range) -> list[str]:
+    return [lead + column.spelled(0, by) for by in along]
 
 
 def pattern(formula: str, row: int, column: int) -> tuple[object, ...]:

@@ -261,12 +261,12 @@ def _read_sheet(
                 value = value or ""
             if formula or (value is not None and value != ""):
                 row[column] = Cell(value, formula)
-                room = room_after(room, 1, book.path)
             stored = written = None
             element.clear()
         elif tag == "row":
             number = int(element.get("r", number + 1))
             if row:
+                room = room_after(room, len(row), book.path)
                 book.sheets[title][number], row = row, {}
                 if element.get("hidden") in ("1", "true"):
                     book.hidden_rows[title].add(number)

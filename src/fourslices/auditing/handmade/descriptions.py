@@ -13,14 +13,12 @@ from fourslices.auditing.geometry import (
     top_left,
 )
 from fourslices.auditing.handmade.figures import common_rounding
-from fourslices.auditing.handmade.quantities import Quantity, fitting, listed
+from fourslices.auditing.handmade.quantities import FINE_GRID, Quantity, fitting, listed
 from fourslices.auditing.handmade.tables import ModelTable
 from fourslices.files.areas import Area
 from fourslices.formula.expression import Array
 
 _SCENARIOS = 32
-_MOST_WEIGHED = 1700
-"""Up to this many models, all the probability can be put on each in turn."""
 _MOST_SAMPLED = 12
 
 
@@ -64,8 +62,8 @@ class Probe:
         return bool((abs(response[:, None] - wanted) <= slack).all(0).any())
 
     def tables_read(self, area: Area) -> list[ModelTable]:
-        read = {self.owners.get(at) for at in self.calc.precedents([area], self.owners)}
-        return [table for table in reversed(self.weights) if table in read]
+        read = list(self.calc.sources([area], self.owners))
+        return [table for table in reversed(self.weights) if any(map(table.area.overlaps, read))]
 
     def describe(self, area: Area) -> Iterator[Description]:
         """Describe a block as a whole where its cells belong together, and else each of them."""
@@ -125,7 +123,7 @@ class Probe:
 
     def _weighed(self, area: Area, response: Array, table: ModelTable) -> Description:
         """Put all the probability on each model in turn, to see which cells a sum takes in."""
-        if len(table.cells) > _MOST_WEIGHED:
+        if len(table.cells) > FINE_GRID:
             return Description(area)
         units, is_possible = table.holding(self.calc, np.eye(len(table.cells))), self.weights[table][:, 0] > 0
         taken = self.calc.supposing({table.area: units}).read(area).numbers.ravel().round(9) * is_possible
@@ -152,8 +150,9 @@ class Probe:
 def _made_up(table: ModelTable, chance: np.random.Generator) -> Array:
     """Rough humps that add up to 1. A sum may rightly skip the models at p = 0 or 1 that the data rule out."""
     places = (table.models - table.models.min(0)) / np.ptp(table.models, axis=0)
-    distances = places[..., None] - chance.uniform(0.25, 0.75, (len(table.axes), _SCENARIOS))
-    humps = np.exp(-(distances**2).sum(1) * chance.uniform(5, 50, _SCENARIOS)) + 1e-3
+    peaks = chance.uniform(0.25, 0.75, (len(table.axes), _SCENARIOS))
+    squares = (places**2).sum(1, keepdims=True) - 2 * places @ peaks + (peaks**2).sum(0)
+    humps = np.exp(squares * -chance.uniform(5, 50, _SCENARIOS)) + 1e-3
     humps *= chance.uniform(0.5, 1.5, humps.shape) * (table.is_inside | (table.values != 0))[:, None]
     return np.asarray(humps / humps.sum(0))
 

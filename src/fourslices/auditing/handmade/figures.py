@@ -1,6 +1,7 @@
 """Compare numbers at the precision that they were given to, and read exponents off them."""
 
 from decimal import Decimal
+from itertools import takewhile
 
 import numpy as np
 
@@ -29,8 +30,10 @@ def printed_rounding(values: Array) -> Array:
 def common_rounding(values: Array) -> float:
     """Half a unit in the last place that any of these computed numbers has, if a formula has rounded them."""
     numbers = values[np.isfinite(values)]
-    places = (each for each in range(13) if (abs(numbers - numbers.round(each)) <= 1e-15 * abs(numbers)).all())
-    return _HALF * 10.0 ** -next(places, 300)
+    places = takewhile(
+        lambda each: (abs(numbers - numbers.round(each)) <= 1e-15 * abs(numbers)).all(), range(12, -1, -1)
+    )
+    return _HALF * 10.0 ** -min(places, default=300)
 
 
 def best_scale(actual: Array, expected: Array, rounding: Array) -> float:
@@ -40,10 +43,11 @@ def best_scale(actual: Array, expected: Array, rounding: Array) -> float:
         return 1.0
     slack = (rounding + EXACT * abs(actual) / 2)[usable]
     low, high = (actual[usable] - slack) / expected[usable], (actual[usable] + slack) / expected[usable]
+    low, high = np.sort(low), np.sort(high)
     trials = low[low > 0]
-    agreeing = np.sort(low).searchsorted(trials, "right") - np.sort(high).searchsorted(trials)
+    agreeing = low.searchsorted(trials, "right") - high.searchsorted(trials)
     start = trials[agreeing.argmax()]
-    return float((start + high[(low <= start) & (high >= start)].min()) / 2)
+    return float((start + high[high >= start].min()) / 2)
 
 
 def out_of_proportion(actual: Array, expected: Array, rounding: Array) -> tuple[Array, float]:

@@ -184,10 +184,13 @@ def _read_by(table: ModelTable, found: _Found) -> Iterator[ModelTable]:
     """Cells with no axes of their own that a table reads: one for each model, or one for each value of an axis."""
     calc, is_grid = table.calc, min(shape_of(table.area)) > 1
     for at in table.samples[:2]:
+        inputs = calc.cells_read(table.cells[0]) & calc.cells_read(table.cells[-1])
         for area in (area for area in dict.fromkeys(calc.reads(at)) if found.is_free([top_left(area)])):
             if shape_of(area) == shape_of(table.area) and getattr(calc.block(at), "is_array", False):
                 yield _copied(table, top_left(area), top_left(table.area))
-            for down, along in ((1, 1), (1, 0), (0, 1))[: (1 + 2 * is_grid) * (is_cell(area))]:
+            for down, along in ((1, 1), (1, 0), (0, 1))[
+                : (1 + 2 * is_grid) * (is_cell(area) and top_left(area) not in inputs)
+            ]:
                 cells = [
                     (area.sheet, area.row + down * (row - at[1]), area.column + along * (column - at[2]))
                     for _, row, column in table.cells

@@ -178,8 +178,14 @@ def _ways(step: Step, table: ModelTable) -> Iterator[Factor]:
     other = step.table
     if is_alike := other.fits(table):
         yield Factor(step, tuple(range(len(table.axes))), np.arange(len(table.cells)))
-    places = {model: index for index, model in enumerate(map(tuple, other.models.round(9).tolist()))}
     for axes in list(permutations(range(len(table.axes)), len(other.axes)))[is_alike:]:
-        index = [places.get(model) for model in map(tuple, table.models[:, axes].round(9).tolist())]
-        if None not in index:
-            yield Factor(step, axes, np.array(index))
+        own, wanted = _keys(other.models), _keys(table.models[:, axes])
+        order = own.argsort()
+        index = order[own.searchsorted(wanted, sorter=order) % len(own)]
+        if (own[index] == wanted).all():
+            yield Factor(step, axes, index)
+
+
+def _keys(models: Array) -> Array:
+    """A number for each model, by which to look it up."""
+    return np.asarray(models[:, 0].round(9) + 1j * models[:, -1].round(9))

@@ -14,13 +14,15 @@ VARIABLES: dict[str, Callable[[Array, Array], Any]] = {
     "x - y": np.subtract,
     "y - x": lambda x, y: y - x,
     "|x - y|": lambda x, y: abs(x - y),
-    "x / y": np.divide,
-    "y / x": lambda x, y: y / x,
+    "x / y": lambda x, y: np.where(x == y, 1, np.fmin(x / y, 1e9)),
+    "y / x": lambda x, y: VARIABLES["x / y"](y, x),
     "x²": lambda x, y: x * x,
     "y²": lambda x, y: y * y,
     "max(x - y, 0)": lambda x, y: np.fmax(x - y, 0),
     "max(y - x, 0)": lambda x, y: np.fmax(y - x, 0),
 }
+FINE_GRID = 1700
+"""More models than this are too many to put all the probability on each in turn."""
 _RANGED = ("x - y", "x", "y", "|x - y|", "x / y")
 """The variables whose intervals are listed."""
 SIGNS = {">": (1e-9, np.inf), "≥": (0, np.inf), "=": (0, 0), "<": (-np.inf, -1e-9), "≤": (-np.inf, 0)}
@@ -28,7 +30,7 @@ SIGNS = {">": (1e-9, np.inf), "≥": (0, np.inf), "=": (0, 0), "<": (-np.inf, -1
 
 
 def values_of(variable: str, models: Array) -> Array:
-    return np.asarray(np.nan_to_num(VARIABLES[variable](models[:, 0], models[:, -1]), nan=1, posinf=1e9).round(10) + 0)
+    return np.asarray(VARIABLES[variable](models[:, 0], models[:, -1]).round(10) + 0)
 
 
 def variables_for(models: Array, among: tuple[str, ...] = tuple(VARIABLES)) -> list[str]:
@@ -56,17 +58,20 @@ class Quantity:
 
     def of(self, models: Array, weights: Array) -> Array:
         """Its value under each column of weights, which add up to 1."""
-        values = values_of(self.variable, models)
         if self.statistic in ("probability", "odds"):
-            chance = self.mask(models) @ weights
+            chance = weights[self.mask(models)].sum(0)
             return np.asarray(chance / (1 - chance) if self.statistic == "odds" else chance)
+        values = values_of(self.variable, models)
         if self.statistic in ("mode", "quantile"):
             distinct, masses = distribution(values, weights)
             reached = masses.cumsum(0) >= self.share - 1e-12
             return np.asarray(distinct[(masses if self.statistic == "mode" else reached).argmax(0)])
-        variance = values**2 @ weights - (values @ weights) ** 2
-        found = {"mean": values @ weights, "variance": variance, "standard deviation": np.sqrt(variance)}
-        return np.asarray(found.get(self.statistic, values[weights.argmax(0)]))
+        if self.statistic == "likeliest model's value":
+            return np.asarray(values[weights.argmax(0)])
+        mean = values @ weights
+        if self.statistic == "mean":
+            return np.asarray(mean)
+        return np.asarray((values**2 @ weights - mean**2) ** (1 if self.statistic == "variance" else 0.5))
 
     def __str__(self) -> str:
         if self.statistic == "quantile":
@@ -94,20 +99,22 @@ def distribution(values: Array, weights: Array) -> tuple[Array, Array]:
 
 
 def listed(models: Array, weights: Array) -> Iterator[tuple[Quantity, Array]]:
-    """Each listed quantity that has no number to fit, with its values. Of two alike, the plainer is first."""
+    """Each listed quantity that has no number to fit, with its values. Of two alike, the plainer is first.
+
+    A fine grid has too many ratios to list, so there they are left to `fitting`.
+    """
     plain = [Quantity.chance("x - y", sign) for sign in SIGNS if models.shape[1] == 2]
     plain += [Quantity("odds", each.variable, each.low, each.high) for each in plain]
     plain += [Quantity("mean", variable) for variable in variables_for(models)]
     for statistic in ("variance", "standard deviation", "mode", "likeliest model's value"):
         plain += [Quantity(statistic, variable) for variable in variables_for(models, ("x", "y", "x - y", "y - x"))]
     yield from ((quantity, quantity.of(models, weights)) for quantity in plain)
-    for variable in variables_for(models, _RANGED):
+    for variable in variables_for(models, _RANGED[:-1] if len(models) > FINE_GRID else _RANGED):
         distinct, masses = distribution(values_of(variable, models), weights)
         upward, downward = masses.cumsum(0), masses[::-1].cumsum(0)[::-1]
         for sign, chances in (("=", masses), ("≤", upward), ("≥", downward)):
-            yield from zip(
-                (Quantity.chance(variable, sign, value) for value in distinct.tolist()), chances, strict=True
-            )
+            quantities = (Quantity.chance(variable, sign, value) for value in distinct.tolist())
+            yield from zip(quantities, chances, strict=True)
 
 
 def fitting(models: Array, weights: Array, response: Array) -> Iterator[Quantity]:
@@ -117,7 +124,8 @@ def fitting(models: Array, weights: Array, response: Array) -> Iterator[Quantity
         sums = np.append(0, masses.cumsum())
         ends = sums.searchsorted(sums + response[0] - 1e-11).clip(1, len(distinct))
         for start in np.flatnonzero(abs(sums[ends] - sums - response[0])[:-1] < 1e-10)[:9]:
-            yield Quantity("probability", variable, distinct[start], distinct[ends[start] - 1])
+            high = distinct[ends[start] - 1] if ends[start] < len(distinct) else np.inf
+            yield Quantity("probability", variable, distinct[start] if start else -np.inf, high)
     for variable in variables_for(models, ("x", "y", "x - y", "y - x", "x / y", "y / x")):
         values = values_of(variable, models)[:, None]
         below, reached = (((values < response + nudge) * weights).sum(0) for nudge in (-1e-9, 1e-9))

@@ -108,8 +108,8 @@ class ModelTable:
 
     @cached_property
     def _places(self) -> tuple[Array, Array]:
-        rows, columns = np.array([at[1:] for at in self.cells]).T
-        return rows - self.area.row, columns - self.area.column
+        _, rows, columns = zip(*self.cells, strict=True)
+        return np.array(rows) - self.area.row, np.array(columns) - self.area.column
 
     def numbers(self, calc: Calculation) -> Array:
         """A row for each cell and a column for each scenario."""
