@@ -4,9 +4,8 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from typing import Protocol, TypeVar
 
 from fourslices.errors import ON_COMMAND_LINE
@@ -35,7 +34,7 @@ def in_parallel(
 ) -> Iterator[R]:
     """Do the work in several processes, and give the results in order.
 
-    `work` takes `lot` items at a time, and only a few lots are ever waiting.
+    `work` takes `lot` items at a time.
     """
     lots = [items[at : at + lot] for at in range(0, len(items), lot)]
     jobs = min(jobs or cores(), len(lots) // 2, 60)
@@ -45,13 +44,8 @@ def in_parallel(
         return
     inherited = ON_COMMAND_LINE.get(), GIVEN.get()
     with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _serve_parent, inherited) as pool:
-        waiting: deque[Future[list[R]]] = deque()
-        for each in lots:
-            waiting.append(pool.submit(work, each))
-            if len(waiting) > 2 * jobs:
-                yield from waiting.popleft().result()
-        while waiting:
-            yield from waiting.popleft().result()
+        for results in pool.map(work, lots):
+            yield from results
 
 
 def _serve_parent(on_command_line: bool, given: frozenset[Hashable]) -> None:

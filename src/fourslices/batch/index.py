@@ -76,7 +76,7 @@ def _forest(rows: list[Row], *, is_single: bool) -> Sheet:
     if len(rows) > _PLOTTED:
         note += f" These are the first {_PLOTTED} of {len(rows):,}."
     sheet = Sheet("Forest plot", [34, 80, 12, 12, 12, 12 if is_mixed else 0, 0])
-    sheet.title(1, "Forest plot", note)
+    sheet.start("Forest plot", note)
     sheet.header(FIRST_ROW - 1, 1, "Study")
     sheet.header(FIRST_ROW - 1, 2, heading, *_ESTIMATE.values(), "Better side")
 

@@ -107,7 +107,7 @@ def _front(placer: Placer, study: Study, questions: _Questions, model: Model) ->
     sheet = Sheet("Exercise", [70, 36, 24])
     task = "Fill in the empty cells of the four slices with formulas, then answer the questions here."
     worked = "Any that is filled in already is worked for you. In the posterior it shows 1 until the products are in."
-    sheet.title(1, study.title, study.course, task, worked)
+    sheet.start(study.title, study.course, task, worked)
     counts = zip(*((each.counts.successes, each.trials, each.counts.failures) for each in model.samples), strict=True)
     rows = tuple(map(Row, ("Successes", "Trials", "Failures"), counts))
     labels = tuple(each.label for each in model.samples)
@@ -132,8 +132,8 @@ def _slice_sheets(placer: Placer, model: Model) -> list[Sheet]:
     """The sheet of each slice. One proportion's four share a table, with a row for each model."""
     if len(model.samples) == 1:
         sheet = Sheet("Table", [18], frozen=(BODY_ROW, 1))
-        sheet.title(
-            1, "The four slices", *(f"{each.cells.label}. {views.how_made(each.name, model)}" for each in model.slices)
+        sheet.start(
+            "The four slices", *(f"{each.cells.label}. {views.how_made(each.name, model)}" for each in model.slices)
         )
         columns = (*model.axes.values, *(each.cells for each in model.slices))
         placer.columns(sheet, BODY_ROW, Columns("", columns, (None, *(each.total for each in model.slices))))

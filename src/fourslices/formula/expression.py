@@ -20,7 +20,7 @@ Array: TypeAlias = NDArray[Any]
 Shape: TypeAlias = tuple[int, int]
 Span: TypeAlias = tuple[bool, bool]
 """Whether a reference covers all the rows, and all the columns, of its block."""
-Refer: TypeAlias = Callable[["Block", Span], str]
+Operator: TypeAlias = Callable[["Term", "Term"], "Expr"]
 References: TypeAlias = list[tuple["Block", Span]]
 
 CELL: Span = (False, False)
@@ -29,6 +29,29 @@ COMPARE, JOIN, ADD, MULTIPLY, POWER, ATOM = range(6)
 SMALLEST = 2.3e-308
 """Excel holds nothing nearer to zero."""
 _broadcast: Callable[..., Any] = cache(np.broadcast_shapes)
+
+
+def _operator(sign: str, meaning: Callable[..., Any], rank: int) -> Operator:
+    """Make an operator, which puts a sign between two terms.
+
+    Brackets keep the order of evaluation, not only the algebra. Programs disagree on a^b^c, so it is bracketed.
+    """
+
+    def apply(left: Term, right: Term) -> Expr:
+        left, right = term(left), term(right)
+        first = "({})" if left.rank < rank or left.rank == rank == POWER else "{}"
+        second = "({})" if right.rank <= rank else "{}"
+        return Expr(first + sign + second, meaning, left, right, rank=rank)
+
+    return apply
+
+
+def _reflected(apply: Operator) -> Operator:
+    return lambda right, left: apply(left, right)
+
+
+def _comparison(sign: str, test: np.ufunc) -> Operator:
+    return _operator(sign, lambda x, y: np.asarray(test(x, y), float), COMPARE)
 
 
 class Expr:
@@ -52,7 +75,7 @@ class Expr:
         self.arguments = list(map(term, arguments))
         self.shape: Shape = shape or _broadcast((1, 1), *[argument.shape for argument in self.arguments])
 
-    def formula(self, refer: Refer) -> str:
+    def formula(self, refer: Callable[[Block, Span], str]) -> str:
         """The text, with each reference as `refer` spells it."""
         text, references = self._printed
         return text.format(*starmap(refer, references))
@@ -91,56 +114,24 @@ class Expr:
     def __bool__(self) -> bool:
         raise TypeError("an expression has no truth value: use IF")
 
-    def __add__(self, other: Term) -> Expr:
-        return operator(self, "+", other, np.add, ADD)
-
-    def __radd__(self, other: Term) -> Expr:
-        return term(other) + self
-
-    def __sub__(self, other: Term) -> Expr:
-        return operator(self, "-", other, np.subtract, ADD)
-
-    def __rsub__(self, other: Term) -> Expr:
-        return term(other) - self
-
-    def __mul__(self, other: Term) -> Expr:
-        return operator(self, "*", other, np.multiply, MULTIPLY)
-
-    def __rmul__(self, other: Term) -> Expr:
-        return term(other) * self
-
-    def __truediv__(self, other: Term) -> Expr:
-        return operator(self, "/", other, lambda x, y: x / np.where(y == 0, np.nan, y), MULTIPLY)
-
-    def __rtruediv__(self, other: Term) -> Expr:
-        return term(other) / self
-
-    def __pow__(self, other: Term) -> Expr:
-        return operator(self, "^", other, lambda x, y: np.where((x == 0) & (y <= 0), np.nan, np.power(x, y)), POWER)
-
     def __neg__(self) -> Expr:
         return Expr("-{}" if self.rank == ATOM else "-({})", np.negative, self, rank=ADD)
 
-    def __lt__(self, other: Term) -> Expr:
-        return self._compare("<", other, np.less)
-
-    def __le__(self, other: Term) -> Expr:
-        return self._compare("<=", other, np.less_equal)
-
-    def __gt__(self, other: Term) -> Expr:
-        return self._compare(">", other, np.greater)
-
-    def __ge__(self, other: Term) -> Expr:
-        return self._compare(">=", other, np.greater_equal)
-
-    def equals(self, other: Term) -> Expr:
-        return self._compare("=", other, np.equal)
-
-    def differs(self, other: Term) -> Expr:
-        return self._compare("<>", other, np.not_equal)
-
-    def _compare(self, sign: str, other: Term, test: Callable[..., Any]) -> Expr:
-        return operator(self, sign, other, lambda x, y: np.asarray(test(x, y), float), COMPARE)
+    __add__ = _operator("+", np.add, ADD)
+    __sub__ = _operator("-", np.subtract, ADD)
+    __mul__ = _operator("*", np.multiply, MULTIPLY)
+    __truediv__ = _operator("/", lambda x, y: x / np.where(y == 0, np.nan, y), MULTIPLY)
+    __pow__ = _operator("^", lambda x, y: np.where((x == 0) & (y <= 0), np.nan, np.power(x, y)), POWER)
+    __radd__ = _reflected(__add__)
+    __rsub__ = _reflected(__sub__)
+    __rmul__ = _reflected(__mul__)
+    __rtruediv__ = _reflected(__truediv__)
+    __lt__ = _comparison("<", np.less)
+    __le__ = _comparison("<=", np.less_equal)
+    __gt__ = _comparison(">", np.greater)
+    __ge__ = _comparison(">=", np.greater_equal)
+    equals = _comparison("=", np.equal)
+    differs = _comparison("<>", np.not_equal)
 
 
 Term: TypeAlias = Expr | float | str
@@ -259,14 +250,3 @@ def term(value: Term) -> Expr:
 def evaluate(expression: Expr) -> Array:
     """The value of an expression that reads no input."""
     return Values({}, {})[expression]
-
-
-def operator(left: Term, sign: str, right: Term, meaning: Callable[..., Any], rank: int) -> Expr:
-    """Two terms with a sign between them.
-
-    Brackets keep the order of evaluation, not only the algebra. Programs disagree on a^b^c, so it is bracketed.
-    """
-    left, right = term(left), term(right)
-    first = "({})" if left.rank < rank or left.rank == rank == POWER else "{}"
-    second = "({})" if right.rank <= rank else "{}"
-    return Expr(first + sign + second, meaning, left, right, rank=rank)

@@ -1,16 +1,19 @@
 """The spreadsheet functions that the model uses, each beside its numpy meaning."""
 
-import functools
 import math
 import operator
 from collections.abc import Callable, Iterable
 from decimal import ROUND_HALF_UP, Decimal
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 import scipy
 
-from fourslices.formula.expression import ATOM, CELL, JOIN, WHOLE, Array, Block, Expr, Span, Term, Values, term
+from fourslices.formula.expression import CELL, JOIN, WHOLE, Array, Block, Expr, Span, Term, Values, term
+
+ROW, COLUMN = (False, True), (True, False)
+"""The spans of a reference to each of a block's rows, and to each of its columns."""
 
 
 def _function(name: str, meaning: Callable[..., Any]) -> Callable[..., Expr]:
@@ -18,7 +21,7 @@ def _function(name: str, meaning: Callable[..., Any]) -> Callable[..., Expr]:
 
 
 def _fold(combine: Callable[[Array, Array], Array]) -> Callable[..., Array]:
-    return lambda *values: functools.reduce(combine, values)
+    return lambda *values: reduce(combine, values)
 
 
 def _positive(x: Array) -> Array:
@@ -74,7 +77,7 @@ def IF(test: Expr, yes: Term, no: Term) -> Expr:
 
 ABS = _function("ABS", np.abs)
 ADDRESS = _function("ADDRESS", np.frompyfunc(_address, 3, 1))
-AND = _function("AND", _fold(lambda x, y: ((x != 0) & (y != 0)).astype(float)))
+AND = _function("AND", _fold(lambda x, y: np.logical_and(x, y).astype(float)))
 ASIN = _function("ASIN", np.arcsin)
 ASINH = _function("ASINH", np.arcsinh)
 BETADIST = _function("BETADIST", lambda x, a, b: scipy.special.betainc(a, b, x))
@@ -99,7 +102,7 @@ MEDIAN = _function("MEDIAN", lambda x, y, z: np.maximum(np.minimum(x, y), np.min
 MIN = _function("MIN", _fold(np.minimum))
 NORMSDIST = _function("NORMSDIST", lambda z: scipy.special.ndtr(z))
 NORMSINV = _function("NORMSINV", lambda p: scipy.special.ndtri(_proper(p)))
-OR = _function("OR", _fold(lambda x, y: ((x != 0) | (y != 0)).astype(float)))
+OR = _function("OR", _fold(lambda x, y: np.logical_or(x, y).astype(float)))
 PI = _function("PI", lambda: np.float64(np.pi))
 ROUND = _function("ROUND", _round)
 SIGN = _function("SIGN", np.sign)
@@ -113,7 +116,7 @@ _as_texts = np.frompyfunc(_as_text, 1, 1)
 
 
 def _glued(*parts: Array) -> Array:
-    return np.asarray(functools.reduce(operator.add, map(_as_texts, parts)), object)
+    return np.asarray(reduce(operator.add, map(_as_texts, parts)), object)
 
 
 def join(*parts: Term) -> Expr:
@@ -134,7 +137,7 @@ def written(x: Term, digits: Term) -> Expr:
 
 def blank_unless(test: Expr, value: Term) -> Expr:
     """A result that is there only when its question is asked. What reads it must first ask ISNUMBER."""
-    result = IF(test, value, Expr('""', lambda: np.float64(np.nan), rank=ATOM))
+    result = IF(test, value, Expr('""', lambda: np.float64(np.nan)))
     result.may_be_blank = True
     return result
 
@@ -145,11 +148,11 @@ def all_numbers(*cells: Expr) -> Expr:
 
 
 def product_of(*factors: Expr) -> Expr:
-    return functools.reduce(Expr.__mul__, factors)
+    return reduce(operator.mul, factors)
 
 
 def sum_of(*terms: Expr) -> Expr:
-    return functools.reduce(Expr.__add__, terms)
+    return reduce(operator.add, terms)
 
 
 def _sums_by(places: Array, weights: Array, rows: int) -> Array:
@@ -199,8 +202,7 @@ def every(column: Block) -> Expr:
 
 def matrix_product(left: Block, right: Block) -> Expr:
     """The product of two matrices. Each cell multiplies one row by one column, so it needs no array entry."""
-    shape, spans = (left.shape[0], right.shape[1]), ((False, True), (True, False))
-    return Expr("SUM(MMULT({},{}))", np.matmul, left, right, shape=shape, spans=spans)
+    return Expr("SUM(MMULT({},{}))", np.matmul, left, right, shape=(left.shape[0], right.shape[1]), spans=(ROW, COLUMN))
 
 
 def flag(test: Expr) -> Expr:
@@ -212,28 +214,16 @@ def logistic(log_odds: Expr) -> Expr:
     return 1 / (1 + EXP(MIN(-log_odds, 700)))
 
 
-def _over(name: str, reduce: Callable[..., Any], x: Expr, span: Span = WHOLE) -> Expr:
+def _over(name: str, combine: Callable[..., Any], x: Expr, span: Span = WHOLE) -> Expr:
     """A function that takes a range: all of `x`, or each of its rows or columns."""
     axes = tuple(axis for axis, spanned in zip((-2, -1), span, strict=True) if spanned)
     shape = (1 if span[0] else x.shape[0], 1 if span[1] else x.shape[1])
-    return Expr(name + "({})", lambda value: reduce(value, axis=axes, keepdims=True), x, shape=shape, spans=(span,))
+    return Expr(name + "({})", lambda value: combine(value, axis=axes, keepdims=True), x, shape=shape, spans=(span,))
 
 
 def total(x: Expr, span: Span = WHOLE) -> Expr:
     """The sum of a block, or of arithmetic on blocks. Excel allows no function call inside that arithmetic."""
     return _over("SUM" if isinstance(x, Block) else "SUMPRODUCT", np.sum, x, span)
-
-
-def row_sums(x: Expr) -> Expr:
-    return total(x, (False, True))
-
-
-def column_sums(x: Expr) -> Expr:
-    return total(x, (True, False))
-
-
-def row_products(x: Block) -> Expr:
-    return _over("PRODUCT", np.prod, x, (False, True))
 
 
 def largest(x: Block, span: Span = WHOLE) -> Expr:
@@ -244,16 +234,12 @@ def smallest(x: Block) -> Expr:
     return _over("MIN", np.fmin.reduce if x.may_be_blank else np.min, x)
 
 
-def average(x: Block) -> Expr:
-    return _over("AVERAGE", np.mean, x)
-
-
-def spread(x: Block) -> Expr:
-    return _over("STDEV", functools.partial(np.std, ddof=1), x)
-
-
-def numbers_in(x: Block) -> Expr:
-    return _over("COUNT", lambda value, **axes: np.isfinite(value).sum(**axes), x)
+row_sums = partial(total, span=ROW)
+column_sums = partial(total, span=COLUMN)
+row_products = partial(_over, "PRODUCT", np.prod, span=ROW)
+average = partial(_over, "AVERAGE", np.mean)
+spread = partial(_over, "STDEV", partial(np.std, ddof=1))
+numbers_in = partial(_over, "COUNT", lambda value, **axes: np.isfinite(value).sum(**axes))
 
 
 def _nth(cells: Array, numbers: Array) -> Array:

@@ -49,7 +49,7 @@ def prior_and_posterior(model: Model) -> Plot:
 
 def listed(title: str, *blocks: Block) -> Figures:
     """Single cells, each beside its own label."""
-    return Figures(title, ("",), tuple(row(each.label, each) for each in blocks))
+    return Figures(title, ("",), tuple(map(row, blocks)))
 
 
 def claimed_sum(model: Model) -> Figures:

@@ -14,7 +14,7 @@ def plan_book() -> Book:
     """Lay out the plan's blocks."""
     register, plot = sizing()
     blocks, placer, sheet = register.blocks, Placer(names=register.blocks), Sheet("Plan", [42, 20, 12], breaks=None)
-    sheet.title(1, "How large a study?", f"{TYPE_HERE} The working is below, and is not printed.")
+    sheet.start("How large a study?", f"{TYPE_HERE} The working is below, and is not printed.")
     tables = (
         views.listed("Assumptions", *(blocks[key] for key in INPUTS)),
         views.listed("Results", blocks["size"], blocks["chance"], blocks["false_alarm"]),

@@ -43,7 +43,7 @@ def settings_tables(placer: Placer, model: Model) -> list[Figures]:
 def details(placer: Placer, model: Model) -> Sheet:
     """The settings that the first sheet has no room for, each beside its prompt, and every result."""
     sheet, source = Sheet("Details", [56, 15]), model.blocks["source"]
-    sheet.title(1, "Details", "More settings, and every result.")
+    sheet.start("Details", "More settings, and every result.")
     top = placer.items(sheet, 4, settings_tables(placer, model), 5)
     prompts = {each.area.row: each.block.declared.prompt for each in sheet.placed if each.block.declared}
     for at, prompt in prompts.items():
@@ -60,7 +60,7 @@ def exhibit_sheet(placer: Placer, exhibit: Exhibit) -> Sheet:
     width = max([3, *(len(each.columns) + 1 if isinstance(each, Figures) else len(each.blocks) for each in tables)])
     has_labels = any(isinstance(each, Figures) or each.blocks[0].kind == "text" for each in tables)
     sheet = Sheet(exhibit.name, [36 if has_labels else 15, *[15] * (width - 1), 3, 66])
-    sheet.title(1, exhibit.title)
+    sheet.start(exhibit.title)
     placer.items(sheet, 2, (exhibit.note, *exhibit.items), width)
     if exhibit.is_listing:
         sheet.frozen = (sheet.repeated_row, 0)

@@ -29,7 +29,7 @@ def needed(placer: Placer, sections: Iterable[Section], sheets: Iterable[Sheet])
 def workings(placer: Placer, sections: Iterable[Section]) -> Sheet:
     """The sheet for every block that has no home yet. As many whole sections print as fill one page."""
     sheet = Sheet("Workings", [48, 20, 11.5], workings=True)
-    sheet.title(1, "Workings", _NOTE)
+    sheet.start("Workings", _NOTE)
     add_sections(placer, sheet, 4, sections, first=3)
     cut = max(cell.row for cell in sheet.fixed if cell.style == "section" and cell.row < _PRINTED_ROWS)
     sheet.print_area = Area(sheet.name, 1, 1, cut - 1, 2 + _PRINTED_COLUMNS)

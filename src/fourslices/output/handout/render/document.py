@@ -24,13 +24,12 @@ class Run(NamedTuple):
 class Text(Content):
     """A paragraph. An empty one is left out."""
 
-    words: str | Sequence[str | Run]
+    words: str | Sequence[Run]
     style: Literal["body", "note", "worked", "answer"] = "body"
 
     @property
-    def runs(self) -> list[Run]:
-        pieces = [self.words] if isinstance(self.words, str) else self.words
-        return [Run(piece) if isinstance(piece, str) else piece for piece in pieces]
+    def runs(self) -> Sequence[Run]:
+        return [Run(self.words)] if isinstance(self.words, str) else self.words
 
     def __bool__(self) -> bool:
         return bool(self.words)

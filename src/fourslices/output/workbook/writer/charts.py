@@ -8,7 +8,7 @@ from fourslices.formula.expression import Block
 from fourslices.model.results.exhibit import Plot, Series, Words
 from fourslices.model.results.strips import tick_step
 from fourslices.output.theme import Theme
-from fourslices.output.workbook.writer.elements import DRAWING, RELATIONSHIPS, list_of
+from fourslices.output.workbook.writer.elements import DRAWING, GAP, RELATIONSHIPS, list_of
 from fourslices.output.workbook.writer.sheet import Book
 
 _SLANT, _MOST_LEVEL = -45 * 60_000, 12
@@ -150,8 +150,9 @@ def _title(words: Words, size: int, colour: str) -> str:
 
 
 def _source(tag: str, block: Block, book: Book) -> str:
+    """The cells that a series reads, and a gap for a copy of their values, from which previews draw the chart."""
     kind, cells = "strRef" if block.kind == "text" else "numRef", escape(book.placed[block.key].area.reference())
-    return f"<{tag}><{kind}><f>{cells}</f></{kind}></{tag}>"
+    return f"<{tag}><{kind}><f>{cells}</f>{GAP}{block.key}{GAP}</{kind}></{tag}>"
 
 
 def _series(at: int, plot: Plot, series: Series, book: Book, theme: Theme, *, drops: bool = False) -> str:

@@ -6,6 +6,8 @@ SCHEMAS = "http://schemas.openxmlformats.org"
 SPREADSHEET = f"{SCHEMAS}/spreadsheetml/2006/main"
 DRAWING = f"{SCHEMAS}/drawingml/2006"
 RELATIONSHIPS = f"{SCHEMAS}/officeDocument/2006/relationships"
+GAP = "\0"
+"""It marks the place of a sheet's cells, and stands on each side of the key of a block that a chart copies."""
 
 
 def list_of(tag: str, children: Iterable[str], attributes: str = "") -> str:

@@ -19,7 +19,7 @@ def listing(
     name: str, title: str, note: str, columns: Sequence[Column], rows: Iterable[Sequence[str | float | None]]
 ) -> Sheet:
     sheet = Sheet(name, [column.width for column in columns], frozen=(FIRST_ROW - 1, 1), breaks=None)
-    sheet.title(1, title, note)
+    sheet.start(title, note)
     sheet.heights[FIRST_ROW - 1] = 48
     for at, column in enumerate(columns, 1):
         sheet.text(FIRST_ROW - 1, at, column.heading, "list_heading" if column.kind == "text" else "column")

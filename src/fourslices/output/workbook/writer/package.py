@@ -1,49 +1,46 @@
 """Put the cells into the skeleton, and seal the package."""
 
 import hashlib
-import re
 import zipfile
 from collections.abc import Iterable
-from html import escape, unescape
+from html import escape
 from itertools import chain
 from pathlib import Path
 
-from fourslices.files.writing import Where, check_replaceable, with_suffix, write_file
-from fourslices.formula.expression import Values
+from fourslices.files.writing import Where, with_suffix, write_file
+from fourslices.formula.expression import Block, Values
 from fourslices.output.theme import Theme
 from fourslices.output.workbook.writer.archive import archive, member
 from fourslices.output.workbook.writer.cells import numbers, sheet_data
+from fourslices.output.workbook.writer.elements import GAP
 from fourslices.output.workbook.writer.sheet import Book
-from fourslices.output.workbook.writer.skeleton import CELLS_GAP, SEALED_PART, skeleton_of
+from fourslices.output.workbook.writer.skeleton import SEALED_PART, skeleton_of
 
 _UNSEALED = b"fourslices-unsealed"
-_CHART_SOURCE = re.compile(rb"Ref><f>([^<]+)</f>")
 
 
 def write_book(book: Book, path: Where, theme: Theme, values: Values | None = None, *, force: bool) -> Path:
-    path = with_suffix(path, ".xlsx")
-    check_replaceable(path, force=force, untouched=is_untouched)
-    return write_file(path, package(book, theme, values or Values({}, {})), force=force, untouched=is_untouched)
+    data = package(book, theme, values or Values({}, {}))
+    return write_file(with_suffix(path, ".xlsx"), data, force=force, untouched=is_untouched)
 
 
 def package(book: Book, theme: Theme, values: Values) -> bytes:
     skeleton = skeleton_of(book, theme)
 
     def filled(name: str) -> Iterable[bytes]:
-        xml = skeleton.parts[name].encode()
+        pieces = skeleton.parts[name].encode().split(GAP.encode())
         if sheet := skeleton.sheets.get(name):
-            head, tail = xml.split(CELLS_GAP.encode())
-            return chain([head], sheet_data(sheet, book, skeleton.styles, values), [tail])
-        return [_CHART_SOURCE.sub(lambda found: found[0] + _cache(found[1].decode(), book, values), xml)]
+            return chain(pieces[:1], sheet_data(sheet, book, skeleton.styles, values), pieces[1:])
+        pieces[1::2] = [_cache(book.placed[key.decode()].block, values) for key in pieces[1::2]]
+        return pieces
 
     members = [member(name, filled(name)) for name in sorted(skeleton.parts.keys() - {SEALED_PART})]
     sealed = skeleton.parts[SEALED_PART].encode().replace(_UNSEALED, _seal(each[:3] for each in members))
     return archive([*members, member(SEALED_PART, [sealed])])
 
 
-def _cache(reference: str, book: Book, values: Values) -> bytes:
-    """Copy a range's values for a chart to carry. Previews draw the chart from these."""
-    block = book.by_reference[unescape(reference)]
+def _cache(block: Block, values: Values) -> bytes:
+    """Copy a block's values for a chart to carry."""
     column, is_text = values[block].ravel(), block.kind == "text"
     texts = [escape(text).encode() for text in column] if is_text else numbers(column)
     points = b"".join([b'<pt idx="%d"><v>%b</v></pt>' % pair for pair in enumerate(texts) if pair[1] != b"null"])

@@ -93,18 +93,15 @@ class Sheet:
     def merge(self, row: int, column: int, rows: int, columns: int) -> None:
         self.merged.append(Area(self.name, row, column, rows, columns))
 
-    def title(self, row: int, title: str, *notes: str) -> None:
-        self.text(row, 1, title, "title")
-        self.heights[row] = 26
-        for offset, note in enumerate(notes, 1):
-            self.text(row + offset, 1, note, "note")
-
     def start(self, title: str, *notes: str) -> int:
         """Add a title under all that the sheet holds, where a printed page may begin. Returns its row."""
         row = self.extent().rows + 2 if self.heights else 1
         if row > 1 and self.breaks is not None:
             self.breaks.append(row)
-        self.title(row, title, *notes)
+        self.text(row, 1, title, "title")
+        self.heights[row] = 26
+        for offset, note in enumerate(notes, 1):
+            self.text(row + offset, 1, note, "note")
         return row
 
     def header(self, row: int, column: int, title: str, *columns: str) -> None:
@@ -144,4 +141,3 @@ class Book:
     def __post_init__(self) -> None:
         self.placed = {each.block.key: each for sheet in self.sheets for each in sheet.placed}
         self.names |= {key: each.area for key, each in self.placed.items() if self.named is None or key in self.named}
-        self.by_reference = {each.area.reference(): each.block for each in self.placed.values()}

@@ -8,13 +8,13 @@ from importlib.resources import files
 from fourslices.files.areas import letters
 from fourslices.output.theme import Theme
 from fourslices.output.workbook.writer.charts import anchor_xml, chart_xml
-from fourslices.output.workbook.writer.elements import DRAWING, RELATIONSHIPS, SCHEMAS, SPREADSHEET, list_of
+from fourslices.output.workbook.writer.elements import DRAWING, GAP, RELATIONSHIPS, SCHEMAS, SPREADSHEET, list_of
 from fourslices.output.workbook.writer.printing import print_names, print_set_up
 from fourslices.output.workbook.writer.rules import conditional_formats, validations
 from fourslices.output.workbook.writer.sheet import Book, Sheet
 from fourslices.output.workbook.writer.styles import Styles
 
-SEALED_PART, CELLS_GAP = "docProps/core.xml", "<sheetData/>"
+SEALED_PART = "docProps/core.xml"
 _WORKBOOK, _PACKAGE = "xl/workbook.xml", f"{SCHEMAS}/package/2006"
 _CONTENT = "application/vnd.openxmlformats-"
 _CONTENT_TYPES = {
@@ -92,7 +92,7 @@ class Skeleton:
             links.append(f'<hyperlink ref="{cell}" r:id="{link}"/>')
         children = (
             _shape(sheet, self._theme, zoom),
-            CELLS_GAP,
+            GAP,
             list_of("mergeCells", (f'<mergeCell ref="{area.cells()}"/>' for area in sheet.merged)),
             conditional_formats(sheet, self.styles),
             list_of("dataValidations", validations(sheet)),
