@@ -55,7 +55,7 @@ def moved(at: Address, direction: Direction, steps: int = 1) -> Address:
 def around(cells: Sequence[Address]) -> Area:
     """The smallest area that holds those of the cells that are on the first one's sheet."""
     sheet = cells[0][0]
-    rows, columns = ({at[index] for at in cells if at[0] == sheet} for index in (1, 2))
+    _, rows, columns = zip(*(at for at in cells if at[0] == sheet), strict=True)
     return Area(sheet, min(rows), min(columns), max(rows) - min(rows) + 1, max(columns) - min(columns) + 1)
 
 
