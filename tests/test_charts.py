@@ -9,7 +9,7 @@ from support.programs import PROGRAMS, Stored, retype
 import fourslices as fs
 from fourslices.files.areas import Area
 from fourslices.formula.expression import Values
-from fourslices.formula.functions import EXP, IF
+from fourslices.formula.functions import EXP, IF, join
 from fourslices.formula.inputs import Input
 from fourslices.formula.scope import Scope
 from fourslices.model.results.exhibit import Plot, Series
@@ -78,3 +78,23 @@ def test_compared_priors_are_drawn_as_named_odds_ratios(tmp_path):
     expected = {"This study's own: 1.56": 25 / 32 / (18 / 36), "Firm: 1.28": 44 / 51 / (37 / 55)}
     assert {each.name: each.x[1] for each in chart.series if each.name} == pytest.approx(expected | {"No effect": 1})
     assert validator_errors(found.to_excel(tmp_path / "a.xlsx")) == []
+
+
+def test_marks_of_xml_and_of_templates_stay_text_in_every_part(tmp_path):
+    text, scope = """<a & "b"> {0} {{c}} 5%b %d""", Scope()
+    typed = scope.input(Input("typed", text, text, "text"))
+    x = scope.constant("across", "x", [[1], [2]])
+    said = scope.text("said", "Said", join(text, typed, x))
+    plot = Plot(text, text, text, (Series(said, x, "bars", text),))
+    sheet = Sheet("R&D's", [10], charts=[(plot, Area("R&D's", 5, 1, 9, 5))], links={"A1": "a&b.xlsx"})
+    for column, block in enumerate((typed, x, said), 1):
+        sheet.put(column, column, block)
+    values = Values(scope.register.blocks, {"typed": text})
+    path = write_book(Book([sheet]), tmp_path / "a.xlsx", default_theme(), values, force=True)
+    page, stored = (openpyxl.load_workbook(path, data_only=only)["R&D's"] for only in (False, True))
+    assert page["C4"].value == '="{}"&typed&$B3'.format(text.replace('"', '""'))
+    assert (stored["A1"].value, stored["C4"].value) == (text, f"{text}{text}2")
+    assert page.data_validations.dataValidation[0].prompt == text and page["A1"].hyperlink.target == "a&b.xlsx"
+    (chart,) = page._charts
+    assert chart.title.tx.rich.p[0].r[0].t == chart.series[0].tx.v == text
+    assert [point.v for point in chart.series[0].cat.strRef.strCache.pt] == [f"{text}{text}{row}" for row in (1, 2)]

@@ -56,18 +56,14 @@ def with_suffix(path: Where, *suffixes: str) -> Path:
 @contextlib.contextmanager
 def making(path: Path) -> Iterator[None]:
     """Turn a failure of the disk, at any step on the way to this file, into an error that names the file."""
-    # openpyxl passes each sheet through a temporary file, which lxml writes.
-    from lxml.etree import SerialisationError  # type: ignore[import-untyped]
-
     try:
         yield
     except PermissionError as error:
         fix = "If it is open in Excel or another program, close it. Otherwise choose another place."
         raise InputError(f"cannot write {path}: {error.strerror}. {fix}") from None
-    except (OSError, SerialisationError) as error:
-        reason = getattr(error, "strerror", None) or f"a temporary file failed with {error}"
+    except OSError as error:
         fix = "Check the name, and that there is free space both there and for temporary files."
-        raise InputError(f"cannot write {path}: {reason}. {fix}") from None
+        raise InputError(f"cannot write {path}: {error.strerror}. {fix}") from None
 
 
 def check_replaceable(path: Path, *, force: bool, untouched: Callable[[Path], bool]) -> None:

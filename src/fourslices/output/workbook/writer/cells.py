@@ -5,10 +5,11 @@ A block's XML is made once, for one row, with gaps. Each row is then a join, for
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from html import escape
 from itertools import count, islice
+from operator import itemgetter
 from typing import NamedTuple
 
 import orjson
@@ -80,16 +81,16 @@ def _texts(block: Block, cells: Array) -> list[bytes]:
 def _plan(sheet: Sheet, book: Book, styles: Styles) -> tuple[list[bytes | int], list[_Rows]]:
     """What a batch's studies share: the sheet's pieces in order, each either XML or the index of a block's rows."""
     blocks = [rows for each in sheet.placed for rows in _rows_of(each, book)]
-    contents: dict[int, dict[int, bytes | int]] = defaultdict(dict)
-    for cell in sheet.fixed:
-        contents[cell.row][cell.column] = _fixed(cell, styles).encode()
-    for index, rows in enumerate(blocks):
-        _, top, column, *_ = rows.placed.area
-        for offset in rows.offsets:
-            contents[top + offset][column] = index
+    pieces: list[tuple[int, int, Iterable[int], bytes | int]]
+    pieces = [(cell.column, cell.row, [0], _fixed(cell, styles).encode()) for cell in sheet.fixed]
+    pieces += [(each.placed.area.column, each.placed.area.row, each.offsets, at) for at, each in enumerate(blocks)]
+    contents = defaultdict(list)
+    for _, top, offsets, piece in sorted(pieces, key=itemgetter(0)):
+        for offset in offsets:
+            contents[top + offset].append(piece)
     order: list[bytes | int] = [b"<sheetData>"]
     for row in sorted({*contents, *sheet.grouped}):
-        order += [_row_start(sheet, row), *map(contents[row].__getitem__, sorted(contents[row])), b"</row>"]
+        order += [_row_start(sheet, row), *contents[row], b"</row>"]
     return [*order, b"</sheetData>"], blocks
 
 
