@@ -231,3 +231,11 @@ def test_the_posterior_is_at_most_four_steps_from_each_figure(name, result, buil
         steps.append({cell for cell in read if cell.parent.title != "Workings"})
     assert target in steps[-1]
     assert target.parent in {cell.parent for step in steps[:5] for cell in step}
+
+
+def test_the_chart_adds_up_the_curves_only_while_they_stand_in():
+    for counts, source in ((("23/41", "11/37"), "slices"), (("0/10", "5/100000"), "curves")):
+        values = solve(study(*counts, points=11 if source == "curves" else None)).values
+        assert values.item("answer_from") == source
+        assert values["chart_curves_at_most"].any() == (source == "curves")
+        assert values["chart_heights"].sum() > 0.9

@@ -111,7 +111,7 @@ def _under_the_curves(scope: Scope, evidence: Evidence) -> Expr:
         strip = between(axis.values - axis.step / 2, axis.values + axis.step / 2, curve.a, curve.b)
         strips.append(scope.within(axis.role).add("strips", "The curve's probability within half a step", strip))
     cells = product_of(*strips)
-    heights = table.add_up(scope.within("curves"), cells)[-1] if table.add_up else cells
+    heights = table.add_up(scope.within("curves"), cells, evidence.answer.is_from_slices)[-1] if table.add_up else cells
     return evidence.tie.mixed(heights, ABS(table.values - evidence.rates.null_value) < axes.larger_step / 2)
 
 

@@ -14,7 +14,9 @@ from fourslices.formula.functions import (
     INT,
     MAX,
     MEDIAN,
+    OR,
     ROUND,
+    flag,
     from_here_on,
     pick,
     sum_of,
@@ -36,8 +38,8 @@ class Distribution(NamedTuple):
     width: Expr
     columns: tuple[Block, ...] = ()
     """The table in the order of working, if it has a sheet of its own."""
-    add_up: Callable[[Scope, Expr], list[Block]] | None = None
-    """For differences: it adds up any weights of the models into these rows. Its last column holds their sums."""
+    add_up: Callable[[Scope, Expr, Expr], list[Block]] | None = None
+    """For differences: it adds up any weights into these rows, unless a test holds. Its last column has the sums."""
 
 
 class End(NamedTuple):
@@ -64,11 +66,16 @@ def differences(scope: Scope, axes: Axes, posterior: Block) -> Distribution:
         # Between unequal steps, a round allowance would itself be a difference, which rounding could put either side.
         slack = scope.add("rounding", "Room for rounding in a difference", IF(are_equal, step / 100, TIE), named=True)
 
-    def add_up(own: Scope, cells: Expr) -> list[Block]:
+    def add_up(own: Scope, cells: Expr, is_unused: Expr | None = None) -> list[Block]:
         parts = []
         if not axes.is_listed:
-            between = IF(are_equal, 0, weight_just_over(t, c, cells, values, slack, step))
-            parts.append(own.add("whole", "Cells up to this", weight_up_to(t, c, cells, values, slack), "share"))
+            whole, none_cut = weight_up_to(t, c, cells, values, slack), are_equal
+            if is_unused is not None:
+                # Every row reads every cell, which is most of a large workbook's time.
+                whole = IF(is_unused, 0, whole)
+                none_cut = own.add("uncut", "No cell counts in part (1 = yes)", flag(OR(are_equal, is_unused)))
+            between = IF(none_cut, 0, weight_just_over(t, c, cells, values, slack, step))
+            parts.append(own.add("whole", "Cells up to this", whole, "share"))
             parts.append(own.add("cut", "Cells just over, in part", between, "share"))
         running = sum_of(*parts) if parts else weight_up_to(t, c, cells, values, TIE)
         at_most = own.add("at_most", "P(at most this)", running, "share")
