@@ -522,6 +522,7 @@ WRITERS = {
     "columns.json": TRIAL.to_json,
     "d.jsonl": lambda path: TRIAL.to_json(path, orient="records", lines=True),
     "d.jsonl.gz": lambda path: TRIAL.to_json(path, orient="records", lines=True),
+    "wide.json": lambda path: path.write_text(TRIAL.to_json(orient="records", indent=2), "utf-16"),
     "lines.json": lambda path: TRIAL.to_json(path, orient="records", lines=True),
     "d.xpt": lambda path: pytest.importorskip("pyreadstat").write_xport(TRIAL, str(path)),
     "d.zip": write_zip,
@@ -554,6 +555,14 @@ def test_files_that_must_be_exported(name, words, tmp_path):
     write_zip(tmp_path / name)
     with pytest.raises(fs.InputError, match=words):
         fs.read_data(tmp_path / name)
+
+
+def test_json_lines_go_by_their_lines(tmp_path):
+    (tmp_path / "d.jsonl").write_text('{"successes": 2, "trials": 3}\n')
+    assert str(fs.read_data(tmp_path / "d.jsonl").treatment) == "2/3"
+    (tmp_path / "d.jsonl").write_text('{"a": 1}\n\n{"a": 2}\n{"a": x}\n')
+    with pytest.raises(fs.InputError, match="line 4"):
+        fs.read_data(tmp_path / "d.jsonl")
 
 
 def test_a_format_whose_extra_is_not_installed(tmp_path, monkeypatch):

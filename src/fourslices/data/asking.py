@@ -84,7 +84,7 @@ class UnsettledError(InputError):
             f"      Failures may replace trials. Add {option('rows', 'sum')} if the rows are days or parts of one "
             f"study, or {option('where', FILTER)} to pick one.\n"
             "      Only if each row is a study of its own, fourslices batch with those columns answers each.\n"
-            "  For any other layout, such as percentages or a sheet for each group, type the counts:\n"
+            "  For any other layout, such as percentages or a sheet for each group, type the counts, with no file:\n"
             f"      {option('treatment', 'S/N')}{between}{option('control', 'S/N')}"
         )
 

@@ -161,8 +161,10 @@ def _unpacked(path: Path, stack: ExitStack) -> dict[str, Path]:
 
 def _documents(path: Path) -> Any:
     """The one document in a JSON file, or the list of those on its lines."""
-    documents = json.loads("[" + re.sub(r"}\s*\n\s*{", "},{", path.read_text("utf-8-sig")) + "]")
-    return documents if documents[1:] else documents[0]
+    data = path.read_bytes()
+    text = re.sub(r"}(?=[ \t\r]*\n\s*{)", "},", data.decode(json.detect_encoding(data)))
+    documents = json.loads(f"[{text}]")
+    return documents[0] if path.suffix.lower() == ".json" and len(documents) == 1 else documents
 
 
 def _records(document: Any) -> Any:

@@ -33,7 +33,7 @@ def split(interview: Interview) -> tuple[list[str], list[str]]:
             raise InputError(f"{option('success')} is {success!r}, but the column {column} holds {listed(values)}.")
     if how.missing is None and len(kinds) > len(named) + 1:
         choices = losses if how.success else present
-        interview.ask("missing", [*choices, "NA", "none"], f"There is a third outcome in the column {column}.")
+        interview.ask("missing", [*choices, "NA", "none"], f"The column {column} has other outcomes too.")
     elif how.missing is None and len(kinds) < 2 and present != kept:
         interview.ask(
             "missing", ["NA", "none"], f"There is one outcome in the column {column}, so its blanks may be failures."

@@ -82,7 +82,10 @@ def _count(interview: Interview, groups: list[str], wins: list[str], losses: lis
     else:
         how.refuse("rows", shape=shape)
     if "id" in found:
-        shape, counts = f"a subject for each {found['id']}, by all its rows", _once_each(table, found, won)
+        shape, counts = (
+            f"a subject for each {found['id']}, and a success if any of its rows is one",
+            _once_each(table, found, won),
+        )
     success = f"{listed(wins) or 'absent'} in {found['outcome']}"
     return add_up(
         interview, groups, counts, f"{shape}. A success is {success}, and the {other} are {listed(losses) or 'absent'}"
