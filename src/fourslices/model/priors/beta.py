@@ -165,8 +165,9 @@ def describe_betas(scope: Scope, samples: Sequence[Sample], shapes: Sequence[Sha
     for sample, (a, b) in zip(samples, shapes, strict=True):
         own = scope.within(sample.role)
         mean = own.add("prior_mean", sample.titled("Mean, in percent"), 100 * a / (a + b))
-        weight = IF(ROUND(a + b, 1).equals(1), "1 trial", join(ROUND(a + b, 1), " trials"))
-        worth = join("a mean of ", written(mean, decimals_for(mean)), "%, worth ", weight)
+        weight = own.add("prior_size", "Its weight, in trials", ROUND(a + b, 1))
+        trials = IF(weight.equals(1), " trial", " trials")
+        worth = join("a mean of ", written(mean, decimals_for(mean)), "%, worth ", weight, trials)
         about = IF(is_flat(a, b), "", join(" (", own.text("prior_worth", "In words", worth), ")"))
         name = sample.whose(own.text("prior_name", "Its name", beta_name(a, b)))
         parts.append(own.text("prior_words", "The whole", join(name, about)))
