@@ -29,7 +29,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Student:
-    """`name` is empty for the one exercise that a whole class shares. `options` lie over the class's study."""
+    """One student's version of the exercise.
+
+    `name` is empty for the one that a whole class shares. `options` lie over the class's study.
+    """
 
     name: str
     stem: str

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fourslices.formula.expression import Block, Expr, Shape, Term, term
+from fourslices.formula.functions import join
 from fourslices.formula.inputs import Input
 
 
@@ -78,8 +79,9 @@ class Scope:
         source = term(formula)
         return self._register(Block(self.key(name), label, kind, source.shape, source=source, named=named))
 
-    def text(self, name: str, label: str, formula: Term) -> Block:
-        return self.add(name, label, formula, "text")
+    def text(self, name: str, label: str, *parts: Term) -> Block:
+        """Add a block of text, from one formula or from several parts joined."""
+        return self.add(name, label, join(*parts) if parts[1:] else parts[0], "text")
 
     def input(self, declared: Input, shape: Shape = (1, 1)) -> Block:
         """Add an input's cells."""

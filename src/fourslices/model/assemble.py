@@ -100,7 +100,7 @@ def _notes(scope: Scope, evidence: Evidence, counts: Expr) -> tuple[Block, Block
     retyped = join("The counts have been retyped. This workbook was built with ", built_with, ".")
     is_as_built = scope.text("counts_words", "The counts", counts).equals(built_with)
     return (
-        scope.text("prior_note", "Prior", join("The prior is ", evidence.prior_words, flat)),
+        scope.text("prior_note", "Prior", "The prior is ", evidence.prior_words, flat),
         scope.text("grid_note", "Grid", evidence.axes.if_fixed(fixed, window)),
         scope.text("source_note", "Source", IF(is_as_built, join(source, ""), retyped)),
     )

@@ -91,7 +91,7 @@ def sizing() -> tuple[Register, Plot]:
 
     scope = scope.section("The answer", "Its words, and its chart's line.")
     points = join(IF(threshold > 0, " plus ", " minus "), _typed(ABS(threshold)), " points")
-    claim = scope.text("claim", "Claim", join(way, " the control's", IF(threshold.equals(0), "", points)))
+    claim = scope.text("claim", "Claim", way, " the control's", IF(threshold.equals(0), "", points))
     needed = join("You need about ", with_commas(found), " trials in each group for a power of ", _typed(power), "%.")
     headline = scope.text("headline", "Headline", IF(passed, needed, join("Check failed.", checks.messages)))
     rarest = MIN(treatment, 1 - treatment, control, 1 - control)
@@ -112,7 +112,7 @@ def sizing() -> tuple[Register, Plot]:
         IF(rarest * MIN(n, found) < _FEWEST, rough, ""),
     )
     said = [scope.text(f"line_{at}", "Line", IF(passed, line, "")) for at, line in enumerate(lines, 1)]
-    scope.text("answer", "Answer", join(headline, *(IF(each.equals(""), "", join(" ", each)) for each in said)))
+    scope.text("answer", "Answer", headline, *(IF(each.equals(""), "", join(" ", each)) for each in said))
     return scope.register, plot.with_horizontal(scope, power, "The power")
 
 

@@ -57,7 +57,7 @@ def key_of(role: str, name: str) -> str:
 def checked_counts(name: str, counts: object, cells: Any = (inputs.SUCCESSES, inputs.TRIALS)) -> tuple[Any, Any]:
     if isinstance(counts, str):
         counts = spelling.counts(name, counts)
-    successes, trials = several(name, counts, "give the successes and the trials.", *cells)
+    successes, trials = several(name, counts, "give the successes and the trials.", cells)
     if successes > trials:
         raise bad(name, f"{successes}/{trials}", "successes cannot exceed trials. Give successes first, as in 14/15.")
     return successes, trials
@@ -68,7 +68,7 @@ def checked_shapes(name: str, shapes: object) -> Any:
     fix = "give two beta shapes, such as 1,1; or mean=0.3,weight=20; or 50%=0.3,90%=0.5."
     if isinstance(shapes, str) and "=" in shapes:
         shapes = shapes_from(name, shapes, fix)
-    return several(name, shapes, fix, inputs.PRIOR_A, inputs.PRIOR_B)
+    return several(name, shapes, fix, (inputs.PRIOR_A, inputs.PRIOR_B))
 
 
 def checked_group(name: str, group: object) -> Group:

@@ -1,7 +1,7 @@
 """Checks on single values, each given as itself or as typed. Their errors name the field, the value and the fix."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from fourslices.errors import InputError, bad, suggest
@@ -48,7 +48,7 @@ def sequence(name: str, value: Any, fix: str = "give a list.", length: int | Non
     return tuple(items)
 
 
-def several(name: str, value: Any, fix: str, *declared: Input) -> Any:
+def several(name: str, value: Any, fix: str, declared: Sequence[Input]) -> Any:
     """A number for each of these inputs."""
     items = sequence(name, value, fix, len(declared))
     return tuple(

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from fourslices.study import inputs
@@ -32,7 +33,7 @@ class PriorKind(NamedTuple):
 
 @dataclass(frozen=True)
 class StatedPrior:
-    """`shapes` holds a beta prior for each group on the axes. The other fields are a study's."""
+    """A study's whole prior. `shapes` has a beta for each group on the axes, and the other fields are a study's."""
 
     shapes: tuple[Pair, ...]
     prior_equal: float | None
@@ -77,17 +78,18 @@ def prior_options(cells: Cells) -> dict[str, Any]:
     return options | {"prior_equal": cells.get("prior_equal")}
 
 
-def checked_effect(name: str, value: object) -> Any:
-    fix = "give the log odds ratio's mean and sd, such as 0,0.35."
-    return several(name, value, fix, inputs.EFFECT_MEAN, inputs.EFFECT_SD)
+checked_effect = partial(
+    several,
+    fix="give the log odds ratio's mean and sd, such as 0,0.35.",
+    declared=(inputs.EFFECT_MEAN, inputs.EFFECT_SD),
+)
 
 
 def checked_baseline(name: str, value: object) -> Any:
     if str(value).strip().lower() == "beta":
         return "beta"
-    return several(
-        name, value, "give a mean and an sd, such as 0,1, or beta.", inputs.BASELINE_MEAN, inputs.BASELINE_SD
-    )
+    fix = "give a mean and an sd, such as 0,1, or beta."
+    return several(name, value, fix, (inputs.BASELINE_MEAN, inputs.BASELINE_SD))
 
 
 def fill_baseline(item: Any) -> None:

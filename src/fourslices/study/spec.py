@@ -30,6 +30,11 @@ from fourslices.study.settings import (
 MIN_DRAWS, MAX_DRAWS = 10, 20_000
 WHOLE_GRID = (0.0, 1.0, 0.0, 1.0)
 _NO_COUNTS = Group(0, 0)
+_subset = partial(
+    several,
+    fix="give four numbers: treatment from and to, then control from and to.",
+    declared=(inputs.SUBSET_FROM, inputs.SUBSET_TO) * 2,
+)
 _paragraphs = partial(writable, longest=10_000, lines=True)
 
 
@@ -39,11 +44,6 @@ def _weights(name: str, value: object) -> tuple[float, ...]:
 
 def _table(name: str, value: object) -> Table:
     return tuple(_weights(f"{name} row {number}", row) for number, row in enumerate(sequence(name, value), 1))
-
-
-def _subset(name: str, value: object) -> Any:
-    fix = "give four numbers: treatment from and to, then control from and to."
-    return several(name, value, fix, *(inputs.SUBSET_FROM, inputs.SUBSET_TO) * 2)
 
 
 def _draws(name: str, value: object) -> Any:

@@ -41,7 +41,7 @@ class Conclusion:
         )
         self.lines = scope.text("lines", "The lines under it", IF(failed, "", lines))
         rest = IF(failed, "", join(" ", SUBSTITUTE(self.lines, _NEW_LINE, " ")))
-        self.answer = own.text("", "Answer", join(self.headline, rest))
+        self.answer = own.text("", "Answer", self.headline, rest)
         """The headline and the lines, as one passage."""
         advice = own.text("advice", "On the grid", caution(evidence))
         self.caution = scope.text("caution", "Caution", IF(failed, "", advice))
@@ -87,7 +87,7 @@ def _data(scope: Scope, evidence: Evidence, observed: Sequence[Block]) -> tuple[
     seen = joined(" and ", (sample.whose(rate) for sample, rate in zip(rates.samples, observed, strict=True)))
     data = join("The rate of ", rates.outcome, " was ", seen, "; ", rates.better("higher", "lower"), " is better.")
     size, low, high = (
-        scope.text(f"{name}_words", "In words", join(written(100 * answer.figures[name], answer.decimals), rates.sign))
+        scope.text(f"{name}_words", "In words", written(100 * answer.figures[name], answer.decimals), rates.sign)
         for name in ("estimate", "low", "high")
     )
     interval = join(rates.level_words, " credible interval: ", low, " to ", high)

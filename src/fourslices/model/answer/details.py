@@ -70,4 +70,4 @@ def _in_cases(scope: Scope, query: Query, interval: Interval) -> Block:
         for name, end in interval._asdict().items()
     )
     words = join("In ", query.outcome, ", the difference's interval runs from ", low, " to ", high, " trials")
-    return scope.text("in_cases", "In cases", join(words, query.better(".", ": the numbers needed to treat.")))
+    return scope.text("in_cases", "In cases", words, query.better(".", ": the numbers needed to treat."))

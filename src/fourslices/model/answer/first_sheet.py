@@ -35,9 +35,9 @@ def headlines(scope: Scope, evidence: Evidence) -> tuple[Row, ...]:
     """The answer's figures under their labels, and then one more result."""
     scope = scope.within("result").section("Labels of the results", "The first sheet shows them.")
     rates, figures = evidence.rates, evidence.answer.figures
-    interval = scope.text("interval", "Label", join(rates.level_words, " credible interval: from"))
+    interval = scope.text("interval", "Label", rates.level_words, " credible interval: from")
     return (
-        row(scope.text("claim", "Label", join("Probability that ", rates.claim.words)), figures["probability"]),
+        row(scope.text("claim", "Label", "Probability that ", rates.claim.words), figures["probability"]),
         row(f"Estimated {rates.estimated_in_full}", figures["estimate"]),
         row(interval, figures["low"]),
         row("... to", figures["high"]),
@@ -70,9 +70,7 @@ def _from_curves(scope: Scope, query: Query, curves: Curves | None) -> list[Row]
         name, words = join(query.level_words, " interval for the odds ratio"), curves.odds_ratio_words
     else:
         return []
-    return [
-        row(scope.text("last_label", "Label", join(name, ", from the curves")), scope.text("last", "In words", words))
-    ]
+    return [row(scope.text("last_label", "Label", name, ", from the curves"), scope.text("last", "In words", words))]
 
 
 def _in_words(ratio: Expr, decimals: Term) -> Expr:
@@ -147,7 +145,7 @@ class Trail:
             for label, each in zip(labels, slices, strict=True)
         ]
         opening = f"Each of the {rows * columns:,} models has a cell in each slice. The likeliest has a rate of "
-        self.model = scope.text("model", "The model", join(opening, joined(" and ", rates), "."))
+        self.model = scope.text("model", "The model", opening, joined(" and ", rates), ".")
         summed = join("The sum of the posteriors in which ", evidence.rates.claim.words)
         self.sum_label = scope.text("sum", "Label", summed)
 

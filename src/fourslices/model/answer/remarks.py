@@ -94,7 +94,7 @@ def _unfit(scope: Scope, evidence: Evidence) -> Expr:
             ": with no grid, the probability is ", percent(scope, "no_grid", "With no grid", exact["probability"]), "."
         )
     fault = IF(fit.misses, "This grid misses part of where the data point", "This grid is too coarse for these counts")
-    words = scope.text("unfit", "If the grid does not suit", join(fault, ending))
+    words = scope.text("unfit", "If the grid does not suit", fault, ending)
     return IF(fit.is_poor, words, "")
 
 

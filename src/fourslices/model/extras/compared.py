@@ -72,7 +72,7 @@ def add(scope: Scope, evidence: Evidence, kinds: tuple[PriorKind, ...]) -> Addit
     sentence = _sentence(scope, entries, rates.claim.words)
     items: list[Item] = [sentence, _results(scope, rates, entries), _plot(scope, rates, entries)]
     for at, each in enumerate(entries):
-        items.append(scope.text(f"described_{at}", "Description", join(each.label, ": ", each.words, ".")))
+        items.append(scope.text(f"described_{at}", "Description", each.label, ": ", each.words, "."))
     note = "The same counts under each prior, with no grid. The odds ratio is the treatment's odds over the control's."
     return Addition((Exhibit("Compared", "Priors side by side", note, (*items, _inputs(scope, others))),), sentence)
 
@@ -138,22 +138,22 @@ def _sentence(scope: Scope, entries: list[_Entry], claim: Block) -> Block:
     verdict = IF(agree, "agree, to within", "disagree, by more than")
     words = join("The ", given, " priors compared ", verdict, f" {_CLOSE} points: the probability that ", claim, *span)
     words = IF(given > 1, words, f"The compared priors: {_NOT_GIVEN}")
-    return scope.text("sentence", "On the priors", join(words, "."))
+    return scope.text("sentence", "On the priors", words, ".")
 
 
 def _results(scope: Scope, query: Query, entries: list[_Entry]) -> Figures:
     """A row for each prior."""
     columns = (
-        scope.text("chance_label", "Label", join("Probability that ", query.claim.words)),
+        scope.text("chance_label", "Label", "Probability that ", query.claim.words),
         "P(equal)",
         "Odds ratio",
-        scope.text("low_label", "Label", join("Its ", query.level_words, " interval: from")),
+        scope.text("low_label", "Label", "Its ", query.level_words, " interval: from"),
         "... to",
         "Conflicts with the data",
     )
     rows = []
     for at, each in enumerate(entries):
-        name = scope.text(f"name_{at}", "Name", join(each.label, IF(ISNUMBER(each.chance), "", f" ({_NOT_GIVEN})")))
+        name = scope.text(f"name_{at}", "Name", each.label, IF(ISNUMBER(each.chance), "", f" ({_NOT_GIVEN})"))
         rows.append(row(name, each.chance, each.p_equal, each.estimate, each.low, each.high, each.conflict))
     return figures("Prior", columns, *rows)
 

@@ -37,9 +37,9 @@ class Future(NamedTuple):
     def final_size(self) -> Expr:
         return self.a + self.b + self.trials
 
-    def mirrored(self) -> "Future":
-        """The same, with failures counted in place of successes."""
-        return Future(self.b, self.a, self.trials)
+    def mirrored_if(self, scope: Scope, title: str, test: Expr) -> "Future":
+        """The same, with failures counted in place of successes if the test holds."""
+        return either(scope, title, test, Future(self.b, self.a, self.trials), self)
 
     def chance_of(self, count: Block) -> Expr:
         """The beta-binomial probability of just that many."""

@@ -68,7 +68,7 @@ def picked_samples(scope: Scope, size: int) -> tuple[tuple[Sample, ...], Expr]:
         add = partial(scope.within(role).add, kind="count", named=True)
         had, tried = add("successes", "Successes", pick(successes, at)), add("trials", "Trials", pick(trials, at))
         counts = Counts(had, add("failures", "Failures", tried - had))
-        label = scope.text(f"{role}_label", "Name", join(pick(labels, at), ""))
+        label = scope.text(f"{role}_label", "Name", pick(labels, at), "")
         found.append(Sample(role, label, tried, counts, counts))
     each = (join(pick(successes, at), " of ", pick(trials, at)) for at in range(1, size + 1))
     return tuple(found), joined(", ", each)
@@ -105,7 +105,7 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     words = join("The intervals hold ", rates.level_words, ". The last column is the probability that the group is ")
     items = (
         Columns("", (labels, successes, trials, observed, mean, low, high, best, loss, gap, beats)),
-        scope.text("caption", "What the table gives", join(words, rates.claim.predicate, ".")),
+        scope.text("caption", "What the table gives", words, rates.claim.predicate, "."),
         figures("One comparison in full", ("",), row(picked)),
         _curves(scope, labels, a, b, mean),
     )
@@ -181,7 +181,7 @@ def _curves(scope: Scope, labels: Block, a: Block, b: Block, mean: Block) -> Plo
     lows = scope.add("lows", "From", IF(is_usual, MAX(mean - reach, 0), 1))
     highs = scope.add("highs", "To", IF(is_usual, MIN(mean + reach, 1), 0))
     named = [
-        (scope.text(f"name_{at}", f"Name of group {at}", join(pick(labels, at), "")), pick(a, at), pick(b, at))
+        (scope.text(f"name_{at}", f"Name of group {at}", pick(labels, at), ""), pick(a, at), pick(b, at))
         for at in range(1, size + 1)
     ]
     return curves_plot(scope, "Where each group's true rate may be", smallest(lows), largest(highs), named)

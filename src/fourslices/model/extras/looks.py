@@ -38,9 +38,8 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     _check_counts(scope, histories, rates.samples, shapes)
     tie = Tie()
     if isinstance(evidence.prior, WithEquality):
-        tie = Tie(
-            scope.add("p_equal", "P(equal)", evidence.prior.after(betas.weigh(scope, histories).log_bayes_factor))
-        )
+        p_equal = evidence.prior.after(betas.weigh(scope, histories).log_bayes_factor)
+        tie = Tie(scope.add("p_equal", "P(equal)", p_equal))
     note = "One curve's tail, averaged over the other curve. Each row is a look."
     higher = tie.mixed(rates.chance_above(scope.within("null").section("P(higher) at each look", note), shapes, None))
     higher = scope.add("earlier_p_higher", "P(higher)", higher)
@@ -52,7 +51,7 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     number, last = scope.counter("row", "Row", 1, size + 1), curves.reading.chances[rates.above]
     scope.add(last.key.removeprefix("continuous_"), last.label, _row_or(higher, number, last))
     series = Series(
-        scope.text("all_labels", "Look", join(_row_or(labels, number, own_label), "")),
+        scope.text("all_labels", "Look", _row_or(labels, number, own_label), ""),
         scope.add("probability", "Probability", _row_or(chances, number, now), "probability"),
         "line",
     )
@@ -60,7 +59,7 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     plot = Plot("The probability at each look", "Look", "Probability", (series,), of_probabilities=True)
     plot = plot.with_horizontal(scope, bar, join("A bar of ", ROUND(100 * bar, 8), "%"))
     differs = evidence.axes.if_fixed(" The answer comes from the grid, so it may differ from the last row.", "")
-    words = join("Each look gives the probability that ", evidence.rates.claim.words, ", from the curves.", differs)
+    words = join("Each look gives the probability that ", rates.claim.words, ", from the curves.", differs)
     caption = scope.text("caption", "What the probability is of", words)
     return Addition((Exhibit("Looks", "How the evidence has moved", _NOTE, (caption, plot, table)),))
 
@@ -79,7 +78,7 @@ def _counts(samples: Sequence[Sample]) -> list[Block]:
     return [block for each in samples for block in (each.counts.successes, each.trials)]
 
 
-def _row_or(column: Block, number: Block, last: Block) -> Expr:
+def _row_or(column: Block, number: Expr, last: Block) -> Expr:
     """The numbered row of a column, and past its end, `last`. Gnumeric cannot index a single cell."""
     rows = column.shape[0]
     return IF(number <= rows, pick(column, MIN(number, rows)) if rows > 1 else column, last)
@@ -88,7 +87,7 @@ def _row_or(column: Block, number: Block, last: Block) -> Expr:
 def _check_counts(scope: Scope, histories: list[Sample], samples: Sequence[Sample], shapes: list[Block]) -> None:
     """Check the looks' counts, naming the first look at fault."""
     looks = shapes[0].shape[0]
-    number, following = scope.counter("number", "Look", 1, looks), scope.counter("following", "The next", 2, looks)
+    number = scope.counter("number", "Look", 1, looks)
 
     def check(name: str, label: str, tests: list[Expr], fault: str, stage: Stage = Stage.SETTINGS) -> None:
         failing = scope.add(f"{name}_at", f"{label}: {looks + 1} if so", IF(AND(*tests), looks + 1, number))
@@ -100,7 +99,7 @@ def _check_counts(scope: Scope, histories: list[Sample], samples: Sequence[Sampl
     possible = [each.counts.failures >= 0 for each in histories]
     check("possible", "The looks are in order", possible, " has more successes than trials. Change one of them.")
     rising = [
-        column <= _row_or(column, following, last)
+        column <= _row_or(column, number + 1, last)
         for each, now in zip(histories, samples, strict=True)
         for column, last in zip(each.counts, now.counts, strict=True)
     ]

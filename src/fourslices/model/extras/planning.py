@@ -5,7 +5,7 @@ from fourslices.formula.functions import BETADIST, IF, MAX, ROUND, blank_unless,
 from fourslices.formula.scope import Scope, Stage
 from fourslices.model.answer.evidence import Evidence
 from fourslices.model.extras import Addition
-from fourslices.model.extras.future import Future, either
+from fourslices.model.extras.future import Future
 from fourslices.model.extras.winning import endings
 from fourslices.model.results.exhibit import Exhibit, Figures, row
 from fourslices.model.results.query import Query
@@ -35,7 +35,7 @@ def add(scope: Scope, evidence: Evidence, _: object) -> Addition:
     trials = join(with_commas(planned), " trials")
     if len(futures) == 1:
         chance, words, enough = _for_one(own, rates, futures[0], bar)
-        rows.append(row(own.text("enough_label", "Label", join("Number of ", rates.outcome, " that it takes")), enough))
+        rows.append(row(own.text("enough_label", "Label", "Number of ", rates.outcome, " that it takes"), enough))
     else:
         message = f"For two groups the bar can be at most {_HIGHEST_BAR:.2%}. Lower it."
         scope.check("bar_in_reach", "The bar is within reach", bar <= _HIGHEST_BAR, message, Stage.SETTINGS)
@@ -64,7 +64,7 @@ def _for_one(scope: Scope, query: Query, future: Future, bar: Block) -> tuple[Bl
     """One rate's chance of ending over the bar, the same in words, and in words the count that it takes."""
     note = "Good outcomes are the successes or, if lower is better, the failures. More of them can only help."
     scope, m = scope.section("The planned end: good outcomes", note), future.trials
-    good = either(scope, "Good outcomes", query.prefers_lower, future.mirrored(), future)
+    good = future.mirrored_if(scope, "Good outcomes", query.prefers_lower)
     value = scope.add("value", "Their rate must exceed", query.better(query.line, 1 - query.line))
 
     def is_short(_: Scope, number: Block) -> Expr:

@@ -126,7 +126,7 @@ def _contest_table(scope: Scope, query: Query, more: Expr, same: Expr) -> Figure
     same = scope.add("p_same", "P(they get the same)", same, "probability")
     fewer = scope.add("p_fewer", "P(the treatment gets fewer)", MAX(1 - more - same, 0), "probability")
     gets_more, gets_fewer = (
-        scope.text(f"{word}_label", "Label", join(query.samples[0].label, f" gets {word} ", query.outcome))
+        scope.text(f"{word}_label", "Label", query.samples[0].label, f" gets {word} ", query.outcome)
         for word in ("more", "fewer")
     )
     rows = row(gets_more, more), row("They get the same number", same), row(gets_fewer, fewer)

@@ -14,7 +14,6 @@ from fourslices.formula.functions import (
     SQRT,
     average,
     every,
-    join,
     largest,
     pick,
     row_sums,
@@ -58,7 +57,7 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
         draws.append(column)
     else:
         plots.insert(0, _dot_plot(scope, column, width))
-    claim = estimates.text("claim", "Label", join("Probability that ", rates.claim.words))
+    claim = estimates.text("claim", "Label", "Probability that ", rates.claim.words)
     higher = reading.chances[rates.above]
     rows[:0] = (
         _share(

@@ -51,8 +51,8 @@ def endings(scope: Scope, query: Query, treatment: Future, control: Future, bar:
     # If higher is better, the treatment wins by its own successes, or by the control's failures.
     reverses = query.better(lists_treatment, 1 - lists_treatment)
     counts_failures = scope.add("counts_failures", "Failures are counted (1 = yes)", reverses)
-    treatment = either(scope.within("treatment"), "Treatment", counts_failures, treatment.mirrored(), treatment)
-    control = either(scope.within("control"), "Control", counts_failures, control.mirrored(), control)
+    treatment = treatment.mirrored_if(scope.within("treatment"), "Treatment", counts_failures)
+    control = control.mirrored_if(scope.within("control"), "Control", counts_failures)
     listed = either(scope.within("listed"), "The listed group", lists_treatment, treatment, control)
     other = either(scope.within("other"), "The other group", lists_treatment, control, treatment)
 
@@ -64,7 +64,7 @@ def endings(scope: Scope, query: Query, treatment: Future, control: Future, bar:
 
     counted = join("The counts are of the ", IF(counts_failures, "trials without ", ""), query.outcome)
     name = IF(lists_treatment, *(sample.label for sample in query.samples))
-    caption = scope.text("caption", "What is counted", join(counted, " still to come. The listed group is ", name, "."))
+    caption = scope.text("caption", "What is counted", counted, " still to come. The listed group is ", name, ".")
     table = Columns("", (counts, widths, weights, needed, tails, products), (*[None] * 5, chance))
     return chance, Exhibit("Endings", "The ways that the study may end", _NOTE, (caption, table), is_listing=True)
 

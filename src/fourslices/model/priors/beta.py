@@ -170,5 +170,5 @@ def describe_betas(scope: Scope, samples: Sequence[Sample], shapes: Sequence[Sha
         worth = join("a mean of ", written(mean, decimals_for(mean)), "%, worth ", weight, trials)
         about = IF(is_flat(a, b), "", join(" (", own.text("prior_worth", "In words", worth), ")"))
         name = sample.whose(own.text("prior_name", "Its name", beta_name(a, b)))
-        parts.append(own.text("prior_words", "The whole", join(name, about)))
+        parts.append(own.text("prior_words", "The whole", name, about))
     return IF(all_flat, "flat", joined("; ", parts))

@@ -44,7 +44,7 @@ class TwoRates(Query):
         treatment, control = (sample.label for sample in self.samples)
         points = join(as_typed(scope, "points", "The threshold, in points", 100 * ABS(line)), self.unit)
         is_allowance = self.side * line < 0
-        by = scope.text("by", "By how much", join(points, IF(is_allowance, " worse", " better")))
+        by = scope.text("by", "By how much", points, IF(is_allowance, " worse", " better"))
         claimed = IF(line.equals(0), "better", join(IF(is_allowance, "no more than ", "at least "), by))
         opposite = IF(line.equals(0), "worse", join(IF(is_allowance, "more than ", "less than "), by))
         return treatment, join(claimed, " than ", control), join(opposite, " than ", control)
@@ -145,7 +145,9 @@ class TwoRates(Query):
             times = scope.text(
                 "ratio_times",
                 "The ratio",
-                join(self.better("at least ", "at most "), IF(ISNUMBER(ratio), ratio, 1), " times"),
+                self.better("at least ", "at most "),
+                IF(ISNUMBER(ratio), ratio, 1),
+                " times",
             )
             words = join(where, ", the probability that the rate for ", treatment, " is ", times, " that for ", control)
             lines.append(IF(ISNUMBER(ratio), join(scope.text("ratio", "On the ratio", words), " is ", said, "."), ""))

@@ -87,7 +87,7 @@ def _losses(scope: Scope, query: Query, curves: Sequence[Beta], higher: Expr, ti
     for sample, behind, ahead in zip(query.samples, (down, up), (up, down), strict=True):
         name = f"loss_{sample.role}"
         loss = scope.add(name, f"Expected loss of choosing {sample.role}", query.better(behind, ahead), "amount")
-        label = scope.text(f"{name}_label", "Label", join("Expected loss of choosing ", sample.label, ":", unit))
+        label = scope.text(f"{name}_label", "Label", "Expected loss of choosing ", sample.label, ":", unit)
         rows.append(
             row(label, scope.add(f"{name}_scaled", "The same, scaled", loss * IF(is_rare, 100_000, 1000), "tally"))
         )

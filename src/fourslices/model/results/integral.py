@@ -41,7 +41,11 @@ Rule: TypeAlias = tuple[Block, Block]
 
 
 class Integral(NamedTuple):
-    """One column per question, and in `weights` and `bars` one row per point. `scale` makes weights probabilities."""
+    """The chance that the treatment is above a bar, and its working.
+
+    It has a column for each question, and `weights` and `bars` a row for each point. `scale` makes weights sum to
+    the probability of their stretch.
+    """
 
     weights: Block
     scale: Block

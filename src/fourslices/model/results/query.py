@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from fourslices.formula.expression import Block, Expr, Term
-from fourslices.formula.functions import IF, LOWER, ROUND, join
+from fourslices.formula.functions import IF, LOWER, ROUND
 from fourslices.formula.inputs import Input
 from fourslices.formula.scope import Scope
 from fourslices.model.bayes.sample import Sample
@@ -41,8 +41,8 @@ class Query(ABC):
         self.prefers_lower = self.side < 0
         subject, predicate, opposite = self.claim_words(scope.within("claim"))
         claimed = scope.text("claim_predicate", "What is claimed", predicate)
-        self.claim = Claim(subject, claimed, opposite, scope.text("claim", "The claim", join(subject, " is ", claimed)))
-        self.level_words = scope.text("level_words", "The level", join(ROUND(100 * self.level, 6), "%"))
+        self.claim = Claim(subject, claimed, opposite, scope.text("claim", "The claim", subject, " is ", claimed))
+        self.level_words = scope.text("level_words", "The level", ROUND(100 * self.level, 6), "%")
         self.outcome = scope.text("outcome_words", "What is counted", IF(outcome.equals(""), "successes", outcome))
 
     @abstractmethod

@@ -10,7 +10,7 @@ def percent(scope: Scope, name: str, label: str, probability: Expr) -> Block:
     p = probability if isinstance(probability, Block) else scope.add(name, label, probability)
     usual = IF(ABS(p - 0.5) > 0.499, written(100 * p, 2), written(100 * p, 1))
     words = IF(p > 0.9999, join("over ", FIXED(99.99, 2, 1)), IF(p < 0.0001, join("under ", FIXED(0.01, 2, 1)), usual))
-    return scope.text(f"{name}_words", f"{label}, in words", join(words, "%"))
+    return scope.text(f"{name}_words", f"{label}, in words", words, "%")
 
 
 def decimals_for(size: Expr) -> Expr:

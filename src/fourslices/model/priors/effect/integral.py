@@ -49,7 +49,10 @@ _INACCURATE = (
 
 
 class EffectIntegral(NamedTuple):
-    """Row 1 is an effect of exactly 0, and has no share. The others step evenly through u from `start`."""
+    """The table that integrates a surface.
+
+    Row 1 is an effect of exactly 0, and has no share. The others step evenly through u from `start`.
+    """
 
     peak: Peak
     start: Block

@@ -37,7 +37,7 @@ def read_effect(scope: Scope, query: Query, found: EffectIntegral, means: Sequen
         odds_ratio=Interval(low, high),
         rows=(row(median),),
         items=(_plot(scope, found, low, high),),
-        odds_ratio_words=scope.text("words", "The interval in words", join(first, " to ", last)),
+        odds_ratio_words=scope.text("words", "The interval in words", first, " to ", last),
     )
 
 
