@@ -49,16 +49,14 @@ class Conclusion:
 
 def _headline(scope: Scope, evidence: Evidence) -> Block:
     """The claim's probability. If the opposite is probable, that comes first."""
-    claim, chance = evidence.rates.claim, evidence.answer.figures["probability"]
-    against = scope.add(
-        "against", "Probability of the opposite", 1 - chance - evidence.rates.line_is_null * evidence.p_equal
-    )
-    opposite = scope.text("opposite", "The opposite", claim.opposite)
-    warning = IF(against > _PROBABLY, join("Most likely, ", claim.subject, " is ", opposite, ". "), "")
+    rates, chance = evidence.rates, evidence.answer.figures["probability"]
+    against = scope.add("against", "Probability of the opposite", 1 - chance - rates.line_is_null * evidence.p_equal)
+    opposite = scope.text("opposite", "The opposite", rates.opposite)
+    warning = IF(against > _PROBABLY, join("Most likely, ", rates.subject, " is ", opposite, ". "), "")
     opening = join(warning, evidence.axes.if_fixed("On this grid, the", "The"), " probability that ")
     words = join(
         scope.text("opening", "Its opening", opening),
-        claim.words,
+        rates.claim,
         " is ",
         percent(scope, "chance", "The probability", chance),
         ".",

@@ -32,10 +32,10 @@ def more_results(scope: Scope, evidence: Evidence) -> tuple[Item, ...]:
         return ()
     scope, rows = scope.section("More, with no grid", "The ratios of the two estimated rates."), []
     if curves.odds_ratio:
-        treatment, control = curves.reading.means
+        treatment, control = curves.means
         ratios = (
             ("Ratio", curves.ratio, treatment / control),
-            ("Odds ratio", curves.odds_ratio, odds_ratio(curves.reading)),
+            ("Odds ratio", curves.odds_ratio, odds_ratio(curves)),
         )
         for name, ends, formula in ratios:
             estimate = scope.add(f"{name.lower().replace(' ', '_')}_estimate", f"{name}: estimate", formula, "amount")
@@ -43,9 +43,7 @@ def more_results(scope: Scope, evidence: Evidence) -> tuple[Item, ...]:
     rows += curves.rows
     if curves.tie.probability and curves.bayes_factor:
         rows.append(row(curves.bayes_factor))
-    cases = (
-        [_in_cases(scope, evidence.rates, curves.reading.interval)] if curves.ratio and curves.reading.interval else []
-    )
+    cases = [_in_cases(scope, evidence.rates, curves.interval)] if curves.ratio and curves.interval else []
     return _WHY_THEY_DIFFER, figures("More, with no grid", ("",), *rows), *cases, *curves.items
 
 

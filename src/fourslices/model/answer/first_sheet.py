@@ -24,7 +24,7 @@ from fourslices.model.bayes.axes import TIE
 from fourslices.model.bayes.beta import between
 from fourslices.model.results.exhibit import Plot, Row, Series, Words, row
 from fourslices.model.results.query import Query
-from fourslices.model.results.reading import Curves
+from fourslices.model.results.reading import PosteriorReading
 from fourslices.model.results.strips import shaded, ticks
 from fourslices.model.results.words import decimals_for
 
@@ -37,7 +37,7 @@ def headlines(scope: Scope, evidence: Evidence) -> tuple[Row, ...]:
     rates, figures = evidence.rates, evidence.answer.figures
     interval = scope.text("interval", "Label", rates.level_words, " credible interval: from")
     return (
-        row(scope.text("claim", "Label", "Probability that ", rates.claim.words), figures["probability"]),
+        row(scope.text("claim", "Label", "Probability that ", rates.claim), figures["probability"]),
         row(f"Estimated {rates.estimated_in_full}", figures["estimate"]),
         row(interval, figures["low"]),
         row("... to", figures["high"]),
@@ -45,7 +45,7 @@ def headlines(scope: Scope, evidence: Evidence) -> tuple[Row, ...]:
     )
 
 
-def _from_curves(scope: Scope, query: Query, curves: Curves | None) -> list[Row]:
+def _from_curves(scope: Scope, query: Query, curves: PosteriorReading | None) -> list[Row]:
     """The Bayes factor under a testing prior, and otherwise the ratio's interval or the odds ratio's."""
     if curves and curves.tie.probability and (factor := curves.bayes_factor):
         odds = MAX(factor, 1 / MAX(factor, 1e-9))
@@ -146,7 +146,7 @@ class Trail:
         ]
         opening = f"Each of the {rows * columns:,} models has a cell in each slice. The likeliest has a rate of "
         self.model = scope.text("model", "The model", opening, joined(" and ", rates), ".")
-        summed = join("The sum of the posteriors in which ", evidence.rates.claim.words)
+        summed = join("The sum of the posteriors in which ", evidence.rates.claim)
         self.sum_label = scope.text("sum", "Label", summed)
 
 

@@ -77,7 +77,7 @@ def _stand_in(scope: Scope, evidence: Evidence) -> Expr:
     curves, cause = evidence.curves, "the counts are too extreme for this grid, or a cell was overwritten."
     if curves and not isinstance(evidence.prior, BetaPrior):
         cause = "this grid cannot follow this prior closely, or a cell was overwritten."
-    if curves and curves.reading.interval is None:
+    if curves and curves.interval is None:
         cause += " The interval, and any threshold or margin, have only the slices, and are rough."
     words = scope.text(
         "stand_in", "If the curves stand in", f"These figures are from the curves, not the slices: {cause}"

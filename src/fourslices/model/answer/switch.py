@@ -7,7 +7,7 @@ from fourslices.model.bayes.axes import Axes
 from fourslices.model.rates import Rates
 from fourslices.model.results.exhibit import Figures, row
 from fourslices.model.results.grid import ReadOff
-from fourslices.model.results.reading import Curves, Estimates
+from fourslices.model.results.reading import Estimates, PosteriorReading
 from fourslices.model.results.words import decimals_for
 
 _PROBABILITY, _SHARE_OF_TAIL, _SHARE_OF_WIDTH = 0.001, 0.1, 0.005
@@ -33,15 +33,17 @@ _AMOUNTS = ("estimate", "low", "high")
 class Answer:
     """The figures that every output gives: each from the slices, or from the curves if they stand in."""
 
-    def __init__(self, scope: Scope, rates: Rates, axes: Axes, read_off: ReadOff, curves: Curves | None) -> None:
+    def __init__(
+        self, scope: Scope, rates: Rates, axes: Axes, read_off: ReadOff, curves: PosteriorReading | None
+    ) -> None:
         note = "The answer is the slices' own while no gap is over its limit."
         scope, slices = scope.section("The curves check the slices", note), read_off.figures
-        exact = self.exact = _blocks(scope.within("curves"), rates.figures(curves.reading, slices)) if curves else {}
+        exact = self.exact = _blocks(scope.within("curves"), rates.figures(curves, slices)) if curves else {}
         """The curves' own figures, if there are curves."""
         source, self.disagreement = term("slices"), term(0)
         self.comparison: list[Figures] = []
         if curves and not axes.is_listed:
-            unchecked = [] if curves.reading.interval else _roughness(scope, rates, axes, read_off, curves)
+            unchecked = [] if curves.interval else _roughness(scope, rates, axes, read_off, curves)
             self.disagreement, table = _compare(scope, _blocks(scope.within("own"), slices), exact, unchecked)
             self.comparison.append(table)
             source = axes.if_fixed(source, IF(self.disagreement < _CURVES_MARGIN, source, "curves"))
@@ -67,7 +69,7 @@ def _blocks(scope: Scope, figures: Estimates) -> dict[str, Block]:
     }
 
 
-def _roughness(scope: Scope, rates: Rates, axes: Axes, read_off: ReadOff, curves: Curves) -> list[Block]:
+def _roughness(scope: Scope, rates: Rates, axes: Axes, read_off: ReadOff, curves: PosteriorReading) -> list[Block]:
     """Where no curve can check a figure, measure how coarse the slices are, as shares of what is allowed."""
     table, (low, high) = read_off.distribution, read_off.ends
     steps = _STEPS_IN_AN_INTERVAL * axes.larger_step / MAX(high.place - low.place, 1e-12)

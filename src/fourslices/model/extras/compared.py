@@ -27,7 +27,7 @@ from fourslices.model.extras.inputs import PRIOR_LABEL
 from fourslices.model.priors import prior_of
 from fourslices.model.results.exhibit import Exhibit, Figures, Item, Plot, Series, figures, row
 from fourslices.model.results.query import Query
-from fourslices.model.results.reading import Curves
+from fourslices.model.results.reading import PosteriorReading
 from fourslices.model.results.words import decimals_for, percent
 from fourslices.study.prior import PriorKind
 
@@ -62,14 +62,14 @@ def add(scope: Scope, evidence: Evidence, kinds: tuple[PriorKind, ...]) -> Addit
         label,
         evidence.prior_words,
         evidence.gridless_probability,
-        curves or Curves(evidence.read_off.reading),
+        curves or evidence.read_off.reading,
         evidence.conflict,
     )
     number, entries = scope.counter("number", "Compared prior", 1, len(others)), [own, *others]
     scope.text("labels", "Name", CHOOSE(number, *(each.label for each in others)))
     scope.add("p_higher", "P(higher)", CHOOSE(number, *(each.p_higher for each in others)))
     scope.add("probability", "Probability", _chances(number, others))
-    sentence = _sentence(scope, entries, rates.claim.words)
+    sentence = _sentence(scope, entries, rates.claim)
     items: list[Item] = [sentence, _results(scope, rates, entries), _plot(scope, rates, entries)]
     for at, each in enumerate(entries):
         items.append(scope.text(f"described_{at}", "Description", each.label, ": ", each.words, "."))
@@ -77,14 +77,14 @@ def add(scope: Scope, evidence: Evidence, kinds: tuple[PriorKind, ...]) -> Addit
     return Addition((Exhibit("Compared", "Priors side by side", note, (*items, _inputs(scope, others))),), sentence)
 
 
-def _entry(scope: Scope, label: Block, words: Term, chance: Expr, curves: Curves, conflict: Expr) -> _Entry:
-    reading, ends = curves.reading, curves.odds_ratio
+def _entry(scope: Scope, label: Block, words: Term, chance: Expr, reading: PosteriorReading, conflict: Expr) -> _Entry:
+    ends = reading.odds_ratio
     return _Entry(
         label=label,
         words=scope.text("words", "Description", words),
         chance=scope.add("chance", "Probability", chance, "chance"),
         p_higher=reading.chances["p_higher"],
-        p_equal=curves.tie.probability or reading.chances.get("p_equal"),
+        p_equal=reading.tie.probability or reading.chances.get("p_equal"),
         estimate=scope.add("odds_ratio", "Odds ratio", odds_ratio(reading), "amount"),
         low=ends.low if ends else None,
         high=ends.high if ends else None,
@@ -98,8 +98,8 @@ def _compared(scope: Scope, evidence: Evidence, number: int, kind: PriorKind) ->
     label, prior = draft.input(PRIOR_LABEL), prior_of(draft, rates, kind)
     curves = prior.curves()
     assert curves
-    chance = rates.figures(curves.reading, {"probability": term(0)})["probability"]
-    if not curves.reading.interval:
+    chance = rates.figures(curves, {"probability": term(0)})["probability"]
+    if not curves.interval:
         chance = blank_unless(rates.line_is_null, chance)
     entry = _entry(draft, label, prior.words(), chance, curves, prior.conflict(evidence.bayes.slices))
 
@@ -144,7 +144,7 @@ def _sentence(scope: Scope, entries: list[_Entry], claim: Block) -> Block:
 def _results(scope: Scope, query: Query, entries: list[_Entry]) -> Figures:
     """A row for each prior."""
     columns = (
-        scope.text("chance_label", "Label", "Probability that ", query.claim.words),
+        scope.text("chance_label", "Label", "Probability that ", query.claim),
         "P(equal)",
         "Odds ratio",
         scope.text("low_label", "Label", "Its ", query.level_words, " interval: from"),

@@ -105,7 +105,7 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     words = join("The intervals hold ", rates.level_words, ". The last column is the probability that the group is ")
     items = (
         Columns("", (labels, successes, trials, observed, mean, low, high, best, loss, gap, beats)),
-        scope.text("caption", "What the table gives", words, rates.claim.predicate, "."),
+        scope.text("caption", "What the table gives", words, rates.predicate, "."),
         figures("One comparison in full", ("",), row(picked)),
         _curves(scope, labels, a, b, mean),
     )

@@ -48,7 +48,7 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     now = scope.add("own_probability", "Probability now", evidence.gridless_probability, "chance")
 
     scope = scope.section("The looks and the study together", "The chart and the list of results read these.")
-    number, last = scope.counter("row", "Row", 1, size + 1), curves.reading.chances[rates.above]
+    number, last = scope.counter("row", "Row", 1, size + 1), curves.chances[rates.above]
     scope.add(last.key.removeprefix("continuous_"), last.label, _row_or(higher, number, last))
     series = Series(
         scope.text("all_labels", "Look", _row_or(labels, number, own_label), ""),
@@ -59,7 +59,7 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     plot = Plot("The probability at each look", "Look", "Probability", (series,), of_probabilities=True)
     plot = plot.with_horizontal(scope, bar, join("A bar of ", ROUND(100 * bar, 8), "%"))
     differs = evidence.axes.if_fixed(" The answer comes from the grid, so it may differ from the last row.", "")
-    words = join("Each look gives the probability that ", rates.claim.words, ", from the curves.", differs)
+    words = join("Each look gives the probability that ", rates.claim, ", from the curves.", differs)
     caption = scope.text("caption", "What the probability is of", words)
     return Addition((Exhibit("Looks", "How the evidence has moved", _NOTE, (caption, plot, table)),))
 

@@ -49,7 +49,7 @@ def add(scope: Scope, evidence: Evidence, _: object) -> Addition:
     scope.add("predictive_p_success", chance.label, blank_unless(is_ahead, chance))
     said = own.text("outlook", chance.label, IF(is_ahead, words, ""))
     opening = join(evidence.axes.if_fixed("With no grid, if", "If"), " the study runs to ", trials, ", the chance is ")
-    ahead = join(opening, said, " that it ends more than ", ROUND(100 * bar, 8), "% sure that ", rates.claim.words, ".")
+    ahead = join(opening, said, " that it ends more than ", ROUND(100 * bar, 8), "% sure that ", rates.claim, ".")
     passed = join("The study has passed its planned size of ", trials, ".")
     sentence = own.text("sentence", "On the planned end", IF(is_ahead, ahead, passed))
     items = (

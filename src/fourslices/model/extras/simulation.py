@@ -39,7 +39,7 @@ _WIDE_SD = 0.075
 def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     """The Simulation sheet, and the list of the draws."""
     assert evidence.curves
-    reading, rates, samples = evidence.curves.reading, evidence.rates, evidence.rates.samples
+    reading, rates, samples = evidence.curves, evidence.rates, evidence.rates.samples
     is_wide = MIN(*(curve.sd for curve in evidence.prior.posteriors)) >= _WIDE_SD
     scope = scope.section("The draws", "Each is the posterior's quantile at a stored random number between 0 and 1.")
     seed, (draws, uniforms) = scope.input(SEED), _draws(scope, evidence, size)
@@ -57,7 +57,7 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
         draws.append(column)
     else:
         plots.insert(0, _dot_plot(scope, column, width))
-    claim = estimates.text("claim", "Label", "Probability that ", rates.claim.words)
+    claim = estimates.text("claim", "Label", "Probability that ", rates.claim)
     higher = reading.chances[rates.above]
     rows[:0] = (
         _share(

@@ -21,7 +21,7 @@ from fourslices.model.bayes.axes import Axes
 from fourslices.model.bayes.beta import Beta
 from fourslices.model.bayes.slices import FourSlices
 from fourslices.model.priors.prior import Prior, PriorSlice, SmoothPrior
-from fourslices.model.results.reading import Curves
+from fourslices.model.results.reading import PosteriorReading
 from fourslices.study import inputs
 
 _TINY = 1e-300
@@ -78,7 +78,7 @@ class WithEquality(Prior):
         cells = IF(is_null, product_of(on_factor, *together.factors), product_of(off_factor, *apart.factors))
         return PriorSlice(cells, _HOW, apart.outside, beneath=(on, off, on_factor, off_factor))
 
-    def curves(self) -> Curves | None:
+    def curves(self) -> PosteriorReading | None:
         return self.otherwise.curves(self.after)
 
     def conflict(self, slices: FourSlices) -> Expr:

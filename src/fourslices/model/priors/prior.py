@@ -14,7 +14,7 @@ from fourslices.model.bayes.beta import Beta, updated
 from fourslices.model.bayes.likelihood import LOG_ZERO, from_log
 from fourslices.model.bayes.slices import FourSlices
 from fourslices.model.rates import Rates
-from fourslices.model.results.reading import Curves, Null, Tie
+from fourslices.model.results.reading import Null, PosteriorReading, Tie
 
 
 class PriorSlice(NamedTuple):
@@ -70,7 +70,7 @@ class Prior(ABC):
     def on_grid(self, axes: Axes) -> PriorSlice:
         """The first slice."""
 
-    def curves(self) -> Curves | None:
+    def curves(self) -> PosteriorReading | None:
         """The results with no grid, if it has any."""
         return None
 
@@ -94,11 +94,11 @@ class SmoothPrior(Prior):
         """The null hypothesis, weighed against this prior. The textbook's formulas cannot do that."""
         raise NotImplementedError
 
-    def read(self, tie: Tie) -> Curves:
+    def read(self, tie: Tie) -> PosteriorReading:
         """The results with no grid, allowing for any point mass."""
         raise NotImplementedError
 
-    def curves(self, p_equal: Callable[[Expr], Expr] | None = None) -> Curves | None:
+    def curves(self, p_equal: Callable[[Expr], Expr] | None = None) -> PosteriorReading | None:
         """The same, with the Bayes factor. A testing prior gives `p_equal`, which takes that factor's log."""
         null, tie = self.null(), Tie()
         scope = self.scope.section("The Bayes factor", "How many times likelier the data are if the null holds.")
@@ -106,4 +106,4 @@ class SmoothPrior(Prior):
         factor = scope.add("bayes_factor_equal", "Bayes factor for equality", factor, "amount")
         if p_equal:
             tie = Tie(scope.add("continuous_p_equal", "P(equal)", p_equal(null.log_bayes_factor), "probability"), null)
-        return self.read(tie)._replace(tie=tie, bayes_factor=factor)
+        return self.read(tie)._replace(bayes_factor=factor)

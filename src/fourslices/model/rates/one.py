@@ -14,7 +14,7 @@ from fourslices.model.results.distribution import Distribution, interval_of
 from fourslices.model.results.exhibit import row
 from fourslices.model.results.grid import ProbableSet, ReadOff, add_sums, means_of
 from fourslices.model.results.query import Query
-from fourslices.model.results.reading import Curves, Estimates, Interval, PosteriorReading, Tie
+from fourslices.model.results.reading import Estimates, Interval, PosteriorReading, Tie
 from fourslices.model.results.strips import beta_plot
 from fourslices.model.results.words import as_typed
 from fourslices.study import inputs
@@ -61,7 +61,7 @@ class OneRate(Query):
         }
         return ReadOff(reading, (mean,), probable.content, claimed, table, (low, high), figures, probable=probable)
 
-    def read_curves(self, scope: Scope, curves: Sequence[Beta], tie: Tie) -> Curves:
+    def read_curves(self, scope: Scope, curves: Sequence[Beta], tie: Tie) -> PosteriorReading:
         (curve,), value = curves, self.line
         a, b = curve.a, curve.b
         scope = scope.section("Results from the curve", "Under a testing prior, they allow for the value itself.")
@@ -73,8 +73,8 @@ class OneRate(Query):
             tail = own.add("tail", f"Probability below the {name} end", side / 2)
             found = tie.quantile(tail, below, BETAINV(tie.tail(own, tail, below), a, b), value)
             ends.append(own.add("", f"Interval: {name} end", found, "amount"))
-        return Curves(
-            reading._replace(interval=Interval(*ends)),
+        return reading._replace(
+            interval=Interval(*ends),
             rows=tuple(map(row, (*ends, a, b, curve.sd))),
             items=(beta_plot(scope, self.samples, curves),),
         )

@@ -16,7 +16,7 @@ from fourslices.model.results.distribution import differences, interval_of
 from fourslices.model.results.grid import ReadOff, Subset, add_sums, means_of
 from fourslices.model.results.integral import chance_higher
 from fourslices.model.results.query import Query
-from fourslices.model.results.reading import Curves, Estimates, Interval, PosteriorReading
+from fourslices.model.results.reading import Estimates, Interval, PosteriorReading
 from fourslices.model.results.words import as_typed, percent
 from fourslices.study import inputs
 
@@ -124,7 +124,7 @@ class TwoRates(Query):
         return [Shapes((a + c) / 2, (b + d) / 2)]
 
     def questions(
-        self, scope: Scope, axes: Axes, figures: Estimates, grid: PosteriorReading, curves: Curves | None
+        self, scope: Scope, axes: Axes, figures: Estimates, grid: PosteriorReading, curves: PosteriorReading | None
     ) -> list[Expr]:
         lines = []
         treatment, control = (sample.label for sample in self.samples)
@@ -139,7 +139,7 @@ class TwoRates(Query):
         if ratio := self.ratio_threshold:
             chance, where = self._past_ratio(grid), join("On the grid")
             if curves and curves.ratio:
-                chance = axes.if_fixed(chance, self._past_ratio(curves.reading))
+                chance = axes.if_fixed(chance, self._past_ratio(curves))
                 where = axes.if_fixed(where, "From the curves")
             said = percent(scope, "ratio_chance", "P(the ratio's threshold)", IF(ISNUMBER(ratio), chance, 0))
             times = scope.text(

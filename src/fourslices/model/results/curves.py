@@ -22,12 +22,12 @@ from fourslices.model.results.exhibit import Figures, Row, figures, row
 from fourslices.model.results.integral import CurvePair
 from fourslices.model.results.intervals import intervals
 from fourslices.model.results.query import Query
-from fourslices.model.results.reading import Curves, PosteriorReading, Tie, add_chances
+from fourslices.model.results.reading import PosteriorReading, Tie, add_chances
 from fourslices.model.results.strips import beta_plot
 from fourslices.study import inputs
 
 
-def compare_curves(query: Query, scope: Scope, curves: Sequence[Beta], tie: Tie) -> Curves:
+def compare_curves(query: Query, scope: Scope, curves: Sequence[Beta], tie: Tie) -> PosteriorReading:
     """All that two beta curves say of the claim, the margin and the ratio's threshold."""
     pair, line, margin, ratio = CurvePair(scope, *curves), query.line, query.margin, query.ratio_threshold
     assert margin and ratio
@@ -58,8 +58,9 @@ def compare_curves(query: Query, scope: Scope, curves: Sequence[Beta], tie: Tie)
         p_above_margin=mixed(over_margin),
     )
     difference, of_ratio, of_odds = intervals(scope, pair, query.level, tie, reading.chances["p_lower"], higher)
-    return Curves(
-        PosteriorReading(reading.chances | chances, reading.means, difference),
+    return reading._replace(
+        chances=reading.chances | chances,
+        interval=difference,
         ratio=of_ratio,
         odds_ratio=of_odds,
         rows=_losses(scope, query, curves, higher, tie),

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from fourslices.formula.expression import Block, Expr, Term
 from fourslices.formula.functions import IF, LOWER, ROUND
@@ -11,15 +10,6 @@ from fourslices.formula.scope import Scope
 from fourslices.model.bayes.sample import Sample
 from fourslices.model.results.reading import Tie
 from fourslices.study import inputs
-
-
-class Claim(NamedTuple):
-    """The claim in words: `subject` is `predicate`. If it is false, and not by a tie, `subject` is `opposite`."""
-
-    subject: Term
-    predicate: Block
-    opposite: Expr
-    words: Block
 
 
 class Query(ABC):
@@ -39,15 +29,15 @@ class Query(ABC):
         side = IF(LOWER(direction).equals("yes"), -1, 1)
         self.side = scope.add("better_side", "Better side: 1 is above, -1 below", side, named=True)
         self.prefers_lower = self.side < 0
-        subject, predicate, opposite = self.claim_words(scope.within("claim"))
-        claimed = scope.text("claim_predicate", "What is claimed", predicate)
-        self.claim = Claim(subject, claimed, opposite, scope.text("claim", "The claim", subject, " is ", claimed))
+        self.subject, predicate, self.opposite = self.claim_words(scope.within("claim"))
+        self.predicate = scope.text("claim_predicate", "What is claimed", predicate)
+        self.claim = scope.text("claim", "The claim", self.subject, " is ", self.predicate)
         self.level_words = scope.text("level_words", "The level", ROUND(100 * self.level, 6), "%")
         self.outcome = scope.text("outcome_words", "What is counted", IF(outcome.equals(""), "successes", outcome))
 
     @abstractmethod
     def claim_words(self, scope: Scope) -> tuple[Term, Expr, Expr]:
-        """The claim's subject, what is claimed of it, and the opposite."""
+        """The claim's subject, what is claimed of it, and what holds if that is false and not by a tie."""
 
     @abstractmethod
     def chance_above(self, scope: Scope, shapes: Sequence[Expr], line: Expr | None) -> Expr:

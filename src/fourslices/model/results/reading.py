@@ -33,14 +33,6 @@ class Interval(NamedTuple):
     high: Block
 
 
-class PosteriorReading(NamedTuple):
-    """The results of one method, the grid or the curves. `chances` go by their public names, less the method's."""
-
-    chances: dict[str, Block]
-    means: tuple[Block, ...]
-    interval: Interval | None = None
-
-
 def add_chances(scope: Scope, asked: Block | None = None, **formulas: Expr) -> dict[str, Block]:
     """Add probabilities by name. Those that answer an optional input, `asked`, are empty while it is."""
     return {
@@ -73,7 +65,7 @@ class Tie(NamedTuple):
 
     def reading(
         self, scope: Scope, samples: Sequence[Sample], means: Sequence[Expr], **apart: Expr
-    ) -> PosteriorReading:
+    ) -> "PosteriorReading":
         """The curves' results, from the means and the probabilities that hold if the null hypothesis does not."""
         scope, if_equal = scope.within("continuous"), self.null.mean if self.null else None
         return PosteriorReading(
@@ -82,6 +74,7 @@ class Tie(NamedTuple):
                 sample.add(scope, "mean", "Mean", self.mixed(mean, if_equal), "amount")
                 for sample, mean in zip(samples, means, strict=True)
             ),
+            tie=self,
         )
 
     def tail(self, scope: Scope, tail: Block, up_to_equality: Block) -> Block:
@@ -99,10 +92,12 @@ class Tie(NamedTuple):
         return IF(AND(tail > up_to_equality, tail <= up_to_equality + self.probability), at_equality, of_the_curve)
 
 
-class Curves(NamedTuple):
-    """All that a prior gives with no grid."""
+class PosteriorReading(NamedTuple):
+    """The results of one method, the grid or the curves. `chances` go by their public names, less the method's."""
 
-    reading: PosteriorReading
+    chances: dict[str, Block]
+    means: tuple[Block, ...]
+    interval: Interval | None = None
     ratio: Interval | None = None
     odds_ratio: Interval | None = None
     bayes_factor: Block | None = None

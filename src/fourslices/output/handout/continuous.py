@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from fourslices.model.results.exhibit import Columns, Exhibit, Figures, Plot
-from fourslices.model.results.reading import Curves, Interval
+from fourslices.model.results.reading import Interval, PosteriorReading
 from fourslices.model.solve import Solution
 from fourslices.output.figures import show
 from fourslices.output.handout.charts import dot_plot
@@ -17,7 +17,7 @@ _LARGEST_LIFT = 3
 """Beyond this ratio, a change in percent is harder to read than the ratio itself."""
 
 
-def curves(solution: Solution, found: Curves) -> Passage:
+def curves(solution: Solution, found: PosteriorReading) -> Passage:
     """The curves, and their figures beside the grid's."""
     study, evidence, values = solution.study, solution.model.evidence, solution.values
     title, words = "With no grid", "Here each proportion may take any value."
@@ -30,10 +30,10 @@ def curves(solution: Solution, found: Curves) -> Passage:
         words += f" {opening} beta(a, b) prior becomes beta(a + successes, b + failures): {shapes}."
     methods = evidence.read_off.figures, evidence.answer.exact or {}
     rows = [["Probability of the claim", *(percent(values.item(each["probability"])) for each in methods)]]
-    if not (found.reading.interval or values.item(evidence.rates.line_is_null)):
+    if not (found.interval or values.item(evidence.rates.line_is_null)):
         rows[0][-1] = "not given"
     estimated = {"estimate": f"Estimated {evidence.rates.estimated}"}
-    if found.reading.interval:
+    if found.interval:
         estimated |= {"low": f"{100 * study.level:g}% interval: from", "high": "... to"}
     rows += [
         [label, *(amount(solution, values.item(each[name])) for each in methods)] for name, label in estimated.items()
@@ -58,12 +58,12 @@ def lift(solution: Solution, ratio: Interval) -> Passage:
     return Passage("The ratio", [Text(f"{words}.")])
 
 
-def loss(solution: Solution, found: Curves) -> Passage:
+def loss(solution: Solution, found: PosteriorReading) -> Passage:
     words = "The expected loss of a choice is the mean of how much better the other is, counting zero where it is not."
     return Passage("Expected loss", parts_of([words, Figures("Choice", ("Loss",), found.rows)], solution.values))
 
 
-def bayes_factor(solution: Solution, found: Curves) -> Passage:
+def bayes_factor(solution: Solution, found: PosteriorReading) -> Passage:
     values = solution.values
     words = (
         f"The Bayes factor for equality is {figure(values, found.bayes_factor)}: the data multiply the odds "

@@ -137,7 +137,7 @@ def _data(solution: Solution) -> Passage:
         for label, hits, trials in counts
     ]
     asked = (
-        f"How probable is it that {item(rates.claim.words)}? What is the {rates.estimated_in_full}? "
+        f"How probable is it that {item(rates.claim)}? What is the {rates.estimated_in_full}? "
         f"We count {item(rates.outcome)}, and a {item(rates.better('higher', 'lower'))} rate is better."
     )
     if study.group:

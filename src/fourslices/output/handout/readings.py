@@ -35,7 +35,7 @@ def probability(printed: Printed) -> Passage:
         "In the posterior, the cells that are wholly on that side are in bold."
     )
     whole, *cut = map(item, claimed.parts)
-    working = f"The {printed.claimed.sum():,.0f} cells in which {item(rates.claim.words)} add up to {whole:.6f}"
+    working = f"The {printed.claimed.sum():,.0f} cells in which {item(rates.claim)} add up to {whole:.6f}"
     if any(cut):
         rule += f" {_IN_PART}"
         working += f". The parts of the cut cells add {cut[0]:.6f}. In all, that is {item(claimed.total):.6f}"

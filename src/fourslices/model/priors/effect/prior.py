@@ -34,7 +34,7 @@ from fourslices.model.priors.effect.reading import odds_ratio_words, read_effect
 from fourslices.model.priors.effect.ridge import Normal, Surface, find_peak
 from fourslices.model.priors.prior import Density, PriorSlice, SmoothPrior, over_largest
 from fourslices.model.rates import Rates
-from fourslices.model.results.reading import Curves, Null, Tie
+from fourslices.model.results.reading import Null, PosteriorReading, Tie
 from fourslices.study import inputs
 from fourslices.study.group import GROUPS
 from fourslices.study.prior import PriorKind
@@ -116,7 +116,7 @@ class EffectPrior(SmoothPrior):
             curves.append(curve._replace(sd=across))
         return tuple(curves)
 
-    def read(self, tie: Tie) -> Curves:
+    def read(self, tie: Tie) -> PosteriorReading:
         return read_effect(self.scope, self.rates, self.integral, self.means, tie)
 
     def words(self) -> Expr:

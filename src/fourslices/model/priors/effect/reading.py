@@ -10,13 +10,15 @@ from fourslices.formula.scope import Scope
 from fourslices.model.priors.effect.integral import EffectIntegral, chance_above_zero, density_at, effects_with
 from fourslices.model.results.exhibit import Plot, Series, row
 from fourslices.model.results.query import Query
-from fourslices.model.results.reading import Curves, Interval, Tie
+from fourslices.model.results.reading import Interval, PosteriorReading, Tie
 from fourslices.model.results.strips import shaded, ticks
 
 _POINTS = 61
 
 
-def read_effect(scope: Scope, query: Query, found: EffectIntegral, means: Sequence[Block], tie: Tie) -> Curves:
+def read_effect(
+    scope: Scope, query: Query, found: EffectIntegral, means: Sequence[Block], tie: Tie
+) -> PosteriorReading:
     """P(higher), the means and the odds ratio. `means` hold if the rates differ."""
     scope = scope.section("P(higher) from the integral", "Between two rows, the probability follows a cubic.")
     apart = chance_above_zero(scope.within("zero"), found)
@@ -32,8 +34,7 @@ def read_effect(scope: Scope, query: Query, found: EffectIntegral, means: Sequen
         for at, name in enumerate(("interval_low", "median", "interval_high"), 1)
     )
     first, last = odds_ratio_words(scope, low, high)
-    return Curves(
-        reading,
+    return reading._replace(
         odds_ratio=Interval(low, high),
         rows=(row(median),),
         items=(_plot(scope, found, low, high),),
