@@ -20,7 +20,7 @@ _CLOSE_ENOUGH = 0.9
 """A build keeps the slices this far within their limits, so that no program's rounding tips them over."""
 _ONLY_A_PICTURE = 31
 """The points of a grid that the curves would stand in for at any size."""
-_CELLS_AT_ONCE = 1_000_000
+_CELLS_AT_ONCE = 500_000
 
 
 class Solution(NamedTuple):
