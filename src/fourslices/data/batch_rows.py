@@ -46,7 +46,7 @@ def comparisons_in(table: Table, found: Found, options: Options, way: str | None
     """Each study's rows as a comparison. `options` override their settings, and `way` is how to take several rows."""
     if is_grouped := "study" in found and ("group" in found or way):
         table.refuse(found["study"].cells == "", "the study has no name: fill it in on every row.")
-    studies = defaultdict(list)
+    studies, keys = defaultdict(list), found.keys() & BATCH_COLUMNS
     all_totals = np.transpose(row_counts(table, found), (2, 0, 1)).tolist()
     for cells, totals in zip(table.lines(found.values()), all_totals, strict=True):
         row = dict(zip(["line", *found], cells, strict=True), totals=totals)
@@ -57,7 +57,7 @@ def comparisons_in(table: Table, found: Found, options: Options, way: str | None
         try:
             for fault in filter(None, map((table.faults or {}).get, lines)):
                 raise InputError(fault)
-            settings = _settings(rows) | dict(options)
+            settings = _settings(rows, keys) | dict(options)
             counts, labels = as_options(*_groups(rows, settings, way))
             if max(counts.values(), default=0) > MAX_TRIALS:
                 raise InputError(f"a group has over {MAX_TRIALS:,} trials, which is the limit.")
@@ -66,10 +66,10 @@ def comparisons_in(table: Table, found: Found, options: Options, way: str | None
             yield Comparison(lines, name, refusal=str(error))
 
 
-def _settings(rows: list[Row]) -> dict[str, Any]:
-    """The settings that a study's rows give."""
+def _settings(rows: list[Row], keys: set[str]) -> dict[str, Any]:
+    """The settings that a study's rows give under these keys."""
     settings = {}
-    for key in rows[0].keys() & BATCH_COLUMNS:
+    for key in keys:
         if len(texts := {row[key] for row in rows} - {""}) > 1:
             raise InputError(f"its rows give {key} as {listed(sorted(texts))}. Make them agree.")
         if texts:

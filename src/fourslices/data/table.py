@@ -76,7 +76,7 @@ class Column:
     @property
     def values(self) -> list[str]:
         """Its distinct texts, in the order that they first come."""
-        return list(self.cells.unique())
+        return self.cells.unique().tolist()  # type: ignore[no-any-return]
 
     def where(self, test: Callable[[str], object]) -> Any:
         """The rows whose text passes the test, which is run once for each distinct text."""
@@ -96,7 +96,7 @@ class Column:
 
     def numbers(self, read: Callable[[str, str], float]) -> Any:
         """Its cells as an array of numbers. `read` takes a field's name and a text, as `spelling.number` does."""
-        numbers = dict.fromkeys(self.stored().unique(), 0.0)
+        numbers = dict.fromkeys(self.stored().unique().tolist(), 0.0)
         for text in numbers:
             try:
                 numbers[text] = read(f"column {self}", text)
@@ -174,7 +174,7 @@ class Table:
 
     def lines(self, columns: Iterable[Column]) -> Iterator[tuple[Any, ...]]:
         """Each row's line number, and then its texts in these columns."""
-        return zip(self.rows, *(each.cells for each in columns), strict=True)
+        return zip(self.rows, *(each.cells.tolist() for each in columns), strict=True)
 
     def find(self, header: str) -> Column | None:
         key = header_key(header)
@@ -221,7 +221,7 @@ class Table:
 
     def counts(self, columns: Collection[Column], blank: str = "") -> list[Integers]:
         """The whole numbers in these columns, by the decimal mark that they show. An empty cell is read as `blank`."""
-        texts = [text for each in columns for text in each.values]
+        texts = [text for each in columns for text in each.values if not text.isdecimal()]
         mark = spelling.decimal_mark(filter(is_whole, texts))
         # Files with semicolons come from places where 2.216 is a whole number, and 14,000 may be 14.
         grouped = {found[1] for text in texts if (found := re.fullmatch(r"\d{1,3}([.,])(?!000)\d{3}", text))}
