@@ -296,7 +296,7 @@ def test_a_map_that_has_lost_a_line(small, tmp_path):
 
 def test_a_deleted_map_and_a_later_format(small, tmp_path):
     path = edited(small, tmp_path / "a.xlsx", lambda workbook: workbook.remove(workbook["Map"]))
-    assert audit_own(read_spreadsheet(path), Expected()) is None, "it is left to the audit of hand-made sheets"
+    assert fs.audit(path).findings[-1].kind == "no-map", "it is left to the audit of hand-made sheets"
     with pytest.raises(fs.InputError, match="lost its Map"):
         fs.load_study(path)
     with pytest.raises(fs.InputError, match="Upgrade"):

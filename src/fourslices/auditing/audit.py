@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from fourslices.auditing.findings import Audit, Expected, Finding
+from fourslices.auditing.findings import Audit, Expected
 from fourslices.auditing.geometry import (
     top_left,
 )
@@ -65,23 +65,17 @@ def read_any(path: Path) -> Spreadsheet:
 
 def audit_file(path: Path, expected: Expected) -> Audit:
     book = read_any(path)
+    judge = audit_handmade
+    if is_ours(book):
+        # This loads the model, which a hand-made sheet has no use for.
+        from fourslices.auditing.own.judge import audit_own as judge
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        own = _audit_own(book, expected) if is_ours(book) else None
-        result = own or audit_handmade(book, expected)
-    if is_ours(book) and not own:
-        message = "Its Map sheet has been deleted, so it was audited as a workbook built by hand."
-        result.findings.append(Finding("note", "no-map", book.first_cell, message))
+        result = judge(book, expected)
     if not book.formulas_read:
         result.not_checked.append(f"formulas, since only values can be read from {path.suffix} files")
     result.sha256 = hashlib.sha256(path.read_bytes()).hexdigest()
     result.findings = [replace(each, found=content_of(book, top_left(each.area))) for each in result.findings]
     return result
-
-
-def _audit_own(book: Spreadsheet, expected: Expected) -> Audit | None:
-    from fourslices.auditing.own.judge import audit_own  # It loads the model, which a hand-made sheet has no use for.
-
-    return audit_own(book, expected)
 
 
 def content_of(book: Spreadsheet, at: Address) -> str:

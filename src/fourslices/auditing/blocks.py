@@ -57,20 +57,16 @@ class Layout:
         return [self.blocks[index] for index in np.flatnonzero(met)]
 
     def _rectangles(self) -> Iterator[tuple[Area, Formula | None]]:
-        growing: dict[tuple[int, int, Formula | None], Area] = {}
+        """Join each run of like cells in a row to the same run in the row above."""
+        tops: dict[tuple[int, int, int, Formula | None], int] = {}
         for row in sorted(self._book.sheets[self._sheet]):
-            for (_, formula), run in groupby(
-                enumerate(self._row(row)), lambda each: (each[1][0] - each[0], each[1][1])
-            ):
+            runs = groupby(enumerate(self._row(row)), lambda each: (each[1][0] - each[0], each[1][1]))
+            for (_, formula), run in runs:
                 columns = [column for _, (column, _) in run]
                 key = columns[0], len(columns), formula
-                above = growing.get(key)
-                if above and above.last_row == row - 1:
-                    growing[key] = above._replace(rows=above.rows + 1)
-                else:
-                    yield from [(above, formula)] if above else []
-                    growing[key] = Area(self._sheet, row, columns[0], 1, len(columns))
-        yield from ((area, formula) for (_, _, formula), area in growing.items())
+                tops[row, *key] = tops.pop((row - 1, *key), row)
+        for (row, column, width, formula), top in tops.items():
+            yield Area(self._sheet, top, column, row - top + 1, width), formula
 
     def _row(self, row: int) -> Iterator[tuple[int, Formula | None]]:
         """Give each cell's column and formula. Filling a formula along is much quicker than reading each copy."""

@@ -76,13 +76,8 @@ class Calculation:
     def __init__(self, book: Spreadsheet, *, limited: bool = True) -> None:
         self.book = book
         self.deadline = time.monotonic() + MOST_SECONDS
-        stored = [
-            cell.value
-            for rows in book.sheets.values()
-            for row in rows.values()
-            for cell in row.values()
-            if cell.formula
-        ]
+        rows = (row for rows in book.sheets.values() for row in rows.values())
+        stored = [value for row in rows for value, formula in row.values() if formula]
         if limited and len(stored) + sum(area.rows * area.columns for area in book.arrays.values()) > MOST_FORMULAS:
             raise TooMuchWork(f"it has over {MOST_FORMULAS:,} formulas")
         # Some libraries store 0 for every formula, which says no more than storing nothing.
@@ -145,15 +140,7 @@ class Calculation:
 
     def is_text(self, at: Address) -> bool:
         """Whether a cell shows words."""
-        return (
-            bool(self.block(at))
-            and np.isnan(self.number(at))
-            and bool(self.value(at))
-            and not self.read(Area(*at)).is_error.any()
-        )
-
-    def stored(self, area: Area) -> Operand:
-        return stored_operand(self.book, area)
+        return bool(np.isnan(self.number(at)) and self.value(at) and not self.read(Area(*at)).is_error.any())
 
     def trace(self, at: Address) -> Evaluation:
         """How one cell's formula is worked out. Of one that cannot be, only the references are known."""
@@ -229,10 +216,8 @@ class Calculation:
         book = copy.copy(self.book)
         book.sheets = {name: {row: dict(cells) for row, cells in rows.items()} for name, rows in book.sheets.items()}
         for (sheet, row, column), content in edits.items():
-            is_formula = isinstance(content, str) and content.startswith("=")
-            book.sheets[sheet].setdefault(row, {})[column] = (
-                Cell(None, str(content)[1:]) if is_formula else Cell(content)
-            )
+            cell = Cell(None, str(content)[1:]) if str(content).startswith("=") else Cell(content)
+            book.sheets[sheet].setdefault(row, {})[column] = cell
         other = Calculation(book)
         other.deadline, other.has_stored = self.deadline, False
         return other
@@ -253,10 +238,8 @@ class Calculation:
             area = area._replace(rows=max(1, min(area.rows, rows)), columns=max(1, min(area.columns, columns)))
         if area.rows * area.columns > MOST_NUMBERS:
             raise Unsupported
-        supposed = [block for block in self._supposed if block.area.overlaps(area)]
-        is_covered = any(common(area, block.area) == area for block in supposed)
-        parts = [] if is_covered else self._parts(area)
-        for block in supposed:
+        parts = self._parts(area)
+        for block in (block for block in self._supposed if block.area.overlaps(area)):
             parts = [(each, part) for each, part in parts if common(part, block.area) != part]
             parts.append((block, common(area, block.area)))
         if needs := [piece for block, part in parts if block.formula for piece in self._due(block, part)]:
@@ -323,7 +306,7 @@ class Calculation:
             if not (self.has_stored and not self._supposed and found.is_error.any()):
                 return found
             # An error where the user's program got a number may be ours.
-            stored = self.stored(area)
+            stored = stored_operand(self.book, area)
             if not (found.is_error & stored.is_number & ~stored.is_error).any():
                 return found
         return self._stand_in(block, area) if is_cell(area) or block.is_array else None
@@ -349,7 +332,11 @@ class Calculation:
         self._traces[area].areas = [
             each for each in (*areas_in(text, area.sheet), *named) if each and each.sheet in self.book.sheets
         ]
-        return ERROR if block in self._supposed or self.book.cell(*top_left(area)).value is None else self.stored(area)
+        return (
+            ERROR
+            if block in self._supposed or self.book.cell(*top_left(area)).value is None
+            else stored_operand(self.book, area)
+        )
 
     @cached_property
     def _extent(self) -> tuple[int, int]:

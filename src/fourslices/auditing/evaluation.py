@@ -14,12 +14,11 @@ from fourslices.auditing.geometry import (
     is_cell,
     top_left,
 )
-from fourslices.auditing.operands import ERROR, MOST_NUMBERS, Operand, Unsupported, number, text
+from fourslices.auditing.operands import ERROR, MOST_NUMBERS, ONE, ZERO, Operand, Unsupported, number, text
 from fourslices.files.areas import Area
 from fourslices.files.references import Reference, Token, area_of, areas_in, shifted
 from fourslices.files.spreadsheet import Address, Spreadsheet
 from fourslices.files.trees import Call, parsed
-from fourslices.formula.expression import Array
 
 _SIDE_BY_SIDE = {*functions.ARITHMETIC, "IF", "IFS", "IFERROR", "N", "=", "<>", "<", "<=", ">", ">="}
 _BASES = {"^": 0, "LN": 0, "LOG": 0, "LOG10": 0, "BINOMDIST": 2}
@@ -64,7 +63,11 @@ def _is_side_by_side(node: Any) -> bool:
     """Whether all its copies can be worked out as one array."""
     if isinstance(node, Call) and node.name in _SIDE_BY_SIDE:
         return all(map(_is_side_by_side, node.arguments))
-    return _is_fixed(node) or (isinstance(node, Reference) and len(node.corners) == 1)
+    return _is_fixed(node) or _is_one_cell(node)
+
+
+def _is_one_cell(node: Any) -> bool:
+    return isinstance(node, Reference) and len(node.corners) == 1
 
 
 @dataclass
@@ -81,8 +84,8 @@ class Evaluation:
     """What it read in order to raise to a power, take a logarithm of, or give to a binomial as p."""
     betas: list[tuple[float, float]] = field(default_factory=list)
     """The shapes of each beta distribution that it used."""
-    variables: dict[str, Operand] = field(default_factory=dict)
-    """The names that LET has defined."""
+    variables: dict[str, Operand] = field(default_factory={"true": ONE, "false": ZERO}.copy)
+    """The names that stand for values, to which LET adds."""
 
     def result(self, is_array: bool) -> Operand:
         with np.errstate(all="ignore"):
@@ -94,16 +97,13 @@ class Evaluation:
         """The sums of a table's rows, or of its columns, which are the commonest copies of a formula with a range."""
         match self.formula.tree:
             case Call("SUM", (Reference() as line,)):
-                first, at = self._referred(line), self.at
-                last = self._referred(line.moved(at.rows - 1, at.columns - 1))
-                if at.columns == first.rows == 1 and last == first._replace(row=first.row + at.rows - 1):
-                    return Operand(self._summands(first._replace(rows=at.rows)).sum(1, keepdims=True))
-                if at.rows == first.columns == 1 and last == first._replace(column=first.column + at.columns - 1):
-                    return Operand(self._summands(first._replace(columns=at.columns)).sum(0, keepdims=True))
+                down, along = self.at.rows - 1, self.at.columns - 1
+                first, last = self._referred(line), self._referred(line.moved(down, along))
+                is_across = first.rows + along == 1 or first.columns + down == 1
+                if is_across and last == first._replace(row=first.row + down, column=first.column + along):
+                    cells = self._cells(first._replace(rows=first.rows + down, columns=first.columns + along))
+                    return Operand(cells.numbers_or(0).sum(int(down > 0), keepdims=True))
         raise Unsupported
-
-    def _summands(self, area: Area) -> Array:
-        return functions.CELL_BY_CELL["N"](self._cells(area)).numbers
 
     def value(self, node: Any, as_array: bool) -> Operand:
         """Work out a part of the formula.
@@ -112,18 +112,15 @@ class Evaluation:
         """
         if isinstance(node, float | str):
             return _constant(node)
-        if isinstance(node, Reference) and len(node.corners) == 1:
-            return self._cells(self._referred(node))
         if area := self._area(node):
-            return self._cells(area if as_array else self._intersection(area))
+            is_whole = as_array or is_cell(area) or _is_one_cell(node)
+            return self._cells(area if is_whole else self._intersection(area))
         if isinstance(node, Call):
             return self._call(node.name, node.arguments, as_array)
         if node.kind == "error":
             return ERROR
-        if node.text.upper() in ("TRUE", "FALSE"):
-            return _constant(float(node.text.upper() == "TRUE"))
-        if node.text.lower() in self.variables:
-            return self.variables[node.text.lower()]
+        if found := self.variables.get(node.text.lower()):
+            return found
         if definition := self._definition(node.text):
             return self.value(Formula(definition, 1, 1).tree, True)
         raise Unsupported
@@ -137,8 +134,6 @@ class Evaluation:
         return self.read(area)
 
     def _intersection(self, area: Area) -> Area | None:
-        if is_cell(area):
-            return area
         if not is_cell(self.at):
             raise Unsupported
         row = area.row if area.rows == 1 else self.at[1]
@@ -179,10 +174,8 @@ class Evaluation:
                 self.variables[variable.text.lower()] = self.value(node, True)
             return self.value(nodes[-1], True)
         if name in ("ROW", "COLUMN") and (area := self._area(nodes[0]) if nodes else self.at):
-            rows, columns = (area.rows, area.columns) if as_array else (1, 1)
-            if name == "ROW":
-                return Operand(area.row + functions.counting(rows, 1))
-            return Operand(area.column + functions.counting(1, columns))
+            first, shape = (area.row, (area.rows, 1)) if name == "ROW" else (area.column, (1, area.columns))
+            return Operand(first + functions.counting(*shape)) if as_array else number(first)
         raise Unsupported
 
     def _area(self, node: Any) -> Area | None:

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from fourslices.auditing.geometry import around
+from fourslices.auditing.geometry import around, place
 from fourslices.files.areas import Area
 from fourslices.files.spreadsheet import Address as Address
 from fourslices.files.spreadsheet import Spreadsheet, Value
@@ -91,7 +91,7 @@ class Finding(Placed):
 
     def __str__(self) -> str:
         fix = f" Fix: {self.fix}" if self.fix and self.fix not in self.message else ""
-        return f"{self.severity.upper()} {self.sheet}!{self.cells} ({self.kind}): {self.message}{fix}"
+        return f"{self.severity.upper()} {place(self.area)} ({self.kind}): {self.message}{fix}"
 
 
 @dataclass(frozen=True)
@@ -140,8 +140,6 @@ class Audit:
     results: list[TrueResults] = field(default_factory=list)
     """For each study in the file, what its inputs truly give."""
     sha256: str | None = None
-    mended_values: Mapping[Address, Value] = field(default_factory=dict, repr=False)
-    """What formulas give once the faults are mended, where that is known."""
 
     @property
     def faults(self) -> list[Finding]:
@@ -175,56 +173,47 @@ class Audit:
     def passed(self) -> bool:
         return self.verdict == "passed"
 
+    @property
+    def scope(self) -> list[str]:
+        """What was checked, and what was not."""
+        parts = {"Checked": self.checked, "Not checked": self.not_checked}
+        return [f"{title}: {'; '.join(items)}." for title, items in parts.items() if items]
+
     def as_json(self) -> dict[str, Any]:
-        findings = [
-            {key: getattr(each, key) for key in ("severity", "kind", "sheet", "cells", "message", "fix")}
-            for each in self.findings
-        ]
-        readings = [
-            {key: getattr(each, key) for key in ("sheet", "cells", "label", "value", "computes", "confirmed")}
-            for each in self.readings
-        ]
+        finding = "severity", "kind", "sheet", "cells", "message", "fix"
+        reading = "sheet", "cells", "label", "value", "computes", "confirmed"
         return {
-            "file": self.file,
-            "verdict": self.verdict,
-            "calculation": self.calculation,
-            "sha256": self.sha256,
-            "inputs": self.inputs,
+            **_picked(self, "file", "verdict", "calculation", "sha256", "inputs"),
             "results": [{"where": each.where, **each.values} for each in self.results],
-            "findings": findings,
-            "readings": readings,
-            "checked": self.checked,
-            "not_checked": self.not_checked,
-            "error": self.error,
+            "findings": [_picked(each, *finding) for each in self.findings],
+            "readings": [_picked(each, *reading) for each in self.readings],
+            **_picked(self, "checked", "not_checked", "error"),
         }
 
     def __str__(self) -> str:
         lines = [self.summary]
         if inputs := ", ".join(f"{key} {value}" for key, value in self.inputs.items() if value is not None):
             lines.append(f"Inputs: {inputs}")
-        lines += [*map(str, self.findings), *map(str, self.results)]
-        if self.checked:
-            lines.append(f"Checked: {'; '.join(self.checked)}.")
-        if self.not_checked:
-            lines.append(f"Not checked: {'; '.join(self.not_checked)}.")
+        lines += map(str, [*self.findings, *self.results, *self.scope])
         wrapped = (
             fill(line, 110, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False) for line in lines
         )
         verdict = plural(len(self.faults), "fault") if self.verdict == "faults" else self.verdict
-        return "\n".join([f"{self.file}: {verdict}", *wrapped, *_table(self.readings)])
+        return "\n".join([f"{self.file}: {verdict}", *wrapped, *(_table(self.readings) if self.readings else ())])
+
+
+def _picked(source: object, *names: str) -> dict[str, Any]:
+    return {name: getattr(source, name) for name in names}
 
 
 def _table(readings: list[ResultReading]) -> Iterator[str]:
     """The readings in columns, with long labels and descriptions wrapped."""
-    rows = [("", "Cell", "Label", "Value", "What it computes")] * bool(readings)
+    rows = [("", "Cell", "Label", "Value", "What it computes")]
     for each in readings:
         value = f"{each.value:.6g}" if isinstance(each.value, float) else each.value or ""
         mark = "ok" if each.confirmed else "?"
-        rows.append((mark, f"{each.sheet}!{each.cells}", each.label, value, each.computes or UNTOLD))
-    widths = [
-        min(most, max(1, *map(len, column)))
-        for most, column in zip((2, 44, 30, 12, 50), zip(*rows, strict=True), strict=False)
-    ]
+        rows.append((mark, place(each.area), each.label, value, each.computes or UNTOLD))
+    widths = [min(most, max(len(row[at]) for row in rows)) or 1 for at, most in enumerate((2, 44, 30, 12, 50))]
     for row in rows:
         for parts in zip_longest(*map(wrap, row, widths), fillvalue=""):
             yield ("  " + "  ".join(map(str.ljust, parts, widths))).rstrip()

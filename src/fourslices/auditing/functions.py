@@ -1,9 +1,9 @@
 """What the spreadsheet functions mean, for the audit of other people's formulas."""
 
-import functools
 import math
 import re
 from collections.abc import Callable
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -33,17 +33,16 @@ def _log_ways(n: Array, k: Array) -> Array:
 
 
 def _binomial(k: Array, n: Array, p: Array, cumulative: Array) -> Array:
-    ways = _log_ways(n, k)
-    mass = np.exp(ways + np.where(k == 0, 0, k * np.log(p)) + np.where(k == n, 0, (n - k) * np.log1p(-p)))
+    mass = np.exp(_log_ways(n, k) + np.where(k == 0, 0, k * np.log(p)) + np.where(k == n, 0, (n - k) * np.log1p(-p)))
     chance = np.where(cumulative, scipy.special.betainc(n - k, k + 1, 1 - p), mass) if cumulative.any() else mass
-    return np.asarray(np.where((k >= 0) & (k <= n), chance, np.nan))
+    return np.where((k >= 0) & (k <= n), chance, np.nan)
 
 
 def _beta(x: Array, a: Array, b: Array, cumulative: Any = 1, low: Any = 0, high: Any = 1) -> Array:
-    if np.any(high != 1) or np.any(low != 0):
+    if np.any(high != 1) or np.any(low):
         raise Unsupported
     density = np.exp(scipy.special.xlogy(a - 1, x) + scipy.special.xlog1py(b - 1, -x) - scipy.special.betaln(a, b))
-    return np.asarray(np.where(cumulative, scipy.special.betainc(a, b, x), density))
+    return np.where(cumulative, scipy.special.betainc(a, b, x), density)
 
 
 def _normal(x: Array, mean: Array, sd: Array, cumulative: Array) -> Array:
@@ -88,8 +87,8 @@ ARITHMETIC: dict[str, Callable[..., Any]] = {
     "PI": lambda: np.pi * ONE.numbers,
     "QUOTIENT": lambda x, y: np.trunc(x / y),
     "ROUND": _round,
-    "ROUNDDOWN": functools.partial(_round, way=np.floor),
-    "ROUNDUP": functools.partial(_round, way=np.ceil),
+    "ROUNDDOWN": partial(_round, way=np.floor),
+    "ROUNDUP": partial(_round, way=np.ceil),
     "SIGN": np.sign,
     "SIN": np.sin,
     "SINH": np.sinh,
@@ -129,18 +128,21 @@ def _if(test: Operand, yes: Operand, no: Operand = ZERO) -> Operand:
     return Operand(numbers, np.where(test.numbers != 0, np.array(yes.texts), np.array(no.texts)))
 
 
-def _is_error(x: Operand) -> Operand:
-    return Operand(1.0 * x.is_error)
+def _marks(holds: Array) -> Operand:
+    return Operand(1.0 * holds)
 
 
 def _join(*parts: Operand) -> Operand:
-    failed = sum(_is_error(part).numbers for part in parts)
-    return _if(Operand(np.asarray(failed)), ERROR, text(functools.reduce(np.add, [part.words() for part in parts])))
+    return _if(
+        _marks(reduce(np.add, [part.is_error for part in parts])),
+        ERROR,
+        text(reduce(np.add, [part.words() for part in parts])),
+    )
 
 
 def _fixed(x: Operand, digits: Operand, has_no_commas: Operand = ZERO) -> Operand:
     spell = np.frompyfunc(lambda each, places, plain: f"{each + 0:{'' if plain else ','}.{max(0, places):.0f}f}", 3, 1)
-    failed = Operand(1.0 * np.isnan(x.numbers + digits.numbers))
+    failed = _marks(np.isnan(x.numbers + digits.numbers))
     return _if(failed, ERROR, text(spell(_round(x.numbers, digits.numbers), digits.numbers, has_no_commas.numbers)))
 
 
@@ -159,28 +161,28 @@ def _of_words(meaning: Callable[..., str]) -> Callable[..., Operand]:
 
 
 CELL_BY_CELL: dict[str, Callable[..., Operand]] = {
-    **{sign: functools.partial(_compare, sign) for sign in _TESTS},
+    **{sign: partial(_compare, sign) for sign in _TESTS},
     "&": _join,
     "ADDRESS": lambda row, column, way=ONE: text(
         f"{'$' * (way.whole() % 2)}{letters(column.whole())}{'$' * (way.whole() < 3)}{row.whole()}"
     ),
     "CHAR": _of_words(lambda code: chr(int(code))),
-    "CHOOSE": lambda k, *choices: functools.reduce(
-        lambda rest, pair: _if(Operand(1.0 * (k.numbers == pair[0])), pair[1], rest), enumerate(choices, 1), ERROR
+    "CHOOSE": lambda k, *choices: reduce(
+        lambda rest, pair: _if(_marks(k.numbers == pair[0]), pair[1], rest), enumerate(choices, 1), ERROR
     ),
     "IFS": lambda test, yes, *rest: _if(test, yes, CELL_BY_CELL["IFS"](*rest) if rest else ERROR),
     "LOWER": _of_words(str.lower),
     "FIXED": _fixed,
     "HYPERLINK": lambda target, shown=None: shown or target,
     "IF": _if,
-    **dict.fromkeys(("IFERROR", "IFNA"), lambda x, instead: _if(_is_error(x), instead, x)),
-    "ISBLANK": lambda x: Operand(1.0 * (~x.is_number & (x.words() == ""))),
-    "ISERROR": _is_error,
-    "ISNUMBER": lambda x: Operand(1.0 * (x.is_number & np.isfinite(x.numbers))),
+    **dict.fromkeys(("IFERROR", "IFNA"), lambda x, instead: _if(_marks(x.is_error), instead, x)),
+    "ISBLANK": lambda x: _marks(x.words() == ""),
+    "ISERROR": lambda x: _marks(x.is_error),
+    "ISNUMBER": lambda x: _marks(np.isfinite(x.numbers_or(np.nan))),
     "LEN": lambda x: Operand(np.frompyfunc(len, 1, 1)(x.words()).astype(float)),
     "LEFT": _of_words(lambda x, count: x[: int(count)]),
     "MID": _of_words(lambda x, start, count: x[int(start) - 1 :][: int(count)]),
-    "N": lambda x: x if x.texts is None else Operand(np.where(x.is_number, x.numbers, 0)),
+    "N": lambda x: Operand(x.numbers_or(0)),
     "RIGHT": _of_words(lambda x, count: x[-int(count) :]),
     "SEQUENCE": lambda rows, columns=ONE, start=ONE, step=ONE: Operand(
         start.numbers + step.numbers * counting(rows.whole(), columns.whole())
@@ -199,22 +201,19 @@ def counting(rows: int, columns: int) -> Array:
 
 def _gathered(operands: tuple[Operand, ...], otherwise: float) -> Array:
     """All their cells in one column, with `otherwise` for text and empty cells."""
-    columns = [
-        each.numbers if each.texts is None else np.where(each.is_number, each.numbers, otherwise)
-        for each in map(Operand.line, operands)
-    ]
+    columns = [each.line().numbers_or(otherwise) for each in operands]
     scenarios = max(column.shape[2] for column in columns)
     return np.concatenate([column.repeat(scenarios // column.shape[2], 2) for column in columns])
 
 
-def _over(reduce: Callable[..., Any], neutral: float) -> Callable[..., Operand]:
-    return lambda *operands: Operand(1.0 * reduce(_gathered(operands, neutral), axis=0, keepdims=True))
+def _over(combine: Callable[..., Any], neutral: float) -> Callable[..., Operand]:
+    return lambda *operands: Operand(1.0 * combine(_gathered(operands, neutral), axis=0, keepdims=True))
 
 
-def _of_numbers(reduce: Callable[..., Any]) -> Callable[..., Operand]:
-    """For a statistic that has no neutral value. `reduce` must pass over NaN."""
+def _of_numbers(combine: Callable[..., Any]) -> Callable[..., Operand]:
+    """For a statistic that has no neutral value. `combine` must pass over NaN."""
     return lambda *operands: Operand(
-        reduce(_gathered(operands, np.nan), axis=0, keepdims=True) + 0 * _sum(*operands).numbers
+        combine(_gathered(operands, np.nan), axis=0, keepdims=True) + 0 * _sum(*operands).numbers
     )
 
 
@@ -224,7 +223,7 @@ _sum = _over(np.sum, 0)
 def _sumproduct(*operands: Operand) -> Operand:
     if len({each.numbers.shape[:2] for each in operands}) > 1:
         return ERROR
-    return _sum(Operand(functools.reduce(np.multiply, [CELL_BY_CELL["N"](each).numbers for each in operands])))
+    return _sum(Operand(reduce(np.multiply, [each.numbers_or(0) for each in operands])))
 
 
 def _meeting(*pairs: Operand) -> Operand:
@@ -254,7 +253,7 @@ def _pick(x: Operand, place: Array) -> Operand:
     found = (place >= 0) & (place < size)
     index = np.where(found, place, 0).astype(int)
     picked = x.line().map(lambda each: each[index, 0, np.arange(each.shape[2])])
-    return _if(Operand(1.0 * found), picked, ERROR)
+    return _if(_marks(found), picked, ERROR)
 
 
 def _index(x: Operand, row: Operand, column: Operand | None = None) -> Operand:
@@ -313,7 +312,7 @@ OF_RANGES: dict[str, Callable[..., Operand]] = {
     "AVERAGEIF": lambda cells, test, other=None: _where("AVERAGE")(other or cells, cells, test),
     "COLUMNS": lambda x: number(x.numbers.shape[1]),
     "COUNT": lambda *operands: _sum(*map(CELL_BY_CELL["ISNUMBER"], operands)),
-    "COUNTA": lambda *operands: _sum(*(Operand(1 - CELL_BY_CELL["ISBLANK"](each).numbers) for each in operands)),
+    "COUNTA": lambda *operands: _sum(*(_marks(each.words() != "") for each in operands)),
     "COUNTIFS": lambda *pairs: _sum(_meeting(*pairs)),
     "HLOOKUP": lambda sought, cells, *rest: _vlookup(sought, _transpose(cells), *rest),
     "INDEX": _index,
@@ -328,11 +327,11 @@ OF_RANGES: dict[str, Callable[..., Operand]] = {
     "MMULT": lambda x, y: Operand(np.einsum("ij...,jk...->ik...", x.numbers, y.numbers)),
     "OR": _over(np.any, 0),
     "PERCENTILE": _percentile,
-    "PERCENTILEEXC": functools.partial(_percentile, method="weibull"),
+    "PERCENTILEEXC": partial(_percentile, method="weibull"),
     "PRODUCT": _over(np.prod, 1),
     "ROWS": lambda x: number(x.numbers.shape[0]),
     "SMALL": lambda x, k: _pick(Operand(np.sort(_gathered((x,), np.nan), axis=0)), k.numbers - 1),
-    "STDEV": _of_numbers(functools.partial(np.nanstd, ddof=1)),
+    "STDEV": _of_numbers(partial(np.nanstd, ddof=1)),
     "STDEVP": _of_numbers(np.nanstd),
     "SUBTOTAL": _subtotal,
     "SUM": _sum,

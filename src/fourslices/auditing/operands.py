@@ -38,6 +38,10 @@ class Operand(NamedTuple):
     def is_error(self) -> Array:
         return np.asarray(self.is_number & np.isnan(self.numbers))
 
+    def numbers_or(self, otherwise: float) -> Array:
+        """Its numbers, with `otherwise` for text and empty cells."""
+        return self.numbers if self.texts is None else np.where(self.is_number, self.numbers, otherwise)
+
     def map(self, change: Callable[[Array], Array]) -> "Operand":
         if self.texts is None:
             return Operand(change(self.numbers))

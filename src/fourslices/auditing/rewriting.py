@@ -12,9 +12,9 @@ from lxml import etree  # type: ignore[import-untyped]
 
 from fourslices.auditing.audit import content_of
 from fourslices.auditing.findings import Content
-from fourslices.files.areas import letters
+from fourslices.files.areas import Area
 from fourslices.files.references import column_number
-from fourslices.files.spreadsheet import Address, ErrorValue, Spreadsheet, Value
+from fourslices.files.spreadsheet import Address, Spreadsheet, Value
 
 _RELATION = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 _CONTENT = "application/vnd.openxmlformats-officedocument"
@@ -87,14 +87,11 @@ class _Package:
                     parent.remove(each)
 
     def as_bytes(self) -> bytes:
-        buffer = io.BytesIO()
-        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, tree in self.trees.items():
+            self.data[name] = etree.tostring(tree, xml_declaration=True, encoding="UTF-8")
+        with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
             for name, data in self.data.items():
-                is_parsed = name in self.trees
-                archive.writestr(
-                    name,
-                    etree.tostring(self.trees[name], xml_declaration=True, encoding="UTF-8") if is_parsed else data,
-                )
+                archive.writestr(name, data)
         return buffer.getvalue()
 
 
@@ -113,18 +110,17 @@ def rewritten(
     book: Spreadsheet,
     edits: Mapping[Address, Content],
     names: Mapping[str, str],
-    values: Mapping[Address, Value] | None,
+    values: Mapping[Address, Value],
 ) -> bytes:
-    """The file with these cells and names changed, and with any `values` in place of those stored with formulas."""
+    """The file with these cells and names changed, and with `values` in place of those stored with formulas."""
     with zipfile.ZipFile(book.path) as archive:
         package = _Package(archive)
     main = package.related("", "officeDocument") or ""
     _set_up(package.tree(main), names)
     # The chain lists the cells that have formulas. Excel makes a new one, but objects to one that is out of date.
     package.remove(main, "calcChain")
-    styles = package.related(main, "styles")
-    marked = cache(partial(_marked, package.tree(styles))) if styles else str
-    for sheet in (sheet for sheet, rows in book.sheets.items() if rows and values is not None):
+    marked = cache(partial(_marked, package.tree(styles))) if (styles := package.related(main, "styles")) else str
+    for sheet in (sheet for sheet, rows in book.sheets.items() if rows):
         changed = sorted(at for at in edits if at[0] == sheet)
         for at, cell in _cells(package.tree(book.parts[sheet]).find("{*}sheetData"), sheet, changed).items():
             formula = cell.find("{*}f")
@@ -135,7 +131,7 @@ def rewritten(
                 # The cell that it was shared from may be among those changed.
                 formula.attrib.clear()
                 formula.text = book.cell(*at).formula
-            if values is not None and (cell.find("{*}f") is not None or (at in values and at not in edits)):
+            if cell.find("{*}f") is not None or at in values:
                 _store(cell, values.get(at))
         if changed:
             _add_notes(package, book.parts[sheet], {at: content_of(book, at) for at in changed})
@@ -150,7 +146,6 @@ def _set_up(workbook: Element, names: Mapping[str, str]) -> None:
     settings.set("fullCalcOnLoad", "1")
     for name, reference in names.items():
         listed = workbook.find("{*}definedNames")
-        listed = _child(workbook, "definedNames", ("calcPr",)) if listed is None else listed
         found = [each for each in listed if each.get("name").lower() == name and each.get("localSheetId") is None]
         (found or [_child(listed, "definedName", name=name)])[0].text = reference
 
@@ -162,19 +157,20 @@ def _cells(data: Element, sheet: str, wanted: list[Address]) -> dict[Address, El
         number, column = int(row.get("r", number + 1)), 0
         rows[number] = row
         for cell in row.iterfind("{*}c"):
-            column = column_number(cell.get("r").rstrip("0123456789")) if cell.get("r") else column + 1
+            column = column_number(cell.get("r", "").rstrip("0123456789")) or column + 1
             cells[sheet, number, column] = cell
-            cell.set("r", f"{letters(column)}{number}")
-        row.set("r", str(number))
-    for _, number, column in (at for at in wanted if at not in cells):
-        if number not in rows:
-            rows[number] = _child(data, "row", r=str(number))
-            data.insert(sum(each < number for each in rows), rows[number])
-        row = rows[number]
+    for at in set(wanted) - cells.keys():
+        if at[1] not in rows:
+            rows[at[1]] = _child(data, "row")
+        cells[at] = _child(rows[at[1]], "c")
+    # Appending an element moves it to the end, so this puts all in order.
+    for number, row in sorted(rows.items()):
         row.attrib.pop("spans", None)
-        place = sum(column_number(each.get("r").rstrip("0123456789")) < column for each in row.iterfind("{*}c"))
-        cells[sheet, number, column] = _child(row, "c", r=f"{letters(column)}{number}")
-        row.insert(place, cells[sheet, number, column])
+        row.set("r", str(number))
+        data.append(row)
+    for at, cell in sorted(cells.items()):
+        cell.set("r", Area(*at).cells())
+        rows[at[1]].append(cell)
     return cells
 
 
@@ -184,18 +180,15 @@ def _write(cell: Element, content: Content) -> None:
         cell.attrib.pop(key, None)
     if isinstance(content, str) and content.startswith("="):
         _child(cell, "f", text=content[1:])
-    elif isinstance(content, str):
-        cell.set("t", "inlineStr")
-        _child(_child(cell, "is"), "t", text=content).set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
-    elif content is not None:
-        _child(cell, "v", text=repr(float(content)))
+    else:
+        _store(cell, content)
 
 
 def _store(cell: Element, value: Value) -> None:
     is_truth = cell.attrib.pop("t", None) == "b" and value in (0, 1)
     cell[:] = cell.findall("{*}f")
     if is_truth or isinstance(value, str):
-        cell.set("t", "b" if is_truth else "e" if isinstance(value, ErrorValue) else "str")
+        cell.set("t", "b" if is_truth else "str")
     if value is not None:
         _child(cell, "v", text=value if isinstance(value, str) else f"{value:.17g}")
 
@@ -226,12 +219,10 @@ def _add_notes(package: _Package, part: str, held: Mapping[Address, str]) -> Non
     authors, listed = comments.find("{*}authors"), comments.find("{*}commentList")
     _child(authors, "author", text="fourslices")
     old = {each.get("ref"): each.find("{*}text") for each in listed}
-    for (_, row, column), content in held.items():
-        if (text := old.get(f"{letters(column)}{row}")) is None:
-            text = _child(
-                _child(listed, "comment", ref=f"{letters(column)}{row}", authorId=str(len(authors) - 1)), "text"
-            )
-            boxes.extend(etree.fromstring(_VML.format(_BOX.format(row=row - 1, column=column - 1))))
+    for at, content in held.items():
+        if (text := old.get(ref := Area(*at).cells())) is None:
+            text = _child(_child(listed, "comment", ref=ref, authorId=str(len(authors) - 1)), "text")
+            boxes.extend(etree.fromstring(_VML.format(_BOX.format(row=at[1] - 1, column=at[2] - 1))))
         words = "".join(
             each if each.isprintable() else " " for each in f"Mended by fourslices. It held: {content or 'nothing'}"
         )

@@ -84,22 +84,19 @@ def plain_numbers(calc: Calculation, raised: set[Address]) -> dict[Address, floa
 def _is_round(value: float) -> bool:
     """Whether it is a short decimal, or a simple fraction."""
     multiples = value * _DENOMINATORS
-    return (
-        value == 0
-        or 1e-17 < abs(value) < 1e-15
-        or bool((abs(multiples - multiples.round()) < 1e-13 * abs(multiples)).any())
-    )
+    return 1e-17 < abs(value) < 1e-15 or bool((abs(multiples - multiples.round()) <= 1e-13 * abs(multiples)).any())
 
 
 def stretches(numbers: Mapping[Address, float], direction: Direction) -> Iterator[NumberLine]:
-    """Each unbroken stretch of these cells."""
+    """Each unbroken stretch of two or more of these cells."""
     lines = defaultdict(list)
     for at in numbers:
         lines[at[0], at[2] if direction == DOWN else at[1]].append(at)
     for cells in lines.values():
         for _, run in groupby(enumerate(sorted(cells)), key=lambda pair: pair[1][1] + pair[1][2] - pair[0]):
             stretch = [at for _, at in run]
-            yield NumberLine(stretch, np.array([numbers[at] for at in stretch], float))
+            if len(stretch) > 1:
+                yield NumberLine(stretch, np.array([numbers[at] for at in stretch], float))
 
 
 def ordered_lines(calc: Calculation, numbers: Mapping[Address, float], raised: set[Address]) -> list[NumberLine]:
@@ -111,7 +108,7 @@ def ordered_lines(calc: Calculation, numbers: Mapping[Address, float], raised: s
             for part in [stretch] if is_axis or _has_one_slip(stretch.values) else _ordered_parts(stretch):
                 joined = found and _joined(calc, found[-1], part, direction)
                 found[-1:] = [joined] if joined else [*found[-1:], part]
-    return [line for line in found if len(line.cells) > 1]
+    return found
 
 
 def _is_ordered(values: Array) -> bool:

@@ -89,7 +89,7 @@ def _table_law(survey: Survey, step: Step) -> Witness | None:
 def _total(survey: Survey, step: Step) -> Witness | None:
     """Look for a witness that a divisor does not total the table that it divides."""
     calc, table = survey.calc, step.table
-    if not (step.is_lawful and step.factors and step.powers.any() and table.uses("/")) or survey.is_result(step):
+    if not (step.is_lawful and step.factors and step.has_powers and table.uses("/")) or survey.is_result(step):
         return None
 
     def holds(trial: Calculation) -> bool:

@@ -27,13 +27,11 @@ def named_results(options: Options, groups: int, treatment: int = 0) -> dict[str
     given = {
         key: spelling.number(key, str(options[key])) for key in options.keys() & RESULT_OPTIONS - {"lower_is_better"}
     }
-    t, c = ("x", "y") if treatment == 0 else ("y", "x")
+    t, c = "xy"[treatment], "yx"[treatment]
     variable, level = f"{t} - {c}" if groups == 2 else "x", Expected(options).level
     if groups == 1:
-        found = {
-            name: Quantity.chance("x", sign, given.get("above", 0.5))
-            for name, sign in (("p_above", ">"), ("p_below", "<"))
-        }
+        above = given.get("above", 0.5)
+        found = {"p_above": Quantity.chance("x", ">", above), "p_below": Quantity.chance("x", "<", above)}
         found["mean"] = Quantity("mean")
     else:
         signs = {"p_higher": ">", "p_equal": "=", "p_lower": "<"}
@@ -97,12 +95,7 @@ def has_stated_prior(axes: Sequence[AxisCounts], options: Options) -> bool | Non
     table = matched[0].posterior.table
     models = table.models[:, [axis.index for axis in matched]]
     lines, places = zip(*(np.unique(each.round(9), return_inverse=True) for each in models.T), strict=True)
-    grids = [
-        f"{each[0]}:{each[-1]}:{np.diff(each).mean():.12g}"
-        if np.ptp(np.diff(each)) < 1e-8
-        else ",".join(map(str, each))
-        for each in lines
-    ]
+    grids = [",".join(map(str, each)) for each in lines]
     keys = {"treatment_grid": grids[0], "control_grid": grids[1]} if grids[1:] else {"counts": "0/0", "grid": grids[0]}
     prior = solve(without_data(keys | chosen)).values["slice_prior"]
     right = (prior[::-1] if grids[1:] else prior.ravel())[places] * likelihood(

@@ -1,7 +1,7 @@
 """Find the counts by changing inputs and seeing which powers move, and hold them against the counts given."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from itertools import combinations, permutations
 
@@ -34,7 +34,7 @@ class AxisCounts:
     index: int
     sources: list[tuple[Step, int]]
     """The steps that bring in its powers, each with its own axis."""
-    effects: dict[Address, Pair] = field(default_factory=dict)
+    effects: dict[Address, Pair]
     """For each input, how adding 1 to it moves the powers."""
     given: int | None = None
     """Which of the counts given it uses: 0 for the treatment's."""
@@ -75,10 +75,9 @@ def axes_of(survey: Survey) -> list[AxisCounts]:
         effects = _effects(survey, posterior)
         for index in range(len(posterior.own_powers)):
             sources = [(step, axes.index(index)) for step, axes in posterior.lineage if index in axes]
+            sources = [(step, own) for step, own in sources if step.own_powers[own].any()]
             moving = {at: _pair(each[index]) for at, each in effects.items() if each[index].any()}
-            found.append(
-                AxisCounts(posterior, index, [each for each in sources if each[0].own_powers[each[1]].any()], moving)
-            )
+            found.append(AxisCounts(posterior, index, sources, moving))
     for group, pair in enumerate(survey.given):
         for axis in [axis for axis in found if axis.given is None and _holds(survey.calc, axis, pair)][:1]:
             axis.given, axis.pair = group, pair
@@ -107,7 +106,7 @@ def scalars(survey: Survey, steps: Iterable[Step]) -> list[Address]:
 
 def reads_counts(survey: Survey, step: Step) -> bool:
     """Whether a table reads two or more numbers that are among the counts given."""
-    return len({survey.calc.number(at) for at in scalars(survey, [step])}.intersection(_counts(survey.given))) > 1
+    return len({survey.calc.number(at) for at in scalars(survey, [step])}.intersection(counts_in(survey.given))) > 1
 
 
 def _effects(survey: Survey, posterior: Step) -> dict[Address, Array]:
@@ -156,7 +155,7 @@ def wrong_counts(survey: Survey, axes: list[AxisCounts]) -> Iterator[Witness | N
     calc, wanted = survey.calc, unmatched(survey, axes)
     for axis, pair in wanted.items():
         is_plain = all(abs(each) in (0, 1) for effect in axis.effects.values() for each in effect)
-        has_count = any(calc.number(at) in _counts(survey.given) for at in axis.effects)
+        has_count = any(calc.number(at) in counts_in(survey.given) for at in axis.effects)
         if not (is_plain and has_count and len(axes) == len(survey.given) and len(axis.sources) == 1):
             continue
         ((step, index),) = axis.sources
@@ -176,7 +175,7 @@ def wrong_counts(survey: Survey, axes: list[AxisCounts]) -> Iterator[Witness | N
             yield witness(calc, [suspect], partial(step.obeys, own))
 
 
-def _counts(pairs: Iterable[Pair]) -> list[float]:
+def counts_in(pairs: Iterable[Pair]) -> list[float]:
     return [count for pair in pairs for count in (*pair, sum(pair))]
 
 
@@ -189,7 +188,7 @@ def _suspects(survey: Survey, axes: list[AxisCounts], axis: AxisCounts, pair: Pa
     counts = [
         at
         for at in near - survey.owners.keys()
-        if calc.number(at) in _counts([pair]) and elsewhere.isdisjoint({at, *calc.precedents([Area(*at)])})
+        if calc.number(at) in counts_in([pair]) and elsewhere.isdisjoint({at, *calc.precedents([Area(*at)])})
     ]
 
     def others(reference: Reference, first: Address) -> Iterator[str]:
@@ -205,9 +204,9 @@ def _suspects(survey: Survey, axes: list[AxisCounts], axis: AxisCounts, pair: Pa
             yield Suspect(edit, "wrong-formula", f"This reads the wrong cell, so {words}")
 
     for at in sorted(cells, key=lambda at: at not in axis.effects):
-        if calc.number(at) not in _counts(survey.given):
+        if calc.number(at) not in counts_in(survey.given):
             yield from pointed([at])
-            for count in _counts([pair]):
+            for count in counts_in([pair]):
                 yield Suspect({Area(*at): number(count)}, "inputs-differ", f"This should be {count:g}: {words}")
     for copies in (step.table.where(step.table.is_usual), *([at] for at in cells)):
         yield from pointed(copies)

@@ -50,8 +50,7 @@ class Probe:
 
     def responses(self, area: Area) -> Array:
         """A row for each cell, and a column for each scenario. Text counts as 0."""
-        found = self._made_up.read(area)
-        numbers = np.where(found.is_number, found.numbers, 0)
+        numbers = self._made_up.read(area).numbers_or(0)
         return np.broadcast_to(numbers, (area.rows, area.columns, _SCENARIOS)).reshape(-1, _SCENARIOS)
 
     def gives(self, response: Array, quantity: Quantity, table: ModelTable, scales: Sequence[float] = (1, 100)) -> bool:
@@ -127,11 +126,7 @@ class Probe:
             return Description(area)
         units, is_possible = table.holding(self.calc, np.eye(len(table.cells))), self.weights[table][:, 0] > 0
         taken = self.calc.supposing({table.area: units}).read(area).numbers.ravel().round(9) * is_possible
-        if (
-            not np.isin(taken, (0, 1, 2)).all()
-            or not np.allclose(response, taken @ self.weights[table])
-            or not taken.any()
-        ):
+        if not (taken.any() and np.isin(taken, (0, 1, 2)).all() and np.allclose(response, taken @ self.weights[table])):
             return Description(area)
         chosen = table.models[taken > 0].T.round(10)
         sides = [Quantity("probability", name, min(each), max(each)) for name, each in zip("xy", chosen, strict=False)]

@@ -26,7 +26,7 @@ def obstacles(survey: Survey, axes: list[AxisCounts]) -> Iterator[Finding]:
     for axis, pair in wanted.items():
         words = f"This is for {in_words(axis.powers)}, not the {pair[0]:g} and {pair[1]:g} that were given."
         for step, _ in axis.sources or axis.posterior.lineage:
-            if step.powers.any():
+            if step.has_powers:
                 yield question("counts", step.table.cells, words)
     yield from _unwitnessed(survey, lacks_data=bool(wanted or not axes or not all(any(axis.powers) for axis in axes)))
     for step in survey.slices:
@@ -41,7 +41,7 @@ def _unwitnessed(survey: Survey, *, lacks_data: bool) -> Iterator[Finding]:
     """The first steps that break the table law, and then the data that reach no posterior."""
     others = [step for step in survey.steps if step not in survey.slices and not survey.is_result(step)]
     # A stranded step has data, or comes of a step that has, and yet is no part of a posterior.
-    lost = {step for step in others if step.own_powers.sum() > 2 or reads_counts(survey, step) or not survey.posteriors}
+    lost = {step for step in others if step.brings_data or reads_counts(survey, step) or not survey.posteriors}
     stranded = [step for step in others if lost & {step, *step.ancestors}]
     dividing = [step for step in stranded if step.table.uses("/") and len(step.ancestors) > 1]
     if not (lacks_data or dividing):
@@ -49,12 +49,12 @@ def _unwitnessed(survey: Survey, *, lacks_data: bool) -> Iterator[Finding]:
     told: set[Step] = set()
     for step in (step for step in survey.steps if step in (*survey.slices, *stranded)):
         table = step.table
-        is_prior = (step.is_weighted or not step.powers.any() or survey.may_be_prior(step)) and table.values.min() >= 0
+        is_prior = (step.is_weighted or survey.is_prior(step)) and table.values.min() >= 0
         # What looks like a prior may be the likelihood that is missing.
-        is_suspect = (lacks_data or stranded) and table.usual and not table.adds_up(1) and not step.powers.any()
+        is_suspect = (lacks_data or stranded) and table.usual and not table.adds_up(1) and not step.has_powers
         is_broken = not step.is_lawful and (is_suspect or not is_prior or (lacks_data and reads_counts(survey, step)))
         if (is_broken or (is_suspect and scalars(survey, [step]))) and told.isdisjoint(step.ancestors):
-            told |= {step} if step.powers.any() or reads_counts(survey, step) else set()
+            told |= {step} if step.has_powers or reads_counts(survey, step) else set()
             cells = table.where(step.bad) if is_broken and step.lawful_share > 0.5 else table.cells
             yield question("law", cells, f"Here {law_in_words(step)}. Is that meant?")
     for step in (step for step in dividing or stranded[-1:] if stranded and told.isdisjoint({step, *step.ancestors})):
@@ -79,7 +79,7 @@ def oddities(survey: Survey, axes: list[AxisCounts]) -> Iterator[Finding]:
     """What is unusual, though it breaks no law."""
     for step in survey.slices:
         table = step.table
-        is_prior = not step.powers.any() or survey.may_be_prior(step)
+        is_prior = survey.is_prior(step)
         if table.is_pasted and not is_prior and not all(each.table.is_pasted for each in survey.slices):
             yield question("pasted-values", table.cells, "These are values, so they will not follow the inputs.")
         if len({(each.step, each.axes) for each in step.factors}) < len(step.factors):

@@ -37,11 +37,14 @@ class _Found:
         return self.owners.keys().isdisjoint(cells) and self.axis_cells.isdisjoint(cells)
 
     def add(self, table: ModelTable) -> None:
-        axes = {at for axis in table.axes for at in axis}
-        if self.is_free(table.cells) and self.owners.keys().isdisjoint(axes) and _is_body(table.calc, table.cells):
+        if (
+            self.is_free(table.cells)
+            and self.owners.keys().isdisjoint(table.axis_cells)
+            and _is_body(table.calc, table.cells)
+        ):
             self.tables.append(table)
             self.owners |= dict.fromkeys(table.cells, table)
-            self.axis_cells |= axes
+            self.axis_cells |= table.axis_cells
 
     def follow(self) -> None:
         """Add what is linked to the new tables, and to those in turn."""
@@ -72,19 +75,11 @@ def find_tables(calc: Calculation) -> list[ModelTable]:
     lines.sort(key=lambda line: (not is_raised(line), -len(line.cells), line.cells[0]))
     runs = (axis(line) for way in (DOWN, RIGHT) for line in stretches(numbers, way) if len(line.cells) > 3)
     pairs = list(_pairs(list(filter(None, runs)), raised))
-    ends = {frozenset(line.cells): line for line in lines}
     found = _Found()
 
     def add_lists(lists: Iterable[list[NumberLine]]) -> None:
         for keys in (keys for keys in lists if all(found.is_free(line.cells) for line in keys)):
             for table in _beside(calc, keys):
-                other = ends.get(frozenset(table.cells))
-                if (
-                    other
-                    and (is_raised(other) or table.is_pasted)
-                    and np.array_equal(other.ascending().values, keys[0].values)
-                ):
-                    break
                 found.add(table)
             found.follow()
 
@@ -130,19 +125,17 @@ def _meetings(calc: Calculation, lines: list[NumberLine]) -> list[tuple[NumberLi
     for line in lines:
         if line.direction == RIGHT:
             tops[line.cells[0][:2]].append(line)
-    found = []
+    found = {}
     for side in (line for line in lines if line.direction == DOWN):
         (sheet, first, column), last = side.cells[0], side.cells[-1][1]
-        for row in (*range(first - _REACH, first), last + 1, last + 2):
-            for top in tops[sheet, row]:
-                before, after = top.cells[0][2] - column, column - top.cells[-1][2]
-                # Columns with headers of their own do not take the axis of a table below them.
-                if row > last and all(calc.is_text((sheet, first - 1, at[2])) for at in top.cells):
-                    continue
-                if 0 < before <= _REACH or 0 < after <= 2:
-                    distance = max(before, after) + max(first - row, row - last)
-                    found.append(((-len(side.cells) * len(top.cells), row > last, after > 0, distance), side, top))
-    return [(side, top) for _, side, top in sorted(found, key=lambda meeting: meeting[0])]
+        for top in (top for row in (*range(first - _REACH, first), last + 1, last + 2) for top in tops[sheet, row]):
+            row, before, after = top.cells[0][1], top.cells[0][2] - column, column - top.cells[-1][2]
+            # Columns with headers of their own do not take the axis of a table below them.
+            is_below = row > last and not all(calc.is_text((sheet, first - 1, at[2])) for at in top.cells)
+            if (row < first or is_below) and (0 < before <= _REACH or 0 < after <= 2):
+                distance = max(before, after) + max(first - row, row - last)
+                found[side, top] = -len(side.cells) * len(top.cells), is_below, after > 0, distance
+    return sorted(found, key=found.__getitem__)
 
 
 def _pairs(lines: list[NumberLine], raised: set[Address]) -> Iterator[list[NumberLine]]:
@@ -213,7 +206,7 @@ def _reading(table: ModelTable, found: _Found) -> Iterator[ModelTable]:
     for block in calc.blocks:
         area = block.area
         at = area.sheet, area.row + area.rows // 2, area.column + area.columns // 2
-        if block.formula is None or area.rows * area.columns < 2 or at in found.owners or at in found.axis_cells:
+        if is_cell(area) or not found.is_free([at]):
             continue
         reads = [each for each in calc.reads(at) if block.is_array or is_cell(each)]
         for each in (each for each in reads if found.owners.get(top_left(each)) is table):

@@ -31,7 +31,7 @@ from fourslices.auditing.handmade.claims import (
     named_results,
     true_value,
 )
-from fourslices.auditing.handmade.counts import AxisCounts
+from fourslices.auditing.handmade.counts import AxisCounts, counts_in
 from fourslices.auditing.handmade.descriptions import Probe
 from fourslices.auditing.handmade.labels import ROLES, Groups, count_labels, label_of, names_of, text_beside
 from fourslices.auditing.handmade.proof import prove
@@ -41,7 +41,7 @@ from fourslices.auditing.handmade.survey import Survey
 from fourslices.auditing.handmade.tables import ModelTable
 from fourslices.errors import InputError, option
 from fourslices.files.areas import Area
-from fourslices.files.spreadsheet import Address, ErrorValue, Spreadsheet, Value
+from fourslices.files.spreadsheet import Address, Spreadsheet
 
 _MOST_QUESTIONS = 40
 _OPTIONS = {"treatment", "control", "counts", *RESULT_OPTIONS, *PRIOR_OPTIONS}
@@ -87,30 +87,16 @@ def _audit(original: Calculation, audit: Audit, expected: Expected) -> None:
         if own and audit.calculation == "proved":
             audit.results.append(_true_results(step.table, groups, expected))
 
-    slices = [step.table for step in survey.slices or survey.steps if survey.slices or step.powers.any()]
+    slices = [step.table for step in survey.slices or survey.steps if survey.slices or step.has_powers]
     working = {at for table in slices for at in table.cells} | calc.precedents([table.area for table in slices])
     reader = Reader(Probe(calc, [table for table in slices if not table.log_base]), posteriors, expected, survey.tables)
     results = reader.readings(_results(survey, working))
-    readings = [
+    audit.readings = [
         *_priors(survey, axes, reader),
         *_likelihoods(axes, reader, all(each.confirmed for each in results)),
-        *results,
-    ]
-    audit.readings = [
-        replace(each, value=original.value(top_left(each.area))) if is_cell(each.area) else each for each in readings
+        *(replace(each, value=original.value(top_left(each.area))) if is_cell(each.area) else each for each in results),
     ]
     audit.findings += reader.findings
-    if audit.faults:
-        audit.mended_values = _values(
-            original.edited({at: new for each in audit.faults for at, new in each.edits.items()})
-        )
-
-
-def _values(calc: Calculation) -> dict[Address, Value]:
-    blocks = (block.area for block in calc.blocks if block.formula and calc.is_worked_out(block.area))
-    return {
-        at: value for area in blocks for at in cells_of(area) if not isinstance(value := calc.value(at), ErrorValue)
-    }
 
 
 def _inputs(axes: list[AxisCounts]) -> dict[str, int]:
@@ -167,14 +153,13 @@ def _priors(survey: Survey, axes: list[AxisCounts], reader: Reader) -> Iterator[
             step.factors
             and step.is_lawful
             and not step.own_powers.any()
-            and (step.powers.any() or is_whole or not table.uses("/"))
+            and (step.has_powers or is_whole or not table.uses("/"))
         ):
             continue
         is_flat = np.ptp(values) <= 1e-12 * values.max()
         shape = "flat" if is_flat else f"weights from {values.min():.4g} to {values.max():.4g}"
-        shape = (
-            " and ".join(f"beta({s + 1:g}, {f + 1:g})" for s, f in step.own_powers) if step.own_powers.any() else shape
-        )
+        if step.own_powers.any():
+            shape = " and ".join(f"beta({s + 1:g}, {f + 1:g})" for s, f in step.own_powers)
         words = (
             "a prior inside its formulas" if step.is_weighted else f"a prior: {shape}, adding up to {values.sum():.6g}"
         )
@@ -207,17 +192,10 @@ def _likelihoods(axes: list[AxisCounts], reader: Reader, is_confirmed: bool) -> 
 
 def _results(survey: Survey, working: set[Address]) -> Iterator[Area]:
     """The numbers and formulas that are no part of the slices. A count that is only shown again is no result."""
-    calc, counts = (
-        survey.calc,
-        {count for step in survey.slices for s, f in step.own_powers for count in (s, f, s + f) if count > 1},
-    )
-    axes = {
-        at
-        for table in survey.tables
-        if any(table.fits(step.table) for step in survey.slices)
-        for axis in table.axes
-        for at in axis
-    }
+    calc = survey.calc
+    counts = {count for count in counts_in(pair for step in survey.slices for pair in step.own_powers) if count > 1}
+    tables = (table for table in survey.tables if any(table.fits(step.table) for step in survey.slices))
+    axes = {at for table in tables for at in table.axis_cells}
     read = calc.precedents([block.area for block in calc.blocks if top_left(block.area) not in working], working)
     for block in calc.blocks:
         numbers = {at: calc.number(at) for at in cells_of(block.area) if at not in working and at not in axes}

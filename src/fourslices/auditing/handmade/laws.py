@@ -49,6 +49,15 @@ class Step:
     def is_lawful(self) -> bool:
         return not self.bad.any()
 
+    @property
+    def has_powers(self) -> bool:
+        return bool(self.powers.any())
+
+    @property
+    def brings_data(self) -> bool:
+        """Whether its own powers are higher than those that weight a mean or a variance."""
+        return bool(self.own_powers.sum() > 2)
+
     @cached_property
     def lineage(self) -> list[tuple["Step", tuple[int, ...]]]:
         """Every step that is multiplied into it, and itself last, each with the axes that it lies along."""

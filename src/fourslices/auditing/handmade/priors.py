@@ -16,7 +16,7 @@ from fourslices.formula.expression import Array
 
 def odd_priors(survey: Survey, axes: list[AxisCounts]) -> Iterator[Finding]:
     for step in survey.slices:
-        if not step.powers.any() or survey.may_be_prior(step):
+        if survey.is_prior(step):
             for words in (*_odd_references(survey, step), *_odd_shapes(step), *_odd_powers(survey, step, axes)):
                 yield question("prior", step.table.cells, f"This prior {words}. Is that meant?")
     yield from _misused(survey, axes)
@@ -27,9 +27,9 @@ def outliers(table: ModelTable) -> Array:
     values = table.values
     if (is_odd := values != np.median(values)).mean() < 1 / 3:
         return np.asarray(is_odd)
-    before, after = np.pad(values, 1, "edge")[:-2], np.pad(values, 1, "edge")[2:]
-    is_apart = (values > 2 * np.fmax(before, after)) | (2 * values < np.fmin(before, after))
-    return np.asarray(is_apart & (before + after > 0) & (len(table.axes) == 1))
+    padded = np.pad(values, 1, "edge")
+    low, high = np.sort([padded[:-2], padded[2:]], axis=0)
+    return np.asarray(((values > 2 * high) | (2 * values < low)) & (high > 0) & (len(table.axes) == 1))
 
 
 def _odd_references(survey: Survey, step: Step) -> Iterator[str]:
@@ -37,7 +37,7 @@ def _odd_references(survey: Survey, step: Step) -> Iterator[str]:
     table = step.table
     copies = table.where(table.is_usual) if table.usual else []
     reads = [survey.calc.cells_read(at) for at in copies[:: 1 + len(copies) // 12]]
-    by_model = {at for each in survey.slices for line in (each.table.cells, *each.table.axes) for at in line}
+    by_model = {at for each in survey.slices for at in (*each.table.cells, *each.table.axis_cells)}
     for at in sorted(set().union(*reads)):
         if (is_by_model := at in by_model and at not in copies) == all(at in each for each in reads):
             how = "for every model" if is_by_model else "for only some models, though that is no axis or factor of it"
@@ -47,7 +47,7 @@ def _odd_references(survey: Survey, step: Step) -> Iterator[str]:
 def _odd_shapes(step: Step) -> Iterator[str]:
     table, total = step.table, step.table.values.sum()
     is_near = 0.7 < total / (1 if (table.values % 1).any() else 100) < 1.95 and (table.values != 1).any()
-    is_shared_out = is_near if table.is_pasted else table.uses("/") and not (table.log_base or step.powers.any())
+    is_shared_out = is_near if table.is_pasted else table.uses("/") and not (table.log_base or step.has_powers)
     if is_shared_out and not table.adds_up(1, 100):
         yield f"adds up to {total:.6g}, not 1"
     lines, places = zip(*(np.unique(each, return_inverse=True) for each in table.models.T), strict=True)
@@ -74,7 +74,7 @@ def _odd_powers(survey: Survey, step: Step, axes: list[AxisCounts]) -> Iterator[
 
 def _misused(survey: Survey, axes: list[AxisCounts]) -> Iterator[Finding]:
     """A table that looks like a prior and is multiplied into no posterior, or a prior that is used again."""
-    finals = list({axis.posterior: None for axis in axes if axis.given is not None}) or survey.finals
+    finals = {axis.posterior for axis in axes if axis.pair} or survey.finals
     used = {step for final in finals for step, _ in final.lineage}
     posteriors = [step for step in survey.posteriors if step in used]
     for step in survey.steps:
@@ -82,10 +82,10 @@ def _misused(survey: Survey, axes: list[AxisCounts]) -> Iterator[Finding]:
         if step in used or table.values.min() < 0 or np.array_equal(table.values, table.models[:, 0]):
             continue
         is_copy = len(finals) > 1 and step.factors and table.adds_up(1) and step not in survey.slices
-        is_plain = (table.adds_up(1) or table.is_pasted or np.ptp(table.values) == 0) and not step.powers.any()
+        is_plain = (table.adds_up(1) or table.is_pasted or np.ptp(table.values) == 0) and not step.has_powers
         is_passed_over = step.powers.sum() != 1 and any(step in each.reads for each in used)
         for final in (each for each in posteriors if each.table.fits(table) and each not in step.ancestors):
-            is_bare = all(each.powers.any() and not survey.may_be_prior(each) for each, _ in final.lineage)
+            is_bare = all(not survey.is_prior(each) for each, _ in final.lineage)
             is_spare = is_bare and used.isdisjoint(step.ancestors) and not reads_counts(survey, step)
             if is_copy or (not survey.is_result(step) and (is_passed_over or is_spare or is_plain)):
                 first, *others = [each.step for each in final.factors] or [final]
@@ -93,7 +93,7 @@ def _misused(survey: Survey, axes: list[AxisCounts]) -> Iterator[Finding]:
                 words = f"This is not multiplied by {table}, cell by cell. If that is the prior, it has been left out."
                 yield question("prior", product.table.cells, words)
     for first, second in combinations(survey.finals, 2):
-        shared = {step for step, _ in first.lineage if not step.powers.any()}
+        shared = {step for step, _ in first.lineage if not step.has_powers}
         readers = [step for step, _ in second.lineage if step not in shared and shared.intersection(step.reads)]
         if readers and any(axis.given is None for axis in axes) and not np.array_equal(first.powers, second.powers):
             words = f"This starts from the same prior as {first.table}. Should it start from that posterior instead?"

@@ -159,13 +159,9 @@ class Reader:
         if any(fits) and (is_settled or all(fits)):
             return True
         words = f"This is meant to be {name}, but what it computes is {computes or 'something else'}."
-        if (
-            options
-            and not any(shown)
-            and calc.is_worked_out(area)
-            and (fault := wrong_result(calc, area, *options[0], words))
-        ):
-            self.findings.append(fault.fault)
+        is_other = options and not any(shown) and calc.is_worked_out(area)
+        if is_other and (proof := wrong_result(calc, area, *options[0], words)):
+            self.findings.append(proof.fault)
         else:
             self._ask(
                 "result",

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fourslices.auditing.blocks import stored_operand
 from fourslices.auditing.calculation import Calculation
-from fourslices.auditing.findings import Finding, plural
+from fourslices.auditing.findings import Finding, plural, question
 from fourslices.auditing.geometry import (
-    around,
     marked_cells,
 )
 from fourslices.files.areas import Area
@@ -22,7 +22,7 @@ def stale_values(calc: Calculation) -> list[Finding]:
     """The first formula that is stored with another value than it gives. Recalculating it is the witness."""
     differing: list[Address] = []
     for area, formula in ((each.area, each.formula) for each in calc.blocks if each.formula and calc.has_stored):
-        stored, found = calc.stored(area), calc.read(area)
+        stored, found = stored_operand(calc.book, area), calc.read(area)
         size = abs(found.numbers)
         # Google Sheets keeps ten digits, and stores tiny numbers as 0. Huge odds divide by 1 minus nearly 1.
         slack = (1e-6 + 1e-14 * size) * size + np.where(stored.numbers == 0, 1e-9, 1e-13 * formula.uses("-") + 1e-19)
@@ -34,7 +34,7 @@ def stale_values(calc: Calculation) -> list[Finding]:
         read = {each for area in calc.reads(at) for each in calc.book.filled(area)}
         if formula.uses("RAND") or not everything.isdisjoint(read):
             continue
-        stored = calc.stored(Area(*at))
+        stored = stored_operand(calc.book, Area(*at))
         shown = "an error (look for 0^0)" if stored.is_error.any() else f"{stored.numbers.item():.10g}"
         words = (
             f"The file shows {shown} here, but the formula gives {calc.number(at):.10g}:"
@@ -52,4 +52,4 @@ def errors(calc: Calculation) -> Iterator[Finding]:
     for cells in filter(None, failed):
         formula, read = calc.formula(cells[0]), calc.precedents([Area(*cells[0])], everything)
         if everything.isdisjoint(read) and cells[0] not in calc.unproven and not (formula and formula.uses("NA()")):
-            yield Finding("question", "error-cell", around(cells), "This gives an error. Is that meant?")
+            yield question("error-cell", cells, "This gives an error. Is that meant?")

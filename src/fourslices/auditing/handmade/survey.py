@@ -23,7 +23,7 @@ class Survey:
         self.calc, self.given = calc, given
         self.tables = find_tables(calc)
         self.owners = {at: table for table in self.tables for at in table.cells}
-        self.axis_cells = {at for table in self.tables for axis in table.axes for at in axis}
+        self.axis_cells = {at for table in self.tables for at in table.axis_cells}
         self._stops = {*self.owners, *self.axis_cells}
         self._steps: dict[ModelTable, Step] = {}
         for table in self.tables:
@@ -68,11 +68,11 @@ class Survey:
         known = {each for posterior in earlier for each, _ in posterior.lineage}
         fresh = [each for each in (*step.ancestors, step) if each not in known]
         # A margin of a posterior has powers, but they are not new. Nor are those that weight a mean or a variance.
-        is_new = (each.own_powers.sum() > 2 and (each.factors or known.isdisjoint(each.ancestors)) for each in fresh)
+        is_new = (each.brings_data and (each.factors or known.isdisjoint(each.ancestors)) for each in fresh)
         return bool(earlier) and not any(is_new)
 
     def _is_posterior(self, step: Step) -> bool:
-        if not step.powers.any() or not (step.is_lawful or step.is_weighted or step.table.is_pasted):
+        if not step.has_powers or not (step.is_lawful or step.is_weighted or step.table.is_pasted):
             return False
         earlier = [each for each in self.posteriors if each in step.ancestors]
         if earlier and (
@@ -93,11 +93,9 @@ class Survey:
         for root in (each for each, _ in step.lineage if not each.factors):
             # New values of one size make every cell matter, however small it is now.
             values = root.table.values[:, None]
-            others = chance.uniform(0.5, 1.5, (len(values), 2)) * (values > 1e-280)
-            others *= 1 / others.sum(0) if root.own_powers.any() and root.table.adds_up(1) else values.max()
-            changes[root.table.area] = root.table.scaled(
-                calc, np.where(values > 1e-280, np.hstack([values, others]) / values, 1)
-            )
+            others = chance.uniform(0.5, 1.5, (len(values), 2)) * values.max()
+            factors = np.where(values > 1e-280, np.hstack([values, others]) / values, 1)
+            changes[root.table.area] = root.table.scaled(calc, factors)
         totals = table.read(calc.supposing(changes)).sum(0)
         is_steady = np.ptp(totals) < 1e-9 * totals[0] + min(table.rounding.sum(), 0.05 * totals[0])
         return float(totals[0]) if is_steady else None
@@ -105,17 +103,14 @@ class Survey:
     def may_be_prior(self, step: Step) -> bool:
         """Whether other data are multiplied into it later, and none of its own are the counts given."""
         own = {each for each, _ in step.lineage}
-        rows = [row for each in own for row in (*each.own_powers.tolist(), *each.powers.tolist())]
-        if any(tuple(row) in self.given for row in rows):
+        if any(tuple(row) in self.given for each in own for row in (*each.own_powers, *each.powers)):
             return False
         for later in self.steps:
             along = {axis for each, axes in later.lineage if each.table is step.table for axis in axes}
-            for each, axes in later.lineage:
-                if (
-                    each not in own
-                    and each.table is not step.table
-                    and each.own_powers.sum() > 2
-                    and along.intersection(axes)
-                ):
-                    return True
+            others = (each for each, axes in later.lineage if each not in own and along.intersection(axes))
+            if any(each.brings_data and each.table is not step.table for each in others):
+                return True
         return False
+
+    def is_prior(self, step: Step) -> bool:
+        return not step.has_powers or self.may_be_prior(step)

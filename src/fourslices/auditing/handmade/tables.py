@@ -49,6 +49,10 @@ class ModelTable:
         return around(self.cells)
 
     @cached_property
+    def axis_cells(self) -> set[Address]:
+        return set().union(*self.axes)
+
+    @cached_property
     def formulas(self) -> list[Formula | None]:
         return [self.calc.formula(at) for at in self.cells]
 

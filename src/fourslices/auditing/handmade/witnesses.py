@@ -46,7 +46,7 @@ class Witness:
 def witness(calc: Calculation, suspects: Iterable[Suspect], holds: Callable[[Calculation], bool]) -> Witness | None:
     """Recalculate with each suspect's edit, until the law holds."""
     for suspect in suspects:
-        if suspect.edit and holds(trial := calc.supposing(suspect.edit)):
+        if holds(trial := calc.supposing(suspect.edit)):
             return _witness(suspect, calc, trial)
     return None
 
@@ -61,7 +61,7 @@ def _witness(suspect: Suspect, before: Calculation, after: Calculation) -> Witne
         )
         changes.update(zip(cells_of(area), contents, strict=True))
     area, first = around(list(changes)), changes[min(changes)]
-    old, new = (np.where(each.is_number, each.numbers, 0).ravel() for each in (before.read(area), after.read(area)))
+    old, new = (calc.read(area).numbers_or(0).ravel() for calc in (before, after))
     fault = Finding("wrong" if differs(old, new).any() else "fragile", suspect.kind, area, suspect.words)
     if isinstance(first, str):
         most = abs(old - new).argmax()
@@ -71,11 +71,10 @@ def _witness(suspect: Suspect, before: Calculation, after: Calculation) -> Witne
     return Witness(fault, changes)
 
 
-def filling(formula: Formula, cells: Iterable[Address]) -> dict[Area, str]:
+def filling(formula: Formula, cells: Sequence[Address]) -> dict[Area, str]:
     """The edit that copies a formula to these cells."""
-    cells = sorted(cells)
-    whole = [around(cells)] if cells else []
-    areas = whole if sum(area.rows * area.columns for area in whole) == len(cells) else [Area(*at) for at in cells]
+    whole = around(cells)
+    areas = [whole] if whole.rows * whole.columns == len(cells) else [Area(*at) for at in cells]
     return {area: f"={formula.written_at(top_left(area))}" for area in areas}
 
 

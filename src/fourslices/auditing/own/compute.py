@@ -25,7 +25,7 @@ def supposed(formulas: Formulas, values: BlockValues) -> Calculation:
 def shown(calc: Calculation, area: Area, line: Line) -> Array:
     """What some of a block's cells give, as its values are held."""
     found = calc.read(area)
-    return (found.words() if line.is_text else np.where(found.is_number, found.numbers, np.nan))[..., 0]
+    return (found.words() if line.is_text else found.numbers_or(np.nan))[..., 0]
 
 
 def block_value(formulas: Formulas, line: Line, known: BlockValues, today: Block | None) -> Array | None:

@@ -1,6 +1,8 @@
 """Check the inputs of a workbook of ours: that they are valid, and that they are the ones expected."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
+from operator import attrgetter
 
 import numpy as np
 
@@ -16,14 +18,8 @@ from fourslices.output.workbook.inputs import bad_inputs, plain_value
 from fourslices.output.workbook.map import Map
 from fourslices.study.options import with_options
 
-_BUILT_IN = {
-    "points": "another grid",
-    "lists": "another grid",
-    "prior": "another kind of prior",
-    "is_updated": "another kind of prior",
-    "extras": "other draws, looks, predictions, compared priors or groups",
-}
-"""What a design settles, in a reader's words."""
+_BUILT_IN = attrgetter("points", "lists", "prior", "is_updated", "extras")
+"""What a design settles, so that no retyped input can change it."""
 
 
 def failed_check(book: Spreadsheet, map: Map, right: BlockValues, areas: Mapping[str, Area]) -> Finding | None:
@@ -44,11 +40,12 @@ def failed_check(book: Spreadsheet, map: Map, right: BlockValues, areas: Mapping
 
 def unexpected(today: Solution, areas: Mapping[str, Area], expected: Expected) -> Iterator[Finding]:
     """Where the workbook's study is not the one that the options describe."""
+    differing = partial(Finding, "wrong", "inputs-differ")
     anywhere = areas.get("slice_prior") or next(iter(areas.values()))
     try:
         wanted = with_options(today.study, expected.options)
     except InputError as error:
-        yield Finding("wrong", "inputs-differ", anywhere, f"The options do not fit this workbook's study: {error}")
+        yield differing(anywhere, f"The options do not fit this workbook's study: {error}")
         return
     design = design_of(wanted, wanted.points or today.model.design.points[0])
     cells = cells_of(wanted)
@@ -63,11 +60,9 @@ def unexpected(today: Solution, areas: Mapping[str, Area], expected: Expected) -
             found, asked = (plain_value(each[unequal][:1]) for each in (now, should))
             message = f"{key} is {'empty' if found is None else found}, but the options give {asked}."
             area = areas[key].around(unequal) if key in areas else anywhere
-            yield Finding("wrong", "inputs-differ", area, message)
+            yield differing(area, message)
     built = design_of(today.study, today.study.points or today.model.design.points[0])
-    changes = [words for field, words in _BUILT_IN.items() if getattr(built, field) != getattr(design, field)]
-    if "seed" in areas and wanted.seed != today.study.seed:
-        changes.append("another seed")
-    if changes:
-        message = f"The options give {' and '.join(dict.fromkeys(changes))}. That takes a new workbook."
-        yield Finding("wrong", "inputs-differ", anywhere, message)
+    if _BUILT_IN(built) != _BUILT_IN(design) or ("seed" in areas and wanted.seed != today.study.seed):
+        yield differing(
+            anywhere, "The options give another grid, kind of prior, extra or seed. That takes a new workbook."
+        )

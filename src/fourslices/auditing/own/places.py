@@ -37,8 +37,12 @@ def name_finding(book: Spreadsheet, key: str, area: Area) -> Finding:
 
 def whole_areas(map: Map) -> tuple[dict[str, Area], list[Finding]]:
     """The blocks that can be trusted to be where the map says, and a finding for each sheet that has others."""
-    areas = {key: line.area for key, line in map.lines.items() if line.area and not line.is_reshaped}
-    findings = []
+    areas, lost, findings = {}, defaultdict(list), []
+    for key, line in map.lines.items():
+        if line.area and not line.is_reshaped:
+            areas[key] = line.area
+        else:
+            lost[line.built.sheet].append(line)
     for (first, one), (second, other) in combinations(list(areas.items()), 2):
         if one.overlaps(other) and first in areas and second in areas:
             message = (
@@ -47,10 +51,6 @@ def whole_areas(map: Map) -> tuple[dict[str, Area], list[Finding]]:
             )
             findings.append(Finding("wrong", "structure", areas.pop(first), message))
             del areas[second]
-    lost = defaultdict(list)
-    for line in map.lines.values():
-        if line.area is None or line.is_reshaped:
-            lost[line.built.sheet].append(line)
     return areas, [_lost(lines) for lines in lost.values()] + findings
 
 
