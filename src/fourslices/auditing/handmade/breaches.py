@@ -54,7 +54,7 @@ def _table_law(survey: Survey, step: Step) -> Witness | None:
         return None
 
     def suspects() -> Iterator[Suspect]:
-        assert table.usual is not None
+        assert table.usual
         words = f"{law_in_words(step)}." if step.bad.any() else "it will not follow the inputs."
         # A stray formula is wrong wherever it was copied, even where the numbers are too small to show it.
         strays = set(compress(table.formulas, broken)) - {None}
@@ -109,7 +109,7 @@ def _total(survey: Survey, step: Step) -> Witness | None:
         return None  # Another cell has the right total, so the slip may as well be in the reference to the divisor.
     workings = sorted(read - survey.axis_cells - survey.owners.keys())
     sums = defaultdict(list)
-    for at in (*workings, *table.cells):
+    for at in workings + table.cells:
         if (formula := calc.formula(at)) and formula.uses("SUM"):
             sums[formula].append(at)
 

@@ -47,17 +47,18 @@ def _unwitnessed(survey: Survey, *, lacks_data: bool) -> Iterator[Finding]:
     if not (lacks_data or dividing):
         stranded = []
     told: set[Step] = set()
-    for step in (step for step in survey.steps if step in (*survey.slices, *stranded)):
+    for step in (step for step in survey.steps if step in survey.slices + stranded):
         table = step.table
         is_prior = (step.is_weighted or survey.is_prior(step)) and table.values.min() >= 0
         # What looks like a prior may be the likelihood that is missing.
         is_suspect = (lacks_data or stranded) and table.usual and not table.adds_up(1) and not step.has_powers
         is_broken = not step.is_lawful and (is_suspect or not is_prior or (lacks_data and reads_counts(survey, step)))
         if (is_broken or (is_suspect and scalars(survey, [step]))) and told.isdisjoint(step.ancestors):
-            told |= {step} if step.has_powers or reads_counts(survey, step) else set()
+            if step.has_powers or reads_counts(survey, step):
+                told.add(step)
             cells = table.where(step.bad) if is_broken and step.lawful_share > 0.5 else table.cells
             yield question("law", cells, f"Here {law_in_words(step)}. Is that meant?")
-    for step in (step for step in dividing or stranded[-1:] if stranded and told.isdisjoint({step, *step.ancestors})):
+    for step in (step for step in dividing or stranded[-1:] if told.isdisjoint({step, *step.ancestors})):
         words = f"{step.table} adds up to {step.table.values.sum():.6g}, and nothing divides it by its own total."
         reads = survey.calc.reads(step.table.cells[0]) if step.table.uses("/") else []
         divisors = [area for area in reads if top_left(area) not in survey.owners]
@@ -88,10 +89,9 @@ def oddities(survey: Survey, axes: list[AxisCounts]) -> Iterator[Finding]:
         if 0 < is_odd.mean() < 1 / 3 and not (is_prior and table.adds_up(1, 100)):
             yield question("odd-cell", table.where(is_odd), "This breaks the pattern of its table. Is that meant?")
     yield from _odd_axes(survey)
-    for table in (
-        step.table for step in survey.finals if len(np.unique(step.table.models, axis=0)) < len(step.table.cells)
-    ):
-        yield question("axis", table.axes[-1], "One model is listed twice here. Is that meant?")
+    for table in (step.table for step in survey.finals):
+        if len(np.unique(table.models, axis=0)) < len(table.cells):
+            yield question("axis", table.axes[-1], "One model is listed twice here. Is that meant?")
     yield from _odd_inputs(survey, axes)
     yield from odd_priors(survey, axes)
 

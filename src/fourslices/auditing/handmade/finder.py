@@ -24,7 +24,7 @@ _REACH = 3
 """How far a grid's two axes may be from meeting."""
 
 
-class _Found:
+class Found:
     """The tables so far. No cell is in two of them, or in a table and an axis."""
 
     def __init__(self) -> None:
@@ -55,7 +55,7 @@ class _Found:
             self._followed += 1
 
 
-def find_tables(calc: Calculation) -> list[ModelTable]:
+def find_tables(calc: Calculation) -> Found:
     """The tables, in reading order. A line that is raised to powers is the likeliest axis."""
     raised = raised_cells(calc)
     numbers = plain_numbers(calc, raised)
@@ -75,7 +75,7 @@ def find_tables(calc: Calculation) -> list[ModelTable]:
     lines.sort(key=lambda line: (not is_raised(line), -len(line.cells), line.cells[0]))
     runs = (axis(line) for way in (DOWN, RIGHT) for line in stretches(numbers, way) if len(line.cells) > 3)
     pairs = list(_pairs(list(filter(None, runs)), raised))
-    found = _Found()
+    found = Found()
 
     def add_lists(lists: Iterable[list[NumberLine]]) -> None:
         for keys in (keys for keys in lists if all(found.is_free(line.cells) for line in keys)):
@@ -90,7 +90,8 @@ def find_tables(calc: Calculation) -> list[ModelTable]:
     found.follow()
     add_lists([*pairs, *([line.ascending()] for line in lines)])
     sheets = list(calc.book.sheets)
-    return sorted(found.tables, key=lambda table: (sheets.index(table.area.sheet), table.area))
+    found.tables.sort(key=lambda table: (sheets.index(table.area.sheet), table.area))
+    return found
 
 
 def _grid(calc: Calculation, side: NumberLine, top: NumberLine) -> ModelTable:
@@ -173,7 +174,7 @@ def _is_read(table: ModelTable, sources: Sequence[Address], readers: Sequence[Ad
     return 2 * sum(sources[index] in table.calc.cells_read(readers[index]) for index in sample) > len(sample)
 
 
-def _read_by(table: ModelTable, found: _Found) -> Iterator[ModelTable]:
+def _read_by(table: ModelTable, found: Found) -> Iterator[ModelTable]:
     """Cells with no axes of their own that a table reads: one for each model, or one for each value of an axis."""
     calc, is_grid = table.calc, min(shape_of(table.area)) > 1
     for at in table.samples[:2]:
@@ -200,7 +201,7 @@ def _read_by(table: ModelTable, found: _Found) -> Iterator[ModelTable]:
                     )
 
 
-def _reading(table: ModelTable, found: _Found) -> Iterator[ModelTable]:
+def _reading(table: ModelTable, found: Found) -> Iterator[ModelTable]:
     """Cells with no axes of their own that read a table cell by cell, or as an array of the same shape."""
     calc = table.calc
     for block in calc.blocks:

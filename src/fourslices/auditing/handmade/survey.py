@@ -21,9 +21,8 @@ class Survey:
 
     def __init__(self, calc: Calculation, given: Sequence[Pair]) -> None:
         self.calc, self.given = calc, given
-        self.tables = find_tables(calc)
-        self.owners = {at: table for table in self.tables for at in table.cells}
-        self.axis_cells = {at for table in self.tables for at in table.axis_cells}
+        found = find_tables(calc)
+        self.tables, self.owners, self.axis_cells = found.tables, found.owners, found.axis_cells
         self._stops = {*self.owners, *self.axis_cells}
         self._steps: dict[ModelTable, Step] = {}
         for table in self.tables:

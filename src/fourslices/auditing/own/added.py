@@ -1,5 +1,7 @@
 """Describe the results that somebody has added to a workbook of ours, as those of a hand-made one are."""
 
+from itertools import product
+
 import numpy as np
 
 from fourslices.auditing.findings import Audit, Expected
@@ -18,7 +20,7 @@ from fourslices.files.areas import Area
 def read_added(audit: Audit, cells: list[Area], formulas: Formulas, right: BlockValues, expected: Expected) -> None:
     calc, areas = formulas.calc, formulas.areas
     axes = [right[key].ravel() for key in ("treatment_grid", "control_grid", "grid_values") if key in right]
-    models = np.reshape(np.meshgrid(*axes, indexing="ij"), (len(axes), -1)).T if axes else np.zeros((0, 0))
+    models = np.array(list(product(*axes)))
     slices = [cells_of(area) for key, area in areas.items() if key.startswith("slice_") and axes]
     tables = [ModelTable(calc, each, (each,) * len(axes), models) for each in slices]
     names = [str(audit.inputs.get(f"{role}_label")) for role in ("treatment", "control")]
