@@ -18,6 +18,7 @@ GRIDS = {
     "one group's shapes swapped": (BETAS, "B$7,$H$1,$I$1", "B$7,$I$1,$H$1", "no count of one group"),
     "the other group's shape": (POWERS, "$H$2", "$H$1", "no count of one group"),
     "a lost minus one": (POWERS, "($I$2-1)", "$I$2", "inputs alike"),
+    "a bracket closed early": ("=9/SQRT($A8*(1-$A8)*B$7*(1-B$7))", ")*B$7*(1-B$7))", "))*B$7*(1-B$7)", "differently"),
     "curves added": (BETAS, ")*_", ")+_", "adds those of the two"),
     "weights held still": ("=$H8*B$6", "$H8", "$H$8", "only one group"),
     "weights squared and added": ("=$H8*B$6", "$H8*B$6", "($H8+B$6)^2", "no axis or factor"),
@@ -64,3 +65,9 @@ def test_a_beta_prior_is_not_taken_for_the_data(slip, tmp_path):
     assert not fs.audit(build(tmp_path / "a.xlsx", column_table(), prior), counts="7/12").findings
     audit = fs.audit(build(tmp_path / "b.xlsx", column_table(), prior, slip), counts="7/12")
     assert asked(audit, next(iter(slip))), str(audit)
+
+
+def test_a_prior_may_follow_a_class_that_is_worked_out_for_each_model(tmp_path):
+    prior = {"G6:G16": '=IF(A6=0.5,"fair","bent")', "B6:B16": '=IF(G6="fair",10,1)'}
+    audit = fs.audit(build(tmp_path / "a.xlsx", column_table(), prior), counts="7/12")
+    assert audit.calculation == "proved" and not audit.findings, str(audit)

@@ -56,7 +56,7 @@ class Found:
 
 
 def find_tables(calc: Calculation) -> Found:
-    """The tables, in reading order. A line that is raised to powers is the likeliest axis."""
+    """Find the tables, and put them in reading order. A line that is raised to powers is the likeliest axis."""
     raised = raised_cells(calc)
     numbers = plain_numbers(calc, raised)
     raised_values = {numbers[at] for at in raised & numbers.keys()}

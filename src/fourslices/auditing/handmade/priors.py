@@ -36,18 +36,20 @@ def _odd_references(survey: Survey, step: Step) -> Iterator[str]:
     """A reference should follow the models, along an axis or another table, or else stay on one input."""
     table = step.table
     copies = table.where(table.is_usual) if table.usual else []
-    reads = [survey.calc.cells_read(at) for at in copies[:: 1 + len(copies) // 12]]
-    by_model = {at for each in survey.slices for at in (*each.table.cells, *each.table.axis_cells)}
+    reads = [survey.calc.cells_read(at) for at in copies[:2] + copies[-2:]]
+    by_model = {at for each in survey.slices for at in (*each.table.cells, *each.table.axis_cells)}.difference(copies)
     for at in sorted(set().union(*reads)):
-        if (is_by_model := at in by_model and at not in copies) == all(at in each for each in reads):
-            how = "for every model" if is_by_model else "for only some models, though that is no axis or factor of it"
-            yield f"reads {Area(*at).cells()} {how}"
+        if all(at in each for each in reads):
+            if at in by_model:
+                yield f"reads {Area(*at).cells()} for every model"
+        elif at not in by_model and (at in copies or not survey.calc.formula(at)):
+            yield f"reads {Area(*at).cells()} for only some models, though that is no axis or factor of it"
 
 
 def _odd_shapes(step: Step) -> Iterator[str]:
     table, total = step.table, step.table.values.sum()
     is_near = 0.7 < total / (1 if (table.values % 1).any() else 100) < 1.95 and (table.values != 1).any()
-    is_shared_out = is_near if table.is_pasted else table.uses("/") and not (table.log_base or step.has_powers)
+    is_shared_out = is_near if table.is_pasted else table.uses("/") and table.values.max() < 1 and not step.has_powers
     if is_shared_out and not table.adds_up(1, 100):
         yield f"adds up to {total:.6g}, not 1"
     lines, places = zip(*(np.unique(each, return_inverse=True) for each in table.models.T), strict=True)
@@ -56,9 +58,11 @@ def _odd_shapes(step: Step) -> Iterator[str]:
     rises = [np.diff(grid, axis=axis) for axis in range(grid.ndim)]
     if table.usual and grid.ndim == 2 and np.ptp(grid) and np.allclose(np.diff(rises[0]), 0, atol=1e-12):
         yield "has weights for only one group, or adds those of the two"
-    is_rising = any(each.min() >= 0 and (each > 0).mean() > 0.3 for each in rises)
-    if table.usual and is_rising and not step.is_lawful and not table.adds_up(1):
-        yield "only ever rises, as a cumulative probability does"
+    if table.usual and not step.is_lawful and not table.adds_up(1):
+        if any(each.min() >= 0 and (each > 0).mean() > 0.3 for each in rises):
+            yield "only ever rises, as a cumulative probability does"
+        if np.array_equal(lines[0], lines[-1]) and not np.allclose(grid, grid.T):
+            yield "treats the two groups differently"
 
 
 def _odd_powers(survey: Survey, step: Step, axes: list[AxisCounts]) -> Iterator[str]:
