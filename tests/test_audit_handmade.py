@@ -167,9 +167,9 @@ def test_labels_may_confirm_the_counts_or_raise_a_question(kinds, cells, tmp_pat
 def test_groups_on_each_others_axes_do_not_pass(tmp_path):
     slip = {"B16:F20": "=$A16^$C$2*(1-$A16)^$C$4*B$15^$B$2*(1-B$15)^$B$4"}
     audit = fs.audit(build(tmp_path / "a.xlsx", grids(), slip), **BOTH)
-    (reading,) = audit.unconfirmed
-    assert (reading.cells, reading.label) == ("B16:F20", "Drug \\ Placebo")
-    assert "for Placebo, along A16" in reading.computes and "B16:F20" in [each.cells for each in audit.questions]
+    (asked,) = audit.findings
+    assert (asked.severity, asked.cells) == ("question", "B16:F20") and not audit.passed
+    assert "Drug" in asked.message and "the rows have the counts of Placebo" in asked.message
 
 
 def test_a_prior_is_confirmed_by_its_options_or_by_its_name(tmp_path):

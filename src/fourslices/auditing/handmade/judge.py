@@ -93,10 +93,9 @@ def _audit(original: Calculation, audit: Audit, expected: Expected) -> None:
     results = reader.readings(_results(survey, working))
     audit.readings = [
         *_priors(survey, axes, reader),
-        *_likelihoods(axes, reader, all(each.confirmed for each in results)),
         *(replace(each, value=original.value(top_left(each.area))) if is_cell(each.area) else each for each in results),
     ]
-    audit.findings += reader.findings
+    audit.findings += [*reader.findings, *_crossed(axes, reader)]
 
 
 def _inputs(axes: list[AxisCounts]) -> dict[str, int]:
@@ -173,21 +172,14 @@ def _priors(survey: Survey, axes: list[AxisCounts], reader: Reader) -> Iterator[
         reader.findings += [question("prior", step.table.cells, words) for step in survey.finals]
 
 
-def _likelihoods(axes: list[AxisCounts], reader: Reader, is_confirmed: bool) -> Iterator[ResultReading]:
-    """Which group is along which axis. That is settled once every result is, unless the rows' title names the other."""
-    calc = reader.calc
+def _crossed(axes: list[AxisCounts], reader: Reader) -> Iterator[Finding]:
+    """Ask about a likelihood if the title of the posterior's rows names the other group."""
     for axis in (axis for axis in axes if len(axis.posterior.own_powers) == 2 and axis.index == 0):
         groups, first = reader.posteriors[axis.posterior.table], min(axis.posterior.table.axes[0])
-        titles = [text_beside(calc, first, way, 0) for way in (LEFT, UP)]
-        label = " ".join(titles).strip()
-        is_crossed = any(groups.variable(title.partition("\\")[0]) == "y" for title in titles)
-        words = f"the likelihood of {axis.counts[0]} of {axis.counts[1]}, for {groups.spelled()['x']}"
-        for step, index in axis.sources[-1:]:
-            along = f"{words}, along {around(step.table.axes[index]).cells()}"
-            yield ResultReading(step.table.area, label, None, along, is_confirmed and not is_crossed)
-            if is_crossed:
-                words = f"The title is {label!r}, but this is {along}."
-                reader.findings.append(question("label", step.table.cells, words))
+        for title in (text_beside(reader.calc, first, way, 0) for way in (LEFT, UP)):
+            if axis.sources and groups.variable(title.partition("\\")[0]) == "y":
+                words = f"The title is {title!r}, but the rows have the counts of {groups.spelled()['x']}."
+                yield question("label", axis.sources[-1][0].table.cells, words)
 
 
 def _results(survey: Survey, working: set[Address]) -> Iterator[Area]:
