@@ -72,7 +72,8 @@ def test_every_single_cell_change_is_found_at_its_cell(request, name, changes):
 def test_a_repaired_copy_audits_clean_and_recalculates_to_the_right_answer(cli, small, tmp_path):
     path = with_cell(small, tmp_path / "a.xlsx", "Likelihood", "D8", 0.5)
     path = with_cell(path, path, *label_of(small, "treatment_trials"), "Name")
-    assert {each[1] for each in faults(path)} == {"typed-over", "wrong-label"}
+    path = rewritten(path, path, b'"control_trials">Answer!$C$8', b'"control_trials">Answer!$B$8')
+    assert {each[1] for each in faults(path)} == {"typed-over", "wrong-label", "wrong-name"}
     cli("audit", path, "--repair", "mended.xlsx")
     assert fs.audit(tmp_path / "mended.xlsx").passed
     found, right = (Stored(each) for each in (gnumeric([tmp_path / "mended.xlsx"], tmp_path / "out")[0], small))

@@ -98,6 +98,7 @@ def test_a_workbook_of_ours_is_mended(cli, tmp_path):
     sheet, cells = next(workbook.defined_names["slice_posterior"].destinations)
     cell = workbook[sheet][cells][2][3]
     right, cell.value = cell.value, 0.5
+    workbook.defined_names["grid_p_higher"].attr_text = workbook.defined_names["grid_p_lower"].attr_text
     workbook.save(tmp_path / "a.xlsx")
     run = cli("audit", tmp_path / "a.xlsx", "--repair", tmp_path / "b.xlsx")
     assert run.status == 1 and fs.audit(tmp_path / "b.xlsx").passed

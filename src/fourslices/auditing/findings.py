@@ -84,6 +84,8 @@ class Finding(Placed):
     """The formula for its first cell, with its "="."""
     edits: Mapping[Address, Content] = field(default_factory=dict, compare=False, repr=False)
     """What a repair writes."""
+    names: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
+    """The defined names that a repair points elsewhere, each with its reference."""
     found: str = ""
     """What its first cell now holds. The audit fills this in."""
 

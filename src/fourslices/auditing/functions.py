@@ -85,6 +85,7 @@ ARITHMETIC: dict[str, Callable[..., Any]] = {
     "NORMSINV": lambda p: scipy.special.ndtri(p),
     "NOT": lambda x: 1 - np.sign(abs(x)),
     "PI": lambda: np.pi * ONE.numbers,
+    "QUOTIENT": lambda x, y: np.trunc(x / y),
     "ROUND": _round,
     "ROUNDDOWN": partial(_round, way=np.floor),
     "ROUNDUP": partial(_round, way=np.ceil),
@@ -294,11 +295,11 @@ def _transpose(x: Operand) -> Operand:
     return x.map(lambda each: each.swapaxes(0, 1))
 
 
-def _percentile(x: Operand, share: Operand) -> Operand:
+def _percentile(x: Operand, share: Operand, method: Any = "linear") -> Operand:
     column = _gathered((x,), np.nan)
     if np.ptp(share.numbers) != 0:
         raise Unsupported
-    return Operand(np.nanquantile(column, share.numbers.flat[0], axis=0, keepdims=True))
+    return Operand(np.nanquantile(column, share.numbers.flat[0], axis=0, keepdims=True, method=method))
 
 
 def _subtotal(code: Operand, *cells: Operand) -> Operand:
@@ -326,10 +327,12 @@ OF_RANGES: dict[str, Callable[..., Operand]] = {
     "MMULT": lambda x, y: Operand(np.einsum("ij...,jk...->ik...", x.numbers, y.numbers)),
     "OR": _over(np.any, 0),
     "PERCENTILE": _percentile,
+    "PERCENTILEEXC": partial(_percentile, method="weibull"),
     "PRODUCT": _over(np.prod, 1),
     "ROWS": lambda x: number(x.numbers.shape[0]),
     "SMALL": lambda x, k: _pick(Operand(np.sort(_gathered((x,), np.nan), axis=0)), k.numbers - 1),
     "STDEV": _of_numbers(partial(np.nanstd, ddof=1)),
+    "STDEVP": _of_numbers(np.nanstd),
     "SUBTOTAL": _subtotal,
     "SUM": _sum,
     "SUMIF": lambda cells, test, other=None: _where("SUM")(other or cells, cells, test),

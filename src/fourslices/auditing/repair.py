@@ -26,7 +26,9 @@ def repair(source: Path, audit: Audit, target: Path, expected: Expected, *, forc
     check_repairable(source, target, force=force)
     book = read_any(source)
     edits = {at: content for each in audit.faults for at, content in each.edits.items()}
-    copy = rewritten(book, edits, dict(_values(book, edits)))
+    names = {name: reference for each in audit.faults for name, reference in each.names.items()}
+    book.names |= names
+    copy = rewritten(book, edits, names, dict(_values(book, edits)))
     write_file(target, copy, force=force, untouched=lambda _: False)
     return audit_file(target, expected)
 

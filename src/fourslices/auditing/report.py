@@ -37,7 +37,7 @@ def _files(audits: list[Audit]) -> Sheet:
             each.file,
             None,
             len(each.faults),
-            each.error or " ".join(map(str, [each.summary, *each.results, *each.scope])),
+            each.error or " ".join([each.summary, *map(str, each.results), *each.scope]),
             each.sha256,
         ]
         for each in audits

@@ -109,13 +109,14 @@ def _child(
 def rewritten(
     book: Spreadsheet,
     edits: Mapping[Address, Content],
+    names: Mapping[str, str],
     values: Mapping[Address, Value],
 ) -> bytes:
-    """The file with these cells changed, and with `values` in place of those stored with formulas."""
+    """The file with these cells and names changed, and with `values` in place of those stored with formulas."""
     with zipfile.ZipFile(book.path) as archive:
         package = _Package(archive)
     main = package.related("", "officeDocument") or ""
-    _recalculate(package.tree(main))
+    _set_up(package.tree(main), names)
     # The chain lists the cells that have formulas. Excel makes a new one, but objects to one that is out of date.
     package.remove(main, "calcChain")
     marked = cache(partial(_marked, package.tree(styles))) if (styles := package.related(main, "styles")) else str
@@ -137,12 +138,16 @@ def rewritten(
     return package.as_bytes()
 
 
-def _recalculate(workbook: Element) -> None:
-    """Have the workbook recalculate by itself."""
+def _set_up(workbook: Element, names: Mapping[str, str]) -> None:
+    """Point the names, and have the workbook recalculate by itself."""
     settings = workbook.find("{*}calcPr")
     settings = _child(workbook, "calcPr", _AFTER_NAMES) if settings is None else settings
     settings.attrib.pop("calcMode", None)
     settings.set("fullCalcOnLoad", "1")
+    for name, reference in names.items():
+        listed = workbook.find("{*}definedNames")
+        found = [each for each in listed if each.get("name").lower() == name and each.get("localSheetId") is None]
+        (found or [_child(listed, "definedName", name=name)])[0].text = reference
 
 
 def _cells(data: Element, sheet: str, wanted: list[Address]) -> dict[Address, Element]:

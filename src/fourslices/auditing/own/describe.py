@@ -26,12 +26,14 @@ _WORDS = {
 
 
 def findings_of(faults: list[Fault], inspection: Inspection) -> list[Finding]:
-    """Faults that have one cause make one finding: whole sheets pasted as values, or a stale file."""
+    """Faults that have one cause make one finding: whole sheets pasted as values, a stale file, or another seed."""
     pasted = [each for each in faults if each.kind in ("typed-over", "empty-cell")]
     stale = [each for each in faults if each.kind == "stale-value"]
+    reseeded = [each for each in faults if each.line.is_input and each.mask.mean() > 0.9]
     groups = (
         (pasted, _MOST_PASTED, "pasted-values", "have had their formulas replaced by values"),
         (stale, 1, "stale-value", "or more are out of date"),
+        (reseeded, 1, "changed-constant", "are not what the seed makes: to change the seed, build again"),
     )
     findings = []
     for group, most, kind, words in groups:

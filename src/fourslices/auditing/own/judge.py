@@ -14,9 +14,10 @@ from fourslices.auditing.own.cells import EDITS, Inspection
 from fourslices.auditing.own.describe import findings_of
 from fourslices.auditing.own.formulas import Formulas, keys_read
 from fourslices.auditing.own.inputs import failed_check, unexpected
-from fourslices.auditing.own.labels import label_findings
+from fourslices.auditing.own.labels import Labels
 from fourslices.auditing.own.places import (
     added_cells,
+    found_by_labels,
     has_shifted,
     misnamed,
     name_finding,
@@ -44,6 +45,8 @@ def audit_own(book: Spreadsheet, expected: Expected) -> Audit:
         message = "Its Map sheet has been deleted, so it was audited as a workbook built by hand."
         audit.findings.append(Finding("note", "no-map", book.first_cell, message))
         return audit
+    if map.sheet is None:
+        map = found_by_labels(book, map)
     if not map.follows_moves and has_shifted(book, map):
         reason = "anything, since cells have moved or gone, and the map has no formulas that say where they are now"
         return Audit(str(book.path), not_checked=[reason])
@@ -94,7 +97,7 @@ def _audit(book: Spreadsheet, map: Map, expected: Expected, audit: Audit) -> Non
         *(name_finding(book, key, areas[key]) for key in sorted((names | formulas.undefined) & areas.keys())),
         *manual_calculation(book, "fragile"),
         *findings_of(faults, inspection),
-        *islice(label_findings(book, [map.lines[key] for key in areas], areas), _MOST_LISTED),
+        *islice(Labels(book, {key: map.lines[key] for key in areas}).findings(), _MOST_LISTED),
     ]
 
     cells = _size(lines)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from fourslices.auditing.findings import Address, Finding, question
+from fourslices.auditing.findings import Address, Finding
 from fourslices.auditing.geometry import (
     top_left,
 )
@@ -11,31 +11,44 @@ from fourslices.files.spreadsheet import Spreadsheet
 from fourslices.output.workbook.map import Line
 
 
-def label_findings(book: Spreadsheet, lines: list[Line], areas: Mapping[str, Area]) -> Iterator[Finding]:
-    """Report the missing labels. Another block's is a fault, since the map says whose it is; others are asked about."""
-    known = {label for line in lines for label in (line.left, line.above) if label}
-    single = {top_left(areas[line.key]): line for line in lines if line.shape == (1, 1)}
+class Labels:
+    def __init__(self, book: Spreadsheet, lines: Mapping[str, Line]) -> None:
+        self.book, self.lines = book, lines
+        self.known = {label for line in lines.values() for label in (line.left, line.above) if label}
+        self._single = {top_left(line.area): line for line in lines.values() if line.area and line.shape == (1, 1)}
 
-    def label(at: Address) -> str:
+    def _at(self, address: Address) -> str:
         """A cell's label, in the map's spelling."""
-        if line := single.get(at):
+        if line := self._single.get(address):
             return f"{{{line.key}}}" if line.is_formula and line.is_text else ""
-        return value if isinstance(value := book.cell(*at).value, str) else ""
+        value = self.book.cell(*address).value
+        return value if isinstance(value, str) else ""
 
-    missing = {}
-    for line in lines:
-        sheet, row, column = first = top_left(areas[line.key])
+    def missing(self, line: Line, area: Area) -> Iterator[tuple[str, Address]]:
+        """Each label that a block would lack if it stood here, with the nearest text on that side.
+
+        Somebody's notes may stand between a block and its label, but another block's label may not.
+        """
+        sheet, row, column = top_left(area)
         left = [(sheet, row, at) for at in range(column - 1, 0, -1)]
         above = [(sheet, at, column) for at in range(row - 1, 0, -1)]
         for expected, side in ((line.left, left), (line.above, above)):
-            # Somebody's notes may stand between a block and its label, but another block's label may not.
-            if expected and next((text for text in map(label, side) if text in known), "") != expected:
-                missing[next(filter(label, side), first)] = line, expected
-    displaced = {expected for _, expected in missing.values()}
-    for at, (line, expected) in missing.items():
-        words = f"The label of {line.key} should be {expected!r}."
-        if label(at) in known and (label(at) in displaced or not line.above or line.left == expected):
-            edits = {} if "{" in expected + label(at) else {at: expected}
-            yield Finding("wrong", "wrong-label", Area(*at), f"This is another's label. {words}", edits=edits)
-        else:
-            yield question("changed-label", [at], f"{words} Is its new wording true?")
+            if expected and next(filter(self.known.__contains__, map(self._at, side)), "") != expected:
+                yield expected, next(filter(self._at, side), top_left(area))
+
+    def findings(self) -> Iterator[Finding]:
+        """Report the missing labels. Another block's is a fault, since the map says whose it is; others are asked."""
+        found = {
+            at: (line, expected)
+            for line in self.lines.values()
+            if line.area
+            for expected, at in self.missing(line, line.area)
+        }
+        displaced = {expected for _, expected in found.values()}
+        for at, (line, expected) in found.items():
+            words = f"The label of {line.key} should be {expected!r}."
+            if self._at(at) in self.known and (self._at(at) in displaced or not line.above or line.left == expected):
+                edits = {} if "{" in expected + self._at(at) else {at: expected}
+                yield Finding("wrong", "wrong-label", Area(*at), f"This is another's label. {words}", edits=edits)
+            else:
+                yield Finding("question", "changed-label", Area(*at), f"{words} Is its new wording true?")

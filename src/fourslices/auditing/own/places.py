@@ -2,14 +2,27 @@
 
 import math
 from collections import defaultdict
+from dataclasses import replace
 from itertools import combinations
 
 from fourslices.auditing.findings import Finding, plural
 from fourslices.auditing.geometry import cells_of
+from fourslices.auditing.own.labels import Labels
 from fourslices.files.areas import Area
 from fourslices.files.references import LAST_COLUMN, LAST_ROW
-from fourslices.files.spreadsheet import EMPTY, Spreadsheet
+from fourslices.files.spreadsheet import EMPTY, Address, Spreadsheet
 from fourslices.output.workbook.map import Line, Map
+
+
+def found_by_labels(book: Spreadsheet, map: Map) -> Map:
+    """Correct a map of format 1, where a name has left its labels standing by a cell that no block claims."""
+    labels, lines = Labels(book, map.lines), dict(map.lines)
+    for line in map.lines.values():
+        if line.left and line.shape == (1, 1) and (not line.area or any(labels.missing(line, line.area))):
+            cells = (Area(*at) for at in _unlisted(book, map) if at[0] == line.built.sheet)
+            if len(free := [area for area in cells if not any(labels.missing(line, area))]) == 1:
+                lines[line.key] = replace(line, area=free[0])
+    return replace(map, lines=lines)
 
 
 def misnamed(book: Spreadsheet, map: Map) -> set[str]:
@@ -18,8 +31,8 @@ def misnamed(book: Spreadsheet, map: Map) -> set[str]:
 
 def name_finding(book: Spreadsheet, key: str, area: Area) -> Finding:
     there = f"points at {book.names[key].replace('$', '')}" if key in book.names else "has been deleted"
-    message = f"The name {key}, by which formulas read this, {there}. Point it here."
-    return Finding("wrong", "wrong-name", area, message)
+    message = f"The name {key}, by which formulas read this, {there}. It should point here."
+    return Finding("wrong", "wrong-name", area, message, names={key: area.reference()})
 
 
 def whole_areas(map: Map) -> tuple[dict[str, Area], list[Finding]]:
@@ -50,10 +63,14 @@ def has_shifted(book: Spreadsheet, map: Map) -> bool:
 
 def added_cells(book: Spreadsheet, map: Map) -> list[Area]:
     """The cells that the map does not list and that may be results: formulas, and typed fractions."""
-    listed = {at for line in map.lines.values() if line.area for at in cells_of(line.area)}
-    sheets = (Area(sheet, 1, 1, LAST_ROW, LAST_COLUMN) for sheet in book.sheets if sheet != map.sheet)
-    cells = ((at, book.cell(*at)) for sheet in sheets for at in book.filled(sheet) if at not in listed)
+    cells = ((at, book.cell(*at)) for at in _unlisted(book, map))
     return [Area(*at) for at, (value, formula) in cells if formula or (isinstance(value, float) and value % 1)]
+
+
+def _unlisted(book: Spreadsheet, map: Map) -> list[Address]:
+    listed = {at for line in map.lines.values() if line.area and not line.is_reshaped for at in cells_of(line.area)}
+    sheets = (Area(sheet, 1, 1, LAST_ROW, LAST_COLUMN) for sheet in book.sheets if sheet != map.sheet)
+    return [at for sheet in sheets for at in book.filled(sheet) if at not in listed]
 
 
 def _lost(lines: list[Line]) -> Finding:
