@@ -28,7 +28,9 @@ def check_report(path: Path, *, force: bool) -> None:
 
 
 def write_report(audits: list[Audit], path: Path, theme: Theme, *, force: bool) -> Path:
-    return write_book(Book([_files(audits), _findings(audits), _readings(audits)]), path, theme, force=force)
+    return write_book(
+        Book([_files(audits), _findings(audits), _readings(audits), _scope(audits)]), path, theme, force=force
+    )
 
 
 def _files(audits: list[Audit]) -> Sheet:
@@ -37,7 +39,7 @@ def _files(audits: list[Audit]) -> Sheet:
             each.file,
             None,
             len(each.faults),
-            each.error or " ".join([each.summary, *map(str, each.results), *each.scope]),
+            each.error or " ".join([each.summary, *map(str, each.results)]),
             each.sha256,
         ]
         for each in audits
@@ -51,7 +53,7 @@ def _files(audits: list[Audit]) -> Sheet:
     ]
     note = (
         f"Made on {datetime.date.today():%Y-%m-%d} by fourslices {__version__}. A file passes only if"
-        " its calculation is proved, and nothing is left to settle. Charts and formatting are never audited."
+        " its calculation is proved, and nothing is left to settle."
     )
     sheet = listing("Files", "Audit", note, columns, rows)
     for row, each in enumerate(audits, FIRST_ROW):
@@ -91,6 +93,21 @@ def _findings(audits: list[Audit]) -> Sheet:
             ]
             for each in audits
             for found in each.findings
+        ),
+    )
+
+
+def _scope(audits: list[Audit]) -> Sheet:
+    return listing(
+        "Scope",
+        "What was checked, and what was not",
+        "Charts and formatting are never audited.",
+        [Column("File", 28), Column("Checked", 14), Column("What", 110)],
+        (
+            [each.file, answer, what]
+            for each in audits
+            for answer, items in (("no", each.not_checked), ("yes", each.checked))
+            for what in items
         ),
     )
 

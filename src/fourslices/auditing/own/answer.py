@@ -9,15 +9,17 @@ from fourslices.auditing.own.formulas import BlockValues
 from fourslices.files.areas import Area
 from fourslices.formula.expression import Array, Values
 from fourslices.model.sizing import INPUTS, sizing
-from fourslices.model.solve import Solution
+from fourslices.model.solve import Solution, solve_many
 from fourslices.output.summary import LISTS, SINGLE, TABLES
+from fourslices.study.grid import Grid
+from fourslices.study.options import with_options
 
 _AXES = {"treatment_grid": "treatment_grid", "control_grid": "control_grid", "grid_values": "grid"}
 """Each axis, and the option that fixes it."""
 _ON_THE_GRID = ("grid_", "slice_", "difference_", *_AXES)
 _OF_THE_TABLE = ("difference_", "grid_interval_", "answer_low", "answer_high")
 _SCALED = ("slice_likelihood", "slice_product")
-_UNCOMPARED: tuple[str, ...] = ("likelihood_log_scale", "checks_failed")
+_UNCOMPARED = ("likelihood_log_scale", "checks_failed")
 _REPORTED = ("p_higher", "p_equal", "p_lower", "p_above", "mean", "interval_low", "interval_high")
 _INTERVAL_SHARE = 0.02
 """Releases search for an interval's ends more or less exactly. They agree to this share of its width."""
@@ -40,32 +42,25 @@ def todays_plan(right: BlockValues) -> dict[str, Array]:
 
 def todays_answers(right: BlockValues, today: Solution) -> dict[str, Array]:
     """Those of today's results that the file's can be held against, whichever release wrote it."""
-    values = today.values
-
-    def is_laid_out_otherwise(key: str) -> bool:
-        own, other = right.get(key), values[key].ravel() if key in values else np.zeros(0)
-        return own is not None and (own.size != other.size or bool(differs(own.ravel(), other).any()))
-
-    skipped = _UNCOMPARED
+    answers = _results(today.values)
+    if (on_its_axes := _on_its_axes(right, today)) is not None:
+        answers |= _results(on_its_axes, _ON_THE_GRID)
     # Without answer_from, the file's answer_* are percentages.
-    if "answer_from" not in right:
-        skipped += ("answer_",)
-    # Each release may choose its own window, where none was typed.
-    for key, option in _AXES.items():
-        typed = (right[name] for name in right.keys() & {f"{option}_start", f"{option}_step"})
-        if is_laid_out_otherwise(key) and any(map(np.isnan, typed)):
-            skipped += _ON_THE_GRID
+    skipped: tuple[str, ...] = () if "answer_from" in right else ("answer_",)
     # How the table of differences is laid out is no result, and an interval's ends are among its entries.
-    if is_laid_out_otherwise("difference_values") or ("cell_entries" in right and not right["steps_are_equal"].item()):
+    is_binned = "cell_entries" in right and not right["steps_are_equal"].item()
+    if is_binned or (
+        "difference_values" in right and not _same(right["difference_values"], answers.get("difference_values"))
+    ):
         skipped += _OF_THE_TABLE
-    return {key: values[key] for key in (*SINGLE, *LISTS, *TABLES) if key in values and not key.startswith(skipped)}
+    return {key: each for key, each in answers.items() if not key.startswith(skipped)}
 
 
 def wrong_answer(right: BlockValues, areas: Mapping[str, Area], answers: BlockValues) -> Finding | None:
     """The first result, in the order of working, that is not today's."""
     for key, value in right.items():
         answer = answers.get(key)
-        if answer is None or value.dtype == object or answer.size != value.size:
+        if answer is None or value.dtype == object or answer.size != value.size or key not in areas:
             continue
         answer = answer.reshape(value.shape)
         if key in _SCALED:
@@ -79,11 +74,38 @@ def wrong_answer(right: BlockValues, areas: Mapping[str, Area], answers: BlockVa
     return None
 
 
+def _results(values: Values, prefixes: tuple[str, ...] = ("",)) -> dict[str, Array]:
+    keys = (key for key in (*SINGLE, *LISTS, *TABLES) if key in values and key.startswith(prefixes))
+    return {key: values[key] for key in keys if values.blocks[key].kind != "text" and key not in _UNCOMPARED}
+
+
+def _same(first: Array, second: Array | None) -> bool:
+    return second is not None and first.size == second.size and not differs(first.ravel(), second.ravel()).any()
+
+
 def _tolerances(key: str, answers: BlockValues) -> tuple[float, float]:
     """Relative, and absolute."""
     if key.startswith(_ON_THE_GRID):
         return 1e-4, 1e-9
     stem, _, end = key.rpartition("_interval_")
     if end in ("low", "high"):
-        return 1e-3, _INTERVAL_SHARE * np.max(answers[f"{stem}_interval_high"] - answers[f"{stem}_interval_low"])
+        width = answers[f"{stem}_interval_high"] - answers[f"{stem}_interval_low"]
+        return 1e-3, _INTERVAL_SHARE * float(np.max(width))
     return 1e-3, 1e-4
+
+
+def _on_its_axes(right: BlockValues, today: Solution) -> Values | None:
+    """Today's values on the file's own automatic window, if that is not today's."""
+    options = {}
+    for key, option in _AXES.items():
+        typed = [right.get(f"{option}_{part}", np.zeros(1)).item() for part in ("start", "step")]
+        if key in right and key in today.values and np.isnan(typed).any() and not _same(right[key], today.values[key]):
+            low, high = right[key].min(), right[key].max()
+            options[option] = Grid(low, high, (high - low) / (right[key].size - 1))
+    if not options:
+        return None
+    _, model, values = next(solve_many([with_options(today.study, options)]))
+    if today.study.prior_equal is None:
+        return values
+    # A window holds only its part of the probability of equality, where a fixed grid holds it all.
+    return Values(model.blocks, {**values.given, "slice_prior": right["slice_prior"]})
