@@ -85,11 +85,12 @@ def in_libreoffice(path):
 
 
 def recalculation():
-    for points in (None, 301):
-        ours, size = Cost(in_libreoffice(build(points))[1]), ("--points", points) if points else ()
-        built = earlier_command("build", *OPTIONS, *size, "-o", "earlier.xlsx", repeats=1)
+    for work, (treatment, control) in {"usual counts": DATA, "rare events": ("3/30000", "1/30000")}.items():
+        options = ("build", "--treatment", treatment, "--control", control, "-o")
+        command(*options, "ours.xlsx", repeats=1)
+        ours, built = Cost(in_libreoffice(Path("ours.xlsx"))[1]), earlier_command(*options, "earlier.xlsx", repeats=1)
         earlier = built and Cost(in_libreoffice(Path("earlier.xlsx"))[1])
-        report(f"LibreOffice follows a retyped count, {points or 'the usual'} points", ours, EARLIER, earlier)
+        report(f"LibreOffice follows a retyped count, {work}", ours, EARLIER, earlier)
 
 
 def auditing():
@@ -159,7 +160,9 @@ def reading():
         name,
         call(peers.count_visits, "visits.csv"),
     )
-    report("`show --data`, the same", command("show", "--data", "visits.csv", "--json"), "that, as a script", script)
+    ours = command(*(options := ("show", "--data", "visits.csv", "--json")))
+    report("`show --data`, the same", ours, "that, as a script", script)
+    report("the same", ours, EARLIER, earlier_command(*options, repeats=3))
 
 
 if __name__ == "__main__":
