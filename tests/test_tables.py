@@ -486,6 +486,21 @@ def test_ids_that_are_words_in_a_long_file(tmp_path):
     assert str(read(tmp_path, "|".join([*rows, "u7,New,1", "u9,Control,0"]), id_column="user").treatment) == "1/1499"
 
 
+@pytest.mark.parametrize(("early", "late", "subjects"), [("x", "12.5", 3002), ("x", "07", 3002), ("7", "x", 3001)])
+def test_ids_that_stop_being_numbers(early, late, subjects, tmp_path, monkeypatch):
+    monkeypatch.setattr(delimited, "_BLOCK", 1000)
+    ids = [*range(3000), early, *range(3000), late]
+    text = "|".join(["id,outcome", *(f"{each},yes" for each in ids)])
+    assert read(tmp_path, text, id_column="id").treatment.trials == subjects
+
+
+def test_an_inch_mark_above_cells_of_several_lines(tmp_path, monkeypatch):
+    monkeypatch.setattr(delimited, "_BLOCK", 300)
+    rows = ['New,yes,5" scar', *["New,no,"] * 100, *['Control,no,"was seen on Monday|again"'] * 400]
+    study = read(tmp_path, "|".join(["arm,outcome,note", *rows]))
+    assert f"{study.treatment} {study.control}" == "1/101 0/400"
+
+
 def test_a_long_file_is_checked_to_its_end(tmp_path):
     rows = ["id,arm,outcome,note", *(f"{at},{'New' if at % 2 else 'Control'},{at % 3 % 2},x" for at in range(6000))]
     clean = read(tmp_path, "|".join([*rows, "", ",,,", "Source: the ward, and the clinic"]))

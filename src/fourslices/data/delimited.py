@@ -6,11 +6,13 @@ the file in a thread of its own.
 
 import csv
 import io
+import math
 import re
 import warnings
 from collections import Counter, deque
 from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -28,6 +30,8 @@ from fourslices.files.text import encoding_of
 MAX_ROWS = 20_000_000
 MAX_LINE = 1_000_000
 _BLOCK = 1 << 18
+_FIRST_SHARE = 0.55
+"""The first half is the longer, since the second thread must also skip over it."""
 _PLAIN_ID = re.compile(r"0?|[1-9]\d{0,14}")
 _RULE = re.compile(r"\s*|(?=.*---)[-+=:| ]*")
 """A line that is blank, or only ruled, as databases print them."""
@@ -38,7 +42,6 @@ class Delimited:
 
     def __init__(self, path: Path, name: str, encoding: str | None, *, spaces: bool) -> None:
         self._path, self._name, self.separator = path, name, ""
-        self._middle = 0.55 * path.stat().st_size / _BLOCK
         with path.open("rb") as file:
             self.encoding = encoding or encoding_of(file.read(16 * _BLOCK), name)
         start = next(self._blocks(), "")
@@ -51,18 +54,40 @@ class Delimited:
         rows = ((line, cells) for line, cells in self._records() if not _RULE.fullmatch(" ".join(cells)))
         self.head = dict(islice(rows, HEAD_ROWS))
         self.tail: Rows = {}
+        self._end = 0
 
     def read(self, start: int, width: int, columns: Collection[int], ids: Collection[int]) -> pd.DataFrame:
         """The rows from line `start`, by line. Column `width` holds whatever lies beyond the header."""
         # IDs take less time and memory as numbers, so those that are not plain numbers are hashed.
         rows = [cells for line, cells in self.head.items() if line >= start]
         worded = [at for at in ids if not all(_PLAIN_ID.fullmatch(row[at]) for row in rows if row[at:])]
+        middle = _FIRST_SHARE * self._path.stat().st_size / _BLOCK
+        # A stray quote may mislead the cut, and a later ID may be no number. Then it takes a slower pass.
+        for hashed, cut in ((worded, middle), ([*ids], math.inf)):
+            with suppress(ParserError):
+                frame = self._parse(start, width, columns, ids, hashed, cut)
+                if all(frame[at].dtype.kind == "i" for at in ids):
+                    break
+        else:
+            raise self._stray_quote(max(line for line, _ in self._records()))
+        lines: range | list[int] = range(start, self._end)
+        # Where a quoted cell has several lines, only the csv module can number the rows.
+        if len(lines) != len(frame):
+            lines = [line for line, _ in self._records() if line >= start]
+        if len(lines) != len(frame):
+            raise InputError(f"{self._name} has quotes that do not pair up. Save it again from a spreadsheet program.")
+        return frame.set_axis(lines)
+
+    def _parse(
+        self, start: int, width: int, columns: Collection[int], ids: Collection[int], hashed: list[int], cut: float
+    ) -> pd.DataFrame:
+        """Have pandas read the rows, in two halves that meet after about `cut` blocks."""
         parse: Any = partial(
             pd.read_csv,
             sep=self.separator,
             usecols=[*columns, *ids],
             dtype=dict.fromkeys(columns, "category"),
-            converters=dict.fromkeys(worded, hash),
+            converters=dict.fromkeys(hashed, hash),
             dtype_backend="numpy_nullable",
             na_values=dict.fromkeys(ids, MISSING),
             keep_default_na=False,
@@ -71,32 +96,23 @@ class Delimited:
             skip_blank_lines=False,
             skipinitialspace=self._pads_quotes,
         )
-        halves = [_Stream(self._half(start, width, is_second=each)) for each in (False, True)]
-        try:
-            with ThreadPoolExecutor() as pool, warnings.catch_warnings(action="ignore", category=DtypeWarning):
-                parts = [part[1:] for part in pool.map(parse, halves)]
-        except ParserError:
-            raise self._stray_quote(max(line for line, _ in self._records())) from None
+        halves = [_Stream(self._half(start, width, cut, is_second=each)) for each in (False, True)]
+        with ThreadPoolExecutor() as pool, warnings.catch_warnings(action="ignore", category=DtypeWarning):
+            parts = [part[1:] for part in pool.map(parse, halves)]
         frame: pd.DataFrame = pd.concat([part[[*ids]] for part in parts], ignore_index=True)
         for at in columns:
             frame[at] = union_categoricals([part[at] for part in parts])
-        for at in worded:
+        for at in hashed:
             frame[at] = frame[at].astype("Int64").mask(frame[at].isin(map(hash, MISSING)))
-        lines: range | list[int] = range(start, self._end)
-        # Where a quoted cell has several lines, only a slower pass can number the rows.
-        if len(lines) != len(frame):
-            lines = [line for line, _ in self._records() if line >= start]
-        if len(lines) != len(frame):
-            raise InputError(f"{self._name} has quotes that do not pair up. Save it again from a spreadsheet program.")
-        return frame.set_axis(lines)
+        return frame
 
-    def _half(self, start: int, width: int, *, is_second: bool) -> Iterator[str]:
-        """Half of the text from this line on, cut outside any quotes. Whichever reaches the end fills the `tail`."""
-        # The first row sets the width, and the second stops pandas from taking 007 for a number.
+    def _half(self, start: int, width: int, cut: float, *, is_second: bool) -> Iterator[str]:
+        """Half of the text from this line on, cut outside any quotes. At the end, it sets `tail` and `_end`."""
+        # The first row sets the width, and the second stops pandas from taking a category such as 007 for a number.
         yield 2 * (self.separator.join(["NA"] * (width + 1)) + "\n")
         last, quotes, end, is_past = deque[str](maxlen=2), 0, start, False
         for passed, block in enumerate(self._blocks(start)):
-            is_past |= passed > self._middle and quotes % 2 == 0
+            is_past |= passed > cut and quotes % 2 == 0
             if is_past == is_second:
                 yield block
             elif is_past:
@@ -108,8 +124,8 @@ class Delimited:
                 raise InputError(f"{self._name} has over {MAX_ROWS:,} rows, which is the limit. Tally it first.")
         self._end = end
         lines = "".join(last).split("\n")[-50:-1]
-        cut = (_cells(text.strip(" "), self.separator) for text in lines)
-        self.tail = {line: cells for line, cells in enumerate(cut, end - len(lines)) if cells}
+        rows = (_cells(text.strip(" "), self.separator) for text in lines)
+        self.tail = {line: cells for line, cells in enumerate(rows, end - len(lines)) if cells}
 
     def _blocks(self, start: int = 1) -> Iterator[str]:
         """The text from this line on, in blocks of whole lines."""
