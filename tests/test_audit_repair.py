@@ -105,6 +105,14 @@ def test_a_workbook_of_ours_is_mended(cli, tmp_path):
     assert openpyxl.load_workbook(tmp_path / "b.xlsx")[sheet][cell.coordinate].value == right
 
 
+def test_a_workbook_with_no_names_gets_them_back(cli, chapter8, tmp_path):
+    parts = parts_of(chapter8)
+    parts["xl/workbook.xml"] = re.sub(rb"<definedNames>.*</definedNames>", b"", parts["xl/workbook.xml"])
+    save_parts(parts, tmp_path / "a.xlsx")
+    run = cli("audit", tmp_path / "a.xlsx", "--repair", tmp_path / "b.xlsx")
+    assert run.status == 1 and fs.audit(tmp_path / "b.xlsx").passed
+
+
 def test_a_repair_replaces_nothing(cli, tmp_path):
     path, other = build(tmp_path / "a.xlsx", WORDS, {"C33": 0.25}), build(tmp_path / "b.xlsx", WORDS)
     before = path.read_bytes(), other.read_bytes()

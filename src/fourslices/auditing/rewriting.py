@@ -146,6 +146,7 @@ def _set_up(workbook: Element, names: Mapping[str, str]) -> None:
     settings.set("fullCalcOnLoad", "1")
     for name, reference in names.items():
         listed = workbook.find("{*}definedNames")
+        listed = _child(workbook, "definedNames", ("calcPr",)) if listed is None else listed
         found = [each for each in listed if each.get("name").lower() == name and each.get("localSheetId") is None]
         (found or [_child(listed, "definedName", name=name)])[0].text = reference
 

@@ -47,7 +47,9 @@ def _odd_references(survey: Survey, step: Step) -> Iterator[str]:
 
 
 def _odd_shapes(step: Step) -> Iterator[str]:
+    """Weights that were meant to add up to 1 should, and a curve should fall somewhere and treat the groups alike."""
     table, total = step.table, step.table.values.sum()
+    # Typed weights whose total is far from 1, or from 100, are taken for relative ones.
     is_near = 0.7 < total / (1 if (table.values % 1).any() else 100) < 1.95 and (table.values != 1).any()
     is_shared_out = is_near if table.is_pasted else table.uses("/") and table.values.max() < 1 and not step.has_powers
     if is_shared_out and not table.adds_up(1, 100):
@@ -59,6 +61,7 @@ def _odd_shapes(step: Step) -> Iterator[str]:
     if table.usual and grid.ndim == 2 and np.ptp(grid) and np.allclose(np.diff(rises[0]), 0, atol=1e-12):
         yield "has weights for only one group, or adds those of the two"
     if table.usual and not step.is_lawful and not table.adds_up(1):
+        # A step or two up is a weight on some models. A cumulative curve rises for much of its length.
         if any(each.min() >= 0 and (each > 0).mean() > 0.3 for each in rises):
             yield "only ever rises, as a cumulative probability does"
         if np.array_equal(lines[0], lines[-1]) and not np.allclose(grid, grid.T):
@@ -85,10 +88,12 @@ def _misused(survey: Survey, axes: list[AxisCounts]) -> Iterator[Finding]:
         table = step.table
         if step in used or table.values.min() < 0 or np.array_equal(table.values, table.models[:, 0]):
             continue
+        # It may be a prior if it is a second copy of one, is plain weights, or is read but never multiplied in.
         is_copy = len(finals) > 1 and step.factors and table.adds_up(1) and step not in survey.slices
         is_plain = (table.adds_up(1) or table.is_pasted or np.ptp(table.values) == 0) and not step.has_powers
         is_passed_over = step.powers.sum() != 1 and any(step in each.reads for each in used)
         for final in (each for each in posteriors if each.table.fits(table) and each not in step.ancestors):
+            # So may any spare table that is not made from the counts, if the posterior has no other prior.
             is_bare = all(not survey.is_prior(each) for each, _ in final.lineage)
             is_spare = is_bare and used.isdisjoint(step.ancestors) and not reads_counts(survey, step)
             if is_copy or (not survey.is_result(step) and (is_passed_over or is_spare or is_plain)):
