@@ -81,7 +81,8 @@ def _odd_powers(survey: Survey, step: Step, axes: list[AxisCounts]) -> Iterator[
 
 def _misused(survey: Survey, axes: list[AxisCounts]) -> Iterator[Finding]:
     """A table that looks like a prior and is multiplied into no posterior, or a prior that is used again."""
-    finals = {axis.posterior for axis in axes if axis.pair} or survey.finals
+    counted = {axis.powers for axis in axes if axis.pair}
+    finals = {axis.posterior for axis in axes if axis.powers in counted} or survey.finals
     used = {step for final in finals for step, _ in final.lineage}
     posteriors = [step for step in survey.posteriors if step in used]
     for step in survey.steps:
