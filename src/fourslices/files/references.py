@@ -44,24 +44,21 @@ class Corner(NamedTuple):
     row_anchor: str
     row: int
 
-    def spelled(self, down: int = 0, along: int = 0) -> str:
-        """Its text, as it would be if copied so far."""
-        column = self.column if self.column_anchor else max(self.column + along, 0)
-        row = self.row if self.row_anchor else self.row + down
-        return (self.column_anchor + letters(column) if self.column else "") + (
-            f"{self.row_anchor}{row}" if self.row else ""
-        )
+    def __str__(self) -> str:
+        column = self.column_anchor + letters(self.column) if self.column > 0 else ""
+        return f"{column}{self.row_anchor}{self.row}" if self.row else column
 
     def moved(self, down: int, along: int) -> "Corner":
-        return self._replace(
-            column=self.column if self.column_anchor else self.column + along,
-            row=self.row if self.row_anchor else self.row + down,
-        )
+        column = self.column if self.column_anchor else self.column + along
+        return Corner(self.column_anchor, column, self.row_anchor, self.row if self.row_anchor else self.row + down)
 
 
 class Reference(NamedTuple):
     prefix: str
     corners: tuple[Corner, ...]
+
+    def __str__(self) -> str:
+        return self.prefix + ":".join(map(str, self.corners))
 
     def moved(self, down: int, along: int) -> "Reference":
         """As it would be in a copy of its formula."""
@@ -124,14 +121,13 @@ def area_of(reference: str) -> Area | None:
     return None
 
 
-def spelled(reference: Reference, down: int = 0, along: int = 0) -> str:
-    """A reference's text, as it would be if copied so far."""
-    return reference.prefix + ":".join([corner.spelled(down, along) for corner in reference.corners])
+def _moved(formula: str, down: int, along: int) -> Iterator[str | Reference]:
+    return (piece if isinstance(piece, str) else piece.moved(down, along) for piece in pieces(formula))
 
 
 def shifted(formula: str, down: int, along: int) -> str:
     """The formula as it would be if copied to another cell."""
-    return "".join([piece if isinstance(piece, str) else spelled(piece, down, along) for piece in pieces(formula)])
+    return "".join(map(str, _moved(formula, down, along)))
 
 
 def filled(formula: str, down: range, along: range) -> Iterator[str]:
@@ -144,15 +140,15 @@ def filled(formula: str, down: range, along: range) -> Iterator[str]:
         for lead, corner in zip((piece.prefix, ":"), piece.corners, strict=False):
             column, row = corner._replace(row=0), corner._replace(column=0)
             parts.append(_columns(lead, column, along) * len(down))
-            parts.append([text for by in down for text in [row.spelled(by, 0)] * len(along)])
+            parts.append([text for by in down for text in [str(row.moved(by, 0))] * len(along)])
     return map("".join, zip(repeat("", len(down) * len(along)), *parts, strict=False))
 
 
 @lru_cache(maxsize=256)
 def _columns(lead: str, column: Corner, along: range) -> list[str]:
-    return [lead + column.spelled(0, by) for by in along]
+    return [lead + str(column.moved(0, by)) for by in along]
 
 
 def pattern(formula: str, row: int, column: int) -> tuple[object, ...]:
     """Equal for formulas that are copies of each other."""
-    return tuple(piece if isinstance(piece, str) else piece.moved(-row, -column) for piece in pieces(formula))
+    return tuple(_moved(formula, -row, -column))

@@ -197,7 +197,7 @@ def _suspects(survey: Survey, axes: list[AxisCounts], axis: AxisCounts, pair: Pa
             for sheet, row, column in sorted(
                 counts, key=lambda at: (abs(at[1] - old.row) + abs(at[2] - old.column), at)
             ):
-                yield sheet_prefix(sheet) * (sheet != first[0]) + corner._replace(row=row, column=column).spelled()
+                yield sheet_prefix(sheet) * (sheet != first[0]) + str(corner._replace(row=row, column=column))
 
     def pointed(copies: Sequence[Address]) -> Iterator[Suspect]:
         for edit in variants(calc, copies, others):

@@ -17,7 +17,7 @@ from fourslices.auditing.handmade.labels import Groups, label_of
 from fourslices.auditing.handmade.tables import ModelTable
 from fourslices.errors import option
 from fourslices.files.areas import Area
-from fourslices.files.references import pieces, spelled
+from fourslices.files.references import pieces
 
 _LONGEST_FORMULA = 240
 
@@ -114,7 +114,7 @@ class Reader:
                 text += piece.replace("_xlfn.", "")
             else:
                 found = self._found.get(piece.area(area.sheet))
-                text += f"[{self._in_words(found)}]" if found and found.table else spelled(piece)
+                text += f"[{self._in_words(found)}]" if found and found.table else str(piece)
         return shorten(text, _LONGEST_FORMULA)
 
     def _from_others(self, area: Area) -> str | None:

@@ -19,7 +19,7 @@ from fourslices.auditing.geometry import (
 )
 from fourslices.auditing.operands import Operand
 from fourslices.files.areas import Area
-from fourslices.files.references import Reference, filled, pieces, spelled
+from fourslices.files.references import Reference, filled, pieces
 from fourslices.files.spreadsheet import Address
 
 
@@ -104,7 +104,7 @@ def variants(
     if block is None or block.formula is None or block.is_array:
         return
     parts = pieces(block.formula.written_at(first))
-    texts = [part if isinstance(part, str) else spelled(part) for part in parts]
+    texts = list(map(str, parts))
     for reference in dict.fromkeys(part for part in parts if isinstance(part, Reference)):
         places = [index for index, part in enumerate(parts) if part == reference]
         choices = [places, *([index] for index in places if len(places) > 1)]
@@ -118,7 +118,7 @@ def anchorings(reference: Reference) -> Iterator[str]:
     for column, row in (("$", "$"), ("$", ""), ("", "$"), ("", "")):
         corners = tuple(each._replace(column_anchor=column, row_anchor=row) for each in reference.corners)
         if corners != reference.corners and corners[0].row * corners[0].column:
-            yield spelled(reference._replace(corners=corners))
+            yield str(reference._replace(corners=corners))
 
 
 def resizings(reference: Reference) -> Iterator[str]:
@@ -129,4 +129,4 @@ def resizings(reference: Reference) -> Iterator[str]:
         corners = list(reference.corners)
         corners[index] = corners[index]._replace(**{side: getattr(corners[index], side) + steps})
         if getattr(corners[index], side) > 0:
-            yield spelled(reference._replace(corners=tuple(corners)))
+            yield str(reference._replace(corners=tuple(corners)))

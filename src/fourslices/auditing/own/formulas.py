@@ -9,7 +9,7 @@ import numpy as np
 
 from fourslices.auditing.calculation import Calculation
 from fourslices.files.areas import Area, sheet_prefix
-from fourslices.files.references import Corner, Reference, Token, filled, lex, shifted, spelled
+from fourslices.files.references import Corner, Reference, Token, filled, lex, shifted
 from fourslices.files.spreadsheet import Spreadsheet
 from fourslices.files.trees import Unreadable, canonical, parsed
 from fourslices.formula.expression import Array
@@ -95,9 +95,7 @@ class Formulas:
         corners = (
             Corner("$" * (not read.along), column, "$" * (not read.down), row) for row, column in dict.fromkeys(ends)
         )
-        return spelled(
-            Reference(sheet_prefix(area.sheet) * (area.sheet != self.areas[reader.key].sheet), tuple(corners))
-        )
+        return str(Reference(sheet_prefix(area.sheet) * (area.sheet != self.areas[reader.key].sheet), tuple(corners)))
 
     def _resolve(self, token: Reference | Token, home: str) -> Area | Token:
         if isinstance(token, Reference):
