@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element, iterparse
 
 from fourslices.errors import InputError
 from fourslices.files.areas import Area
-from fourslices.files.sizes import MAX_CELLS, opening_spreadsheet, room_after
+from fourslices.files.sizes import opening_spreadsheet
 from fourslices.files.spreadsheet import XLS_START, Cell, ErrorValue, Spreadsheet, Value, number_style
 
 _TABLE, _OFFICE, _TEXT, _STYLE = (
@@ -48,7 +48,6 @@ def _read_xls(book: Spreadsheet, as_shown: bool) -> None:
         is_shown = cell.ctype == xlrd.XL_CELL_DATE or (as_shown and cell.ctype == xlrd.XL_CELL_NUMBER)
         return styles[cell.xf_index](cell.value) if is_shown else cell.value  # type: ignore[no-any-return]
 
-    room = MAX_CELLS
     with xlrd.open_workbook(book.path, io.StringIO(), formatting_info=True, on_demand=True, ragged_rows=True) as file:
         styles = [
             number_style(file.format_map[each.format_key].format_str or "", file.datemode) for each in file.xf_list
@@ -62,12 +61,12 @@ def _read_xls(book: Spreadsheet, as_shown: bool) -> None:
                 filled = compress(range(sheet.row_len(row)), sheet.row_types(row))
                 if cells := {at + 1: Cell(value(cell)) for at in filled if (cell := sheet.cell(row, at)).value != ""}:
                     rows[row + 1] = cells
-                room = room_after(room, len(cells), book.path)
+                book.make_room(len(cells))
             file.unload_sheet(name)
 
 
 def _read_ods(book: Spreadsheet, as_shown: bool) -> None:
-    hiding_styles, name, row, room = set(), "", 1, MAX_CELLS
+    hiding_styles, name, row = set(), "", 1
     with zipfile.ZipFile(book.path) as archive, archive.open("content.xml") as content:
         for event, element in iterparse(content, ("start", "end")):
             if event == "start":
@@ -78,7 +77,7 @@ def _read_ods(book: Spreadsheet, as_shown: bool) -> None:
                 rows = range(row, row + int(element.get(f"{_TABLE}number-rows-repeated", 1)))
                 cells: dict[int, Cell] = {}
                 for columns, cell, spans in _runs(element, as_shown):
-                    room = room_after(room, len(columns) * len(rows), book.path)
+                    book.make_room(len(columns) * len(rows))
                     cells |= dict.fromkeys(columns, cell)
                     if any(spans):
                         book.arrays[name, row, columns[0]] = Area(name, row, columns[0], *spans)

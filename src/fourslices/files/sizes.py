@@ -36,13 +36,6 @@ def check_unpacked(path: Path, limit: int) -> None:
             )
 
 
-def room_after(room: int, cells: int, path: Path) -> int:
-    """How many more filled cells a spreadsheet may have."""
-    if cells > room:
-        raise InputError(f"{path} has over {MAX_CELLS:,} filled cells, which is the limit. Use a smaller file.")
-    return room - cells
-
-
 @contextmanager
 def opening_spreadsheet(path: Path) -> Iterator[None]:
     """Refuse a spreadsheet that is too large, packed or unpacked, and turn what reading it raises into a message."""

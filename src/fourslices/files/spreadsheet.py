@@ -16,7 +16,7 @@ from xml.etree.ElementTree import Element, fromstring, iterparse
 from fourslices.errors import InputError
 from fourslices.files.areas import Area
 from fourslices.files.references import area_of, areas_in, column_number, shifted
-from fourslices.files.sizes import MAX_CELLS, opening_spreadsheet, room_after
+from fourslices.files.sizes import MAX_CELLS, opening_spreadsheet
 
 XLS_START = b"\xd0\xcf\x11\xe0"
 """The first bytes of an .xls file, and of an encrypted .xlsx file."""
@@ -75,6 +75,15 @@ class Spreadsheet:
         self.hidden_sheets: set[str] = set()
         self.hidden_rows: dict[str, set[int]] = defaultdict(set)
         self.sheets: dict[str, Rows] = {}
+        self._size = 0
+
+    def make_room(self, cells: int) -> None:
+        """Count filled cells that are being read, and refuse the file once it has too many."""
+        self._size += cells
+        if self._size > MAX_CELLS:
+            raise InputError(
+                f"{self.path} has over {MAX_CELLS:,} filled cells, which is the limit. Use a smaller file."
+            )
 
     @property
     def first_cell(self) -> Area:
@@ -116,39 +125,34 @@ def read_spreadsheet(path: Path, only: tuple[str, ...] | None = None, *, as_show
     """
     book = Spreadsheet(path)
     with opening_spreadsheet(path), _archive(path) as archive:
-        main = next(target for kind, target in _relations(archive, "").values() if kind == "officeDocument")
+        main = dict(_relations(archive, "").values())["officeDocument"]
         relations, root = _relations(archive, main), fromstring(archive.read(main))
-        titles = [sheet.attrib["name"] for sheet in root.iterfind("{*}sheets/{*}sheet")]
+        sheets, parts = root.findall("{*}sheets/{*}sheet"), dict(relations.values())
+        titles = {str(at): sheet.attrib["name"] for at, sheet in enumerate(sheets)}
         for name in root.iterfind("{*}definedNames/{*}definedName"):
-            if "localSheetId" in name.attrib:
-                owner = dict(enumerate(titles)).get(int(name.attrib["localSheetId"]), "")
-                book.local_names[owner, name.attrib["name"].lower()] = name.text or ""
+            key, formula = name.attrib["name"].lower(), name.text or ""
+            if owner := name.get("localSheetId"):
+                book.local_names[titles.get(owner, ""), key] = formula
             else:
-                book.names[name.attrib["name"].lower()] = name.text or ""
+                book.names[key] = formula
         book.manual = root.find("{*}calcPr[@calcMode='manual']") is not None
         book.calculates_on_opening = root.find("{*}calcPr[@fullCalcOnLoad='1']") is not None
-        is_1904 = any(each.get("date1904") in ("1", "true") for each in root.iterfind("{*}workbookPr"))
-        strings: list[str] = []
+        strings = list(_strings(archive, parts["sharedStrings"])) if "sharedStrings" in parts else []
         styles: _Styles | None = {} if as_shown else None
-        for kind, target in relations.values():
-            if kind == "sharedStrings":
-                with archive.open(target) as part:
-                    strings += _strings(part)
-            elif kind == "styles" and as_shown:
-                styles = _number_styles(fromstring(archive.read(target)), is_1904)
+        if as_shown and "styles" in parts:
+            is_1904 = any(each.get("date1904") in ("1", "true") for each in root.iterfind("{*}workbookPr"))
+            styles = _number_styles(fromstring(archive.read(parts["styles"])), is_1904)
         wanted = {area.sheet for name in only or () if (area := area_of(book.names.get(name, "")))}
-        room = MAX_CELLS
-        for sheet in root.iterfind("{*}sheets/{*}sheet"):
+        for sheet in sheets:
             title = sheet.attrib["name"]
             kind, target = relations[next(value for key, value in sheet.attrib.items() if key.endswith("}id"))]
             book.sheets[title], book.parts[title] = {}, target
             if sheet.get("state", "visible") != "visible":
                 book.hidden_sheets.add(title)
-            if kind != "worksheet" or (only is not None and title not in wanted):
-                continue
-            with archive.open(target) as part:
-                room = _read_sheet(part, book, title, strings, styles, room)
-            book.excel_tables |= dict(_excel_tables(archive, target, title))
+            if kind == "worksheet" and (only is None or title in wanted):
+                with archive.open(target) as part:
+                    _read_sheet(part, book, title, strings, styles)
+                book.excel_tables |= _excel_tables(archive, target, title)
     return book
 
 
@@ -216,11 +220,12 @@ def _text(item: Element) -> str:
     return re.sub("_x([0-9A-Fa-f]{4})_", lambda found: chr(int(found[1], 16)), text)
 
 
-def _strings(file: IO[bytes]) -> Iterator[str]:
-    for _, element in iterparse(file):
-        if element.tag.endswith("}si"):
-            yield _text(element)
-            element.clear()
+def _strings(archive: zipfile.ZipFile, part: str) -> Iterator[str]:
+    with archive.open(part) as file:
+        for _, element in iterparse(file):
+            if element.tag.endswith("}si"):
+                yield _text(element)
+                element.clear()
 
 
 @cache
@@ -228,10 +233,8 @@ def _local(tag: str) -> str:
     return tag.rpartition("}")[2]
 
 
-def _read_sheet(
-    file: IO[bytes], book: Spreadsheet, title: str, strings: list[str], styles: _Styles | None, room: int
-) -> int:
-    """Add a sheet's cells to the book, and return the room that is left for more."""
+def _read_sheet(file: IO[bytes], book: Spreadsheet, title: str, strings: list[str], styles: _Styles | None) -> None:
+    """Add a sheet's cells to the book."""
     shared: dict[str | None, tuple[str, int, int]] = {}
     row: dict[int, Cell] = {}
     number = column = 0
@@ -266,13 +269,12 @@ def _read_sheet(
         elif tag == "row":
             number = int(element.get("r", number + 1))
             if row:
-                room = room_after(room, len(row), book.path)
+                book.make_room(len(row))
                 book.sheets[title][number], row = row, {}
                 if element.get("hidden") in ("1", "true"):
                     book.hidden_rows[title].add(number)
             column = 0
             element.clear()
-    return room
 
 
 def _value(kind: str, stored: str | None, cell: Element, strings: list[str]) -> Value:
