@@ -14,7 +14,7 @@ import pytest
 
 import fourslices as fs
 from fourslices.cli import guard
-from fourslices.files.others import in_a1, read_values
+from fourslices.files.others import in_a1, read_any
 from fourslices.files.spreadsheet import Cell, ErrorValue
 from fourslices.files.writing import write_file
 
@@ -49,7 +49,7 @@ def test_an_ods_file_costs_only_its_filled_cells(tmp_path):
     two = cell("2.0", 2, 'office:value-type="float" office:value="2" table:formula="of:=SUM([.A2];1)"')
     rows = row(two, cell("#N/A", 1, 'c:value-type="error"')) + row(cell("", 16384), times=1_048_574)
     named = """<table:named-range table:name="Both" table:cell-range-address="$'My data'.$A$1:.$B$1"/>"""
-    book = read_values(ods(tmp_path / "a.ods", rows + row(cell("", 16383), cell('a<text:s text:c="2"/>b')), named))
+    book = read_any(ods(tmp_path / "a.ods", rows + row(cell("", 16383), cell('a<text:s text:c="2"/>b')), named))
     assert book.sheets["My data"] == {
         1: {1: Cell(2.0, "SUM(A2,1)"), 2: Cell(2.0, "SUM(A2,1)"), 3: Cell("#N/A")},
         1_048_576: {16384: Cell("a  b")},
@@ -57,7 +57,7 @@ def test_an_ods_file_costs_only_its_filled_cells(tmp_path):
     assert isinstance(book.cell("My data", 1, 3).value, ErrorValue)
     assert book.names == {"both": "'My data'!$A$1:$B$1"}
     with pytest.raises(fs.InputError, match="filled cells, which is the limit"):
-        read_values(ods(tmp_path / "b.ods", row(cell("x", 16384), times=1_048_576)))
+        read_any(ods(tmp_path / "b.ods", row(cell("x", 16384), times=1_048_576)))
 
 
 @pytest.mark.parametrize(
@@ -175,3 +175,9 @@ def test_a_pipe_gets_utf8(tmp_path):
     (tmp_path / "s.toml").write_text('title = "Łódź, Zoë"\ncounts = "1/2"', "utf-8")
     command = [sys.executable, "-m", "fourslices", "show", tmp_path / "s.toml"]
     assert "Łódź, Zoë".encode() in subprocess.check_output(command, env=os.environ | local)
+
+
+def test_a_spreadsheet_is_read_as_what_it_is_whatever_its_name(chapter8, tmp_path):
+    assert read_any(ods(tmp_path / "a.xlsx", row(cell("x")))).sheets == {"My data": {1: {1: Cell("x")}}}
+    (tmp_path / "b.xls").write_bytes(chapter8.read_bytes())
+    assert fs.audit(tmp_path / "b.xls").passed

@@ -15,7 +15,7 @@ from fourslices.auditing.geometry import (
 )
 from fourslices.auditing.handmade.judge import audit_handmade
 from fourslices.errors import InputError
-from fourslices.files.others import read_values
+from fourslices.files.others import read_any
 from fourslices.files.spreadsheet import EMPTY, Address, Spreadsheet, read_spreadsheet
 from fourslices.files.writing import SPREADSHEETS, Where, is_lock
 from fourslices.output.workbook.formats import is_ours
@@ -57,13 +57,9 @@ def workbooks_in(paths: Iterable[Path]) -> list[Path]:
     return list(dict.fromkeys(found))
 
 
-def read_any(path: Path) -> Spreadsheet:
+def audit_file(path: Path, expected: Expected) -> Audit:
     if path.is_dir():
         raise InputError(f"{path} is a folder with no workbooks in it.")
-    return read_values(path) if path.suffix.lower() in (".xls", ".ods") else read_spreadsheet(path)
-
-
-def audit_file(path: Path, expected: Expected) -> Audit:
     book = read_any(path)
     judge = audit_handmade
     if is_ours(book):
@@ -72,7 +68,7 @@ def audit_file(path: Path, expected: Expected) -> Audit:
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         result = judge(book, expected)
     if not book.formulas_read:
-        result.not_checked.append(f"formulas, since only values can be read from {path.suffix} files")
+        result.not_checked.append("formulas, since only values can be read from .xls files")
     result.sha256 = hashlib.sha256(path.read_bytes()).hexdigest()
     result.findings = [replace(each, found=content_of(book, top_left(each.area))) for each in result.findings]
     return result

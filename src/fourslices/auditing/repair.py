@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from fourslices.auditing.audit import audit_file, read_any
+from fourslices.auditing.audit import audit_file
 from fourslices.auditing.calculation import Calculation, TooMuchWork
 from fourslices.auditing.findings import Audit, Content, Expected
 from fourslices.auditing.geometry import cells_of
 from fourslices.auditing.rewriting import rewritten
 from fourslices.errors import InputError
-from fourslices.files.spreadsheet import Address, ErrorValue, Spreadsheet, Value
+from fourslices.files.spreadsheet import Address, ErrorValue, Spreadsheet, Value, read_spreadsheet
 from fourslices.files.writing import check_replaceable, protecting, with_suffix, write_file
 
 
@@ -24,7 +24,7 @@ def check_repairable(source: Path, target: Path, *, force: bool) -> None:
 def repair(source: Path, audit: Audit, target: Path, expected: Expected, *, force: bool = False) -> Audit:
     """Write the copy, and give its audit. A formula whose new value is not known is stored with none."""
     check_repairable(source, target, force=force)
-    book = read_any(source)
+    book = read_spreadsheet(source)
     edits = {at: content for each in audit.faults for at, content in each.edits.items()}
     names = {name: reference for each in audit.faults for name, reference in each.names.items()}
     book.names |= names

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 
-from fourslices.auditing.audit import read_any
 from fourslices.classroom.answer_marker import mark_answers
 from fourslices.classroom.answers import Target, judge
 from fourslices.classroom.key import Key
@@ -21,6 +20,7 @@ from fourslices.classroom.slice_marker import SliceMarker
 from fourslices.classroom.students import Student
 from fourslices.classroom.submission import Submission
 from fourslices.errors import InputError
+from fourslices.files.others import read_any
 from fourslices.files.writing import making
 from fourslices.output.workbook.writer.package import is_untouched
 from fourslices.study.limits import printable

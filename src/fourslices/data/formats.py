@@ -22,9 +22,9 @@ from fourslices.data.delimited import Delimited
 from fourslices.data.surroundings import find_header
 from fourslices.data.table import FEW, InMemory, Table, from_frame
 from fourslices.errors import InputError, bad, listed, option
-from fourslices.files.others import read_values
+from fourslices.files.others import XLS_START, read_any
 from fourslices.files.sizes import MAX_CELLS, MAX_SPREADSHEET_BYTES, check_unpacked, file_size
-from fourslices.files.spreadsheet import XLS_START, Spreadsheet, read_spreadsheet
+from fourslices.files.spreadsheet import Spreadsheet
 from fourslices.files.writing import Where
 
 MAX_BYTES = 2_000_000_000
@@ -64,9 +64,8 @@ def open_tables(
     def tables_in(path: Path, name: str) -> dict[str, Table]:
         if path.suffix.lower() in _READERS:
             return {"": from_frame(name, _read_frame(path, name))}
-        if (start := _start(path)) in (XLS_START, b"PK\x03\x04"):
-            read = read_values if start == XLS_START or "content.xml" in _members(path) else read_spreadsheet
-            return _sheets(name, read(path, as_shown=True), sheet, known)
+        if _start(path) in (XLS_START, b"PK\x03\x04"):
+            return _sheets(name, read_any(path, as_shown=True), sheet, known)
         text = Delimited(path, name, encoding, spaces=spaces)
         table = _under_header(name, text, known)
         if not text.encoding.lower().startswith("utf"):

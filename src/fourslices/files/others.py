@@ -12,8 +12,10 @@ from xml.etree.ElementTree import Element, iterparse
 from fourslices.errors import InputError
 from fourslices.files.areas import Area
 from fourslices.files.sizes import opening_spreadsheet
-from fourslices.files.spreadsheet import XLS_START, Cell, ErrorValue, Spreadsheet, Value, number_style
+from fourslices.files.spreadsheet import Cell, ErrorValue, Spreadsheet, Value, number_style, read_spreadsheet
 
+XLS_START = b"\xd0\xcf\x11\xe0"
+"""The first bytes of an .xls file, and of an encrypted .xlsx file."""
 _TABLE, _OFFICE, _TEXT, _STYLE = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{part}:1.0}}" for part in ("table", "office", "text", "style")
 )
@@ -25,15 +27,20 @@ _END = re.compile(r"\$?((?:'[^']*')+|[^.:']*)\.([$A-Z\d]+)")
 _RESPELT = {"COM.MICROSOFT.": "_xlfn.", "LEGACY.": "", ";": ",", "~": ",", "!": " "}
 
 
-def read_values(path: Path, *, as_shown: bool = False) -> Spreadsheet:
-    """Read an .xls file's values, or an .ods file's values and formulas.
+def read_any(path: Path, *, as_shown: bool = False) -> Spreadsheet:
+    """Read an .xlsx, .ods or .xls file, whichever it really is. The last gives only its values.
 
-    Dates are text. With `as_shown`, so is a number that is shown with zeros in front.
+    With `as_shown`, a date and a number that is shown with zeros in front are text. In the last two a date always is.
     """
     book = Spreadsheet(path)
     with opening_spreadsheet(path), path.open("rb") as file:
-        book.formulas_read = file.read(4) != XLS_START
-        (_read_ods if book.formulas_read else _read_xls)(book, as_shown)
+        if file.read(4) == XLS_START:
+            book.formulas_read = False
+            _read_xls(book, as_shown)
+        elif "content.xml" in zipfile.ZipFile(file).namelist():
+            _read_ods(book, as_shown)
+        else:
+            return read_spreadsheet(path, as_shown=as_shown)
     return book
 
 

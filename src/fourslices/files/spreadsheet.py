@@ -18,9 +18,6 @@ from fourslices.files.areas import Area
 from fourslices.files.references import area_of, areas_in, column_number, shifted
 from fourslices.files.sizes import MAX_CELLS, opening_spreadsheet
 
-XLS_START = b"\xd0\xcf\x11\xe0"
-"""The first bytes of an .xls file, and of an encrypted .xlsx file."""
-
 
 class ErrorValue(str):
     """An error such as #DIV/0!, as opposed to text that reads the same."""
@@ -124,7 +121,7 @@ def read_spreadsheet(path: Path, only: tuple[str, ...] | None = None, *, as_show
     that is shown with zeros in front, and a formula's empty result are text.
     """
     book = Spreadsheet(path)
-    with opening_spreadsheet(path), _archive(path) as archive:
+    with opening_spreadsheet(path), zipfile.ZipFile(path) as archive:
         main = dict(_relations(archive, "").values())["officeDocument"]
         relations, root = _relations(archive, main), fromstring(archive.read(main))
         sheets, parts = root.findall("{*}sheets/{*}sheet"), dict(relations.values())
@@ -154,16 +151,6 @@ def read_spreadsheet(path: Path, only: tuple[str, ...] | None = None, *, as_show
                     _read_sheet(part, book, title, strings, styles)
                 book.excel_tables |= _excel_tables(archive, target, title)
     return book
-
-
-def _archive(path: Path) -> zipfile.ZipFile:
-    with path.open("rb") as file:
-        start = file.read(4)
-    if start == XLS_START:
-        raise InputError(f"{path} is encrypted, or is an old .xls file renamed. Save it as .xlsx with no password.")
-    if not start.startswith(b"PK"):
-        raise InputError(f"{path} is not a workbook. Give an .xlsx file.")
-    return zipfile.ZipFile(path)
 
 
 def _number_styles(root: Element, is_1904: bool) -> _Styles:
