@@ -34,7 +34,7 @@ def _results_of(model: Model, values: Values, studies: int) -> Iterator[Row]:
     """
     fixed, lower = (
         np.broadcast_to(values[test].ravel(), studies).astype(bool).tolist()
-        for test in (model.evidence.axes.if_fixed(1, 0), model.evidence.rates.prefers_lower)
+        for test in (model.axes.if_fixed(1, 0), model.rates.prefers_lower)
     )
     found = zip(refusals(model, values, studies), fixed, lower, summaries(values, studies), strict=True)
     for refusal, is_fixed, is_lower, results in found:

@@ -11,7 +11,6 @@ from fourslices.model.answer.conclusion import Conclusion
 from fourslices.model.answer.details import more_results, results_table
 from fourslices.model.answer.evidence import Evidence
 from fourslices.model.answer.first_sheet import Trail, chart, headlines
-from fourslices.model.bayes.axes import following_axes, listed_axes
 from fourslices.model.bayes.likelihood import plain_likelihood, safe_likelihood
 from fourslices.model.bayes.sample import typed_sample
 from fourslices.model.design import Design
@@ -27,57 +26,41 @@ from fourslices.study import inputs
 from fourslices.study.group import roles_of
 
 
-class Model:
-    """Every block of a design, and what each output shows of them."""
+class Model(Evidence):
+    """Every block of a design: the evidence, the extras, and what each output shows of them."""
 
     def __init__(self, design: Design) -> None:
         scope = Scope().section("The inputs", "The inputs, in the forms that the formulas need.")
         self.design, self.blocks, self.sections = design, scope.register.blocks, scope.register.sections
         rates, counts = _rates(scope, design)
-        evidence = self.evidence = (_plain if design.plain else _full)(scope, design, rates)
-        self.samples, self.axes, self.read_off = rates.samples, evidence.axes, evidence.read_off
-        self.prior, self.earlier = evidence.first_prior, evidence.earlier
-        self.bayes, self.slices = evidence.bayes, evidence.bayes.slices
+        if design.plain:
+            # The chapter's calculation alone, in its own formulas.
+            prior = prior_of(scope, rates, design.prior, partial(TextbookPrior, flat=design.is_flat))
+            super().__init__(scope, design, prior, plain_likelihood)
+            check_not_outgrown(scope, self.samples, self.axes, prior.posteriors, self.slices)
+        else:
+            # Slices that hold any counts, with the curves to check them.
+            super().__init__(scope, design, prior_of(scope, rates, design.prior), safe_likelihood)
+            check_underflow(scope, self.slices)
         self.additions: list[Addition] = [
-            import_module(f"fourslices.model.extras.{extra.module}").add(scope, evidence, size)
+            import_module(f"fourslices.model.extras.{extra.module}").add(scope, self, size)
             for extra, size in design.extras
         ]
 
         # The words come last, since a failed check replaces them.
         scope = scope.section("Notes", "Sentences for the other sheets.")
-        self.title, self.notes = scope.input(inputs.TITLE), _notes(scope, evidence, counts)
+        self.title, self.notes = scope.input(inputs.TITLE), _notes(scope, self, counts)
         self.checks = tally(scope)
         leading = [each.sentence for each in self.additions if each.sentence and each.leads]
         following = [each.sentence for each in self.additions if each.sentence and not each.leads]
-        self.conclusion = Conclusion(scope, evidence, self.checks, leading, following)
-        self.headlines = headlines(scope, evidence)
-        self.chart, self.trail = chart(scope, evidence), Trail(scope, evidence)
-        self.results, self.more = results_table(scope), more_results(scope, evidence)
+        self.conclusion = Conclusion(scope, self, self.checks, leading, following)
+        self.headlines = headlines(scope, self)
+        self.chart, self.trail = chart(scope, self), Trail(scope, self)
+        self.results, self.more = results_table(scope), more_results(scope, self)
 
 
 model_of = lru_cache(maxsize=32)(Model)
 """The model of a design. Studies that differ only in their inputs share one."""
-
-
-def _plain(scope: Scope, design: Design, rates: Rates) -> Evidence:
-    """The chapter's calculation alone, in its own formulas, on a list of models."""
-    prior = prior_of(scope, rates, design.prior, partial(TextbookPrior, flat=design.is_flat))
-    axes = listed_axes(scope, rates.samples, design.lists or ())
-    evidence = Evidence(scope, prior, axes, plain_likelihood)
-    check_not_outgrown(scope, rates.samples, axes, prior.posteriors, evidence.bayes.slices)
-    return evidence
-
-
-def _full(scope: Scope, design: Design, rates: Rates) -> Evidence:
-    """Slices that hold any counts, with the curves to check them."""
-    prior, samples = prior_of(scope, rates, design.prior), rates.samples
-    if design.lists:
-        axes = listed_axes(scope, samples, design.lists)
-    else:
-        axes = following_axes(scope, samples, prior.posteriors, design.points, diagonal=design.prior.tests_equality)
-    evidence = Evidence(scope, prior, axes, safe_likelihood)
-    check_underflow(scope, evidence.bayes.slices)
-    return evidence
 
 
 def _rates(scope: Scope, design: Design) -> tuple[Rates, Expr]:
@@ -91,7 +74,7 @@ def _rates(scope: Scope, design: Design) -> tuple[Rates, Expr]:
     return OneRate(scope, samples) if len(samples) == 1 else TwoRates(scope, samples, design.questions), words
 
 
-def _notes(scope: Scope, evidence: Evidence, counts: Expr) -> tuple[Block, Block, Block]:
+def _notes(scope: Scope, evidence: Evidence, counts: Expr) -> tuple[Block, ...]:
     """A note each on the prior, the grid and the source. The credit for the counts stands until they are retyped."""
     flat = IF(evidence.is_flat, ": before the data, every rate is as likely as any other.", ".")
     fixed = "The grid is fixed: only its values are taken to be possible."

@@ -58,7 +58,7 @@ def _solve_plainly(study: Study) -> Solution:
         passes = not values.item(model.checks.failed)
         if passes or not tried:
             tried.append(Solution(study, model, values))
-        if passes and not values.item(model.evidence.fit.is_coarse):
+        if passes and not values.item(model.fit.is_coarse):
             break
     return tried[-1]
 
@@ -77,15 +77,15 @@ def solve_many(
     waiting = list(range(len(next(iter(varying.values()))) if varying else len(studies)))
     # The curves are the same on any grid, so they are worked out once for all the sizes.
     values = Values(model.blocks, given)
-    for figure in model.evidence.answer.exact.values() if sizes[1:] else ():
+    for figure in model.answer.exact.values() if sizes[1:] else ():
         values[figure]
-    given = values.known(model.evidence.gridless)
+    given = values.known(model.gridless)
     while waiting:
         model, sizes, missed = model_of(design_of(first, sizes[0])), sizes[1:], []
         cells = len(waiting) * math.prod(model.design.points)
         for part in np.array_split(waiting, math.ceil(cells / _CELLS_AT_ONCE)):
             values = Values(model.blocks, _taken(given, part))
-            is_near = values[model.evidence.answer.disagreement] < _CLOSE_ENOUGH if sizes else np.array(True)
+            is_near = values[model.answer.disagreement] < _CLOSE_ENOUGH if sizes else np.array(True)
             good = np.broadcast_to(is_near.ravel(), len(part))
             if good.any():
                 values = values if good.all() else Values(model.blocks, _taken(values.known(model.blocks), good))

@@ -28,7 +28,7 @@ PROBABLE_SET = (
 
 def how_made(name: str, model: Model, *, earlier: bool = False) -> str:
     """A sentence on how a slice is made. With `earlier`, it is of the earlier study's slice."""
-    prior = "the earlier study's posterior" if model.earlier and not earlier else model.prior.how
+    prior = "the earlier study's posterior" if model.earlier and not earlier else model.first_prior.how
     each = "the row's likelihood times the column's, each " if len(model.samples) == 2 else ""
     return {
         "prior": f"What is believed before the data: {prior}.",

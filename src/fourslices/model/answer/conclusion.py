@@ -66,7 +66,7 @@ def _headline(scope: Scope, evidence: Evidence) -> Block:
 
 def _observed(scope: Scope, evidence: Evidence) -> tuple[Block, ...]:
     """Each group's rate in words, to decimals that show the rarer outcome of any group."""
-    samples, rarest = evidence.rates.samples, []
+    samples, rarest = evidence.samples, []
     for each in samples:
         rarer = 100 * MIN(*each.counts) / MAX(each.trials, 1)
         rarest.append(each.add(scope, "rarer", "The rarer outcome, in percent", rarer))

@@ -118,7 +118,7 @@ class Trail:
 
     def __init__(self, scope: Scope, evidence: Evidence) -> None:
         scope = scope.within("trail").section("The likeliest model", "Its row and column, for the first sheet's trail.")
-        axes, slices, scale = evidence.axes, evidence.bayes.slices, evidence.bayes.log_scale
+        axes, slices, scale = evidence.axes, evidence.slices, evidence.bayes.log_scale
         posterior, (rows, columns) = slices.posterior.cells, axes.shape
         down, across = scope.counter("rows", "Row", 1, rows), scope.constant("columns", "Column", range(1, columns + 1))
         peaks = scope.add("row_peaks", "Its largest cell", largest(posterior, (False, True)))
@@ -127,7 +127,7 @@ class Trail:
         self.column = _first_largest(scope, "column", across, in_row)
 
         place, rates, factors = (self.row, self.column), [], []
-        for sample, axis, at in zip(evidence.rates.samples, axes.each, place, strict=False):
+        for sample, axis, at in zip(evidence.samples, axes.each, place, strict=False):
             value = written(pick(axis.values, at), decimals_for(axis.finest_step))
             p = sample.add(scope, "value", "Its rate", value, "text")
             formula = join(p, "^", sample.counts.successes, " × (1 − ", p, ")^", sample.counts.failures)

@@ -35,7 +35,7 @@ def _prior(scope: Scope, evidence: Evidence) -> list[Expr]:
     start = scope.add("shape", "Its shapes", IF(flat, 0.5, 1))
     shapes = [
         each.add(scope, name, f"Shape {name}", count + start)
-        for each in evidence.rates.samples
+        for each in evidence.samples
         for name, count in zip("ab", each.counts, strict=True)
     ]
     other = scope.add("probability", "The claim's probability", evidence.rates.chance(scope, shapes))

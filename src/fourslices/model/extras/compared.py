@@ -101,7 +101,7 @@ def _compared(scope: Scope, evidence: Evidence, number: int, kind: PriorKind) ->
     chance = rates.figures(curves, {"probability": term(0)})["probability"]
     if not curves.interval:
         chance = blank_unless(rates.line_is_null, chance)
-    entry = _entry(draft, label, prior.words(), chance, curves, prior.conflict(evidence.bayes.slices))
+    entry = _entry(draft, label, prior.words(), chance, curves, prior.conflict(evidence.slices))
 
     kept, drafted, title = scope.register, draft.register, f"Compared prior {number}"
     wanted = [*filter(None, entry)]

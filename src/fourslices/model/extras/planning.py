@@ -24,7 +24,7 @@ _NOTE = "The trials to come are predicted from the beta curves, with no grid. Th
 
 def add(scope: Scope, evidence: Evidence, _: object) -> Addition:
     """The Planning sheet, and a sentence for the answer."""
-    rates, samples = evidence.rates, evidence.rates.samples
+    rates, samples = evidence.rates, evidence.samples
     scope = scope.section("The planned end", "What is still to come, and the chance in words.")
     planned, bar, own = scope.input(PLANNED), scope.input(BAR), scope.within("plan")
     futures, rows, listings = [], [], []

@@ -80,8 +80,8 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
 
 def _on_grid(scope: Scope, evidence: Evidence, outcomes: Outcomes, at: int) -> tuple[Block, Block]:
     """Each outcome's probability at each of one group's values, and their mean under the posterior."""
-    sample, values = evidence.rates.samples[at], evidence.axes.values[at]
-    weights = evidence.bayes.slices.posterior.sums[at]
+    sample, values = evidence.samples[at], evidence.axes.values[at]
+    weights = evidence.slices.posterior.sums[at]
     note = "Each column is a value of the grid, and each row a count. It is used only if the grid is fixed."
     scope = scope.within(sample.role).section(sample.titled("The next subjects, on the grid"), note)
     add = scope.add
@@ -106,7 +106,7 @@ def _jointly(
     note = "Each column is a value of the control's grid, and each row a count for the treatment."
     (treatment, control), axes, tie = tables, evidence.axes, evidence.tie
     add = scope.section("The two groups' next subjects together, on the grid", note).add
-    product = matrix_product(treatment, evidence.bayes.slices.posterior.cells)
+    product = matrix_product(treatment, evidence.slices.posterior.cells)
     both = add("joint", "P(this count and this value)", axes.if_fixed(product, 0))
     under = IF(k > 0, BETADIST(1 - axes.values[1], outcomes.failures + 1, k), 0)
     fewer = add("control_fewer", "P(the control gets fewer, at this value)", axes.if_fixed(under, 0))

@@ -39,7 +39,7 @@ _WIDE_SD = 0.075
 def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     """The Simulation sheet, and the list of the draws."""
     assert evidence.curves
-    reading, rates, samples = evidence.curves, evidence.rates, evidence.rates.samples
+    reading, rates, samples = evidence.curves, evidence.rates, evidence.samples
     is_wide = MIN(*(curve.sd for curve in evidence.prior.posteriors)) >= _WIDE_SD
     scope = scope.section("The draws", "Each is the posterior's quantile at a stored random number between 0 and 1.")
     seed, (draws, uniforms) = scope.input(SEED), _draws(scope, evidence, size)
@@ -89,7 +89,7 @@ def _draws(scope: Scope, evidence: Evidence, size: int) -> tuple[list[Block], li
     equal, null = evidence.tie.probability, evidence.tie.null
     if equal:
         case = scope.within("equal").input(replace(UNIFORMS, label="Equality: random number"), (size, 1))
-    for sample, curve in zip(evidence.rates.samples, evidence.prior.posteriors, strict=True):
+    for sample, curve in zip(evidence.samples, evidence.prior.posteriors, strict=True):
         own = scope.within(sample.role)
         uniforms.append(own.input(replace(UNIFORMS, label=sample.titled(UNIFORMS.label)), (size, 1)))
         drawn = BETAINV(uniforms[-1], curve.a, curve.b)

@@ -19,27 +19,27 @@ _LARGEST_LIFT = 3
 
 def curves(solution: Solution, found: PosteriorReading) -> Passage:
     """The curves, and their figures beside the grid's."""
-    study, evidence, values = solution.study, solution.model.evidence, solution.values
+    study, model, values = solution.study, solution.model, solution.values
     title, words = "With no grid", "Here each proportion may take any value."
     if study.prior.kind.family == "beta":
         shapes = " and ".join(
             f"beta({values.item(curve.a):.10g}, {values.item(curve.b):.10g}) for {group.label}"
-            for curve, group in zip(evidence.prior.posteriors, study.groups.values(), strict=True)
+            for curve, group in zip(model.prior.posteriors, study.groups.values(), strict=True)
         )
         opening = "If the null hypothesis is false, a" if study.prior.kind.tests_equality else "A"
         words += f" {opening} beta(a, b) prior becomes beta(a + successes, b + failures): {shapes}."
-    methods = evidence.read_off.figures, evidence.answer.exact or {}
+    methods = model.read_off.figures, model.answer.exact or {}
     rows = [["Probability of the claim", *(percent(values.item(each["probability"])) for each in methods)]]
-    if not (found.interval or values.item(evidence.rates.line_is_null)):
+    if not (found.interval or values.item(model.rates.line_is_null)):
         rows[0][-1] = "not given"
-    estimated = {"estimate": f"Estimated {evidence.rates.estimated}"}
+    estimated = {"estimate": f"Estimated {model.rates.estimated}"}
     if found.interval:
         estimated |= {"low": f"{100 * study.level:g}% interval: from", "high": "... to"}
     rows += [
         [label, *(amount(solution, values.item(each[name])) for each in methods)] for name, label in estimated.items()
     ]
-    source = "grid's figures" if values.item(evidence.answer.is_from_slices) else "curves' figures, which stand in"
-    unit = evidence.rates.unit and f" Differences are in{evidence.rates.unit}."
+    source = "grid's figures" if values.item(model.answer.is_from_slices) else "curves' figures, which stand in"
+    unit = model.rates.unit and f" Differences are in{model.rates.unit}."
     table = [Listing(("From the", "Grid", "Curves"), rows), Text(f"The conclusion gives the {source}.{unit}")]
     plots = parts_of([item for item in found.items if isinstance(item, Plot)], values)
     return Passage(title, [Text(words), Beside(plots, table)])
@@ -95,14 +95,12 @@ def simulated(solution: Solution, exhibit: Exhibit) -> dict[str, Passage]:
     return {
         "simulation": Passage(exhibit.title, [Text(words), Beside(table, pairs)]),
         "dot-plot": Passage("The draws, as dots", [Beside(*dots)]),
-        "counts": Passage(
-            f"The draws of the {solution.model.evidence.rates.estimated}, grouped", [Beside([counts], gaps)]
-        ),
+        "counts": Passage(f"The draws of the {solution.model.rates.estimated}, grouped", [Beside([counts], gaps)]),
     }
 
 
 def dot_plot_of_the_answer(solution: Solution) -> Chart:
     """The draws of the difference, or of the one rate."""
     model, values = solution.model, solution.values
-    draws = model.evidence.rates.contrast([values.blocks[key_of(each.role, "draws")] for each in model.samples])
+    draws = model.rates.contrast([values.blocks[key_of(each.role, "draws")] for each in model.samples])
     return dot_plot(values[draws], " minus ".join(values.item(each.label) for each in model.samples))

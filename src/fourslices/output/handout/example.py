@@ -74,7 +74,7 @@ def every_part(printed: Printed) -> dict[str, Passage]:
     """The parts that this study has, by their names, in the order of the page."""
     solution = printed.solution
     study, model, values = solution.study, solution.model, solution.values
-    read_off, curves, exhibits = model.read_off, model.evidence.curves, exhibits_of(solution)
+    read_off, curves, exhibits = model.read_off, model.curves, exhibits_of(solution)
     parts = {"data": _data(solution)}
     if groups := exhibits.pop("groups", None):
         parts["groups"] = passage_of(groups, values)
@@ -123,7 +123,7 @@ def _guided(passage: Passage, printed: Printed) -> Passage:
 
 def _data(solution: Solution) -> Passage:
     study, model, item = solution.study, solution.model, solution.values.item
-    rates = model.evidence.rates
+    rates = model.rates
     counts: list[tuple[str, float, float]]
     counts = [(group.label, group.successes, group.trials) for group in study.group or study.groups.values()]
     counts += [(f"{group.label}, earlier", *group.earlier) for group in study.groups.values() if group.earlier]
@@ -152,7 +152,7 @@ def _data(solution: Solution) -> Passage:
 def _results(solution: Solution) -> Passage:
     """The table of results, and the settings that its rows speak of."""
     model, item = solution.model, solution.values.item
-    rates = model.evidence.rates
+    rates = model.rates
     asked = (rates.level, rates.line, rates.ratio_threshold, rates.margin)
     settings = [f"{each.label}: {item(each):.10g}." for each in asked if each and not math.isnan(item(each))]
     why = [each for each in model.more if isinstance(each, str)]

@@ -20,7 +20,7 @@ def pictures(solution: Solution) -> dict[str, Picture]:
     plots = {"answer": model.chart}
     plots |= {"posterior": views.prior_and_posterior(model)} if model.read_off.probable else {"difference": model.chart}
     described = {name: each.items for name, each in exhibits_of(solution).items()}
-    if curves := model.evidence.curves:
+    if curves := model.curves:
         described = {"curves": curves.items, "interval": (model.chart,), **described}
     # Of several plots under one name, the first is kept.
     plots |= {name: item for name, items in described.items() for item in items[::-1] if isinstance(item, Plot)}

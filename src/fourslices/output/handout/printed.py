@@ -85,9 +85,9 @@ class Printed(ABC):
         self.is_even = stated.kind.family == "beta" and set(stated.shapes) == {FLAT} and not model.earlier
         """The prior is the same for all the null hypothesis's models, and for all the others."""
         self.is_flat = self.is_even and not stated.kind.tests_equality
-        gaps, edges = model.evidence.rates.contrast(model.axes.values), model.read_off.claimed.edges
-        self.claimed = values[model.evidence.rates.better(gaps >= edges.high, gaps <= edges.low)]
-        self.sides = np.sign(values[gaps - model.evidence.rates.null_value])
+        gaps, edges = model.rates.contrast(model.axes.values), model.read_off.claimed.edges
+        self.claimed = values[model.rates.better(gaps >= edges.high, gaps <= edges.low)]
+        self.sides = np.sign(values[gaps - model.rates.null_value])
         """For each cell: 0 under the null hypothesis, 1 above it and -1 below."""
 
         posterior = self.whole["posterior"]
@@ -186,7 +186,7 @@ class Printed(ABC):
         if study.prior_table:
             weights = np.array(study.prior_table)
             return rule, f"{weights[self.worked]:.10g} ÷ {weights.sum():.10g} = "
-        return model.prior.how if study.prior.kind.tests_equality else rule, ""
+        return model.first_prior.how if study.prior.kind.tests_equality else rule, ""
 
     def _working(self, name: str, opening: str) -> Text:
         """The sum that gives the worked cell, with its numbers in, if one is worked."""

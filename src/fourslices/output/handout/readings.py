@@ -21,14 +21,14 @@ _WITHIN = " A row stands for all that is within half a step of it, so each end l
 
 def amount(solution: Solution, value: float) -> str:
     """An estimate or an end, times 100, to the decimals of the conclusion."""
-    evidence = solution.model.evidence
-    return fixed(100 * value, int(solution.values.item(evidence.answer.decimals))) + evidence.rates.sign
+    model = solution.model
+    return fixed(100 * value, int(solution.values.item(model.answer.decimals))) + model.rates.sign
 
 
 def probability(printed: Printed) -> Passage:
     """The sum that is the claim's probability."""
-    evidence, item = printed.solution.model.evidence, printed.solution.values.item
-    rates, claimed = evidence.rates, evidence.read_off.claimed
+    model, item = printed.solution.model, printed.solution.values.item
+    rates, claimed = model.rates, model.read_off.claimed
     side = ("at or " if item(claimed.edges.high) < item(rates.line) else "") + item(rates.better("above", "below"))
     rule = (
         f"The claim holds where the {rates.estimated} is {side} {item(rates.line):.10g}. "
@@ -43,7 +43,7 @@ def probability(printed: Printed) -> Passage:
     return Passage(
         "The probability",
         [
-            Text("" if item(evidence.answer.is_from_slices) else aside, "worked"),
+            Text("" if item(model.answer.is_from_slices) else aside, "worked"),
             Text(rule),
             Text(f"{working}, or {percent(item(claimed.total))}.", "worked"),
         ],
@@ -53,7 +53,7 @@ def probability(printed: Printed) -> Passage:
 def means(printed: Printed) -> Passage:
     """Each mean with its terms, and the estimate that they give."""
     model, values = printed.solution.model, printed.solution.values
-    rates, estimate = model.evidence.rates, values.item(model.read_off.figures["estimate"])
+    rates, estimate = model.rates, values.item(model.read_off.figures["estimate"])
     decimals = min(max(6, *(len(edge.labels[0]) for edge in printed.edges)), 12)
     tables: list[list[Content]] = []
     totals = []
@@ -79,7 +79,7 @@ def means(printed: Printed) -> Passage:
 def interval(solution: Solution, opening: str, *charts: Content) -> Passage:
     """The running total, and the two ends that are read from it."""
     model, values, item = solution.model, solution.values, solution.values.item
-    table, ends, rates = model.read_off.distribution, model.read_off.ends, model.evidence.rates
+    table, ends, rates = model.read_off.distribution, model.read_off.ends, model.rates
     labels, running = texts_of(table.values, values), values[table.at_most].ravel()
     rows = [int(item(end.row)) - 1 for end in ends]
 
@@ -139,7 +139,7 @@ def _most_probable(solution: Solution, probable: ProbableSet) -> str:
 
 def null_hypothesis(printed: Printed) -> Passage:
     """The prior and posterior probabilities of higher, equal and lower."""
-    study, rates, sides = printed.solution.study, printed.solution.model.evidence.rates, printed.sides
+    study, rates, sides = printed.solution.study, printed.solution.model.rates, printed.sides
     rows = [
         [name, f"{(sides == side).sum():,}"]
         + [percent(printed.whole[each][sides == side].sum()) for each in ("prior", "posterior")]

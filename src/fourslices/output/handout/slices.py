@@ -21,7 +21,7 @@ _LETTERS_PER_ROW = 2.5
 
 
 def printed_slices(solution: Solution, *, is_worked: bool = True) -> Printed:
-    layout = BayesTable if isinstance(solution.model.evidence.rates, OneRate) else FourTables
+    layout = BayesTable if isinstance(solution.model.rates, OneRate) else FourTables
     return layout(solution, is_worked=is_worked)
 
 

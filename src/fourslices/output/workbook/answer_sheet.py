@@ -21,7 +21,7 @@ def answer_sheet(placer: Placer, model: Model) -> Sheet:
     top = placer.items(sheet, _HEADLINE, (model.conclusion.headline, model.conclusion.lines), _RIGHT)
     below = placer.figures(sheet, top, counts_table(placer, model), 3 - len(model.samples))
     sheet.make_room(top + 1, _RETYPED_NAME, sheet.width(2))
-    below = placer.figures(sheet, below + 1, views.listed("Settings", *model.evidence.rates.settings), 2)
+    below = placer.figures(sheet, below + 1, views.listed("Settings", *model.rates.settings), 2)
     _add_results(placer, sheet, below + 1, model)
     sheet.charts.append((model.chart, Area(sheet.name, top, _RIGHT, _CHART_ROWS)))
     return sheet
@@ -35,7 +35,7 @@ def add_title(placer: Placer, sheet: Sheet, model: Model, columns: int) -> None:
 
 def counts_table(placer: Placer, model: Model) -> Figures:
     """Each group's name, counts and observed rate."""
-    samples, outcome = model.samples, model.evidence.rates.outcome
+    samples, outcome = model.samples, model.rates.outcome
     successes, failures = (
         placer.shown(f"{usual.lower()}_label", IF(outcome.equals("successes"), usual, join(opening, outcome)))
         for usual, opening in (("Successes", "Count of "), ("Failures", "Trials without "))
@@ -59,7 +59,7 @@ def notes(placer: Placer, model: Model) -> Block:
 
 def _add_results(placer: Placer, sheet: Sheet, top: int, model: Model) -> None:
     """Add the answer's figures, to the decimals that they support. A failed check blanks them."""
-    answer, kind = model.evidence.answer, model.evidence.rates.kind
+    answer, kind = model.answer, model.rates.kind
     kinds = {"amount": kind, "probability": "chance"}
     sheet.header(top, 1, "Results", "", "")
     for at, each in enumerate(model.headlines, top + 1):

@@ -92,5 +92,5 @@ def _add_slices(placer: Placer, model: Model, sheet_for: Callable[[str], Sheet],
     if model.earlier:
         for each in model.earlier.slices:
             add_slice(placer, sheet_for("Earlier"), model, model.earlier, each)
-    if model.prior.weights:
-        add_weights(placer, sheet_for("Weights"), model, model.prior.weights)
+    if model.first_prior.weights:
+        add_weights(placer, sheet_for("Weights"), model, model.first_prior.weights)

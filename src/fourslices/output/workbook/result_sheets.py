@@ -50,7 +50,7 @@ def details(placer: Placer, model: Model) -> Sheet:
         placer.words(sheet, at, 4, prompt, "lines", 4)
     sheet.text(top, 1, source.label)
     placer.words(sheet, top, 2, source, "input", 4)
-    placer.items(sheet, top + 2, (*model.evidence.answer.comparison, model.results, *model.more), 5)
+    placer.items(sheet, top + 2, (*model.answer.comparison, model.results, *model.more), 5)
     return sheet
 
 

@@ -60,8 +60,8 @@ def add_slice(placer: Placer, sheet: Sheet, model: Model, bayes: Bayes, each: Sl
     marks = [{"diagonal": diagonal, "": ""}]
     around = "" if bare else each.name
     if around == "prior" and (is_earlier or not model.earlier):
-        _add_outside(placer, sheet, body, model.prior.outside)
-        placer.lines(sheet, below + 2, model.prior.beneath)
+        _add_outside(placer, sheet, body, model.first_prior.outside)
+        placer.lines(sheet, below + 2, model.first_prior.beneath)
     elif around == "likelihood":
         _add_outside(placer, sheet, body, bayes.likelihoods)
         if bayes.log_scale:
@@ -152,7 +152,7 @@ def _add_line_of_claim(placer: Placer, sheet: Sheet, top: int, model: Model, gap
     """
     edges = model.read_off.claimed.edges
     sheet.text(top, 1, _HELPERS, "note")
-    side, low, high = placer.lines(sheet, top + 1, (model.evidence.rates.side, edges.low, edges.high))
+    side, low, high = placer.lines(sheet, top + 1, (model.rates.side, edges.low, edges.high))
     sheet.grouped.update(range(top + 1, top + 4))
     return f"IF({side}>0,OR({gap}>={high},{gap}>{low}+1E-11),OR({gap}<={low},{gap}<{high}-1E-11))"
 
@@ -193,7 +193,7 @@ def _side_by_side(title: str, model: Model, bayes: Bayes) -> Columns:
 def add_bayes_table(placer: Placer, sheet: Sheet, model: Model) -> None:
     """Add one proportion's slices, with a row for each model, and what is read from them."""
     made = (f"{each.cells.label}. {views.how_made(each.name, model)}" for each in model.slices)
-    top, read_off, prior = sheet.start("The four slices", *made) + 6, model.read_off, model.prior
+    top, read_off, prior = sheet.start("The four slices", *made) + 6, model.read_off, model.first_prior
     (mean,), probable = read_off.means, read_off.probable
     assert probable is not None
     read = mean.terms, read_off.distribution.at_most, probable.values
