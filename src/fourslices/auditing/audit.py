@@ -16,7 +16,7 @@ from fourslices.auditing.geometry import (
 from fourslices.auditing.handmade.judge import audit_handmade
 from fourslices.errors import InputError
 from fourslices.files.others import read_any
-from fourslices.files.spreadsheet import EMPTY, Address, Spreadsheet, read_spreadsheet
+from fourslices.files.spreadsheet import EMPTY, Address, Spreadsheet
 from fourslices.files.writing import SPREADSHEETS, Where, is_lock
 from fourslices.output.workbook.formats import is_ours
 from fourslices.study.spec import Study

@@ -9,10 +9,11 @@ import numpy as np
 from fourslices.auditing.evaluation import Formula
 from fourslices.auditing.geometry import (
     cells_of,
+    common,
     is_cell,
     top_left,
 )
-from fourslices.auditing.operands import Operand, operand_of
+from fourslices.auditing.operands import Operand, stored_operand
 from fourslices.files.areas import Area
 from fourslices.files.references import filled, pattern
 from fourslices.files.spreadsheet import Spreadsheet
@@ -28,11 +29,15 @@ class CellBlock:
     is_array: bool = False
 
 
+Piece = tuple[CellBlock, Area]
+"""A block, and some of its cells."""
+
+
 class Layout:
     """The blocks of one sheet. Copies of a formula share one `Formula`, wherever they are."""
 
     def __init__(self, book: Spreadsheet, sheet: str) -> None:
-        self._book, self._sheet = book, sheet
+        self._sheet, self._rows = sheet, book.sheets[sheet]
         self._formulas: dict[object, Formula] = {}
         self.blocks = [
             CellBlock(area, Formula(text, area.row, area.column), is_array=True)
@@ -48,20 +53,21 @@ class Layout:
         corners = [(*each.area[1:3], each.area.last_row, each.area.last_column) for each in self.blocks]
         self._corners = np.reshape(corners, (-1, 4)).T
 
-    def within(self, area: Area) -> list[CellBlock]:
-        """The blocks that overlap an area."""
+    def parts(self, area: Area) -> list[Piece]:
+        """The blocks that overlap an area, each with its cells there."""
         if is_cell(area):
-            return [self.owners[top_left(area)]] if top_left(area) in self.owners else []
+            return [(block, area)] if (block := self.owners.get(top_left(area))) else []
         top, left, bottom, right = self._corners
         met = (top <= area.last_row) & (bottom >= area.row) & (left <= area.last_column) & (right >= area.column)
-        return [self.blocks[index] for index in np.flatnonzero(met)]
+        return [(block := self.blocks[index], common(area, block.area)) for index in np.flatnonzero(met)]
 
     def _rectangles(self) -> Iterator[tuple[Area, Formula | None]]:
         """Join each run of like cells in a row to the same run in the row above."""
         tops: dict[tuple[int, int, int, Formula | None], int] = {}
-        for row in sorted(self._book.sheets[self._sheet]):
-            runs = groupby(enumerate(self._row(row)), lambda each: (each[1][0] - each[0], each[1][1]))
-            for (_, formula), run in runs:
+        for row in sorted(self._rows):
+            for (_, formula), run in groupby(
+                enumerate(self._row(row)), lambda each: (each[1][0] - each[0], each[1][1])
+            ):
                 columns = [column for _, (column, _) in run]
                 key = columns[0], len(columns), formula
                 tops[row, *key] = tops.pop((row - 1, *key), row)
@@ -70,7 +76,7 @@ class Layout:
 
     def _row(self, row: int) -> Iterator[tuple[int, Formula | None]]:
         """Give each cell's column and formula. Filling a formula along is much quicker than reading each copy."""
-        cells = self._book.sheets[self._sheet][row]
+        cells = self._rows[row]
         copies: Iterator[tuple[int, str]] = iter(())
         formula = None
         for column, (_, text) in sorted(cells.items()):
@@ -83,14 +89,3 @@ class Layout:
                     filled(text, range(1), range(1, len(cells))) if formula is before else (), column + 1
                 )
             yield column, formula if text else None
-
-
-def stored_operand(book: Spreadsheet, area: Area) -> Operand:
-    """The values that the file holds in an area."""
-    values = [cell.value for row in book.cells(area) for cell in row]
-    shape = area.rows, area.columns, 1
-    if all(isinstance(value, float) for value in values):
-        return Operand(np.reshape(np.array(values), shape))
-    operands = [operand_of(value) for value in values]
-    texts = np.array([None if each.texts is None else each.texts.item() for each in operands], object)
-    return Operand(np.reshape([each.numbers.item() for each in operands], shape), texts.reshape(shape))

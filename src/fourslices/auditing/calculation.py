@@ -5,14 +5,15 @@ import re
 import time
 from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 
-from fourslices.auditing.blocks import CellBlock, Layout, stored_operand
+from fourslices.auditing.blocks import CellBlock, Layout, Piece
 from fourslices.auditing.evaluation import Evaluation, Formula
 from fourslices.auditing.findings import Content
 from fourslices.auditing.geometry import (
+    around,
     cells_of,
     common,
     is_cell,
@@ -21,7 +22,16 @@ from fourslices.auditing.geometry import (
     top_left,
     window,
 )
-from fourslices.auditing.operands import BLANK, ERROR, MOST_NUMBERS, Operand, Unsupported, number_in
+from fourslices.auditing.operands import (
+    BLANK,
+    ERROR,
+    MOST_NUMBERS,
+    NO_TEXT,
+    Operand,
+    Unsupported,
+    number_in,
+    stored_operand,
+)
 from fourslices.files.areas import Area
 from fourslices.files.references import Reference, areas_in
 from fourslices.files.spreadsheet import Address, Cell, ErrorValue, Spreadsheet, Value
@@ -33,8 +43,6 @@ _LONG_RANGE = 20_000
 _WRITTEN = re.compile(r"(?:[^=:]{1,24}[=:]|[^\d=:]{1,16}\s(?=\d*[.,%]))\s*(\d*[.,]?\d+\s*%?)")
 _FAILURES = Unsupported, ValueError, TypeError, LookupError, StopIteration, AttributeError, RecursionError
 """All but the first come of arguments that a function does not take."""
-Piece = tuple[CellBlock, Area]
-"""What is worked out in one step: a whole block, or one of its cells."""
 
 
 class TooMuchWork(Exception):
@@ -83,7 +91,7 @@ class Calculation:
         # Some libraries store 0 for every formula, which says no more than storing nothing.
         self.has_stored = any(stored)
         self.unproven: set[Address] = set()
-        self._layouts: dict[str, Layout] = {}
+        self._layout = cache(partial(Layout, book))
         self._supposed: list[CellBlock] = []
         self._canvases: dict[CellBlock, _Canvas] = {}
         self._singly: set[CellBlock] = set()
@@ -118,8 +126,8 @@ class Calculation:
         if not self.formula(at):
             return self.book.cell(*at).value
         found = self.read(Area(*at))
-        if found.texts is not None and found.texts.flat[0] is not None:
-            return str(found.texts.flat[0])
+        if not found.is_number.item(0):
+            return str(found.words().item(0))
         return ErrorValue("#VALUE!") if np.isnan(first := found.numbers.item(0)) else first
 
     def number(self, at: Address) -> float:
@@ -174,14 +182,14 @@ class Calculation:
                 if block not in unseen:
                     unseen[block] = np.ones(shape_of(block.area), bool)
                 if (fresh := unseen[block][window(part, block.area)]).any():
-                    new = part if fresh.all() else part.around(fresh)
+                    new = part if fresh.all() else around(marked_cells(part, fresh))
                     fresh[:] = False
                     yield new
                     if top_left(new) not in stop or (new.sheet, new.last_row, new.last_column) not in stop:
                         waiting += self._read_by(block, new, stop)
 
     def _parts(self, area: Area) -> list[Piece]:
-        return [(block, common(area, block.area)) for block in self._layout(area.sheet).within(area)]
+        return self._layout(area.sheet).parts(area)
 
     def _read_by(self, block: CellBlock, part: Area, stop: Container[Address] = ()) -> list[Area]:
         """What part of a block reads. For a large part, that is taken to be all that the block reads."""
@@ -226,16 +234,9 @@ class Calculation:
         if time.monotonic() > self.deadline:
             raise TooMuchWork(f"it needs over {MOST_SECONDS} seconds")
 
-    def _layout(self, sheet: str) -> Layout:
-        if sheet not in self._layouts:
-            self.check_time()
-            self._layouts[sheet] = Layout(self.book, sheet)
-        return self._layouts[sheet]
-
     def _read(self, area: Area) -> Operand:
         if area.rows >= _LONG_RANGE or area.columns >= 1000:
-            rows, columns = self._extent[0] - area.row + 1, self._extent[1] - area.column + 1
-            area = area._replace(rows=max(1, min(area.rows, rows)), columns=max(1, min(area.columns, columns)))
+            area = common(area, Area(area.sheet, 1, 1, *map(max, self._extent, (area.row, area.column))))
         if area.rows * area.columns > MOST_NUMBERS:
             raise Unsupported
         parts = self._parts(area)
@@ -258,7 +259,7 @@ class Calculation:
     def _part(self, block: CellBlock, part: Area) -> Operand:
         values, place = block.typed or self._canvases[block], window(part, block.area)
         texts = None if values.texts is None else values.texts[place]
-        is_plain = texts is None or np.equal(texts, np.array(None)).all()
+        is_plain = texts is None or np.equal(texts, NO_TEXT).all()
         return Operand(values.numbers[place], None if is_plain else texts)
 
     def _due(self, block: CellBlock, part: Area) -> list[Piece]:
@@ -319,9 +320,9 @@ class Calculation:
         if isinstance(block.formula.tree, Reference) and found.texts is not None:
             # An empty cell gives 0, but empty text stays text.
             is_empty = (found.texts == "") & (found.numbers == 0)
-            found = Operand(found.numbers, np.where(is_empty, np.array(None), found.texts))
+            found = Operand(found.numbers, np.where(is_empty, NO_TEXT, found.texts))
         found = found.map(lambda each: each[: area.rows, : area.columns])
-        np.broadcast_shapes(found.numbers.shape[:2], shape_of(area))  # An array that falls short of its cells fails.
+        np.broadcast_shapes(found.shape, shape_of(area))  # An array that falls short of its cells fails.
         return found
 
     def _stand_in(self, block: CellBlock, area: Area) -> Operand:

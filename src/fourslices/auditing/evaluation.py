@@ -12,6 +12,7 @@ import numpy as np
 from fourslices.auditing import functions
 from fourslices.auditing.geometry import (
     is_cell,
+    shape_of,
     top_left,
 )
 from fourslices.auditing.operands import ERROR, MOST_NUMBERS, ONE, ZERO, Operand, Unsupported, number, text
@@ -20,7 +21,7 @@ from fourslices.files.references import Reference, Token, area_of, areas_in, shi
 from fourslices.files.spreadsheet import Address, Spreadsheet
 from fourslices.files.trees import Call, parsed
 
-_SIDE_BY_SIDE = {*functions.ARITHMETIC, "IF", "IFS", "IFERROR", "N", "=", "<>", "<", "<=", ">", ">="}
+_SIDE_BY_SIDE = {*functions.ARITHMETIC, "IF", "IFS", "IFERROR", "N", *functions.TESTS}
 _BASES = {"^": 0, "LN": 0, "LOG": 0, "LOG10": 0, "BINOMDIST": 2}
 _OF_PLACE = {"RAND", "ROW", "COLUMN", "INDIRECT", "LET"}
 
@@ -38,7 +39,7 @@ class Formula:
     @cached_property
     def tree(self) -> Any:
         # An argument that is left out counts as 0.
-        return parsed(re.sub(r'("[^"]*")|,(?=\s*[,)])', lambda found: found[1] or ",0", self.text), lambda leaf: leaf)
+        return parsed(re.sub(r'("[^"]*")|,(?=\s*[,)])', lambda found: found[1] or ",0", self.text))
 
     def written_at(self, at: Address) -> str:
         """The text of its copy in another cell."""
@@ -113,8 +114,7 @@ class Evaluation:
         if isinstance(node, float | str):
             return _constant(node)
         if area := self._area(node):
-            is_whole = as_array or is_cell(area) or _is_one_cell(node)
-            return self._cells(area if is_whole else self._intersection(area))
+            return self._cells(area) if as_array or is_cell(area) or _is_one_cell(node) else self._intersection(area)
         if isinstance(node, Call):
             return self._call(node.name, node.arguments, as_array)
         if node.kind == "error":
@@ -125,21 +125,19 @@ class Evaluation:
             return self.value(Formula(definition, 1, 1).tree, True)
         raise Unsupported
 
-    def _cells(self, area: Area | None) -> Operand:
-        if area is None:
-            return ERROR
+    def _cells(self, area: Area) -> Operand:
         if area.sheet not in self.book.sheets:
             raise Unsupported
         self.areas.append(area)
         return self.read(area)
 
-    def _intersection(self, area: Area) -> Area | None:
+    def _intersection(self, area: Area) -> Operand:
         if not is_cell(self.at):
             raise Unsupported
-        row = area.row if area.rows == 1 else self.at[1]
-        column = area.column if area.columns == 1 else self.at[2]
+        row = area.row if area.rows == 1 else self.at.row
+        column = area.column if area.columns == 1 else self.at.column
         cell = Area(area.sheet, row, column)
-        return cell if cell.overlaps(area) else None
+        return self._cells(cell) if cell.overlaps(area) else ERROR
 
     def _call(self, name: str, nodes: tuple[Any, ...], as_array: bool) -> Operand:
         if name in functions.OF_RANGES:
@@ -162,7 +160,7 @@ class Evaluation:
         if name in ("BETADIST", "BETAINV"):
             self.betas.append((operands[1].numbers.item(0), operands[2].numbers.item(0)))
         numbers = functions.ARITHMETIC[name](*[each.numbers for each in operands])
-        return Operand(numbers + 0 * numbers)  # Infinity is an error too.
+        return number(numbers + 0 * numbers)  # Infinity is an error too.
 
     def _special(self, name: str, nodes: tuple[Any, ...], as_array: bool) -> Operand:
         if name == "RAND":
@@ -180,34 +178,36 @@ class Evaluation:
 
     def _area(self, node: Any) -> Area | None:
         """The cells that this stands for, if it stands for cells."""
-        if isinstance(node, Reference):
-            return self._referred(node)
-        if isinstance(node, Token):
-            if node.kind == "structured" or node.text.lower() in self.book.excel_tables:
-                return self._structured(node.text.lower())
-            return area_of(self._definition(node.text))
-        if not isinstance(node, Call) or node.name not in ("ANCHORARRAY", "OFFSET", "INDIRECT"):
-            return None
-        if node.name == "INDIRECT":
-            return next(areas_in(self.value(node.arguments[0], False).words().item(), self.at[0]))
-        if (start := self._area(node.arguments[0])) is None:
-            raise Unsupported
-        if node.name == "ANCHORARRAY":
-            return self.book.arrays[top_left(start)]
-        down, along, *size = (self.value(each, False).whole() for each in node.arguments[1:])
-        return Area(start.sheet, start.row + down, start.column + along, *size, *start[3 + len(size) :])
+        match node:
+            case Reference():
+                return self._referred(node)
+            case Token(kind, name) if kind == "structured" or name.lower() in self.book.excel_tables:
+                return self._structured(name.lower())
+            case Token(_, name):
+                return area_of(self._definition(name))
+            case Call("INDIRECT", (address, *_)):
+                return next(areas_in(self.value(address, False).words().item(), self.at.sheet))
+            case Call("ANCHORARRAY", (first,)) if start := self._area(first):
+                return self.book.arrays[top_left(start)]
+            case Call("OFFSET", (first, *steps)) if start := self._area(first):
+                down, along, *size = (self.value(each, False).whole() for each in steps)
+                return Area(start.sheet, start.row + down, start.column + along, *size, *shape_of(start)[len(size) :])
+        return None
 
     def _referred(self, reference: Reference) -> Area:
+        """A range as the first copy reads it, or the cells that all the copies read by a reference to one cell."""
         down, along = self.at.row - self.formula.row, self.at.column - self.formula.column
-        corners, area = reference.corners, reference.moved(down, along).area(self.at.sheet)
-        if len(corners) > 1:
-            return area
-        rows, columns = 1 if corners[0].row_anchor else self.at.rows, 1 if corners[0].column_anchor else self.at.columns
-        return Area(area.sheet, area.row, area.column, rows, columns)
+        area = reference.moved(down, along).area(self.at.sheet)
+        match reference.corners:
+            case (cell,):
+                return area._replace(
+                    rows=1 if cell.row_anchor else self.at.rows, columns=1 if cell.column_anchor else self.at.columns
+                )
+        return area
 
     def _definition(self, name: str) -> str:
         sheet, _, name = name.rpartition("!")
-        local = self.book.local_names.get((sheet.strip("'") or self.at[0], name.lower()))
+        local = self.book.local_names.get((sheet.strip("'") or self.at.sheet, name.lower()))
         return local or self.book.names.get(name.lower(), "")
 
     def _structured(self, written: str) -> Area:
@@ -221,7 +221,7 @@ class Evaluation:
         if named:
             area = area._replace(column=area.column + named[0], columns=named[-1] - named[0] + 1)
         if "#this row" in parts or inside.startswith("@"):
-            return area._replace(row=self.at[1], rows=1)
+            return area._replace(row=self.at.row, rows=1)
         if "#totals" in parts:
             return area._replace(row=area.last_row + 1, rows=1)
         if "#all" in parts or "#headers" in parts:

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable
 from functools import partial, reduce
+from operator import eq, ge, gt, le, lt, ne
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,9 @@ import scipy
 from fourslices.auditing.operands import BLANK, ERROR, MOST_NUMBERS, ONE, ZERO, Operand, Unsupported, number, text
 from fourslices.files.areas import letters
 from fourslices.formula.expression import Array
+
+Function = Callable[..., Operand]
+Arithmetic = Callable[..., Any]
 
 
 def _close(x: Array, y: Array) -> Array:
@@ -45,12 +49,12 @@ def _beta(x: Array, a: Array, b: Array, cumulative: Any = 1, low: Any = 0, high:
     return np.where(cumulative, scipy.special.betainc(a, b, x), density)
 
 
-def _normal(x: Array, mean: Array, sd: Array, cumulative: Array) -> Array:
+def _normal(x: Array, mean: Any, sd: Any, cumulative: Any) -> Array:
     z = (x - mean) / sd
     return np.asarray(np.where(cumulative, scipy.special.ndtr(z), np.exp(-z * z / 2) / sd / np.sqrt(2 * np.pi)))
 
 
-ARITHMETIC: dict[str, Callable[..., Any]] = {
+ARITHMETIC: dict[str, Arithmetic] = {
     "+": lambda x, y: np.where(_close(x, -y), 0, x + y),
     "-": lambda x, y=None: -x if y is None else np.where(_close(x, y), 0, x - y),
     "*": np.multiply,
@@ -68,7 +72,7 @@ ARITHMETIC: dict[str, Callable[..., Any]] = {
     "COSH": np.cosh,
     "EXP": np.exp,
     "FACT": lambda n: np.rint(np.exp(_log_gamma(n + 1))),
-    "FALSE": lambda: ZERO.numbers,
+    "FALSE": lambda: 0,
     "FLOOR": lambda x, step: np.floor(np.round(x / step, 9)) * step,
     "GAMMA": lambda x: np.exp(_log_gamma(x)),
     "GAMMALN": _log_gamma,
@@ -78,13 +82,13 @@ ARITHMETIC: dict[str, Callable[..., Any]] = {
     "LOG10": np.log10,
     "MOD": np.mod,
     "MROUND": lambda x, step: _round(x / step) * step,
-    "NA": lambda: ERROR.numbers,
+    "NA": lambda: np.nan,
     "NORMDIST": _normal,
     "NORMINV": lambda p, mean, sd: mean + sd * scipy.special.ndtri(p),
-    "NORMSDIST": lambda z, cumulative=ONE.numbers: _normal(z, ZERO.numbers, ONE.numbers, cumulative),
+    "NORMSDIST": lambda z, cumulative=1: _normal(z, 0, 1, cumulative),
     "NORMSINV": lambda p: scipy.special.ndtri(p),
     "NOT": lambda x: 1 - np.sign(abs(x)),
-    "PI": lambda: np.pi * ONE.numbers,
+    "PI": lambda: np.pi,
     "QUOTIENT": lambda x, y: np.trunc(x / y),
     "ROUND": _round,
     "ROUNDDOWN": partial(_round, way=np.floor),
@@ -93,12 +97,12 @@ ARITHMETIC: dict[str, Callable[..., Any]] = {
     "SIN": np.sin,
     "SINH": np.sinh,
     "SQRT": np.sqrt,
-    "TRUE": lambda: ONE.numbers,
+    "TRUE": lambda: 1,
     "VALUE": np.asarray,
 }
 """From numbers to numbers, cell by cell."""
 
-_TESTS = {"=": (0,), "<>": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
+TESTS = {"=": eq, "<>": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
 
 
 def _order(x: Operand, y: Operand) -> Array:
@@ -116,9 +120,9 @@ def _order(x: Operand, y: Operand) -> Array:
     return np.where(x.is_number & y.is_number, order, by_text)
 
 
-def _compare(sign: str, x: Operand, y: Operand) -> Operand:
-    order, wanted = _order(x, y), _TESTS[sign]
-    return Operand((order == wanted[0]) + (order == wanted[-1]) * (len(wanted) - 1) + 0 * order)
+def _compare(test: Arithmetic, x: Operand, y: Operand) -> Operand:
+    order = _order(x, y)
+    return Operand(test(order, 0) + 0 * order)
 
 
 def _if(test: Operand, yes: Operand, no: Operand = ZERO) -> Operand:
@@ -128,22 +132,14 @@ def _if(test: Operand, yes: Operand, no: Operand = ZERO) -> Operand:
     return Operand(numbers, np.where(test.numbers != 0, np.array(yes.texts), np.array(no.texts)))
 
 
-def _marks(holds: Array) -> Operand:
-    return Operand(1.0 * holds)
-
-
 def _join(*parts: Operand) -> Operand:
-    return _if(
-        _marks(reduce(np.add, [part.is_error for part in parts])),
-        ERROR,
-        text(reduce(np.add, [part.words() for part in parts])),
-    )
+    return _if(number(sum(part.is_error for part in parts)), ERROR, text(reduce(np.add, map(Operand.words, parts))))
 
 
 def _fixed(x: Operand, digits: Operand, has_no_commas: Operand = ZERO) -> Operand:
     spell = np.frompyfunc(lambda each, places, plain: f"{each + 0:{'' if plain else ','}.{max(0, places):.0f}f}", 3, 1)
-    failed = _marks(np.isnan(x.numbers + digits.numbers))
-    return _if(failed, ERROR, text(spell(_round(x.numbers, digits.numbers), digits.numbers, has_no_commas.numbers)))
+    rounded = _round(x.numbers, digits.numbers)
+    return _if(number(np.isnan(rounded)), ERROR, text(spell(rounded, digits.numbers, has_no_commas.numbers)))
 
 
 def _formatted(x: Operand, form: Operand) -> Operand:
@@ -155,31 +151,31 @@ def _formatted(x: Operand, form: Operand) -> Operand:
     )
 
 
-def _of_words(meaning: Callable[..., str]) -> Callable[..., Operand]:
+def _of_words(meaning: Callable[..., str]) -> Function:
     """For a function that gives text. Its arguments all come as text."""
     return lambda *operands: text(np.frompyfunc(meaning, len(operands), 1)(*map(Operand.words, operands)))
 
 
-CELL_BY_CELL: dict[str, Callable[..., Operand]] = {
-    **{sign: partial(_compare, sign) for sign in _TESTS},
+CELL_BY_CELL: dict[str, Function] = {
+    **{sign: partial(_compare, test) for sign, test in TESTS.items()},
     "&": _join,
     "ADDRESS": lambda row, column, way=ONE: text(
         f"{'$' * (way.whole() % 2)}{letters(column.whole())}{'$' * (way.whole() < 3)}{row.whole()}"
     ),
     "CHAR": _of_words(lambda code: chr(int(code))),
     "CHOOSE": lambda k, *choices: reduce(
-        lambda rest, pair: _if(_marks(k.numbers == pair[0]), pair[1], rest), enumerate(choices, 1), ERROR
+        lambda rest, pair: _if(number(k.numbers == pair[0]), pair[1], rest), enumerate(choices, 1), ERROR
     ),
     "IFS": lambda test, yes, *rest: _if(test, yes, CELL_BY_CELL["IFS"](*rest) if rest else ERROR),
     "LOWER": _of_words(str.lower),
     "FIXED": _fixed,
     "HYPERLINK": lambda target, shown=None: shown or target,
     "IF": _if,
-    **dict.fromkeys(("IFERROR", "IFNA"), lambda x, instead: _if(_marks(x.is_error), instead, x)),
-    "ISBLANK": lambda x: _marks(x.words() == ""),
-    "ISERROR": lambda x: _marks(x.is_error),
-    "ISNUMBER": lambda x: _marks(np.isfinite(x.numbers_or(np.nan))),
-    "LEN": lambda x: Operand(np.frompyfunc(len, 1, 1)(x.words()).astype(float)),
+    **dict.fromkeys(("IFERROR", "IFNA"), lambda x, instead: _if(number(x.is_error), instead, x)),
+    "ISBLANK": lambda x: number(x.words() == ""),
+    "ISERROR": lambda x: number(x.is_error),
+    "ISNUMBER": lambda x: number(np.isfinite(x.numbers_or(np.nan))),
+    "LEN": lambda x: number(np.frompyfunc(len, 1, 1)(x.words())),
     "LEFT": _of_words(lambda x, count: x[: int(count)]),
     "MID": _of_words(lambda x, start, count: x[int(start) - 1 :][: int(count)]),
     "N": lambda x: Operand(x.numbers_or(0)),
@@ -199,29 +195,27 @@ def counting(rows: int, columns: int) -> Array:
     return np.arange(float(rows * columns)).reshape(rows, columns, 1)
 
 
-def _gathered(operands: tuple[Operand, ...], otherwise: float) -> Array:
+def _gathered(operands: tuple[Operand, ...], otherwise: float = np.nan) -> Array:
     """All their cells in one column, with `otherwise` for text and empty cells."""
     columns = [each.line().numbers_or(otherwise) for each in operands]
     scenarios = max(column.shape[2] for column in columns)
     return np.concatenate([column.repeat(scenarios // column.shape[2], 2) for column in columns])
 
 
-def _over(combine: Callable[..., Any], neutral: float) -> Callable[..., Operand]:
-    return lambda *operands: Operand(1.0 * combine(_gathered(operands, neutral), axis=0, keepdims=True))
+def _over(combine: Arithmetic, neutral: float) -> Function:
+    return lambda *operands: number(combine(_gathered(operands, neutral), axis=0))
 
 
-def _of_numbers(combine: Callable[..., Any]) -> Callable[..., Operand]:
-    """For a statistic that has no neutral value. `combine` must pass over NaN."""
-    return lambda *operands: Operand(
-        combine(_gathered(operands, np.nan), axis=0, keepdims=True) + 0 * _sum(*operands).numbers
-    )
+def _of_numbers(combine: Arithmetic) -> Function:
+    """For a statistic that has no neutral value. `combine` must pass over NaN, and the sum brings back any error."""
+    return lambda *operands: Operand(combine(_gathered(operands), axis=0) + 0 * _sum(*operands).numbers)
 
 
 _sum = _over(np.sum, 0)
 
 
 def _sumproduct(*operands: Operand) -> Operand:
-    if len({each.numbers.shape[:2] for each in operands}) > 1:
+    if len({each.shape for each in operands}) > 1:
         return ERROR
     return _sum(Operand(reduce(np.multiply, [each.numbers_or(0) for each in operands])))
 
@@ -230,60 +224,56 @@ def _meeting(*pairs: Operand) -> Operand:
     """1 where every range meets its criterion."""
     met = ONE.numbers
     for cells, criterion in zip(pairs[::2], pairs[1::2], strict=True):
-        if criterion.numbers.shape[:2] != (1, 1):
+        if criterion.shape != (1, 1):
             raise Unsupported
-        sign = "="
+        test: Arithmetic = eq
         if criterion.texts is not None:
             parts = [re.findall(r"(<=|>=|<>|[<>=]|)(.*)", each)[0] for each in criterion.words().flat]
-            sign, criterion = parts[0][0] or "=", text([rest for _, rest in parts])
+            test, criterion = TESTS.get(parts[0][0], eq), text([rest for _, rest in parts])
             if np.isfinite(criterion.numbers).any():
                 criterion = Operand(criterion.numbers)
-        comparable = (cells.is_number == criterion.is_number) | (sign == "<>")
-        met = met * comparable * np.nan_to_num(_compare(sign, cells, criterion).numbers)
+        comparable = (cells.is_number == criterion.is_number) | (test is ne)
+        met = met * comparable * (_compare(test, cells, criterion).numbers == 1)
     return Operand(met)
 
 
-def _where(name: str) -> Callable[..., Operand]:
+def _where(name: str) -> Function:
     return lambda cells, *pairs: OF_RANGES[name](_if(_meeting(*pairs), cells, BLANK))
 
 
 def _pick(x: Operand, place: Array) -> Operand:
     """The cell at this place in its line, counted from 0."""
-    size = x.numbers.shape[0] * x.numbers.shape[1]
-    found = (place >= 0) & (place < size)
+    found = (place >= 0) & (place < math.prod(x.shape))
     index = np.where(found, place, 0).astype(int)
     picked = x.line().map(lambda each: each[index, 0, np.arange(each.shape[2])])
-    return _if(_marks(found), picked, ERROR)
+    return _if(number(found), picked, ERROR)
 
 
 def _index(x: Operand, row: Operand, column: Operand | None = None) -> Operand:
-    rows, columns = x.numbers.shape[:2]
+    """A row or a column of 0 stands for them all."""
+    rows, columns = x.shape
     if column is None:
         row, column = (ONE, row) if rows == 1 else (row, ONE if columns == 1 else ZERO)
-    if not row.numbers.any():
-        return x if not column.numbers.any() else x.map(lambda each: each[:, [column.whole() - 1]])
-    if not column.numbers.any():
-        return x.map(lambda each: each[[row.whole() - 1]])
-    place = (np.floor(row.numbers) - 1) * columns + np.floor(column.numbers) - 1
-    return _pick(x, np.where(column.numbers <= columns, place, -1))
+    down = np.floor(row.numbers) - 1 if row.numbers.any() else counting(rows, 1)
+    along = np.floor(column.numbers) - 1 if column.numbers.any() else counting(1, columns)
+    return _pick(x, np.where(along < columns, down * columns + along, -1))
 
 
 def _match(sought: Operand, among: Operand, way: Operand = ONE) -> Operand:
-    if sought.numbers.shape[:2] != (1, 1):
+    if sought.shape != (1, 1):
         raise Unsupported
-    line = among.line()
+    line, sign = among.line(), way.whole()
     order, comparable = _order(line, sought), line.is_number == sought.is_number
-    hits = comparable & (order * way.whole() <= 0 if way.whole() else order == 0)
-    place = len(hits) - hits[::-1].argmax(0, keepdims=True) if way.whole() else hits.argmax(0, keepdims=True) + 1
-    return Operand(np.where(hits.any(0, keepdims=True), place, np.nan))
+    hits = comparable & (order * sign <= 0 if sign else order == 0)
+    place = len(hits) - hits[::-1].argmax(0) if sign else hits.argmax(0) + 1
+    return number(np.where(hits.any(0), place, np.nan))
 
 
 def _xmatch(sought: Operand, among: Operand, way: Operand = ZERO) -> Operand:
     """With `way` 1 or -1, the nearest that is not smaller, or not larger."""
     if way.whole():
-        sought = _where("MIN" if way.whole() > 0 else "MAX")(
-            among, _compare(">=" if way.whole() > 0 else "<=", among, sought), ONE
-        )
+        nearest, test = ("MIN", ge) if way.whole() > 0 else ("MAX", le)
+        sought = _where(nearest)(among, _compare(test, among, sought), ONE)
     return _match(sought, among, ZERO)
 
 
@@ -296,27 +286,24 @@ def _transpose(x: Operand) -> Operand:
 
 
 def _percentile(x: Operand, share: Operand, method: Any = "linear") -> Operand:
-    column = _gathered((x,), np.nan)
-    if np.ptp(share.numbers) != 0:
-        raise Unsupported
-    return Operand(np.nanquantile(column, share.numbers.flat[0], axis=0, keepdims=True, method=method))
+    return number(np.nanquantile(_gathered((x,)), share.constant(), axis=0, method=method))
 
 
 def _subtotal(code: Operand, *cells: Operand) -> Operand:
     return OF_RANGES[{1: "AVERAGE", 2: "COUNT", 4: "MAX", 5: "MIN", 9: "SUM"}[code.whole() % 100]](*cells)
 
 
-OF_RANGES: dict[str, Callable[..., Operand]] = {
+OF_RANGES: dict[str, Function] = {
     "AND": _over(np.all, 1),
     "AVERAGE": _of_numbers(np.nanmean),
     "AVERAGEIF": lambda cells, test, other=None: _where("AVERAGE")(other or cells, cells, test),
-    "COLUMNS": lambda x: number(x.numbers.shape[1]),
+    "COLUMNS": lambda x: number(x.shape[1]),
     "COUNT": lambda *operands: _sum(*map(CELL_BY_CELL["ISNUMBER"], operands)),
-    "COUNTA": lambda *operands: _sum(*(_marks(each.words() != "") for each in operands)),
+    "COUNTA": lambda *operands: _sum(*(number(each.words() != "") for each in operands)),
     "COUNTIFS": lambda *pairs: _sum(_meeting(*pairs)),
     "HLOOKUP": lambda sought, cells, *rest: _vlookup(sought, _transpose(cells), *rest),
     "INDEX": _index,
-    "LARGE": lambda x, k: _pick(Operand(-np.sort(-_gathered((x,), np.nan), axis=0)), k.numbers - 1),
+    "LARGE": lambda x, k: _pick(Operand(-np.sort(-_gathered((x,)), axis=0)), k.numbers - 1),
     "LOOKUP": lambda sought, among, result: _pick(result, _match(sought, among).numbers - 1),
     "MATCH": _match,
     "MAX": _over(np.max, -np.inf),
@@ -329,8 +316,8 @@ OF_RANGES: dict[str, Callable[..., Operand]] = {
     "PERCENTILE": _percentile,
     "PERCENTILEEXC": partial(_percentile, method="weibull"),
     "PRODUCT": _over(np.prod, 1),
-    "ROWS": lambda x: number(x.numbers.shape[0]),
-    "SMALL": lambda x, k: _pick(Operand(np.sort(_gathered((x,), np.nan), axis=0)), k.numbers - 1),
+    "ROWS": lambda x: number(x.shape[0]),
+    "SMALL": lambda x, k: _pick(Operand(np.sort(_gathered((x,)), axis=0)), k.numbers - 1),
     "STDEV": _of_numbers(partial(np.nanstd, ddof=1)),
     "STDEVP": _of_numbers(np.nanstd),
     "SUBTOTAL": _subtotal,
@@ -338,7 +325,7 @@ OF_RANGES: dict[str, Callable[..., Operand]] = {
     "SUMIF": lambda cells, test, other=None: _where("SUM")(other or cells, cells, test),
     "SUMIFS": _where("SUM"),
     "SUMPRODUCT": _sumproduct,
-    "SUMSQ": _over(lambda cells, **how: np.sum(cells**2, **how), 0),
+    "SUMSQ": _over(lambda cells, axis: np.sum(cells**2, axis), 0),
     "TRANSPOSE": _transpose,
     "VLOOKUP": _vlookup,
     "XLOOKUP": lambda sought, among, result, _=None, way=ZERO: _pick(result, _xmatch(sought, among, way).numbers - 1),

@@ -8,12 +8,15 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from fourslices.files.spreadsheet import ErrorValue, Value
+from fourslices.files.areas import Area
+from fourslices.files.spreadsheet import ErrorValue, Spreadsheet, Value
 from fourslices.formula.expression import Array
 from fourslices.study import spelling
 
 MOST_NUMBERS = 8_000_000
+NO_TEXT = np.array(None)
 _ERRORS = ("#DIV/0!", "#N/A", "#NAME?", "#NUM!", "#REF!", "#VALUE!", "#NULL!", "#SPILL!", "#ERROR!")
 """Google Sheets stores errors as text."""
 
@@ -31,8 +34,13 @@ class Operand(NamedTuple):
     texts: Array | None = None
 
     @property
+    def shape(self) -> tuple[int, ...]:
+        """Its rows and columns."""
+        return self.numbers.shape[:2]
+
+    @property
     def is_number(self) -> Array:
-        return np.ones(self.numbers.shape, bool) & (self.texts is None or np.equal(self.texts, np.array(None)))
+        return np.ones(self.numbers.shape, bool) & (self.texts is None or np.equal(self.texts, NO_TEXT))
 
     @property
     def is_error(self) -> Array:
@@ -55,15 +63,19 @@ class Operand(NamedTuple):
         spell = np.frompyfunc(lambda number, text: f"{number:.15g}" if text is None else text, 2, 1)
         return np.asarray(spell(self.numbers, self.texts))
 
-    def whole(self) -> int:
-        """Its one whole number, for an argument that must be the same in every scenario."""
+    def constant(self) -> float:
+        """Its one number, for an argument that must be the same in every scenario."""
         if np.ptp(self.numbers) != 0:
             raise Unsupported
-        return int(self.numbers.flat[0])
+        return float(self.numbers.item(0))
+
+    def whole(self) -> int:
+        return int(self.constant())
 
 
-def number(value: float) -> Operand:
-    return Operand(np.array(value, float, ndmin=3))
+def number(value: ArrayLike) -> Operand:
+    """One number, or an array whose last axis is the scenarios."""
+    return Operand(np.array(value, float, ndmin=3, copy=None))
 
 
 @functools.lru_cache(maxsize=4096)
@@ -77,16 +89,19 @@ def text(words: Any) -> Operand:
     return Operand(np.frompyfunc(number_in, 1, 1)(texts).astype(float), texts)
 
 
-BLANK = Operand(np.zeros((1, 1, 1)), np.full((1, 1, 1), "", object))
 ZERO, ONE, ERROR = number(0), number(1), number(np.nan)
+BLANK = Operand(ZERO.numbers, text("").texts)
 
 
-@functools.lru_cache(maxsize=4096, typed=True)
-def operand_of(value: Value) -> Operand:
-    if value is None:
-        return BLANK
+def stored_operand(book: Spreadsheet, area: Area) -> Operand:
+    """The values that the file holds in an area."""
+    both = np.array([[_number_and_text(cell.value) for cell in row] for row in book.cells(area)], object)
+    return Operand(both[..., :1].astype(float), both[..., 1:])
+
+
+def _number_and_text(value: Value) -> tuple[float, str | None]:
+    if not isinstance(value, str):
+        return (0, "") if value is None else (value, None)
     if isinstance(value, ErrorValue) or value in _ERRORS:
-        return ERROR
-    if value in ("TRUE", "FALSE"):
-        return number(value == "TRUE")
-    return text(value) if isinstance(value, str) else number(value)
+        return np.nan, None
+    return (value == "TRUE", None) if value in ("TRUE", "FALSE") else (number_in(value), value)

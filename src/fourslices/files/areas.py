@@ -3,10 +3,6 @@
 from functools import cache
 from typing import NamedTuple
 
-import numpy as np
-
-from fourslices.formula.expression import Array
-
 
 @cache
 def letters(column: int) -> str:
@@ -38,11 +34,6 @@ class Area(NamedTuple):
         return (
             self.sheet == other.sheet and rows and self.column <= other.last_column and other.column <= self.last_column
         )
-
-    def around(self, mask: Array) -> "Area":
-        """The smallest part of this area that holds the mask's cells."""
-        (top, left), (bottom, right) = (end(np.argwhere(mask), axis=0).tolist() for end in (np.min, np.max))
-        return Area(self.sheet, self.row + top, self.column + left, bottom - top + 1, right - left + 1)
 
     def reference(self) -> str:
         return f"{sheet_prefix(self.sheet)}{self.cells('$')}"

@@ -1,6 +1,7 @@
 """A formula as a tree, and one form for the many ways to write the same tree."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,15 +37,13 @@ class Unreadable(ValueError):
     """The formula is malformed, or uses syntax that is not read here."""
 
 
-def parsed(formula: str, resolve: Callable[[Reference | Token], object]) -> Any:
-    """`resolve` makes the leaf for each reference, name and error."""
+def parsed(formula: str, resolve: Callable[[Reference | Token], object] = lambda leaf: leaf) -> Any:
+    """The formula's tree. `resolve` makes the leaf for each reference, name and error."""
     tokens = [_END, *reversed(list(lex(formula)))]
 
     def take(sign: str) -> bool:
-        found = tokens[-1] == Token("sign", sign)
-        if found:
-            tokens.pop()
-        return found
+        """Pass over this sign, if it is next."""
+        return tokens[-1] == Token("sign", sign) and bool(tokens.pop())
 
     def operand() -> Any:
         match token := tokens.pop():
@@ -84,23 +83,20 @@ def parsed(formula: str, resolve: Callable[[Reference | Token], object]) -> Any:
             left = Call(token.text, (left, expression(_RANKS[token.text])))
         return left
 
-    try:
+    with suppress(ValueError, RecursionError):
         tree = expression(0)
-    except (ValueError, RecursionError):
-        raise Unreadable(formula) from None
-    if tokens != [_END]:
-        raise Unreadable(formula)
-    return tree
+        if tokens == [_END]:
+            return tree
+    raise Unreadable(formula)
 
 
 def canonical(tree: Any) -> str:
     """The same text for formulas that differ only in spelling, brackets, or an order that does not matter."""
     if not isinstance(tree, Call):
         return repr(tree)
-    name, arguments = tree.name, list(tree.arguments)
+    name, arguments, parts = tree.name, list(tree.arguments), []
     if name in _MIRRORED:
         name, arguments = _MIRRORED[name], arguments[::-1]
-    parts = []
     while arguments:
         argument = arguments.pop(0)
         if name in _ANY_GROUPING and isinstance(argument, Call) and argument.name == name:

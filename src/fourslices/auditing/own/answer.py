@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from fourslices.auditing.findings import Finding, TrueResults, differs
+from fourslices.auditing.geometry import around, marked_cells
 from fourslices.auditing.own.formulas import BlockValues
 from fourslices.files.areas import Area
 from fourslices.formula.expression import Array, Values
@@ -70,7 +71,7 @@ def wrong_answer(right: BlockValues, areas: Mapping[str, Area], answers: BlockVa
                 f"The formulas are the map's, but they give {key} as {value[wrong][0]:.6g}, where these inputs give "
                 f"{answer[wrong][0]:.6g}. Formulas and map have both been changed, so build the workbook again."
             )
-            return Finding("wrong", "wrong-answer", areas[key].around(wrong), message)
+            return Finding("wrong", "wrong-answer", around(marked_cells(areas[key], wrong)), message)
     return None
 
 

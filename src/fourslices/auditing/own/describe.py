@@ -7,6 +7,7 @@ import numpy as np
 
 from fourslices.auditing.findings import Finding, Severity, plural
 from fourslices.auditing.geometry import (
+    around,
     cells_of,
 )
 from fourslices.auditing.own.cells import Fault, Inspection
@@ -61,6 +62,4 @@ def _describe(fault: Fault, inspection: Inspection) -> Finding:
     if fault.is_right_now:
         message += " The value is right now, but may not follow the inputs."
     severity: Severity = "fragile" if fault.is_right_now else "wrong"
-    return Finding(
-        severity, fault.kind, block.around(fault.mask), message, fix=should[0] if formula else None, edits=edits
-    )
+    return Finding(severity, fault.kind, around(list(edits)), message, fix=should[0] if formula else None, edits=edits)

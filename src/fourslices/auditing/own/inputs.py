@@ -7,6 +7,7 @@ from operator import attrgetter
 import numpy as np
 
 from fourslices.auditing.findings import Expected, Finding, differs
+from fourslices.auditing.geometry import around, marked_cells
 from fourslices.auditing.own.formulas import BlockValues, keys_read
 from fourslices.errors import InputError
 from fourslices.files.areas import Area
@@ -59,7 +60,7 @@ def unexpected(today: Solution, areas: Mapping[str, Area], expected: Expected) -
         if (unequal := now != should if block.kind == "text" else differs(now, should)).any():
             found, asked = (plain_value(each[unequal][:1]) for each in (now, should))
             message = f"{key} is {'empty' if found is None else found}, but the options give {asked}."
-            area = areas[key].around(unequal) if key in areas else anywhere
+            area = around(marked_cells(areas[key], unequal)) if key in areas else anywhere
             yield differing(area, message)
     built = design_of(today.study, today.study.points or today.model.design.points[0])
     if _BUILT_IN(built) != _BUILT_IN(design) or ("seed" in areas and wanted.seed != today.study.seed):
