@@ -29,9 +29,9 @@ from fourslices.model.bayes.likelihood import LOG_ZERO, from_log, log_likelihood
 from fourslices.model.bayes.sample import Counts, added
 from fourslices.model.bayes.slices import FourSlices
 from fourslices.model.priors.beta import beta_name
-from fourslices.model.priors.effect.integral import EffectIntegral, integrate
+from fourslices.model.priors.effect.integral import EffectIntegral
 from fourslices.model.priors.effect.reading import odds_ratio_words, read_effect
-from fourslices.model.priors.effect.ridge import Normal, Surface, find_peak
+from fourslices.model.priors.effect.ridge import Normal, Peak, Surface
 from fourslices.model.priors.prior import Density, PriorSlice, SmoothPrior, over_largest
 from fourslices.model.rates import Rates
 from fourslices.model.results.reading import Null, PosteriorReading, Tie
@@ -43,6 +43,8 @@ _SCORE = 1.959964
 """A normal has 95% within this many standard deviations."""
 _FAR_APART = 7.8
 """A chi-square that one dimension passes 0.5% of the time, and two 2%."""
+_FLAT = Normal(term(0), term(1e9))
+"""Howard's prior has no normal for the baseline, which is to say one that is flat."""
 
 
 class EffectPrior(SmoothPrior):
@@ -52,7 +54,7 @@ class EffectPrior(SmoothPrior):
         super().__init__(scope, rates)
         self.is_tested = kind.tests_equality
         self.effect = Normal(scope.input(inputs.EFFECT_MEAN), scope.input(inputs.EFFECT_SD))
-        self.baseline: Normal | None = None
+        self.baseline = _FLAT
         self.shapes: list[Counts] = []
         """Howard's betas. On the scale of logits, beta(a, b) is the likelihood of a successes and b failures."""
         if kind.family == "howard":
@@ -71,7 +73,7 @@ class EffectPrior(SmoothPrior):
     @cached_property
     def before_data(self) -> EffectIntegral:
         """Howard's prior with no data. Its betas narrow its log odds ratio, so that too takes an integral."""
-        return integrate(self.scope.within("howard"), Surface("Howard's prior", self.shapes, self.effect, None))
+        return EffectIntegral(self.scope.within("howard"), Surface("Howard's prior", self.shapes, self.effect, _FLAT))
 
     @property
     def log_density_at_zero(self) -> Expr:
@@ -83,27 +85,19 @@ class EffectPrior(SmoothPrior):
     @cached_property
     def integral(self) -> EffectIntegral:
         scope = self.scope.within("effect")
-        return integrate(scope, self.surface(scope, "The posterior", [each.pooled for each in self.samples]))
-
-    @cached_property
-    def means(self) -> list[Block]:
-        scope, found = self.scope.section("Means from the integral", "They hold if the rates differ."), self.integral
-        return [
-            scope.add(f"{role}_mean_if_different", f"Mean of the {role}", found.mean(rate, found.shares))
-            for role, rate in zip(GROUPS, found.rates, strict=True)
-        ]
+        return EffectIntegral(scope, self.surface(scope, "The posterior", [each.pooled for each in self.samples]))
 
     def null(self) -> Null:
         note = "The Bayes factor for equality is the density at no effect after the data, over that before them."
         found, scope = self.integral, self.scope.section("No effect", note)
         log = scope.add("log_bayes_factor", "Log Bayes factor", found.log_density_at_zero - self.log_density_at_zero)
-        return Null(log, scope.add("common_mean", "Mean if equal", found.mean(found.rates[0], found.number.equals(1))))
+        return Null(log, found.mean_if_equal)
 
     @cached_property
     def posteriors(self) -> tuple[Beta, ...]:
         note = "It has about the posterior's mean and spread, and only places the automatic grid."
         found, curves = self.integral, []
-        for sample, rate, mean in zip(self.samples, found.rates, self.means, strict=True):
+        for sample, rate, mean in zip(self.samples, found.rates, found.means, strict=True):
             own = self.scope.within(sample.role, "like").section(sample.titled("A beta like its posterior"), note)
             variance = own.add("variance", "Variance", found.mean((rate - mean) ** 2, found.shares))
             # If the integral has failed, its own check says so, and the grid's need not.
@@ -117,7 +111,7 @@ class EffectPrior(SmoothPrior):
         return tuple(curves)
 
     def read(self, tie: Tie) -> PosteriorReading:
-        return read_effect(self.scope, self.rates, self.integral, self.means, tie)
+        return read_effect(self.scope, self.rates, self.integral, tie)
 
     def words(self) -> Expr:
         effect, scope = self.effect, self.scope.within("belief").section("The prior in words", "Its middle 95%.")
@@ -127,7 +121,7 @@ class EffectPrior(SmoothPrior):
             scope.add("high", "... to", EXP(effect.mean + _SCORE * effect.sd)),
         )
         sure = join("95% sure that the odds ratio is between ", low, " and ", high)
-        if self.baseline:
+        if not self.shapes:
             return join(sure, " (its log is ", _named(effect), ", and the mean logit ", _named(self.baseline), ")")
         first, second = (sample.whose(beta_name(*each)) for sample, each in zip(self.samples, self.shapes, strict=True))
         tied = join(", tied by a ", _named(effect), " on the log odds ratio, which by itself is ")
@@ -155,7 +149,7 @@ class EffectPrior(SmoothPrior):
             for role, p, shapes in zip(GROUPS, axes.values, self.shapes or (None, None), strict=True)
         )
         log = of_row + of_column - self.effect.fall(x - y)
-        if self.baseline:
+        if not self.shapes:
             log -= self.baseline.fall((x + y) / 2)
         if self.is_tested:
             log = IF(self.rates.null_models(scope, axes), LOG_ZERO, log)
@@ -168,7 +162,7 @@ class EffectPrior(SmoothPrior):
     def together(self, axes: Axes) -> Density:
         scope = self.scope.within("common").section("If the rates are equal", "The prior is the ridge's at no effect.")
         logit, log = self._along(scope, axes, axes.values[0], added(scope, self.shapes) if self.shapes else None)
-        weights, peak = over_largest(scope, log - self.baseline.fall(logit) if self.baseline else log)
+        weights, peak = over_largest(scope, log - self.baseline.fall(logit))
         return Density((weights,), (peak, -self.log_density_at_zero - self.fall_to_zero))
 
     def on_grid(self, axes: Axes) -> PriorSlice:
@@ -183,7 +177,7 @@ class EffectPrior(SmoothPrior):
         scope, found = self.scope.within("conflict").section("Prior against data", note), self.integral
         peaks = []
         if earlier := [each.earlier for each in self.samples if each.earlier]:
-            peaks.append(find_peak(scope, self.surface(scope, "The earlier posterior", earlier)).log_height)
+            peaks.append(Peak(scope, self.surface(scope, "The earlier posterior", earlier)).log_height)
         elif self.shapes:
             peaks.append(self.before_data.peak.log_height)
         for each in self.samples:

@@ -4,6 +4,7 @@ The effect is the log odds ratio, and the baseline the mean of the two logits. I
 concave. So it has one peak and falls steadily on every side, and each search here has one answer.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -33,14 +34,16 @@ from fourslices.model.bayes.sample import Counts
 _FALL = 13
 """The density is followed until its log has fallen this far, to two millionths of the peak."""
 _NEWTON_STEPS, _LONGEST_MOVE = 12, 3
-_RIDGE_HALVINGS, _RIDGE_STEPS, _END_HALVINGS = 6, 2, 5
+_RIDGE_HALVINGS, _END_HALVINGS = 24, 5
+_LADDER = (5.2 * 1.4 ** np.arange(-6, 5)).round(2)
+"""The distances from the peak at which the ridge is tried, in rough sds."""
 _LARGEST_LOGIT = 700
 """Beyond this, the odds overflow."""
 
 
 class Normal(NamedTuple):
-    mean: Block
-    sd: Block
+    mean: Expr
+    sd: Expr
 
     def fall(self, value: Expr) -> Expr:
         """How far the log density is below its peak there."""
@@ -52,24 +55,23 @@ class Normal(NamedTuple):
 
 
 class Surface(NamedTuple):
-    """The likelihood of two groups' counts, treatment first, times a normal for the effect and any for the baseline."""
+    """The likelihood of two groups' counts, treatment first, times a normal for the effect and one for the baseline."""
 
     title: str
     counts: list[Counts]
     effect: Normal
-    baseline: Normal | None
+    baseline: Normal
 
     def along(self, baseline: Expr, odds: Expr, root: Expr) -> Expr:
         """The log density, but for the effect's normal. `odds` are the baseline's, and `root` is √(odds ratio)."""
         treatment, control = self.counts
         log = -treatment.successes * LN(1 + 1 / odds / root) - treatment.failures * LN(1 + odds * root)
         log = log - control.successes * LN(1 + root / odds) - control.failures * LN(1 + odds / root)
-        return log - self.baseline.fall(baseline) if self.baseline else log
+        return log - self.baseline.fall(baseline)
 
-    def slope(self, baseline: Expr, *odds: Expr) -> Expr:
-        """Its slope in the baseline, where the groups have these odds."""
-        slope = sum_of(*map(_slope, self.counts, odds))
-        return slope - self.baseline.pull(baseline) if self.baseline else slope
+    def summed(self, of_a_group: Callable[[Counts, Expr], Expr], baseline: Expr, root: Expr) -> Expr:
+        """The two groups' slopes or curvatures there, added up."""
+        return sum_of(*map(of_a_group, self.counts, (EXP(baseline) * root, EXP(baseline) / root)))
 
 
 def _slope(counts: Counts, odds: Expr) -> Expr:
@@ -81,107 +83,80 @@ def _curvature(counts: Counts, odds: Expr) -> Expr:
     return (counts.successes + counts.failures) * odds / (1 + odds) / (1 + odds)
 
 
-class Peak(NamedTuple):
-    effect: Block
-    baseline: Block
-    log_height: Block
-    sd: Block
-    """The effect's, judging by the curvature at the peak."""
-    narrowing: Block
-    """A group's sd if the other's rate is known, over its sd if not."""
+class Peak:
+    """The top of a surface, climbed by Newton's method in the two groups' logits."""
 
-
-class Ridge(NamedTuple):
-    """For each of a column of effects, the likeliest baseline."""
-
-    effect: Block
-    root: Block
-    baseline: Block
-    sd: Block
-    along: Block
-    log_height: Block
-
-
-def find_peak(scope: Scope, surface: Surface) -> Peak:
-    """Climb to the peak by Newton's method, in the two groups' logits."""
-    note = f"Newton's method, with no move longer than {_LONGEST_MOVE}. The columns are treatment and control."
-    scope = scope.within("peak").section(f"{surface.title}: its peak", note)
-    add, effect, baseline, (treatment, control) = scope.add, surface.effect, surface.baseline, surface.counts
-    side = scope.constant("side", "Sign in the log odds ratio", [1, -1])
-    successes = add("successes", "Successes", IF(side > 0, treatment.successes, control.successes))
-    failures = add("failures", "Failures", IF(side > 0, treatment.failures, control.failures))
-    tight, level = 1 / effect.sd**2, 1 / (2 * baseline.sd) ** 2 if baseline else 0
-    own = add("own_curvature", "The prior's curvature in each logit", level + tight)
-    shared = add("shared_curvature", "... and across the two", level - tight)
-    logits = add("start", "Logits to start from", LN((successes + 0.5) / (failures + 0.5)))
-    counts = Counts(successes, failures)
-    for number in range(1, _NEWTON_STEPS + 1):
-        odds = add(f"odds_{number}", f"Step {number}: odds", EXP(logits))
-        slope = _slope(counts, odds) - side * effect.pull(total(side * logits))
-        slopes = add(f"slopes_{number}", "Slopes", slope - baseline.pull(average(logits)) / 2 if baseline else slope)
-        bends = add(f"curvatures_{number}", "Curvatures", _curvature(counts, odds) + own)
-        product = pick(bends, 1) * pick(bends, 2)
-        determinant = product - shared**2
-        move = ((total(bends) - bends) * slopes - shared * (total(slopes) - slopes)) / determinant
-        moves = add(f"moves_{number}", "Moves", move)
-        longest = MAX(largest(moves), -smallest(moves), _LONGEST_MOVE)
-        logits = add(f"logits_{number}", "Logits", logits + moves * _LONGEST_MOVE / longest)
-    at = add("effect", "Log odds ratio at the peak", total(side * logits))
-    middle = add("baseline", "Mean logit there", average(logits))
-    log = surface.along(middle, EXP(middle), EXP(at / 2)) - effect.fall(at)
-    sd = add("sd", "The log odds ratio's rough sd", SQRT((total(bends) + 2 * shared) / determinant))
-    narrowing = add("narrowing", "√(1 − correlation²)", SQRT(determinant / product))
-    return Peak(at, middle, add("log_height", "Log density there", log), sd, narrowing)
-
-
-def find_ridge(scope: Scope, surface: Surface, peak: Peak, effect: Block) -> Ridge:
-    """Find the likeliest baseline at each effect.
-
-    It strays from the peak's by at most half as much as the effect does. So halve that range, and then polish.
-    """
-    add, baseline = scope.add, peak.baseline
-    root = add("root", "Root of the odds ratio", EXP(effect / 2))
-    stray = add("stray", "Furthest that the ridge strays", ABS(effect - peak.effect) / 2)
-    for number in range(1, _RIDGE_HALVINGS + 1):
-        # Rounding makes every program agree where the slope is 0.
-        slope = ROUND(surface.slope(baseline, EXP(baseline) * root, EXP(baseline) / root), 4)
-        baseline = add(f"halving_{number}", f"Mean logit: try {number}", baseline + SIGN(slope) * stray / 2**number)
-    for number in range(_RIDGE_STEPS):
-        odds = (
-            add(f"treatment_{number}", "Treatment's odds", EXP(baseline) * root),
-            add(f"control_{number}", "Control's odds", EXP(baseline) / root),
+    def __init__(self, scope: Scope, surface: Surface) -> None:
+        title, (treatment, control), effect, baseline = self.surface = surface
+        note = f"Newton's method, with no move longer than {_LONGEST_MOVE}. The columns are treatment and control."
+        scope = scope.within("peak").section(f"{title}: its peak", note)
+        add, side = scope.add, scope.constant("side", "Sign in the log odds ratio", [1, -1])
+        counts = Counts(
+            add("successes", "Successes", IF(side > 0, treatment.successes, control.successes)),
+            add("failures", "Failures", IF(side > 0, treatment.failures, control.failures)),
         )
-        bend = sum_of(*map(_curvature, surface.counts, odds))
-        bend = bend + 1 / surface.baseline.sd**2 if surface.baseline else MAX(bend, 1e-6)
-        sd = add(f"sd_{number}", "Rough sd along the row", 1 / SQRT(bend))
-        move = MEDIAN(-1, surface.slope(baseline, *odds) * sd**2, 1)
-        baseline = add(f"baseline_{number}", "Mean logit, after Newton's step", baseline + move)
-    along = add("along", "Log density, but for the effect's normal", surface.along(baseline, EXP(baseline), root))
-    log = along - peak.log_height - surface.effect.fall(effect)
-    return Ridge(effect, root, baseline, sd, along, add("log_height", "Log density, less the peak's", log))
+        tight, level = 1 / effect.sd**2, 1 / (2 * baseline.sd) ** 2
+        shared = add("shared_curvature", "The prior's curvature across the two logits", level - tight)
+        logits = add("start", "Logits to start from", LN((counts.successes + 0.5) / (counts.failures + 0.5)))
+        for number in range(1, _NEWTON_STEPS + 1):
+            pull = side * effect.pull(total(side * logits)) + baseline.pull(average(logits)) / 2
+            slopes = add(f"slopes_{number}", f"Step {number}: slopes", _slope(counts, EXP(logits)) - pull)
+            bends = add(f"curvatures_{number}", "Curvatures", _curvature(counts, EXP(logits)) + level + tight)
+            product = pick(bends, 1) * pick(bends, 2)
+            determinant = product - shared**2
+            move = ((total(bends) - bends) * slopes - shared * (total(slopes) - slopes)) / determinant
+            moves = add(f"moves_{number}", "Moves", move)
+            longest = MAX(largest(moves), -smallest(moves), _LONGEST_MOVE)
+            logits = add(f"logits_{number}", "Logits", logits + moves * _LONGEST_MOVE / longest)
+        self.effect = add("effect", "Log odds ratio at the peak", total(side * logits))
+        self.baseline = add("baseline", "Mean logit there", average(logits))
+        along = surface.along(self.baseline, EXP(self.baseline), EXP(self.effect / 2))
+        self.log_height = add("log_height", "Log density there", along - effect.fall(self.effect))
+        self.sd = add("sd", "The log odds ratio's rough sd", SQRT((total(bends) + 2 * shared) / determinant))
+        self.narrowing = add("narrowing", "√(1 − correlation²)", SQRT(determinant / product))
+        """A group's sd if the other's rate is known, over its sd if not."""
+
+    def reaches(self, scope: Scope) -> tuple[Block, Block]:
+        """How far the effect reaches below and above. Past any point, the log falls at least in proportion."""
+        note = f"Follow the ridge out on each side, to see where the log density has fallen by {_FALL}."
+        scope = scope.within("range").section(f"{self.surface.title}: how far the log odds ratio reaches", note)
+        sds = scope.constant("sds", "Rough sds from the peak", np.c_[sorted([*-_LADDER, *_LADDER])])
+        effect = scope.add("effect", "Log odds ratio", MEDIAN(-600, self.effect + sds * self.sd, 600))
+        fallen = MEDIAN(0.001, -Ridge(scope, self, effect).log_height / _FALL, 1)
+        nearness = scope.add("nearness", "1 / distance to a safe end", fallen / (effect - self.effect))
+        below = scope.add("below", "Reach below the peak", -1 / smallest(nearness))
+        return below, scope.add("above", "Reach above it", 1 / largest(nearness))
 
 
-def effect_range(scope: Scope, surface: Surface, peak: Peak) -> tuple[Block, Block]:
-    """How far the effect reaches below and above the peak. Past any point, the log falls at least in proportion."""
-    note = f"Follow the ridge out on each side, to see where the log density has fallen by {_FALL}."
-    scope = scope.within("range").section(f"{surface.title}: how far the log odds ratio reaches", note)
-    ladder = (5.2 * 1.4 ** np.arange(-6, 5)).round(2)
-    sds = scope.constant("sds", "Rough sds from the peak", np.concatenate([-ladder[::-1], ladder])[:, None])
-    effect = scope.add("effect", "Log odds ratio", MEDIAN(-600, peak.effect + sds * peak.sd, 600))
-    fallen = MEDIAN(0.001, -find_ridge(scope, surface, peak, effect).log_height / _FALL, 1)
-    nearness = scope.add("nearness", "1 / distance to a safe end", fallen / (effect - peak.effect))
-    below = scope.add("below", "Reach below the peak", -1 / smallest(nearness))
-    return below, scope.add("above", "Reach above it", 1 / largest(nearness))
+class Ridge:
+    """The likeliest baseline at each of a column of effects.
 
+    It strays from the peak's by at most half as much as the effect does, so it is found by halving that range.
+    """
 
-def baseline_reach(scope: Scope, surface: Surface, ridge: Ridge, side: str) -> Block:
-    """How far each row reaches "below" or "above" the ridge, by halving the distance's range in logs."""
-    scope, factor = scope.within(side), 16.0
-    room = scope.add("room", "Furthest allowed", _LARGEST_LOGIT - ABS(ridge.baseline) - ABS(ridge.effect) / 2)
-    reach = scope.add("0", f"Reach {side}: guess", MIN(3 * ridge.sd, room))
-    for number in range(1, _END_HALVINGS + 1):
-        factor = round(factor**0.5, 3)
-        end = ridge.baseline - reach if side == "below" else ridge.baseline + reach
-        is_short = surface.along(end, EXP(end), ridge.root) > ridge.along - _FALL
-        reach = scope.add(str(number), f"Try {number}", IF(is_short, MIN(reach * factor, room), reach / factor))
-    return reach
+    def __init__(self, scope: Scope, peak: Peak, effect: Block) -> None:
+        add, surface, baseline = scope.add, peak.surface, peak.baseline
+        root = add("root", "Root of the odds ratio", EXP(effect / 2))
+        for number in range(1, _RIDGE_HALVINGS + 1):
+            slope = surface.summed(_slope, baseline, root) - surface.baseline.pull(baseline)
+            # Rounding makes every program agree where the slope is 0.
+            move = SIGN(ROUND(slope, 4)) * ABS(effect - peak.effect) / 2 ** (number + 1)
+            baseline = add(f"halving_{number}", f"Mean logit: try {number}", baseline + move)
+        self.surface, self.root, self.baseline = surface, root, baseline
+        along = surface.along(baseline, EXP(baseline), root)
+        self.along = add("along", "Log density, but for the effect's normal", along)
+        log = self.along - peak.log_height - surface.effect.fall(effect)
+        self.log_height = add("log_height", "Log density, less the peak's", log)
+        self.sd = 1 / SQRT(surface.summed(_curvature, baseline, root) + 1 / surface.baseline.sd**2)
+        self.room = _LARGEST_LOGIT - ABS(baseline) - ABS(effect) / 2
+
+    def reach(self, scope: Scope, side: str) -> Block:
+        """How far each row reaches "below" or "above" the ridge, by halving the distance's range in logs."""
+        add, factor = scope.within(side).add, 16.0
+        reach = add("0", f"Reach {side}: guess", MIN(3 * self.sd, self.room))
+        for number in range(1, _END_HALVINGS + 1):
+            factor = round(factor**0.5, 3)
+            end = self.baseline - reach if side == "below" else self.baseline + reach
+            is_short = self.surface.along(end, EXP(end), self.root) > self.along - _FALL
+            reach = add(str(number), f"Try {number}", IF(is_short, MIN(reach * factor, self.room), reach / factor))
+        return reach
