@@ -40,6 +40,7 @@ from fourslices.model.bayes.likelihood import from_log
 from fourslices.model.bayes.sample import Counts, Sample
 from fourslices.model.extras import Addition
 from fourslices.model.extras.inputs import GROUP_COLUMNS, PICKED
+from fourslices.model.priors.beta import check_shapes
 from fourslices.model.results.exhibit import Columns, Exhibit, Plot, figures, row
 from fourslices.model.results.integral import angle_span, gauss
 from fourslices.model.results.query import Query
@@ -85,9 +86,7 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     add, is_rival, against = scope.add, number > 1, evidence.prior.posteriors[1]
     a = add("a", "Shape a", successes + IF(is_rival, others.a, control.a))
     b = add("b", "Shape b", trials - successes + IF(is_rival, others.b, control.b))
-    message = "A group with no successes or no failures needs prior shapes of at least a half. Raise them."
-    least = MIN(smallest(a), smallest(b))
-    scope.check("shapes", "Every posterior shape is at least a half", least >= 0.5, message, Stage.GRID)
+    check_shapes(scope, smallest(a), smallest(b))
     observed = add("observed", "Observed rate", successes / MAX(trials, 1), "rate")
     mean = add("mean", "Estimated rate", a / (a + b), "rate")
     low = add("low", "Its interval: from", BETAINV((1 - rates.level) / 2, a, b), "rate")

@@ -1,9 +1,11 @@
 """A beta prior for each proportion, independently. Flat is beta(1, 1)."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise, starmap
 
-from fourslices.formula.expression import Block, Expr, Term
+from fourslices.formula.expression import Block, Expr, Term, term
 from fourslices.formula.functions import (
     ABS,
     AND,
@@ -40,40 +42,83 @@ _FAR_APART = 2.6
 """A normal score with about 1% beyond it, on the two sides together."""
 
 
-class BetaPrior(SmoothPrior):
-    """A beta for each group, which the counts update to another beta."""
+class Betas(SmoothPrior):
+    """A beta for each group, however its weights are written. One that is `flat` for good has no cells for shapes."""
+
+    def __init__(self, scope: Scope, rates: Rates, *, flat: bool = False) -> None:
+        super().__init__(scope, rates)
+        self.shapes = [] if flat else [Shapes(*shape_inputs(scope.within(each.role))) for each in self.samples]
+        self.is_flat = term(1) if flat else AND(*starmap(_is_flat, self.shapes))
+        self.common = [Shapes((a + c) / 2, (b + d) / 2) for (a, b), (c, d) in pairwise(self.shapes)]
+        """The prior of the rate that two equal groups share. One rate has none."""
+
+    @abstractmethod
+    def weights(self, scope: Scope, shapes: Shapes, axis: GroupAxis) -> tuple[Block, Expr]:
+        """One beta's weight at each value of an axis, and the log of the factor that was taken out of them."""
+
+    def apart(self, axes: Axes) -> Density:
+        return self._density(self.shapes, axes)
+
+    def together(self, axes: Axes) -> Density:
+        return self._density(self.common, axes, "common")
+
+    def _density(self, shapes: Sequence[Shapes], axes: Axes, owner: str = "") -> Density:
+        groups = zip(shapes, axes.each, strict=False)
+        found = [self.weights(self.scope.within(owner or axis.role), each, axis) for each, axis in groups]
+        factors = tuple(weights for weights, _ in found)
+        return Density(factors, tuple(log for _, log in found), outside=factors)
+
+    def words(self) -> Term:
+        """Each group's beta, with its mean and its weight."""
+        scope, parts = (
+            self.scope.section("The prior in words", "Each beta's mean, and how many trials it is worth."),
+            [],
+        )
+        for sample, (a, b) in zip(self.samples, self.shapes, strict=False):
+            own = scope.within(sample.role)
+            mean = own.add("prior_mean", sample.titled("Mean, in percent"), 100 * a / (a + b))
+            weight = own.add("prior_size", "Its weight, in trials", ROUND(a + b, 1))
+            trials = IF(weight.equals(1), " trial", " trials")
+            worth = join("a mean of ", written(mean, decimals_for(mean)), "%, worth ", weight, trials)
+            worth = own.text("prior_worth", "In words", worth)
+            name = sample.whose(own.text("prior_name", "Its name", beta_name(a, b)))
+            parts.append(own.text("prior_words", "The whole", name, IF(_is_flat(a, b), "", join(" (", worth, ")"))))
+        return IF(self.is_flat, "flat", joined("; ", parts)) if parts else "flat"
+
+
+class BetaPrior(Betas):
+    """Betas of any shapes, which the counts update to other betas."""
 
     def __init__(self, scope: Scope, rates: Rates) -> None:
         super().__init__(scope, rates)
         scope = scope.section("The beta priors", "Whether they are flat.")
-        self.shapes = shape_inputs(scope, self.samples)
-        flat = flag(are_flat(self.shapes))
-        self.is_flat = scope.add("prior_is_flat", "The prior is flat (1 = yes)", flat, named=True).equals(1)
+        self.is_flat = scope.add("prior_is_flat", "The prior is flat (1 = yes)", flag(self.is_flat), named=True).equals(
+            1
+        )
 
     @cached_property
     def posteriors(self) -> tuple[Beta, ...]:
         curves = tuple(updated(self.scope, sample, *ab) for sample, ab in zip(self.samples, self.shapes, strict=True))
-        least = MIN(*(shape for curve in curves for shape in (curve.a, curve.b)))
-        message = "A group with no successes or no failures needs prior shapes of at least a half. Raise them."
-        self.scope.check("shapes", "The posterior shapes are at least a half", least >= 0.5, message, Stage.GRID)
+        check_shapes(self.scope, *(shape for curve in curves for shape in (curve.a, curve.b)))
         return curves
 
-    def words(self) -> Term:
-        return describe_betas(self.scope, self.samples, self.shapes, self.is_flat)
-
-    def apart(self, axes: Axes) -> Density:
-        groups = zip(self.samples, self.shapes, axes.each, strict=True)
-        found = [
-            _weights(self.scope.within(each.role), each.titled("Prior weights"), ab, axis) for each, ab, axis in groups
-        ]
-        factors, logs = zip(*found, strict=True)
-        return Density(factors, logs, outside=factors)
-
-    def together(self, axes: Axes) -> Density:
-        for shapes in self.rates.null_priors(self.shapes):
-            weights, log = _weights(self.scope.within("common"), "If equal: prior weights", shapes, axes.each[0])
-            return Density((weights,), (log,))
-        return Density(())
+    def weights(self, scope: Scope, shapes: Shapes, axis: GroupAxis) -> tuple[Block, Expr]:
+        note = "The beta density at each value, scaled to sum to 1. Where it is infinite, its half step's mean is used."
+        scope = scope.section(scope.phrase("{} prior weights").capitalize(), note)
+        (a, b), p, half = shapes, axis.values, axis.step / 2
+        scale = scope.add("prior_log_beta", "Log of the prior's beta function", log_beta(a, b))
+        at_0, at_1 = (
+            scope.add(
+                f"log_density_at_{end}",
+                f"Log density at {end}",
+                IF(near < 1, LN(BETADIST(half, near, far) / half), IF(near > 1, LOG_ZERO, -scale)),
+            )
+            for end, (near, far) in enumerate(((a, b), (b, a)))
+        )
+        inside = (a - 1) * LN(p) + (b - 1) * LN(1 - p) - scale
+        relative, peak = over_largest(scope, IF(p <= 0, at_0, IF(p >= 1, at_1, inside)))
+        sum_ = scope.add("relative_density_total", "Sum of those", total(relative))
+        return scope.add("prior_weight", "Prior weight", relative / sum_, "group"), peak + LN(sum_)
 
     def on_grid(self, axes: Axes) -> PriorSlice:
         factors, models = self.apart(axes).factors, axes.count_models(self.scope)
@@ -92,8 +137,8 @@ class BetaPrior(SmoothPrior):
             for each, prior in zip(samples, self.shapes, strict=True)
         ]
         pooled = added(scope, [each.pooled for each in samples])
-        if common := self.rates.null_priors(self.shapes):
-            shapes, log = marginal_likelihood(scope.within("common"), common[0], pooled)
+        if self.common:
+            shapes, log = marginal_likelihood(scope.within("common"), self.common[0], pooled)
             mean = scope.add("mean", "The common rate's mean", shapes.a / (shapes.a + shapes.b))
         else:
             shapes, mean = None, self.rates.line
@@ -120,55 +165,21 @@ class BetaPrior(SmoothPrior):
         return MAX(*scores) > _FAR_APART
 
 
-def _weights(scope: Scope, title: str, shapes: Shapes, axis: GroupAxis) -> tuple[Block, Expr]:
-    """A beta prior's weight at each value, and the log of the densities' sum before they were scaled to 1."""
-    note = "The beta density at each value, scaled to sum to 1. Where it is infinite, its half step's mean is used."
-    scope = scope.section(title, note)
-    (a, b), p, half = shapes, axis.values, axis.step / 2
-    scale = scope.add("prior_log_beta", "Log of the prior's beta function", log_beta(a, b))
-    at_0, at_1 = (
-        scope.add(
-            f"log_density_at_{end}",
-            f"Log density at {end}",
-            IF(near < 1, LN(BETADIST(half, near, far) / half), IF(near > 1, LOG_ZERO, -scale)),
-        )
-        for end, (near, far) in enumerate(((a, b), (b, a)))
-    )
-    inside = (a - 1) * LN(p) + (b - 1) * LN(1 - p) - scale
-    relative, peak = over_largest(scope, IF(p <= 0, at_0, IF(p >= 1, at_1, inside)))
-    sum_ = scope.add("relative_density_total", "Sum of those", total(relative))
-    return scope.add("prior_weight", "Prior weight", relative / sum_, "group"), peak + LN(sum_)
+def shape_inputs(scope: Scope) -> tuple[Block, Block]:
+    """Add the cells of one beta prior."""
+    return scope.input(inputs.PRIOR_A), scope.input(inputs.PRIOR_B)
 
 
-def shape_inputs(scope: Scope, samples: Sequence[Sample]) -> list[Shapes]:
-    """Add the cells of each group's beta prior."""
-    return [Shapes(*map(scope.within(each.role).input, (inputs.PRIOR_A, inputs.PRIOR_B))) for each in samples]
+def check_shapes(scope: Scope, *shapes: Expr) -> None:
+    """Check that posteriors of these shapes can be integrated."""
+    message = "A group with no successes or no failures needs prior shapes of at least a half. Raise them."
+    scope.check("shapes", "The posterior shapes are at least a half", MIN(*shapes) >= 0.5, message, Stage.GRID)
 
 
-def are_flat(shapes: Sequence[Shapes]) -> Expr:
-    return AND(*(is_flat(a, b) for a, b in shapes))
-
-
-def is_flat(a: Expr, b: Expr) -> Expr:
+def _is_flat(a: Expr, b: Expr) -> Expr:
     return AND(a.equals(1), b.equals(1))
 
 
 def beta_name(a: Expr, b: Expr) -> Expr:
     """A beta prior in words: "flat", or "beta(2, 3)"."""
-    return IF(is_flat(a, b), "flat", join("beta(", ROUND(a, 4), ", ", ROUND(b, 4), ")"))
-
-
-def describe_betas(scope: Scope, samples: Sequence[Sample], shapes: Sequence[Shapes], all_flat: Expr) -> Expr:
-    """Each group's beta prior in words, with its mean and its weight."""
-    parts = []
-    scope = scope.section("The prior in words", "Each beta's mean, and how many trials it is worth.")
-    for sample, (a, b) in zip(samples, shapes, strict=True):
-        own = scope.within(sample.role)
-        mean = own.add("prior_mean", sample.titled("Mean, in percent"), 100 * a / (a + b))
-        weight = own.add("prior_size", "Its weight, in trials", ROUND(a + b, 1))
-        trials = IF(weight.equals(1), " trial", " trials")
-        worth = join("a mean of ", written(mean, decimals_for(mean)), "%, worth ", weight, trials)
-        about = IF(is_flat(a, b), "", join(" (", own.text("prior_worth", "In words", worth), ")"))
-        name = sample.whose(own.text("prior_name", "Its name", beta_name(a, b)))
-        parts.append(own.text("prior_words", "The whole", name, about))
-    return IF(all_flat, "flat", joined("; ", parts))
+    return IF(_is_flat(a, b), "flat", join("beta(", ROUND(a, 4), ", ", ROUND(b, 4), ")"))

@@ -11,7 +11,6 @@ The two have the same names, so the rest of the model need not ask which it has:
     read_curves        the same from the beta posteriors, with no grid
     figures            the answer's figures from a reading, or from `otherwise` where it has none
     null_models        for each model, 1 if it stands for the null hypothesis
-    null_priors        the beta prior of each rate that the null hypothesis leaves free
     questions          a line of the answer for each other question, empty unless it is asked
 """
 

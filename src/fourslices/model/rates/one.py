@@ -6,7 +6,7 @@ from fourslices.formula.expression import Expr, Term
 from fourslices.formula.functions import AND, BETADIST, BETAINV, every, flag, join, row_sums
 from fourslices.formula.scope import Scope
 from fourslices.model.bayes.axes import TIE, Axes
-from fourslices.model.bayes.beta import Beta, Shapes
+from fourslices.model.bayes.beta import Beta
 from fourslices.model.bayes.sample import Sample
 from fourslices.model.bayes.update import Bayes
 from fourslices.model.results.claimed import add_up_claim
@@ -91,9 +91,6 @@ class OneRate(Query):
         """An automatic grid's nearest point stands for the value, if the grid reaches it."""
         gap, reach = axes.values[0] - self.line, axes.if_fixed(TIE, axes.larger_step / 2)
         return scope.add("is_the_value", "It is the value (1 = yes)", flag(AND(gap <= reach, -gap < reach)))
-
-    def null_priors(self, shapes: Sequence[Shapes]) -> list[Shapes]:
-        return []
 
     def questions(self, scope: Scope, axes: Axes, *_: object) -> list[Expr]:
         return [axes.if_fixed(_SET, "")]

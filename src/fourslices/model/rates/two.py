@@ -7,7 +7,6 @@ from fourslices.formula.expression import Block, Expr, Term, term
 from fourslices.formula.functions import ABS, IF, ISNUMBER, MAX, join, pick
 from fourslices.formula.scope import Scope
 from fourslices.model.bayes.axes import TIE, Axes
-from fourslices.model.bayes.beta import Shapes
 from fourslices.model.bayes.sample import Sample
 from fourslices.model.bayes.update import Bayes
 from fourslices.model.results.claimed import Beyond, add_up_claim
@@ -117,11 +116,6 @@ class TwoRates(Query):
 
     def null_models(self, scope: Scope, axes: Axes) -> Expr:
         return axes.values[0].equals(axes.values[1])
-
-    def null_priors(self, shapes: Sequence[Shapes]) -> list[Shapes]:
-        """The rate that equal groups share has the average of their shapes."""
-        (a, b), (c, d) = shapes
-        return [Shapes((a + c) / 2, (b + d) / 2)]
 
     def questions(
         self, scope: Scope, axes: Axes, figures: Estimates, grid: PosteriorReading, curves: PosteriorReading | None

@@ -28,7 +28,7 @@ from fourslices.model.bayes.beta import Beta, beta_curve
 from fourslices.model.bayes.likelihood import LOG_ZERO, from_log, log_likelihood
 from fourslices.model.bayes.sample import Counts, added
 from fourslices.model.bayes.slices import FourSlices
-from fourslices.model.priors.beta import beta_name
+from fourslices.model.priors.beta import beta_name, shape_inputs
 from fourslices.model.priors.effect.integral import EffectIntegral
 from fourslices.model.priors.effect.reading import odds_ratio_words, read_effect
 from fourslices.model.priors.effect.ridge import Normal, Peak, Surface
@@ -58,7 +58,7 @@ class EffectPrior(SmoothPrior):
         self.shapes: list[Counts] = []
         """Howard's betas. On the scale of logits, beta(a, b) is the likelihood of a successes and b failures."""
         if kind.family == "howard":
-            self.shapes = [Counts(*map(scope.within(role).input, (inputs.PRIOR_A, inputs.PRIOR_B))) for role in GROUPS]
+            self.shapes = [Counts(*shape_inputs(scope.within(role))) for role in GROUPS]
         else:
             self.baseline = Normal(scope.input(inputs.BASELINE_MEAN), scope.input(inputs.BASELINE_SD))
         self.fall_to_zero = self.effect.fall(term(0))
