@@ -79,7 +79,7 @@ def test_a_later_release_could_work_out_every_formula_from_the_map_alone(built, 
     formulas = Formulas(book, {key: line.area for key, line in lines.items()})
     for key, line in lines.items():
         if line.is_formula:
-            value = block_value(formulas, line, stored, None)
+            value = block_value(formulas, line, stored)
             assert value is not None, key
             assert (value == stored[key]).all() if line.is_text else np.allclose(value, stored[key], equal_nan=True), (
                 key

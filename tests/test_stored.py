@@ -100,7 +100,7 @@ def test_every_formula_can_be_worked_out_from_the_map_alone(name):
     formulas = Formulas(book, {key: line.area for key, line in lines.items()})
     for key, line in lines.items():
         if keys_read(line):
-            value = block_value(formulas, line, stored, None)
+            value = block_value(formulas, line, stored)
             assert value == (stored[key] if line.is_text else pytest.approx(stored[key], rel=1e-9, abs=1e-12)), key
 
 

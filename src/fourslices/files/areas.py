@@ -24,9 +24,11 @@ class Area(NamedTuple):
     def last_column(self) -> int:
         return self.column + self.columns - 1
 
-    def cells(self, anchor: str = "") -> str:
-        first = f"{anchor}{letters(self.column)}{anchor}{self.row}"
-        last = f"{anchor}{letters(self.last_column)}{anchor}{self.last_row}"
+    def cells(self, anchor: str = "", row_anchor: str | None = None) -> str:
+        """Its address. `anchor` goes before each column and, unless they have their own, each row."""
+        row_anchor = anchor if row_anchor is None else row_anchor
+        first = f"{anchor}{letters(self.column)}{row_anchor}{self.row}"
+        last = f"{anchor}{letters(self.last_column)}{row_anchor}{self.last_row}"
         return first if first == last else f"{first}:{last}"
 
     def overlaps(self, other: "Area") -> bool:

@@ -1,13 +1,10 @@
 """Hold what the workbook's own formulas give against today's answer. This catches a map that was changed to suit."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from fourslices.auditing.findings import Finding, TrueResults, differs
 from fourslices.auditing.geometry import around, marked_cells
-from fourslices.auditing.own.formulas import BlockValues
-from fourslices.files.areas import Area
+from fourslices.auditing.own.formulas import BlockAreas, BlockValues
 from fourslices.formula.expression import Array, Values
 from fourslices.model.sizing import INPUTS, sizing
 from fourslices.model.solve import Solution, solve_many
@@ -36,18 +33,16 @@ def true_results(right: BlockValues) -> TrueResults:
     return TrueResults(where, dict(sorted(values.items())))
 
 
-def todays_plan(right: BlockValues) -> dict[str, Array]:
+def todays_plan(right: BlockValues) -> BlockValues:
     today = Values(sizing()[0].blocks, {key: right[key] for key in INPUTS})
     return {key: today[key] for key in ("size", "chance", "false_alarm")}
 
 
-def todays_answers(right: BlockValues, today: Solution) -> dict[str, Array]:
+def todays_answers(right: BlockValues, today: Solution) -> BlockValues:
     """Those of today's results that the file's can be held against, whichever release wrote it."""
-    answers = _results(today.values)
-    if (on_its_axes := _on_its_axes(right, today)) is not None:
-        answers |= _results(on_its_axes, _ON_THE_GRID)
+    answers = _results(today.values, "") | _results(_on_its_axes(right, today), _ON_THE_GRID)
     # Without answer_from, the file's answer_* are percentages.
-    skipped: tuple[str, ...] = () if "answer_from" in right else ("answer_",)
+    skipped = _UNCOMPARED + ("answer_",) * ("answer_from" not in right)
     # How the table of differences is laid out is no result, and an interval's ends are among its entries.
     is_binned = "cell_entries" in right and not right["steps_are_equal"].item()
     if is_binned or (
@@ -57,11 +52,11 @@ def todays_answers(right: BlockValues, today: Solution) -> dict[str, Array]:
     return {key: each for key, each in answers.items() if not key.startswith(skipped)}
 
 
-def wrong_answer(right: BlockValues, areas: Mapping[str, Area], answers: BlockValues) -> Finding | None:
+def wrong_answer(right: BlockValues, areas: BlockAreas, answers: BlockValues) -> Finding | None:
     """The first result, in the order of working, that is not today's."""
     for key, value in right.items():
         answer = answers.get(key)
-        if answer is None or value.dtype == object or answer.size != value.size or key not in areas:
+        if answer is None or value.dtype == object or answer.size != value.size:
             continue
         answer = answer.reshape(value.shape)
         if key in _SCALED:
@@ -75,9 +70,9 @@ def wrong_answer(right: BlockValues, areas: Mapping[str, Area], answers: BlockVa
     return None
 
 
-def _results(values: Values, prefixes: tuple[str, ...] = ("",)) -> dict[str, Array]:
+def _results(values: Values, prefixes: str | tuple[str, ...]) -> BlockValues:
     keys = (key for key in (*SINGLE, *LISTS, *TABLES) if key in values and key.startswith(prefixes))
-    return {key: values[key] for key in keys if values.blocks[key].kind != "text" and key not in _UNCOMPARED}
+    return {key: values[key] for key in keys if values.blocks[key].kind != "text"}
 
 
 def _same(first: Array, second: Array | None) -> bool:
@@ -95,8 +90,8 @@ def _tolerances(key: str, answers: BlockValues) -> tuple[float, float]:
     return 1e-3, 1e-4
 
 
-def _on_its_axes(right: BlockValues, today: Solution) -> Values | None:
-    """Today's values on the file's own automatic window, if that is not today's."""
+def _on_its_axes(right: BlockValues, today: Solution) -> Values:
+    """Today's values on the file's own automatic window, which need not be today's."""
     options = {}
     for key, option in _AXES.items():
         typed = [right.get(f"{option}_{part}", np.zeros(1)).item() for part in ("start", "step")]
@@ -104,7 +99,7 @@ def _on_its_axes(right: BlockValues, today: Solution) -> Values | None:
             low, high = right[key].min(), right[key].max()
             options[option] = Grid(low, high, (high - low) / (right[key].size - 1))
     if not options:
-        return None
+        return today.values
     _, model, values = next(solve_many([with_options(today.study, options)]))
     if today.study.prior_equal is None:
         return values

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from fourslices.auditing.findings import differs
-from fourslices.auditing.own.compute import block_value
-from fourslices.auditing.own.formulas import Formulas, keys_read, split_if
-from fourslices.auditing.own.rewritten import rewritten_value, same_arithmetic
-from fourslices.files.spreadsheet import Cell, ErrorValue, Spreadsheet
+from fourslices.auditing.findings import Finding, differs
+from fourslices.auditing.own.compute import block_value, same_arithmetic, worked_out
+from fourslices.auditing.own.describe import described
+from fourslices.auditing.own.formulas import BlockValues, Formulas, keys_read, split_if
+from fourslices.files.spreadsheet import Cell, ErrorValue
 from fourslices.formula.expression import Array, Block
 from fourslices.output.summary import TABLES
 from fourslices.output.workbook.inputs import stored_in
@@ -27,30 +27,21 @@ _FINEST = 1e-19
 """LibreOffice stores 20 decimals in an .ods file."""
 
 
-@dataclass(frozen=True, eq=False)
-class Fault:
-    kind: str
-    line: Line
-    mask: Array
-    is_right_now: bool = False
-
-
 @dataclass
 class Inspection:
     """Goes through the blocks in the order of working, and keeps what each stores and should hold."""
 
-    book: Spreadsheet
     formulas: Formulas
     today: Mapping[str, Block]
-    right: dict[str, Array]
+    right: BlockValues
     """What each block would hold if all were mended. It starts with the inputs, if they are valid."""
     unsound: set[str]
     """The blocks whose stored values give no basis for those that read them. It starts with the misnamed ones."""
-    stored: dict[str, Array] = field(default_factory=dict)
+    stored: BlockValues = field(default_factory=dict)
 
     uncomputed: int = 0
     _lines: list[Line] = field(default_factory=list)
-    _fixed: dict[str, Array] = field(default_factory=dict)
+    _fixed: BlockValues = field(default_factory=dict)
     """The blocks that no input can change."""
 
     def __post_init__(self) -> None:
@@ -58,58 +49,60 @@ class Inspection:
         # Programs' beta functions drift apart as the counts, a prior's shapes or the planned size grow.
         self.tolerance = 1e-4 if any(size > 1e6 for size in sizes) else 1e-7
 
-    def faults(self, line: Line) -> list[Fault]:
+    def faults(self, line: Line) -> list[Finding]:
         """Find the faults in one block. Lines must come in the order of working."""
         self._lines.append(line)
-        cells = list(self.book.cells(self.formulas.areas[line.key]))
+        cells = list(self.formulas.book.cells(self.formulas.areas[line.key]))
         stored = self.stored[line.key] = stored_in(line, cells)
         kinds = {}
         if line.is_formula:
             kinds = self._formula_faults(line, [cell for row in cells for cell in row])
         elif not line.is_input:
             self.right[line.key] = line.numbers()
-        if (right := self.right.get(line.key)) is not None:
+        right = self.right.get(line.key, np.full(line.shape, np.nan))
+        if line.key in self.right:
             if not (line.is_formula or line.is_text):
-                kinds["changed-constant"] = differs(stored, right, 1e-9, 1e-15)
+                changed = differs(stored, right, 1e-9, 1e-15)
+                kinds["reseeded" if line.is_input and changed.mean() > 0.9 else "changed-constant"] = changed
             if not line.is_input and self._fixed.keys() >= set(keys_read(line)):
                 self._fixed[line.key] = right
             if not line.is_text and (np.isnan(stored) & ~np.isnan(right)).any():
                 self.unsound.add(line.key)
         return [
-            Fault(kind, line, patch, self._is_right_now(kind, line, patch))
+            described(self.formulas, line, kind, patch, right, is_right_now=self._is_right_now(kind, line, patch))
             for kind, mask in kinds.items()
             if mask.any()
             for patch in _patches(mask)
         ]
 
     def _formula_faults(self, line: Line, cells: list[Cell]) -> dict[str, Array]:
-        marks = [(value is not None, formula is None, isinstance(value, ErrorValue)) for value, formula in cells]
+        """The cells that have each kind of fault."""
+        has_formulas, found = self.formulas.book.formulas_read, [cell.formula or "" for cell in cells]
+        marks = [
+            (value is not None, has_formulas and formula is None, isinstance(value, ErrorValue))
+            for value, formula in cells
+        ]
         held, typed, errors = np.transpose(marks).reshape(3, *line.shape)
-        typed &= self.book.formulas_read
-        changed = self._changed(line, [cell.formula for cell in cells])
+        changed = self.formulas.changed(line, found)
+        if changed.any() and (parts := split_if(line)):
+            # Where an IF's test holds on fixed numbers, its first branch will do.
+            test, branch = parts
+            if (holds := block_value(self.formulas, test, self._fixed)) is not None:
+                changed &= (holds != 1) | self.formulas.changed(branch, found)
         kinds = {"typed-over": typed & held, "empty-cell": typed & ~held, "changed-formula": changed}
         if (right := block_value(self.formulas, line, self.right, self.today.get(line.key))) is None:
             self.uncomputed += len(cells)
             return kinds
         self.right[line.key] = right
         if changed.any():
-            changed &= ~same_arithmetic(self.formulas, self._lines, self.right)
+            changed &= ~same_arithmetic(self.formulas, self._lines, self.right, found)
         if errors.any():
             self.unsound.add(line.key)
         if self.unsound.isdisjoint(keys_read(line)):
             intact = held & ~typed & ~changed
             kinds["error-cell"] = intact & errors
-            kinds["stale-value" if self.book.formulas_read else "wrong-value"] = self._stale(line, intact & ~errors)
+            kinds["stale-value" if has_formulas else "wrong-value"] = self._stale(line, intact & ~errors)
         return kinds
-
-    def _changed(self, line: Line, found: list[str | None]) -> Array:
-        """The cells with another formula. Where an IF's test holds on fixed numbers, its first branch will do."""
-        changed = self.formulas.changed(line, found)
-        if changed.any() and (parts := split_if(line)):
-            test, branch = parts
-            if (holds := block_value(self.formulas, test, self._fixed, None)) is not None:
-                changed &= (holds != 1) | self.formulas.changed(branch, found)
-        return changed
 
     def _stale(self, line: Line, among: Array) -> Array:
         """The stored values that follow neither from the inputs nor from the stored cells that they read.
@@ -142,13 +135,12 @@ class Inspection:
         """Whether edited cells, with all else right, come to what belongs there."""
         if kind not in EDITS or line.key not in self.right:
             return False
-        right, actual = self.right[line.key], self.stored[line.key].copy()
-        if kind == "changed-formula":
-            actual = rewritten_value(self.formulas, line, self.right)
+        right = self.right[line.key]
+        actual = worked_out(self.formulas, line, self.right) if kind == "changed-formula" else self.stored[line.key]
         if line.is_text:
             return not self._unequal(line, actual, right)[mask].any()
         if kind == "empty-cell":
-            actual[~np.isnan(right)] = 0
+            actual = 0 * right
         elif np.isnan(actual[mask]).any():
             return False
         return not differs(actual, right, self.tolerance)[mask].any()

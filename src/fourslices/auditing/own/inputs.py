@@ -1,16 +1,14 @@
 """Check the inputs of a workbook of ours: that they are valid, and that they are the ones expected."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
-from operator import attrgetter
 
 import numpy as np
 
 from fourslices.auditing.findings import Expected, Finding, differs
 from fourslices.auditing.geometry import around, marked_cells
-from fourslices.auditing.own.formulas import BlockValues, keys_read
+from fourslices.auditing.own.formulas import BlockAreas, BlockValues, keys_read
 from fourslices.errors import InputError
-from fourslices.files.areas import Area
 from fourslices.files.spreadsheet import Spreadsheet
 from fourslices.model.cells import DECLARED, cells_of
 from fourslices.model.design import design_of
@@ -18,12 +16,10 @@ from fourslices.model.solve import Solution
 from fourslices.output.workbook.inputs import bad_inputs, plain_value
 from fourslices.output.workbook.map import Map
 from fourslices.study.options import with_options
-
-_BUILT_IN = attrgetter("points", "lists", "prior", "is_updated", "extras")
-"""What a design settles, so that no retyped input can change it."""
+from fourslices.study.spec import Study
 
 
-def failed_check(book: Spreadsheet, map: Map, right: BlockValues, areas: Mapping[str, Area]) -> Finding | None:
+def failed_check(book: Spreadsheet, map: Map, right: BlockValues, areas: BlockAreas) -> Finding | None:
     """The workbook's own check whose message its inputs bring up, shown at the input nearest to that check."""
     if "answer" not in right or "checks_failed" not in right or not right["checks_failed"].item():
         return None
@@ -39,7 +35,7 @@ def failed_check(book: Spreadsheet, map: Map, right: BlockValues, areas: Mapping
     return Finding("wrong", "invalid-input", areas[next(key for key in queue if map.lines[key].is_input)], message)
 
 
-def unexpected(today: Solution, areas: Mapping[str, Area], expected: Expected) -> Iterator[Finding]:
+def unexpected(today: Solution, areas: BlockAreas, expected: Expected) -> Iterator[Finding]:
     """Where the workbook's study is not the one that the options describe."""
     differing = partial(Finding, "wrong", "inputs-differ")
     anywhere = areas.get("slice_prior") or next(iter(areas.values()))
@@ -48,12 +44,12 @@ def unexpected(today: Solution, areas: Mapping[str, Area], expected: Expected) -
     except InputError as error:
         yield differing(anywhere, f"The options do not fit this workbook's study: {error}")
         return
-    design = design_of(wanted, wanted.points or today.model.design.points[0])
     cells = cells_of(wanted)
     for key, block in today.model.blocks.items():
         if block.declared is None or block.declared.fixed or key == "source" or key not in cells:
             continue
-        now, should = today.values[key], np.atleast_2d(np.array(cells[key], object if block.kind == "text" else float))
+        now = today.values[key]
+        should = np.array(cells[key], now.dtype)
         if now.size != should.size:
             continue
         should = should.reshape(now.shape)
@@ -62,8 +58,20 @@ def unexpected(today: Solution, areas: Mapping[str, Area], expected: Expected) -
             message = f"{key} is {'empty' if found is None else found}, but the options give {asked}."
             area = around(marked_cells(areas[key], unequal)) if key in areas else anywhere
             yield differing(area, message)
-    built = design_of(today.study, today.study.points or today.model.design.points[0])
-    if _BUILT_IN(built) != _BUILT_IN(design) or ("seed" in areas and wanted.seed != today.study.seed):
+
+    def built_in(study: Study) -> object:
+        """What no retyped input can change."""
+        design = design_of(study, study.points or today.model.design.points[0])
+        return (
+            design.points,
+            design.lists,
+            design.prior,
+            design.is_updated,
+            design.extras,
+            "seed" in areas and study.seed,
+        )
+
+    if built_in(wanted) != built_in(today.study):
         yield differing(
             anywhere, "The options give another grid, kind of prior, extra or seed. That takes a new workbook."
         )

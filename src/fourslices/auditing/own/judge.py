@@ -11,8 +11,8 @@ from fourslices.auditing.handmade.judge import audit_handmade
 from fourslices.auditing.own.added import read_added
 from fourslices.auditing.own.answer import todays_answers, todays_plan, true_results, wrong_answer
 from fourslices.auditing.own.cells import EDITS, Inspection
-from fourslices.auditing.own.describe import findings_of
-from fourslices.auditing.own.formulas import Formulas, keys_read
+from fourslices.auditing.own.describe import by_cause
+from fourslices.auditing.own.formulas import BlockValues, Formulas, keys_read
 from fourslices.auditing.own.inputs import failed_check, unexpected
 from fourslices.auditing.own.labels import Labels
 from fourslices.auditing.own.places import (
@@ -26,7 +26,6 @@ from fourslices.auditing.own.places import (
 from fourslices.errors import InputError
 from fourslices.files.areas import Area
 from fourslices.files.spreadsheet import Cell, Spreadsheet
-from fourslices.formula.expression import Array
 from fourslices.formula.inputs import Input
 from fourslices.model.cells import DECLARED, is_plain
 from fourslices.model.sizing import INPUTS, sizing
@@ -86,17 +85,16 @@ def _audit(book: Spreadsheet, map: Map, expected: Expected, audit: Audit) -> Non
         audit.findings += unexpected(today, areas, expected) if expected.options else []
 
     lines, names = _in_working_order(map, areas), misnamed(book, map)
-    inspection = Inspection(book, formulas, blocks, inputs, set(names))
+    inspection = Inspection(formulas, blocks, inputs, set(names))
     faults = [fault for line in lines for fault in inspection.faults(line)]
     right = inspection.right
     if invalid := failed_check(book, map, right, areas):
         audit.findings.append(invalid)
-        right.clear()
         faults = [fault for fault in faults if fault.kind in EDITS]
     audit.findings += [
         *(name_finding(book, key, areas[key]) for key in sorted((names | formulas.undefined) & areas.keys())),
         *manual_calculation(book, "fragile"),
-        *findings_of(faults, inspection),
+        *by_cause(faults),
         *islice(Labels(book, {key: map.lines[key] for key in areas}).findings(), _MOST_LISTED),
     ]
 
@@ -107,7 +105,7 @@ def _audit(book: Spreadsheet, map: Map, expected: Expected, audit: Audit) -> Non
         audit.not_checked.append(f"{plural(skipped, 'cell')} in or after a block that is not whole")
     if inspection.uncomputed:
         audit.not_checked.append(f"the values of {plural(inspection.uncomputed, 'formula')} that cannot be worked out")
-    if blocks and "checks_failed" in right:
+    if blocks and not invalid and "checks_failed" in right:
         audit.checked.append("the results against today's answer for the same inputs")
         if wrong := wrong_answer(right, areas, todays_answers(right, today) if today else todays_plan(right)):
             audit.findings.append(wrong)
@@ -120,7 +118,7 @@ def _audit(book: Spreadsheet, map: Map, expected: Expected, audit: Audit) -> Non
         read_added(audit, added, formulas, right, expected)
 
 
-def _inputs(formulas: Formulas, map: Map, declared: Mapping[str, Input], audit: Audit) -> dict[str, Array]:
+def _inputs(formulas: Formulas, map: Map, declared: Mapping[str, Input], audit: Audit) -> BlockValues:
     """Read the inputs. Give none of them unless each cell holds its kind of value."""
     book, keys = formulas.book, [key for key, line in map.lines.items() if line.is_input]
     if set(keys) - formulas.areas.keys():

@@ -8,21 +8,23 @@ from fourslices.auditing.geometry import (
 )
 from fourslices.files.areas import Area
 from fourslices.files.spreadsheet import Spreadsheet
-from fourslices.output.workbook.map import Line
+from fourslices.output.workbook.map import Holds, Line
 
 
 class Labels:
     def __init__(self, book: Spreadsheet, lines: Mapping[str, Line]) -> None:
         self.book, self.lines = book, lines
         self.known = {label for line in lines.values() for label in (line.left, line.above) if label}
-        self._single = {top_left(line.area): line for line in lines.values() if line.area and line.shape == (1, 1)}
+        self._blocks = {
+            top_left(line.area): f"{{{key}}}" if line.holds == Holds.TEXT_FORMULA else ""
+            for key, line in lines.items()
+            if line.area and line.shape == (1, 1)
+        }
 
     def _at(self, address: Address) -> str:
         """A cell's label, in the map's spelling."""
-        if line := self._single.get(address):
-            return f"{{{line.key}}}" if line.is_formula and line.is_text else ""
         value = self.book.cell(*address).value
-        return value if isinstance(value, str) else ""
+        return self._blocks.get(address, value if isinstance(value, str) else "")
 
     def missing(self, line: Line, area: Area) -> Iterator[tuple[str, Address]]:
         """Each label that a block would lack if it stood here, with the nearest text on that side.
