@@ -25,7 +25,7 @@ from fourslices.output.handout.render.document import Document, Lines, Listing, 
 from fourslices.output.handout.render.drawing import Drawing
 from fourslices.output.handout.render.markup import as_fragment
 from fourslices.output.handout.render.typeset import as_pdf
-from fourslices.output.handout.render.write import write_picture
+from fourslices.output.handout.render.write import write_document
 from fourslices.output.handout.slices import printed_slices
 from fourslices.output.terminal import as_text
 from fourslices.output.theme import default_theme
@@ -569,7 +569,7 @@ def test_word_sets_right_to_left_text_as_it_sets_the_rest(tmp_path):
 def test_a_picture_carries_no_footnotes(tmp_path):
     table, note = Listing(("Look",), (("only row",),)), Text("A footnote.", "note")
     with_note, without = (
-        write_picture(Passage("", parts), tmp_path / f"{len(parts)}.png", default_theme())
+        write_document(Document("", "", [Passage("", parts)]), tmp_path / f"{len(parts)}.png", default_theme())
         for parts in ((table, note), (table,))
     )
     assert with_note.read_bytes() == without.read_bytes()
@@ -579,7 +579,7 @@ def test_a_picture_carries_no_footnotes(tmp_path):
 def test_an_unworked_page_leaves_the_worked_cell_blank_too(name):
     worked, unworked = (printed_slices(solve(fs.load_study(name)), is_worked=each) for each in (True, False))
     assert unworked.blanks == sorted([worked.worked, *worked.blanks]) and unworked.key() == worked.key()
-    page = as_fragment(Document("", "", (*unworked.to_fill(), Passage("", [unworked.guide()]))), default_theme())
+    page = as_fragment(Document("", "", (*unworked.to_fill(), unworked.guided(Passage("", [])))), default_theme())
     assert "worked" not in page.partition("</style>")[2]
 
 

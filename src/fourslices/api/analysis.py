@@ -150,7 +150,7 @@ class Result:
             theme: A TOML file of fonts and colours.
             force: Replace the file even if someone has edited it.
         """
-        from fourslices.output.handout.write import write_handout
+        from fourslices.output.handout.example import write_handout
 
         if not isinstance(path, str | os.PathLike):
             raise bad("path", type(path).__name__, "give a file's name, since its ending chooses the format.")

@@ -9,9 +9,10 @@ from fourslices.classroom.mark_book import MarkBook
 from fourslices.classroom.marks import Mark
 from fourslices.classroom.record import RECORD
 from fourslices.errors import InputError
-from fourslices.files.writing import distinct_stems
+from fourslices.files.writing import check_replaceable, distinct_stems
 from fourslices.output.handout.render.document import Document, Listing, Passage, Text
-from fourslices.output.handout.render.write import check_page, write_document
+from fourslices.output.handout.render.seals import is_sealed
+from fourslices.output.handout.render.write import write_document
 from fourslices.output.theme import Theme
 from fourslices.study.spec import Study
 from fourslices.workers import Progress, in_parallel
@@ -31,7 +32,7 @@ def write_feedback(
     stems = distinct_stems(known.get(mark.owner, mark.student) for mark in book.marks)
     pages = [(folder / f"{stem}.pdf", mark) for stem, mark in zip(stems, book.marks, strict=True)]
     for path, _ in pages:
-        check_page(path, force=force)
+        check_replaceable(path, force=force, untouched=is_sealed)
     write = partial(_write, book.exercise.study, theme, paper)
     written = list(progress(in_parallel(write, pages, 40), len(pages), "Writing feedback"))
     return [f"Wrote a page for each student in {folder}.", *left_over(folder.glob("*.pdf"), written)]
@@ -60,5 +61,5 @@ def _page(study: Study, mark: Mark) -> Document:
                     (label, f"{step.earned}/{step.out_of}", step.comment.removeprefix(f"{label}: ") or "Right.")
                 )
         note = "" if mark.settled is None else "Your total was given by hand, and need not be the sum of these."
-        parts += [Listing(("Step", "Mark", "Why"), tuple(rows), word_columns=(0, 2)), Text(note, "note")]
-    return Document(f"Feedback: {study.title}", mark.name, (Passage("", tuple(parts), together=False),), study.course)
+        parts += [Listing(("Step", "Mark", "Why"), rows, word_columns=(0, 2)), Text(note, "note")]
+    return Document(f"Feedback: {study.title}", mark.name, [Passage("", parts, together=False)], study.course)

@@ -9,6 +9,7 @@ import numpy as np
 from fourslices.auditing.handmade.quantities import distribution
 from fourslices.classroom.key import LEAST, Bounds, Key, Measure
 from fourslices.errors import bad, suggest
+from fourslices.output import views
 from fourslices.output.figures import show
 from fourslices.output.summary import SINGLE
 
@@ -103,19 +104,14 @@ def _subsets(key: Key) -> Iterator[_Event]:
     """The study's own subset, if it has one, and then likely values: of one group, or in a range for one proportion."""
     study = key.study
     if study.control:
-        names = {role: f"the proportion for {group.label}" for role, group in study.groups.items()}
-        likely = [{role: [value] * 2} for role in reversed(names) for value in _likeliest(key, role)]
+        likely = [{role: [value] * 2} for role in reversed(study.groups) for value in _likeliest(key, role)]
     else:
-        names, values = {"proportion": "the proportion"}, _likeliest(key, "proportion")
+        values = _likeliest(key, "proportion")
         likely = [
             {"proportion": sorted(ends)} for ends in (*combinations(values[:4], 2), *zip(values, values, strict=True))
         ]
-    given = {
-        name: [*ends] for name, ends in zip(names, (study.subset[:2], study.subset[2:]), strict=False) if ends != (0, 1)
-    }
-    for bounds in filter(None, [given, *likely]):
-        words = " and ".join(f"{names[name]} is {_span(*ends)}" for name, ends in bounds.items())
-        yield "subset_probability", f"{words}?", bounds
+    for bounds in filter(None, [views.subset_of(study), *likely]):
+        yield "subset_probability", f"{views.within(study, bounds)}?", bounds
 
 
 def _compared(key: Key, relation: str, *first: float) -> Iterator[_Event]:
@@ -162,7 +158,3 @@ def _result(key: Key, name: str) -> float:
     if name in known and isinstance(answer := key.values.item(name), float) and np.isfinite(answer):
         return answer
     raise bad("a question's result", name, f"that is not a number for every student's counts: {suggest(name, known)}")
-
-
-def _span(low: float, high: float) -> str:
-    return show(low, "axis") if low == high else f"from {show(low, 'axis')} to {show(high, 'axis')}"

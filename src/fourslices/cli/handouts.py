@@ -48,7 +48,7 @@ def handout(
     fourslices handout --only posterior -o posterior.png
     """
     from fourslices.model.solve import solve
-    from fourslices.output.handout.write import write_handout
+    from fourslices.output.handout.example import write_handout
     from fourslices.output.theme import load_theme
 
     chosen = options.study(study)

@@ -20,14 +20,14 @@ def as_text(solution: Solution, width: int) -> str:
     """The conclusion, the slices, and the sums that lead from one to the other."""
     printed = printed_slices(solution)
     parts = every_part(printed)
-    caution = Text(solution.values.item(solution.model.conclusion.caution))
+    caution = Text(printed.item(solution.model.conclusion.caution))
     answer = Passage("", [*parts["conclusion"].parts, caution])
     notes = Text(f"{solution.study.source} In the slices, * marks the null hypothesis. {printed.extent}".strip())
     parts["data"] = Passage(solution.study.title, [*parts["data"].parts[1:], notes])
     sums = [part for name in _READINGS if name in parts for part in parts[name].in_one_column()]
     worked = [part for part in sums if isinstance(part, Text) and part.style == "worked"]
     parts["probability"] = Passage("From the posterior to the answer", worked)
-    left_out = {*unusual(solution), *_ONLY_ON_A_PAGE, *_READINGS[1:]} - {"details"}
+    left_out = {*unusual(printed), *_ONLY_ON_A_PAGE, *_READINGS[1:]} - {"details"}
     width, lines = min(width, _WIDEST_TABLE) - 1, []
     for passage in (answer, *(part for name, part in parts.items() if name not in left_out)):
         if heading := wrap(passage.heading, width):

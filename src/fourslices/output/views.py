@@ -3,6 +3,8 @@
 from fourslices.formula.expression import Block
 from fourslices.model.assemble import Model
 from fourslices.model.results.exhibit import Figures, Plot, Series, row
+from fourslices.output.figures import show
+from fourslices.study.spec import Study
 
 SLICE_TITLES = {
     "prior": "Slice 1: Prior",
@@ -36,6 +38,22 @@ def how_made(name: str, model: Model, *, earlier: bool = False) -> str:
         "product": "Each model's prior times its likelihood. The total is what the posterior divides by.",
         "posterior": "What is believed after the data: each product over the total of the products.",
     }[name]
+
+
+def subset_of(study: Study) -> dict[str, list[float]]:
+    """The ends of each proportion that the study's subset narrows, by its group's role."""
+    ranges = zip(study.groups, (study.subset[:2], study.subset[2:]), strict=False)
+    return {role or "proportion": [*ends] for role, ends in ranges if ends != (0, 1)}
+
+
+def within(study: Study, ranges: dict[str, list[float]]) -> str:
+    """A clause that says that each of these proportions is in its range."""
+    clauses = []
+    for role, (low, high) in ranges.items():
+        whose = f" for {study.groups[role].label}" if study.control else ""
+        span = show(low, "axis") if low == high else f"from {show(low, 'axis')} to {show(high, 'axis')}"
+        clauses.append(f"the proportion{whose} is {span}")
+    return " and ".join(clauses)
 
 
 def prior_and_posterior(model: Model) -> Plot:

@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Collection
-from dataclasses import replace
+from itertools import filterfalse
+from pathlib import Path
 
 from fourslices.errors import bad, option, suggest
+from fourslices.files.writing import Where, with_suffix
 from fourslices.model.bayes.slices import SLICES
 from fourslices.model.extras import EXTRAS
 from fourslices.model.results.exhibit import Plot
@@ -16,7 +18,9 @@ from fourslices.output.handout.charts import chart_of, heat_map
 from fourslices.output.handout.exhibits import exhibits_of, parts_of, passage_of
 from fourslices.output.handout.printed import Printed
 from fourslices.output.handout.render.document import Document, Listing, Passage, Text
+from fourslices.output.handout.render.write import DOCUMENTS, PICTURES, write_document
 from fourslices.output.handout.slices import printed_slices
+from fourslices.output.theme import Theme
 from fourslices.study.spec import WHOLE_GRID
 
 _TABLES = (*SLICES, "table")
@@ -34,75 +38,77 @@ _NEEDS = {
 """What a study that lacks a part would need."""
 
 
-def worked_example(solution: Solution) -> Document:
-    study, printed = solution.study, printed_slices(solution)
-    parts = every_part(printed)
-    left_out = unusual(solution) | {_known("a part in leave_out", name, [*parts, *_NEEDS]) for name in study.leave_out}
+def write_handout(
+    solution: Solution, path: Where, theme: Theme, *, paper: str = "a4", only: str | None = None, force: bool = False
+) -> Path:
+    """Write it in the form that the path's ending asks for. With `only`, it is that one part, or a picture of it."""
+    path = with_suffix(path, *DOCUMENTS, *PICTURES)
+    if only is None and path.suffix.lower() in PICTURES:
+        raise bad("the output file", str(path), f"a picture holds one part: add {option('only', 'posterior')}.")
+    return write_document(_document(printed_slices(solution), only), path, theme, paper=paper, force=force)
+
+
+def _document(printed: Printed, only: str | None) -> Document:
+    study, parts = printed.study, every_part(printed)
+    if only is not None:
+        return Document(study.title, "", chosen(printed, parts, [_known("the part", only, parts)]))
+    left_out = unusual(printed) | {_known("a part in leave_out", name, [*parts, *_NEEDS]) for name in study.leave_out}
     left_out -= {_known("a part in include", name, parts) for name in study.include}
-    passages = own.prose(study.introduction), *chosen(printed, parts, parts.keys() - left_out), own.prose(study.closing)
-    return Document(study.title, study.source, [each for each in passages if each.parts], study.course)
-
-
-def one_part(solution: Solution, name: str) -> Passage:
-    printed = printed_slices(solution)
-    parts = every_part(printed)
-    return chosen(printed, parts, [_known("the part", name, parts)])[0]
+    return own.with_own_words(study, study.source, *chosen(printed, parts, parts.keys() - left_out))
 
 
 def chosen(printed: Printed, parts: dict[str, Passage], names: Collection[str]) -> list[Passage]:
     """Those parts, in the order of the page. The first slice among them has the notes on how to read it."""
     first = next((name for name in _TABLES if name in names), None)
-    return [_guided(part, printed) if name == first else part for name, part in parts.items() if name in names]
+    return [printed.guided(part) if name == first else part for name, part in parts.items() if name in names]
 
 
-def unusual(solution: Solution) -> set[str]:
+def unusual(printed: Printed) -> set[str]:
     """The parts that are printed only when they are asked for.
 
     On an automatic grid, the probability of one grid value says more about the step than about the data.
     """
-    study, read_off = solution.study, solution.model.read_off
-    is_fixed, tests_equality = solution.values.item(solution.model.axes.is_fixed), study.prior.kind.tests_equality
+    study, is_fixed = printed.study, printed.item(printed.model.axes.is_fixed)
     is_usual = {
         "subset": is_fixed or study.subset != WHOLE_GRID,
-        "null": tests_equality or (is_fixed and read_off.subset),
-        "bayes-factor": tests_equality,
+        "null": study.prior_equal or (is_fixed and study.control),
+        "bayes-factor": study.prior_equal,
     }
-    return {"lift", "loss", "results", "details", *(name for name in is_usual if not is_usual[name])}
+    return {"lift", "loss", "results", "details", *filterfalse(is_usual.get, is_usual)}
 
 
 def every_part(printed: Printed) -> dict[str, Passage]:
     """The parts that this study has, by their names, in the order of the page."""
-    solution = printed.solution
-    study, model, values = solution.study, solution.model, solution.values
-    read_off, curves, exhibits = model.read_off, model.curves, exhibits_of(solution)
-    parts = {"data": _data(solution)}
+    study, model, values = printed.solution
+    curves, exhibits = model.curves, exhibits_of(printed.solution)
+    parts = {"data": the_data(printed)}
     if groups := exhibits.pop("groups", None):
         parts["groups"] = passage_of(groups, values)
     parts |= printed.passages()
-    if read_off.probable:
+    if not study.control:
         plots = parts_of([views.prior_and_posterior(model), model.chart], values)
         parts["chart"] = Passage("Before and after the data", plots)
     parts |= {
         "probability": readings.probability(printed),
-        "subset": readings.subset(solution),
+        "subset": readings.subset(printed),
         "null": readings.null_hypothesis(printed),
         "means": readings.means(printed),
     }
-    if read_off.subset:
-        charts = heat_map(solution), chart_of(model.chart, values)
-        parts["difference"] = readings.interval(solution, views.DIFFERENCE, *charts)
+    if study.control:
+        charts = heat_map(printed.solution), chart_of(model.chart, values)
+        parts["difference"] = readings.interval(printed, views.DIFFERENCE, *charts)
     elif not values.item(model.axes.is_fixed):
-        parts["interval"] = readings.interval(solution, "The posterior is added up from its lowest value.")
+        parts["interval"] = readings.interval(printed, "The posterior is added up from its lowest value.")
     if curves:
-        parts["curves"] = continuous.curves(solution, curves)
+        parts["curves"] = continuous.curves(printed, curves)
     if simulation := exhibits.pop("simulation", None):
-        parts |= continuous.simulated(solution, simulation)
+        parts |= continuous.simulated(printed, simulation)
     parts |= {name: passage_of(exhibit, values) for name, exhibit in exhibits.items()}
     if curves and curves.ratio:
-        parts |= {"lift": continuous.lift(solution, curves.ratio), "loss": continuous.loss(solution, curves)}
+        parts |= {"lift": continuous.lift(printed, curves.ratio), "loss": continuous.loss(printed, curves)}
     if curves and curves.bayes_factor:
-        parts["bayes-factor"] = continuous.bayes_factor(solution, curves)
-    parts["results"] = _results(solution)
+        parts["bayes-factor"] = continuous.bayes_factor(printed, curves)
+    parts["results"] = _results(printed)
     if details := [item for item in model.more if not isinstance(item, Plot | str)]:
         parts["details"] = Passage("Details", parts_of(details, values), together=False)
     lines = map(Text, values.item(model.conclusion.lines).splitlines())
@@ -112,18 +118,9 @@ def every_part(printed: Printed) -> dict[str, Passage]:
     return parts
 
 
-def question(printed: Printed) -> Passage:
-    """The opening of a question sheet."""
-    return _guided(_data(printed.solution), printed)
-
-
-def _guided(passage: Passage, printed: Printed) -> Passage:
-    return replace(passage, parts=[*passage.parts, printed.guide()])
-
-
-def _data(solution: Solution) -> Passage:
-    study, model, item = solution.study, solution.model, solution.values.item
-    rates = model.rates
+def the_data(printed: Printed) -> Passage:
+    """The opening of a handout, and of a question sheet."""
+    study, rates, item = printed.study, printed.rates, printed.item
     counts: list[tuple[str, float, float]]
     counts = [(group.label, group.successes, group.trials) for group in study.group or study.groups.values()]
     counts += [(f"{group.label}, earlier", *group.earlier) for group in study.groups.values() if group.earlier]
@@ -142,21 +139,20 @@ def _data(solution: Solution) -> Passage:
     )
     if study.group:
         asked = f"Which group is best? The four slices take one pair. {asked}"
-    prior, grid, _ = map(item, model.notes)
+    prior, grid, _ = map(item, printed.model.notes)
     if study.discount != 1:
         prior += f" The earlier counts have the weight {study.discount:g}."
     table = Listing(("Group", "Successes", "Failures", "Trials", "Observed rate"), rows)
     return Passage("The question and the data", [Text(asked), table, Text(f"{prior} {grid}")])
 
 
-def _results(solution: Solution) -> Passage:
+def _results(printed: Printed) -> Passage:
     """The table of results, and the settings that its rows speak of."""
-    model, item = solution.model, solution.values.item
-    rates = model.rates
+    model, rates, item = printed.model, printed.rates, printed.item
     asked = (rates.level, rates.line, rates.ratio_threshold, rates.margin)
     settings = [f"{each.label}: {item(each):.10g}." for each in asked if each and not math.isnan(item(each))]
     why = [each for each in model.more if isinstance(each, str)]
-    return Passage("Results", [*parts_of([model.results], solution.values), Text(" ".join(settings + why), "note")])
+    return Passage("Results", [*parts_of([model.results], printed.values), Text(" ".join(settings + why), "note")])
 
 
 def _known(field: str, name: str, parts: Collection[str]) -> str:

@@ -2,13 +2,14 @@
 
 import re
 
-from fourslices.output.handout.render.document import Content, Lines, Passage, Text
+from fourslices.output.handout.render.document import Content, Document, Lines, Passage, Text
 from fourslices.study.spec import Study
 
 
-def prose(text: str) -> Passage:
-    """An introduction, or closing words."""
-    return Passage("", paragraphs(text), together=False)
+def with_own_words(study: Study, subtitle: str, *passages: Passage) -> Document:
+    """The passages between the study's introduction and its closing words, under its title."""
+    opening, closing = (Passage("", paragraphs(text), together=False) for text in (study.introduction, study.closing))
+    return Document(study.title, subtitle, [each for each in (opening, *passages, closing) if each.parts], study.course)
 
 
 def questions(study: Study) -> Passage:

@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import cycle, product
 
 import numpy as np
@@ -25,10 +25,6 @@ _BLANKS, _ALL_BLANK_UP_TO = 8, 16
 _MOST_DIGITS_ACROSS = 110
 _ROUNDING = "Every figure is rounded from the exact value, so one that you recompute may differ in its last digit."
 _EXCERPT = "The grid has {:,} models, so only those around the likeliest are printed. Sums cover them all."
-_PRIORS = {
-    "beta": "the beta curve's height at each value, scaled to add up to 1",
-    "table": "each model's weight, over the sum of the weights",
-}
 
 
 @dataclass(frozen=True)
@@ -54,6 +50,7 @@ class Edge:
 class Printed(ABC):
     """The slices on a page: whole, or else a block of neighbours around the likeliest model.
 
+    Every part of a handout is made from this, so it keeps the solution's study, model and values at hand.
     A question sheet leaves some cells blank; unless `is_worked`, the worked one too.
     """
 
@@ -66,8 +63,10 @@ class Printed(ABC):
     how_to_read: str
 
     def __init__(self, solution: Solution, *, is_worked: bool = True) -> None:
-        model, values, stated = solution.model, solution.values, solution.study.prior
+        study, model, values = solution
         self.solution, self.is_worked = solution, is_worked
+        self.study, self.model, self.values, self.item = study, model, values, values.item
+        self.rates, self.read_off = model.rates, model.read_off
         self.whole = {each.name: values[each.cells] for each in model.slices}
         own = model.bayes.likelihoods or [model.slices.likelihood.cells]
         self.edges = [
@@ -78,16 +77,14 @@ class Printed(ABC):
                 likelihood=values[likelihood].ravel(),
                 log_scale=values.item(key_of(role, "log_scale")),
             )
-            for (role, group), axis, likelihood in zip(
-                solution.study.groups.items(), model.axes.values, own, strict=True
-            )
+            for (role, group), axis, likelihood in zip(study.groups.items(), model.axes.values, own, strict=True)
         ]
-        self.is_even = stated.kind.family == "beta" and set(stated.shapes) == {FLAT} and not model.earlier
+        self.is_even = study.prior.kind.family == "beta" and set(study.prior.shapes) == {FLAT} and not model.earlier
         """The prior is the same for all the null hypothesis's models, and for all the others."""
-        self.is_flat = self.is_even and not stated.kind.tests_equality
-        gaps, edges = model.rates.contrast(model.axes.values), model.read_off.claimed.edges
-        self.claimed = values[model.rates.better(gaps >= edges.high, gaps <= edges.low)]
-        self.sides = np.sign(values[gaps - model.rates.null_value])
+        self.is_flat = self.is_even and not study.prior_equal
+        gaps, edges = self.rates.contrast(model.axes.values), self.read_off.claimed.edges
+        self.claimed = values[self.rates.better(gaps >= edges.high, gaps <= edges.low)]
+        self.sides = np.sign(values[gaps - self.rates.null_value])
         """For each cell: 0 under the null hypothesis, 1 above it and -1 below."""
 
         posterior = self.whole["posterior"]
@@ -98,9 +95,9 @@ class Printed(ABC):
         """The rows that are shown, and the columns."""
         self.extent = _EXCERPT.format(posterior.size) if self.is_excerpt else ""
         shown = {name: whole[np.ix_(*self.places)] for name, whole in self.whole.items()}
-        factors = [edge.likelihood[places] for edge, places in zip(self.edges, self.places, strict=False)]
+        factors = [values[each].flat[at] for each, at in zip(model.bayes.likelihoods, self.places, strict=False)]
         total = self.whole["product"].sum()
-        notations = notations_of(shown, factors if model.bayes.likelihoods else [], total)
+        notations = notations_of(shown, factors, total)
         self.notations, self.own_notations = dict(zip(SLICES, notations, strict=False)), notations[len(SLICES) :]
         self.total = self.notations["product"].in_full(total)
 
@@ -112,14 +109,12 @@ class Printed(ABC):
         follows = np.all([self.notations[name].rounded(each) == page[name] for name, each in redone.items()], 0)
         self.rounding = "" if follows[np.ix_(*self.places)].all() else _ROUNDING
 
-        def is_dull(place: Place) -> bool:
-            """Where a constant is taken out, a group's largest likelihood is 1, and multiplying by it shows nothing."""
-            has_one = any(edge.likelihood[at] == 1 for edge, at in zip(self.edges, place, strict=False))
-            return bool(has_one or not follows[place] or posterior[place] < 0.02 * posterior.max())
-
+        # Where a constant is taken out, a group's largest likelihood is 1, and multiplying by it shows nothing.
+        ones = sum(values[each] == 1 for each in own)
+        is_dull = (ones > 0) | ~follows | (posterior < 0.02 * posterior.max())
         cells = sorted(product(self.places[0], self.places[1]), key=lambda place: -posterior[place].round(12))
         count = len(cells) if len(cells) <= _ALL_BLANK_UP_TO else 1 + _BLANKS
-        self.worked, *others = sorted(cells[: count + 10], key=is_dull)[:count]
+        self.worked, *others = sorted(cells[: count + 10], key=is_dull.item)[:count]
         self.blanks = sorted(others if is_worked else [self.worked, *others])
 
     @abstractmethod
@@ -130,10 +125,11 @@ class Printed(ABC):
         """The slices of a question sheet. Every blank can be filled from what they print."""
         return list(self.passages(self.blanks).values())
 
-    def guide(self) -> Text:
-        """How to read the tables."""
+    def guided(self, passage: Passage) -> Passage:
+        """The passage, and under it a note on how to read the tables."""
         worked = "The worked figures are underlined." if self.is_worked else ""
-        return Text(" ".join(filter(None, (self.how_to_read, self.extent, worked, self.rounding))), "note")
+        note = " ".join(filter(None, (self.how_to_read, self.extent, worked, self.rounding)))
+        return replace(passage, parts=[*passage.parts, Text(note, "note")])
 
     def key(self) -> Matrix:
         """The figures of every cell that a question sheet asks for."""
@@ -168,7 +164,7 @@ class Printed(ABC):
 
     def _sentence(self, name: str) -> list[Run]:
         """How a slice is made."""
-        words = views.how_made(name, self.solution.model)
+        words = views.how_made(name, self.model)
         if name == "prior":
             words = f"What is believed before the data: {self._prior_rule()[0]}."
         elif name == "likelihood" and any(edge.log_scale for edge in self.edges):
@@ -177,16 +173,19 @@ class Printed(ABC):
 
     def _prior_rule(self) -> tuple[str, str]:
         """How the prior is shared out, and the sum that gives the worked cell's, if there is one."""
-        study, model, size = self.solution.study, self.solution.model, self.sides.size
         if self.is_flat:
-            return f"the {size:,} models are equally probable", f"1 ÷ {size:,} = "
-        if model.earlier:
+            return f"the {self.sides.size:,} models are equally probable", f"1 ÷ {self.sides.size:,} = "
+        if self.model.earlier:
             return "the earlier study's posterior", ""
-        rule = _PRIORS.get(study.prior.kind.family, "the prior's height at each model, scaled to add up to 1")
-        if study.prior_table:
-            weights = np.array(study.prior_table)
-            return rule, f"{weights[self.worked]:.10g} ÷ {weights.sum():.10g} = "
-        return model.first_prior.how if study.prior.kind.tests_equality else rule, ""
+        if self.study.prior_equal:
+            return self.model.first_prior.how, ""
+        if self.study.prior_table:
+            weights = np.array(self.study.prior_table)
+            working = f"{weights[self.worked]:.10g} ÷ {weights.sum():.10g} = "
+            return "each model's weight, over the sum of the weights", working
+        if self.study.effect_prior:
+            return "the prior's height at each model, scaled to add up to 1", ""
+        return "the beta curve's height at each value, scaled to add up to 1", ""
 
     def _working(self, name: str, opening: str) -> Text:
         """The sum that gives the worked cell, with its numbers in, if one is worked."""

@@ -30,10 +30,6 @@ def as_svg(chart: Chart, theme: Theme, zoom: float = 1) -> str:
     return filled("chart.svg", theme, chart=chart, drawing=Drawing(chart), zoom=zoom)
 
 
-def as_html(document: Document, theme: Theme, paper: str) -> bytes:
-    return filled("page.html", theme, document=document, paper=paper).encode()
-
-
 def as_fragment(document: Document, theme: Theme) -> str:
     """The document for a notebook. Its styles reach nothing outside it."""
     return filled("passages.html", theme, document=document)

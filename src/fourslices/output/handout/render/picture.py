@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from fourslices.files.writing import Where
-from fourslices.output.handout.render.document import Chart, Passage
+from fourslices.files.writing import Where, with_suffix
+from fourslices.output.handout.render.document import Chart, Document, Passage
 from fourslices.output.handout.render.markup import as_svg
-from fourslices.output.handout.render.write import write_picture
+from fourslices.output.handout.render.write import PICTURES, write_document
 from fourslices.output.theme import default_theme
 
 
@@ -23,7 +23,8 @@ class Picture:
             path: A name that ends with .png or .svg.
             force: Replace the file even if someone has edited it.
         """
-        return write_picture(Passage("", [self.chart]), path, default_theme(), force=force)
+        document = Document("", "", [Passage("", [self.chart])])
+        return write_document(document, with_suffix(path, *PICTURES), default_theme(), force=force)
 
     def __repr__(self) -> str:
         return f"<Picture: {self.chart.title}>"

@@ -4,9 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from fourslices.errors import bad
-from fourslices.files.writing import Where, check_replaceable, with_suffix, write_file
-from fourslices.output.handout.render.document import Document, Passage, Text
-from fourslices.output.handout.render.markup import as_html
+from fourslices.files.writing import write_file
+from fourslices.output.handout.render.document import Document, Text
+from fourslices.output.handout.render.markup import filled
 from fourslices.output.handout.render.seals import is_sealed, sealed
 from fourslices.output.handout.render.typeset import as_pdf, as_picture
 from fourslices.output.theme import Theme
@@ -21,28 +21,19 @@ def paper_named(paper: str) -> str:
     return paper.lower()
 
 
-def check_page(path: Path, *, force: bool) -> None:
-    """Refuse, before any work is done, a path that the functions below would refuse."""
-    check_replaceable(path, force=force, untouched=is_sealed)
-
-
-def write_document(document: Document, path: Where, theme: Theme, *, paper: str = "a4", force: bool = False) -> Path:
-    path = with_suffix(path, *DOCUMENTS)
-    paper = paper_named(paper)
-    if path.suffix.lower() == ".docx":
+def write_document(document: Document, path: Path, theme: Theme, *, paper: str = "a4", force: bool = False) -> Path:
+    """Write it. A picture is for a slide, so it holds only the first passage, and no footnotes."""
+    suffix, paper = path.suffix.lower(), paper_named(paper)
+    if suffix == ".pdf":
+        data = as_pdf(document, theme, paper)
+    elif suffix == ".html":
+        data = filled("page.html", theme, document=document, paper=paper).encode()
+    elif suffix == ".docx":
         from fourslices.output.handout.render.word import as_word
 
-        return _write(path, as_word(document, theme, paper), force)
-    render = as_pdf if path.suffix.lower() == ".pdf" else as_html
-    return _write(path, render(document, theme, paper), force)
-
-
-def write_picture(passage: Passage, path: Where, theme: Theme, *, force: bool = False) -> Path:
-    """Write one passage as a picture for a slide, which carries no footnotes."""
-    path = with_suffix(path, *PICTURES)
-    parts = [part for part in passage.parts if not (isinstance(part, Text) and part.style == "note")]
-    return _write(path, as_picture(replace(passage, parts=parts), theme, path.suffix.lower()[1:]), force)
-
-
-def _write(path: Path, data: bytes, force: bool) -> Path:
-    return write_file(path, sealed(data, path.suffix.lower()), force=force, untouched=is_sealed)
+        data = as_word(document, theme, paper)
+    else:
+        passage = document.passages[0]
+        parts = [part for part in passage.parts if not (isinstance(part, Text) and part.style == "note")]
+        data = as_picture(replace(passage, parts=parts), theme, suffix[1:])
+    return write_file(path, sealed(data, suffix), force=force, untouched=is_sealed)
