@@ -4,7 +4,6 @@ import copy
 import re
 import time
 from collections.abc import Container, Iterable, Iterator, Mapping
-from contextlib import suppress
 from functools import cache, cached_property, partial
 
 import numpy as np
@@ -240,9 +239,10 @@ class Calculation:
         if area.rows * area.columns > MOST_NUMBERS:
             raise Unsupported
         parts = self._parts(area)
-        for block in (block for block in self._supposed if block.area.overlaps(area)):
-            parts = [(each, part) for each, part in parts if common(part, block.area) != part]
-            parts.append((block, common(area, block.area)))
+        for block in self._supposed:
+            if block.area.overlaps(area):
+                parts = [(each, part) for each, part in parts if common(part, block.area) != part]
+                parts.append((block, common(area, block.area)))
         if needs := [piece for block, part in parts if block.formula for piece in self._due(block, part)]:
             raise _Needs(needs)
         if not parts and is_cell(area):
@@ -252,9 +252,8 @@ class Calculation:
         canvas = _Canvas(area)
         for block, part in parts:
             canvas.put(part, self._part(block, part))
-        if canvas.done.all():
-            return Operand(canvas.numbers, canvas.texts)
-        return Operand(canvas.numbers, np.where(canvas.done[..., None], np.array(canvas.texts), ""))
+        texts = canvas.texts if canvas.done.all() else np.where(canvas.done[..., None], np.array(canvas.texts), "")
+        return Operand(canvas.numbers, texts)
 
     def _part(self, block: CellBlock, part: Area) -> Operand:
         values, place = block.typed or self._canvases[block], window(part, block.area)
@@ -283,34 +282,33 @@ class Calculation:
             if not self._due(block, area):
                 continue
             path[piece] = None
+            stuck: list[Piece] = []
             try:
-                found = self._compute(block, area)
+                self._compute(block, area)
+            except _FAILURES:
+                stuck = [piece]
             except _Needs as needs:
-                if (again := next((each for each in needs.args[0] if each in path), None)) is None:
+                again = next(filter(path.__contains__, needs.args[0]), None)
+                if again is None:
                     stack += [piece, *needs.args[0][::-1]]
                     continue
-                circle = list(path)[list(path).index(again) :]
-                if whole := {each for each, part in circle if not is_cell(part) and not each.is_array}:
-                    self._singly |= whole
-                    return
-                found = self._stand_in(block, area)
-            if found is None:
-                self._singly.add(block)
+                stuck = list(path)[list(path).index(again) :]
+            if whole := {each for each, part in stuck if not (is_cell(part) or each.is_array)}:
+                self._singly |= whole
                 return
-            self._canvases[block].put(area, found)
+            if stuck:
+                self._stand_in(block, area)
             del path[piece]
 
-    def _compute(self, block: CellBlock, area: Area) -> Operand | None:
-        """Work out these copies of a formula, or give None if they cannot be worked out together."""
-        with suppress(*_FAILURES):
-            found = self._evaluate(block, area)
-            if not (self.has_stored and not self._supposed and found.is_error.any()):
-                return found
+    def _compute(self, block: CellBlock, area: Area) -> None:
+        """Work out these copies of a formula. An array that falls short of its cells fails."""
+        found = self._evaluate(block, area)
+        if self.has_stored and not self._supposed and found.is_error.any():
             # An error where the user's program got a number may be ours.
             stored = stored_operand(self.book, area)
-            if not (found.is_error & stored.is_number & ~stored.is_error).any():
-                return found
-        return self._stand_in(block, area) if is_cell(area) or block.is_array else None
+            if (found.is_error & stored.is_number & ~stored.is_error).any():
+                raise Unsupported
+        self._canvases[block].put(area, found)
 
     def _evaluate(self, block: CellBlock, area: Area) -> Operand:
         assert block.formula is not None
@@ -321,23 +319,19 @@ class Calculation:
             # An empty cell gives 0, but empty text stays text.
             is_empty = (found.texts == "") & (found.numbers == 0)
             found = Operand(found.numbers, np.where(is_empty, NO_TEXT, found.texts))
-        found = found.map(lambda each: each[: area.rows, : area.columns])
-        np.broadcast_shapes(found.shape, shape_of(area))  # An array that falls short of its cells fails.
-        return found
+        return found.map(lambda each: each[: area.rows, : area.columns])
 
-    def _stand_in(self, block: CellBlock, area: Area) -> Operand:
-        assert block.formula is not None
+    def _stand_in(self, block: CellBlock, area: Area) -> None:
+        """Put the stored values for a formula that failed, and take it to read whatever its text refers to."""
         self.unproven.update(cells_of(area))
-        text = block.formula.written_at(top_left(area))
+        trace = self._traces[area]
+        text = trace.formula.written_at(top_left(area))
         named = [self.book.area(name) for name in self.book.names if name in text.lower()]
-        self._traces[area].areas = [
+        trace.areas = [
             each for each in (*areas_in(text, area.sheet), *named) if each and each.sheet in self.book.sheets
         ]
-        return (
-            ERROR
-            if block in self._supposed or self.book.cell(*top_left(area)).value is None
-            else stored_operand(self.book, area)
-        )
+        is_unknown = block in self._supposed or self.book.cell(*top_left(area)).value is None
+        self._canvases[block].put(area, ERROR if is_unknown else stored_operand(self.book, area))
 
     @cached_property
     def _extent(self) -> tuple[int, int]:

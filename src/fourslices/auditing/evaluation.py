@@ -51,24 +51,17 @@ class Formula:
         return any(each in bare for each in texts)
 
 
-def _is_fixed(node: Any) -> bool:
-    """Whether it is the same in every copy."""
-    if isinstance(node, Call):
-        return node.name not in _OF_PLACE and all(map(_is_fixed, node.arguments))
-    if isinstance(node, Reference):
-        return all(each.row_anchor and each.column_anchor for each in node.corners)
+def _is_side_by_side(node: Any, *, may_move: bool = True) -> bool:
+    """Whether all its copies can be worked out as one array: what moves is a single cell, under plain arithmetic."""
+    match node:
+        case Call(name, arguments):
+            may_move &= name in _SIDE_BY_SIDE
+            return name not in _OF_PLACE and all(_is_side_by_side(each, may_move=may_move) for each in arguments)
+        case Reference(_, (_,)) if may_move:
+            return True
+        case Reference(_, corners):
+            return all(each.row_anchor and each.column_anchor for each in corners)
     return not isinstance(node, Token) or node.kind != "structured"
-
-
-def _is_side_by_side(node: Any) -> bool:
-    """Whether all its copies can be worked out as one array."""
-    if isinstance(node, Call) and node.name in _SIDE_BY_SIDE:
-        return all(map(_is_side_by_side, node.arguments))
-    return _is_fixed(node) or _is_one_cell(node)
-
-
-def _is_one_cell(node: Any) -> bool:
-    return isinstance(node, Reference) and len(node.corners) == 1
 
 
 @dataclass
@@ -114,7 +107,9 @@ class Evaluation:
         if isinstance(node, float | str):
             return _constant(node)
         if area := self._area(node):
-            return self._cells(area) if as_array or is_cell(area) or _is_one_cell(node) else self._intersection(area)
+            # Side by side, a reference to one cell is to a cell for each copy.
+            is_whole = as_array or is_cell(area) or (isinstance(node, Reference) and len(node.corners) == 1)
+            return self._cells(area) if is_whole else self._intersection(area)
         if isinstance(node, Call):
             return self._call(node.name, node.arguments, as_array)
         if node.kind == "error":

@@ -54,23 +54,19 @@ def _normal(x: Array, mean: Any, sd: Any, cumulative: Any) -> Array:
     return np.asarray(np.where(cumulative, scipy.special.ndtr(z), np.exp(-z * z / 2) / sd / np.sqrt(2 * np.pi)))
 
 
+_IN_NUMPY = "ABS", "ASIN", "ASINH", "COS", "COSH", "EXP", "LOG10", "MOD", "SIGN", "SIN", "SINH", "SQRT"
 ARITHMETIC: dict[str, Arithmetic] = {
     "+": lambda x, y: np.where(_close(x, -y), 0, x + y),
     "-": lambda x, y=None: -x if y is None else np.where(_close(x, y), 0, x - y),
     "*": np.multiply,
     "/": np.divide,
     "^": lambda x, y: np.where(np.isnan(x + y), np.nan, np.power(x, y)),
-    "ABS": np.abs,
-    "ASIN": np.arcsin,
-    "ASINH": np.arcsinh,
+    **{name: getattr(np, name.lower()) for name in _IN_NUMPY},
     "BETADIST": _beta,
     "BETAINV": lambda p, a, b, low=0, high=1: low + (high - low) * scipy.special.betaincinv(a, b, p),
     "BINOMDIST": _binomial,
     "COMBIN": lambda n, k: np.rint(np.exp(_log_ways(n, k))),
     "CEILING": lambda x, step: np.ceil(np.round(x / step, 9)) * step,
-    "COS": np.cos,
-    "COSH": np.cosh,
-    "EXP": np.exp,
     "FACT": lambda n: np.rint(np.exp(_log_gamma(n + 1))),
     "FALSE": lambda: 0,
     "FLOOR": lambda x, step: np.floor(np.round(x / step, 9)) * step,
@@ -79,8 +75,6 @@ ARITHMETIC: dict[str, Arithmetic] = {
     "INT": lambda x: np.floor(np.round(x, 12)),
     "LN": np.log,
     "LOG": lambda x, base=10: np.log(x) / np.log(base),
-    "LOG10": np.log10,
-    "MOD": np.mod,
     "MROUND": lambda x, step: _round(x / step) * step,
     "NA": lambda: np.nan,
     "NORMDIST": _normal,
@@ -93,10 +87,6 @@ ARITHMETIC: dict[str, Arithmetic] = {
     "ROUND": _round,
     "ROUNDDOWN": partial(_round, way=np.floor),
     "ROUNDUP": partial(_round, way=np.ceil),
-    "SIGN": np.sign,
-    "SIN": np.sin,
-    "SINH": np.sinh,
-    "SQRT": np.sqrt,
     "TRUE": lambda: 1,
     "VALUE": np.asarray,
 }
@@ -116,8 +106,7 @@ def _order(x: Operand, y: Operand) -> Array:
             return of_numbers if not (first or second) and of_numbers == of_numbers else 1 if second is None else -1
         return (first.casefold() > second.casefold()) - (first.casefold() < second.casefold())
 
-    by_text = np.asarray(np.frompyfunc(of_texts, 3, 1)(np.array(x.texts), np.array(y.texts), order), float)
-    return np.where(x.is_number & y.is_number, order, by_text)
+    return np.where(x.is_number & y.is_number, order, np.vectorize(of_texts, [float])(x.texts, y.texts, order))
 
 
 def _compare(test: Arithmetic, x: Operand, y: Operand) -> Operand:

@@ -11,19 +11,20 @@ from fourslices.auditing.geometry import cells_of
 from fourslices.auditing.rewriting import rewritten
 from fourslices.errors import InputError
 from fourslices.files.spreadsheet import Address, ErrorValue, Spreadsheet, Value, read_spreadsheet
-from fourslices.files.writing import check_replaceable, protecting, with_suffix, write_file
+from fourslices.files.writing import check_replaceable, with_suffix, write_file
 
 
 def check_repairable(source: Path, target: Path, *, force: bool) -> None:
     if source.suffix.lower() not in (".xlsx", ".xlsm"):
         raise InputError(f"--repair mends .xlsx files, and {source} is not one. Save it as .xlsx first.")
-    with protecting([source]):
-        check_replaceable(with_suffix(target, source.suffix.lower()), force=force, untouched=lambda _: False)
+    check_replaceable(with_suffix(target, source.suffix.lower()), force=force, untouched=lambda _: False)
 
 
 def repair(source: Path, audit: Audit, target: Path, expected: Expected, *, force: bool = False) -> Audit:
-    """Write the copy, and give its audit. A formula whose new value is not known is stored with none."""
-    check_repairable(source, target, force=force)
+    """Write the copy, once `check_repairable` has allowed it, and give its audit.
+
+    A formula whose new value is not known is stored with none.
+    """
     book = read_spreadsheet(source)
     edits = {at: content for each in audit.faults for at, content in each.edits.items()}
     names = {name: reference for each in audit.faults for name, reference in each.names.items()}

@@ -2,10 +2,11 @@
 
 import copy
 import io
-import posixpath
 import zipfile
+from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache, partial
+from itertools import count
 from typing import Any
 
 from lxml import etree  # type: ignore[import-untyped]
@@ -14,9 +15,10 @@ from fourslices.auditing.audit import content_of
 from fourslices.auditing.findings import Content
 from fourslices.files.areas import Area
 from fourslices.files.references import column_number
-from fourslices.files.spreadsheet import Address, Spreadsheet, Value
+from fourslices.files.spreadsheet import Address, Spreadsheet, Value, relations_of, relations_part
 
 _RELATION = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+_ID = f"{{{_RELATION}}}id"
 _CONTENT = "application/vnd.openxmlformats-officedocument"
 _MARK = "FFFFE699"
 _AFTER_DRAWING = (
@@ -50,8 +52,9 @@ Element = Any
 class _Package:
     """Only the parts that are asked for are parsed and written again."""
 
-    def __init__(self, archive: zipfile.ZipFile) -> None:
-        self.data = {name: archive.read(name) for name in archive.namelist()}
+    def __init__(self, data: bytes) -> None:
+        self.archive = zipfile.ZipFile(io.BytesIO(data))
+        self.data = {name: self.archive.read(name) for name in self.archive.namelist()}
         self.trees: dict[str, Element] = {}
 
     def tree(self, part: str, otherwise: str = "") -> Element:
@@ -61,23 +64,19 @@ class _Package:
         return self.trees[part]
 
     def relations(self, part: str) -> Element:
-        folder, name = posixpath.split(part)
         empty = '<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships"/>'
-        return self.tree(posixpath.join(folder, "_rels", name + ".rels"), empty)
+        return self.tree(relations_part(part), empty)
 
-    def related(self, part: str, kind: str, key: str | None = None) -> str | None:
-        for each in self.relations(part):
-            if each.get("Type").endswith("/" + kind) and key in (None, each.get("Id")):
-                return str(posixpath.normpath(posixpath.join(posixpath.dirname(part), each.get("Target"))).lstrip("/"))
-        return None
+    def related(self, part: str, kind: str) -> str:
+        """The part of this kind that another referred to in the original file, if any."""
+        return dict(relations_of(self.archive, part).values()).get(kind, "")
 
-    def add(self, owner: str, kind: str, name: str, content_type: str, text: str) -> str:
+    def add(self, owner: str, kind: str, name: str, content_type: str, text: str) -> Element:
         """A new part, under a name that is free. The id of its relation is `kind`."""
-        part = next(part for number in range(1, 10**6) if (part := name.format(number)) not in self.data)
-        self.tree(part, text)
+        part = next(part for part in map(name.format, count(1)) if part not in self.data)
         _child(self.relations(owner), "Relationship", Id=kind, Type=f"{_RELATION}/{kind}", Target="/" + part)
         _child(self.tree("[Content_Types].xml"), "Override", PartName="/" + part, ContentType=content_type)
-        return part
+        return self.tree(part, text)
 
     def remove(self, owner: str, kind: str) -> None:
         if part := self.related(owner, kind):
@@ -113,14 +112,13 @@ def rewritten(
     values: Mapping[Address, Value],
 ) -> bytes:
     """The file with these cells and names changed, and with `values` in place of those stored with formulas."""
-    with zipfile.ZipFile(book.path) as archive:
-        package = _Package(archive)
-    main = package.related("", "officeDocument") or ""
+    package = _Package(book.path.read_bytes())
+    main = package.related("", "officeDocument")
     _set_up(package.tree(main), names)
     # The chain lists the cells that have formulas. Excel makes a new one, but objects to one that is out of date.
     package.remove(main, "calcChain")
     marked = cache(partial(_marked, package.tree(styles))) if (styles := package.related(main, "styles")) else str
-    for sheet in (sheet for sheet, rows in book.sheets.items() if rows):
+    for sheet in filter(book.sheets.get, book.sheets):
         changed = sorted(at for at in edits if at[0] == sheet)
         for at, cell in _cells(package.tree(book.parts[sheet]).find("{*}sheetData"), sheet, changed).items():
             formula = cell.find("{*}f")
@@ -153,7 +151,8 @@ def _set_up(workbook: Element, names: Mapping[str, str]) -> None:
 
 def _cells(data: Element, sheet: str, wanted: list[Address]) -> dict[Address, Element]:
     """Every cell of the sheet, with new ones where those wanted are missing."""
-    rows, cells, number = {}, {}, 0
+    rows = defaultdict[int, Element](partial(_child, data, "row"))
+    cells, number = {}, 0
     for row in data:
         number, column = int(row.get("r", number + 1)), 0
         rows[number] = row
@@ -161,8 +160,6 @@ def _cells(data: Element, sheet: str, wanted: list[Address]) -> dict[Address, El
             column = column_number(cell.get("r", "").rstrip("0123456789")) or column + 1
             cells[sheet, number, column] = cell
     for at in set(wanted) - cells.keys():
-        if at[1] not in rows:
-            rows[at[1]] = _child(data, "row")
         cells[at] = _child(rows[at[1]], "c")
     # Appending an element moves it to the end, so this puts all in order.
     for number, row in sorted(rows.items()):
@@ -209,14 +206,17 @@ def _add_notes(package: _Package, part: str, held: Mapping[Address, str]) -> Non
     """A note is a comment in one part, and the box that shows it in another."""
     root = package.tree(part)
     empty = f'<comments xmlns="{etree.QName(root).namespace}"><authors/><commentList/></comments>'
-    name = package.related(part, "comments")
-    comments = package.tree(
-        name or package.add(part, "comments", "xl/comments{}.xml", f"{_CONTENT}.spreadsheetml.comments+xml", empty)
-    )
-    if (link := root.find("{*}legacyDrawing")) is None:
-        package.add(part, "vmlDrawing", "xl/drawings/notes{}.vml", f"{_CONTENT}.vmlDrawing", _VML.format(_BOX_TYPE))
-        link = _child(root, "legacyDrawing", _AFTER_DRAWING, **{f"{{{_RELATION}}}id": "vmlDrawing"})
-    boxes = package.tree(package.related(part, "vmlDrawing", link.get(f"{{{_RELATION}}}id")) or "")
+    if name := package.related(part, "comments"):
+        comments = package.tree(name)
+    else:
+        comments = package.add(part, "comments", "xl/comments{}.xml", f"{_CONTENT}.spreadsheetml.comments+xml", empty)
+    if (link := root.find("{*}legacyDrawing")) is not None:
+        boxes = package.tree(relations_of(package.archive, part)[link.get(_ID)][1])
+    else:
+        boxes = package.add(
+            part, "vmlDrawing", "xl/drawings/notes{}.vml", f"{_CONTENT}.vmlDrawing", _VML.format(_BOX_TYPE)
+        )
+        _child(root, "legacyDrawing", _AFTER_DRAWING).set(_ID, "vmlDrawing")
     authors, listed = comments.find("{*}authors"), comments.find("{*}commentList")
     _child(authors, "author", text="fourslices")
     old = {each.get("ref"): each.find("{*}text") for each in listed}

@@ -65,7 +65,7 @@ class Reference(NamedTuple):
         return Reference(self.prefix, tuple(corner.moved(down, along) for corner in self.corners))
 
     def area(self, home: str) -> Area:
-        sheet = self.prefix[1:-2].replace("''", "'") if self.prefix.startswith("'") else self.prefix[:-1]
+        sheet = self.prefix[:-1].strip("'").replace("''", "'")
         first, last = self.corners[0], self.corners[-1]
         top, bottom = sorted((first.row or 1, last.row or LAST_ROW))
         left, right = sorted((first.column or 1, last.column or LAST_COLUMN))

@@ -122,8 +122,8 @@ def read_spreadsheet(path: Path, only: tuple[str, ...] | None = None, *, as_show
     """
     book = Spreadsheet(path)
     with opening_spreadsheet(path), zipfile.ZipFile(path) as archive:
-        main = dict(_relations(archive, "").values())["officeDocument"]
-        relations, root = _relations(archive, main), fromstring(archive.read(main))
+        main = dict(relations_of(archive, "").values())["officeDocument"]
+        relations, root = relations_of(archive, main), fromstring(archive.read(main))
         sheets, parts = root.findall("{*}sheets/{*}sheet"), dict(relations.values())
         titles = {str(at): sheet.attrib["name"] for at, sheet in enumerate(sheets)}
         for name in root.iterfind("{*}definedNames/{*}definedName"):
@@ -176,23 +176,26 @@ def number_style(code: str, is_1904: bool) -> Callable[[float], Value]:
     return float
 
 
-def _relations(archive: zipfile.ZipFile, part: str) -> dict[str, tuple[str, str]]:
+def relations_part(part: str) -> str:
     folder, name = posixpath.split(part)
-    listed = posixpath.join(folder, "_rels", name + ".rels")
-    if part and listed not in archive.namelist():
+    return posixpath.join(folder, "_rels", f"{name}.rels")
+
+
+def relations_of(archive: zipfile.ZipFile, part: str) -> dict[str, tuple[str, str]]:
+    """The kind and the name of each part that this one refers to, by the relation's id."""
+    if relations_part(part) not in archive.namelist():
         return {}
-    root = fromstring(archive.read(listed))
     return {
         each.attrib["Id"]: (
             each.attrib["Type"].rpartition("/")[2],
-            posixpath.normpath(posixpath.join(folder, each.attrib["Target"])).lstrip("/"),
+            posixpath.normpath(posixpath.join(posixpath.dirname(part), each.attrib["Target"])).lstrip("/"),
         )
-        for each in root
+        for each in fromstring(archive.read(relations_part(part)))
     }
 
 
 def _excel_tables(archive: zipfile.ZipFile, part: str, sheet: str) -> Iterator[tuple[str, ExcelTable]]:
-    for kind, target in _relations(archive, part).values():
+    for kind, target in relations_of(archive, part).values():
         if kind == "table":
             root = fromstring(archive.read(target))
             whole = next(areas_in(root.attrib["ref"], sheet))

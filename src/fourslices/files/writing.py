@@ -5,6 +5,7 @@ import os
 import threading
 import unicodedata
 import uuid
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextvars import ContextVar
 from pathlib import Path
@@ -58,11 +59,12 @@ def making(path: Path) -> Iterator[None]:
     """Turn a failure of the disk, at any step on the way to this file, into an error that names the file."""
     try:
         yield
-    except PermissionError as error:
-        fix = "If it is open in Excel or another program, close it. Otherwise choose another place."
-        raise InputError(f"cannot write {path}: {error.strerror}. {fix}") from None
     except OSError as error:
-        fix = "Check the name, and that there is free space both there and for temporary files."
+        fix = (
+            "If it is open in Excel or another program, close it. Otherwise choose another place."
+            if isinstance(error, PermissionError)
+            else "Check the name, and that there is free space both there and for temporary files."
+        )
         raise InputError(f"cannot write {path}: {error.strerror}. {fix}") from None
 
 
@@ -129,14 +131,14 @@ def distinct_stems(names: Iterable[str], reserved: Iterable[str] = ()) -> list[s
     from pathvalidate import sanitize_filename
 
     taken = {name.casefold() for name in reserved}
-    copies: dict[str, int] = {}
+    copies = Counter[str]()
     stems = []
     for name in names:
         plain = unicodedata.normalize("NFC", name).translate(dict.fromkeys(map(ord, "[]#%"), "-"))
         stem = base = sanitize_filename(plain.strip(" .~-"), replacement_text="-", max_len=120).strip(" .") or "unnamed"
         while stem.casefold() in taken:
-            copies[base.casefold()] = copies.get(base.casefold(), 1) + 1
-            stem = f"{base} ({copies[base.casefold()]})"
+            copies[base.casefold()] += 1
+            stem = f"{base} ({copies[base.casefold()] + 1})"
         taken.add(stem.casefold())
         stems.append(stem)
     return stems
