@@ -1,10 +1,9 @@
 """Find the lines of numbers that could be axes."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 
@@ -36,7 +35,7 @@ class NumberLine:
 
     @property
     def across(self) -> Direction:
-        return RIGHT if self.direction == DOWN else DOWN
+        return self.direction[::-1]
 
     def ascending(self) -> "NumberLine":
         is_falling = np.median(np.diff(self.values)) < 0
@@ -51,9 +50,7 @@ class NumberLine:
         values = self.values
         if (values < 0).sum() + (values > 1 + 1e-9).sum() <= (len(values) > 4):
             return self
-        is_percent = (
-            values.min() >= 0 and (values.max() >= 50 or raised_values.issuperset(values)) and values.max() <= 100
-        )
+        is_percent = 0 <= values.min() <= values.max() <= 100 and (values.max() >= 50 or raised_values >= set(values))
         return NumberLine(self.cells, values / 100) if is_percent else None
 
 
@@ -87,27 +84,28 @@ def _is_round(value: float) -> bool:
     return 1e-17 < abs(value) < 1e-15 or bool((abs(multiples - multiples.round()) <= 1e-13 * abs(multiples)).any())
 
 
-def stretches(numbers: Mapping[Address, float], direction: Direction) -> Iterator[NumberLine]:
-    """Each unbroken stretch of two or more of these cells."""
-    lines = defaultdict(list)
-    for at in numbers:
-        lines[at[0], at[2] if direction == DOWN else at[1]].append(at)
-    for cells in lines.values():
-        for _, run in groupby(enumerate(sorted(cells)), key=lambda pair: pair[1][1] + pair[1][2] - pair[0]):
-            stretch = [at for _, at in run]
-            if len(stretch) > 1:
-                yield NumberLine(stretch, np.array([numbers[at] for at in stretch], float))
+def stretches(numbers: Mapping[Address, float]) -> Iterator[NumberLine]:
+    """Each unbroken stretch of two or more of these cells, column by column and then row by row."""
+    for direction, order in ((DOWN, itemgetter(0, 2, 1)), (RIGHT, None)):
+        for at in sorted(numbers, key=order):
+            if moved(at, direction, -1) not in numbers:
+                cells = [at]
+                while (at := moved(at, direction)) in numbers:
+                    cells.append(at)
+                if len(cells) > 1:
+                    yield NumberLine(cells, np.array([numbers[at] for at in cells], float))
 
 
-def ordered_lines(calc: Calculation, numbers: Mapping[Address, float], raised: set[Address]) -> list[NumberLine]:
+def ordered_lines(calc: Calculation, runs: list[NumberLine], raised: set[Address]) -> list[NumberLine]:
     """The lines that are raised, or that rise or fall throughout but for one slip. They may cross an empty spacer."""
     found: list[NumberLine] = []
-    for direction in (DOWN, RIGHT):
-        for stretch in stretches(numbers, direction):
-            is_axis = raised.issuperset(stretch.cells) and len(set(stretch.values)) > 0.7 * len(stretch.cells) + 1
-            for part in [stretch] if is_axis or _has_one_slip(stretch.values) else _ordered_parts(stretch):
-                joined = found and _joined(calc, found[-1], part, direction)
-                found[-1:] = [joined] if joined else [*found[-1:], part]
+    for run in runs:
+        is_axis = raised.issuperset(run.cells) and len(set(run.values)) > 0.7 * len(run.cells) + 1
+        for part in [run] if is_axis or _has_one_slip(run.values) else _ordered_parts(run):
+            if found and (joined := _joined(calc, found[-1], part)):
+                found[-1] = joined
+            else:
+                found.append(part)
     return found
 
 
@@ -117,11 +115,9 @@ def _is_ordered(values: Array) -> bool:
 
 
 def _has_one_slip(values: Array) -> bool:
-    if len(values) < 5:
-        return False
     signs = np.sign(np.diff(values))
     turns = np.flatnonzero(signs != np.median(signs))
-    return len(turns) == 1 and any(_is_ordered(np.delete(values, turns[0] + later)) for later in (0, 1))
+    return len(values) > 4 and len(turns) == 1 and any(_is_ordered(np.delete(values, turns + by)) for by in (0, 1))
 
 
 def _ordered_parts(line: NumberLine) -> Iterator[NumberLine]:
@@ -133,9 +129,9 @@ def _ordered_parts(line: NumberLine) -> Iterator[NumberLine]:
             start = end
 
 
-def _joined(calc: Calculation, first: NumberLine, second: NumberLine, direction: Direction) -> NumberLine | None:
-    spacer = moved(first.cells[-1], direction)
-    if second.cells[0] not in (moved(spacer, direction), moved(spacer, direction, 2)) or calc.block(spacer):
+def _joined(calc: Calculation, first: NumberLine, second: NumberLine) -> NumberLine | None:
+    spacer, *beyond = (moved(first.cells[-1], second.direction, steps) for steps in (1, 2, 3))
+    if second.cells[0] not in beyond or calc.block(spacer):
         return None
     values = np.append(first.values, second.values)
     return NumberLine(first.cells + second.cells, values) if _is_ordered(values) else None

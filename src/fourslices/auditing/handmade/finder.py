@@ -11,6 +11,7 @@ from fourslices.auditing.calculation import Calculation
 from fourslices.auditing.geometry import (
     DOWN,
     RIGHT,
+    Direction,
     is_cell,
     moved,
     shape_of,
@@ -22,6 +23,7 @@ from fourslices.files.spreadsheet import Address
 
 _REACH = 3
 """How far a grid's two axes may be from meeting."""
+_BOTH_WAYS = 1, 1
 
 
 class Found:
@@ -61,27 +63,25 @@ def find_tables(calc: Calculation) -> Found:
     numbers = plain_numbers(calc, raised)
     raised_values = {numbers[at] for at in raised & numbers.keys()}
 
-    def axis(line: NumberLine) -> NumberLine | None:
-        return None if _is_derived(calc, line, raised) else line.as_proportions(raised_values)
+    def axes(lines: Iterable[NumberLine]) -> list[NumberLine]:
+        own = (line for line in lines if not _is_derived(calc, line, raised))
+        return [axis for line in own if (axis := line.as_proportions(raised_values))]
 
     def is_raised(line: NumberLine) -> bool:
         return 2 * len(raised.intersection(line.cells)) > len(line.cells)
 
-    lines = [
-        line
-        for line in filter(None, map(axis, ordered_lines(calc, numbers, raised)))
-        if len(line.cells) > 2 or is_raised(line)
-    ]
+    runs = list(stretches(numbers))
+    lines = [line for line in axes(ordered_lines(calc, runs, raised)) if len(line.cells) > 2 or is_raised(line)]
     lines.sort(key=lambda line: (not is_raised(line), -len(line.cells), line.cells[0]))
-    runs = (axis(line) for way in (DOWN, RIGHT) for line in stretches(numbers, way) if len(line.cells) > 3)
-    pairs = list(_pairs(list(filter(None, runs)), raised))
+    pairs = list(_pairs(axes(line for line in runs if len(line.cells) > 3), raised))
     found = Found()
 
     def add_lists(lists: Iterable[list[NumberLine]]) -> None:
-        for keys in (keys for keys in lists if all(found.is_free(line.cells) for line in keys)):
-            for table in _beside(calc, keys):
-                found.add(table)
-            found.follow()
+        for keys in lists:
+            if all(found.is_free(line.cells) for line in keys):
+                for table in _beside(calc, keys):
+                    found.add(table)
+                found.follow()
 
     add_lists(keys for keys in pairs if any(map(is_raised, keys)))
     for side, top in _meetings(calc, lines):
@@ -96,19 +96,14 @@ def find_tables(calc: Calculation) -> Found:
 
 def _grid(calc: Calculation, side: NumberLine, top: NumberLine) -> ModelTable:
     cells = [(sheet, row, at[2]) for sheet, row, _ in side.cells for at in top.cells]
-    axes = [at for at in side.cells for _ in top.cells], top.cells * len(side.cells)
-    models = np.column_stack([np.repeat(side.values, len(top.cells)), np.tile(top.values, len(side.cells))])
-    return ModelTable(calc, cells, axes, models)
+    axes = tuple(zip(*product(side.cells, top.cells), strict=True))
+    return ModelTable(calc, cells, axes, np.array(list(product(side.values, top.values))))
 
 
 def _is_derived(calc: Calculation, line: NumberLine, raised: set[Address]) -> bool:
     """Whether it is 1 - p for the line just before it, or is worked out from a raised line that it does not copy."""
-    at, value = line.cells[-1], calc.number(line.cells[-1])
-    read = (
-        {top_left(area) for area in calc.reads(at)}
-        - {top_left(area) for area in calc.reads(line.cells[-2])}
-        - {*line.cells}
-    )
+    last, other = ({top_left(area) for area in calc.reads(line.cells[end])} for end in (-1, -2))
+    value, read = calc.number(line.cells[-1]), last.difference(other, line.cells)
     before = np.array([calc.number(moved(each, line.across, -1)) for each in line.cells[:5]])
     return np.allclose(before + line.values[:5], 1) or any(
         not np.isclose(calc.number(each), [value, 100 * value]).any() for each in read & raised
@@ -168,37 +163,25 @@ def _beside(calc: Calculation, keys: list[NumberLine]) -> Iterator[ModelTable]:
             yield ModelTable(calc, cells, tuple(line.cells for line in keys), models)
 
 
-def _is_read(table: ModelTable, sources: Sequence[Address], readers: Sequence[Address]) -> bool:
-    """Whether most of these readers each read their own source."""
-    sample = range(0, len(readers), 1 + len(readers) // 7)
-    return 2 * sum(sources[index] in table.calc.cells_read(readers[index]) for index in sample) > len(sample)
+def _is_read(source: ModelTable, reader: ModelTable) -> bool:
+    """Whether most cells of one table each read their own cell of another."""
+    sample = list(zip(source.cells, reader.cells, strict=True))[:: 1 + len(reader.cells) // 7]
+    return 2 * sum(own in reader.calc.cells_read(at) for own, at in sample) > len(sample)
 
 
 def _read_by(table: ModelTable, found: Found) -> Iterator[ModelTable]:
     """Cells with no axes of their own that a table reads: one for each model, or one for each value of an axis."""
-    calc, is_grid = table.calc, min(shape_of(table.area)) > 1
+    calc = table.calc
+    ways = [_BOTH_WAYS, DOWN, RIGHT] if min(shape_of(table.area)) > 1 else [_BOTH_WAYS]
+    inputs = calc.cells_read(table.cells[0]) & calc.cells_read(table.cells[-1])
     for at in table.samples[:2]:
-        inputs = calc.cells_read(table.cells[0]) & calc.cells_read(table.cells[-1])
-        for area in (area for area in dict.fromkeys(calc.reads(at)) if found.is_free([top_left(area)])):
+        for area in (area for area in calc.reads(at) if found.is_free([top_left(area)])):
             if shape_of(area) == shape_of(table.area) and getattr(calc.block(at), "is_array", False):
                 yield _copied(table, top_left(area), top_left(table.area))
-            for down, along in ((1, 1), (1, 0), (0, 1))[
-                : (1 + 2 * is_grid) * (is_cell(area) and top_left(area) not in inputs)
-            ]:
-                cells = [
-                    (area.sheet, area.row + down * (row - at[1]), area.column + along * (column - at[2]))
-                    for _, row, column in table.cells
-                ]
-                if not _is_read(table, cells, table.cells):
-                    continue
-                if down and along:
-                    yield replace(table, cells=cells)
-                else:
-                    places = list({cell: index for index, cell in enumerate(cells)}.values())
-                    axis = [table.axes[along][index] for index in places]
-                    yield ModelTable(
-                        calc, [cells[index] for index in places], (axis,), table.models[places][:, [along]]
-                    )
+            for way in ways if is_cell(area) and top_left(area) not in inputs else ():
+                linked = _copied(table, top_left(area), at, way)
+                if _is_read(linked, table):
+                    yield linked if way == _BOTH_WAYS else _one_axis(linked, way[1])
 
 
 def _reading(table: ModelTable, found: Found) -> Iterator[ModelTable]:
@@ -210,14 +193,21 @@ def _reading(table: ModelTable, found: Found) -> Iterator[ModelTable]:
         if is_cell(area) or not found.is_free([at]):
             continue
         reads = [each for each in calc.reads(at) if block.is_array or is_cell(each)]
-        for each in (each for each in reads if found.owners.get(top_left(each)) is table):
-            linked = _copied(table, at, top_left(each))
-            if _is_read(table, table.cells, linked.cells):
+        for start in map(top_left, reads):
+            if found.owners.get(start) is table and _is_read(table, linked := _copied(table, at, start)):
                 yield linked
         if shape_of(area) == shape_of(table.area) and table.area in reads:
             yield _copied(table, top_left(area), top_left(table.area))
 
 
-def _copied(table: ModelTable, to: Address, start: Address) -> ModelTable:
-    cells = [(to[0], row + to[1] - start[1], column + to[2] - start[2]) for _, row, column in table.cells]
+def _copied(table: ModelTable, to: Address, start: Address, way: Direction = _BOTH_WAYS) -> ModelTable:
+    """The table's models in the cells that a reference from `start` to `to` finds, if it slides this way."""
+    cells = [moved(to, (way[0] * (row - start[1]), way[1] * (column - start[2]))) for _, row, column in table.cells]
     return replace(table, cells=cells)
+
+
+def _one_axis(table: ModelTable, axis: int) -> ModelTable:
+    """A grid whose cells are the same all across one axis, as a list along that axis."""
+    places = {at: index for index, at in enumerate(table.cells)}
+    keys = [table.axes[axis][index] for index in places.values()]
+    return ModelTable(table.calc, list(places), (keys,), table.models[list(places.values()), axis, None])

@@ -1,10 +1,10 @@
 """A table: a set of cells with a model for each. Any table may turn out to be a slice."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
+from statistics import mode
 
 import numpy as np
 
@@ -12,9 +12,7 @@ from fourslices.auditing.calculation import Calculation
 from fourslices.auditing.evaluation import Formula
 from fourslices.auditing.geometry import (
     DOWN,
-    LEFT,
     RIGHT,
-    UP,
     around,
     moved,
     place,
@@ -38,7 +36,7 @@ class ModelTable:
 
     calc: Calculation
     cells: list[Address]
-    axes: tuple[list[Address], ...]
+    axes: tuple[Sequence[Address], ...]
     models: Array
 
     def __str__(self) -> str:
@@ -59,8 +57,7 @@ class ModelTable:
     @cached_property
     def usual(self) -> Formula | None:
         """The formula that the most cells have."""
-        counted = Counter(filter(None, self.formulas))
-        return None if self.is_pasted else max(counted, key=counted.__getitem__)
+        return None if self.is_pasted else mode(filter(None, self.formulas))
 
     @cached_property
     def is_typed(self) -> Array:
@@ -84,11 +81,8 @@ class ModelTable:
     @cached_property
     def is_whole(self) -> bool:
         """Whether its formula stops where it does. If not, only part of a table has been found."""
-        area = self.area
-        ways = [(UP, DOWN)] * (area.rows > 1) + [(LEFT, RIGHT)] * (area.columns > 1)
-        beyond = (
-            moved(at, way) for pair in ways for at, way in zip((min(self.cells), max(self.cells)), pair, strict=True)
-        )
+        ways = [DOWN] * (self.area.rows > 1) + [RIGHT] * (self.area.columns > 1)
+        beyond = (at for way in ways for at in (moved(min(self.cells), way, -1), moved(max(self.cells), way)))
         return self.usual not in map(self.calc.formula, beyond)
 
     def where(self, mask: Iterable[object]) -> list[Address]:
