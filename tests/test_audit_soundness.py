@@ -16,6 +16,7 @@ from support.programs import libreoffice, some
 
 import fourslices as fs
 from fourslices.auditing.handmade import labels
+from fourslices.study.group import GROUPS
 
 HANDMADE = ROOT / "src" / "fourslices" / "auditing" / "handmade"
 WITH_WORDS = {"labels", "readings", "judge"}
@@ -41,8 +42,8 @@ def test_only_a_recalculation_makes_a_fault():
 
 
 def test_the_words_are_few_and_all_documented():
-    kinds = {word for pair in labels.COUNTS.values() for word in pair.values()}
-    words = {*labels.STATISTICS, *labels.NEUTRAL, *labels.ROLES, *kinds}
+    kinds = {word for pair in labels.COUNTS for word in pair.values()}
+    words = {*labels.STATISTICS, *labels.NEUTRAL, *GROUPS, *kinds}
     assert len(words) <= 40
     assert words <= set(re.findall(r"`(\w+)`", (ROOT / "docs" / "auditing.md").read_text("utf-8")))
 

@@ -83,16 +83,15 @@ def wrong_result(calc: Calculation, area: Area, quantity: Quantity, table: Model
     return witness(calc, [suspect], lambda trial: shows(trial, area, quantity, table))
 
 
-def has_stated_prior(axes: Sequence[AxisCounts], options: Options) -> bool | None:
+def has_stated_prior(matched: Sequence[AxisCounts], options: Options) -> bool | None:
     """Whether a posterior is the likelihood of the counts given, times the prior given. None if none is given."""
     if not (chosen := {key: options[key] for key in options.keys() & PRIOR_OPTIONS}):
         return None
     from fourslices.model.solve import solve
 
-    matched = sorted((axis for axis in axes if axis.pair), key=lambda axis: axis.given or 0)
-    if not matched or any(len(axis.posterior.own_powers) != len(matched) for axis in matched):
+    if not matched or any(len(axis.posterior.axes) != len(matched) for axis in matched):
         return False
-    table = matched[0].posterior.table
+    table = matched[0].posterior
     models = table.models[:, [axis.index for axis in matched]]
     lines, places = zip(*(np.unique(each.round(9), return_inverse=True) for each in models.T), strict=True)
     grids = [",".join(map(str, each)) for each in lines]

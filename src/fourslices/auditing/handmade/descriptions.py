@@ -44,7 +44,7 @@ class Probe:
         self.owners = {at: table for table in tables for at in table.cells}
         chance = np.random.default_rng(0)
         self.weights = {table: _made_up(table, chance) for table in tables}
-        changes = {table.area: table.holding(calc, each * _total(table)) for table, each in self.weights.items()}
+        changes = {table.area: table.holding(each * _total(table)) for table, each in self.weights.items()}
         self._made_up = calc.supposing(changes)
         self._lists: dict[ModelTable, tuple[Sequence[Quantity], Array]] = {}
 
@@ -124,7 +124,7 @@ class Probe:
         """Put all the probability on each model in turn, to see which cells a sum takes in."""
         if len(table.cells) > FINE_GRID:
             return Description(area)
-        units, is_possible = table.holding(self.calc, np.eye(len(table.cells))), self.weights[table][:, 0] > 0
+        units, is_possible = table.holding(np.eye(len(table.cells))), self.weights[table][:, 0] > 0
         taken = self.calc.supposing({table.area: units}).read(area).numbers.ravel().round(9) * is_possible
         if not (taken.any() and np.isin(taken, (0, 1, 2)).all() and np.allclose(response, taken @ self.weights[table])):
             return Description(area)

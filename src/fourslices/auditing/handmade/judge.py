@@ -33,7 +33,7 @@ from fourslices.auditing.handmade.claims import (
 )
 from fourslices.auditing.handmade.counts import AxisCounts, counts_in
 from fourslices.auditing.handmade.descriptions import Probe
-from fourslices.auditing.handmade.labels import ROLES, Groups, count_labels, label_of, names_of, text_beside
+from fourslices.auditing.handmade.labels import Groups, count_labels, label_of, names_of, text_beside
 from fourslices.auditing.handmade.proof import prove
 from fourslices.auditing.handmade.readings import Reader
 from fourslices.auditing.handmade.stored import stale_values
@@ -42,9 +42,10 @@ from fourslices.auditing.handmade.tables import ModelTable
 from fourslices.errors import InputError, option
 from fourslices.files.areas import Area
 from fourslices.files.spreadsheet import Address, Spreadsheet
+from fourslices.study.group import GROUPS
 
 _MOST_QUESTIONS = 40
-_OPTIONS = {"treatment", "control", "counts", *RESULT_OPTIONS, *PRIOR_OPTIONS}
+_OPTIONS = {*GROUPS, "counts", *RESULT_OPTIONS, *PRIOR_OPTIONS}
 
 
 def audit_handmade(book: Spreadsheet, expected: Expected) -> Audit:
@@ -69,40 +70,42 @@ def audit_handmade(book: Spreadsheet, expected: Expected) -> Audit:
 
 def _audit(original: Calculation, audit: Audit, expected: Expected) -> None:
     audit.findings += stale_values(original)
-    survey, axes = prove(original, expected.given_counts, audit)
+    survey = prove(original, expected.given_counts, audit)
     calc = survey.calc
-    if not survey.tables and not calc.using("BETA"):
+    if not survey.steps and not calc.using("BETA"):
         raise InputError(
             f"{calc.book.path} has no likelihood, product or posterior that could be found. "
             "A slice is a table of numbers, with a proportion beside each row or above each column."
         )
     audit.findings += manual_calculation(calc.book, "question")
-    audit.inputs = _inputs(axes)
-    posteriors = {}
-    for step in (step for step in survey.posteriors if step.factors or step in survey.finals):
-        own = [axis for axis in axes if axis.posterior is step]
-        treatment = next((axis.index for axis in own if axis.given == 0), None)
-        groups = posteriors[step.table] = Groups(names_of(calc, own) or [""] * len(step.own_powers), treatment)
-        audit.findings += _count_questions(calc, own, groups) if own else []
-        if own and audit.calculation == "proved":
-            audit.results.append(_true_results(step.table, groups, expected))
+    audit.inputs = _inputs(survey)
+    posteriors: dict[ModelTable, Groups] = {}
+    for step in survey.posteriors:
+        if step in survey.finals:
+            axes = [axis for axis in survey.counts if axis.posterior is step]
+            treatment = next((axis.index for axis in axes if axis.role == "treatment"), None)
+            groups = posteriors[step] = Groups(names_of(calc, axes), treatment)
+            audit.findings += _count_questions(calc, axes, groups)
+            if audit.calculation == "proved":
+                audit.results.append(_true_results(step, groups, expected))
+        elif step.factors:
+            posteriors[step] = Groups([""] * len(step.axes))
 
-    slices = [step.table for step in survey.slices or survey.steps if survey.slices or step.has_powers]
-    working = {at for table in slices for at in table.cells} | calc.precedents([table.area for table in slices])
-    reader = Reader(Probe(calc, [table for table in slices if not table.log_base]), posteriors, expected, survey.tables)
+    slices = survey.slices or [step for step in survey.steps if step.has_powers]
+    working = {at for step in slices for at in step.cells} | calc.precedents([step.area for step in slices])
+    reader = Reader(Probe(calc, [step for step in slices if not step.log_base]), posteriors, expected, survey.steps)
     results = reader.readings(_results(survey, working))
     audit.readings = [
-        *_priors(survey, axes, reader),
+        *_priors(survey, reader),
         *(replace(each, value=original.value(top_left(each.area))) if is_cell(each.area) else each for each in results),
     ]
-    audit.findings += [*reader.findings, *_crossed(axes, reader)]
+    audit.findings += [*reader.findings, *_crossed(survey, reader)]
 
 
-def _inputs(axes: list[AxisCounts]) -> dict[str, int]:
+def _inputs(survey: Survey) -> dict[str, int]:
     """The counts that were given, or else those of the first posterior."""
-    chosen = sorted((axis for axis in axes if axis.given is not None), key=lambda axis: axis.given or 0)
-    chosen = chosen or [axis for axis in axes if axis.posterior is axes[0].posterior]
-    prefixes = [f"{role}_" for role in ROLES] if len(chosen) == 2 else [""]
+    chosen = survey.matched or [axis for axis in survey.counts if axis.posterior is survey.finals[0]]
+    prefixes = [f"{role}_" for role in GROUPS] if len(chosen) == 2 else [""]
     return {
         prefix + kind: count
         for prefix, axis in zip(prefixes, chosen, strict=False)
@@ -112,20 +115,22 @@ def _inputs(axes: list[AxisCounts]) -> dict[str, int]:
 
 def _count_questions(calc: Calculation, axes: list[AxisCounts], groups: Groups) -> Iterator[Finding]:
     """Ask about the counts, unless they were given or their labels call them what they act as."""
-    said, options, doubted = [], [], []
-    for axis, name, key in zip(axes, groups.spelled().values(), ROLES if axes[1:] else ["counts"], strict=True):
+    said, options = [], []
+    for axis, name, key in zip(axes, groups.spelled().values(), GROUPS if axes[1:] else ["counts"], strict=True):
         cells = ", ".join(Area(*at).cells() for at in list(axis.effects)[:4])
         said.append(f"{name}: {axis.counts[0]} of {axis.counts[1]}" + f" ({cells})" * bool(cells))
         options.append(option(key, f"{axis.counts[0]}/{axis.counts[1]}"))
-        labels = list(count_labels(calc, axis)) if axis.given is None else []
-        for at, kind, named in labels:
+    words = f"The counts used are {'; '.join(said)}. If those are right, say so with {' '.join(options)}."
+    for axis in axes:
+        if axis.pair:
+            continue
+        confirming = 0
+        for at, kind, named in count_labels(calc, axis):
+            confirming += named == {kind}
             if named and kind not in named:
                 yield question("label", [at], f"Its label is {label_of(calc, Area(*at))!r}, but it acts as the {kind}.")
-        is_labelled = labels and all(named == {kind} for _, kind, named in labels) and axis.is_explained(calc)
-        doubted += [] if is_labelled or axis.given is not None else axis.sources
-    for step, _ in doubted:
-        words = f"The counts used are {'; '.join(said)}. If those are right, say so with {' '.join(options)}."
-        yield question("counts", step.table.cells, words)
+        if confirming < 2 or not axis.is_explained:
+            yield from (step.ask("counts", words) for step, _ in axis.sources)
 
 
 def _true_results(table: ModelTable, groups: Groups, expected: Expected) -> TrueResults:
@@ -136,24 +141,19 @@ def _true_results(table: ModelTable, groups: Groups, expected: Expected) -> True
     return TrueResults(f"{table}{taking}", {"level": expected.level, **values})
 
 
-def _priors(survey: Survey, axes: list[AxisCounts], reader: Reader) -> Iterator[ResultReading]:
+def _priors(survey: Survey, reader: Reader) -> Iterator[ResultReading]:
     """A reading of whatever is multiplied in besides the counts. A flat prior, or typed probabilities, need no more."""
     counted = {
         step
-        for axis in axes
+        for axis in survey.counts
         for step, index in axis.sources
-        if axis.given is None or len(axis.sources) == 1 or axis.pair in (tuple(step.own_powers[index]), axis.powers)
+        if len(axis.sources) == 1 or axis.pair in (None, axis.powers, tuple(step.own_powers[index]))
     }
-    is_stated = has_stated_prior(axes, reader.expected.options)
-    for step in (step for step in survey.slices if step not in counted):
-        table, values = step.table, step.table.values
-        is_whole = table.adds_up(1, 100)
-        if (
-            step.factors
-            and step.is_lawful
-            and not step.own_powers.any()
-            and (step.has_powers or is_whole or not table.uses("/"))
-        ):
+    is_stated = has_stated_prior(survey.matched, reader.expected.options)
+    for step in survey.slices:
+        values, is_whole = step.values, step.adds_up(1, 100)
+        is_product = step.factors and step.is_lawful and not step.own_powers.any()
+        if step in counted or (is_product and (step.has_powers or is_whole or not step.uses("/"))):
             continue
         is_flat = np.ptp(values) <= 1e-12 * values.max()
         shape = "flat" if is_flat else f"weights from {values.min():.4g} to {values.max():.4g}"
@@ -162,32 +162,31 @@ def _priors(survey: Survey, axes: list[AxisCounts], reader: Reader) -> Iterator[
         words = (
             "a prior inside its formulas" if step.is_weighted else f"a prior: {shape}, adding up to {values.sum():.6g}"
         )
-        is_plain = (is_flat and values[0] % 1 == 0) or (is_whole and (is_flat or table.is_typed.all()))
-        is_named = any(name == "prior" and table.area.overlaps(area) for area, name in reader.claims.items())
+        is_plain = (is_flat and values[0] % 1 == 0) or (is_whole and (is_flat or step.is_typed.all()))
+        is_named = any(name == "prior" and step.area.overlaps(area) for area, name in reader.claims.items())
         yield ResultReading(
-            table.area, label_of(survey.calc, table.area), None, words, bool(is_plain or is_stated or is_named)
+            step.area, label_of(survey.calc, step.area), None, words, bool(is_plain or is_stated or is_named)
         )
     if is_stated is False:
         words = "This could not be shown to come of the prior and the counts that were given."
-        reader.findings += [question("prior", step.table.cells, words) for step in survey.finals]
+        reader.findings += [step.ask("prior", words) for step in survey.finals]
 
 
-def _crossed(axes: list[AxisCounts], reader: Reader) -> Iterator[Finding]:
+def _crossed(survey: Survey, reader: Reader) -> Iterator[Finding]:
     """Ask about a likelihood if the title of the posterior's rows names the other group."""
-    for axis in (axis for axis in axes if len(axis.posterior.own_powers) == 2 and axis.index == 0):
-        groups, first = reader.posteriors[axis.posterior.table], min(axis.posterior.table.axes[0])
-        for title in (text_beside(reader.calc, first, way, 0) for way in (LEFT, UP)):
-            if axis.sources and groups.variable(title.partition("\\")[0]) == "y":
+    for axis in survey.counts:
+        groups, first = reader.posteriors[axis.posterior], min(axis.posterior.axes[0])
+        for title in (text_beside(survey.calc, first, way, 0) for way in (LEFT, UP)):
+            if axis.index == 0 and axis.sources and groups.variable(title.partition("\\")[0]) == "y":
                 words = f"The title is {title!r}, but the rows have the counts of {groups.spelled()['x']}."
-                yield question("label", axis.sources[-1][0].table.cells, words)
+                yield axis.sources[-1][0].ask("label", words)
 
 
 def _results(survey: Survey, working: set[Address]) -> Iterator[Area]:
     """The numbers and formulas that are no part of the slices. A count that is only shown again is no result."""
     calc = survey.calc
-    counts = {count for count in counts_in(pair for step in survey.slices for pair in step.own_powers) if count > 1}
-    tables = (table for table in survey.tables if any(table.fits(step.table) for step in survey.slices))
-    axes = {at for table in tables for at in table.axis_cells}
+    counts = {count for step in survey.slices for count in counts_in(*step.own_powers) if count > 1}
+    axes = {at for step in survey.steps if any(map(step.fits, survey.slices)) for at in step.axis_cells}
     read = calc.precedents([block.area for block in calc.blocks if top_left(block.area) not in working], working)
     for block in calc.blocks:
         numbers = {at: calc.number(at) for at in cells_of(block.area) if at not in working and at not in axes}

@@ -32,15 +32,14 @@ STATISTICS = {
     "lower": "quantile",
     "upper": "quantile",
 }
-COUNTS: dict[frozenset[Pair], dict[Pair, str]] = {
-    frozenset({(1, 0), (0, 1)}): {(1, 0): "successes", (0, 1): "failures"},
-    frozenset({(1, -1), (0, 1)}): {(1, -1): "successes", (0, 1): "trials"},
-    frozenset({(-1, 1), (1, 0)}): {(-1, 1): "failures", (1, 0): "trials"},
-}
+COUNTS: list[dict[Pair, str]] = [
+    {(1, 0): "successes", (0, 1): "failures"},
+    {(1, -1): "successes", (0, 1): "trials"},
+    {(-1, 1): "failures", (1, 0): "trials"},
+]
 """What two inputs are, by how they move the powers."""
-ROLES = ("treatment", "control")
 NEUTRAL = {"the", "of", "for", "p", "θ", "rate", "proportion", "posterior", "standard", "credible", "interval"}
-"""With the words above, these are all that the audit knows. The list does not grow."""
+"""With the words above and the groups' roles, these are all that the audit knows. The list does not grow."""
 _FARTHEST = 60
 _NOTATION = re.compile(r"(.*?)\bP(?:r|rob)?\s*\(([^()|]+)\)(.*)")
 _SPELLINGS = {">=": "≥", "<=": "≤", "−": "-"}
@@ -82,16 +81,15 @@ def names_of(calc: Calculation, axes: Sequence[AxisCounts]) -> list[str]:
         [word for word in each[0] if all(word in other for other in each)] if each[1:] else [] for each in headings
     ]
     names = [[word for word in dict.fromkeys(own) if not all(word in each for each in shared)] for own in shared]
-    roles = ("" if axis.given is None else ROLES[axis.given] for axis in axes)
-    return [" ".join(name[:4]) or role for name, role in zip(names, roles, strict=True)]
+    return [" ".join(name[:4]) or axis.role for name, axis in zip(names, axes, strict=True)]
 
 
 def count_labels(calc: Calculation, axis: AxisCounts) -> Iterator[tuple[Address, str, set[str]]]:
     """For each of an axis's two inputs, what it acts as, and which kinds of count its labels name."""
-    kinds = COUNTS.get(frozenset(axis.effects.values()), {})
-    for at, effect in axis.effects.items() if kinds and len(axis.effects) == 2 else ():
-        words = words_in(_headings(calc, at))
-        yield at, kinds[effect], words & {"successes", "failures", "trials"}
+    for kinds in COUNTS:
+        if sorted(kinds) == sorted(axis.effects.values()):
+            for at, effect in axis.effects.items():
+                yield at, kinds[effect], words_in(_headings(calc, at)) & {"successes", "failures", "trials"}
 
 
 @dataclass(frozen=True)

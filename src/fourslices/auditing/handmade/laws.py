@@ -3,19 +3,19 @@
 It holds of a likelihood, a product and a posterior alike, so no table needs a title. A prior obeys no law.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import combinations, combinations_with_replacement, permutations
 
 import numpy as np
 
 from fourslices.auditing.calculation import Calculation
+from fourslices.auditing.findings import Finding, question
 from fourslices.auditing.handmade.figures import exponents, likelihood, out_of_proportion
 from fourslices.auditing.handmade.tables import ModelTable
 from fourslices.formula.expression import Array
 
-Pair = tuple[float, float]
+Pair = tuple[float, ...]
 """The powers of p and of 1 - p: successes and failures."""
 
 
@@ -24,26 +24,37 @@ class Factor:
     """A step that another multiplies by. Its axes are that one's `axes`, and `index` gives its cell for each model."""
 
     step: "Step"
-    axes: tuple[int, ...]
+    axes: Sequence[int]
     index: Array
 
 
-@dataclass(frozen=True, eq=False)
-class Step:
-    """A table, and how it stands to the law."""
+class Step(ModelTable):
+    """A table, and how it stands to the law once `find_powers` has held it to that.
 
-    table: ModelTable
-    reads: list["Step"]
-    """The steps that its formulas read, directly or through other cells."""
-    factors: list[Factor]
-    own_powers: Array
-    """The powers that it brings in itself, in a row for each axis."""
+    `reads` has the steps that its formulas read, directly or through other cells.
+    """
+
     bad: Array
     """Which of its cells break the law."""
-    lawful_share: float = 0
+    lawful_share: float = -1
     """The share of its cells that obey it."""
-    is_weighted: bool = False
+    is_weighted = False
     """Whether it breaks the law only by weighting the models, as a prior inside its formulas would."""
+
+    def __init__(self, table: ModelTable, factors: Sequence[Factor], reads: Sequence["Step"] = ()) -> None:
+        super().__init__(table.calc, table.cells, table.axes, table.models)
+        self.factors, self.reads = factors, reads
+        self.own_powers = np.zeros((len(self.axes), 2))
+        """The powers that it brings in itself, in a row for each axis."""
+        inherited = [
+            (step, [factor.axes[axis] for axis in axes]) for factor in factors for step, axes in factor.step.lineage
+        ]
+        self.lineage: list[tuple[Step, list[int]]] = [*inherited[-200:], (self, list(range(len(self.axes))))]
+        """Every step that is multiplied into it, and itself last, each with the axes that it lies along."""
+        self.parts = [step for step, _ in self.lineage]
+        direct = {*reads, *(factor.step for factor in factors)}
+        self.ancestors: set[Step] = direct.union(*(step.ancestors for step in direct))
+        """Every step that it depends on in any way."""
 
     @property
     def is_lawful(self) -> bool:
@@ -58,49 +69,33 @@ class Step:
         """Whether its own powers are higher than those that weight a mean or a variance."""
         return bool(self.own_powers.sum() > 2)
 
-    @cached_property
-    def lineage(self) -> list[tuple["Step", tuple[int, ...]]]:
-        """Every step that is multiplied into it, and itself last, each with the axes that it lies along."""
-        inherited = [
-            (step, tuple(factor.axes[axis] for axis in axes))
-            for factor in self.factors
-            for step, axes in factor.step.lineage
-        ]
-        return [*inherited[-200:], (self, tuple(range(len(self.own_powers))))]
-
-    @cached_property
-    def ancestors(self) -> set["Step"]:
-        """Every step that it depends on in any way."""
-        direct = {*self.reads, *(factor.step for factor in self.factors)}
-        return direct.union(*(step.ancestors for step in direct))
-
-    @cached_property
+    @property
     def powers(self) -> Array:
         """Its own powers and all those of its factors."""
         total = np.zeros(self.own_powers.shape)
         for step, axes in self.lineage:
-            total[list(axes)] += step.own_powers
+            total[axes] += step.own_powers
         return total
+
+    def ask(self, kind: str, words: str) -> Finding:
+        return question(kind, self.cells, words)
 
     def expected(self, calc: Calculation, own: Array) -> Array:
         """What the law makes it proportional to, in a column for each scenario."""
-        found = likelihood(self.table.models, own)[:, None]
+        found = likelihood(self.models, own)[:, None]
         for factor in self.factors:
-            values = factor.step.table.read(calc)[factor.index]
-            found = found * values / np.fmax.reduce(abs(values), axis=0)
+            values = factor.step.read(calc)[factor.index]
+            found = found * values / np.fmax.reduce(abs(values))
         return found
 
     def compared(self, calc: Calculation, own: Array, scenarios: Sequence[int] = (0,)) -> tuple[Array, float]:
         """The cells that break the law with these powers, and the share that obey it."""
-        table = self.table
-        values, expected = np.broadcast_arrays(table.read(calc), self.expected(calc, own))
+        values, expected = np.broadcast_arrays(self.read(calc), self.expected(calc, own))
         # A subtraction leaves noise, and p is often nudged off 0 and 1 to keep a logarithm finite.
-        slack = table.rounding + np.where(table.is_inside, 1e-14 if self.factors else 1e-20, 1e-7) * np.nanmax(
-            abs(values), initial=0
-        )
-        for factor in self.factors if table.is_pasted else ():
-            other = factor.step.table
-            loose = (other.rounding / (other.values - other.rounding))[factor.index]
+        noise = np.where(self.is_inside, 1e-14 if self.factors else 1e-20, 1e-7)
+        slack = self.rounding + noise * np.nanmax(abs(values), initial=0)
+        for factor in self.factors if self.is_pasted else ():
+            loose = (factor.step.rounding / (factor.step.values - factor.step.rounding))[factor.index]
             slack = np.where(loose >= 0, slack + loose * (abs(values[:, 0]) + slack), 1e100)
         results = [out_of_proportion(values[:, each], expected[:, each], slack) for each in scenarios]
         return np.any([bad for bad, _ in results], axis=0), min(share for _, share in results)
@@ -108,16 +103,53 @@ class Step:
     def obeys(self, own: Array, calc: Calculation) -> bool:
         return not self.compared(calc, own)[0].any()
 
+    def find_powers(self, calc: Calculation, hints: Sequence[Pair], scenarios: Sequence[int] = (0,)) -> None:
+        """Give it the whole powers that the most cells obey, or none if too few do."""
+        for own in self._powers_to_try(calc, hints):
+            bad, share = self.compared(calc, own, scenarios)
+            if share > self.lawful_share and (share > 0.5 or not own.any()):
+                self.own_powers, self.bad, self.lawful_share = own, bad, share
+            if self.is_lawful:
+                break
 
-def fitted(calc: Calculation, table: ModelTable, reads: list[Step], hints: Sequence[Pair]) -> Step:
+    def _powers_to_try(self, calc: Calculation, hints: Sequence[Pair]) -> Iterator[Array]:
+        yield (none := self.own_powers)
+        yield from map(np.array, permutations(hints, len(self.axes)))
+        base, values = self.expected(calc, none)[:, 0], self.read(calc)[:, 0]
+        # The usual formula speaks for a table that is too short to outvote a stray cell.
+        for chosen in (values, np.where(self.is_usual, values, np.nan)):
+            if (powers := exponents(self.models, chosen / base, self.rounding / base)) is not None:
+                yield powers.round().clip(0) + 0
+
+    def steady_total(self, calc: Calculation) -> float | None:
+        """What it adds up to, if that stays the same whatever it is made from."""
+        if self.is_pasted or not self.factors:
+            return next(filter(self.adds_up, (1, 100)), None)
+        if self.log_base:
+            return None
+        chance, changes = np.random.default_rng(0), {}
+        for root in self.parts:
+            if not root.factors:
+                # New values of one size make every cell matter, however small it is now.
+                values = root.values[:, None]
+                others = chance.uniform(0.5, 1.5, (len(values), 2)) * values.max()
+                factors = np.where(values > 1e-280, np.hstack([values, others]) / values, 1)
+                changes[root.area] = root.scaled(calc, factors)
+        totals = self.read(calc.supposing(changes)).sum(0)
+        is_steady = np.ptp(totals) < 1e-9 * totals[0] + min(self.rounding.sum(), 0.05 * totals[0])
+        return float(totals[0]) if is_steady else None
+
+
+def fitted(calc: Calculation, table: ModelTable, reads: Sequence[Step], hints: Sequence[Pair]) -> Step:
     """Hold a table of formulas to the law. Its factors are the steps that it follows when they are changed."""
     options = {step: ways for step in reads if (ways := list(_ways(step, table)))}
-    chance = np.random.default_rng(0)
+    chance, nudges, changes = np.random.default_rng(0), {}, {}
     # Scenario 0 is the workbook as it is. Each other one changes the cells of one step at random.
-    nudges = {step: np.ones((len(step.table.cells), 1 + len(options))) for step in options}
     for scenario, step in enumerate(options, 1):
-        nudges[step][:, scenario] = chance.uniform(0.5, 1.5, len(step.table.cells))
-    probe = calc.supposing({step.table.area: step.table.scaled(calc, each) for step, each in nudges.items()})
+        nudges[step] = np.ones((len(step.cells), 1 + len(options)))
+        nudges[step][:, scenario] = chance.uniform(0.5, 1.5, len(step.cells))
+        changes[step.area] = step.scaled(calc, nudges[step])
+    probe = calc.supposing(changes)
     values = np.broadcast_to(table.read(probe), (len(table.cells), 1 + len(options)))
     slack = 3 * table.rounding + 1e-200
     factors: list[Factor] = []
@@ -130,65 +162,35 @@ def fitted(calc: Calculation, table: ModelTable, reads: list[Step], hints: Seque
                 factors += chosen
                 scenarios.append(scenario)
                 break
-    step = _with_powers(
-        probe, Step(table, reads, factors, np.zeros((len(table.axes), 2)), table.is_typed), hints, scenarios
-    )
-    # A broken law is a prior inside the formulas if the same weights are left over in every scenario.
-    ratios = values / step.expected(probe, 0 * step.own_powers)
-    is_steady = all(not out_of_proportion(each, ratios[:, 0], 0 * slack)[0].any() for each in ratios.T[1:])
-    if step.is_lawful or not (factors and is_steady and (values >= 0).all()) or table.is_typed.any():
-        return step
-    return replace(step, own_powers=0 * step.own_powers, is_weighted=True)
+    step = Step(table, factors, reads)
+    step.find_powers(probe, hints, scenarios)
+    if factors and not step.is_lawful and (values >= 0).all() and not step.is_typed.any():
+        # A broken law is a prior inside the formulas if the same weights are left over in every scenario.
+        first, *others = (values / step.expected(probe, 0 * step.own_powers)).T
+        if not any(out_of_proportion(each, first, 0 * slack)[0].any() for each in others):
+            step.own_powers, step.is_weighted = 0 * step.own_powers, True
+    return step
 
 
-def fitted_by_value(table: ModelTable, earlier: list[Step], hints: Sequence[Pair]) -> Step:
+def fitted_by_value(table: ModelTable, earlier: Iterable[Step], hints: Sequence[Pair]) -> Step:
     """Hold a pasted table to the law. Its factors are whichever of the steps before it suit it best."""
-    ways = [next(_ways(step, table)) for step in earlier if step.table.fits(table)][-4:]
-    zero = np.zeros((len(table.axes), 2))
-    steps = [
-        _with_powers(table.calc, Step(table, [], list(factors), zero, table.is_typed), hints)
-        for size in (0, 1, 2)
-        for factors in combinations(ways[::-1], size)
-    ]
+    ways = [next(_ways(step, table)) for step in earlier if step.fits(table)][::-1][:4]
+    steps = [Step(table, factors) for size in range(3) for factors in combinations(ways, size)]
+    for step in steps:
+        step.find_powers(table.calc, hints)
     # A few typed weights may happen to be low powers, or a multiple of other weights.
-    steps = [step for step in steps if step.powers.sum() > 2 and step.lawful_share > 0.6] or [
-        replace(steps[0], own_powers=zero)
-    ]
-    return max(steps, key=lambda step: (round(step.lawful_share, 1), -step.own_powers.sum(), len(step.lineage)))
-
-
-def _with_powers(calc: Calculation, step: Step, hints: Sequence[Pair], scenarios: Sequence[int] = (0,)) -> Step:
-    """The step with the whole powers that the most cells obey, or with none if too few do."""
-    best = None
-    for own in _powers_to_try(calc, step, hints):
-        bad, share = step.compared(calc, own, scenarios)
-        if best is None or (share > max(best.lawful_share, 0.5)):
-            best = replace(step, own_powers=own, bad=bad, lawful_share=share)
-        if best.is_lawful:
-            break
-    assert best is not None
-    return best
-
-
-def _powers_to_try(calc: Calculation, step: Step, hints: Sequence[Pair]) -> Iterator[Array]:
-    table = step.table
-    yield step.own_powers
-    yield from map(np.array, permutations(hints, len(table.axes)))
-    base = step.expected(calc, step.own_powers)[:, 0]
-    values = table.read(calc)[:, 0]
-    # The usual formula speaks for a table that is too short to outvote a stray cell.
-    for chosen in (values, np.where(table.is_usual, values, np.nan)):
-        if (powers := exponents(table.models, chosen / base, table.rounding / base)) is not None:
-            yield powers.round().clip(0) + 0
+    if likely := [step for step in steps if step.powers.sum() > 2 and step.lawful_share > 0.6]:
+        return max(likely, key=lambda step: (round(step.lawful_share, 1), -step.own_powers.sum(), len(step.parts)))
+    steps[0].own_powers *= 0
+    return steps[0]
 
 
 def _ways(step: Step, table: ModelTable) -> Iterator[Factor]:
     """The ways in which a step's models are among the table's."""
-    other = step.table
-    if is_alike := other.fits(table):
-        yield Factor(step, tuple(range(len(table.axes))), np.arange(len(table.cells)))
-    for axes in list(permutations(range(len(table.axes)), len(other.axes)))[is_alike:]:
-        own, wanted = _keys(other.models), _keys(table.models[:, axes])
+    if is_alike := step.fits(table):
+        yield Factor(step, range(len(table.axes)), np.arange(len(table.cells)))
+    for axes in list(permutations(range(len(table.axes)), len(step.axes)))[is_alike:]:
+        own, wanted = _keys(step.models), _keys(table.models[:, axes])
         order = own.argsort()
         index = order[own.searchsorted(wanted, sorter=order) % len(own)]
         if (own[index] == wanted).all():

@@ -5,8 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from fourslices.auditing.findings import Finding, question
-from fourslices.auditing.handmade.counts import AxisCounts, reads_counts, scalars
+from fourslices.auditing.findings import Finding
 from fourslices.auditing.handmade.laws import Step
 from fourslices.auditing.handmade.survey import Survey
 from fourslices.auditing.handmade.tables import ModelTable
@@ -14,12 +13,12 @@ from fourslices.files.areas import Area
 from fourslices.formula.expression import Array
 
 
-def odd_priors(survey: Survey, axes: list[AxisCounts]) -> Iterator[Finding]:
+def odd_priors(survey: Survey) -> Iterator[Finding]:
     for step in survey.slices:
         if survey.is_prior(step):
-            for words in (*_odd_references(survey, step), *_odd_shapes(step), *_odd_powers(survey, step, axes)):
-                yield question("prior", step.table.cells, f"This prior {words}. Is that meant?")
-    yield from _misused(survey, axes)
+            for words in (*_odd_references(survey, step), *_odd_shapes(step), *_odd_powers(survey, step)):
+                yield step.ask("prior", f"This prior {words}. Is that meant?")
+    yield from _misused(survey)
 
 
 def outliers(table: ModelTable) -> Array:
@@ -34,10 +33,9 @@ def outliers(table: ModelTable) -> Array:
 
 def _odd_references(survey: Survey, step: Step) -> Iterator[str]:
     """A reference should follow the models, along an axis or another table, or else stay on one input."""
-    table = step.table
-    copies = table.where(table.is_usual) if table.usual else []
+    copies = step.where(step.is_usual) if step.usual else []
     reads = [survey.calc.cells_read(at) for at in copies[:2] + copies[-2:]]
-    by_model = {at for each in survey.slices for at in (*each.table.cells, *each.table.axis_cells)}.difference(copies)
+    by_model = {at for each in survey.slices for at in (*each.cells, *each.axis_cells)}.difference(copies)
     for at in sorted(set().union(*reads)):
         if all(at in each for each in reads):
             if at in by_model:
@@ -48,19 +46,19 @@ def _odd_references(survey: Survey, step: Step) -> Iterator[str]:
 
 def _odd_shapes(step: Step) -> Iterator[str]:
     """Weights that were meant to add up to 1 should, and a curve should fall somewhere and treat the groups alike."""
-    table, total = step.table, step.table.values.sum()
+    total = step.values.sum()
     # Typed weights whose total is far from 1, or from 100, are taken for relative ones.
-    is_near = 0.7 < total / (1 if (table.values % 1).any() else 100) < 1.95 and (table.values != 1).any()
-    is_shared_out = is_near if table.is_pasted else table.uses("/") and table.values.max() < 1 and not step.has_powers
-    if is_shared_out and not table.adds_up(1, 100):
+    is_near = 0.7 < total / (1 if (step.values % 1).any() else 100) < 1.95 and (step.values != 1).any()
+    is_shared_out = is_near if step.is_pasted else step.uses("/") and step.values.max() < 1 and not step.has_powers
+    if is_shared_out and not step.adds_up(1, 100):
         yield f"adds up to {total:.6g}, not 1"
-    lines, places = zip(*(np.unique(each, return_inverse=True) for each in table.models.T), strict=True)
+    lines, places = zip(*(np.unique(each, return_inverse=True) for each in step.models.T), strict=True)
     grid = np.zeros(list(map(len, lines)))
-    grid[places] = table.values / total
+    grid[places] = step.values / total
     rises = [np.diff(grid, axis=axis) for axis in range(grid.ndim)]
-    if table.usual and grid.ndim == 2 and np.ptp(grid) and np.allclose(np.diff(rises[0]), 0, atol=1e-12):
+    if step.usual and grid.ndim == 2 and np.ptp(grid) and np.allclose(np.diff(rises[0]), 0, atol=1e-12):
         yield "has weights for only one group, or adds those of the two"
-    if table.usual and not step.is_lawful and not table.adds_up(1):
+    if step.usual and not step.is_lawful and not step.adds_up(1):
         # A step or two up is a weight on some models. A cumulative curve rises for much of its length.
         if any(each.min() >= 0 and (each > 0).mean() > 0.3 for each in rises):
             yield "only ever rises, as a cumulative probability does"
@@ -68,43 +66,44 @@ def _odd_shapes(step: Step) -> Iterator[str]:
             yield "treats the two groups differently"
 
 
-def _odd_powers(survey: Survey, step: Step, axes: list[AxisCounts]) -> Iterator[str]:
+def _odd_powers(survey: Survey, step: Step) -> Iterator[str]:
     """Each power should fall short of its input by as much as the others do: by 1, if the inputs are beta shapes."""
-    inputs, shortfalls = scalars(survey, [step]), set()
-    for axis in axes:
-        shares = [share for at, share in zip(axis.effects, axis.shares(survey.calc), strict=True) if at in inputs]
-        for index in (index for source, index in axis.sources if source is step and shares[1:]):
-            shortfalls |= set(sum(shares) - step.own_powers[index])
+    inputs, shortfalls = survey.scalars(step), set()
+    for axis in survey.counts:
+        shares = [share for at, share in axis.shares.items() if at in inputs]
+        for source, index in axis.sources:
+            if source is step and len(shares) > 1:
+                shortfalls.update(sum(shares) - step.own_powers[index])
     if len(shortfalls) > 1:
         yield "does not treat its inputs alike"
 
 
-def _misused(survey: Survey, axes: list[AxisCounts]) -> Iterator[Finding]:
+def _misused(survey: Survey) -> Iterator[Finding]:
     """A table that looks like a prior and is multiplied into no posterior, or a prior that is used again."""
-    counted = {axis.powers for axis in axes if axis.pair}
-    finals = {axis.posterior for axis in axes if axis.powers in counted} or survey.finals
-    used = {step for final in finals for step, _ in final.lineage}
-    posteriors = [step for step in survey.posteriors if step in used]
+    counted = {axis.powers for axis in survey.matched}
+    finals = {axis.posterior for axis in survey.counts if axis.powers in counted} or survey.finals
+    used = {step for final in finals for step in final.parts}
     for step in survey.steps:
-        table = step.table
-        if step in used or table.values.min() < 0 or np.array_equal(table.values, table.models[:, 0]):
+        if step in used or step.values.min() < 0 or np.array_equal(step.values, step.models[:, 0]):
             continue
         # It may be a prior if it is a second copy of one, is plain weights, or is read but never multiplied in.
-        is_copy = len(finals) > 1 and step.factors and table.adds_up(1) and step not in survey.slices
-        is_plain = (table.adds_up(1) or table.is_pasted or np.ptp(table.values) == 0) and not step.has_powers
+        is_copy = len(finals) > 1 and step.factors and step.adds_up(1) and step not in survey.slices
+        is_plain = (step.adds_up(1) or step.is_pasted or np.ptp(step.values) == 0) and not step.has_powers
         is_passed_over = step.powers.sum() != 1 and any(step in each.reads for each in used)
-        for final in (each for each in posteriors if each.table.fits(table) and each not in step.ancestors):
+        for final in survey.posteriors:
+            if final not in used - step.ancestors or not final.fits(step):
+                continue
             # So may any spare table that is not made from the counts, if the posterior has no other prior.
-            is_bare = all(not survey.is_prior(each) for each, _ in final.lineage)
-            is_spare = is_bare and used.isdisjoint(step.ancestors) and not reads_counts(survey, step)
+            is_bare = not any(map(survey.is_prior, final.parts))
+            is_spare = is_bare and used.isdisjoint(step.ancestors) and not survey.reads_counts(step)
             if is_copy or (not survey.is_result(step) and (is_passed_over or is_spare or is_plain)):
                 first, *others = [each.step for each in final.factors] or [final]
                 product = first if first.factors and not others else final
-                words = f"This is not multiplied by {table}, cell by cell. If that is the prior, it has been left out."
-                yield question("prior", product.table.cells, words)
+                words = f"This is not multiplied by {step}, cell by cell. If that is the prior, it has been left out."
+                yield product.ask("prior", words)
     for first, second in combinations(survey.finals, 2):
-        shared = {step for step, _ in first.lineage if not step.has_powers}
-        readers = [step for step, _ in second.lineage if step not in shared and shared.intersection(step.reads)]
-        if readers and any(axis.given is None for axis in axes) and not np.array_equal(first.powers, second.powers):
-            words = f"This starts from the same prior as {first.table}. Should it start from that posterior instead?"
-            yield question("prior", readers[0].table.cells, words)
+        shared = {step for step in first.parts if not step.has_powers}
+        readers = [step for step in second.parts if step not in shared and shared.intersection(step.reads)]
+        if readers and len(survey.matched) < len(survey.counts) and not np.array_equal(first.powers, second.powers):
+            words = f"This starts from the same prior as {first}. Should it start from that posterior instead?"
+            yield readers[0].ask("prior", words)

@@ -118,7 +118,7 @@ class ModelTable:
         found = calc.read(self.area)
         numbers = found.numbers[self._places]
         if self.log_base:
-            return np.asarray(np.fmax(self.log_base ** (numbers - np.fmax.reduce(numbers, axis=0)), 0))
+            return np.asarray(np.fmax(self.log_base ** (numbers - np.fmax.reduce(numbers)), 0))
         return np.where(np.isnan(numbers) & ~found.is_error[self._places], 0, numbers)
 
     @cached_property
@@ -137,19 +137,17 @@ class ModelTable:
         slack = 1e-9 + np.fmin(self.rounding @ (self.values != 0), 0.05 * np.array(totals))
         return not self.log_base and bool((abs(self.values.sum() - totals) < slack).any())
 
-    def holding(self, calc: Calculation, numbers: Array) -> Operand:
+    def holding(self, numbers: Array) -> Operand:
         """What its area holds once its cells have these numbers, in a column for each scenario."""
-        now = calc.read(self.area)
-        whole = now.numbers[..., :1].repeat(numbers.shape[1], 2)
+        now = self.calc.read(self.area)
+        whole = now.numbers.repeat(numbers.shape[1], 2)
         whole[self._places] = numbers
         return Operand(whole, now.texts)
 
     def scaled(self, calc: Calculation, factors: Array) -> Operand:
         """What its area holds once its values are multiplied by these factors."""
         numbers = self.numbers(calc)
-        return self.holding(
-            calc, numbers + np.log(factors) / np.log(self.log_base) if self.log_base else numbers * factors
-        )
+        return self.holding(numbers + np.log(factors) / np.log(self.log_base) if self.log_base else numbers * factors)
 
     def fits(self, other: "ModelTable") -> bool:
         """Whether it has the same models, but for a slip."""

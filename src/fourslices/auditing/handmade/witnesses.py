@@ -96,32 +96,31 @@ def odd_ones(calc: Calculation, cells: Iterable[Address], words: str) -> Iterato
 
 
 def variants(
-    calc: Calculation, cells: Sequence[Address], others: Callable[[Reference, Address], Iterable[str]]
-) -> Iterator[dict[Area, str]]:
+    calc: Calculation, cells: Sequence[Address], others: Callable[[Reference, Address], Iterable[object]], words: str
+) -> Iterator[Suspect]:
     """Edits of the copies of one formula, which each put something else for one reference, once or throughout."""
     first = min(cells)
     block = calc.block(first)
     if block is None or block.formula is None or block.is_array:
         return
     parts = pieces(block.formula.written_at(first))
-    texts = list(map(str, parts))
     for reference in dict.fromkeys(part for part in parts if isinstance(part, Reference)):
         places = [index for index, part in enumerate(parts) if part == reference]
         choices = [places, *([index] for index in places if len(places) > 1)]
         for other, chosen in product(others(reference, first), choices):
-            text = "".join(other if index in chosen else each for index, each in enumerate(texts))
-            yield filling(Formula(text, first[1], first[2]), cells)
+            text = "".join(str(other if index in chosen else part) for index, part in enumerate(parts))
+            yield Suspect(filling(Formula(text, first[1], first[2]), cells), "wrong-formula", words)
 
 
-def anchorings(reference: Reference) -> Iterator[str]:
+def anchorings(reference: Reference) -> Iterator[Reference]:
     """The reference with each other set of dollar signs."""
-    for column, row in (("$", "$"), ("$", ""), ("", "$"), ("", "")):
+    for column, row in product(("$", ""), repeat=2):
         corners = tuple(each._replace(column_anchor=column, row_anchor=row) for each in reference.corners)
         if corners != reference.corners and corners[0].row * corners[0].column:
-            yield str(reference._replace(corners=corners))
+            yield Reference(reference.prefix, corners)
 
 
-def resizings(reference: Reference) -> Iterator[str]:
+def resizings(reference: Reference) -> Iterator[Reference]:
     """A range with one of its sides moved, the least first. A row stays a row, and a column a column."""
     first, last = reference.corners[0], reference.corners[-1]
     sides = [side for side in ("row", "column") if getattr(first, side) != getattr(last, side)]
@@ -129,4 +128,4 @@ def resizings(reference: Reference) -> Iterator[str]:
         corners = list(reference.corners)
         corners[index] = corners[index]._replace(**{side: getattr(corners[index], side) + steps})
         if getattr(corners[index], side) > 0:
-            yield str(reference._replace(corners=tuple(corners)))
+            yield Reference(reference.prefix, tuple(corners))
