@@ -27,7 +27,7 @@ from fourslices.formula.functions import (
 from fourslices.formula.scope import Scope
 from fourslices.model.extras.future import Future, either
 from fourslices.model.results.exhibit import Columns, Exhibit
-from fourslices.model.results.integral import chance_higher
+from fourslices.model.results.integral import angle_span, chance_higher
 from fourslices.model.results.query import Query
 
 _ROWS, _GUESSES = 100, 4
@@ -69,25 +69,20 @@ def endings(scope: Scope, query: Query, treatment: Future, control: Future, bar:
     return chance, Exhibit("Endings", "The ways that the study may end", _NOTE, (caption, table), is_listing=True)
 
 
-def _likely(scope: Scope, title: str, future: Future) -> tuple[Block, Block, Block]:
-    """The future count's standard deviation, and its ends: five of those each way, and more along a long tail."""
-    a, b, m, add = future.a, future.b, future.trials, scope.add
-    size = a + b
-    mean = add("mean", f"{title}: mean count", m * a / size)
-    sd = add("sd", "... its standard deviation", SQRT(mean * b / size * (size + m) / (size + 1)))
-    skew = add("skew", "... its skewness times that", (size + 2 * m) * (b - a) / (size + 2) / size)
-    low = add("low", "... from", MAX(0, INT(mean - 5 * sd + 3 * MIN(skew, 0))))
-    return sd, low, add("high", "... to", MIN(m, INT(mean + 5 * sd + 3 * MAX(skew, 0)) + 1))
+def _likely(scope: Scope, title: str, future: Future) -> tuple[Block, Block]:
+    """The least and the most that the future count is likely to be. Its share of the trials is nearly a beta."""
+    m = MAX(future.trials, 1)
+    _, low, high = angle_span(scope, title, future.a * m / future.final_size, future.b * m / future.final_size)
+    return (
+        scope.add("low", "As a count: from", INT(m * SIN(low) ** 2)),
+        scope.add("high", "... to", MIN(INT(m * SIN(high) ** 2) + 1, future.trials)),
+    )
 
 
-def _lost_in_listing(scope: Scope, role: str, future: Future) -> Block:
-    """How much it blurs a group's final rate to list its counts.
-
-    If each likely count gets a row, nothing is lost. Otherwise rows are shared, and the loss grows with the rate's sd.
-    """
-    scope = scope.within(role)
-    sd, low, high = _likely(scope, role.title(), future)
-    return scope.add("lost", "... lost by listing", IF(high - low < _ROWS, 0, sd / future.final_size))
+def _lost_in_listing(scope: Scope, role: str, future: Future) -> Expr:
+    """How much it blurs a group's final rate to list its counts. If each likely count gets a row, nothing is lost."""
+    low, high = _likely(scope.within(role), role.title(), future)
+    return IF(high - low < _ROWS, 0, (high - low) / future.final_size)
 
 
 def _listed_counts(scope: Scope, listed: Future) -> tuple[Block, Block, Block]:
@@ -98,7 +93,7 @@ def _listed_counts(scope: Scope, listed: Future) -> tuple[Block, Block, Block]:
     )
     scope = scope.section("The planned end: the listed counts", note)
     add = scope.add
-    _, low, high = _likely(scope, "Likely counts", listed)
+    low, high = _likely(scope, "Likely counts", listed)
     pairs = add("spare_pairs", "Pairs of counts beyond one a row", MAX(INT((high - low + 2 - _ROWS) / 2), 0))
     p = add("crowding_low", "Crowding towards the low end (1 is none)", IF(listed.a < 5, 3, 1))
     q = add("crowding_high", "... and towards the high end", IF(listed.b < 5, 3, 1))
