@@ -70,10 +70,8 @@ class Betas(SmoothPrior):
 
     def words(self) -> Term:
         """Each group's beta, with its mean and its weight."""
-        scope, parts = (
-            self.scope.section("The prior in words", "Each beta's mean, and how many trials it is worth."),
-            [],
-        )
+        parts = []
+        scope = self.scope.section("The prior in words", "Each beta's mean, and how many trials it is worth.")
         for sample, (a, b) in zip(self.samples, self.shapes, strict=False):
             own = scope.within(sample.role)
             mean = own.add("prior_mean", sample.titled("Mean, in percent"), 100 * a / (a + b))
@@ -92,9 +90,8 @@ class BetaPrior(Betas):
     def __init__(self, scope: Scope, rates: Rates) -> None:
         super().__init__(scope, rates)
         scope = scope.section("The beta priors", "Whether they are flat.")
-        self.is_flat = scope.add("prior_is_flat", "The prior is flat (1 = yes)", flag(self.is_flat), named=True).equals(
-            1
-        )
+        flat = scope.add("prior_is_flat", "The prior is flat (1 = yes)", flag(self.is_flat), named=True)
+        self.is_flat = flat.equals(1)
 
     @cached_property
     def posteriors(self) -> tuple[Beta, ...]:

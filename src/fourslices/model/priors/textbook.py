@@ -23,9 +23,8 @@ class TextbookPrior(Betas):
         holds = within_range(axis.values, a - 1, b - 1)
         message = scope.phrase("The {} prior is too strong for the plain formulas. Use the full workbook.")
         scope.check("plain_prior", "The formulas can hold the prior", holds, message, Stage.SETTINGS)
-        return scope.add("prior_weight", "Prior weight", textbook_on_a_list(axis.values, a - 1, b - 1), "group"), term(
-            0
-        )
+        formula = textbook_on_a_list(axis.values, a - 1, b - 1)
+        return scope.add("prior_weight", "Prior weight", formula, "group"), term(0)
 
     def curves(self, p_equal: object = None) -> None:
         """The textbook has none."""
