@@ -15,7 +15,6 @@ from fourslices.formula.functions import (
     average,
     every,
     largest,
-    pick,
     row_sums,
     smallest,
     spread,
@@ -31,7 +30,7 @@ from fourslices.model.results.exhibit import Columns, Exhibit, Plot, Row, Series
 from fourslices.study.grid import DECIMALS
 from fourslices.study.inputs import SEED
 
-_BINS, _MOST_DOTS = 20, 200
+_BINS = 20
 _WIDE_SD = 0.075
 """From this posterior standard deviation up, the bins cover the whole range, as Topic 21's do."""
 
@@ -48,15 +47,13 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
         own, label = estimates.within(sample.role), sample.titled("Mean")
         error = own.add("mean_error", "Monte Carlo error", spread(column) / SQRT(size), "amount")
         rows.append(row(label, own.add("mean", label, average(column), "amount"), error, mean))
-        grouped, width = _bins(scope.within(sample.role), column, 0, is_wide)
+        grouped = _bins(scope.within(sample.role), column, 0, is_wide)
         plots.append(_histogram(sample.titled("The draws"), "Proportion", grouped))
     if len(samples) == 2:
         column = scope.add("difference_draws", "Difference", rates.contrast(draws), "amount")
-        grouped, _ = _bins(scope.within("difference"), column, -1, is_wide)
+        grouped = _bins(scope.within("difference"), column, -1, is_wide)
         plots[:0] = _pairs(scope, draws, samples), _histogram("The differences", "Treatment minus control", grouped)
         draws.append(column)
-    else:
-        plots.insert(0, _dot_plot(scope, column, width))
     claim = estimates.text("claim", "Label", "Probability that ", rates.claim)
     higher = reading.chances[rates.above]
     rows[:0] = (
@@ -99,8 +96,8 @@ def _draws(scope: Scope, evidence: Evidence, size: int) -> tuple[list[Block], li
     return draws, [*uniforms, case] if equal else uniforms
 
 
-def _bins(scope: Scope, column: Block, lowest: int, is_wide: Expr) -> tuple[Columns, Block]:
-    """The draws counted in bins, and a bin's width."""
+def _bins(scope: Scope, column: Block, lowest: int, is_wide: Expr) -> Columns:
+    """The draws counted in bins."""
     note = "They cover the whole range while the posteriors are wide, and zoom otherwise."
     scope, whole = scope.within("bin").section("Bins for the draws", note), (1 - lowest) / _BINS
     zoomed = round_step(scope, "Zoomed width", MAX(largest(column) - smallest(column), 1e-11) / (_BINS - 2))
@@ -110,7 +107,7 @@ def _bins(scope: Scope, column: Block, lowest: int, is_wide: Expr) -> tuple[Colu
     low = scope.add("from", "From", ROUND(edge, DECIMALS), "axis")
     high = scope.add("to", "Up to", ROUND(edge + width, DECIMALS), "axis")
     counts = scope.add("counts", "Draws", row_sums((every(column) >= low) * (every(column) < high)), "count")
-    return Columns("The draws, grouped", (low, high, counts)), width
+    return Columns("The draws, grouped", (low, high, counts))
 
 
 def _histogram(title: str, name: str, bins: Columns) -> Plot:
@@ -125,14 +122,3 @@ def _pairs(scope: Scope, draws: list[Block], samples: Sequence[Sample]) -> Plot:
     series = Series(control, treatment, "dots"), Series(line, line, "dashes")
     up, across = (scope.within(each.role).text("pairs_axis", each.role.title(), each.label) for each in samples)
     return Plot("The pairs, and the line of equality", across, up, series, of_proportions=True)
-
-
-def _dot_plot(scope: Scope, draws: Block, width: Block) -> Plot:
-    scope = scope.within("dot").section("The dot plot", "Each draw is rounded, and piled on its equals.")
-    dots = min(draws.shape[0], _MOST_DOTS)
-    number = scope.counter("number", "Draw", 1, dots)
-    place = scope.add("place", "Its place", ROUND(2 * pick(draws, number) / width, 0) * width / 2)
-    height = scope.add("height", "Height", row_sums(every(place).equals(place) * (every(number) <= number)))
-    return Plot(
-        f"Dot plot of the first {dots} draws", "Proportion", "", (Series(place, height, "dots"),), of_proportions=True
-    )
