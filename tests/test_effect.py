@@ -220,7 +220,8 @@ def test_compared_priors_speak_of_the_claim_or_say_that_they_cannot():
     right = [pytest.approx(jeffreys, abs=1e-5), None, pytest.approx(equal + (1 - equal) * flat, abs=1e-5)]
     assert everything(values)["compared_probability"] == right
     assert "The 3 priors compared agree" in values.item("answer")
-    assert ["cannot be given" in values.item(f"compared_name_{at}") for at in range(4)] == [False, False, True, False]
+    names = [values.item(f"compared_{at}_name") for at in ("own", 1, 2, 3)]
+    assert ["cannot be given" in name for name in names] == [False, False, True, False]
 
 
 def test_a_table_may_have_other_priors_beside_it():

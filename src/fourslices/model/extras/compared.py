@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from itertools import product
-from typing import NamedTuple
 
 from fourslices.formula.expression import Block, Expr, Term, read_by, term
 from fourslices.formula.functions import (
@@ -25,8 +24,7 @@ from fourslices.model.answer.evidence import Evidence
 from fourslices.model.extras import Addition
 from fourslices.model.extras.inputs import PRIOR_LABEL
 from fourslices.model.priors import prior_of
-from fourslices.model.results.exhibit import Exhibit, Figures, Item, Plot, Series, figures, row
-from fourslices.model.results.query import Query
+from fourslices.model.results.exhibit import Exhibit, Figures, Item, Plot, Row, Series, figures, row
 from fourslices.model.results.reading import PosteriorReading
 from fourslices.model.results.words import decimals_for, percent
 from fourslices.study.prior import PriorKind
@@ -36,60 +34,57 @@ _CLOSE = 5
 """Priors agree if their probabilities are within this many percentage points."""
 
 
-class _Entry(NamedTuple):
-    """One prior's results. A table of weights has only its grid's, and so no interval for the odds ratio."""
+class _Entry:
+    """One prior's results, and its row of the table. A table of weights has no interval for the odds ratio."""
 
-    label: Block
-    words: Block
-    chance: Block
-    """The claim's probability. It is empty where only slices could give it."""
-    p_higher: Block
-    p_equal: Block | None
-    estimate: Block
-    low: Block | None
-    high: Block | None
-    conflict: Block
+    def __init__(
+        self, scope: Scope, label: Block, words: Term, chance: Expr, reading: PosteriorReading, conflict: Expr
+    ) -> None:
+        self.label, self.p_higher, self.interval = label, reading.chances["p_higher"], reading.odds_ratio
+        self.description = scope.text("described", "Description", label, ": ", words, ".")
+        self.chance = scope.add("chance", "Probability", chance, "chance")
+        """The claim's probability. It is empty where only slices could give it."""
+        self.estimate = scope.add("odds_ratio", "Odds ratio", odds_ratio(reading), "amount")
+        self.name = scope.text("name", "Name", label, IF(ISNUMBER(self.chance), "", f" ({_NOT_GIVEN})"))
+        self.cells = (
+            self.chance,
+            reading.tie.probability or reading.chances.get("p_equal"),
+            self.estimate,
+            *(self.interval or (None, None)),
+            scope.text("conflicts", "Conflicts with the data", IF(conflict, "yes", "no")),
+        )
 
 
 def add(scope: Scope, evidence: Evidence, kinds: tuple[PriorKind, ...]) -> Addition:
     """The Compared sheet, and a sentence for the answer."""
     others = [_compared(scope, evidence, number, kind) for number, kind in enumerate(kinds, 1)]
     scope = scope.within("compared").section("Priors side by side", "Each prior's results, gathered in columns.")
-    curves, rates = evidence.curves, evidence.rates
-    label = scope.text("own_label", "Name", "This study's own" if curves else "This study's own, on its grid")
-    own = _entry(
-        scope.within("own"),
-        label,
-        evidence.prior_words,
-        evidence.gridless_probability,
-        curves or evidence.read_off.reading,
-        evidence.conflict,
-    )
-    number, entries = scope.counter("number", "Compared prior", 1, len(others)), [own, *others]
+    rates, reading = evidence.rates, evidence.curves or evidence.read_off.reading
+    label = scope.text("own_label", "Name", "This study's own" if evidence.curves else "This study's own, on its grid")
+    chance = evidence.gridless_probability
+    entries = [_Entry(scope.within("own"), label, evidence.prior_words, chance, reading, evidence.conflict), *others]
+    number = scope.counter("number", "Compared prior", 1, len(others))
     scope.text("labels", "Name", CHOOSE(number, *(each.label for each in others)))
     scope.add("p_higher", "P(higher)", CHOOSE(number, *(each.p_higher for each in others)))
     scope.add("probability", "Probability", _chances(number, others))
-    sentence = _sentence(scope, entries, rates.claim)
-    items: list[Item] = [sentence, _results(scope, rates, entries), _plot(scope, rates, entries)]
-    for at, each in enumerate(entries):
-        items.append(scope.text(f"described_{at}", "Description", each.label, ": ", each.words, "."))
-    note = "The same counts under each prior, with no grid. The odds ratio is the treatment's odds over the control's."
-    return Addition((Exhibit("Compared", "Priors side by side", note, (*items, _inputs(scope, others))),), sentence)
-
-
-def _entry(scope: Scope, label: Block, words: Term, chance: Expr, reading: PosteriorReading, conflict: Expr) -> _Entry:
-    ends = reading.odds_ratio
-    return _Entry(
-        label=label,
-        words=scope.text("words", "Description", words),
-        chance=scope.add("chance", "Probability", chance, "chance"),
-        p_higher=reading.chances["p_higher"],
-        p_equal=reading.tie.probability or reading.chances.get("p_equal"),
-        estimate=scope.add("odds_ratio", "Odds ratio", odds_ratio(reading), "amount"),
-        low=ends.low if ends else None,
-        high=ends.high if ends else None,
-        conflict=scope.text("conflicts", "Conflicts with the data", IF(conflict, "yes", "no")),
+    columns = (
+        scope.text("chance_label", "Label", "Probability that ", rates.claim),
+        "P(equal)",
+        "Odds ratio",
+        scope.text("low_label", "Label", "Its ", rates.level_words, " interval: from"),
+        "... to",
+        "Conflicts with the data",
     )
+    sentence = _sentence(scope, entries, rates.claim)
+    items: tuple[Item, ...] = (
+        sentence,
+        figures("Prior", columns, *(Row(each.name, each.cells) for each in entries)),
+        _plot(scope, rates.level_words, entries),
+        *(each.description for each in entries),
+        _inputs(scope, others),
+    )
+    note = "The same counts under each prior, with no grid. The odds ratio is the treatment's odds over the control's."
+    return Addition((Exhibit("Compared", "Priors side by side", note, items),), sentence)
 
 
 def _compared(scope: Scope, evidence: Evidence, number: int, kind: PriorKind) -> _Entry:
@@ -101,10 +96,10 @@ def _compared(scope: Scope, evidence: Evidence, number: int, kind: PriorKind) ->
     chance = rates.figures(curves, {"probability": term(0)})["probability"]
     if not curves.interval:
         chance = blank_unless(rates.line_is_null, chance)
-    entry = _entry(draft, label, prior.words(), chance, curves, prior.conflict(evidence.slices))
+    entry = _Entry(draft, label, prior.words(), chance, curves, prior.conflict(evidence.slices))
 
     kept, drafted, title = scope.register, draft.register, f"Compared prior {number}"
-    wanted = [*filter(None, entry)]
+    wanted = [entry.name, entry.description, entry.p_higher, *filter(None, entry.cells)]
     for check in drafted.checks:
         wanted += check.holds.blocks()
         kept.checks.append(replace(check, label=f"{title}. {check.label}", message=join(f"{title}: ", check.message)))
@@ -141,23 +136,6 @@ def _sentence(scope: Scope, entries: list[_Entry], claim: Block) -> Block:
     return scope.text("sentence", "On the priors", words, ".")
 
 
-def _results(scope: Scope, query: Query, entries: list[_Entry]) -> Figures:
-    """A row for each prior."""
-    columns = (
-        scope.text("chance_label", "Label", "Probability that ", query.claim),
-        "P(equal)",
-        "Odds ratio",
-        scope.text("low_label", "Label", "Its ", query.level_words, " interval: from"),
-        "... to",
-        "Conflicts with the data",
-    )
-    rows = []
-    for at, each in enumerate(entries):
-        name = scope.text(f"name_{at}", "Name", each.label, IF(ISNUMBER(each.chance), "", f" ({_NOT_GIVEN})"))
-        rows.append(row(name, each.chance, each.p_equal, each.estimate, each.low, each.high, each.conflict))
-    return figures("Prior", columns, *rows)
-
-
 def _inputs(scope: Scope, entries: list[_Entry]) -> Figures:
     """A column for each compared prior, and a row for each input that any of them has."""
     blocks, rows = scope.register.blocks, {}
@@ -171,18 +149,17 @@ def _inputs(scope: Scope, entries: list[_Entry]) -> Figures:
     return Figures("The compared priors' inputs", tuple(each.label for each in entries), tuple(rows.values()))
 
 
-def _plot(scope: Scope, query: Query, entries: list[_Entry]) -> Plot:
+def _plot(scope: Scope, level: Block, entries: list[_Entry]) -> Plot:
     """Draw each odds ratio and its interval under the prior's name, the study's own at the top."""
     scope = scope.within("chart").section("The chart of the priors", "Each interval's two ends, and its estimate.")
     point = scope.counter("point", "Low end (1), estimate (2) or high end (3)", 1, 3)
-    drawn, series = [each for each in entries if each.low], []
-    for at, each in enumerate(drawn):
-        x = scope.add(f"x_{at}", "Odds ratio", CHOOSE(point, each.low, each.estimate, each.high))
+    drawn, series = [(each, each.interval) for each in entries if each.interval], []
+    for at, (each, (low, high)) in enumerate(drawn):
+        x = scope.add(f"x_{at}", "Odds ratio", CHOOSE(point, low, each.estimate, high))
         y = scope.constant(f"y_{at}", "Height", [[len(drawn) - at]] * 3)
         name = join(each.label, ": ", written(each.estimate, decimals_for(each.estimate / 10)))
         series.append(Series(x, y, "interval", scope.text(f"name_{at}", "Its label", name)))
     one = scope.constant("one", "No effect", [[1], [1]])
     none = Series(one, scope.constant("top", "Height", [[0.5], [len(drawn) + 1.0]]), "dashes", "No effect")
-    words = join("Each prior's estimate and ", query.level_words, " interval")
-    title = scope.text("title", "Each prior's estimate and interval", words)
+    title = scope.text("title", "Each prior's estimate and interval", "Each prior's estimate and ", level, " interval")
     return Plot(title, "Odds ratio (1 is no effect)", "", (*series, none))

@@ -14,7 +14,7 @@ class Outcomes(NamedTuple):
     """A row for each number of successes, with the log of the number of ways to get it."""
 
     log_ways: Expr
-    successes: Expr
+    successes: Block
     failures: Expr
 
     def at(self, rate: Expr) -> Expr:

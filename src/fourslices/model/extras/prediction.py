@@ -30,67 +30,57 @@ _MOST_BARS, _UNSEEN = 26, 0.0005
 _NOTE = "These allow both for chance and for what is still unknown of the true rate."
 
 
+class _Forecast:
+    """One group's next subjects: each count's probability on the grid and on the curve, and the one in use."""
+
+    def __init__(self, scope: Scope, evidence: Evidence, at: int, outcomes: Outcomes, if_equal: Expr | None) -> None:
+        axes, sample, curve = evidence.axes, evidence.samples[at], evidence.prior.posteriors[at]
+        note = (
+            "Each row is a count. A fixed grid has a column for each value. On the curve, it is the number of ways, "
+            "times B(a + successes, b + failures) / B(a, b), where B is the beta function."
+        )
+        scope = scope.within(sample.role, "predictive").section(sample.titled("The next subjects"), note)
+        add, number = scope.add, scope.constant("model_number", "Place on the grid", np.arange(axes.shape[at]) + 1)
+        values = add("values", "Proportion", pick(axes.values[at], number))
+        weights = add("weights", "Its posterior probability", pick(evidence.slices.posterior.sums[at], number))
+        self.binomials = add("binomials", "Binomial probability", axes.if_fixed(outcomes.at(values), 0))
+        self.on_curve = add("on_curve", "Beta-binomial", outcomes.on_curve(curve.a, curve.b))
+        chances = axes.if_fixed(row_sums(self.binomials * weights), evidence.tie.mixed(self.on_curve, if_equal))
+        self.chances = add("", sample.titled("Probability"), chances, "share")
+        at_least = from_here_on(outcomes.successes, self.chances)
+        self.at_least = add("at_least", sample.titled("At least this"), at_least, "probability")
+        self.mean = row(sample.label, add("mean", "Expected count", total(outcomes.successes * self.chances), "tally"))
+
+
 def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     """The Prediction sheet."""
-    rates, tie, if_fixed = evidence.rates, evidence.tie, evidence.axes.if_fixed
     own = scope.within("predictive").section("The next subjects", "Each row is one outcome.")
     counts = own.constant("counts", "Count", np.arange(size + 1)[:, None], "count")
     ways = own.add("log_ways", "Log of the number of ways", log_ways(size, counts))
     outcomes = Outcomes(ways, counts, own.add("failures", "Failures", size - counts))
-    if_equal = None
-    if null := tie.null:
-        if_equal = outcomes.on_curve(*null.shapes) if null.shapes else outcomes.at(null.mean)
-        if_equal = own.add("if_equal", "Probability, if equal", if_equal)
-
-    note = "The number of ways, times B(a + successes, b + failures) / B(a, b), where B is the beta function."
-    on_curves = own.section("The next subjects, on the curves", note)
-    tables, curves, chances, tails, means = [], [], [], [], []
-    for at, (sample, curve) in enumerate(zip(rates.samples, evidence.prior.posteriors, strict=True)):
-        table, mixture = _on_grid(own, evidence, outcomes, at)
-        apart = on_curves.add(f"curve_{at}", sample.titled("Beta-binomial"), outcomes.on_curve(curve.a, curve.b))
-        add = scope.within(sample.role, "predictive").add
-        chance = add("", sample.titled("Probability"), if_fixed(mixture, tie.mixed(apart, if_equal)), "share")
-        tables.append(table)
-        curves.append(apart)
-        chances.append(chance)
-        tails.append(add("at_least", sample.titled("At least this"), from_here_on(counts, chance), "probability"))
-        means.append(row(sample.label, add("mean", "Expected count", total(counts * chance), "tally")))
-
     grid = "They come from the grid: each model's binomial probabilities, weighted by its posterior probability."
-    smooth = "They come from the beta curves, with no grid: they are beta-binomial probabilities"
-    smooth += ", allowing for the probability of equality." if null else "."
-    items: list[Item] = [
-        own.text("caption", "The model", if_fixed(grid, smooth)),
-        Figures("The expected count", ("",), tuple(means)),
-    ]
-    title = f"The next {size:,} subjects" if size > 1 else "The next subject"
-    if len(chances) == 2:
+    smooth, if_equal = "They come from the beta curves, with no grid: they are beta-binomial probabilities", None
+    if null := evidence.tie.null:
+        smooth += ", allowing for the probability of equality"
+        if_equal = outcomes.on_curve(*null.shapes) if null.shapes else outcomes.at(null.mean)
+    groups = [_Forecast(scope, evidence, at, outcomes, if_equal) for at in range(len(evidence.samples))]
+    chances, tails = [each.chances for each in groups], [each.at_least for each in groups]
+    title, contest = f"The next {size:,} subjects" if size > 1 else "The next subject", []
+    if len(groups) == 2:
         title += " in each group"
         if isinstance(evidence.prior, BetaPrior):
-            contest = _independently(own, counts, *chances)
+            more, same = _independently(own, counts, *chances)
         else:
-            contest = _jointly(own, evidence, counts, outcomes, tables, curves)
-        items.append(_contest_table(own, rates, *contest))
-    items += [
-        _plot(own, rates, title, counts, chances, tails),
+            more, same = _jointly(own, evidence, outcomes, *groups)
+        contest.append(_contest_table(own, evidence.rates, more, same))
+    items: tuple[Item, ...] = (
+        own.text("caption", "The model", evidence.axes.if_fixed(grid, f"{smooth}.")),
+        Figures("The expected count", ("",), tuple(each.mean for each in groups)),
+        *contest,
+        _plot(own, evidence.rates, title, counts, chances, tails),
         Columns("Each count's probability", (counts, *chances, *tails)),
-    ]
-    return Addition((Exhibit("Prediction", title, _NOTE, tuple(items)),))
-
-
-def _on_grid(scope: Scope, evidence: Evidence, outcomes: Outcomes, at: int) -> tuple[Block, Block]:
-    """Each outcome's probability at each of one group's values, and their mean under the posterior."""
-    sample, values = evidence.samples[at], evidence.axes.values[at]
-    weights = evidence.slices.posterior.sums[at]
-    note = "Each column is a value of the grid, and each row a count. It is used only if the grid is fixed."
-    scope = scope.within(sample.role).section(sample.titled("The next subjects, on the grid"), note)
-    add = scope.add
-    if (rows := values.shape[0]) > 1:
-        number = scope.constant("model_number", "Row of the grid", np.arange(rows) + 1)
-        values = add("values", "Proportion", pick(values, number))
-        weights = add("weights", "Its posterior probability", pick(weights, number))
-    table = add("binomials", "Binomial probability", evidence.axes.if_fixed(outcomes.at(values), 0))
-    return table, add("on_grid", "Weighted mean", row_sums(table * weights))
+    )
+    return Addition((Exhibit("Prediction", title, _NOTE, items),))
 
 
 def _independently(scope: Scope, counts: Block, treatment: Block, control: Block) -> tuple[Expr, Expr]:
@@ -100,23 +90,23 @@ def _independently(scope: Scope, counts: Block, treatment: Block, control: Block
 
 
 def _jointly(
-    scope: Scope, evidence: Evidence, k: Block, outcomes: Outcomes, tables: list[Block], curves: list[Block]
+    scope: Scope, evidence: Evidence, outcomes: Outcomes, treatment: _Forecast, control: _Forecast
 ) -> tuple[Expr, Expr]:
     """The same under a prior that ties the groups together, so that their own distributions are not enough."""
     note = "Each column is a value of the control's grid, and each row a count for the treatment."
-    (treatment, control), axes, tie = tables, evidence.axes, evidence.tie
+    k, axes, tie = outcomes.successes, evidence.axes, evidence.tie
     add = scope.section("The two groups' next subjects together, on the grid", note).add
-    product = matrix_product(treatment, evidence.slices.posterior.cells)
+    product = matrix_product(treatment.binomials, evidence.slices.posterior.cells)
     both = add("joint", "P(this count and this value)", axes.if_fixed(product, 0))
     under = IF(k > 0, BETADIST(1 - axes.values[1], outcomes.failures + 1, k), 0)
     fewer = add("control_fewer", "P(the control gets fewer, at this value)", axes.if_fixed(under, 0))
-    more, same = total(both * fewer), total(both * control)
+    more, same = total(both * fewer), total(both * control.binomials)
     if not (tie.null and tie.null.shapes):
         return more, same
     note = "If the rates are equal, each group is as likely as the other to get more."
     scope = scope.section("The two groups' next subjects together, on the curves", note)
-    more_apart, same_apart = _independently(scope, k, *curves)
-    twice = Outcomes(*(2 * each for each in outcomes))
+    more_apart, same_apart = _independently(scope, k, treatment.on_curve, control.on_curve)
+    twice = Outcomes(2 * outcomes.log_ways, scope.add("twice", "Both groups' successes", 2 * k), 2 * outcomes.failures)
     tied = total(scope.add("equal_both", "If equal: P(both get this count)", twice.on_curve(*tie.null.shapes)))
     return axes.if_fixed(more, tie.mixed(more_apart, (1 - tied) / 2)), axes.if_fixed(same, tie.mixed(same_apart, tied))
 
@@ -141,13 +131,12 @@ def _plot(scope: Scope, query: Query, title: str, counts: Block, chances: list[B
     high = add("high", "Highest count", MAX(*(total((each > _UNSEEN) * 1) for each in tails)) - 1)
     width = add("width", "Counts in a bar", 1 + INT((high - low) / _MOST_BARS))
     start = add("start", "First count", MAX(0, MIN(low, rows - _MOST_BARS * width)))
-    bars = scope.counter("number", "Bar", 1, min(rows, _MOST_BARS))
-    bar = add("bar", "The bar that the count is in", 1 + INT((counts - start) / width))
-    x = add("from", "Its first count", start + (bars - 1) * width)
+    x = add("from", "Its first count", start + scope.counter("number", "Bar", 0, min(rows, _MOST_BARS)) * width)
+    is_in_bar = (every(counts) >= x) * (every(counts) < x + width)
     series = tuple(
         Series(
             x,
-            add(each.key, each.label, row_sums(every(bar).equals(bars) * every(each))),
+            add(each.key, each.label, row_sums(is_in_bar * every(each))),
             "bars",
             sample.role and sample.label,
         )

@@ -26,7 +26,7 @@ from fourslices.model.bayes.axes import round_step
 from fourslices.model.bayes.sample import Sample
 from fourslices.model.extras import Addition
 from fourslices.model.extras.inputs import UNIFORMS
-from fourslices.model.results.exhibit import Columns, Exhibit, Plot, Row, Series, Words, figures, row
+from fourslices.model.results.exhibit import Columns, Exhibit, Figures, Plot, Row, Series, Words, figures, row
 from fourslices.study.grid import DECIMALS
 from fourslices.study.inputs import SEED
 
@@ -39,34 +39,28 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     """The Simulation sheet, and the list of the draws."""
     assert evidence.curves
     reading, rates, samples = evidence.curves, evidence.rates, evidence.samples
-    is_wide = MIN(*(curve.sd for curve in evidence.prior.posteriors)) >= _WIDE_SD
     scope = scope.section("The draws", "Each is the posterior's quantile at a stored random number between 0 and 1.")
     seed, (draws, uniforms) = scope.input(SEED), _draws(scope, evidence, size)
-    rows, plots, estimates = [], [], scope.within("simulated")
+    means, plots, estimates = [], [], scope.within("simulated")
     for sample, column, mean in zip(samples, draws, reading.means, strict=True):
         own, label = estimates.within(sample.role), sample.titled("Mean")
         error = own.add("mean_error", "Monte Carlo error", spread(column) / SQRT(size), "amount")
-        rows.append(row(label, own.add("mean", label, average(column), "amount"), error, mean))
-        grouped = _bins(scope.within(sample.role), column, 0, is_wide)
-        plots.append(_histogram(sample.titled("The draws"), "Proportion", grouped))
+        means.append(row(label, own.add("mean", label, average(column), "amount"), error, mean))
+        grouped, plot = _histogram(scope.within(sample.role), evidence, sample.titled("The draws"), column, 0)
+        plots.append(plot)
     if len(samples) == 2:
         column = scope.add("difference_draws", "Difference", rates.contrast(draws), "amount")
-        grouped = _bins(scope.within("difference"), column, -1, is_wide)
-        plots[:0] = _pairs(scope, draws, samples), _histogram("The differences", "Treatment minus control", grouped)
+        grouped, plot = _histogram(scope.within("difference"), evidence, "The differences", column, -1)
+        plots[:0] = _pairs(scope, draws, samples), plot
         draws.append(column)
-    claim = estimates.text("claim", "Label", "Probability that ", rates.claim)
-    higher = reading.chances[rates.above]
-    rows[:0] = (
-        _share(
-            estimates,
-            "probability",
-            claim,
-            rates.side * (column - rates.line) > 0,
-            evidence.answer.exact["probability"],
-        ),
+    claim, higher = estimates.text("claim", "Label", "Probability that ", rates.claim), reading.chances[rates.above]
+    is_claimed = rates.side * (column - rates.line) > 0
+    rows = (
+        _share(estimates, "probability", claim, is_claimed, evidence.answer.exact["probability"]),
         _share(estimates, rates.above, higher.label, column > rates.null_value, higher),
+        *means,
     )
-    table = figures("Estimates from the draws", ("Estimate", "Monte Carlo error", "Exact"), *rows)
+    table = Figures("Estimates from the draws", ("Estimate", "Monte Carlo error", "Exact"), rows)
     sheet = Exhibit("Simulation", "Simulation", f"{size:,} draws from the posterior.", (table, grouped, *plots))
     note = "Each is the posterior's quantile at a stored random number. Only the first few print."
     listed = figures("The random numbers", ("",), row(seed)), Columns("", (*draws, *uniforms))
@@ -96,8 +90,9 @@ def _draws(scope: Scope, evidence: Evidence, size: int) -> tuple[list[Block], li
     return draws, [*uniforms, case] if equal else uniforms
 
 
-def _bins(scope: Scope, column: Block, lowest: int, is_wide: Expr) -> Columns:
-    """The draws counted in bins."""
+def _histogram(scope: Scope, evidence: Evidence, title: str, column: Block, lowest: int) -> tuple[Columns, Plot]:
+    """The draws counted in bins, and their chart. Differences may be as low as -1."""
+    is_wide = MIN(*(curve.sd for curve in evidence.prior.posteriors)) >= _WIDE_SD
     note = "They cover the whole range while the posteriors are wide, and zoom otherwise."
     scope, whole = scope.within("bin").section("Bins for the draws", note), (1 - lowest) / _BINS
     zoomed = round_step(scope, "Zoomed width", MAX(largest(column) - smallest(column), 1e-11) / (_BINS - 2))
@@ -107,12 +102,9 @@ def _bins(scope: Scope, column: Block, lowest: int, is_wide: Expr) -> Columns:
     low = scope.add("from", "From", ROUND(edge, DECIMALS), "axis")
     high = scope.add("to", "Up to", ROUND(edge + width, DECIMALS), "axis")
     counts = scope.add("counts", "Draws", row_sums((every(column) >= low) * (every(column) < high)), "count")
-    return Columns("The draws, grouped", (low, high, counts))
-
-
-def _histogram(title: str, name: str, bins: Columns) -> Plot:
-    low, _, counts = bins.blocks
-    return Plot(title, f"{name} (each bin's low end)", "Draws", (Series(low, counts, "bars"),))
+    axis = "Treatment minus control" if lowest else "Proportion"
+    plot = Plot(title, f"{axis} (each bin's low end)", "Draws", (Series(low, counts, "bars"),))
+    return Columns("The draws, grouped", (low, high, counts)), plot
 
 
 def _pairs(scope: Scope, draws: list[Block], samples: Sequence[Sample]) -> Plot:
