@@ -115,13 +115,11 @@ def _inputs(survey: Survey) -> dict[str, int]:
 
 def _count_questions(calc: Calculation, axes: list[AxisCounts], groups: Groups) -> Iterator[Finding]:
     """Ask about the counts, unless they were given or their labels call them what they act as."""
-    said, options = [], []
+    said, options, doubted = [], [], []
     for axis, name, key in zip(axes, groups.spelled().values(), GROUPS if axes[1:] else ["counts"], strict=True):
         cells = ", ".join(Area(*at).cells() for at in list(axis.effects)[:4])
         said.append(f"{name}: {axis.counts[0]} of {axis.counts[1]}" + f" ({cells})" * bool(cells))
         options.append(option(key, f"{axis.counts[0]}/{axis.counts[1]}"))
-    words = f"The counts used are {'; '.join(said)}. If those are right, say so with {' '.join(options)}."
-    for axis in axes:
         if axis.pair:
             continue
         confirming = 0
@@ -130,7 +128,10 @@ def _count_questions(calc: Calculation, axes: list[AxisCounts], groups: Groups) 
             if named and kind not in named:
                 yield question("label", [at], f"Its label is {label_of(calc, Area(*at))!r}, but it acts as the {kind}.")
         if confirming < 2 or not axis.is_explained:
-            yield from (step.ask("counts", words) for step, _ in axis.sources)
+            doubted += axis.sources
+    words = f"The counts used are {'; '.join(said)}. If those are right, say so with {' '.join(options)}."
+    for step, _ in doubted:
+        yield step.ask("counts", words)
 
 
 def _true_results(table: ModelTable, groups: Groups, expected: Expected) -> TrueResults:
