@@ -1,7 +1,6 @@
 """A returned workbook: what its cells show, and where the exercise's own cells are in it."""
 
 import re
-from functools import cache
 
 import numpy as np
 
@@ -23,7 +22,6 @@ class Submission:
 
     def __init__(self, book: Spreadsheet) -> None:
         self.book, self.calculation = book, Calculation(book)
-        self._read = cache(self.calculation.read)
         self.texts = {
             (sheet, row, column): " ".join(cell.value.split())
             for sheet, rows in book.sheets.items()
@@ -50,12 +48,7 @@ class Submission:
         if at is None:
             return None
         stored = self.book.cell(*at).value
-        if stored or not (self.has_formula(at) and (block := self.calculation.block(at))):
-            return stored
-        # All the copies of a formula are read at once, which is far quicker than one by one.
-        found = self._read(block.area)
-        number = found.numbers.item(at[1] - block.area.row, at[2] - block.area.column, 0)
-        return self.calculation.value(at) if found.texts is not None or np.isnan(number) else number
+        return self.calculation.value(at) if not stored and self.has_formula(at) else stored
 
     def number(self, at: Address, may_be_zero: bool = False) -> float:
         """A cell's number, even if it is written as text. An error is infinite, and anything else is NaN.

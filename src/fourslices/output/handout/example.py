@@ -80,7 +80,7 @@ def unusual(printed: Printed) -> set[str]:
 def every_part(printed: Printed) -> dict[str, Passage]:
     """The parts that this study has, by their names, in the order of the page."""
     study, model, values = printed.solution
-    curves, exhibits = model.curves, exhibits_of(printed.solution)
+    curves, exhibits = model.curves, exhibits_of(model)
     parts = {"data": the_data(printed)}
     if groups := exhibits.pop("groups", None):
         parts["groups"] = passage_of(groups, values)

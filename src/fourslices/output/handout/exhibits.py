@@ -6,9 +6,9 @@ from collections.abc import Iterable
 import numpy as np
 
 from fourslices.formula.expression import Array, Block, Values
+from fourslices.model.assemble import Model
 from fourslices.model.bayes.slices import SLICES
 from fourslices.model.results.exhibit import Columns, Exhibit, Figures, Item, Plot
-from fourslices.model.solve import Solution
 from fourslices.output.figures import formatted, shared_format, show
 from fourslices.output.handout.charts import chart_of, words_of
 from fourslices.output.handout.numbers import typeset
@@ -17,10 +17,9 @@ from fourslices.output.handout.render.document import Beside, Chart, Content, Li
 _MOST_ROWS = 25
 
 
-def exhibits_of(solution: Solution) -> dict[str, Exhibit]:
+def exhibits_of(model: Model) -> dict[str, Exhibit]:
     """What each of the study's extras shows of itself, by its name. Its long lists are only for the workbook."""
-    pairs = zip(solution.model.design.extras, solution.model.additions, strict=True)
-    return {part.module: each for (part, _), addition in pairs for each in addition.exhibits if not each.is_listing}
+    return {each.name.lower(): each for extra in model.additions for each in extra.exhibits if not each.is_listing}
 
 
 def passage_of(exhibit: Exhibit, values: Values) -> Passage:

@@ -19,7 +19,7 @@ def pictures(solution: Solution) -> dict[str, Picture]:
     model, values = solution.model, solution.values
     plots = {"answer": model.chart}
     plots |= {"posterior": views.prior_and_posterior(model)} if model.read_off.probable else {"difference": model.chart}
-    described = {name: each.items for name, each in exhibits_of(solution).items()}
+    described = {name: each.items for name, each in exhibits_of(model).items()}
     if curves := model.curves:
         described = {"curves": curves.items, "interval": (model.chart,), **described}
     # Of several plots under one name, the first is kept.
@@ -38,5 +38,5 @@ def notebook_html(solution: Solution) -> str:
     parts = every_part(printed)
     figures = Beside([chart_of(model.chart, values)], parts["results"].parts)
     opening = [*parts["conclusion"].parts, Text(values.item(model.conclusion.caution)), figures]
-    rest = chosen(printed, parts, {*printed.passages(), *exhibits_of(solution)} - {"simulation"})
+    rest = chosen(printed, parts, {*printed.passages(), *exhibits_of(model)} - {"simulation"})
     return as_fragment(Document("", "", [Passage(solution.study.title, opening), *rest]), default_theme())
