@@ -1,6 +1,5 @@
 """The one small grid that a class shares."""
 
-import math
 from dataclasses import replace
 from typing import Any
 
@@ -11,6 +10,7 @@ from fourslices.classroom.key import Key, Measure
 from fourslices.errors import InputError
 from fourslices.formula.expression import Array
 from fourslices.model.solve import solve
+from fourslices.output.handout.numbers import round_step
 from fourslices.study.grid import Grid
 from fourslices.study.group import key_of
 from fourslices.study.options import with_options
@@ -81,9 +81,7 @@ def _share_of_equality(study: Study) -> float | None:
 def _windows(middles: Array, least_sd: float, width: float, points: int) -> list[Any]:
     """A grid about each middle. They share one round step, so that equal differences lie along a diagonal."""
     steps = points - 1
-    power = 10.0 ** math.floor(math.log10(width / steps))
-    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= width / steps)
-    step = 1 / steps if least_sd >= _WIDE_SD else min(step, 1 / steps)
+    step = 1 / steps if least_sd >= _WIDE_SD else min(round_step(width / steps), 1 / steps)
     starts = step * np.floor(np.round(middles / step - steps / 2, 4) + 0.5)
     return [
         Grid(round(start, 13), round(start + steps * step, 13), step)

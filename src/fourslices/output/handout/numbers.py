@@ -114,6 +114,12 @@ def typeset(figure: str) -> str:
     return f"{found[1]} × {_ten_to(int(found[2]))}" if int(found[2]) else found[1]
 
 
+def round_step(least: float) -> float:
+    """The smallest step of 1, 2 or 5 times a power of ten that is at least this."""
+    power = 10.0 ** math.floor(math.log10(least))
+    return next(each * power for each in (1, 2, 5, 10) if each * power >= least)
+
+
 def _ten_to(power: int) -> str:
     return "10" + str(power).translate(str.maketrans(DIGITS, RAISED))
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from fourslices.output.handout.numbers import round_step
 from fourslices.output.handout.render.document import Chart, Trace
 
 _LINE, _PLOT_HEIGHT = 10, 105
@@ -65,8 +66,7 @@ class Drawing:
 
 
 def _round_ticks(low: float, high: float, most: int) -> dict[float, str]:
-    power = 10.0 ** math.floor(math.log10((high - low) / most))
-    step = next(each * power for each in (1, 2, 5, 10) if each * power >= (high - low) / most)
+    step = round_step((high - low) / most)
     decimals = max(0, -math.floor(math.log10(step) + 1e-9))
     steps = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
     return {each * step: f"{each * step:,.{decimals}f}".replace("-", "−") for each in steps}
