@@ -46,10 +46,10 @@ class FileMarker:
     def _mark(self, file: Returned, scratch: str) -> Mark:
         # The readers take a path, which a zip's entry does not have, so that is read through a copy.
         path = Path(scratch, f"copy{Path(file.trail).suffix}") if file.entry else file.path
-        # Until the file is read, only its path can say whose it is.
-        sender = owner_by(self.directory.clues(file.trail, None), file.trail)
         mark = Mark(printable(Path(file.trail).stem), self.exercise.out_of, file=str(file))
-        mark.owner = sender.code if sender and sender.name else ""
+        # Until the file is read, only its path can say whose it is.
+        if sender := owner_by(self.directory.clues(file.trail, None), file.trail):
+            mark.owner = sender.code
         try:
             data = file.contents()
             mark.digest = digest_of(data)

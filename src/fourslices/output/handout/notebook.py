@@ -1,6 +1,8 @@
 """What a notebook shows of a solution."""
 
-from fourslices.model.results.exhibit import Plot
+from collections.abc import Sequence
+
+from fourslices.model.results.exhibit import Item, Plot
 from fourslices.model.solve import Solution
 from fourslices.output import views
 from fourslices.output.handout.charts import chart_of, heat_map
@@ -16,18 +18,19 @@ from fourslices.output.theme import default_theme
 
 def pictures(solution: Solution) -> dict[str, Picture]:
     """Each of the study's charts by name. The first is the one that goes with the answer."""
-    model, values = solution.model, solution.values
-    plots = {"answer": model.chart}
-    plots |= {"posterior": views.prior_and_posterior(model)} if model.read_off.probable else {"difference": model.chart}
-    described = {name: each.items for name, each in exhibits_of(model).items()}
-    if curves := model.curves:
-        described = {"curves": curves.items, "interval": (model.chart,), **described}
+    study, model, values = solution
+    shown: dict[str, Sequence[Item]] = {"answer": [model.chart]}
+    shown |= {"difference": [model.chart]} if study.control else {"posterior": [views.prior_and_posterior(model)]}
+    if model.curves:
+        shown |= {"curves": model.curves.items, "interval": [model.chart]}
+    shown |= {name: each.items for name, each in exhibits_of(model).items()}
     # Of several plots under one name, the first is kept.
-    plots |= {name: item for name, items in described.items() for item in items[::-1] if isinstance(item, Plot)}
-    charts = {name: chart_of(plot, values) for name, plot in plots.items()}
-    if "posterior" not in charts:
+    charts = {
+        name: chart_of(item, values) for name, items in shown.items() for item in items[::-1] if isinstance(item, Plot)
+    }
+    if study.control:
         charts["posterior"] = heat_map(solution)
-    if solution.study.draws:
+    if study.draws:
         charts["dot-plot"] = dot_plot_of_the_answer(solution)
     return {name: Picture(chart) for name, chart in charts.items()}
 

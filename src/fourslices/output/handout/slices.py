@@ -8,12 +8,11 @@ import numpy as np
 
 from fourslices.formula.expression import Array
 from fourslices.model.bayes.slices import LABELS, SLICES
-from fourslices.model.rates.one import OneRate
 from fourslices.model.solve import Solution
 from fourslices.output import views
 from fourslices.output.handout.charts import heat_map, trace
-from fourslices.output.handout.numbers import Scientific
-from fourslices.output.handout.printed import Place, Printed, headings
+from fourslices.output.handout.numbers import Notation, Scientific
+from fourslices.output.handout.printed import Edge, Place, Printed, headings
 from fourslices.output.handout.render.document import Beside, Box, Chart, Content, Matrix, Passage, Run, Text
 
 _LETTERS_PER_ROW = 2.5
@@ -21,7 +20,7 @@ _LETTERS_PER_ROW = 2.5
 
 
 def printed_slices(solution: Solution, *, is_worked: bool = True) -> Printed:
-    layout = BayesTable if isinstance(solution.model.rates, OneRate) else FourTables
+    layout = FourTables if solution.study.control else BayesTable
     return layout(solution, is_worked=is_worked)
 
 
@@ -80,15 +79,12 @@ class FourTables(Printed):
             table = [[*row, sum_] for row, sum_ in zip(table, right, strict=True)]
             table.append(headings("Sum") + [self._sum(name, each) for each in (*whole.sum(0)[columns], whole.sum())])
         if name == "likelihood":
-            groups = list(zip(self.edges, self.own_notations, self.places, strict=True))
-            own = [[each.figure(value) for value in edge.likelihood[at]] for edge, each, at in groups]
+            own = list(map(_own_likelihoods, self.edges, self.own_notations, self.places))
             if caption or any(each.power or isinstance(each, Scientific) for each in self.own_notations):
-                for (edge, notation, places), texts in zip(groups, own, strict=True):
-                    title = f"The likelihoods for {edge.group.label}. {notation.caption()}"
-                    parts.append(Matrix([headings(*(edge.labels[at] for at in places)), list(map(Box, texts))], title))
+                parts += own
             else:
                 caption = "The groups' own likelihoods stand outside the axes."
-                beside, above = ([Box(), *(Box(text, ["outside"]) for text in texts), Box()] for texts in own)
+                beside, above = ([Box(), *(Box(text, ["outside"]) for text, _ in each.rows[1]), Box()] for each in own)
                 table = [[Box(), *above[: len(table[0])]], *([a, *row] for a, row in zip(beside, table, strict=False))]
         parts.append(self._working(name, "Row {}, column {}"))
         matrix = Matrix(table, caption, down.group.label, across.group.label)
@@ -134,3 +130,9 @@ class FourTables(Printed):
             sums.append(f"{edge.formula(at)} = {notation.in_full(edge.likelihood[at])}")
             terms.append(notation.term(edge.likelihood[at]))
         return f"the row has {' and the column '.join(sums)}, so {' × '.join(terms)}"
+
+
+def _own_likelihoods(edge: Edge, notation: Notation, places: range) -> Matrix:
+    """One group's likelihoods, under its values."""
+    rows = headings(*(edge.labels[at] for at in places)), [Box(notation.figure(edge.likelihood[at])) for at in places]
+    return Matrix(rows, f"The likelihoods for {edge.group.label}. {notation.caption()}")
