@@ -15,7 +15,7 @@ from fourslices.auditing.geometry import (
 )
 from fourslices.auditing.operands import Operand, stored_operand
 from fourslices.files.areas import Area
-from fourslices.files.references import filled, pattern
+from fourslices.files.references import filled, moved_pieces
 from fourslices.files.spreadsheet import Spreadsheet
 
 
@@ -84,7 +84,7 @@ class Layout:
                 continue
             if text and next(copies, None) != (column, text):
                 before = formula
-                formula = self._formulas.setdefault(pattern(text, row, column), Formula(text, row, column))
+                formula = self._formulas.setdefault(moved_pieces(text, -row, -column), Formula(text, row, column))
                 copies = enumerate(
                     filled(text, range(1), range(1, len(cells))) if formula is before else (), column + 1
                 )

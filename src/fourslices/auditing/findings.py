@@ -173,12 +173,6 @@ class Audit:
     def passed(self) -> bool:
         return self.verdict == "passed"
 
-    @property
-    def scope(self) -> list[str]:
-        """What was checked, and what was not."""
-        parts = {"Checked": self.checked, "Not checked": self.not_checked}
-        return [f"{title}: {'; '.join(items)}." for title, items in parts.items() if items]
-
     def as_json(self) -> dict[str, Any]:
         finding = "severity", "kind", "sheet", "cells", "message", "fix"
         reading = "sheet", "cells", "label", "value", "computes", "confirmed"
@@ -194,7 +188,9 @@ class Audit:
         lines = [self.summary]
         if inputs := ", ".join(f"{key} {value}" for key, value in self.inputs.items() if value is not None):
             lines.append(f"Inputs: {inputs}")
-        lines += map(str, [*self.findings, *self.results, *self.scope])
+        lines += map(str, [*self.findings, *self.results])
+        scope = {"Checked": self.checked, "Not checked": self.not_checked}
+        lines += [f"{title}: {'; '.join(items)}." for title, items in scope.items() if items]
         wrapped = (
             fill(line, 110, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False) for line in lines
         )

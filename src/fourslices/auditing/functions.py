@@ -267,7 +267,7 @@ def _xmatch(sought: Operand, among: Operand, way: Operand = ZERO) -> Operand:
 
 
 def _vlookup(sought: Operand, cells: Operand, column: Operand, nearest: Operand = ONE) -> Operand:
-    return _index(cells, _match(sought, cells.map(lambda each: each[:, :1]), nearest), column)
+    return _index(cells, _match(sought, _index(cells, ZERO, ONE), nearest), column)
 
 
 def _transpose(x: Operand) -> Operand:

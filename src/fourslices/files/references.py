@@ -121,13 +121,14 @@ def area_of(reference: str) -> Area | None:
     return None
 
 
-def _moved(formula: str, down: int, along: int) -> Iterator[str | Reference]:
-    return (piece if isinstance(piece, str) else piece.moved(down, along) for piece in pieces(formula))
+def moved_pieces(formula: str, down: int, along: int) -> tuple[str | Reference, ...]:
+    """The pieces of a formula as they would be in its copy in another cell."""
+    return tuple(piece if isinstance(piece, str) else piece.moved(down, along) for piece in pieces(formula))
 
 
 def shifted(formula: str, down: int, along: int) -> str:
     """The formula as it would be if copied to another cell."""
-    return "".join(map(str, _moved(formula, down, along)))
+    return "".join(map(str, moved_pieces(formula, down, along)))
 
 
 def filled(formula: str, down: range, along: range) -> Iterator[str]:
@@ -135,20 +136,15 @@ def filled(formula: str, down: range, along: range) -> Iterator[str]:
     parts: list[Iterable[str]] = []
     for piece in pieces(formula):
         if isinstance(piece, str):
-            parts.append(repeat(piece))
+            parts.append(repeat(piece, len(down) * len(along)))
             continue
         for lead, corner in zip((piece.prefix, ":"), piece.corners, strict=False):
-            column, row = corner._replace(row=0), corner._replace(column=0)
-            parts.append(_columns(lead, column, along) * len(down))
+            row = corner._replace(column=0)
+            parts.append(_columns(lead, corner._replace(row=0), along) * len(down))
             parts.append([text for by in down for text in [str(row.moved(by, 0))] * len(along)])
-    return map("".join, zip(repeat("", len(down) * len(along)), *parts, strict=False))
+    return map("".join, zip(*parts, strict=True))
 
 
 @lru_cache(maxsize=256)
 def _columns(lead: str, column: Corner, along: range) -> list[str]:
     return [lead + str(column.moved(0, by)) for by in along]
-
-
-def pattern(formula: str, row: int, column: int) -> tuple[object, ...]:
-    """Equal for formulas that are copies of each other."""
-    return tuple(_moved(formula, -row, -column))
