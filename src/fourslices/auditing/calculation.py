@@ -13,6 +13,7 @@ from fourslices.auditing.evaluation import Evaluation, Formula
 from fourslices.auditing.findings import Content
 from fourslices.auditing.geometry import (
     around,
+    bottom_right,
     cells_of,
     common,
     is_cell,
@@ -174,20 +175,21 @@ class Calculation:
     def sources(self, areas: Iterable[Area], stop: Container[Address] = ()) -> Iterator[Area]:
         """The same as parts of blocks, which is quicker. A part is in `stop` if both its ends are."""
         unseen: dict[CellBlock, Array] = {}
-        waiting = [read for area in areas for block, part in self._parts(area) for read in self._read_by(block, part)]
+        waiting = [read for area in areas for block, part in self.parts(area) for read in self._read_by(block, part)]
         while waiting:
             self.check_time()
-            for block, part in self._parts(waiting.pop()):
+            for block, part in self.parts(waiting.pop()):
                 if block not in unseen:
                     unseen[block] = np.ones(shape_of(block.area), bool)
                 if (fresh := unseen[block][window(part, block.area)]).any():
                     new = part if fresh.all() else around(marked_cells(part, fresh))
                     fresh[:] = False
                     yield new
-                    if top_left(new) not in stop or (new.sheet, new.last_row, new.last_column) not in stop:
+                    if top_left(new) not in stop or bottom_right(new) not in stop:
                         waiting += self._read_by(block, new, stop)
 
-    def _parts(self, area: Area) -> list[Piece]:
+    def parts(self, area: Area) -> list[Piece]:
+        """The blocks that overlap an area, each with its cells there."""
         return self._layout(area.sheet).parts(area)
 
     def _read_by(self, block: CellBlock, part: Area, stop: Container[Address] = ()) -> list[Area]:
@@ -238,7 +240,7 @@ class Calculation:
             area = common(area, Area(area.sheet, 1, 1, *map(max, self._extent, (area.row, area.column))))
         if area.rows * area.columns > MOST_NUMBERS:
             raise Unsupported
-        parts = self._parts(area)
+        parts = self.parts(area)
         for block in self._supposed:
             if block.area.overlaps(area):
                 parts = [(each, part) for each, part in parts if common(part, block.area) != part]

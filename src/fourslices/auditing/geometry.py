@@ -17,6 +17,10 @@ def top_left(area: Area) -> Address:
     return area[:3]
 
 
+def bottom_right(area: Area) -> Address:
+    return area.sheet, area.last_row, area.last_column
+
+
 def shape_of(area: Area) -> tuple[int, int]:
     return area[3:]
 

@@ -83,12 +83,12 @@ class Inspection:
             for value, formula in cells
         ]
         held, typed, errors = np.transpose(marks).reshape(3, *line.shape)
-        changed = self.formulas.changed(line, found)
+        changed = self.formulas.changed(line)
         if changed.any() and (parts := split_if(line)):
             # Where an IF's test holds on fixed numbers, its first branch will do.
             test, branch = parts
             if (holds := block_value(self.formulas, test, self._fixed)) is not None:
-                changed &= (holds != 1) | self.formulas.changed(branch, found)
+                changed &= (holds != 1) | self.formulas.changed(branch)
         kinds = {"typed-over": typed & held, "empty-cell": typed & ~held, "changed-formula": changed}
         if (right := block_value(self.formulas, line, self.right, self.today.get(line.key))) is None:
             self.uncomputed += len(cells)

@@ -3,15 +3,16 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
-from itertools import filterfalse, islice
+from functools import cached_property, lru_cache, partial
+from itertools import islice
 
 import numpy as np
 
 from fourslices.auditing.calculation import Calculation
+from fourslices.auditing.geometry import bottom_right, cells_of, top_left
 from fourslices.files.areas import Area, sheet_prefix
-from fourslices.files.references import Reference, Token, filled, shifted
-from fourslices.files.spreadsheet import Spreadsheet
+from fourslices.files.references import Reference, Token, shifted
+from fourslices.files.spreadsheet import Address, Spreadsheet
 from fourslices.files.trees import Unreadable, canonical, parsed
 from fourslices.formula.expression import Array
 from fourslices.output.workbook.map import Line
@@ -77,43 +78,39 @@ class Formulas:
 
         return _READ.sub(refer, line.pattern)
 
-    def _form(self, formula: str, line: Line) -> str:
-        """One text for all the ways to spell this formula in a block."""
+    def _resolve(self, token: Reference | Token, home: str) -> Area | Token:
+        if isinstance(token, Reference):
+            return token.area(home)
+        # Gnumeric writes [0]! before a name that belongs to the whole workbook.
+        name = token.text.lower().rpartition("!")[2]
+        if name in self.areas and name not in self.book.names:
+            self.undefined.add(name)
+        return self.areas.get(name) or self.book.area(name) or token
 
-        def resolve(token: Reference | Token) -> Area | Token:
-            if isinstance(token, Reference):
-                return token.area(self.areas[line.key].sheet)
-            # Gnumeric writes [0]! before a name that belongs to the whole workbook.
-            name = token.text.lower().rpartition("!")[2]
-            if name in self.areas and name not in self.book.names:
-                self.undefined.add(name)
-            return self.areas.get(name) or self.book.area(name) or token
+    def changed(self, line: Line) -> Array:
+        """Which of the block's cells hold another formula than the map's.
 
-        return canonical(parsed(formula, resolve))
-
-    def changed(self, line: Line, found: list[str]) -> Array:
-        """Which of the block's cells, given row by row, hold another formula than the map's.
-
-        A formula that is right at both far corners is right wherever it is copied, so few need to be parsed.
+        Copies of one formula are all right if those at their far corners are, so few need to be parsed.
         """
-        (rows, columns), expected, last = line.shape, self.expected(line), len(found) - 1
+        area, expected = self.areas[line.key], self.expected(line)
+        resolve = partial(self._resolve, home=area.sheet)
 
-        def is_right(source: int, target: int) -> bool:
-            """Whether one cell's formula would be right if it were copied to another."""
-            (row, column), (down, along) = divmod(source, columns), divmod(target, columns)
-            copy, right = shifted(found[source], down - row, along - column), shifted(expected, down, along)
+        def is_changed(at: Address) -> bool:
+            found, right = self.book.cell(*at).formula, shifted(expected, at[1] - area.row, at[2] - area.column)
             try:
-                return copy == right or self._form(copy, line) == self._form(right, line)
+                return (
+                    found is not None
+                    and found != right
+                    and canonical(parsed(found, resolve)) != canonical(parsed(right, resolve))
+                )
             except Unreadable:
-                return False
+                return True
 
-        doubted = [at for at, formula in enumerate(found) if formula and (at or formula != expected)]
-        for sample in (last // 2, 0, last):
-            if sample in doubted and all(is_right(sample, corner) for corner in {0, last}):
-                row, column = divmod(sample, columns)
-                copies = list(filled(found[sample], range(-row, rows - row), range(-column, columns - column)))
-                doubted = [at for at in doubted if found[at] != copies[at]]
-        rest = iter(doubted)
+        parts = (part for _, part in self.calc.parts(area))
+        doubted = (
+            at for part in parts if any(map(is_changed, {top_left(part), bottom_right(part)})) for at in cells_of(part)
+        )
         mask = np.zeros(line.shape, bool)
-        mask.flat[[*islice(filterfalse(lambda at: is_right(at, at), rest), _MOST_COMPARED), *rest]] = True
+        for _, row, column in (*islice(filter(is_changed, doubted), _MOST_COMPARED), *doubted):
+            mask[row - area.row, column - area.column] = True
         return mask
