@@ -74,6 +74,10 @@ class Scope:
         """A scope whose blocks stand together in the workings, unless a sheet of results shows them."""
         return replace(self, current=Section(title, note))
 
+    def subsection(self, name: str, title: str, note: str) -> "Scope":
+        """A section whose blocks' names have this added to their prefix."""
+        return self.within(name).section(title, note)
+
     def add(self, name: str, label: str, formula: Term, kind: str = "number", *, named: bool = False) -> Block:
         """Add a formula as a block. `kind` decides its format, and formulas refer to a `named` one by its name."""
         source = term(formula)

@@ -20,7 +20,7 @@ class Conclusion:
     def __init__(
         self, scope: Scope, evidence: Evidence, checks: Checks, leading: Sequence[Block], following: Sequence[Block]
     ) -> None:
-        own = scope.within("answer").section("The answer, in parts", "The first sheet joins these.")
+        own = scope.subsection("answer", "The answer, in parts", "The first sheet joins these.")
         self.observed = _observed(own, evidence)
         always = [*leading, _headline(own, evidence), *_data(own, evidence, self.observed)]
         figures, grid = evidence.answer.figures, evidence.read_off.reading

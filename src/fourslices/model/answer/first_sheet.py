@@ -33,7 +33,7 @@ _LEAST_BARS = 31
 
 def headlines(scope: Scope, evidence: Evidence) -> tuple[Row, ...]:
     """The answer's figures under their labels, and then one more result."""
-    scope = scope.within("result").section("Labels of the results", "The first sheet shows them.")
+    scope = scope.subsection("result", "Labels of the results", "The first sheet shows them.")
     rates, figures = evidence.rates, evidence.answer.figures
     interval = scope.text("interval", "Label", rates.level_words, " credible interval: from")
     return (
@@ -80,7 +80,7 @@ def _in_words(ratio: Expr, decimals: Term) -> Expr:
 
 def chart(scope: Scope, evidence: Evidence) -> Plot:
     """A bar for each row of the posterior's distribution, from the curves if they stand in."""
-    scope = scope.within("chart").section("The first sheet's chart", "A bar for each row of the distribution.")
+    scope = scope.subsection("chart", "The first sheet's chart", "A bar for each row of the distribution.")
     rates, answer, table = evidence.rates, evidence.answer, evidence.read_off.distribution
     heights: Expr = table.probabilities
     if answer.comparison and evidence.betas:
@@ -117,7 +117,7 @@ class Trail:
     """The likeliest model, taken through the four slices: its row and column, and a step for each slice."""
 
     def __init__(self, scope: Scope, evidence: Evidence) -> None:
-        scope = scope.within("trail").section("The likeliest model", "Its row and column, for the first sheet's trail.")
+        scope = scope.subsection("trail", "The likeliest model", "Its row and column, for the first sheet's trail.")
         axes, slices, scale = evidence.axes, evidence.slices, evidence.bayes.log_scale
         posterior, (rows, columns) = slices.posterior.cells, axes.shape
         down, across = scope.counter("rows", "Row", 1, rows), scope.constant("columns", "Column", range(1, columns + 1))

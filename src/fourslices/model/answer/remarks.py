@@ -31,7 +31,7 @@ def _prior(scope: Scope, evidence: Evidence) -> list[Expr]:
     if not exact:
         return [named]
     note = "It is the flat prior, or Jeffreys' if the study's own is flat."
-    scope = scope.within("other").section("The same data under another prior", note)
+    scope = scope.subsection("other", "The same data under another prior", note)
     start = scope.add("shape", "Its shapes", IF(flat, 0.5, 1))
     shapes = [
         each.add(scope, name, f"Shape {name}", count + start)

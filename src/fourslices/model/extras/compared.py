@@ -58,7 +58,7 @@ class _Entry:
 def add(scope: Scope, evidence: Evidence, kinds: tuple[PriorKind, ...]) -> Addition:
     """The Compared sheet, and a sentence for the answer."""
     others = [_compared(scope, evidence, number, kind) for number, kind in enumerate(kinds, 1)]
-    scope = scope.within("compared").section("Priors side by side", "Each prior's results, gathered in columns.")
+    scope = scope.subsection("compared", "Priors side by side", "Each prior's results, gathered in columns.")
     rates, reading = evidence.rates, evidence.curves or evidence.read_off.reading
     label = scope.text("own_label", "Name", "This study's own" if evidence.curves else "This study's own, on its grid")
     chance = evidence.gridless_probability
@@ -151,7 +151,7 @@ def _inputs(scope: Scope, entries: list[_Entry]) -> Figures:
 
 def _plot(scope: Scope, level: Block, entries: list[_Entry]) -> Plot:
     """Draw each odds ratio and its interval under the prior's name, the study's own at the top."""
-    scope = scope.within("chart").section("The chart of the priors", "Each interval's two ends, and its estimate.")
+    scope = scope.subsection("chart", "The chart of the priors", "Each interval's two ends, and its estimate.")
     point = scope.counter("point", "Low end (1), estimate (2) or high end (3)", 1, 3)
     drawn, series = [(each, each.interval) for each in entries if each.interval], []
     for at, (each, (low, high)) in enumerate(drawn):

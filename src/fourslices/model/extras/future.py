@@ -51,7 +51,7 @@ class Future(NamedTuple):
             "Of m uniform numbers, k or more fall under a proportion just when the kth smallest does. "
             "So this is the chance that the proportion exceeds a beta(k, m - k + 1)."
         )
-        scope, m = scope.within("tail").section("The chance of at least k in m trials", note), self.trials
+        scope, m = scope.subsection("tail", "The chance of at least k in m trials", note), self.trials
         k = scope.add("k", "k", MEDIAN(1, needed, MAX(m, 1)))
         tail = chance_higher(scope, self.a, self.b, k, scope.add("rest", "m - k + 1", MAX(m - k + 1, 1)))
         return IF(needed <= 0, 1, IF(needed > m, 0, tail))

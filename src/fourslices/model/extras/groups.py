@@ -82,7 +82,7 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     number, labels, successes, trials, picked = (
         scope.register.blocks[f"group_{name}"] for name in ("number", "labels", "successes", "trials", "picked")
     )
-    scope = scope.within("group").section("Every group's posterior", "All but the control have the treatment's prior.")
+    scope = scope.subsection("group", "Every group's posterior", "All but the control have the treatment's prior.")
     add, is_rival, against = scope.add, number > 1, evidence.prior.posteriors[1]
     a = add("a", "Shape a", successes + IF(is_rival, others.a, control.a))
     b = add("b", "Shape b", trials - successes + IF(is_rival, others.b, control.b))
@@ -95,9 +95,9 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     best = add("p_best", "Probability of being best", pick(bests, number) / total(bests), "chance")
     loss = add("loss", "Expected loss", pick(losses, number), "points")
     shapes, note = (a, b, against.a, against.b), "By integration, with a row for each group."
-    higher = rates.chance_above(scope.within("null").section("Each group above the control", note), shapes, None)
+    higher = rates.chance_above(scope.subsection("null", "Each group above the control", note), shapes, None)
     add("p_higher", "P(higher than the control)", blank_unless(is_rival, higher))
-    claimed = rates.chance(scope.within("claim").section("The claim for each group", note), shapes)
+    claimed = rates.chance(scope.subsection("claim", "The claim for each group", note), shapes)
     beats = add("probability", "Probability against the control", blank_unless(is_rival, claimed), "chance")
     gap = add("gap", "Difference from the control", blank_unless(is_rival, mean - against.mean), "points")
     note = "The first group is the control. A group's expected loss is how far it falls short of the best, on average."
@@ -114,7 +114,8 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
 
 def _best(scope: Scope, shape_a: Block, shape_b: Block, query: Query) -> tuple[Block, Block]:
     """A row of each group's chance of being best, ∫ f_i ∏ F_j over the others, and one of E[max] less its mean."""
-    scope = scope.within("best").section(
+    scope = scope.subsection(
+        "best",
         "Which group is best",
         "An integral on the arcsine scale, with a panel of points up to each group's upper end in turn. "
         "When lower is better, it is the failures' rate.",
@@ -174,7 +175,7 @@ def _sentence(scope: Scope, query: Query, columns: Sequence[Block], best: Block)
 
 def _curves(scope: Scope, labels: Block, a: Block, b: Block, mean: Block) -> Plot:
     note = "Each curve's mean height over strips. They span every curve that is not far wider than the others."
-    scope, size = scope.within("chart").section("The chart of the groups", note), a.shape[0]
+    scope, size = scope.subsection("chart", "The chart of the groups", note), a.shape[0]
     reach = scope.add("reach", "Three and a half sds", 3.5 * SQRT(mean * (1 - mean) / (a + b + 1)))
     is_usual = reach <= scope.add("widest", "Four times the middle one", 4 * kth_smallest(reach, term(size // 2 + 1)))
     lows = scope.add("lows", "From", IF(is_usual, MAX(mean - reach, 0), 1))

@@ -27,7 +27,7 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     betas, curves, rates = evidence.betas, evidence.curves, evidence.rates
     assert betas and curves
     bar = scope.register.blocks.get("bar", term(_USUAL_BAR))
-    scope = scope.within("look").section("The looks", "Each look's counts update the prior, as the study's own do.")
+    scope = scope.subsection("look", "The looks", "Each look's counts update the prior, as the study's own do.")
     labels, own_label = scope.input(LOOK_LABELS, (size, 1)), scope.input(OWN_LABEL)
     histories = [_history(scope, sample, size) for sample in rates.samples]
     shapes = [
@@ -41,9 +41,9 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
         p_equal = evidence.prior.after(betas.weigh(scope, histories).log_bayes_factor)
         tie = Tie(scope.add("p_equal", "P(equal)", p_equal))
     note = "One curve's tail, averaged over the other curve. Each row is a look."
-    higher = tie.mixed(rates.chance_above(scope.within("null").section("P(higher) at each look", note), shapes, None))
+    higher = tie.mixed(rates.chance_above(scope.subsection("null", "P(higher) at each look", note), shapes, None))
     higher = scope.add("earlier_p_higher", "P(higher)", higher)
-    claimed = rates.chance(scope.within("claim").section("The claim at each look", note), shapes, tie)
+    claimed = rates.chance(scope.subsection("claim", "The claim at each look", note), shapes, tie)
     chances = scope.add("earlier_probability", "Probability", claimed, "chance")
     now = scope.add("own_probability", "Probability now", evidence.gridless_probability, "chance")
 

@@ -54,7 +54,7 @@ class _Forecast:
 
 def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     """The Prediction sheet."""
-    own = scope.within("predictive").section("The next subjects", "Each row is one outcome.")
+    own = scope.subsection("predictive", "The next subjects", "Each row is one outcome.")
     counts = own.constant("counts", "Count", np.arange(size + 1)[:, None], "count")
     ways = own.add("log_ways", "Log of the number of ways", log_ways(size, counts))
     outcomes = Outcomes(ways, counts, own.add("failures", "Failures", size - counts))
@@ -125,7 +125,7 @@ def _contest_table(scope: Scope, query: Query, more: Expr, same: Expr) -> Figure
 
 def _plot(scope: Scope, query: Query, title: str, counts: Block, chances: list[Block], tails: list[Block]) -> Plot:
     note = "Its bars span nearly all the probability, and group the counts if there are many."
-    scope, rows = scope.within("chart").section("The chart of the next subjects", note), counts.shape[0]
+    scope, rows = scope.subsection("chart", "The chart of the next subjects", note), counts.shape[0]
     add = scope.add
     low = add("low", "Lowest count to show", MIN(*(total((each > 1 - _UNSEEN) * 1) for each in tails)) - 1)
     high = add("high", "Highest count", MAX(*(total((each > _UNSEEN) * 1) for each in tails)) - 1)

@@ -94,7 +94,7 @@ def _histogram(scope: Scope, evidence: Evidence, title: str, column: Block, lowe
     """The draws counted in bins, and their chart. Differences may be as low as -1."""
     is_wide = MIN(*(curve.sd for curve in evidence.prior.posteriors)) >= _WIDE_SD
     note = "They cover the whole range while the posteriors are wide, and zoom otherwise."
-    scope, whole = scope.within("bin").section("Bins for the draws", note), (1 - lowest) / _BINS
+    scope, whole = scope.subsection("bin", "Bins for the draws", note), (1 - lowest) / _BINS
     zoomed = round_step(scope, "Zoomed width", MAX(largest(column) - smallest(column), 1e-11) / (_BINS - 2))
     width = scope.add("width", "Width", IF(is_wide, whole, MIN(zoomed, whole)))
     start = scope.add("start", "Start", MIN(width * INT(smallest(column) / width), 1 - _BINS * width))

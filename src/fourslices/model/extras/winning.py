@@ -138,7 +138,7 @@ def _least_winning(scope: Scope, other: Future, listed: Future, counts: Block, b
     worth = add("worth", "The a + b of one curve as wide as the difference", 1 / variance)
 
     def chance(name: str, a: Expr) -> Block:
-        own = scope.within(name).section(f"The planned end: the claim at the {name} try", "A row is an ending.")
+        own = scope.subsection(name, f"The planned end: the claim at the {name} try", "A row is an ending.")
         a = own.add("a", "The other's final a", a)
         return chance_higher(own, a, size - a, c, d, lead)
 

@@ -128,7 +128,7 @@ class BetaPrior(Betas):
     def weigh(self, scope: Scope, samples: Sequence[Sample]) -> Null:
         """The Bayes factor for the null hypothesis from these counts, which may have a row for each look."""
         note = "The data's probability if the null hypothesis holds, over that under the beta priors."
-        scope = scope.within("bayes_factor").section("The null hypothesis against the data", note)
+        scope = scope.subsection("bayes_factor", "The null hypothesis against the data", note)
         apart = [
             marginal_likelihood(scope.within(each.role), prior, each.pooled)[1]
             for each, prior in zip(samples, self.shapes, strict=True)

@@ -76,7 +76,7 @@ class TwoRates(Query):
             "high": high.place,
         }
         if margin := self.margin:
-            own = scope.within("margin").section("The margin", "The cells beyond it, on each side.")
+            own = scope.subsection("margin", "The margin", "The cells beyond it, on each side.")
             width = IF(ISNUMBER(margin), margin, 0)
             above = Beyond(own.within("above"), axes, gaps, posterior, width, term(1), TIE).total
             below = Beyond(own.within("below"), axes, gaps, posterior, -width, term(-1), TIE).total

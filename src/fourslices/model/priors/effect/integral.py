@@ -58,7 +58,7 @@ class EffectIntegral:
         peak = self.peak = Peak(scope, surface)
         below, above = peak.reaches(scope)
         note = f"Row 1 is no effect. Other rows, and columns, stand {_EVEN} sinh(u) from the peak, in even steps of u."
-        scope = scope.within("table").section(f"{surface.title}: its integral", note)
+        scope = scope.subsection("table", f"{surface.title}: its integral", note)
         add, number = scope.add, scope.counter("number", "Row", 1, ROWS)
         self.start = add("start", "Rows: first u", -ASINH(below / _EVEN))
         self.step = add("step", "Rows: step in u", (ASINH(above / _EVEN) - self.start) / (ROWS - 2))

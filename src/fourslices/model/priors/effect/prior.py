@@ -114,7 +114,7 @@ class EffectPrior(SmoothPrior):
         return read_effect(self.scope, self.rates, self.integral, tie)
 
     def words(self) -> Expr:
-        effect, scope = self.effect, self.scope.within("belief").section("The prior in words", "Its middle 95%.")
+        effect, scope = self.effect, self.scope.subsection("belief", "The prior in words", "Its middle 95%.")
         low, high = odds_ratio_words(
             scope,
             scope.add("low", "Odds ratio: from", EXP(effect.mean - _SCORE * effect.sd)),
@@ -143,7 +143,7 @@ class EffectPrior(SmoothPrior):
     def _ridge(self, axes: Axes) -> tuple[Density, Expr]:
         """The density at each model, and the formula of its log over the largest."""
         note = "Its density at each model. On proportions, a density of logits is divided by p(1 − p) for each group."
-        scope = self.scope.within("ridge").section("The prior on the grid", note)
+        scope = self.scope.subsection("ridge", "The prior on the grid", note)
         (x, of_row), (y, of_column) = (
             self._along(scope.within(role), axes, p, shapes)
             for role, p, shapes in zip(GROUPS, axes.values, self.shapes or (None, None), strict=True)
@@ -160,7 +160,7 @@ class EffectPrior(SmoothPrior):
         return self._ridge(axes)[0]
 
     def together(self, axes: Axes) -> Density:
-        scope = self.scope.within("common").section("If the rates are equal", "The prior is the ridge's at no effect.")
+        scope = self.scope.subsection("common", "If the rates are equal", "The prior is the ridge's at no effect.")
         logit, log = self._along(scope, axes, axes.values[0], added(scope, self.shapes) if self.shapes else None)
         weights, peak = over_largest(scope, log - self.baseline.fall(logit))
         return Density((weights,), (peak, -self.log_density_at_zero - self.fall_to_zero))
@@ -174,7 +174,7 @@ class EffectPrior(SmoothPrior):
     def conflict(self, slices: FourSlices) -> Expr:
         """A test, that prior and data disagree. Then no one model suits both, and the peak of their product is low."""
         note = "Twice the log of how far the posterior's peak falls short of the prior's times the likelihood's."
-        scope, found = self.scope.within("conflict").section("Prior against data", note), self.integral
+        scope, found = self.scope.subsection("conflict", "Prior against data", note), self.integral
         peaks = []
         if earlier := [each.earlier for each in self.samples if each.earlier]:
             peaks.append(Peak(scope, self.surface(scope, "The earlier posterior", earlier)).log_height)

@@ -19,7 +19,7 @@ def read_effect(scope: Scope, query: Query, found: EffectIntegral, tie: Tie) -> 
     reading = tie.reading(scope, query.samples, found.means, p_higher=apart, p_lower=1 - apart)
     higher = reading.chances["p_higher"]
     note = "The columns seek the low end, the median and the high end."
-    scope = scope.within("odds_ratio").section("The odds ratio from the integral", note)
+    scope = scope.subsection("odds_ratio", "The odds ratio from the integral", note)
     side = scope.constant("side", "Side", [-1, 0, 1])
     above = scope.add("wanted", "Probability above it", 0.5 - side * query.level / 2)
     effects = found.effects_with(scope.within("search"), tie.tail(scope, above, higher))
@@ -50,7 +50,7 @@ def _rounded(odds_ratio: Block, width: Expr) -> Expr:
 
 def _plot(scope: Scope, found: EffectIntegral, low: Block, high: Block) -> Plot:
     """The density at each row of the integral but the first."""
-    scope = scope.within("chart").section("The chart of the odds ratio", "Its log's density, at the integral's rows.")
+    scope = scope.subsection("chart", "The chart of the odds ratio", "Its log's density, at the integral's rows.")
     number = scope.counter("number", "Point", 0, ROWS - 1)
     values = scope.add("values", "Odds ratio", EXP(pick(found.effects, number + 2)))
     heights = scope.add("heights", "Height", pick(found.densities, number + 2))

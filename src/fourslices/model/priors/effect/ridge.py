@@ -89,7 +89,7 @@ class Peak:
     def __init__(self, scope: Scope, surface: Surface) -> None:
         title, (treatment, control), effect, baseline = self.surface = surface
         note = f"Newton's method, with no move longer than {_LONGEST_MOVE}. The columns are treatment and control."
-        scope = scope.within("peak").section(f"{title}: its peak", note)
+        scope = scope.subsection("peak", f"{title}: its peak", note)
         add, side = scope.add, scope.constant("side", "Sign in the log odds ratio", [1, -1])
         counts = Counts(
             add("successes", "Successes", IF(side > 0, treatment.successes, control.successes)),
@@ -119,7 +119,7 @@ class Peak:
     def reaches(self, scope: Scope) -> tuple[Block, Block]:
         """How far the effect reaches below and above. Past any point, the log falls at least in proportion."""
         note = f"Follow the ridge out on each side, to see where the log density has fallen by {_FALL}."
-        scope = scope.within("range").section(f"{self.surface.title}: how far the log odds ratio reaches", note)
+        scope = scope.subsection("range", f"{self.surface.title}: how far the log odds ratio reaches", note)
         sds = scope.constant("sds", "Rough sds from the peak", np.c_[sorted([*-_LADDER, *_LADDER])])
         effect = scope.add("effect", "Log odds ratio", MEDIAN(-600, self.effect + sds * self.sd, 600))
         fallen = MEDIAN(0.001, -Ridge(scope, self, effect).log_height / _FALL, 1)
