@@ -43,8 +43,7 @@ class Model(Evidence):
             super().__init__(scope, design, prior_of(scope, rates, design.prior), safe_likelihood)
             check_underflow(scope, self.slices)
         self.additions: list[Addition] = [
-            import_module(f"fourslices.model.extras.{extra.module}").add(scope, self, size)
-            for extra, size in design.extras
+            import_module(f"fourslices.model.extras.{module}").add(scope, self, size) for module, size in design.extras
         ]
 
         # The words come last, since a failed check replaces them.
@@ -65,7 +64,7 @@ model_of = lru_cache(maxsize=32)(Model)
 
 def _rates(scope: Scope, design: Design) -> tuple[Rates, Expr]:
     """The groups on the axes, and all the counts in words. Among several groups, one is picked."""
-    if size := next((size for extra, size in design.extras if extra.field == "group"), None):
+    if size := dict(design.extras).get("groups"):
         samples, words = picked_samples(scope, size)
     else:
         discount = scope.input(inputs.DISCOUNT) if design.is_updated else None

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from fourslices.errors import InputError
-from fourslices.model.extras import EXTRAS, Extra
+from fourslices.model.extras import EXTRAS
 from fourslices.study.clashes import refuse_clashes
 from fourslices.study.grid import DECIMALS, MAX_TERMS, Grid, values_of
 from fourslices.study.group import FLAT
@@ -28,7 +28,8 @@ class Design:
     """Each axis's values, if they are written into the workbook and cannot be retyped."""
     is_updated: bool = False
     """An earlier study's posterior is the prior."""
-    extras: tuple[tuple[Extra, Any], ...] = ()
+    extras: tuple[tuple[str, Any], ...] = ()
+    """Each one's module and size."""
     plain: bool = False
     is_flat: bool = False
     """A plain workbook has no cells for beta shapes that were not given."""
@@ -47,7 +48,7 @@ def design_of(study: Study, points: int) -> Design:
         study.prior.kind,
         lists if is_listed else None,
         study.treatment.earlier is not None,
-        tuple((extra, extra.size_of(asked)) for extra in EXTRAS if (asked := getattr(study, extra.field))),
+        tuple((extra.module, extra.size_of(asked)) for extra in EXTRAS if (asked := getattr(study, extra.field))),
     )
 
 

@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import pairwise, starmap
 
 from fourslices.formula.expression import Block, Expr, Term, term
@@ -28,7 +27,7 @@ from fourslices.formula.functions import (
 )
 from fourslices.formula.scope import Scope, Stage
 from fourslices.model.bayes.axes import Axes, GroupAxis
-from fourslices.model.bayes.beta import Beta, Shapes, log_beta, marginal_likelihood, updated
+from fourslices.model.bayes.beta import Shapes, log_beta, marginal_likelihood, updated
 from fourslices.model.bayes.likelihood import LOG_ZERO, log_likelihood
 from fourslices.model.bayes.sample import Sample, added
 from fourslices.model.bayes.slices import FourSlices
@@ -92,12 +91,8 @@ class BetaPrior(Betas):
         scope = scope.section("The beta priors", "Whether they are flat.")
         flat = scope.add("prior_is_flat", "The prior is flat (1 = yes)", flag(self.is_flat), named=True)
         self.is_flat = flat.equals(1)
-
-    @cached_property
-    def posteriors(self) -> tuple[Beta, ...]:
-        curves = tuple(updated(self.scope, sample, *ab) for sample, ab in zip(self.samples, self.shapes, strict=True))
-        check_shapes(self.scope, *(shape for curve in curves for shape in (curve.a, curve.b)))
-        return curves
+        self.posteriors = tuple(updated(scope, each, *ab) for each, ab in zip(self.samples, self.shapes, strict=True))
+        check_shapes(scope, *(shape for curve in self.posteriors for shape in (curve.a, curve.b)))
 
     def weights(self, scope: Scope, shapes: Shapes, axis: GroupAxis) -> tuple[Block, Expr]:
         note = "The beta density at each value, scaled to sum to 1. Where it is infinite, its half step's mean is used."

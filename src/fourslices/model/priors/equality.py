@@ -1,7 +1,5 @@
 """A testing prior: a probability that the null hypothesis is exactly true, and another prior if it is not."""
 
-from functools import cached_property
-
 from fourslices.formula.expression import Expr, Term
 from fourslices.formula.functions import (
     AND,
@@ -18,7 +16,6 @@ from fourslices.formula.functions import (
 )
 from fourslices.formula.scope import Stage
 from fourslices.model.bayes.axes import Axes
-from fourslices.model.bayes.beta import Beta
 from fourslices.model.bayes.slices import FourSlices
 from fourslices.model.priors.prior import Prior, PriorSlice, SmoothPrior
 from fourslices.model.results.reading import PosteriorReading
@@ -36,10 +33,7 @@ class WithEquality(Prior):
     def __init__(self, otherwise: SmoothPrior) -> None:
         super().__init__(otherwise.scope, otherwise.rates)
         self.otherwise, self.equal = otherwise, self.scope.input(inputs.PRIOR_EQUAL)
-
-    @cached_property
-    def posteriors(self) -> tuple[Beta, ...]:
-        return self.otherwise.posteriors
+        self.posteriors = otherwise.posteriors
 
     def words(self) -> Term:
         return join(

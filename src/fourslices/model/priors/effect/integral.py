@@ -4,8 +4,6 @@ Rows and columns are evenly spaced in u, at a distance of 4 sinh(u) from the pea
 likelihood may end in a cliff, and ever wider in a long tail. A plain sum over such points converges very fast.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
 from fourslices.formula.expression import Block, Expr, term
@@ -93,6 +91,10 @@ class EffectIntegral:
         fifth = add("fifth", "Fifth difference", pick(third, after) - 2 * third + pick(third, before))
         tail = from_here_on(number, shares) - shares / 2 + first / 12 - 11 * third / 720 + 191 * fifth / 60480
         self.above = add("above", "P(a larger effect)", tail)
+        between = add("between", "Probability up to the next row", self.above - pick(self.above, after))
+        cube = add("cube", "Cubic between them: the cube's factor", shares + pick(shares, after) - 2 * between)
+        self.cubics = self.above, shares, add("square", "The square's", between - shares - cube), cube
+        """For each row, the cubic that has the right value and slope there and at the next."""
         self._check(scope, fifth, surface.title)
 
     def mean(self, cells: Expr, shares: Expr) -> Expr:
@@ -103,32 +105,23 @@ class EffectIntegral:
         """P(higher), if the rates differ."""
         steps = (ASINH(-self.peak.effect / _EVEN) - self.start) / self.step
         place = scope.add("place", "Place among the rows", MEDIAN(2, 2 + steps, ROWS - 1e-9))
-        above, _ = self._cubic(scope, INT(place))(place - INT(place))
+        above, _ = self._between_rows(INT(place), place - INT(place))
         return scope.add("p_higher", "P(higher), if the rates differ", MEDIAN(0, above, 1))
 
-    def effects_with(self, scope: Scope, wanted: Block) -> Block:
+    def effects_with(self, scope: Scope, wanted: Block) -> Expr:
         """The effect that has each of a row of probabilities above it."""
         row = scope.add("row", "The row before it", MEDIAN(2, column_sums((self.above > wanted) * 1), ROWS - 1))
-        cubic, fraction = self._cubic(scope, row), term(0.5)
+        fraction = term(0.5)
         for number in range(3):
-            above, slope = cubic(fraction)
+            above, slope = self._between_rows(row, fraction)
             moved = MEDIAN(0, fraction + (above - wanted) / MAX(slope, 1e-12), 1)
             fraction = scope.add(f"fraction_{number}", "Fraction of the way, after Newton's step", moved)
-        u = self.start + (row + fraction - 2) * self.step
-        return scope.add("effect", "Log odds ratio", self.peak.effect + _EVEN * SINH(u))
+        return self.peak.effect + _EVEN * SINH(self.start + (row + fraction - 2) * self.step)
 
-    def _cubic(self, scope: Scope, row: Expr) -> Callable[[Expr], tuple[Expr, Expr]]:
-        """From a fraction of the way to the next row, to the probability of a larger effect and how fast it falls.
-
-        It is the cubic that has the right value and slope at both rows.
-        """
-        add = scope.add
-        above = add("above", "P(a larger effect) at that row", pick(self.above, row))
-        between = add("between", "Probability up to the next", above - pick(self.above, row + 1))
-        share = add("share", "That row's share", pick(self.shares, row))
-        cube = add("cube", "Cubic between them: the cube's factor", share + pick(self.shares, row + 1) - 2 * between)
-        square = add("square", "The square's", between - share - cube)
-        return lambda x: (above - x * (share + x * (square + x * cube)), share + x * (2 * square + 3 * x * cube))
+    def _between_rows(self, row: Expr, x: Expr) -> tuple[Expr, Expr]:
+        """At a fraction of the way to the next row, the probability of a larger effect and how fast it falls."""
+        above, share, square, cube = (pick(column, row) for column in self.cubics)
+        return above - x * (share + x * (square + x * cube)), share + x * (2 * square + 3 * x * cube)
 
     def _check(self, scope: Scope, fifth: Block, title: str) -> None:
         """Refuse an integral whose table is too rough, or does not reach far enough."""

@@ -19,6 +19,7 @@ from fourslices.formula.functions import (
     ROUND,
     SQRT,
     join,
+    pick,
     sum_of,
     total,
 )
@@ -30,11 +31,12 @@ from fourslices.model.bayes.sample import Counts, added
 from fourslices.model.bayes.slices import FourSlices
 from fourslices.model.priors.beta import beta_name, shape_inputs
 from fourslices.model.priors.effect.integral import EffectIntegral
-from fourslices.model.priors.effect.reading import odds_ratio_words, read_effect
+from fourslices.model.priors.effect.reading import odds_ratio_plot, odds_ratio_words
 from fourslices.model.priors.effect.ridge import Normal, Peak, Surface
 from fourslices.model.priors.prior import Density, PriorSlice, SmoothPrior, over_largest
 from fourslices.model.rates import Rates
-from fourslices.model.results.reading import Null, PosteriorReading, Tie
+from fourslices.model.results.exhibit import row
+from fourslices.model.results.reading import Interval, Null, PosteriorReading, Tie
 from fourslices.study import inputs
 from fourslices.study.group import GROUPS
 from fourslices.study.prior import PriorKind
@@ -61,7 +63,8 @@ class EffectPrior(SmoothPrior):
             self.shapes = [Counts(*shape_inputs(scope.within(role))) for role in GROUPS]
         else:
             self.baseline = Normal(scope.input(inputs.BASELINE_MEAN), scope.input(inputs.BASELINE_SD))
-        self.fall_to_zero = self.effect.fall(term(0))
+        self.fall_to_zero, own = self.effect.fall(term(0)), scope.within("effect")
+        self.integral = EffectIntegral(own, self.surface(own, "The posterior", [each.pooled for each in self.samples]))
 
     def surface(self, scope: Scope, title: str, counts: list[Counts]) -> Surface:
         """This prior, after each group's counts."""
@@ -81,11 +84,6 @@ class EffectPrior(SmoothPrior):
         if self.shapes:
             return self.before_data.log_density_at_zero
         return -LN(self.effect.sd * SQRT(2 * PI())) - self.fall_to_zero
-
-    @cached_property
-    def integral(self) -> EffectIntegral:
-        scope = self.scope.within("effect")
-        return EffectIntegral(scope, self.surface(scope, "The posterior", [each.pooled for each in self.samples]))
 
     def null(self) -> Null:
         note = "The Bayes factor for equality is the density at no effect after the data, over that before them."
@@ -111,16 +109,32 @@ class EffectPrior(SmoothPrior):
         return tuple(curves)
 
     def read(self, tie: Tie) -> PosteriorReading:
-        return read_effect(self.scope, self.rates, self.integral, tie)
+        """P(higher), the means and the odds ratio."""
+        found, note = self.integral, "Between two rows, the probability follows a cubic."
+        scope = self.scope.section("P(higher) from the integral", note)
+        apart = found.chance_above_zero(scope.within("zero"))
+        reading = tie.reading(scope, self.samples, found.means, p_higher=apart, p_lower=1 - apart)
+        higher, note = reading.chances["p_higher"], "The columns seek the low end, the median and the high end."
+        scope = scope.subsection("odds_ratio", "The odds ratio from the integral", note)
+        side = scope.constant("side", "Side", [-1, 0, 1])
+        above = scope.add("wanted", "Probability above it", 0.5 - side * self.rates.level / 2)
+        effects = found.effects_with(scope, tie.tail(scope, above, higher))
+        ratios = scope.add("found", "Odds ratio, with any equality", EXP(tie.quantile(above, higher, effects, 0)))
+        low = scope.add("interval_low", "Odds ratio: interval low", pick(ratios, 1), "amount")
+        median = scope.add("median", "Odds ratio: median", pick(ratios, 2), "amount")
+        high = scope.add("interval_high", "Odds ratio: interval high", pick(ratios, 3), "amount")
+        return reading._replace(
+            odds_ratio=Interval(low, high),
+            rows=(row(median),),
+            items=(odds_ratio_plot(scope, found, low, high),),
+            odds_ratio_words=scope.text("words", "The interval in words", odds_ratio_words(scope, low, " to ", high)),
+        )
 
     def words(self) -> Expr:
         effect, scope = self.effect, self.scope.subsection("belief", "The prior in words", "Its middle 95%.")
-        low, high = odds_ratio_words(
-            scope,
-            scope.add("low", "Odds ratio: from", EXP(effect.mean - _SCORE * effect.sd)),
-            scope.add("high", "... to", EXP(effect.mean + _SCORE * effect.sd)),
-        )
-        sure = join("95% sure that the odds ratio is between ", low, " and ", high)
+        low = scope.add("low", "Odds ratio: from", EXP(effect.mean - _SCORE * effect.sd))
+        high = scope.add("high", "... to", EXP(effect.mean + _SCORE * effect.sd))
+        sure = join("95% sure that the odds ratio is between ", odds_ratio_words(scope, low, " and ", high))
         if not self.shapes:
             return join(sure, " (its log is ", _named(effect), ", and the mean logit ", _named(self.baseline), ")")
         first, second = (sample.whose(beta_name(*each)) for sample, each in zip(self.samples, self.shapes, strict=True))

@@ -23,7 +23,7 @@ from fourslices.formula.functions import (
     SQRT,
     average,
     largest,
-    pick,
+    row_products,
     smallest,
     sum_of,
     total,
@@ -102,8 +102,7 @@ class Peak:
             pull = side * effect.pull(total(side * logits)) + baseline.pull(average(logits)) / 2
             slopes = add(f"slopes_{number}", f"Step {number}: slopes", _slope(counts, EXP(logits)) - pull)
             bends = add(f"curvatures_{number}", "Curvatures", _curvature(counts, EXP(logits)) + level + tight)
-            product = pick(bends, 1) * pick(bends, 2)
-            determinant = product - shared**2
+            determinant = row_products(bends) - shared**2
             move = ((total(bends) - bends) * slopes - shared * (total(slopes) - slopes)) / determinant
             moves = add(f"moves_{number}", "Moves", move)
             longest = MAX(largest(moves), -smallest(moves), _LONGEST_MOVE)
@@ -113,7 +112,7 @@ class Peak:
         along = surface.along(self.baseline, EXP(self.baseline), EXP(self.effect / 2))
         self.log_height = add("log_height", "Log density there", along - effect.fall(self.effect))
         self.sd = add("sd", "The log odds ratio's rough sd", SQRT((total(bends) + 2 * shared) / determinant))
-        self.narrowing = add("narrowing", "√(1 − correlation²)", SQRT(determinant / product))
+        self.narrowing = add("narrowing", "√(1 − correlation²)", SQRT(determinant / row_products(bends)))
         """A group's sd if the other's rate is known, over its sd if not."""
 
     def reaches(self, scope: Scope) -> tuple[Block, Block]:
