@@ -27,7 +27,7 @@ class Outcomes(NamedTuple):
 
 
 class Future(NamedTuple):
-    """A group's beta curve now, and its trials still to come."""
+    """A group's beta curve now, for the outcome that is counted, and its trials still to come."""
 
     a: Block
     b: Block
@@ -36,10 +36,6 @@ class Future(NamedTuple):
     @property
     def final_size(self) -> Expr:
         return self.a + self.b + self.trials
-
-    def mirrored_if(self, scope: Scope, title: str, test: Expr) -> "Future":
-        """The same, with failures counted in place of successes if the test holds."""
-        return either(scope, title, test, Future(self.b, self.a, self.trials), self)
 
     def chance_of(self, count: Block) -> Expr:
         """The beta-binomial probability of just that many."""
@@ -55,15 +51,6 @@ class Future(NamedTuple):
         k = scope.add("k", "k", MEDIAN(1, needed, MAX(m, 1)))
         tail = chance_higher(scope, self.a, self.b, k, scope.add("rest", "m - k + 1", MAX(m - k + 1, 1)))
         return IF(needed <= 0, 1, IF(needed > m, 0, tail))
-
-
-def either(scope: Scope, title: str, test: Expr, if_so: Future, if_not: Future) -> Future:
-    """One future if the test holds, and otherwise the other."""
-    return Future(
-        scope.add("a", f"{title}: shape a", IF(test, if_so.a, if_not.a)),
-        scope.add("b", "... shape b", IF(test, if_so.b, if_not.b)),
-        scope.add("trials", "... and trials to come", IF(test, if_so.trials, if_not.trials)),
-    )
 
 
 def log_ways(trials: Term, successes: Expr) -> Expr:

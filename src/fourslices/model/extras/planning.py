@@ -27,11 +27,15 @@ def add(scope: Scope, evidence: Evidence, _: object) -> Addition:
     rates, samples = evidence.rates, evidence.samples
     scope = scope.section("The planned end", "What is still to come, and the chance in words.")
     planned, bar, own = scope.input(PLANNED), scope.input(BAR), scope.within("plan")
-    futures, rows, listings = [], [], []
-    for sample, curve in zip(samples, evidence.prior.posteriors, strict=True):
-        to_come = scope.within(sample.role).add("to_come", "To come", MAX(planned - sample.trials, 0), "count")
-        futures.append(Future(curve.a, curve.b, to_come))
-        rows.append(row(sample.titled("Trials to come"), to_come))
+    futures = [
+        Future(
+            each.add(own, "good_a", "Shape for the good outcome", rates.better(curve.a, curve.b)),
+            each.add(own, "good_b", "Shape for the other", rates.better(curve.b, curve.a)),
+            each.add(scope, "to_come", "Trials to come", MAX(planned - each.trials, 0), "count"),
+        )
+        for each, curve in zip(samples, evidence.prior.posteriors, strict=True)
+    ]
+    rows, listings = [row(each.trials) for each in futures], []
     trials = join(with_commas(planned), " trials")
     if len(futures) == 1:
         chance, words, enough = _for_one(own, rates, futures[0], bar)
@@ -60,11 +64,10 @@ def add(scope: Scope, evidence: Evidence, _: object) -> Addition:
     return Addition((Exhibit("Planning", "The chance of ending over the bar", _NOTE, items), *listings), sentence)
 
 
-def _for_one(scope: Scope, query: Query, future: Future, bar: Block) -> tuple[Block, Expr, Block]:
+def _for_one(scope: Scope, query: Query, good: Future, bar: Block) -> tuple[Block, Expr, Block]:
     """One rate's chance of ending over the bar, the same in words, and in words the count that it takes."""
     note = "Good outcomes are the successes or, if lower is better, the failures. More of them can only help."
-    scope, m = scope.section("The planned end: good outcomes", note), future.trials
-    good = future.mirrored_if(scope, "Good outcomes", query.prefers_lower)
+    scope, m = scope.section("The planned end: good outcomes", note), good.trials
     value = scope.add("value", "Their rate must exceed", query.better(query.line, 1 - query.line))
 
     def is_short(_: Scope, number: Block) -> Expr:

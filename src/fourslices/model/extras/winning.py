@@ -25,7 +25,7 @@ from fourslices.formula.functions import (
     total,
 )
 from fourslices.formula.scope import Scope
-from fourslices.model.extras.future import Future, either
+from fourslices.model.extras.future import Future
 from fourslices.model.results.exhibit import Columns, Exhibit
 from fourslices.model.results.integral import angle_span, chance_higher
 from fourslices.model.results.query import Query
@@ -40,7 +40,7 @@ _NOTE = (
 
 
 def endings(scope: Scope, query: Query, treatment: Future, control: Future, bar: Block) -> tuple[Block, Exhibit]:
-    """The chance of ending over the bar, and the table that it is the sum of."""
+    """The chance of ending over the bar, and the table that it is the sum of. Both futures count good outcomes."""
     note = (
         "The group that loses less by being listed is listed. "
         "What is counted is whichever outcome the other group needs more of."
@@ -48,13 +48,9 @@ def endings(scope: Scope, query: Query, treatment: Future, control: Future, bar:
     scope = scope.section("The planned end: which group is listed", note)
     loses_less = _lost_in_listing(scope, "treatment", treatment) < _lost_in_listing(scope, "control", control)
     lists_treatment = scope.add("lists_treatment", "The treatment is listed (1 = yes)", flag(loses_less))
-    # If higher is better, the treatment wins by its own successes, or by the control's failures.
-    reverses = query.better(lists_treatment, 1 - lists_treatment)
-    counts_failures = scope.add("counts_failures", "Failures are counted (1 = yes)", reverses)
-    treatment = treatment.mirrored_if(scope.within("treatment"), "Treatment", counts_failures)
-    control = control.mirrored_if(scope.within("control"), "Control", counts_failures)
-    listed = either(scope.within("listed"), "The listed group", lists_treatment, treatment, control)
-    other = either(scope.within("other"), "The other group", lists_treatment, control, treatment)
+    # The treatment wins by its own good outcomes, or by the control's bad ones.
+    listed = _either(scope, "listed", lists_treatment, treatment, control)
+    other = _either(scope, "other", lists_treatment, control, treatment)
 
     counts, widths, weights = _listed_counts(scope.within("listed"), listed)
     needed = _least_winning(scope, other, listed, counts, bar, query.side * query.line)
@@ -62,11 +58,22 @@ def endings(scope: Scope, query: Query, treatment: Future, control: Future, bar:
     products = scope.add("products", "Probability × chance", weights * tails, "share")
     chance = scope.add("chance", "Chance of ending over the bar", total(products), "tally")
 
+    counts_failures = query.better(lists_treatment, 1 - lists_treatment)
     counted = join("The counts are of the ", IF(counts_failures, "trials without ", ""), query.outcome)
     name = IF(lists_treatment, *(sample.label for sample in query.samples))
     caption = scope.text("caption", "What is counted", counted, " still to come. The listed group is ", name, ".")
     table = Columns("", (counts, widths, weights, needed, tails, products), (*[None] * 5, chance))
     return chance, Exhibit("Endings", "The ways that the study may end", _NOTE, (caption, table), is_listing=True)
+
+
+def _either(scope: Scope, name: str, test: Expr, if_so: Future, if_not: Future) -> Future:
+    """If the test holds, one future with its bad outcomes counted, and otherwise the other as it is."""
+    add = scope.within(name).add
+    return Future(
+        add("a", f"The {name} group: shape a", IF(test, if_so.b, if_not.a)),
+        add("b", "... shape b", IF(test, if_so.a, if_not.b)),
+        add("trials", "... and trials to come", IF(test, if_so.trials, if_not.trials)),
+    )
 
 
 def _likely(scope: Scope, title: str, future: Future) -> tuple[Block, Block]:
