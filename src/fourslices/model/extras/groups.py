@@ -20,7 +20,6 @@ from fourslices.formula.functions import (
     MEDIAN,
     MIN,
     SIN,
-    SQRT,
     blank_unless,
     column_sums,
     flag,
@@ -35,7 +34,7 @@ from fourslices.formula.functions import (
 )
 from fourslices.formula.scope import Scope, Stage
 from fourslices.model.answer.evidence import Evidence
-from fourslices.model.bayes.beta import log_beta
+from fourslices.model.bayes.beta import Beta, beta_curve, log_beta
 from fourslices.model.bayes.likelihood import from_log
 from fourslices.model.bayes.sample import Counts, Sample
 from fourslices.model.extras import Addition
@@ -84,11 +83,13 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     )
     scope = scope.subsection("group", "Every group's posterior", "All but the control have the treatment's prior.")
     add, is_rival, against = scope.add, number > 1, evidence.prior.posteriors[1]
-    a = add("a", "Shape a", successes + IF(is_rival, others.a, control.a))
-    b = add("b", "Shape b", trials - successes + IF(is_rival, others.b, control.b))
+    curves = beta_curve(
+        scope, successes + IF(is_rival, others.a, control.a), trials - successes + IF(is_rival, others.b, control.b)
+    )
+    a, b = curves.a, curves.b
     check_shapes(scope, smallest(a), smallest(b))
     observed = add("observed", "Observed rate", successes / MAX(trials, 1), "rate")
-    mean = add("mean", "Estimated rate", a / (a + b), "rate")
+    mean = add("mean", "Estimated rate", curves.mean, "rate")
     low = add("low", "Its interval: from", BETAINV((1 - rates.level) / 2, a, b), "rate")
     high = add("high", "... to", BETAINV((1 + rates.level) / 2, a, b), "rate")
     bests, losses = _best(scope, a, b, rates)
@@ -106,7 +107,7 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
         Columns("", (labels, successes, trials, observed, mean, low, high, best, loss, gap, beats)),
         scope.text("caption", "What the table gives", words, rates.predicate, "."),
         figures("One comparison in full", ("",), row(picked)),
-        _curves(scope, labels, a, b, mean),
+        _plot(scope, labels, curves),
     )
     sentence = _sentence(scope, rates, (number, labels, successes, trials, observed), best)
     return Addition((Exhibit("Groups", f"{size} groups", note, items),), sentence, leads=True)
@@ -173,15 +174,14 @@ def _sentence(scope: Scope, query: Query, columns: Sequence[Block], best: Block)
     return scope.text("sentence", "The sentence", words)
 
 
-def _curves(scope: Scope, labels: Block, a: Block, b: Block, mean: Block) -> Plot:
+def _plot(scope: Scope, labels: Block, curves: Beta) -> Plot:
     note = "Each curve's mean height over strips. They span every curve that is not far wider than the others."
-    scope, size = scope.subsection("chart", "The chart of the groups", note), a.shape[0]
-    reach = scope.add("reach", "Three and a half sds", 3.5 * SQRT(mean * (1 - mean) / (a + b + 1)))
-    is_usual = reach <= scope.add("widest", "Four times the middle one", 4 * kth_smallest(reach, term(size // 2 + 1)))
-    lows = scope.add("lows", "From", IF(is_usual, MAX(mean - reach, 0), 1))
-    highs = scope.add("highs", "To", IF(is_usual, MIN(mean + reach, 1), 0))
+    scope, size = scope.subsection("chart", "The chart of the groups", note), labels.shape[0]
+    is_usual = curves.sd <= 4 * kth_smallest(curves.sd, term(size // 2 + 1))
+    lows = scope.add("lows", "From, if its sd is at most 4 times the middle one", IF(is_usual, curves.low, 1))
+    highs = scope.add("highs", "To", IF(is_usual, curves.high, 0))
     named = [
-        (scope.text(f"name_{at}", f"Name of group {at}", pick(labels, at), ""), pick(a, at), pick(b, at))
+        (scope.text(f"name_{at}", f"Name of group {at}", pick(labels, at), ""), pick(curves.a, at), pick(curves.b, at))
         for at in range(1, size + 1)
     ]
     return curves_plot(scope, "Where each group's true rate may be", smallest(lows), largest(highs), named)

@@ -49,7 +49,7 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
 
     scope = scope.section("The looks and the study together", "The chart and the list of results read these.")
     number, last = scope.counter("row", "Row", 1, size + 1), curves.chances[rates.above]
-    scope.add(last.key.removeprefix("continuous_"), last.label, _row_or(higher, number, last))
+    scope.add(rates.above, last.label, _row_or(higher, number, last))
     series = Series(
         scope.text("all_labels", "Look", _row_or(labels, number, own_label), ""),
         scope.add("probability", "Probability", _row_or(chances, number, now), "probability"),

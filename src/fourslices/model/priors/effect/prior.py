@@ -141,8 +141,8 @@ class EffectPrior(SmoothPrior):
         tied = join(", tied by a ", _named(effect), " on the log odds ratio, which by itself is ")
         return join("Howard's: ", first, " and ", second, tied, sure)
 
-    def _along(self, scope: Scope, axes: Axes, p: Block, shapes: Counts | None) -> tuple[Block, Block]:
-        """Each value's logit, and the log of its own factor in the density.
+    def _along(self, scope: Scope, axes: Axes, p: Block, shapes: list[Counts]) -> tuple[Block, Block]:
+        """Each value's logit, and the log of its own factor in the density, with any of Howard's betas.
 
         A window that keeps a diagonal may have a whole posterior nearest to 0 or 1, so it takes them just inside.
         """
@@ -150,7 +150,7 @@ class EffectPrior(SmoothPrior):
             inset = axes.if_fixed(0, axes.larger_step / 4)
             p = scope.add("point", "Proportion", MEDIAN(inset, p, 1 - inset))
         is_inside = AND(p > 0, p < 1)
-        log = (shapes.successes - 1) * LN(p) + (shapes.failures - 1) * LN(1 - p) if shapes else -LN(p * (1 - p))
+        log = sum_of(-LN(p * (1 - p)), *(a * LN(p) + b * LN(1 - p) for a, b in shapes))
         logit = scope.add("logit", "Logit", IF(is_inside, LN(p / (1 - p)), 0), "term")
         return logit, scope.add("log_weight", "Log of its own factor", IF(is_inside, log, LOG_ZERO))
 
@@ -159,8 +159,8 @@ class EffectPrior(SmoothPrior):
         note = "Its density at each model. On proportions, a density of logits is divided by p(1 − p) for each group."
         scope = self.scope.subsection("ridge", "The prior on the grid", note)
         (x, of_row), (y, of_column) = (
-            self._along(scope.within(role), axes, p, shapes)
-            for role, p, shapes in zip(GROUPS, axes.values, self.shapes or (None, None), strict=True)
+            self._along(scope.within(role), axes, axes.values[at], self.shapes[at : at + 1])
+            for at, role in enumerate(GROUPS)
         )
         log = of_row + of_column - self.effect.fall(x - y)
         if not self.shapes:
@@ -175,7 +175,7 @@ class EffectPrior(SmoothPrior):
 
     def together(self, axes: Axes) -> Density:
         scope = self.scope.subsection("common", "If the rates are equal", "The prior is the ridge's at no effect.")
-        logit, log = self._along(scope, axes, axes.values[0], added(scope, self.shapes) if self.shapes else None)
+        logit, log = self._along(scope, axes, axes.values[0], self.shapes)
         weights, peak = over_largest(scope, log - self.baseline.fall(logit))
         return Density((weights,), (peak, -self.log_density_at_zero - self.fall_to_zero))
 
