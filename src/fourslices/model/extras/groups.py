@@ -12,6 +12,7 @@ from fourslices.formula.functions import (
     BETADIST,
     BETAINV,
     COS,
+    EXP,
     IF,
     INT,
     LN,
@@ -28,7 +29,7 @@ from fourslices.formula.functions import (
     kth_smallest,
     largest,
     pick,
-    row_products,
+    row_sums,
     smallest,
     total,
 )
@@ -92,9 +93,7 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     mean = add("mean", "Estimated rate", curves.mean, "rate")
     low = add("low", "Its interval: from", BETAINV((1 - rates.level) / 2, a, b), "rate")
     high = add("high", "... to", BETAINV((1 + rates.level) / 2, a, b), "rate")
-    bests, losses = _best(scope, a, b, rates)
-    best = add("p_best", "Probability of being best", pick(bests, number) / total(bests), "chance")
-    loss = add("loss", "Expected loss", pick(losses, number), "points")
+    best, loss = _best(scope, curves, rates)
     shapes, note = (a, b, against.a, against.b), "By integration, with a row for each group."
     higher = rates.chance_above(scope.subsection("null", "Each group above the control", note), shapes, None)
     add("p_higher", "P(higher than the control)", blank_unless(is_rival, higher))
@@ -113,43 +112,39 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     return Addition((Exhibit("Groups", f"{size} groups", note, items),), sentence, leads=True)
 
 
-def _best(scope: Scope, shape_a: Block, shape_b: Block, query: Query) -> tuple[Block, Block]:
-    """A row of each group's chance of being best, ∫ f_i ∏ F_j over the others, and one of E[max] less its mean."""
-    scope = scope.subsection(
-        "best",
-        "Which group is best",
+def _best(scope: Scope, curves: Beta, query: Query) -> tuple[Block, Block]:
+    """Each group's chance of being best, ∫ f_i ∏ F_j over the others, and its loss, E[max] less its mean."""
+    note = (
         "An integral on the arcsine scale, with a panel of points up to each group's upper end in turn. "
-        "When lower is better, it is the failures' rate.",
+        "Each row is a group. When lower is better, it is the failures' rate."
     )
-    add, size = scope.add, shape_a.shape[0]
-    across = scope.constant("column", "Group", np.arange(size) + 1)
-    successes, failures = pick(shape_a, across), pick(shape_b, across)
-    a = add("a", "Shape for the good outcome", query.better(successes, failures))
-    b = add("b", "Shape for the other", query.better(failures, successes))
+    own, size = scope.subsection("best", "Which group is best", note), curves.a.shape[0]
+    add = own.add
+    a = add("a", "Shape for the good outcome", query.better(curves.a, curves.b))
+    b = add("b", "Shape for the other", query.better(curves.b, curves.a))
     norm = add("log_beta", "Log of the beta function", log_beta(a, b))
-    _, lows, highs = angle_span(scope, "Each curve", a, b)
+    _, lows, highs = angle_span(own, "Each curve", a, b)
     start = add("start", "Largest lower end, below which none can be best", largest(lows))
     highs = add("highs", "Upper end, not below that", MAX(highs, start))
 
-    nodes, weights = gauss(_NODES)
-    panel = scope.constant("panel", "Panel", np.arange(size).repeat(_NODES)[:, None] + 1)
-    node = scope.constant("node", "Node", np.tile(nodes, (size, 1)).round(14))
-    weight = scope.constant("weight", "Weight", np.tile(weights, (size, 1)).round(14))
+    nodes, weights = (np.tile(each.T.round(14), size) for each in gauss(_NODES))
+    panel = own.constant("panel", "Panel", np.arange(size).repeat(_NODES) + 1)
     low = add("panel_from", "Panel from", IF(panel > 1, kth_smallest(highs, MAX(panel - 1, 1)), start))
     width = add("width", "Its width", kth_smallest(highs, panel) - low)
-    angle = add("node_angle", "Angle", low + width * node)
+    angle = add("node_angle", "Angle", low + width * own.constant("node", "Node", nodes))
     rate = add("rate", "Rate", SIN(angle) ** 2)
-    step = add("step", "Its share of the rates", weight * width * SIN(2 * angle))
-    below = add("below", "P(each group is below it)", MAX(BETADIST(rate, a, b), 1e-30))
-    all_below = add("all_below", "P(all are)", row_products(below))
-    density = from_log((a - 1) * LN(rate) + (b - 1) * 2 * LN(COS(angle)) - norm)
-    terms = add("terms", "P(each is here, and the others below)", step * density * all_below / below)
-    sums = add("sums", "Sum for each group", column_sums(terms))
-    top = add("top", "Expected best rate", SIN(start) ** 2 + total(step * (1 - all_below)))
-    miss = ABS(total(sums) - 1)
+    step = add("step", "Its share of the rates", own.constant("weight", "Weight", weights) * width * SIN(2 * angle))
+    below = add("below", "Log of P(each group is below it)", LN(MAX(BETADIST(rate, a, b), 1e-30)))
+    all_below = add("all_below", "P(all are)", EXP(column_sums(below)))
+    density = from_log((a - 1) * LN(rate) + (b - 1) * 2 * LN(COS(angle)) - norm - below)
+    terms = add("terms", "P(each is here, and the others below)", step * density * all_below)
     message = "The groups could not be compared accurately. A formula may have been typed over."
-    scope.check("sums", "The groups' probabilities sum to 1", miss < 0.001, message, Stage.SUMS)
-    return sums, add("losses", "That, less each mean", MAX(top - a / (a + b), 0))
+    own.check("sums", "The groups' probabilities sum to 1", ABS(total(terms) - 1) < 0.001, message, Stage.SUMS)
+    top = add("top", "Expected best rate", SIN(start) ** 2 + total(step * (1 - all_below)))
+    return (
+        scope.add("p_best", "Probability of being best", row_sums(terms) / total(terms), "chance"),
+        scope.add("loss", "Expected loss", MAX(top - a / (a + b), 0), "points"),
+    )
 
 
 def _sentence(scope: Scope, query: Query, columns: Sequence[Block], best: Block) -> Block:
