@@ -33,13 +33,9 @@ def more_results(scope: Scope, evidence: Evidence) -> tuple[Item, ...]:
     scope, rows = scope.section("More, with no grid", "The ratios of the two estimated rates."), []
     if curves.odds_ratio:
         treatment, control = curves.means
-        ratios = (
-            ("Ratio", curves.ratio, treatment / control),
-            ("Odds ratio", curves.odds_ratio, odds_ratio(curves)),
-        )
-        for name, ends, formula in ratios:
-            estimate = scope.add(f"{name.lower().replace(' ', '_')}_estimate", f"{name}: estimate", formula, "amount")
-            rows += [row(each) for each in (estimate, *(ends or ()))]
+        ratio = scope.add("ratio_estimate", "Ratio: estimate", treatment / control, "amount")
+        odds = scope.add("odds_ratio_estimate", "Odds ratio: estimate", odds_ratio(curves), "amount")
+        rows = [row(each) for each in (ratio, *(curves.ratio or ()), odds, *curves.odds_ratio)]
     rows += curves.rows
     if curves.tie.probability and curves.bayes_factor:
         rows.append(row(curves.bayes_factor))

@@ -56,14 +56,20 @@ class EffectPrior(SmoothPrior):
         super().__init__(scope, rates)
         self.is_tested = kind.tests_equality
         self.effect = Normal(scope.input(inputs.EFFECT_MEAN), scope.input(inputs.EFFECT_SD))
-        self.baseline = _FLAT
+        self.fall_to_zero, own = self.effect.fall(term(0)), scope.within("effect")
         self.shapes: list[Counts] = []
         """Howard's betas. On the scale of logits, beta(a, b) is the likelihood of a successes and b failures."""
+        self.log_density_at_zero = -LN(self.effect.sd * SQRT(2 * PI())) - self.fall_to_zero
+        """The log of the prior's density at a log odds ratio of 0."""
+        self.log_peak = term(0)
         if kind.family == "howard":
             self.shapes = [Counts(*shape_inputs(scope.within(role))) for role in GROUPS]
+            self.baseline = _FLAT
+            # The betas narrow the log odds ratio, so the prior too takes an integral.
+            alone = EffectIntegral(scope.within("howard"), Surface("Howard's prior", self.shapes, self.effect, _FLAT))
+            self.log_density_at_zero, self.log_peak = alone.log_density_at_zero, alone.peak.log_height
         else:
             self.baseline = Normal(scope.input(inputs.BASELINE_MEAN), scope.input(inputs.BASELINE_SD))
-        self.fall_to_zero, own = self.effect.fall(term(0)), scope.within("effect")
         self.integral = EffectIntegral(own, self.surface(own, "The posterior", [each.pooled for each in self.samples]))
 
     def surface(self, scope: Scope, title: str, counts: list[Counts]) -> Surface:
@@ -72,18 +78,6 @@ class EffectPrior(SmoothPrior):
             scope = scope.section(f"{title}: its counts", "A beta prior's shapes count as successes and failures.")
             counts = [added(scope.within(role), (counts[at], self.shapes[at])) for at, role in enumerate(GROUPS)]
         return Surface(title, counts, self.effect, self.baseline)
-
-    @cached_property
-    def before_data(self) -> EffectIntegral:
-        """Howard's prior with no data. Its betas narrow its log odds ratio, so that too takes an integral."""
-        return EffectIntegral(self.scope.within("howard"), Surface("Howard's prior", self.shapes, self.effect, _FLAT))
-
-    @property
-    def log_density_at_zero(self) -> Expr:
-        """The log of the prior's density at a log odds ratio of 0."""
-        if self.shapes:
-            return self.before_data.log_density_at_zero
-        return -LN(self.effect.sd * SQRT(2 * PI())) - self.fall_to_zero
 
     def null(self) -> Null:
         note = "The Bayes factor for equality is the density at no effect after the data, over that before them."
@@ -189,11 +183,9 @@ class EffectPrior(SmoothPrior):
         """A test, that prior and data disagree. Then no one model suits both, and the peak of their product is low."""
         note = "Twice the log of how far the posterior's peak falls short of the prior's times the likelihood's."
         scope, found = self.scope.subsection("conflict", "Prior against data", note), self.integral
-        peaks = []
+        peaks = [self.log_peak]
         if earlier := [each.earlier for each in self.samples if each.earlier]:
-            peaks.append(Peak(scope, self.surface(scope, "The earlier posterior", earlier)).log_height)
-        elif self.shapes:
-            peaks.append(self.before_data.peak.log_height)
+            peaks = [Peak(scope, self.surface(scope, "The earlier posterior", earlier)).log_height]
         for each in self.samples:
             best = log_likelihood(each.counts.successes / MAX(each.trials, 1), *each.counts)
             peaks.append(scope.add(each.role, each.titled("Largest log likelihood"), best))
