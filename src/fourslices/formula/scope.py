@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fourslices.formula.expression import Block, Expr, Shape, Term, term
-from fourslices.formula.functions import join
+from fourslices.formula.functions import IF, join, smallest
 from fourslices.formula.inputs import Input
 
 
@@ -101,6 +101,11 @@ class Scope:
     def counter(self, name: str, label: str, first: int, length: int) -> Block:
         """A column that counts up from `first`."""
         return self.constant(name, label, np.arange(first, first + length)[:, None])
+
+    def first(self, name: str, label: str, number: Block, holds: Expr) -> Block:
+        """Add the first `number` at which a test holds. They count from 1, so if none does, it is past the last."""
+        candidates = self.add(f"{name}_if", "Its number, if so", IF(holds, number, max(number.shape) + 1))
+        return self.add(name, label, smallest(candidates), "count")
 
     def check(self, name: str, label: str, holds: Expr, message: Term, stage: Stage) -> None:
         """Add a check. Unless it holds, the message replaces the answer."""

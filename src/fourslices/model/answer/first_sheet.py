@@ -1,6 +1,6 @@
 """What stands beside the conclusion: the box of results, the chart, and the trail from the counts to the answer."""
 
-from fourslices.formula.expression import Block, Expr, Term
+from fourslices.formula.expression import Expr, Term
 from fourslices.formula.functions import (
     ABS,
     FIXED,
@@ -15,7 +15,6 @@ from fourslices.formula.functions import (
     largest,
     pick,
     product_of,
-    smallest,
     written,
 )
 from fourslices.formula.scope import Scope
@@ -29,6 +28,8 @@ from fourslices.model.results.strips import shaded, ticks
 from fourslices.model.results.words import decimals_for
 
 _LEAST_BARS = 31
+_ALL_BUT = 0.999999
+"""Cells this near the largest tie with it, so that every program picks the same."""
 
 
 def headlines(scope: Scope, evidence: Evidence) -> tuple[Row, ...]:
@@ -122,9 +123,9 @@ class Trail:
         posterior, (rows, columns) = slices.posterior.cells, axes.shape
         down, across = scope.counter("rows", "Row", 1, rows), scope.constant("columns", "Column", range(1, columns + 1))
         peaks = scope.add("row_peaks", "Its largest cell", largest(posterior, (False, True)))
-        self.row = _first_largest(scope, "row", down, peaks)
+        self.row = scope.first("row", "The likeliest model's row", down, peaks >= _ALL_BUT * largest(peaks))
         in_row = scope.add("in_row", "The cells of that row", column_sums(down.equals(self.row) * posterior))
-        self.column = _first_largest(scope, "column", across, in_row)
+        self.column = scope.first("column", "... and column", across, in_row >= _ALL_BUT * largest(in_row))
 
         place, rates, factors = (self.row, self.column), [], []
         for sample, axis, at in zip(evidence.samples, axes.each, place, strict=False):
@@ -148,13 +149,3 @@ class Trail:
         self.model = scope.text("model", "The model", opening, joined(" and ", rates), ".")
         summed = join("The sum of the posteriors in which ", evidence.rates.claim)
         self.sum_label = scope.text("sum", "Label", summed)
-
-
-def _first_largest(scope: Scope, name: str, number: Block, cells: Block) -> Block:
-    """The number of the first cell that is the largest, but for rounding, so that every program picks the same."""
-    candidates = scope.add(
-        f"{name}_if",
-        "Its number, if it is the largest",
-        IF(cells >= 0.999999 * largest(cells), number, max(cells.shape)),
-    )
-    return scope.add(name, f"The likeliest model's {name}", smallest(candidates), "count")

@@ -15,7 +15,6 @@ from fourslices.formula.functions import (
     numbers_in,
     pick,
     smallest,
-    total,
     written,
 )
 from fourslices.formula.scope import Scope, Section
@@ -125,8 +124,7 @@ def _sentence(scope: Scope, entries: list[_Entry], claim: Block) -> Block:
     ranks = add("ranks", "The same, to rank them", blank_unless(ISNUMBER(chances), ROUND(chances, 5) + number / 1e7))
     span: list[Term] = []
     for word, name, extreme in ((" runs from ", "least", smallest), (" to ", "most", largest)):
-        rank = add(f"{name}_rank", f"The {name}", extreme(ranks))
-        at = add(f"{name}_at", "The prior that gives it", total(ranks.equals(rank) * number))
+        at = scope.first(f"{name}_at", f"The prior that gives the {name}", number, ranks.equals(extreme(ranks)))
         whose = CHOOSE(at, "this study's own", *(each.label for each in entries[1:]))
         span += [word, percent(scope, name, f"The {name}", pick(chances, at)), " (", whose, ")"]
     agree, given = 100 * (largest(chances) - smallest(chances)) <= _CLOSE, numbers_in(chances)

@@ -153,7 +153,7 @@ def _sentence(scope: Scope, query: Query, columns: Sequence[Block], best: Block)
     note = "A leader has few data if it has under 5 of an outcome, and a tenth of another group's trials."
     scope = scope.section("The sentence on the groups", note)
     leads = scope.add("leads", "It leads (1 = yes)", flag(best >= largest(best) - 1e-6))
-    at = scope.add("leader", "Row of a leader", largest(scope.add("rows", "Its row, if so", leads * number)))
+    at = scope.first("leader", "Row of a leader", number, leads)
     _, label, successes, trials, rate = (pick(column, at) for column in columns)
     lead = scope.add("lead", "Its observed rate's lead on the leader's", query.side * (observed - rate))
     did_as_well = total((lead >= 0) * (all_trials > scope.add("leader_trials", "The leader's trials", trials))) > 0

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fourslices.formula.expression import Block, Expr, term
-from fourslices.formula.functions import AND, IF, INT, MIN, ROUND, join, pick, smallest
+from fourslices.formula.functions import IF, INT, MIN, OR, ROUND, join, pick
 from fourslices.formula.scope import Scope, Stage
 from fourslices.model.answer.evidence import Evidence
 from fourslices.model.bayes.sample import Counts, Sample, added
@@ -89,22 +89,21 @@ def _check_counts(scope: Scope, histories: list[Sample], samples: Sequence[Sampl
     looks = shapes[0].shape[0]
     number = scope.counter("number", "Look", 1, looks)
 
-    def check(name: str, label: str, tests: list[Expr], fault: str, stage: Stage = Stage.SETTINGS) -> None:
-        failing = scope.add(f"{name}_at", f"{label}: {looks + 1} if so", IF(AND(*tests), looks + 1, number))
-        first = scope.add(f"{name}_first", "The least of those", smallest(failing))
-        scope.check(name, label, first > looks, join("Look ", first, fault), stage)
+    def check(name: str, label: str, faults: list[Expr], words: str, stage: Stage = Stage.SETTINGS) -> None:
+        first = scope.first(f"{name}_first", f"{label}: {looks + 1} if so", number, OR(*faults))
+        scope.check(name, label, first > looks, join("Look ", first, words), stage)
 
-    whole = [count.equals(INT(count)) for count in _counts(histories)]
-    check("whole", "The looks' counts are whole", whole, " has a count that is not a whole number. Change it.")
-    possible = [each.counts.failures >= 0 for each in histories]
-    check("possible", "The looks are in order", possible, " has more successes than trials. Change one of them.")
-    rising = [
-        column <= _row_or(column, number + 1, last)
+    fractions = [count.differs(INT(count)) for count in _counts(histories)]
+    check("whole", "The looks' counts are whole", fractions, " has a count that is not a whole number. Change it.")
+    too_many = [each.counts.failures < 0 for each in histories]
+    check("possible", "The looks are in order", too_many, " has more successes than trials. Change one of them.")
+    falls = [
+        column > _row_or(column, number + 1, last)
         for each, now in zip(histories, samples, strict=True)
         for column, last in zip(each.counts, now.counts, strict=True)
     ]
-    fault = " has more successes or more failures than the row after it. Looks are running totals, so neither can fall."
-    check("rising", "The looks never fall", rising, fault)
+    words = " has more successes or more failures than the row after it. Looks are running totals, so neither can fall."
+    check("rising", "The looks never fall", falls, words)
     if len(histories) == 2:
-        fault = " has a group with no successes or no failures, so raise the prior's shapes to at least a half."
-        check("shapes", "The looks' shapes are at least a half", [MIN(*shapes) >= 0.5], fault, Stage.GRID)
+        words = " has a group with no successes or no failures, so raise the prior's shapes to at least a half."
+        check("shapes", "The looks' shapes are at least a half", [MIN(*shapes) < 0.5], words, Stage.GRID)
