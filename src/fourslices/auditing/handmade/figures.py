@@ -41,9 +41,8 @@ def best_scale(actual: Array, expected: Array, rounding: Array) -> float:
     usable = np.isfinite(actual) & (expected > 1e-290)
     if not (usable & (actual > 2 * rounding)).any():
         return 1.0
-    slack = (rounding + EXACT * abs(actual) / 2)[usable]
-    low, high = (actual[usable] - slack) / expected[usable], (actual[usable] + slack) / expected[usable]
-    low, high = np.sort(low), np.sort(high)
+    slack = rounding + EXACT * abs(actual) / 2
+    low, high = (np.sort((end / expected)[usable]) for end in (actual - slack, actual + slack))
     trials = low[low > 0]
     agreeing = low.searchsorted(trials, "right") - high.searchsorted(trials)
     start = trials[agreeing.argmax()]
@@ -59,25 +58,25 @@ def out_of_proportion(actual: Array, expected: Array, rounding: Array) -> tuple[
     return bad, float((shown & ~bad).sum() / max(shown.sum(), 1))
 
 
+def _logs(models: Array) -> Array:
+    """A row for each model, with the logarithms of p and of 1 - p for each axis in turn."""
+    return np.column_stack([np.log(chance.clip(0)) for p in models.T for chance in (p, 1 - p)])
+
+
 def likelihood(models: Array, powers: Array) -> Array:
     """The powers of p and 1 - p, which have a row for each axis, multiplied out and scaled to a largest value of 1."""
-    chances = np.stack([models, 1 - models], axis=2).clip(0)
-    logs = np.where(powers == 0, 0, powers * np.log(chances)).sum((1, 2))
+    logs = _logs(models)[:, powers.ravel() != 0] @ powers[powers != 0]
     return np.asarray(np.exp(logs - logs.max()))
 
 
 def exponents(models: Array, values: Array, rounding: Array | float = 0) -> Array | None:
     """The powers of p and 1 - p for each axis, fitted by least absolute deviations, which ignore a few faulty cells."""
-    usable = np.flatnonzero(
-        (values > np.maximum(rounding, 1e-290)) & np.isfinite(values) & ((models > 0) & (models < 1)).all(1)
-    )
+    terms = np.insert(_logs(models), 0, 1, axis=1)
+    usable = np.flatnonzero((values > np.maximum(rounding, 1e-290)) & np.isfinite(values + terms.sum(1)))
     usable = usable[:: 1 + len(usable) // _MOST_FITTED]
-    terms = np.column_stack(
-        [term for p in models[usable].T for term in (np.log(p), np.log1p(-p))] + [np.ones(len(usable))]
-    )
+    terms, target = terms[usable], np.log(values[usable])
     if len(usable) < terms.shape[1] or np.linalg.matrix_rank(terms) < terms.shape[1]:
         return None
-    target = np.log(values[usable])
     spread = noise = np.maximum((rounding / values)[usable], 1e-3)
     for _ in range(40):
         solution = np.linalg.lstsq(terms / spread[:, None], target / spread, rcond=None)[0]
@@ -85,4 +84,4 @@ def exponents(models: Array, values: Array, rounding: Array | float = 0) -> Arra
         if misses.max() < 1e-9:
             break
         spread = np.sqrt(noise * np.maximum(misses, 1e-7))
-    return solution[:-1].reshape(-1, 2) if (abs(solution) < 2e9).all() else None
+    return solution[1:].reshape(-1, 2) if (abs(solution) < 2e9).all() else None
