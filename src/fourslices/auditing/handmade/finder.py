@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 
@@ -33,28 +33,19 @@ class Found:
         self.tables: list[ModelTable] = []
         self.owners: dict[Address, ModelTable] = {}
         self.axis_cells: set[Address] = set()
-        self._followed = 0
+        self.placed: set[Address] = set()
+        """The cells of both."""
 
-    def is_free(self, cells: Sequence[Address]) -> bool:
-        return self.owners.keys().isdisjoint(cells) and self.axis_cells.isdisjoint(cells)
-
-    def add(self, table: ModelTable) -> None:
-        if (
-            self.is_free(table.cells)
-            and self.owners.keys().isdisjoint(table.axis_cells)
-            and _is_body(table.calc, table.cells)
-        ):
-            self.tables.append(table)
-            self.owners |= dict.fromkeys(table.cells, table)
-            self.axis_cells |= table.axis_cells
-
-    def follow(self) -> None:
-        """Add what is linked to the new tables, and to those in turn."""
-        while self._followed < len(self.tables):
-            table = self.tables[self._followed]
-            for linked in (*_read_by(table, self), *_reading(table, self)):
-                self.add(linked)
-            self._followed += 1
+    def add(self, tables: Iterable[ModelTable]) -> None:
+        """Add those of these tables that are free, then what is linked to them, and what is linked to that in turn."""
+        searches = [tables]
+        for table in chain.from_iterable(searches):
+            if self.placed.isdisjoint(table.cells) and _is_body(table.calc, table.cells):
+                self.tables.append(table)
+                self.owners |= dict.fromkeys(table.cells, table)
+                self.axis_cells |= table.axis_cells
+                self.placed.update(table.cells, table.axis_cells)
+                searches += _read_by(table, self), _reading(table, self)
 
 
 def find_tables(calc: Calculation) -> Found:
@@ -78,16 +69,15 @@ def find_tables(calc: Calculation) -> Found:
 
     def add_lists(lists: Iterable[list[NumberLine]]) -> None:
         for keys in lists:
-            if all(found.is_free(line.cells) for line in keys):
-                for table in _beside(calc, keys):
-                    found.add(table)
-                found.follow()
+            if all(found.placed.isdisjoint(line.cells) for line in keys):
+                found.add(_beside(calc, keys))
 
     add_lists(keys for keys in pairs if any(map(is_raised, keys)))
-    for side, top in _meetings(calc, lines):
-        if found.owners.keys().isdisjoint(side.cells + top.cells):
-            found.add(_grid(calc, side.ascending(), top.ascending()))
-    found.follow()
+    found.add(
+        _grid(calc, side.ascending(), top.ascending())
+        for side, top in _meetings(calc, lines)
+        if found.owners.keys().isdisjoint(side.cells + top.cells)
+    )
     add_lists([*pairs, *([line.ascending()] for line in lines)])
     sheets = list(calc.book.sheets)
     found.tables.sort(key=lambda table: (sheets.index(table.area.sheet), table.area))
@@ -175,12 +165,13 @@ def _read_by(table: ModelTable, found: Found) -> Iterator[ModelTable]:
     ways = [_BOTH_WAYS, DOWN, RIGHT] if min(shape_of(table.area)) > 1 else [_BOTH_WAYS]
     inputs = calc.cells_read(table.cells[0]) & calc.cells_read(table.cells[-1])
     for at in table.samples[:2]:
-        for area in (area for area in calc.reads(at) if found.is_free([top_left(area)])):
+        for area in calc.reads(at):
+            if (start := top_left(area)) in found.placed:
+                continue
             if shape_of(area) == shape_of(table.area) and getattr(calc.block(at), "is_array", False):
-                yield _copied(table, top_left(area), top_left(table.area))
-            for way in ways if is_cell(area) and top_left(area) not in inputs else ():
-                linked = _copied(table, top_left(area), at, way)
-                if _is_read(linked, table):
+                yield _copied(table, start, top_left(table.area))
+            for way in ways if is_cell(area) and start not in inputs else ():
+                if _is_read(linked := _copied(table, start, at, way), table):
                     yield linked if way == _BOTH_WAYS else _one_axis(linked, way[1])
 
 
@@ -190,7 +181,7 @@ def _reading(table: ModelTable, found: Found) -> Iterator[ModelTable]:
     for block in calc.blocks:
         area = block.area
         at = area.sheet, area.row + area.rows // 2, area.column + area.columns // 2
-        if is_cell(area) or not found.is_free([at]):
+        if is_cell(area) or at in found.placed:
             continue
         reads = [each for each in calc.reads(at) if block.is_array or is_cell(each)]
         for start in map(top_left, reads):

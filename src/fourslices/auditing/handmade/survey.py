@@ -19,8 +19,8 @@ class Survey:
     def __init__(self, calc: Calculation, given: Sequence[Pair]) -> None:
         self.calc, self.given = calc, given
         found = find_tables(calc)
-        self._tables, self.owners, self.axis_cells = found.tables, found.owners, found.axis_cells
-        self.placed = {*self.owners, *self.axis_cells}
+        self._tables, self.owners = found.tables, found.owners
+        self.axis_cells, self.placed = found.axis_cells, found.placed
         self._steps: dict[ModelTable, Step] = {}
         for table in self._tables:
             self._step(table)
