@@ -8,10 +8,8 @@ from fourslices.auditing.calculation import Calculation
 from fourslices.auditing.findings import Expected
 from fourslices.auditing.handmade.counts import AxisCounts
 from fourslices.auditing.handmade.figures import common_rounding, likelihood, out_of_proportion
-from fourslices.auditing.handmade.quantities import Quantity
+from fourslices.auditing.handmade.quantities import Quantity, probability
 from fourslices.auditing.handmade.tables import ModelTable
-from fourslices.auditing.handmade.witnesses import Suspect, Witness, witness
-from fourslices.auditing.operands import number
 from fourslices.errors import bad, option, suggest
 from fourslices.files.areas import Area
 from fourslices.files.references import area_of
@@ -19,42 +17,41 @@ from fourslices.study import spelling
 from fourslices.study.options import Options, without_data
 
 PRIOR_OPTIONS = {"prior", "treatment_prior", "control_prior", "prior_equal", "prior_table", "prior_weights"}
-RESULT_OPTIONS = {"level", "above", "threshold", "margin", "ratio_threshold", "lower_is_better"}
+_BOUNDS = {"above", "threshold", "margin", "ratio_threshold"}
+RESULT_OPTIONS = {*_BOUNDS, "level", "lower_is_better"}
 
 
-def named_results(options: Options, groups: int, treatment: int = 0) -> dict[str, Quantity]:
+def named_results(expected: Expected, groups: int, treatment: int = 0) -> dict[str, Quantity]:
     """The grid's results by their names, where `treatment` is the treatment's axis."""
-    given = {
-        key: spelling.number(key, str(options[key])) for key in options.keys() & RESULT_OPTIONS - {"lower_is_better"}
-    }
+    given = {key: spelling.number(key, str(value)) for key, value in expected.options.items() if key in _BOUNDS}
     t, c = "xy"[treatment], "yx"[treatment]
-    variable, level = f"{t} - {c}" if groups == 2 else "x", Expected(options).level
+    variable = f"{t} - {c}" if groups == 2 else "x"
     if groups == 1:
         above = given.get("above", 0.5)
-        found = {"p_above": Quantity.chance("x", ">", above), "p_below": Quantity.chance("x", "<", above)}
+        found = {"p_above": probability("x", ">", above), "p_below": probability("x", "<", above)}
         found["mean"] = Quantity("mean")
     else:
         signs = {"p_higher": ">", "p_equal": "=", "p_lower": "<"}
-        found = {name: Quantity.chance(variable, sign) for name, sign in signs.items()}
+        found = {name: probability(variable, sign) for name, sign in signs.items()}
         found |= {"treatment_mean": Quantity("mean", t), "control_mean": Quantity("mean", c)}
         if (threshold := given.get("threshold")) is not None:
-            found["p_at_least"] = Quantity.chance(variable, "≥", threshold)
-            found["p_at_most"] = Quantity.chance(variable, "≤", threshold)
+            found["p_at_least"] = probability(variable, "≥", threshold)
+            found["p_at_most"] = probability(variable, "≤", threshold)
         if margin := given.get("margin"):
-            found["p_below_margin"] = Quantity.chance(variable, "<", -margin)
+            found["p_below_margin"] = probability(variable, "<", -margin)
             found["p_within"] = Quantity("probability", variable, -margin, margin)
-            found["p_above_margin"] = Quantity.chance(variable, ">", margin)
+            found["p_above_margin"] = probability(variable, ">", margin)
         if ratio := given.get("ratio_threshold"):
-            found["p_ratio_at_least"] = Quantity.chance(f"{t} / {c}", "≥", ratio)
-    found["interval_low"] = Quantity("quantile", variable, share=(1 - level) / 2)
-    found["interval_high"] = Quantity("quantile", variable, share=(1 + level) / 2)
+            found["p_ratio_at_least"] = probability(f"{t} / {c}", "≥", ratio)
+    found["interval_low"] = Quantity("quantile", variable, share=(1 - expected.level) / 2)
+    found["interval_high"] = Quantity("quantile", variable, share=(1 + expected.level) / 2)
     return found
 
 
 def claimed_cells(expected: Expected, sheets: Sequence[str], groups: int) -> dict[Area, str]:
     """The name that the user gave to each cell. A cell with no sheet is on the only sheet."""
     found = {}
-    known = [*named_results(expected.options, groups), "prior"]
+    known = [*named_results(expected, groups), "prior"]
     for written, name in expected.cells.items():
         sheet, _, cell = written.rpartition("!")
         sheet, area = sheet.strip("'") or (sheets[0] if len(sheets) == 1 else ""), area_of(cell)
@@ -74,13 +71,7 @@ def shows(calc: Calculation, area: Area, quantity: Quantity, table: ModelTable) 
     """Whether a cell has the quantity's value now, or a percentage of it, within the rounding of both."""
     number, right = calc.read(area).numbers, true_value(quantity, table)
     slack = min(common_rounding(number), 0.005 * max(1, number.item())) + 1e-9
-    return any(abs(number.item() - scale * right) <= slack + scale * table.rounding.sum() for scale in (1, 100))
-
-
-def wrong_result(calc: Calculation, area: Area, quantity: Quantity, table: ModelTable, words: str) -> Witness | None:
-    """The right value stands witness that a cell is not the result that it is claimed to be."""
-    suspect = Suspect({area: number(true_value(quantity, table))}, "wrong-result", words)
-    return witness(calc, [suspect], lambda trial: shows(trial, area, quantity, table))
+    return any(abs(number - scale * right) <= slack + scale * table.rounding.sum() for scale in (1, 100))
 
 
 def has_stated_prior(matched: Sequence[AxisCounts], options: Options) -> bool | None:

@@ -1,6 +1,5 @@
 """Say what a result computes, by putting made-up slices through the workbook and matching what comes out."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -10,6 +9,7 @@ from fourslices.auditing.calculation import Calculation
 from fourslices.auditing.geometry import (
     around,
     cells_of,
+    shape_of,
     top_left,
 )
 from fourslices.auditing.handmade.figures import common_rounding
@@ -24,7 +24,7 @@ _MOST_SAMPLED = 12
 
 @dataclass(frozen=True)
 class Description:
-    """What some cells compute from a table, in `words` that have {x} and {y} for its axes. None if it was not told."""
+    """What some cells compute from a table, in `words` that have x and y for its axes. None if it was not told."""
 
     area: Area
     words: str | None = None
@@ -66,11 +66,11 @@ class Probe:
 
     def describe(self, area: Area) -> Iterator[Description]:
         """Describe a block as a whole where its cells belong together, and else each of them."""
-        tables, responses, cells = self.tables_read(area), self.responses(area), cells_of(area)
+        tables, responses, cells = self.tables_read(area), self.responses(area), [Area(*at) for at in cells_of(area)]
         moving = np.flatnonzero(np.ptp(responses, axis=1) > 1e-9 * abs(responses).max(1))
         if len(moving) > 2:
             sample = moving[np.linspace(0, len(moving) - 1, min(len(moving), _MOST_SAMPLED)).astype(int)]
-            each = [self._match(Area(*cells[index]), responses[index], tables) for index in sample]
+            each = [self._match(cells[index], responses[index], tables) for index in sample]
             kinds = {one.quantity and (one.table, one.quantity.variable, round(one.scale, 6)) for one in each}
             if len(kinds) == 1 and None not in kinds:
                 words = f"from {each[0].words} to {each[-1].words}"
@@ -80,33 +80,32 @@ class Probe:
         if len(cells) > _MOST_SAMPLED or (len(cells) > 2 and whole.quantity):
             yield Description(area, whole.words and f"terms that add up to {whole.words}", whole.table)
             return
-        for at, response in zip(cells, responses, strict=True):
-            tables = self.tables_read(Area(*at))
-            found = self._match(Area(*at), response, tables)
-            yield found if found.words or len(tables) != 1 else self._weighed(Area(*at), response, tables[0])
+        for cell, response in zip(cells, responses, strict=True):
+            tables = self.tables_read(cell)
+            found = self._match(cell, response, tables)
+            yield found if found.words or len(tables) != 1 else self._weighed(cell, response, tables[0])
 
-    def as_weights(self, helper: ModelTable) -> Description:
-        """What a table that reads no slice would give, if the last slice were multiplied by it and added up."""
-        for table in (table for table in reversed(self.weights) if table.fits(helper)):
-            if (found := self._match(helper.area, helper.values @ self.weights[table], [table])).quantity:
-                return Description(helper.area, f"the weights that give {found.words}", table)
-        return Description(helper.area)
+    def as_weights(self, helper: ModelTable) -> Iterator[Description]:
+        """What a table that reads no slice would give, if each slice, from the last, were weighted by it."""
+        for table, weights in reversed(self.weights.items()):
+            if table.fits(helper) and (found := self._match(helper.area, helper.values @ weights, [table])).quantity:
+                yield Description(helper.area, f"the weights that give {found.words}", table)
 
     def _match(self, area: Area, response: Array, tables: Sequence[ModelTable]) -> Description:
         for table in tables:
             if np.allclose(response, _total(table), 1e-9, 0):
                 return Description(area, "the total", table, is_evident=_is_near(area, table))
-            for quantity, scale in (
-                self._candidates(table, response) if np.ptp(response) > 1e-9 * abs(response).max() else ()
-            ):
+            for quantity, scale in self._candidates(table, response):
                 if self.gives(response, quantity, table, [scale]):
                     times = "" if np.isclose(scale, 1) else f"{scale:.6g} × "
                     is_evident = _is_margin(area, quantity, table) and np.isclose(scale, _total(table), atol=0)
-                    return Description(area, times + with_fields(quantity), table, quantity, scale, bool(is_evident))
+                    return Description(area, times + str(quantity), table, quantity, scale, bool(is_evident))
         return Description(area)
 
     def _candidates(self, table: ModelTable, response: Array) -> Iterator[tuple[Quantity, float]]:
         """The nearest of the listed quantities, those that can be fitted, and then multiples."""
+        if not np.ptp(response) > 1e-9 * abs(response).max():
+            return
         if table not in self._lists:
             known = dict(listed(table.models, self.weights[table]))
             self._lists[table] = list(known), np.nan_to_num(list(known.values()), posinf=0)
@@ -131,7 +130,7 @@ class Probe:
         chosen = table.models[taken > 0].T.round(10)
         sides = [Quantity("probability", name, min(each), max(each)) for name, each in zip("xy", chosen, strict=False)]
         if (np.prod([side.mask(table.models) for side in sides], axis=0) * is_possible == taken).all():
-            return Description(area, f"P({' and '.join(with_fields(side.condition) for side in sides)})", table)
+            return Description(area, f"P({' and '.join(side.condition for side in sides)})", table)
         costs = dict(listed(table.models, np.where(taken, -1, is_possible)[:, None]))
         plain = (each for each in costs if each.statistic == "probability" and each.variable in ("x - y", "x", "y"))
         nearest = min(plain, key=lambda each: costs[each][0])
@@ -139,14 +138,14 @@ class Probe:
         for verb, cells in (("leaves out", table.where(extra < 0)), ("also adds", table.where(extra > 0))):
             names = ", ".join(Area(*at).cells() for at in cells[:4])
             words += [f"{verb} {names}{' and more' * (len(cells) > 4)}"] * bool(cells)
-        return Description(area, f"{with_fields(nearest)}, but it {' and '.join(words)}", table, is_irregular=True)
+        return Description(area, f"{nearest}, but it {' and '.join(words)}", table, is_irregular=True)
 
 
 def _made_up(table: ModelTable, chance: np.random.Generator) -> Array:
     """Rough humps that add up to 1. A sum may rightly skip the models at p = 0 or 1 that the data rule out."""
     places = (table.models - table.models.min(0)) / np.ptp(table.models, axis=0)
     peaks = chance.uniform(0.25, 0.75, (len(table.axes), _SCENARIOS))
-    squares = (places**2).sum(1, keepdims=True) - 2 * places @ peaks + (peaks**2).sum(0)
+    squares = ((places[..., None] - peaks) ** 2).sum(1)
     humps = np.exp(squares * -chance.uniform(5, 50, _SCENARIOS)) + 1e-3
     humps *= chance.uniform(0.5, 1.5, humps.shape) * (table.is_inside | (table.values != 0))[:, None]
     return np.asarray(humps / humps.sum(0))
@@ -154,11 +153,6 @@ def _made_up(table: ModelTable, chance: np.random.Generator) -> Array:
 
 def _total(table: ModelTable) -> float:
     return 1 if table.adds_up(1) else np.nansum(table.values) or 1
-
-
-def with_fields(words: object) -> str:
-    """The words with their x and y as fields, for the groups' own names."""
-    return re.sub(r"\b([xy])(?![a-z])", r"{\1}", str(words))
 
 
 def _is_near(area: Area, table: ModelTable) -> bool:
@@ -172,5 +166,4 @@ def _is_margin(area: Area, quantity: Quantity, table: ModelTable) -> bool:
     """Whether it is the sum of one row or column of a grid, at the end of that row or column."""
     if not _is_near(area, table) or len(table.axes) == 1 or quantity.low != quantity.high:
         return False
-    line = around([*table.where(quantity.mask(table.models)), top_left(area)])
-    return min(line.rows, line.columns) == 1
+    return 1 in shape_of(around([*table.where(quantity.mask(table.models)), top_left(area)]))

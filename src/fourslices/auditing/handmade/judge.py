@@ -136,7 +136,7 @@ def _count_questions(calc: Calculation, axes: list[AxisCounts], groups: Groups) 
 
 def _true_results(table: ModelTable, groups: Groups, expected: Expected) -> TrueResults:
     treatment = groups.treatment or 0
-    results = named_results(expected.options, len(table.axes), treatment)
+    results = named_results(expected, len(table.axes), treatment)
     values = {f"grid_{name}": round(true_value(quantity, table), 12) + 0 for name, quantity in results.items()}
     taking = f", taking {groups.spelled()['xy'[treatment]]} as the treatment" * (len(table.axes) == 2)
     return TrueResults(f"{table}{taking}", {"level": expected.level, **values})

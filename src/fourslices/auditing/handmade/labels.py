@@ -17,7 +17,7 @@ from fourslices.auditing.geometry import (
 )
 from fourslices.auditing.handmade.counts import AxisCounts
 from fourslices.auditing.handmade.laws import Pair
-from fourslices.auditing.handmade.quantities import Quantity
+from fourslices.auditing.handmade.quantities import LINEAR, Quantity, probability
 from fourslices.auditing.operands import number_in
 from fourslices.files.areas import Area
 from fourslices.files.spreadsheet import Address
@@ -42,7 +42,6 @@ NEUTRAL = {"the", "of", "for", "p", "θ", "rate", "proportion", "posterior", "st
 """With the words above and the groups' roles, these are all that the audit knows. The list does not grow."""
 _FARTHEST = 60
 _NOTATION = re.compile(r"(.*?)\bP(?:r|rob)?\s*\(([^()|]+)\)(.*)")
-_SPELLINGS = {">=": "≥", "<=": "≤", "−": "-"}
 
 
 def words_in(text: str) -> set[str]:
@@ -120,8 +119,7 @@ class Groups:
 
     def meanings(self, label: str) -> tuple[list[Quantity], bool]:
         """What a label's notation or its statistic may stand for, and whether every word of it was understood."""
-        for spelling, sign in _SPELLINGS.items():
-            label = label.replace(spelling, sign)
+        label = label.replace(">=", "≥").replace("<=", "≤").replace("−", "-")
         if found := _NOTATION.fullmatch(label):
             meanings, is_whole = self._chances(re.split("([<>≤≥=])", found[2]))
             return meanings, is_whole and words_in(found[1] + found[3]) <= NEUTRAL
@@ -133,20 +131,20 @@ class Groups:
         share = (1 + {"lower": -1, "upper": 1}.get(said[0], 0) * sum(levels)) / 2
         variable = self.variable(" ".join(words - STATISTICS.keys()))
         is_bare = words <= {*NEUTRAL, *STATISTICS}
-        variables = [variable] if variable else ["x", "y", "x - y", "y - x"] * is_bare
+        variables = [variable] if variable else LINEAR * is_bare
         return [Quantity(STATISTICS[said[0]], each, share=share) for each in variables], bool(variable)
 
     def _chances(self, parts: list[str]) -> tuple[list[Quantity], bool]:
         """`parts` has what stands inside P(...): its sides, with the signs between them."""
         if len(parts) != 3:
             return [], False
-        if not np.isnan(bound := number_in(parts[2])):
-            variable = " - ".join(map(self.variable, parts[0].split(" - ")))
-            is_known = variable in ("x", "y", "x - y", "y - x") and abs(bound) <= 1
-            return [Quantity.chance(variable, parts[1], bound)] * is_known, is_known
-        variable = f"{self.variable(parts[0])} - {self.variable(parts[2])}"
-        if variable in ("x - y", "y - x"):
-            return [Quantity.chance(variable, parts[1])], True
+        left, sign, right = parts
+        if not np.isnan(bound := number_in(right)):
+            variable = " - ".join(map(self.variable, left.split(" - ")))
+            is_known = variable in LINEAR and abs(bound) <= 1
+            return [probability(variable, sign, bound)] * is_known, is_known
+        if (variable := f"{self.variable(left)} - {self.variable(right)}") in LINEAR:
+            return [probability(variable, sign)], True
         # Whether ties count does not depend on which group is which.
-        is_plain = len(self.names) == 2 and not re.search(r"[-+*/\d]", parts[0] + parts[2])
-        return [Quantity.chance(each, parts[1]) for each in ("x - y", "y - x") if is_plain], False
+        is_plain = len(self.names) == 2 and not re.search(r"[-+*/\d]", left + right)
+        return [probability(each, sign) for each in ("x - y", "y - x") if is_plain], False

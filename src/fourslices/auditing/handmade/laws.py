@@ -199,4 +199,4 @@ def _ways(step: Step, table: ModelTable) -> Iterator[Factor]:
 
 def _keys(models: Array) -> Array:
     """A number for each model, by which to look it up."""
-    return np.asarray(models[:, 0].round(9) + 1j * models[:, -1].round(9))
+    return models[:, 0].round(9) + 1j * models[:, -1].round(9)

@@ -1,7 +1,7 @@
 """The closed list of what a result may be. The first axis's proportion is `x`, and the second's is `y`."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,8 @@ VARIABLES: dict[str, Callable[[Array, Array], Any]] = {
     "max(x - y, 0)": lambda x, y: np.fmax(x - y, 0),
     "max(y - x, 0)": lambda x, y: np.fmax(y - x, 0),
 }
+LINEAR = ("x", "y", "x - y", "y - x")
+"""The variables whose spreads and modes are listed, and which a label can name."""
 FINE_GRID = 1700
 """More models than this are too many to put all the probability on each in turn."""
 _RANGED = ("x - y", "x", "y", "|x - y|", "x / y")
@@ -33,7 +35,7 @@ def values_of(variable: str, models: Array) -> Array:
     return np.asarray(VARIABLES[variable](models[:, 0], models[:, -1]).round(10) + 0)
 
 
-def variables_for(models: Array, among: tuple[str, ...] = tuple(VARIABLES)) -> list[str]:
+def variables_for(models: Array, among: Iterable[str]) -> list[str]:
     return [each for each in among if models.shape[1] == 2 or "y" not in each]
 
 
@@ -47,31 +49,26 @@ class Quantity:
     high: float = np.inf
     share: float = 0.5
 
-    @classmethod
-    def chance(cls, variable: str, sign: str, bound: float = 0) -> "Quantity":
-        low, high = SIGNS[sign]
-        return cls("probability", variable, round(bound + low, 10), round(bound + high, 10))
-
     def mask(self, models: Array) -> Array:
         values = values_of(self.variable, models)
-        return np.asarray((values >= self.low) & (values <= self.high))
+        return (values >= self.low) & (values <= self.high)
 
     def of(self, models: Array, weights: Array) -> Array:
         """Its value under each column of weights, which add up to 1."""
-        if self.statistic in ("probability", "odds"):
+        statistic, values = self.statistic, values_of(self.variable, models)
+        if statistic in ("probability", "odds"):
             chance = weights[self.mask(models)].sum(0)
-            return np.asarray(chance / (1 - chance) if self.statistic == "odds" else chance)
-        values = values_of(self.variable, models)
-        if self.statistic in ("mode", "quantile"):
+            found = chance / (1 - chance) if statistic == "odds" else chance
+        elif statistic in ("mode", "quantile"):
             distinct, masses = distribution(values, weights)
-            reached = masses.cumsum(0) >= self.share - 1e-12
-            return np.asarray(distinct[(masses if self.statistic == "mode" else reached).argmax(0)])
-        if self.statistic == "likeliest model's value":
-            return np.asarray(values[weights.argmax(0)])
-        mean = values @ weights
-        if self.statistic == "mean":
-            return np.asarray(mean)
-        return np.asarray((values**2 @ weights - mean**2) ** (1 if self.statistic == "variance" else 0.5))
+            found = distinct[(masses if statistic == "mode" else masses.cumsum(0) >= self.share - 1e-12).argmax(0)]
+        elif statistic == "likeliest model's value":
+            found = values[weights.argmax(0)]
+        elif statistic == "mean":
+            found = values @ weights
+        else:
+            found = (values**2 @ weights - (values @ weights) ** 2) ** (1 if statistic == "variance" else 0.5)
+        return np.asarray(found)
 
     def __str__(self) -> str:
         if self.statistic == "quantile":
@@ -85,10 +82,18 @@ class Quantity:
         for sign, ends in SIGNS.items():
             if self.variable == "x - y" and ends == (self.low, self.high):
                 return f"x {sign} y"
-        if self.low == self.high or np.isinf(self.low) or np.isinf(self.high):
-            sign = "=" if self.low == self.high else "≥" if np.isinf(self.high) else "≤"
-            return f"{self.variable} {sign} {self.high if sign == '≤' else self.low:.6g}"
+        if self.low == self.high:
+            return f"{self.variable} = {self.low:.6g}"
+        if self.high == np.inf:
+            return f"{self.variable} ≥ {self.low:.6g}"
+        if self.low == -np.inf:
+            return f"{self.variable} ≤ {self.high:.6g}"
         return f"{self.low:.6g} ≤ {self.variable} ≤ {self.high:.6g}"
+
+
+def probability(variable: str, sign: str, bound: float = 0) -> Quantity:
+    low, high = (round(bound + end, 10) for end in SIGNS[sign])
+    return Quantity("probability", variable, low, high)
 
 
 def distribution(values: Array, weights: Array) -> tuple[Array, Array]:
@@ -103,18 +108,16 @@ def listed(models: Array, weights: Array) -> Iterator[tuple[Quantity, Array]]:
 
     A fine grid has too many ratios to list, so there they are left to `fitting`.
     """
-    plain = [Quantity.chance("x - y", sign) for sign in SIGNS if models.shape[1] == 2]
-    plain += [Quantity("odds", each.variable, each.low, each.high) for each in plain]
-    plain += [Quantity("mean", variable) for variable in variables_for(models)]
+    plain = [probability("x - y", sign) for sign in SIGNS if models.shape[1] == 2]
+    plain += [replace(each, statistic="odds") for each in plain]
+    plain += [Quantity("mean", variable) for variable in variables_for(models, VARIABLES)]
     for statistic in ("variance", "standard deviation", "mode", "likeliest model's value"):
-        plain += [Quantity(statistic, variable) for variable in variables_for(models, ("x", "y", "x - y", "y - x"))]
+        plain += [Quantity(statistic, variable) for variable in variables_for(models, LINEAR)]
     yield from ((quantity, quantity.of(models, weights)) for quantity in plain)
     for variable in variables_for(models, _RANGED[:-1] if len(models) > FINE_GRID else _RANGED):
         distinct, masses = distribution(values_of(variable, models), weights)
-        upward, downward = masses.cumsum(0), masses[::-1].cumsum(0)[::-1]
-        for sign, chances in (("=", masses), ("≤", upward), ("≥", downward)):
-            quantities = (Quantity.chance(variable, sign, value) for value in distinct.tolist())
-            yield from zip(quantities, chances, strict=True)
+        for sign, chances in (("=", masses), ("≤", masses.cumsum(0)), ("≥", masses[::-1].cumsum(0)[::-1])):
+            yield from zip((probability(variable, sign, value) for value in distinct.tolist()), chances, strict=True)
 
 
 def fitting(models: Array, weights: Array, response: Array) -> Iterator[Quantity]:
@@ -126,7 +129,7 @@ def fitting(models: Array, weights: Array, response: Array) -> Iterator[Quantity
         for start in np.flatnonzero(abs(sums[ends] - sums - response[0])[:-1] < 1e-10)[:9]:
             high = distinct[ends[start] - 1] if ends[start] < len(distinct) else np.inf
             yield Quantity("probability", variable, distinct[start] if start else -np.inf, high)
-    for variable in variables_for(models, ("x", "y", "x - y", "y - x", "x / y", "y / x")):
+    for variable in variables_for(models, (*LINEAR, "x / y", "y / x")):
         values = values_of(variable, models)[:, None]
         below, reached = (((values < response + nudge) * weights).sum(0) for nudge in (-1e-9, 1e-9))
         if below.max() < reached.min():

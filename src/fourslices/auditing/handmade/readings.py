@@ -1,5 +1,6 @@
 """Put each description into the sheet's own words, and see whether its label or the user confirms it."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from textwrap import shorten
@@ -11,10 +12,12 @@ from fourslices.auditing.geometry import (
     place,
     top_left,
 )
-from fourslices.auditing.handmade.claims import claimed_cells, named_results, shows, wrong_result
+from fourslices.auditing.handmade.claims import claimed_cells, named_results, shows, true_value
 from fourslices.auditing.handmade.descriptions import Description, Probe
 from fourslices.auditing.handmade.labels import Groups, label_of
 from fourslices.auditing.handmade.tables import ModelTable
+from fourslices.auditing.handmade.witnesses import Suspect, witness
+from fourslices.auditing.operands import number
 from fourslices.errors import option
 from fourslices.files.areas import Area
 from fourslices.files.references import pieces
@@ -63,19 +66,18 @@ class Reader:
         ]
 
     def _described(self, area: Area) -> Iterator[Description]:
-        if not self.calc.formula(top_left(area)):
+        if not self.calc.formula(at := top_left(area)):
             yield Description(area, "nothing: it is typed")
         elif not self.calc.is_worked_out(area):
             yield Description(area)
         elif self.probe.tables_read(area):
             yield from self.probe.describe(area)
-        elif not self.calc.is_text(top_left(area)):
-            found = next((self.probe.as_weights(each) for each in self.helpers if each.area == area), Description(area))
-            curves = " and ".join(
-                f"beta({a:g}, {b:g})" for a, b in dict.fromkeys(self.calc.trace(top_left(area)).betas)
-            )
+        elif not self.calc.is_text(at):
+            betas = dict.fromkeys(self.calc.trace(at).betas)
+            curves = " and ".join(f"beta({a:g}, {b:g})" for a, b in betas)
             source = f"from {curves}" if curves else "which reads no known slice"
-            yield found if found.words else Description(area, f"{self._formula(area)}, {source}")
+            weights = (found for each in self.helpers if each.area == area for found in self.probe.as_weights(each))
+            yield next(weights, Description(area, f"{self._formula(area)}, {source}"))
 
     def _reading(self, found: Description) -> ResultReading:
         area, label = found.area, label_of(self.calc, found.area)
@@ -83,8 +85,8 @@ class Reader:
         is_confirmed = found.is_evident
         if area in self.claims:
             is_confirmed = self._is_as_claimed(found, self.claims[area], computes)
-        elif is_cell(area) and computes:
-            is_confirmed = self._is_as_labelled(found, label, computes)
+        elif is_cell(area) and found.table and found.table in self.posteriors:
+            is_confirmed = self._is_as_labelled(found, found.table, label)
         if (computes is None or found.is_irregular) and not is_confirmed:
             words = (
                 f"This is {computes}. Is that meant?"
@@ -101,15 +103,15 @@ class Reader:
             return str(found.words)
         alike = (groups for each, groups in self.posteriors.items() if each.fits(table))
         groups = self.posteriors.get(table) or next(alike, Groups([""] * len(table.axes)))
-        words = str(found.words).format(**groups.spelled())
+        words = re.sub(r"\b[xy](?![a-z])", lambda variable: groups.spelled()[variable[0]], str(found.words))
         if table not in self.posteriors:
             return f"{words}, in {table}" + ", which is not a posterior" * (not found.is_evident)
         return words + f", in the posterior {table}" * (len(self.posteriors) > 1)
 
     def _formula(self, area: Area) -> str:
         """Its formula, with what each result that it reads computes in that result's place."""
-        text, formula = "=", self.calc.formula(top_left(area))
-        for piece in pieces(formula.written_at(top_left(area)) if formula else ""):
+        text = "="
+        for piece in pieces(self.calc.trace(top_left(area)).formula.written_at(top_left(area))):
             if isinstance(piece, str):
                 text += piece.replace("_xlfn.", "")
             else:
@@ -124,17 +126,16 @@ class Reader:
         )
         return self._formula(area) if is_plain and self.calc.is_worked_out(area) else None
 
-    def _is_as_labelled(self, found: Description, label: str, computes: str) -> bool:
+    def _is_as_labelled(self, found: Description, table: ModelTable, label: str) -> bool:
         """Whether its label confirms a reading, as it can only where there is one posterior."""
-        table, area = found.table, found.area
-        if table is None or table not in self.posteriors:
-            return found.is_evident
+        area = found.area
         meanings, is_whole = self.posteriors[table].meanings(label)
         if any(self.probe.gives(self.probe.responses(area)[0], each, table) for each in meanings):
             return is_whole and len(self.posteriors) == 1
         if meanings:
             settle = option("expect", {place(area): "NAME"})
-            self._ask("label", area, f"Its label is {label!r}, but it is {computes}. Say what is meant with {settle}.")
+            words = f"Its label is {label!r}, but it is {self._in_words(found)}. Say what is meant with {settle}."
+            self._ask("label", area, words)
         return found.is_evident and not meanings
 
     def _is_as_claimed(self, found: Description, name: str, computes: str | None) -> bool:
@@ -147,7 +148,7 @@ class Reader:
             (quantity, table)
             for table, groups in self.posteriors.items()
             for treatment in (range(len(table.axes)) if groups.treatment is None else [groups.treatment])
-            if (quantity := named_results(self.expected.options, len(table.axes), treatment).get(name))
+            if (quantity := named_results(self.expected, len(table.axes), treatment).get(name))
         ]
         response = self.probe.responses(area)[0]
         shown = [shows(calc, area, *each) for each in options]
@@ -159,15 +160,15 @@ class Reader:
         if any(fits) and (is_settled or all(fits)):
             return True
         words = f"This is meant to be {name}, but what it computes is {computes or 'something else'}."
-        is_other = options and not any(shown) and calc.is_worked_out(area)
-        if is_other and (proof := wrong_result(calc, area, *options[0], words)):
-            self.findings.append(proof.fault)
-        else:
-            self._ask(
-                "result",
-                area,
-                words if is_settled else f"Whether this is {name} depends on the groups: give the counts.",
-            )
+        if options and not any(shown) and calc.is_worked_out(area):
+            # The right value stands witness.
+            suspect = Suspect({area: number(true_value(*options[0]))}, "wrong-result", words)
+            if proof := witness(calc, [suspect], lambda trial: shows(trial, area, *options[0])):
+                self.findings.append(proof.fault)
+                return False
+        if not is_settled:
+            words = f"Whether this is {name} depends on the groups: give the counts."
+        self._ask("result", area, words)
         return False
 
     def _ask(self, kind: str, area: Area, words: str) -> None:

@@ -50,6 +50,7 @@ def errors(calc: Calculation) -> Iterator[Finding]:
     failed = [marked_cells(block.area, calc.read(block.area).is_error) for block in calc.blocks]
     everything = {at for cells in failed for at in cells}
     for cells in filter(None, failed):
-        formula, read = calc.formula(cells[0]), calc.precedents([Area(*cells[0])], everything)
-        if everything.isdisjoint(read) and cells[0] not in calc.unproven and not (formula and formula.uses("NA()")):
+        at = cells[0]
+        is_first = everything.isdisjoint(calc.precedents([Area(*at)], everything))
+        if is_first and at not in calc.unproven and not calc.trace(at).formula.uses("NA()"):
             yield question("error-cell", cells, "This gives an error. Is that meant?")

@@ -111,7 +111,7 @@ class ModelTable:
 
     def numbers(self, calc: Calculation) -> Array:
         """A row for each cell and a column for each scenario."""
-        return np.asarray(calc.read(self.area).numbers[self._places])
+        return calc.read(self.area).numbers[self._places]
 
     def read(self, calc: Calculation) -> Array:
         """Its numbers, with any logarithms undone. A cell that is left as text stands for 0."""
