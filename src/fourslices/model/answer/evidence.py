@@ -1,6 +1,6 @@
 """The worked-out model, as the conclusion and the extras see it."""
 
-from fourslices.formula.expression import Expr, term
+from fourslices.formula.expression import term
 from fourslices.formula.functions import join
 from fourslices.formula.scope import Scope
 from fourslices.model.answer.switch import Answer
@@ -21,6 +21,7 @@ class Evidence:
 
     def __init__(self, scope: Scope, design: Design, prior: Prior, write: Writer) -> None:
         rates, samples, is_tested = prior.rates, prior.samples, design.prior.tests_equality
+        gridless = list(scope.register.blocks)
         if design.lists:
             axes = listed_axes(scope, samples, design.lists)
         else:
@@ -44,8 +45,8 @@ class Evidence:
 
         before = len(scope.register.blocks)
         self.curves = prior.curves()
-        self.gridless = tuple(scope.register.blocks)[before:]
-        """The blocks that are the same on any grid."""
+        self.gridless = gridless + list(scope.register.blocks)[before:]
+        """The blocks that are the same on any grid: the prior's own, and the curves'."""
         self.tie = self.curves.tie if self.curves else Tie()
 
         scope = scope.section("Read from the posterior", "What no other sheet has room for.")
@@ -55,9 +56,6 @@ class Evidence:
         self.conflict = prior.conflict(self.slices)
         self.p_equal = axes.if_fixed(self.read_off.reading.chances["p_equal"], self.tie.probability or 0)
         """The probability of the null hypothesis, which an automatic grid has only under a testing prior."""
-
-    @property
-    def gridless_probability(self) -> Expr:
+        own, exact = self.answer.figures["probability"], self.answer.exact
+        self.gridless_probability = axes.if_fixed(exact["probability"], own) if exact else own
         """The claim's probability as if the grid were automatic, to stand beside others from the curves."""
-        own = self.answer.figures["probability"]
-        return self.axes.if_fixed(self.answer.exact["probability"], own) if self.answer.exact else own
