@@ -1,8 +1,7 @@
 """The model's own results as tables and words, for every output to share."""
 
-from fourslices.formula.expression import Block
 from fourslices.model.assemble import Model
-from fourslices.model.results.exhibit import Figures, Plot, Series, row
+from fourslices.model.results.exhibit import Figures, Plot, Series, listed, row
 from fourslices.output.figures import show
 from fourslices.study.spec import Study
 
@@ -63,11 +62,6 @@ def prior_and_posterior(model: Model) -> Plot:
         Series(values, slices.posterior.cells, "bars", "Posterior"),
     )
     return Plot("Prior and posterior", "Proportion", "Probability", series)
-
-
-def listed(title: str, *blocks: Block) -> Figures:
-    """Single cells, each beside its own label."""
-    return Figures(title, ("",), tuple(map(row, blocks)))
 
 
 def claimed_sum(model: Model) -> Figures:

@@ -4,7 +4,7 @@ from fourslices.formula.expression import Block, Expr
 from fourslices.formula.functions import ABS, FIXED, IF, MAX, join
 from fourslices.formula.scope import Scope
 from fourslices.model.answer.evidence import Evidence
-from fourslices.model.results.exhibit import Figures, Item, figures, row
+from fourslices.model.results.exhibit import Figures, Item, Row, figures, listed, row
 from fourslices.model.results.query import Query
 from fourslices.model.results.reading import Interval, PosteriorReading
 
@@ -30,17 +30,18 @@ def more_results(scope: Scope, evidence: Evidence) -> tuple[Item, ...]:
     """What only the curves give. The Bayes factor is shown only under a prior that gives equality a probability."""
     if (curves := evidence.curves) is None:
         return ()
-    scope, rows = scope.section("More, with no grid", "The ratios of the two estimated rates."), []
+    scope = scope.section("More, with no grid", "The ratios of the two estimated rates.")
+    rows: list[Row | Block] = []
     if curves.odds_ratio:
         treatment, control = curves.means
         ratio = scope.add("ratio_estimate", "Ratio: estimate", treatment / control, "amount")
         odds = scope.add("odds_ratio_estimate", "Odds ratio: estimate", odds_ratio(curves), "amount")
-        rows = [row(each) for each in (ratio, *(curves.ratio or ()), odds, *curves.odds_ratio)]
+        rows = [ratio, *(curves.ratio or ()), odds, *curves.odds_ratio]
     rows += curves.rows
     if curves.tie.probability and curves.bayes_factor:
-        rows.append(row(curves.bayes_factor))
+        rows.append(curves.bayes_factor)
     cases = [_in_cases(scope, evidence.rates, curves.interval)] if curves.ratio and curves.interval else []
-    return _WHY_THEY_DIFFER, figures("More, with no grid", ("",), *rows), *cases, *curves.items
+    return _WHY_THEY_DIFFER, listed("More, with no grid", *rows), *cases, *curves.items
 
 
 def odds_ratio(reading: PosteriorReading) -> Expr:

@@ -41,7 +41,7 @@ from fourslices.model.bayes.sample import Counts, Sample
 from fourslices.model.extras import Addition
 from fourslices.model.extras.inputs import GROUP_COLUMNS, PICKED
 from fourslices.model.priors.beta import check_shapes
-from fourslices.model.results.exhibit import Columns, Exhibit, Plot, figures, row
+from fourslices.model.results.exhibit import Columns, Exhibit, Plot, listed
 from fourslices.model.results.integral import angle_span, gauss
 from fourslices.model.results.query import Query
 from fourslices.model.results.strips import curves_plot
@@ -105,7 +105,7 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     items = (
         Columns("", (labels, successes, trials, observed, mean, low, high, best, loss, gap, beats)),
         scope.text("caption", "What the table gives", words, rates.predicate, "."),
-        figures("One comparison in full", ("",), row(picked)),
+        listed("One comparison in full", picked),
         _plot(scope, labels, curves),
     )
     sentence = _sentence(scope, rates, (number, labels, successes, trials, observed), best)

@@ -7,7 +7,7 @@ from fourslices.model.answer.evidence import Evidence
 from fourslices.model.extras import Addition
 from fourslices.model.extras.future import Future
 from fourslices.model.extras.winning import endings
-from fourslices.model.results.exhibit import Exhibit, Figures, row
+from fourslices.model.results.exhibit import Exhibit, Row, listed, row
 from fourslices.model.results.query import Query
 from fourslices.model.results.search import last_short
 from fourslices.model.results.words import percent, with_commas
@@ -35,7 +35,8 @@ def add(scope: Scope, evidence: Evidence, _: object) -> Addition:
         )
         for each, curve in zip(samples, evidence.prior.posteriors, strict=True)
     ]
-    rows, listings = [row(each.trials) for each in futures], []
+    rows: list[Row | Block] = [each.trials for each in futures]
+    listings = []
     trials = join(with_commas(planned), " trials")
     if len(futures) == 1:
         chance, words, enough = _for_one(own, rates, futures[0], bar)
@@ -56,11 +57,7 @@ def add(scope: Scope, evidence: Evidence, _: object) -> Addition:
     ahead = join(opening, said, " that it ends more than ", ROUND(100 * bar, 8), "% sure that ", rates.claim, ".")
     passed = join("The study has passed its planned size of ", trials, ".")
     sentence = own.text("sentence", "On the planned end", IF(is_ahead, ahead, passed))
-    items = (
-        Figures("The plan", ("",), (row(planned), row(bar))),
-        Figures("The outlook", ("",), (*rows, row(said))),
-        sentence,
-    )
+    items = listed("The plan", planned, bar), listed("The outlook", *rows, said), sentence
     return Addition((Exhibit("Planning", "The chance of ending over the bar", _NOTE, items), *listings), sentence)
 
 

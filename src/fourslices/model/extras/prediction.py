@@ -22,7 +22,7 @@ from fourslices.model.answer.evidence import Evidence
 from fourslices.model.extras import Addition
 from fourslices.model.extras.future import Outcomes, log_ways
 from fourslices.model.priors.beta import BetaPrior
-from fourslices.model.results.exhibit import Columns, Exhibit, Figures, Item, Plot, Series, row
+from fourslices.model.results.exhibit import Columns, Exhibit, Figures, Item, Plot, Series, listed, row
 from fourslices.model.results.query import Query
 
 _MOST_BARS, _UNSEEN = 26, 0.0005
@@ -75,7 +75,7 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
         contest.append(_contest_table(own, evidence.rates, more, same))
     items: tuple[Item, ...] = (
         own.text("caption", "The model", evidence.axes.if_fixed(grid, f"{smooth}.")),
-        Figures("The expected count", ("",), tuple(each.mean for each in groups)),
+        listed("The expected count", *(each.mean for each in groups)),
         *contest,
         _plot(own, evidence.rates, title, counts, chances, tails),
         Columns("Each count's probability", (counts, *chances, *tails)),

@@ -26,7 +26,7 @@ from fourslices.model.bayes.axes import round_step
 from fourslices.model.bayes.sample import Sample
 from fourslices.model.extras import Addition
 from fourslices.model.extras.inputs import UNIFORMS
-from fourslices.model.results.exhibit import Columns, Exhibit, Figures, Plot, Row, Series, Words, figures, row
+from fourslices.model.results.exhibit import Columns, Exhibit, Figures, Plot, Row, Series, Words, listed, row
 from fourslices.study.grid import DECIMALS
 from fourslices.study.inputs import SEED
 
@@ -63,8 +63,8 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     table = Figures("Estimates from the draws", ("Estimate", "Monte Carlo error", "Exact"), rows)
     sheet = Exhibit("Simulation", "Simulation", f"{size:,} draws from the posterior.", (table, grouped, *plots))
     note = "Each is the posterior's quantile at a stored random number. Only the first few print."
-    listed = figures("The random numbers", ("",), row(seed)), Columns("", (*draws, *uniforms))
-    return Addition((sheet, Exhibit("Draws", "The draws", note, listed, is_listing=True)))
+    items = listed("The random numbers", seed), Columns("", (*draws, *uniforms))
+    return Addition((sheet, Exhibit("Draws", "The draws", note, items, is_listing=True)))
 
 
 def _share(scope: Scope, name: str, label: Words, event: Expr, exact: Block) -> Row:

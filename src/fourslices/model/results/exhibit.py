@@ -130,6 +130,11 @@ def row(label: Words, *cells: Block | None) -> Row:
     return Row(label.label, (label,)) if isinstance(label, Block) and not cells else Row(label, cells)
 
 
+def listed(title: str, *rows: Row | Block) -> Figures:
+    """One column of single cells. A block stands beside its own label."""
+    return Figures(title, ("",), tuple(row(each) if isinstance(each, Block) else each for each in rows))
+
+
 def figures(title: str, columns: tuple[Words, ...], *rows: Row) -> Figures:
     """A table, less the rows and columns for which the study has no result."""
     kept = [at for at in range(len(columns)) if any(each.cells[at] for each in rows)]

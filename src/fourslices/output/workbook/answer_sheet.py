@@ -4,8 +4,7 @@ from fourslices.files.areas import Area
 from fourslices.formula.expression import Block
 from fourslices.formula.functions import ADDRESS, CHAR, HYPERLINK, IF, join
 from fourslices.model.assemble import Model
-from fourslices.model.results.exhibit import Figures, row
-from fourslices.output import views
+from fourslices.model.results.exhibit import Figures, listed, row
 from fourslices.output.figures import decimals_format
 from fourslices.output.workbook.placing import TYPE_HERE, Placer, has_failed
 from fourslices.output.workbook.writer.sheet import Highlight, Sheet
@@ -21,7 +20,7 @@ def answer_sheet(placer: Placer, model: Model) -> Sheet:
     top = placer.items(sheet, _HEADLINE, (model.conclusion.headline, model.conclusion.lines), _RIGHT)
     below = placer.figures(sheet, top, counts_table(placer, model), 3 - len(model.samples))
     sheet.make_room(top + 1, _RETYPED_NAME, sheet.width(2))
-    below = placer.figures(sheet, below + 1, views.listed("Settings", *model.rates.settings), 2)
+    below = placer.figures(sheet, below + 1, listed("Settings", *model.rates.settings), 2)
     _add_results(placer, sheet, below + 1, model)
     sheet.charts.append((model.chart, Area(sheet.name, top, _RIGHT, _CHART_ROWS)))
     return sheet

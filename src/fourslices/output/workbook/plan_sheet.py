@@ -1,9 +1,8 @@
 """A plan's workbook: one sheet, with the inputs, the answer, a table and a chart above the working, and its Map."""
 
 from fourslices.files.areas import Area
-from fourslices.model.results.exhibit import Columns
+from fourslices.model.results.exhibit import Columns, listed
 from fourslices.model.sizing import INPUTS, sizing
-from fourslices.output import views
 from fourslices.output.workbook.map import with_map
 from fourslices.output.workbook.placing import TYPE_HERE, Placer
 from fourslices.output.workbook.workings import add_sections
@@ -16,8 +15,8 @@ def plan_book() -> Book:
     blocks, placer, sheet = register.blocks, Placer(names=register.blocks), Sheet("Plan", [42, 20, 12], breaks=None)
     sheet.start("How large a study?", f"{TYPE_HERE} The working is below, and is not printed.")
     tables = (
-        views.listed("Assumptions", *(blocks[key] for key in INPUTS)),
-        views.listed("Results", blocks["size"], blocks["chance"], blocks["false_alarm"]),
+        listed("Assumptions", *(blocks[key] for key in INPUTS)),
+        listed("Results", blocks["size"], blocks["chance"], blocks["false_alarm"]),
         Columns("", (blocks["sizes"], blocks["chances"])),
     )
     end = placer.items(sheet, 4, tables, 2)

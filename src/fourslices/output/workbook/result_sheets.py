@@ -3,7 +3,7 @@
 from fourslices.files.areas import Area
 from fourslices.formula.checks import OK, WAITING
 from fourslices.model.assemble import Model
-from fourslices.model.results.exhibit import Columns, Exhibit, Figures, row
+from fourslices.model.results.exhibit import Columns, Exhibit, Figures, listed, row
 from fourslices.output import views
 from fourslices.output.workbook.placing import Placer
 from fourslices.output.workbook.slice_sheets import share_decimals
@@ -36,7 +36,7 @@ def settings_tables(placer: Placer, model: Model) -> list[Figures]:
     names = [key.removeprefix("control_") for key in waiting if key.startswith("control_")]
     pairs = [(waiting.pop(f"treatment_{name}", None), waiting.pop(f"control_{name}")) for name in names]
     paired = tuple(row(control.label, treatment, control) for treatment, control in pairs)
-    tables = views.listed("Settings", *waiting.values()), Figures("Each group's settings", views.ROLES, paired)
+    tables = listed("Settings", *waiting.values()), Figures("Each group's settings", views.ROLES, paired)
     return [table for table in tables if table.rows]
 
 
