@@ -107,7 +107,7 @@ class Scope:
         candidates = self.add(f"{name}_if", "Its number, if so", IF(holds, number, max(number.shape) + 1))
         return self.add(name, label, smallest(candidates), "count")
 
-    def check(self, name: str, label: str, holds: Expr, message: Term, stage: Stage) -> None:
+    def check(self, name: str, label: str, holds: Expr, message: Term, stage: Stage = Stage.SETTINGS) -> None:
         """Add a check. Unless it holds, the message replaces the answer."""
         self.register.checks.append(Check(self.key(name), label, holds, message, stage))
 

@@ -60,9 +60,9 @@ def picked_samples(scope: Scope, size: int) -> tuple[tuple[Sample, ...], Expr]:
     is_sound = AND(successes <= trials, successes.equals(INT(successes)), trials.equals(INT(trials)))
     sound = scope.add("group_is_sound", "Its counts are sound (1 = yes)", flag(is_sound))
     message = "Each group's counts must be whole numbers, with no more successes than trials."
-    scope.check("group_counts", "The groups' counts are sound", smallest(sound).equals(1), message, Stage.SETTINGS)
+    scope.check("group_counts", "The groups' counts are sound", smallest(sound).equals(1), message)
     message = "Choose one group other than the control from the list, and give each group its own name."
-    scope.check("group_picked", "One group is picked", total(matches).equals(1), message, Stage.SETTINGS)
+    scope.check("group_picked", "One group is picked", total(matches).equals(1), message)
     place = scope.add("group_place", "Row of the picked group", MEDIAN(1, total(matches * number), size))
     found = []
     for role, at in (("treatment", place), ("control", 1)):

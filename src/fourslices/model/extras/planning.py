@@ -2,7 +2,7 @@
 
 from fourslices.formula.expression import Block, Expr
 from fourslices.formula.functions import BETADIST, IF, MAX, ROUND, blank_unless, flag, join, total
-from fourslices.formula.scope import Scope, Stage
+from fourslices.formula.scope import Scope
 from fourslices.model.answer.evidence import Evidence
 from fourslices.model.extras import Addition
 from fourslices.model.extras.future import Future
@@ -43,7 +43,7 @@ def add(scope: Scope, evidence: Evidence, _: object) -> Addition:
         rows.append(row(own.text("enough_label", "Label", "Number of ", rates.outcome, " that it takes"), enough))
     else:
         message = f"For two groups the bar can be at most {_HIGHEST_BAR:.2%}. Lower it."
-        scope.check("bar_in_reach", "The bar is within reach", bar <= _HIGHEST_BAR, message, Stage.SETTINGS)
+        scope.check("bar_in_reach", "The bar is within reach", bar <= _HIGHEST_BAR, message)
         chance, listing = endings(own, rates, futures[0], futures[1], bar)
         listings.append(listing)
         about = join("about ", ROUND(100 * chance, 0), "%")

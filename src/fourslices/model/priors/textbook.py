@@ -2,7 +2,7 @@
 
 from fourslices.formula.expression import Block, Expr, term
 from fourslices.formula.functions import MIN, product_of, total
-from fourslices.formula.scope import Scope, Stage
+from fourslices.formula.scope import Scope
 from fourslices.model.bayes.axes import Axes, GroupAxis
 from fourslices.model.bayes.beta import Shapes
 from fourslices.model.bayes.likelihood import textbook_on_a_list, within_range
@@ -19,10 +19,10 @@ class TextbookPrior(Betas):
         """They are not scaled, so check that the textbook's powers can hold them."""
         a, b = shapes
         if {0, 1} & set(axis.listed):
-            scope.check("plain_shapes", "The prior's shapes are at least 1", MIN(a, b) >= 1, _UNDER_1, Stage.SETTINGS)
+            scope.check("plain_shapes", "The prior's shapes are at least 1", MIN(a, b) >= 1, _UNDER_1)
         holds = within_range(axis.values, a - 1, b - 1)
         message = scope.phrase("The {} prior is too strong for the plain formulas. Use the full workbook.")
-        scope.check("plain_prior", "The formulas can hold the prior", holds, message, Stage.SETTINGS)
+        scope.check("plain_prior", "The formulas can hold the prior", holds, message)
         formula = textbook_on_a_list(axis.values, a - 1, b - 1)
         return scope.add("prior_weight", "Prior weight", formula, "group"), term(0)
 
