@@ -6,16 +6,16 @@ the file in a thread of its own.
 
 import csv
 import io
-import math
 import re
 import warnings
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
+from statistics import mode, multimode
 from typing import Any
 
 import numpy as np
@@ -61,9 +61,9 @@ class Delimited:
         # IDs take less time and memory as numbers, so those that are not plain numbers are hashed.
         rows = [cells for line, cells in self.head.items() if line >= start]
         worded = [at for at in ids if not all(_PLAIN_ID.fullmatch(row[at]) for row in rows if row[at:])]
-        middle = _FIRST_SHARE * self._path.stat().st_size / _BLOCK
-        # A stray quote may mislead the cut, and a later ID may be no number. Then it takes a slower pass.
-        for hashed, cut in ((worded, middle), ([*ids], math.inf)):
+        middle = int(_FIRST_SHARE * self._path.stat().st_size / _BLOCK)
+        # The cut may fall inside quotes, and a later ID may be no number. Then it takes a slower pass.
+        for hashed, cut in ((worded, middle), ([*ids], 0)):
             with suppress(ParserError):
                 frame = self._parse(start, width, columns, ids, hashed, cut)
                 if all(frame[at].dtype.kind == "i" for at in ids):
@@ -79,9 +79,9 @@ class Delimited:
         return frame.set_axis(lines)
 
     def _parse(
-        self, start: int, width: int, columns: Collection[int], ids: Collection[int], hashed: list[int], cut: float
+        self, start: int, width: int, columns: Collection[int], ids: Collection[int], hashed: list[int], cut: int
     ) -> pd.DataFrame:
-        """Have pandas read the rows, in two halves that meet after about `cut` blocks."""
+        """Have pandas read the rows, in two halves that meet after `cut` blocks."""
         parse: Any = partial(
             pd.read_csv,
             sep=self.separator,
@@ -96,9 +96,11 @@ class Delimited:
             skip_blank_lines=False,
             skipinitialspace=self._pads_quotes,
         )
-        halves = [_Stream(self._half(start, width, cut, is_second=each)) for each in (False, True)]
+        halves = islice(self._body(start), cut), islice(self._body(start), cut, None)
+        # The first row sets the width, and the second stops pandas from taking a category such as 007 for a number.
+        top = 2 * (self.separator.join(["NA"] * (width + 1)) + "\n")
         with ThreadPoolExecutor() as pool, warnings.catch_warnings(action="ignore", category=DtypeWarning):
-            parts = [part[1:] for part in pool.map(parse, halves)]
+            parts = [part[1:] for part in pool.map(parse, (_Stream(top, each) for each in halves))]
         frame: pd.DataFrame = pd.concat([part[[*ids]] for part in parts], ignore_index=True)
         for at in columns:
             frame[at] = union_categoricals([part[at] for part in parts])
@@ -106,20 +108,14 @@ class Delimited:
             frame[at] = frame[at].astype("Int64").mask(frame[at].isin(map(hash, MISSING)))
         return frame
 
-    def _half(self, start: int, width: int, cut: float, *, is_second: bool) -> Iterator[str]:
-        """Half of the text from this line on, cut outside any quotes. At the end, it sets `tail` and `_end`."""
-        # The first row sets the width, and the second stops pandas from taking a category such as 007 for a number.
-        yield 2 * (self.separator.join(["NA"] * (width + 1)) + "\n")
-        last, quotes, end, is_past = deque[str](maxlen=2), 0, start, False
-        for passed, block in enumerate(self._blocks(start)):
-            is_past |= passed > cut and quotes % 2 == 0
-            if is_past == is_second:
-                yield block
-            elif is_past:
-                return
+    def _body(self, start: int) -> Iterator[str]:
+        """The blocks from this line on, within the limit on rows. At the end, it sets `tail` and `_end`."""
+        last, end = deque[str](maxlen=2), start
+        for block in self._blocks(start):
+            yield block
             last.append(block)
-            quotes += _count('"', block)
-            end += _count("\n", block)
+            # This is several times as quick as `block.count`.
+            end += int(np.count_nonzero(np.frombuffer(block.encode(), np.uint8) == ord("\n")))
             if end - start > MAX_ROWS:
                 raise InputError(f"{self._name} has over {MAX_ROWS:,} rows, which is the limit. Tally it first.")
         self._end = end
@@ -168,18 +164,13 @@ class Delimited:
 
 
 class _Stream(io.TextIOBase):
-    """Blocks of text, as a file for pandas."""
+    """Some first lines and then blocks of text, as a file for pandas."""
 
-    def __init__(self, blocks: Iterator[str]) -> None:
-        self._blocks = blocks
+    def __init__(self, top: str, blocks: Iterator[str]) -> None:
+        self._blocks = chain([top], blocks)
 
     def read(self, size: int | None = -1) -> str:
         return next(self._blocks, "")
-
-
-def _count(mark: str, text: str) -> int:
-    """As `text.count` for one ASCII character, and several times as quick."""
-    return int(np.count_nonzero(np.frombuffer(text.encode(), np.uint8) == ord(mark))) if mark in text else 0
 
 
 def _single_spaced(text: str) -> str:
@@ -190,15 +181,13 @@ def _separator(lines: list[str], spaces: bool) -> tuple[str, int]:
     """The mark that cuts the most lines into the same number of cells, and that number."""
     best, most = ("\t", 1), 0
     for mark in "\t;,|":
-        cut = Counter(width for line in lines if (width := len(_cells(line, mark))) > 1)
-        if 2 * cut.total() >= len(lines) > 0 and max(cut.values()) > most:
-            width, most = max(cut.items(), key=lambda pair: pair[::-1])
-            best = mark, width
+        widths = [width for line in lines if (width := len(_cells(line, mark))) > 1]
+        if 2 * len(widths) >= len(lines) > 0 and widths.count(usual := max(multimode(widths))) > most:
+            best, most = (mark, usual), widths.count(usual)
     if spaces and not most and len(lines) > 1:
-        widths = Counter(len(_cells(_single_spaced(line), " ")) for line in lines)
-        width, times = widths.most_common(1)[0]
-        if 2 * times > len(lines) and not widths[1]:
-            return " ", width
+        widths = [len(_cells(_single_spaced(line), " ")) for line in lines]
+        if 2 * widths.count(mode(widths)) > len(lines) and 1 not in widths:
+            return " ", mode(widths)
     return best
 
 

@@ -1,9 +1,9 @@
 """Tell a table from what stands above and below it."""
 
 import re
-from collections import Counter
 from collections.abc import Collection
 from itertools import takewhile
+from statistics import multimode
 
 from fourslices.data.cells import Rows, header_key
 from fourslices.study import spelling
@@ -19,7 +19,7 @@ def find_header(head: Rows, known: Collection[str]) -> tuple[int, list[str]]:
     rows = dict(list(head.items())[:100])
     rows = {line: cells for line, cells in rows.items() if not cells[0].startswith("#") or any(cells[1:])} or rows
     widths = {line: max(at for at, text in enumerate(cells, 1) if text) for line, cells in rows.items()}
-    usual = max(Counter(widths.values()).items(), key=lambda pair: pair[::-1])[0]
+    usual = max(multimode(widths.values()))
     line, *wide = (line for line in rows if widths[line] >= usual)
     # A title that happens to be as wide stands apart from the table below it.
     if wide and line + 1 not in rows and wide[0] + 1 in rows and (usual < 2 or not _is_data(rows[wide[0]], rows)):
