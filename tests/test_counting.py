@@ -13,7 +13,7 @@ import pytest
 import fourslices as fs
 from fourslices.data import delimited
 from fourslices.data.asking import UnsettledError
-from fourslices.data.formats import read_table
+from fourslices.data.formats import only_table, open_tables
 
 GROUP_HEADERS = ["group", "Arm", "variant", "drug", "Gruppe", "allocation"]
 OUTCOME_HEADERS = ["outcome", "converted", "died", "cured", "y", "Ergebnis"]
@@ -158,7 +158,9 @@ def test_cells_are_cut_as_the_csv_module_cuts_them(seed, monkeypatch, tmp_path):
     csv.writer(text, delimiter=";", quoting=chance.choice([csv.QUOTE_ALL, csv.QUOTE_MINIMAL])).writerows(rows)
     monkeypatch.setattr(delimited, "_BLOCK", chance.choice([300, 10_000]))
     (tmp_path / "t.csv").write_text(text.getvalue(), "utf-8", newline="")
-    table = read_table(tmp_path / "t.csv", encoding="utf-8")
+    with open_tables(tmp_path / "t.csv", encoding="utf-8", spaces=False) as tables:
+        table = only_table(tables)
+        table.load(table.columns, notes=False)
     assert [list(row) for row in zip(*(each.cells for each in table.columns), strict=True)] == [
         [cell.strip() for cell in row] for row in rows[1:]
     ]

@@ -128,7 +128,7 @@ def overview(table: Table) -> str:
     """A whole table's columns, with the values and their counts for those that have few. It is read afresh."""
     shown = table.columns[:_MOST_SHOWN]
     table.load([each for each in shown if each.has_few])
-    lines = [f"{table.about} is not read until you say how. Its {len(table.rows):,} rows have these columns:\n"]
+    lines = [f"{table.name} is not read until you say how. Its {len(table.rows):,} rows have these columns:\n"]
     width = min(max(len(each.name) for each in shown), 30)
     for column in shown:
         held = f"many values, such as {listed(value[:30] for value in column.seen[:3])}"

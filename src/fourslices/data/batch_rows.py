@@ -61,7 +61,7 @@ def comparisons_in(table: Table, found: Found, options: Options, way: str | None
             counts, labels = as_options(*_groups(rows, settings, way))
             if max(counts.values(), default=0) > MAX_TRIALS:
                 raise InputError(f"a group has over {MAX_TRIALS:,} trials, which is the limit.")
-            yield Comparison(lines, name, table.about, counts, settings | labels)
+            yield Comparison(lines, name, table.name, counts, settings | labels)
         except InputError as error:
             yield Comparison(lines, name, refusal=str(error))
 

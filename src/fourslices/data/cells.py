@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,8 @@ from fourslices.study import spelling
 
 Integers = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
+Places = Collection[int]
+"""Columns by their places, from 0."""
 Rows = dict[int, list[str]]
 """The cells of each line that has any, by its number."""
 

@@ -72,7 +72,7 @@ def read_comparisons(source: Where | pd.DataFrame, options: Options, how: Readin
     comparisons = list(islice(comparisons_in(table, found, options, how.rows), MAX_COMPARISONS + 1))
     if len(comparisons) > MAX_COMPARISONS:
         raise _too_many(table)
-    note = f"Read from {table.about}. {table.what_was_left_out()}"
+    note = f"Read from {table.name}. {table.what_was_left_out()}"
     if settings := [column for name, column in found.items() if name in BATCH_COLUMNS]:
         note += f" Settings come from the columns {listed(settings, 30)}."
     if unused:

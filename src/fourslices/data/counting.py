@@ -1,6 +1,6 @@
 """One study's counts, from data in the shape that people have them."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -91,8 +91,13 @@ def read_data(
         labels = {
             role: each.label for role, each in study.groups.items() if role in GROUPS and each.label != role.title()
         }
-    named = {"group": group_column, "outcome": outcome_column, "count": count_column, "id": id_column}
-    named |= {"look": look_column}
+    named = {
+        "group": group_column,
+        "outcome": outcome_column,
+        "count": count_column,
+        "id": id_column,
+        "look": look_column,
+    }
     mapped = {**(columns or {}), **{name: header for name, header in named.items() if header is not None}}
     how = Reading(mapped, where or {}, labels, as_text(success) or None, _missing(missing), rows)
     with open_tables(data, [*KNOWN, *how.columns.values(), *how.where], sheet, encoding) as tables:
@@ -135,7 +140,6 @@ def _tally(table: Table, how: Reading) -> Tally:
     says_subjects = given.keys() & {"outcome", "count", "id"}
     counts_success = how.success is None or table.find(how.success) == found.get("successes")
     outcomes = {meaning(how.success)} if how.success else {True, False}
-    count: Callable[[Interview], Tally] = tally_subjects
     if has_comparisons(found):
         count = tally_comparison
     elif says_counts or (has_counts(found) and counts_success and not says_subjects):
@@ -143,7 +147,7 @@ def _tally(table: Table, how: Reading) -> Tally:
     elif not says_subjects and table.height <= 2 * FEW and outcomes <= set(map(meaning, table.header)):
         count, found = tally_two_by_two, {name: each for name, each in found.items() if name not in COUNTS}
     else:
-        found = locate(table, PER_SUBJECT, how.columns, given)
+        count, found = tally_subjects, locate(table, PER_SUBJECT, how.columns, given)
     ids = [found["id"]] if "id" in found else guards.id_columns(table.columns)
     filtered = [table.need(header, option("where")) for header in how.where]
     table.load([*(each for name, each in found.items() if name != "id"), *filtered], ids)
@@ -192,11 +196,9 @@ def _by_rows(table: Table, how: Reading) -> tuple[Table, Reading]:
         return table, replace(how, columns=columns, success=named.pop("successes"), against=min(named.items()))
     across = [each for each in table.columns if each is not side and any(map(is_whole, each.seen))]
     if not across:
-        raise InputError(
-            f"{table.about} has no whole numbers beside {listed(named.values())}. Type the counts instead."
-        )
+        raise InputError(f"{table.name} has no whole numbers beside {listed(named.values())}. Type the counts instead.")
     cells = pd.DataFrame([[each.name, *each.head] for each in across], columns=["group", *side.head])
-    turned = from_frame(f"{table.about} (with its rows as columns)", cells)
+    turned = from_frame(f"{table.name} (with its rows as columns)", cells)
     turned.source.separator = table.source.separator
     return turned, replace(how, columns=named | {"group": "group"})
 
@@ -210,24 +212,24 @@ def _as_options(tally: Tally) -> dict[str, Any]:
             f"{option('look_column')} is for one or two groups. Pick one with {option('treatment_label')}."
         )
     if earlier:
-        options["look"] = [",".join(f"{part}/{whole}" for part, whole in reversed(look)) for look in earlier]
+        options["look"] = [look[::-1] for look in earlier]
         options["look_labels"] = [printable(name)[:60] for name in tally.looks]
     return options | counts
 
 
 def _read_back(table: Table, tally: Tally, how: Reading) -> str:
     """What was read, and what was left out."""
-    successes, trials = tally.totals[:, -1]
+    groups, (successes, trials) = tally.groups, tally.totals[:, -1]
     counts = [f"{part:,} of {whole:,}" for part, whole in zip(successes, trials, strict=True)]
-    said = [f"Read from {table.about} as {tally.description}."]
+    said = [f"Read from {table.name} as {tally.description}."]
     said += [f"The rows are those where {header} is {value}." for header, value in how.where.items()]
-    if len(counts) == 2:
-        said += [f"The {role} is {tally.groups[at]!r}: {counts[at]}." for role, at in zip(GROUPS, (1, 0), strict=True)]
+    if len(groups) == 1:
+        said.append(f"There is one group: {counts[0]}.")
+    elif len(groups) == 2:
+        said.append(f"The treatment is {groups[1]!r}: {counts[1]}. The control is {groups[0]!r}: {counts[0]}.")
     else:
-        groups = "; ".join(f"{name[:30]!r}: {each}" for name, each in zip(tally.groups, counts, strict=True))
-        said.append(
-            f"The groups, with the control first, are {groups}." if counts[1:] else f"There is one group: {counts[0]}."
-        )
+        named = "; ".join(f"{name[:30]!r}: {each}" for name, each in zip(groups, counts, strict=True))
+        said.append(f"The groups, with the control first, are {named}.")
     if how.names("look"):
         said.append(f"The looks are the {len(tally.looks)} values of {how.columns['look']!r}.")
     said.append(table.what_was_left_out())

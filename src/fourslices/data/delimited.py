@@ -9,7 +9,7 @@ import io
 import re
 import warnings
 from collections import deque
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
@@ -23,7 +23,7 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 from pandas.errors import DtypeWarning, ParserError
 
-from fourslices.data.cells import HEAD_ROWS, MISSING, Rows
+from fourslices.data.cells import HEAD_ROWS, MISSING, Places, Rows
 from fourslices.errors import InputError, bad, option
 from fourslices.files.text import encoding_of
 
@@ -56,14 +56,14 @@ class Delimited:
         self.tail: Rows = {}
         self._end = 0
 
-    def read(self, start: int, width: int, columns: Collection[int], ids: Collection[int]) -> pd.DataFrame:
+    def read(self, start: int, width: int, columns: Places, ids: Places) -> pd.DataFrame:
         """The rows from line `start`, by line. Column `width` holds whatever lies beyond the header."""
         # IDs take less time and memory as numbers, so those that are not plain numbers are hashed.
         rows = [cells for line, cells in self.head.items() if line >= start]
         worded = [at for at in ids if not all(_PLAIN_ID.fullmatch(row[at]) for row in rows if row[at:])]
         middle = int(_FIRST_SHARE * self._path.stat().st_size / _BLOCK)
         # The cut may fall inside quotes, and a later ID may be no number. Then it takes a slower pass.
-        for hashed, cut in ((worded, middle), ([*ids], 0)):
+        for hashed, cut in ((worded, middle), (ids, 0)):
             with suppress(ParserError):
                 frame = self._parse(start, width, columns, ids, hashed, cut)
                 if all(frame[at].dtype.kind == "i" for at in ids):
@@ -78,9 +78,7 @@ class Delimited:
             raise InputError(f"{self._name} has quotes that do not pair up. Save it again from a spreadsheet program.")
         return frame.set_axis(lines)
 
-    def _parse(
-        self, start: int, width: int, columns: Collection[int], ids: Collection[int], hashed: list[int], cut: int
-    ) -> pd.DataFrame:
+    def _parse(self, start: int, width: int, columns: Places, ids: Places, hashed: Places, cut: int) -> pd.DataFrame:
         """Have pandas read the rows, in two halves that meet after `cut` blocks."""
         parse: Any = partial(
             pd.read_csv,

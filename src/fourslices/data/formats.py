@@ -67,10 +67,9 @@ def open_tables(
         if _start(path) in (XLS_START, b"PK\x03\x04"):
             return _sheets(name, read_any(path, as_shown=True), sheet, known)
         text = Delimited(path, name, encoding, spaces=spaces)
-        table = _under_header(name, text, known)
         if not text.encoding.lower().startswith("utf"):
-            table.about += f" (in the encoding {text.encoding})"
-        return {"": table}
+            name += f" (in the encoding {text.encoding})"
+        return {"": _under_header(name, text, known)}
 
     with ExitStack() as stack:
         if isinstance(data, pd.DataFrame):
@@ -99,18 +98,8 @@ def only_table(tables: dict[str, Table]) -> Table:
         sheets = "".join(
             f"\n  {option('sheet', name)} has the columns {listed(each.columns, 30)}" for name, each in tables.items()
         )
-        raise InputError(f"{first.name} has tables on several sheets. Choose one:{sheets}")
+        raise InputError(f"{first.name} is one of several tables. Choose one:{sheets}")
     return first
-
-
-def read_table(
-    path: Path, known: Collection[str] = (), *, sheet: str | None = None, encoding: str | None = None
-) -> Table:
-    """All of a list, such as a roster or a gradebook, in which a space separates nothing and no row is a note."""
-    with open_tables(path, known, sheet, encoding, spaces=False) as tables:
-        table = only_table(tables)
-        table.load(table.columns, notes=False)
-    return table
 
 
 def _start(path: Path) -> bytes:
@@ -208,8 +197,8 @@ def _sheets(name: str, book: Spreadsheet, chosen: str | None, known: Collection[
         )
     tables = {}
     for title in [each for each in filled if sum(len(row) > 1 for row in book.sheets[each].values()) > 1] or filled:
-        table = tables[title] = _under_header(name, InMemory(_values(book, title)), known)
-        table.about, table.hidden_rows = f"{name} (sheet {title!r})", book.hidden_rows[title]
+        tables[title] = _under_header(f"{name} (sheet {title!r})", InMemory(_values(book, title)), known)
+        tables[title].hidden_rows = book.hidden_rows[title]
     return tables
 
 

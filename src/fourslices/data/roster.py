@@ -9,7 +9,7 @@ from pathlib import Path
 
 from fourslices.data.cells import plain
 from fourslices.data.columns import Found, given_columns
-from fourslices.data.formats import read_table
+from fourslices.data.formats import only_table, open_tables
 from fourslices.data.table import Table
 from fourslices.errors import InputError, listed, option
 from fourslices.study.limits import writable
@@ -54,17 +54,20 @@ def read_roster(
     """`mapped` gives the headers of any of name, first, last, id and email."""
     mapped = {plain(key): header for key, header in (mapped or {}).items()}
     known = [*mapped.values(), *", ".join(COLUMNS.values()).split(", ")]
-    table = read_table(path, known, sheet=sheet, encoding=encoding)
+    # In a list of names, a space separates nothing and no row is a note.
+    with open_tables(path, known, sheet, encoding, spaces=False) as tables:
+        table = only_table(tables)
+        table.load(table.columns, notes=False)
     columns = _columns(table, mapped)
     found = _under_headers(table, columns) if columns.keys() & _NAME_PARTS else _bare_list(table)
-    left_out = {line: person for line, person in found.items() if _NOT_STUDENTS.fullmatch(person.name)}
+    left_out = {line: person.name for line, person in found.items() if _NOT_STUDENTS.fullmatch(person.name)}
     people = _distinct(path, {line: person for line, person in found.items() if line not in left_out})
     if not 0 < len(people) <= MAX_STUDENTS:
         raise InputError(f"{path} has {len(people):,} names: list 1 to {MAX_STUDENTS:,}, one on each line.")
     used = ", ".join(f"{key} from {column}" for key, column in columns.items()) or "a bare list"
-    note = f"Read {len(people):,} on the roster {table.about}: {used}."
+    note = f"Read {len(people):,} on the roster {table.name}: {used}."
     if left_out:
-        note += f" Left out as no student: {', '.join(repr(person.name) for person in left_out.values())}."
+        note += f" Left out as no student: {listed(left_out.values(), MAX_STUDENTS)}."
     return Roster(people, note)
 
 
@@ -128,22 +131,19 @@ def _tidy(text: str) -> str:
 
 def _distinct(path: Path, people: Mapping[int, Person]) -> list[Person]:
     """The people, each once: a student in two sections is listed twice, under one ID."""
-    kept: list[Person] = []
-    first_with_id: dict[str, int] = {}
+    first_lines: dict[str | int, int] = {}
     for line, person in people.items():
         if not any(map(str.isalnum, person.name)):
             raise InputError(
                 f"{path}, line {line}, has no name. Fill it in, remove the line, "
                 f"or take the names from another column with {option('columns', {'name': 'HEADER'})}."
             )
-        for what, text in (("name", person.name), ("ID", person.id), ("email", person.email)):
+        for what, text in vars(person).items():
             writable(f"the {what} on line {line} of {path}", text, 100)
-        first = first_with_id.setdefault(person.id, line) if person.id else line
+        first = first_lines.setdefault(person.id or line, line)
         if people[first].name != person.name:
             raise InputError(
                 f"{path} gives the ID {person.id!r} to {people[first].name!r} on line {first} and to {person.name!r} "
                 f"on line {line}. Correct one, or name the column of IDs with {option('columns', {'id': 'HEADER'})}."
             )
-        if first == line:
-            kept.append(person)
-    return kept
+    return [people[line] for line in first_lines.values()]

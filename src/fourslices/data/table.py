@@ -1,6 +1,7 @@
 """A table of text under a header: the one form that data files, batch tables, prior tables and rosters take."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Any
 
@@ -12,6 +13,8 @@ from fourslices.data.cells import (
     UNSTORED,
     Integers,
     Mask,
+    Places,
+    Rows,
     as_text,
     as_texts,
     header_key,
@@ -43,21 +46,23 @@ class InMemory:
             for part in (frame.head(HEAD_ROWS), frame.tail(50))
         )
 
-    def read(self, start: int, width: int, columns: Collection[int], ids: Collection[int]) -> pd.DataFrame:
+    def read(self, start: int, width: int, columns: Places, ids: Places) -> pd.DataFrame:
         return self._frame.loc[start:].reindex(columns=[*columns, *ids])
 
 
 class Column:
     """One column of a table. Its first rows are known at once, and its `cells` after the table's `load`."""
 
-    def __init__(self, table: "Table", place: int, header: str, name: str, head: list[str]) -> None:
-        self.table, self.place, self.header, self.name = table, place, header, name
+    def __init__(self, table: "Table", place: int, header: str, head: list[str]) -> None:
+        self.table, self.place, self.header = table, place, header
+        self.name = header or "column " * (f"{place + 1}" in table.header) + f"{place + 1}"
+        """With no header, it goes by its number."""
         self.head = head
         """Its texts in the first rows, whether or not those are dropped later."""
         self.seen = [text for text in dict.fromkeys(head) if not is_missing(text)]
         """The values among them, other than missing ones."""
         self.has_few = len(self.seen) <= FEW
-        self.key = header_key(name)
+        self.key = header_key(self.name)
 
     def __repr__(self) -> str:
         return repr(self.name)
@@ -109,14 +114,12 @@ class Table:
     """The rows under a header, of which only the columns that are asked for are read."""
 
     def __init__(self, name: str, source: Delimited | InMemory, header: list[str], line: int = 0) -> None:
-        """`line` is the header's, or 0 for a DataFrame."""
+        """`name` is the file's, with any sheet or unusual encoding. `line` is the header's, or 0 for a DataFrame."""
         if len(header) > MAX_COLUMNS:
             raise InputError(f"{name} has over {MAX_COLUMNS:,} columns, which is the limit. Keep those that matter.")
         self.name, self.source, self.header, self.line = name, source, header, line
-        self.about = name
-        """The file's name, with its sheet, or with its encoding if that is not Unicode."""
         self.hidden_rows: Collection[int] = ()
-        self.left_out: dict[str, int] = {}
+        self.left_out = Counter[str]()
         """How many rows were dropped for each reason."""
         self.faults: dict[int, str] | None = None
         """What is wrong on each line. Only a batch sets this: without it, the first fault refuses the whole table."""
@@ -125,13 +128,12 @@ class Table:
         head = [cells + [""] * len(header) for at, cells in source.head.items() if at > line and at not in notes]
         self.height = len(head)
         """How many first rows there are."""
-        # A column with no header goes by its number. The last holds whatever lies beyond the header.
+        # The last column holds whatever lies beyond the header.
         *self.columns, self._beyond = (
-            Column(self, at, text, text or "column " * (f"{at + 1}" in header) + f"{at + 1}", [row[at] for row in head])
-            for at, text in enumerate([*header, ""])
+            Column(self, at, text, [row[at] for row in head]) for at, text in enumerate([*header, ""])
         )
 
-    def _notes(self, rows: dict[int, list[str]]) -> list[int]:
+    def _notes(self, rows: Rows) -> list[int]:
         return notes_below(rows, sum(map(bool, self.header))) if self.line else []
 
     def load(self, columns: Collection[Column], ids: Collection[Column] = (), *, notes: bool = True) -> None:
@@ -139,7 +141,8 @@ class Table:
         # It takes a column that is always filled to tell a blank row from one whose outcome is blank.
         if len(self.source.head) < HEAD_ROWS or not any(all(each.head) for each in (*columns, *ids)):
             columns = self.columns
-        self._frame = self._read({*columns, self._beyond}, set(ids) - set(columns))
+        texts = {each.place for each in (*columns, self._beyond)}
+        self._frame = self._read(texts, {each.place for each in ids} - texts)
         blank = [cells == "" if cells.dtype == "category" else cells.isna() for _, cells in self._frame.items()]
         self.drop(np.all(blank, axis=0), "")
         if notes:
@@ -150,9 +153,8 @@ class Table:
             f"the row has more cells than the header. Put quotes around any value with {self.source.separator!r}.",
         )
 
-    def _read(self, columns: Iterable[Column], ids: Iterable[Column] = ()) -> Any:
-        texts = [each.place for each in columns]
-        frame = self.source.read(self._start, len(self.header), texts, [each.place for each in ids])
+    def _read(self, texts: Places, ids: Places = ()) -> Any:
+        frame = self.source.read(self._start, len(self.header), texts, ids)
         for at in texts:
             frame[at] = as_texts(frame[at])
         return frame
@@ -160,8 +162,8 @@ class Table:
     def series(self, column: Column) -> Any:
         """A column as it was read. If that takes another pass, it brings the others that a question may show."""
         if column.place not in self._frame:
-            wanted = (each for each in self.columns if each.has_few or each is column)
-            self._frame = self._frame.join(self._read(each for each in wanted if each.place not in self._frame))
+            wanted = {each.place for each in self.columns if each.has_few or each is column}
+            self._frame = self._frame.join(self._read(wanted.difference(self._frame)))
         return self._frame[column.place]
 
     def replace(self, column: Column, cells: Any) -> None:
@@ -198,7 +200,7 @@ class Table:
     def drop(self, rows: Mask, why: str) -> None:
         if rows.any():
             self._frame = self._frame[~rows]
-            self.left_out[why] = self.left_out.get(why, 0) + rows.sum()
+            self.left_out[why] += rows.sum()
 
     def keep(self, filters: Mapping[str, str]) -> None:
         """Drop the rows that do not have these values under these headers. Some rows must be left."""

@@ -15,7 +15,7 @@ from fourslices.data.columns import Found, of_counts
 from fourslices.data.looks import look_of_rows
 from fourslices.data.table import Column, Table
 from fourslices.errors import InputError, listed, option
-from fourslices.study.group import key_of, roles_of
+from fourslices.study.group import Group, key_of, roles_of
 from fourslices.study.limits import printable
 
 
@@ -113,8 +113,7 @@ def as_options(groups: list[str], totals: list[list[int]]) -> tuple[dict[str, in
     """Groups, with the control first, and each one's successes and trials, as a study's counts and its settings."""
     labels = [printable(name)[:60] for name in groups]
     if len(groups) > 2:
-        rows = zip(labels, totals, strict=True)
-        return {}, {"group": [{"label": label, "successes": part, "trials": whole} for label, (part, whole) in rows]}
+        return {}, {"group": [Group(*each, label) for each, label in zip(totals, labels, strict=True)]}
     counts, settings = dict[str, int](), {}
     for role, label, (successes, trials) in zip(roles_of(len(groups)), labels[::-1], totals[::-1], strict=True):
         counts |= {key_of(role, "successes"): successes, key_of(role, "trials"): trials}
