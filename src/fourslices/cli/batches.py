@@ -39,9 +39,12 @@ def batch(
     """
     from fourslices.batch.run import INDEX, stale_in, write_batch
     from fourslices.data.comparisons import read_comparisons
+    from fourslices.data.reading import Reading
     from fourslices.output.theme import load_theme
 
-    read = read_comparisons(table, options.settings(), data_options.for_batch(options.given))
+    given = options.given
+    how = Reading(*data_options.filters(given), **{key: given[key] for key in data_options.FILE if key in given})
+    read = read_comparisons(table, options.settings(), how)
     tell(read.note)
     folder = output or OUTPUT / ("batch" if str(table) == "-" else Path(table.name.removesuffix(".gz")).stem)
     look = load_theme(theme)

@@ -5,17 +5,15 @@ import re
 import shlex
 import subprocess
 import sys
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from typing import Any
 
 import click
 
 from fourslices.cli.output import tell
 from fourslices.errors import InputError, bad, option
-
-if TYPE_CHECKING:
-    from fourslices.data.reading import Reading
-    from fourslices.study.spec import Study
+from fourslices.study.options import Options
+from fourslices.study.spec import Study
 
 ONE_COMPARISON = {
     "data": (
@@ -42,7 +40,7 @@ FILE = {
 OPTIONS = ONE_COMPARISON | REPEATED | FILE
 
 
-def filters(given: Mapping[str, Any]) -> tuple[dict[str, str], dict[str, str]]:
+def filters(given: Options) -> tuple[dict[str, str], dict[str, str]]:
     """--columns and --where, as mappings."""
     columns = [part for text in given.get("columns", []) for part in re.split(r",(?=[\w |]+=)", text)]
     return _pairs("--columns", columns, "NAME=HEADER"), _pairs("--where", given.get("where", []), "COLUMN=VALUE")
@@ -58,7 +56,7 @@ def _pairs(name: str, texts: Iterable[str], form: str) -> dict[str, str]:
     return found
 
 
-def read(given: Mapping[str, Any], study: "Study | None") -> "Study":
+def read(given: Options, study: Study | None) -> Study:
     """The counts of --data, laid over the study. At a terminal, whatever the file needs is asked for."""
     from fourslices.data.asking import UnsettledError
     from fourslices.data.counting import read_data
@@ -110,9 +108,3 @@ def _pick(question: str, choices: list[str], *, several: bool = False) -> str:
 
     tell(f"\n{question}:" + "".join(f"\n  {at}. {choice}" for at, choice in enumerate(choices, 1)))
     return str(click.prompt("Number", value_proc=chosen, err=True))
-
-
-def for_batch(given: Mapping[str, Any]) -> "Reading":
-    from fourslices.data.reading import Reading
-
-    return Reading(*filters(given), **{key: given.get(key) for key in FILE})  # type: ignore[arg-type]

@@ -26,19 +26,18 @@ def guarded(command: click.Command) -> Callable[..., None]:
     """
     callback = command.callback
     assert callback is not None
-    read = [each for each in command.params if each.name not in _WRITTEN and _names_a_file(each)]
+    read = [str(each.name) for each in command.params if each.name not in _WRITTEN and _names_a_file(each)]
 
     def run(**arguments: Any) -> None:
         token = ON_COMMAND_LINE.set(True)
         try:
-            given: list[Path] = []
-            for parameter in read:
-                name = str(parameter.name)
-                if parameter.nargs == -1:
-                    arguments[name] = _documents(arguments[name])
-                    given += [*arguments[name], *_work_in(arguments[name], command)]
+            given = []
+            for name in read:
+                if name == "files":
+                    files = arguments[name] = _documents(arguments[name])
+                    given += [*files, *_work_in(files, command)]
                 elif arguments[name]:
-                    given += arguments[name] if parameter.multiple else [arguments[name]]
+                    given.append(arguments[name])
             with protecting(given):
                 callback(**arguments)
         except KeyboardInterrupt:

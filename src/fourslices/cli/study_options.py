@@ -13,6 +13,7 @@ from fourslices.cli import data_options
 from fourslices.cli.output import tell
 from fourslices.errors import InputError, option
 from fourslices.study.clashes import refuse_clashes
+from fourslices.study.options import Options
 from fourslices.study.settings import AHEAD, COUNTS, GRID, NAMES, PRIORS, QUESTIONS, Setting
 from fourslices.study.spec import SETTINGS, Study
 
@@ -44,9 +45,9 @@ def typed_names() -> set[str]:
 class StudyOptions:
     """The options that were given, as typed."""
 
-    given: dict[str, Any]
+    given: Options
 
-    def settings(self) -> dict[str, Any]:
+    def settings(self) -> Options:
         """Those that lie over a study, with the files that they name read."""
         settings = {key: value for key, value in self.given.items() if key in SETTINGS}
         if "prior_table" in settings:
@@ -82,8 +83,8 @@ class StudyOptions:
 
 
 def study_options(without: Collection[str] = ()) -> Callable[[Any], Any]:
-    """Offer the study options, except these and those of these topics, and pass them on as one `options` argument."""
-    offered = {name: each for name, each in _OPTIONS.items() if name not in without and each.topic not in without}
+    """Offer the study options, except these, and pass them on as one `options` argument."""
+    offered = {name: each for name, each in _OPTIONS.items() if name not in without}
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @functools.wraps(command)
