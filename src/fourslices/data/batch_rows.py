@@ -19,6 +19,7 @@ from fourslices.study.limits import printable
 from fourslices.study.options import Options, with_options
 from fourslices.study.spec import BATCH_COLUMNS, Study
 
+MAX_COMPARISONS = 100_000
 Row = dict[str, Any]
 """A row's texts by our names for them, with its `line`, and as `totals` the successes and trials of its groups."""
 
@@ -46,6 +47,9 @@ def comparisons_in(table: Table, found: Found, options: Options, way: str | None
     """Each study's rows as a comparison. `options` override their settings, and `way` is how to take several rows."""
     if is_grouped := "study" in found and ("group" in found or way):
         table.refuse(found["study"].cells == "", "the study has no name: fill it in on every row.")
+    number = len(set(map(fold, found["study"].values))) if is_grouped else len(table.rows)
+    if max(number, len(table.rows) / 10) > MAX_COMPARISONS:
+        raise InputError(f"{table.name} has over {MAX_COMPARISONS:,} comparisons, which is the limit. Split it.")
     studies, keys = defaultdict(list), found.keys() & BATCH_COLUMNS
     all_totals = np.transpose(row_counts(table, found), (2, 0, 1)).tolist()
     for cells, totals in zip(table.lines(found.values()), all_totals, strict=True):
@@ -57,7 +61,7 @@ def comparisons_in(table: Table, found: Found, options: Options, way: str | None
         try:
             for fault in filter(None, map((table.faults or {}).get, lines)):
                 raise InputError(fault)
-            settings = _settings(rows, keys) | dict(options)
+            settings = _settings(rows, keys) | options
             counts, labels = as_options(*_groups(rows, settings, way))
             if max(counts.values(), default=0) > MAX_TRIALS:
                 raise InputError(f"a group has over {MAX_TRIALS:,} trials, which is the limit.")
@@ -66,7 +70,7 @@ def comparisons_in(table: Table, found: Found, options: Options, way: str | None
             yield Comparison(lines, name, refusal=str(error))
 
 
-def _settings(rows: list[Row], keys: set[str]) -> dict[str, Any]:
+def _settings(rows: list[Row], keys: set[str]) -> Options:
     """The settings that a study's rows give under these keys."""
     settings = {}
     for key in keys:

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -33,7 +32,6 @@ from fourslices.study.group import GROUPS
 from fourslices.study.options import Options, without_data
 from fourslices.study.spec import BATCH_COLUMNS
 
-MAX_COMPARISONS = 100_000
 _NAMES = {"study": ("name",), **dict.fromkeys(BATCH_COLUMNS, ()), **OF_COUNTS}
 _POOLED = re.compile(r"((sub|grand )?totals?|overall|pooled|combined|all (studies|trials))\b( ?\(.*\))?", re.IGNORECASE)
 
@@ -59,8 +57,6 @@ def read_comparisons(source: Where | pd.DataFrame, options: Options, how: Readin
         found = locate(table, _NAMES, how.columns, given_columns(table, how.columns, _NAMES))
         table.faults = {}
         table.load(found.values())
-        if len(table.rows) > 10 * MAX_COMPARISONS:
-            raise _too_many(table)
         if table.line and "study" in found:
             table.drop(found["study"].where(_POOLED.fullmatch), "that pool others")
         table.keep(how.where)
@@ -69,9 +65,7 @@ def read_comparisons(source: Where | pd.DataFrame, options: Options, how: Readin
     for column in unused:
         _refuse_unused(column, {*found, *options, *how.columns})
     without_data(options, one="successes" in found and "group" not in found)
-    comparisons = list(islice(comparisons_in(table, found, options, how.rows), MAX_COMPARISONS + 1))
-    if len(comparisons) > MAX_COMPARISONS:
-        raise _too_many(table)
+    comparisons = list(comparisons_in(table, found, options, how.rows))
     note = f"Read from {table.name}. {table.what_was_left_out()}"
     if settings := [column for name, column in found.items() if name in BATCH_COLUMNS]:
         note += f" Settings come from the columns {listed(settings, 30)}."
@@ -84,10 +78,6 @@ def read_comparisons(source: Where | pd.DataFrame, options: Options, how: Readin
             f"read the table as data, with {option('rows', 'last')} and {option('look_column', 'HEADER')}."
         )
     return Batch(comparisons, note, [each.header for each in found.values()])
-
-
-def _too_many(table: Table) -> InputError:
-    return InputError(f"{table.name} has over {MAX_COMPARISONS:,} comparisons, which is the limit. Split it.")
 
 
 def _require_shape(table: Table, found: Found, unused: list[Column], how: Reading) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 
@@ -37,7 +36,7 @@ from fourslices.files.writing import Where
 from fourslices.study import spelling
 from fourslices.study.group import GROUPS
 from fourslices.study.limits import printable
-from fourslices.study.options import with_options
+from fourslices.study.options import Options, with_options
 from fourslices.study.spec import Study
 
 
@@ -203,7 +202,7 @@ def _by_rows(table: Table, how: Reading) -> tuple[Table, Reading]:
     return turned, replace(how, columns=named | {"group": "group"})
 
 
-def _as_options(tally: Tally) -> dict[str, Any]:
+def _as_options(tally: Tally) -> Options:
     """The tally as a study's options."""
     *earlier, last = tally.totals.transpose(1, 2, 0).tolist()
     counts, options = as_options(tally.groups, last)

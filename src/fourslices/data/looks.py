@@ -28,13 +28,15 @@ def look_of_rows(column: Column, groups: Integers) -> tuple[Integers, list[str]]
         )
     as_listed = tuple(range(len(values)))
     orders = set(_orders(values))
-    is_in_order = pd.Series(codes).groupby(groups).is_monotonic_increasing.all()
-    if len(orders) != 1 and not (is_in_order and (not orders or as_listed in orders)):
+    # Where the values allow it, and every group's rows follow it, the file's own order settles the matter.
+    if (not orders or as_listed in orders) and pd.Series(codes).groupby(groups).is_monotonic_increasing.all():
+        orders = {as_listed}
+    if len(orders) != 1:
         raise InputError(
             f"the order of {listed(values, 4)} in the column {column} of {table.name} is not clear. "
             "Write dates as 2026-12-31, or sort the rows by time."
         )
-    order = orders.pop() if len(orders) == 1 else as_listed
+    order = orders.pop()
     return np.argsort(order)[codes], [values[place].removesuffix(" 00:00:00") for place in order]
 
 

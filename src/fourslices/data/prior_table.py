@@ -2,7 +2,6 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -11,9 +10,10 @@ from fourslices.data.formats import only_table, open_tables
 from fourslices.errors import InputError, listed
 from fourslices.study import spelling
 from fourslices.study.grid import MAX_POINTS, Grid, Models
+from fourslices.study.options import Options
 
 
-def read_prior_table(path: Path) -> dict[str, Any]:
+def read_prior_table(path: Path) -> Options:
     """Study options: the weights in sheet order, and the two grids."""
     with open_tables(path) as tables:
         table = only_table(tables)

@@ -12,7 +12,7 @@ from fourslices.study.clashes import refuse_clashes
 from fourslices.study.grid import Grid
 from fourslices.study.group import GROUPS, key_of
 from fourslices.study.limits import keyed
-from fourslices.study.options import GROUP_KEYS, with_options
+from fourslices.study.options import GROUP_KEYS, Options, with_options
 from fourslices.study.settings import changed
 from fourslices.study.spec import SETTINGS, Study
 
@@ -38,7 +38,7 @@ def read_study(path: Path, later: tuple[Path, ...] = ()) -> Study:
         return replace(study_from_document(document, path.parent, (*later, path.resolve())), name=path.stem)
 
 
-def study_from_document(document: dict[str, Any], folder: Path, later: tuple[Path, ...] = ()) -> Study:
+def study_from_document(document: Options, folder: Path, later: tuple[Path, ...] = ()) -> Study:
     """The study in a parsed file, which names other files from `folder`."""
     options = keyed("", document, ("format", *SETTINGS))
     if str(version := options.pop("format", FORMAT)) not in ("1", "2"):
@@ -88,7 +88,7 @@ def study_text(study: Study) -> str:
     return "# A fourslices study. Build it with: fourslices build THIS_FILE\n" + text
 
 
-def _table(item: Any, *usual: str) -> dict[str, Any]:
+def _table(item: Any, *usual: str) -> Options:
     """The usual fields, and those that differ from their defaults."""
     shown = (*usual, *changed(item))
     return {

@@ -82,10 +82,8 @@ def _count(interview: Interview, groups: list[str], wins: list[str], losses: lis
     else:
         how.refuse("rows", shape=shape)
     if "id" in found:
-        shape, counts = (
-            f"a subject for each {found['id']}, and a success if any of its rows is one",
-            _once_each(table, found, won),
-        )
+        shape = f"a subject for each {found['id']}, and a success if any of its rows is one"
+        counts = _once_each(table, found, won)
     success = f"{listed(wins) or 'absent'} in {found['outcome']}"
     return add_up(
         interview, groups, counts, f"{shape}. A success is {success}, and the {other} are {listed(losses) or 'absent'}"
@@ -194,6 +192,5 @@ def _once_each(table: Table, found: Found, won: Mask) -> Integers:
     if look := found.get("look"):
         rows = rows.iloc[np.argsort(look_of_rows(look, found.get("group", look).cells.codes)[0], kind="stable")]
     first, first_alike = (~rows.duplicated(columns).sort_index() for columns in (["id"], ["id", "won"]))
-    if repeats := (~first).sum():
-        table.left_out["that repeat a subject"] = repeats
+    table.left_out["that repeat a subject"] = (~first).sum()
     return np.array([first_alike & won, first], np.int8)

@@ -101,7 +101,7 @@ class Column:
 
     def numbers(self, read: Callable[[str, str], float]) -> Any:
         """Its cells as an array of numbers. `read` takes a field's name and a text, as `spelling.number` does."""
-        numbers = dict.fromkeys(self.stored().unique().tolist(), 0.0)
+        numbers = dict.fromkeys(self.stored().unique(), 0.0)
         for text in numbers:
             try:
                 numbers[text] = read(f"column {self}", text)
@@ -216,7 +216,7 @@ class Table:
             raise InputError(f"{self.name} has no rows to count. {self.what_was_left_out()}")
 
     def what_was_left_out(self) -> str:
-        reasons = ", ".join(f"{rows:,} {why}" for why, rows in self.left_out.items() if why) or "none"
+        reasons = ", ".join(f"{rows:,} {why}" for why, rows in self.left_out.items() if why and rows) or "none"
         hidden = self.hidden_rows and self.rows.isin(self.hidden_rows).sum()
         remark = f" Rows hidden in the sheet, as by a filter, are read too: {hidden:,}." if hidden else ""
         return f"Rows left out: {reasons}.{remark}"

@@ -5,7 +5,7 @@
 
 from collections.abc import Collection, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from fourslices.data.table import Column, Table
 from fourslices.errors import InputError, listed, option
 from fourslices.study.group import Group, key_of, roles_of
 from fourslices.study.limits import printable
+from fourslices.study.options import Options
 
 
 class Tally(NamedTuple):
@@ -109,11 +110,11 @@ def are_running_totals(counts: Integers) -> bool:
     return len(trials) > 1 and bool(((trials > 0) & (successes >= 0) & (successes <= trials)).all())
 
 
-def as_options(groups: list[str], totals: list[list[int]]) -> tuple[dict[str, int], dict[str, Any]]:
+def as_options(groups: list[str], totals: list[list[int]]) -> tuple[dict[str, int], Options]:
     """Groups, with the control first, and each one's successes and trials, as a study's counts and its settings."""
     labels = [printable(name)[:60] for name in groups]
     if len(groups) > 2:
-        return {}, {"group": [Group(*each, label) for each, label in zip(totals, labels, strict=True)]}
+        return {}, {"group": [Group(part, whole, label) for (part, whole), label in zip(totals, labels, strict=True)]}
     counts, settings = dict[str, int](), {}
     for role, label, (successes, trials) in zip(roles_of(len(groups)), labels[::-1], totals[::-1], strict=True):
         counts |= {key_of(role, "successes"): successes, key_of(role, "trials"): trials}

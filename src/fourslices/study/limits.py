@@ -1,7 +1,8 @@
 """Checks on single values, each given as itself or as typed. Their errors name the field, the value and the fix."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
 from typing import Any
 
 from fourslices.errors import InputError, bad, suggest
@@ -30,14 +31,12 @@ def checked(declared: Input, value: Any, name: str = "") -> Any:
     return int(value) if declared.whole else float(value)
 
 
-def within(name: str, value: object, low: float, high: float) -> Any:
+def within(name: str, value: object, low: float, high: float, *, whole: bool = False) -> Any:
     """A number in a range, for a setting that has no input cell."""
-    return checked(Input(name, "", "", low=low, high=high), value)
+    return checked(Input(name, "", "", low=low, high=high, whole=whole), value)
 
 
-def whole(name: str, value: object, low: int, high: int) -> int:
-    """The same for a whole number."""
-    return int(checked(Input(name, "", "", low=low, high=high, whole=True), value))
+whole: Callable[..., int] = partial(within, whole=True)
 
 
 def sequence(name: str, value: Any, fix: str = "give a list.", length: int | None = None) -> tuple[Any, ...]:

@@ -1,6 +1,6 @@
 """Lay options, typed as text or given as values, over a study."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +12,8 @@ from fourslices.study.settings import changed
 from fourslices.study.spec import SETTINGS, Study
 from fourslices.study.updating import updated_from
 
-Options = Mapping[str, Any]
+Options = dict[str, Any]
+"""Values, or texts as they were typed, by the names of options."""
 GROUP_KEYS = (*Group.__match_args__, "failures")
 
 
@@ -44,7 +45,7 @@ def without_data(options: Options, *, one: bool = False) -> Study:
     return with_options(None, {**dict.fromkeys(counts, "0/0"), **options})
 
 
-def _group_by_group(given: Options, roles: Collection[str]) -> dict[str, Any]:
+def _group_by_group(given: Options, roles: Collection[str]) -> Options:
     """The same options, with each group's counts, and what the groups share, under that group's own keys."""
     found = dict(given)
     for role in roles:
@@ -58,7 +59,7 @@ def _group_by_group(given: Options, roles: Collection[str]) -> dict[str, Any]:
     return found
 
 
-def _kept(study: Study, given: Options) -> dict[str, Any]:
+def _kept(study: Study, given: Options) -> Options:
     """The study's settings as options, without those that the given ones replace with another kind."""
     own = {name: value for name, value in changed(study).items() if name not in GROUPS}
     for role, group in study.groups.items():
@@ -86,7 +87,7 @@ def _kept(study: Study, given: Options) -> dict[str, Any]:
     return {name: value for name, value in own.items() if name not in replaced}
 
 
-def _study_of(options: dict[str, Any], roles: Collection[str]) -> Study:
+def _study_of(options: Options, roles: Collection[str]) -> Study:
     """The study with these options, which are group by group."""
     groups = []
     for role in roles:

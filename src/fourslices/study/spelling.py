@@ -56,8 +56,6 @@ def count(name: str, text: str, mark: str | None = None) -> int:
     """Read a whole number, 0 or more."""
     if not text.strip():
         raise bad(name, text, "a count cannot be empty. Fill it in, with 0 if there were none.")
-    if text.isascii() and text.isdigit() and len(text) < 16:
-        return int(text)
     # Nobody writes a count with three decimals after a comma.
     value = number(name, text, mark or ("." if "," in text else None)) if readings(text) and "%" not in text else -1.0
     if value < 0 or not value.is_integer():
