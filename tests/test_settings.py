@@ -129,3 +129,10 @@ def test_a_setting_takes_one_entry_and_its_use(tmp_path):
     assert (json.loads(runs[3].stdout)["audience"], json.loads(runs[4].stdout)[0]["audience"]) == (200, 30)
     details = openpyxl.load_workbook(tmp_path / "a.xlsx", data_only=True)["Details"]
     assert {row[0]: row[1] for row in details.values}["More successes in it"] == pytest.approx(200 * (10 - 4) / 20)
+
+
+def test_a_look_with_thousands_separators_needs_a_semicolon():
+    counts = {"treatment": "5000/9000", "control": "4000/9000"}
+    assert study(**counts, look=["1,000/2,000;900/2,000"]).look == (((1000, 2000), (900, 2000)),)
+    with pytest.raises(fs.InputError, match="no thousands separators"):
+        study(**counts, look=["1,000/2,000,900/2,000"])

@@ -122,7 +122,7 @@ def checked_looks(looks: Any, groups: Sequence[Group]) -> tuple[Look, ...]:
     fix, found = "give successes/trials for each group, with no thousands separators, as in 26/50,20/50.", []
     for number, look in enumerate(looks, 1):
         name = f"look {number}"
-        pairs = sequence(name, spelling.look(look) if isinstance(look, str) else look, fix, len(groups))
+        pairs = sequence(name, look, fix, len(groups))
         found.append(tuple(checked_counts(name, counts) for counts in pairs))
     own = [(group.successes, group.trials) for group in groups]
     for number, (before, after) in enumerate(pairwise((*found, own)), 1):

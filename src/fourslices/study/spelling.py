@@ -77,14 +77,6 @@ def counts(name: str, text: str) -> tuple[int, int]:
     return count(f"{name} successes", halves[0]), count(f"{name} trials", halves[1])
 
 
-def look(text: str) -> list[str]:
-    """Each group's counts in a typed look. With thousands separators, a space or a semicolon sets them apart."""
-    if ";" in text or text.count("/") < 2:
-        return text.split(";")
-    spaced = re.split(r"(?<=\d),?\s+(?=\d)", text)
-    return spaced if len(spaced) > 1 else text.split(",")
-
-
 def parts(text: str) -> list[str]:
     """The items of a typed list. With decimal commas, it has semicolons."""
     return text.split(";" if ";" in text else ",")
