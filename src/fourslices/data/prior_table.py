@@ -41,12 +41,12 @@ def read_prior_table(path: Path) -> Options:
 
 
 def _grid(path: Path, role: str, values: list[float]) -> Models:
-    ordered = np.sort(values)
+    ordered = sorted(map(float, values))
     steps = np.diff(ordered)
     if ordered[0] < 0 or ordered[-1] > 1 or steps.min() <= 0:
         raise InputError(
             f"{path} has the {role} values {listed(map(float, values))}: give values from 0 to 1, each once."
         )
     if np.ptp(steps) > 1e-6 * steps.max():
-        return tuple(ordered.tolist())
-    return Grid(float(ordered[0]), float(ordered[-1]), float(f"{steps.mean():.14g}"))
+        return tuple(ordered)
+    return Grid(ordered[0], ordered[-1], float(f"{steps.mean():.14g}"))

@@ -1,6 +1,5 @@
 """Study files in TOML, and the shipped templates."""
 
-import tomllib
 from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
@@ -25,8 +24,7 @@ def template_names() -> list[str]:
 
 
 def read_template(name: str) -> Study:
-    document = tomllib.loads((_TEMPLATES / f"{name}.toml").read_text("utf-8"))
-    return replace(study_from_document(document, Path()), name=name)
+    return read_study(Path(str(_TEMPLATES / f"{name}.toml")))
 
 
 def read_study(path: Path, later: tuple[Path, ...] = ()) -> Study:
@@ -43,8 +41,8 @@ def study_from_document(document: Options, folder: Path, later: tuple[Path, ...]
     options = keyed("", document, ("format", *SETTINGS))
     if str(version := options.pop("format", FORMAT)) not in ("1", "2"):
         raise bad("format", version, f"this version of fourslices reads formats 1 and {FORMAT}. Upgrade fourslices.")
-    for section, role in (("treatment", "treatment"), ("control", "control"), ("group", "")):
-        if isinstance(options.get(section), dict):
+    for role in (*GROUPS, ""):
+        if isinstance(options.get(section := role or "group"), dict):
             options |= {
                 key_of(role, key): each for key, each in keyed(section, options.pop(section), GROUP_KEYS).items()
             }
@@ -55,7 +53,7 @@ def study_from_document(document: Options, folder: Path, later: tuple[Path, ...]
     elif earlier:
         raise bad(
             "prior_from",
-            options["prior_from"],
+            earlier,
             "give a study file or a template. `fourslices new` makes one from a workbook.",
         )
     if isinstance(table := options.get("prior_table"), str):

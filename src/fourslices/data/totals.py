@@ -101,7 +101,7 @@ def increments(counts: Integers, lines: Sequence[int], way: str | None, subject:
 
 def is_sum(counts: Integers, at: int) -> bool:
     """Whether the counts at this place are the sum of the others."""
-    return bool((2 * counts[:, at] == counts.sum(axis=1)).all())
+    return np.array_equal(2 * counts[:, at], counts.sum(axis=1))
 
 
 def are_running_totals(counts: Integers) -> bool:
