@@ -36,3 +36,10 @@ def test_several_rows_to_a_group_are_not_added_up_unasked(cli, tmp_path):
     several, single = batch(cli, tmp_path, DAYS).json
     assert "lines 3 and 5" in several["error"] and "--rows sum" in several["error"]
     assert counts(single) == "1/2 0/2"
+
+
+def test_the_limit_counts_studies_and_not_their_rows(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("fourslices.data.batch_rows.MAX_COMPARISONS", 2)
+    assert len(batch(cli, tmp_path, DAYS, "--rows", "sum").json) == 2
+    for text in (DAYS + "|U,1,new,1,2", DAYS + "|T,2,new,1,2" * 15, "successes,trials|1,2|1,3|1,4"):
+        assert "over 2 comparisons" in batch(cli, tmp_path, text).err

@@ -113,8 +113,11 @@ def _find_columns(interview: Interview, traits: list[Column], sizes: list[Column
     wholes = {each for each in traits + sizes if each.is_whole and each not in few}
     is_tallied = sizes or interview.table.height <= FEW or len(few) <= ("group" not in found)
     has_counts = len(wholes) > 1 and is_tallied and not has_flags
-    has_both = {True, False} <= {meaning(each.header) for each in few}
-    if (has_counts or has_both) and not how.success if few else len(traits) + ("count" in found) > 1:
+    has_yes_and_no = {True, False} <= {meaning(each.header) for each in few}
+    if few and (has_counts or has_yes_and_no) and not how.success:
+        ask_for_counts(interview)
+    # So does one in which none of several columns could hold outcomes.
+    if not few and len(traits) + ("count" in found) > 1:
         ask_for_counts(interview)
     find_group(interview, traits if len(traits) > 1 else [])
     few, traits = ([each for each in columns if each not in found.values()] for columns in (few, traits))
