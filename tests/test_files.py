@@ -65,7 +65,7 @@ def test_an_ods_file_costs_only_its_filled_cells(tmp_path):
     [
         ("of:=SUM([$Data.A1:.A3];[.$B$2])", "SUM(Data!A1:A3,$B$2)"),
         ("of:=[$'It''s 1.a'.A1:$'It''s 1.a'.B2]", "'It''s 1.a'!A1:B2"),
-        ('of:=IF([.A1]="a;[b]";{1;2|3;4};#DIV/0!)', 'IF(A1="a;[b]",{1,2;3,4},#DIV/0!)'),
+        ('of:=IF([.A1]="a;[b]";2;#DIV/0!)', 'IF(A1="a;[b]",2,#DIV/0!)'),
         ("of:=COM.MICROSOFT.BETA.DIST([.A:.A]![.$3:.$3];[.#REF!])", "_xlfn.BETA.DIST(A:A $3:$3,#REF!)"),
         ("of:=['file:///a.ods'#$Sheet1.A1]", "[1]Sheet1!A1"),
     ],

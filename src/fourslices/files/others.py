@@ -20,9 +20,7 @@ _TABLE, _OFFICE, _TEXT, _STYLE = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{part}:1.0}}" for part in ("table", "office", "text", "style")
 )
 _KIND = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
-_PIECE = re.compile(
-    r"""(?:"[^"]*")|\[(?:'[^']*'|[^\]'])*\]|\{(?:"[^"]*"|[^}"])*\}|COM\.MICROSOFT\.|LEGACY\.|#[A-Z/0]+!|[;~!]"""
-)
+_PIECE = re.compile(r"""(?:"[^"]*")|\[(?:'[^']*'|[^\]'])*\]|COM\.MICROSOFT\.|LEGACY\.|#[A-Z/0]+!|[;~!]""")
 _END = re.compile(r"\$?((?:'[^']*')+|[^.:']*)\.([$A-Z\d]+)")
 _RESPELT = {"COM.MICROSOFT.": "_xlfn.", "LEGACY.": "", ";": ",", "~": ",", "!": " "}
 
@@ -147,14 +145,12 @@ def _pieces(element: Element) -> Iterator[str]:
 
 
 def in_a1(formula: str) -> str:
-    """OpenFormula's `of:=SUM([$Data.A1:.A3];1)` is Excel's `SUM(Data!A1:A3,1)`."""
+    """OpenFormula's `of:=SUM([$Data.A1:.A3];1)` is Excel's `SUM(Data!A1:A3,1)`. No array constant is worked out."""
     return _PIECE.sub(lambda found: _respelt(found[0]), re.sub(r"^(\w+:)?=", "", formula))
 
 
 @lru_cache(maxsize=10_000)
 def _respelt(piece: str) -> str:
-    if piece.startswith("{"):
-        return re.sub(r'"[^"]*"|[;|]', lambda found: {";": ",", "|": ";"}.get(found[0], found[0]), piece)
     if not piece.startswith("["):
         return _RESPELT.get(piece, piece)
     if "#REF!" in piece:
