@@ -39,11 +39,10 @@ def audit_or_refusal(path: Path, expected: Expected) -> Audit:
     try:
         return audit_file(path, expected)
     except InputError as error:
-        return Audit(str(path), error=str(error))
+        reason = str(error)
     except Exception as error:
-        return Audit(
-            str(path), error=f"{path} could not be audited ({type(error).__name__}: {error}). Please report this."
-        )
+        reason = f"{path} could not be audited ({type(error).__name__}: {error}). Please report this."
+    return Audit(str(path), error=reason)
 
 
 def workbooks_in(paths: Iterable[Path]) -> list[Path]:

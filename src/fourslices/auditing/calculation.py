@@ -23,7 +23,6 @@ from fourslices.auditing.geometry import (
     window,
 )
 from fourslices.auditing.operands import (
-    BLANK,
     ERROR,
     MOST_NUMBERS,
     NO_TEXT,
@@ -247,8 +246,6 @@ class Calculation:
                 parts.append((block, common(area, block.area)))
         if needs := [piece for block, part in parts if block.formula for piece in self._due(block, part)]:
             raise _Needs(needs)
-        if not parts and is_cell(area):
-            return BLANK
         if len(parts) == 1 and parts[0][1] == area:
             return self._part(*parts[0])
         canvas = _Canvas(area)

@@ -174,8 +174,7 @@ def _cells(data: Element, sheet: str, wanted: list[Address]) -> dict[Address, El
 
 def _write(cell: Element, content: Content) -> None:
     cell[:] = []
-    for key in ("t", "cm", "vm"):
-        cell.attrib.pop(key, None)
+    etree.strip_attributes(cell, "t", "cm", "vm")
     if isinstance(content, str) and content.startswith("="):
         _child(cell, "f", text=content[1:])
     else:

@@ -133,16 +133,15 @@ def shifted(formula: str, down: int, along: int) -> str:
 
 def filled(formula: str, down: range, along: range) -> Iterator[str]:
     """The formula shifted to each cell of a rectangle, row by row, many times faster than by `shifted`."""
-    parts: list[Iterable[str]] = []
-    for piece in pieces(formula):
-        if isinstance(piece, str):
-            parts.append(repeat(piece, len(down) * len(along)))
-            continue
-        for lead, corner in zip((piece.prefix, ":"), piece.corners, strict=False):
-            row = corner._replace(column=0)
-            parts.append(_columns(lead, corner._replace(row=0), along) * len(down))
-            parts.append([text for by in down for text in [str(row.moved(by, 0))] * len(along)])
-    return map("".join, zip(*parts, strict=True))
+    for by in down:
+        parts: list[Iterable[str]] = []
+        for piece in moved_pieces(formula, by, 0):
+            if isinstance(piece, str):
+                parts.append([piece] * len(along))
+                continue
+            for lead, corner in zip((piece.prefix, ":"), piece.corners, strict=False):
+                parts += _columns(lead, corner._replace(row=0), along), repeat(str(corner._replace(column=0)))
+        yield from map("".join, zip(*parts, strict=False))
 
 
 @lru_cache(maxsize=256)

@@ -38,8 +38,6 @@ class Inspection:
     unsound: set[str]
     """The blocks whose stored values give no basis for those that read them. It starts with the misnamed ones."""
     stored: BlockValues = field(default_factory=dict)
-
-    uncomputed: int = 0
     _lines: list[Line] = field(default_factory=list)
     _fixed: BlockValues = field(default_factory=dict)
     """The blocks that no input can change."""
@@ -77,7 +75,7 @@ class Inspection:
 
     def _formula_faults(self, line: Line, cells: list[Cell]) -> dict[str, Array]:
         """The cells that have each kind of fault."""
-        has_formulas, found = self.formulas.book.formulas_read, [cell.formula or "" for cell in cells]
+        has_formulas = self.formulas.book.formulas_read
         marks = [
             (value is not None, has_formulas and formula is None, isinstance(value, ErrorValue))
             for value, formula in cells
@@ -91,11 +89,10 @@ class Inspection:
                 changed &= (holds != 1) | self.formulas.changed(branch)
         kinds = {"typed-over": typed & held, "empty-cell": typed & ~held, "changed-formula": changed}
         if (right := block_value(self.formulas, line, self.right, self.today.get(line.key))) is None:
-            self.uncomputed += len(cells)
             return kinds
         self.right[line.key] = right
         if changed.any():
-            changed &= ~same_arithmetic(self.formulas, self._lines, self.right, found)
+            changed &= ~same_arithmetic(self.formulas, self._lines, self.right, cells)
         if errors.any():
             self.unsound.add(line.key)
         if self.unsound.isdisjoint(keys_read(line)):

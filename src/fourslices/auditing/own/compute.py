@@ -7,6 +7,7 @@ import numpy as np
 from fourslices.auditing.operands import NO_TEXT, Operand, Unsupported, text
 from fourslices.auditing.own.formulas import BlockValues, Formulas, keys_read
 from fourslices.files.references import Token, lex
+from fourslices.files.spreadsheet import Cell
 from fourslices.formula.expression import Array, Block, Values
 from fourslices.output.workbook.map import Line, pattern_of
 
@@ -49,14 +50,14 @@ def block_value(formulas: Formulas, line: Line, known: BlockValues, today: Block
     return None
 
 
-def same_arithmetic(formulas: Formulas, lines: list[Line], right: BlockValues, found: list[str]) -> Array:
-    """Which of the last line's formulas are identities: arithmetic that agrees on random numbers, and the true ones."""
+def same_arithmetic(formulas: Formulas, lines: list[Line], right: BlockValues, cells: list[Cell]) -> Array:
+    """Which of the last line's cells are identities: arithmetic that agrees on random numbers, and the true ones."""
     chance, line = np.random.default_rng(0), lines[-1]
     trial: BlockValues = {}
     for each in (each for each in lines if not each.is_text):
         value = block_value(formulas, each, trial) if each.is_formula and _is_arithmetic(each.pattern) else None
         trial[each.key] = chance.uniform(0.2, 0.8, each.shape) if value is None else value
-    is_same = np.reshape(list(map(_is_arithmetic, found)), line.shape)
+    is_same = np.reshape([_is_arithmetic(cell.formula or "") for cell in cells], line.shape)
     for values in (right, trial):
         is_same &= not line.is_text and np.isclose(worked_out(formulas, line, values), values[line.key], 1e-12, 0)
     return is_same

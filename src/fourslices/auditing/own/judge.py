@@ -39,6 +39,7 @@ _UNLISTED = ("title", "source", "source_counts")
 
 
 def audit_own(book: Spreadsheet, expected: Expected) -> Audit:
+    """Audit a workbook of ours, as far as its map can be trusted."""
     if (map := map_of(book)) is None:
         audit = audit_handmade(book, expected)
         message = "Its Map sheet has been deleted, so it was audited as a workbook built by hand."
@@ -103,8 +104,8 @@ def _audit(book: Spreadsheet, map: Map, expected: Expected, audit: Audit) -> Non
     audit.checked.append(f"the inputs, their labels, and {plural(cells, 'cell')} against {whose}")
     if skipped := _size(map.lines.values()) - cells:
         audit.not_checked.append(f"{plural(skipped, 'cell')} in or after a block that is not whole")
-    if inspection.uncomputed:
-        audit.not_checked.append(f"the values of {plural(inspection.uncomputed, 'formula')} that cannot be worked out")
+    if uncomputed := _size(line for line in lines if line.key not in right):
+        audit.not_checked.append(f"the values of {plural(uncomputed, 'formula')} that cannot be worked out")
     if blocks and not invalid and "checks_failed" in right:
         audit.checked.append("the results against today's answer for the same inputs")
         if wrong := wrong_answer(right, areas, todays_answers(right, today) if today else todays_plan(right)):
