@@ -50,9 +50,7 @@ class Model(Evidence):
         scope = scope.section("Notes", "Sentences for the other sheets.")
         self.title, self.notes = scope.input(inputs.TITLE), _notes(scope, self, counts)
         self.checks = tally(scope)
-        leading = [each.sentence for each in self.additions if each.sentence and each.leads]
-        following = [each.sentence for each in self.additions if each.sentence and not each.leads]
-        self.conclusion = Conclusion(scope, self, self.checks, leading, following)
+        self.conclusion = Conclusion(scope, self, self.checks, self.additions)
         self.headlines = headlines(scope, self)
         self.chart, self.trail = chart(scope, self), Trail(scope, self)
         self.results, self.more = results_table(scope), more_results(scope, self)

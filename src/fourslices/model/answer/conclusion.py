@@ -8,6 +8,7 @@ from fourslices.formula.functions import CHAR, IF, MAX, MIN, SUBSTITUTE, join, j
 from fourslices.formula.scope import Scope
 from fourslices.model.answer.evidence import Evidence
 from fourslices.model.answer.remarks import caution, remarks
+from fourslices.model.extras import Addition
 from fourslices.model.results.words import decimals_for, percent
 
 _PROBABLY = 0.8
@@ -17,18 +18,17 @@ _NEW_LINE = CHAR(10)
 class Conclusion:
     """The answer in words, between the sentences of any extras. A failed check replaces it."""
 
-    def __init__(
-        self, scope: Scope, evidence: Evidence, checks: Checks, leading: Sequence[Block], following: Sequence[Block]
-    ) -> None:
+    def __init__(self, scope: Scope, evidence: Evidence, checks: Checks, additions: Sequence[Addition]) -> None:
         own = scope.subsection("answer", "The answer, in parts", "The first sheet joins these.")
         self.observed = _observed(own, evidence)
-        always = [*leading, _headline(own, evidence), *_data(own, evidence, self.observed)]
+        always = [each.sentence for each in additions if each.sentence and each.leads]
+        always += _headline(own, evidence), *_data(own, evidence, self.observed)
         figures, grid = evidence.answer.figures, evidence.read_off.reading
         sometimes = [
             *evidence.rates.questions(own, evidence.axes, figures, grid, evidence.curves),
             _equality(own, evidence),
             *remarks(own, evidence),
-            *following,
+            *(each.sentence for each in additions if each.sentence and not each.leads),
         ]
         lines = joined(_NEW_LINE, always[1:])
         for at, line in enumerate(sometimes, 1):
@@ -54,14 +54,15 @@ def _headline(scope: Scope, evidence: Evidence) -> Block:
     opposite = scope.text("opposite", "The opposite", rates.opposite)
     warning = IF(against > _PROBABLY, join("Most likely, ", rates.subject, " is ", opposite, ". "), "")
     opening = join(warning, evidence.axes.if_fixed("On this grid, the", "The"), " probability that ")
-    words = join(
+    return scope.text(
+        "claim",
+        "On the claim",
         scope.text("opening", "Its opening", opening),
         rates.claim,
         " is ",
         percent(scope, "chance", "The probability", chance),
         ".",
     )
-    return scope.text("claim", "On the claim", words)
 
 
 def _observed(scope: Scope, evidence: Evidence) -> tuple[Block, ...]:

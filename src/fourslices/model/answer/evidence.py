@@ -53,6 +53,7 @@ class Evidence:
         self.read_off = rates.read_slices(scope, axes, self.bayes, tests_equality=is_tested)
         self.answer = Answer(scope, rates, axes, self.read_off, self.curves)
         self.prior_words = scope.text("prior_in_words", "The prior", words)
+        self.claim_label = scope.text("claim_label", "Label", "Probability that ", rates.claim)
         self.conflict = prior.conflict(self.slices)
         self.p_equal = axes.if_fixed(self.read_off.reading.chances["p_equal"], self.tie.probability or 0)
         """The probability of the null hypothesis, which an automatic grid has only under a testing prior."""

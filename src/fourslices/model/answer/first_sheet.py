@@ -38,7 +38,7 @@ def headlines(scope: Scope, evidence: Evidence) -> tuple[Row, ...]:
     rates, figures = evidence.rates, evidence.answer.figures
     interval = scope.text("interval", "Label", rates.level_words, " credible interval: from")
     return (
-        row(scope.text("claim", "Label", "Probability that ", rates.claim), figures["probability"]),
+        row(evidence.claim_label, figures["probability"]),
         row(f"Estimated {rates.estimated_in_full}", figures["estimate"]),
         row(interval, figures["low"]),
         row("... to", figures["high"]),
@@ -50,10 +50,8 @@ def _from_curves(scope: Scope, query: Query, curves: PosteriorReading | None) ->
     """The Bayes factor under a testing prior, and otherwise the ratio's interval or the odds ratio's."""
     if curves and curves.tie.probability and (factor := curves.bayes_factor):
         odds = MAX(factor, 1 / MAX(factor, 1e-9))
-        name, words = (
-            join("Bayes factor"),
-            join(_in_words(odds, 1), " to 1 ", IF(factor < 1, "against", "for"), " equality"),
-        )
+        name = join("Bayes factor")
+        words = join(_in_words(odds, 1), " to 1 ", IF(factor < 1, "against", "for"), " equality")
     elif curves and (ratio := curves.ratio):
         is_large = ratio.high > 3
         name = join(
@@ -147,5 +145,4 @@ class Trail:
         ]
         opening = f"Each of the {rows * columns:,} models has a cell in each slice. The likeliest has a rate of "
         self.model = scope.text("model", "The model", opening, joined(" and ", rates), ".")
-        summed = join("The sum of the posteriors in which ", evidence.rates.claim)
-        self.sum_label = scope.text("sum", "Label", summed)
+        self.sum_label = scope.text("sum", "Label", "The sum of the posteriors in which ", evidence.rates.claim)

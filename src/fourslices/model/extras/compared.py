@@ -67,7 +67,7 @@ def add(scope: Scope, evidence: Evidence, kinds: tuple[PriorKind, ...]) -> Addit
     scope.add("p_higher", "P(higher)", CHOOSE(number, *(each.p_higher for each in others)))
     scope.add("probability", "Probability", _chances(number, others))
     columns = (
-        scope.text("chance_label", "Label", "Probability that ", rates.claim),
+        evidence.claim_label,
         "P(equal)",
         "Odds ratio",
         scope.text("low_label", "Label", "Its ", rates.level_words, " interval: from"),

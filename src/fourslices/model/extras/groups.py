@@ -165,8 +165,9 @@ def _sentence(scope: Scope, query: Query, columns: Sequence[Block], best: Block)
     alone = join(label, " (", with_commas(successes), " of ", with_commas(trials), ") is", top, ",", chance, owes)
     tied = join(total(leads), " are tied as", top, ", each", chance)
     follows = join(" What follows compares ", picked.label, " with ", control.label, ".")
-    words = join(f"Of the {number.shape[0]} groups, ", IF(total(leads) > 1, tied, alone), follows)
-    return scope.text("sentence", "The sentence", words)
+    return scope.text(
+        "sentence", "The sentence", f"Of the {number.shape[0]} groups, ", IF(total(leads) > 1, tied, alone), follows
+    )
 
 
 def _plot(scope: Scope, labels: Block, curves: Beta) -> Plot:

@@ -53,10 +53,9 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
         grouped, plot = _histogram(scope.within("difference"), evidence, "The differences", column, -1)
         plots[:0] = _pairs(scope, draws, samples), plot
         draws.append(column)
-    claim, higher = estimates.text("claim", "Label", "Probability that ", rates.claim), reading.chances[rates.above]
-    is_claimed = rates.side * (column - rates.line) > 0
+    higher, is_claimed = reading.chances[rates.above], rates.side * (column - rates.line) > 0
     rows = (
-        _share(estimates, "probability", claim, is_claimed, evidence.answer.exact["probability"]),
+        _share(estimates, "probability", evidence.claim_label, is_claimed, evidence.answer.exact["probability"]),
         _share(estimates, rates.above, higher.label, column > rates.null_value, higher),
         *means,
     )
