@@ -4,13 +4,16 @@ from fourslices.formula.expression import Expr, Term, term
 from fourslices.formula.functions import ABS, AND, IF, MAX, MIN, flag, join, written
 from fourslices.formula.scope import Scope
 from fourslices.model.answer.evidence import Evidence
-from fourslices.model.priors.beta import BetaPrior
 from fourslices.model.results.words import percent
 
 _TOO_FEW = 0.05
 """The data are too few if the two usual priors for knowing nothing give probabilities this far apart."""
 _VISIBLE = 0.03
 """An estimate is visibly not what was observed at this share of the interval's width."""
+_STAND_IN = (
+    "These figures are from the curves, not the slices: this grid cannot follow these counts or this prior, "
+    "or a cell was overwritten."
+)
 _CONFLICT = "The prior and the data conflict: the prior made these counts very unlikely, so check it."
 
 
@@ -74,15 +77,10 @@ def _shrinkage(scope: Scope, evidence: Evidence) -> Expr:
 
 def _stand_in(scope: Scope, evidence: Evidence) -> Expr:
     """Say so, if the curves stand in for the slices."""
-    curves, cause = evidence.curves, "the counts are too extreme for this grid, or a cell was overwritten."
-    if curves and not isinstance(evidence.prior, BetaPrior):
-        cause = "this grid cannot follow this prior closely, or a cell was overwritten."
-    if curves and curves.interval is None:
-        cause += " The interval, and any threshold or margin, have only the slices, and are rough."
-    words = scope.text(
-        "stand_in", "If the curves stand in", f"These figures are from the curves, not the slices: {cause}"
-    )
-    return IF(evidence.answer.is_from_slices, "", words)
+    words = _STAND_IN
+    if evidence.curves and evidence.curves.interval is None:
+        words += " The interval, and any threshold or margin, have only the slices, and are rough."
+    return IF(evidence.answer.is_from_slices, "", scope.text("stand_in", "If the curves stand in", words))
 
 
 def _unfit(scope: Scope, evidence: Evidence) -> Expr:
