@@ -161,7 +161,7 @@ def test_the_words_give_the_prior_and_the_odds_ratio_and_the_slices_give_the_res
     values = solve(great(effect_prior=SCEPTIC, margin=0.02)).values
     assert "95% sure that the odds ratio is between 0.5 and 2 " in values.item("prior_note")
     assert "95% sure that the odds ratio is between 0.5 and 2 " in values.item("answer")
-    assert values.item("odds_ratio_words") == "0.46 to 1.04"
+    assert values.item("result_last") == "0.46 to 1.04"
     assert values.item("odds_ratio_median") == pytest.approx(0.69, abs=0.005)
     assert values.item("answer_from") == "slices" and "the rates are within 2 percentage" in values.item("answer")
 

@@ -21,6 +21,7 @@ from fourslices.formula.scope import Scope
 from fourslices.model.answer.evidence import Evidence
 from fourslices.model.bayes.axes import TIE
 from fourslices.model.bayes.beta import between
+from fourslices.model.priors.effect.reading import odds_ratio_words
 from fourslices.model.results.exhibit import Plot, Row, Series, Words, row
 from fourslices.model.results.query import Query
 from fourslices.model.results.reading import PosteriorReading
@@ -65,8 +66,9 @@ def _from_curves(scope: Scope, query: Query, curves: PosteriorReading | None) ->
         least = scope.text("least", "The ratio's low end", _in_words(ratio.low, places))
         times = join(least, IF(ratio.low > 1e6, "", join(" to ", _in_words(ratio.high, 1))), " times")
         words = IF(is_large, scope.text("times", "As a ratio", times), scope.text("change", "As a change", change))
-    elif curves and curves.odds_ratio_words:
-        name, words = join(query.level_words, " interval for the odds ratio"), curves.odds_ratio_words
+    elif curves and (ratio := curves.odds_ratio):
+        name = join(query.level_words, " interval for the odds ratio")
+        words = odds_ratio_words(scope, ratio.low, " to ", ratio.high)
     else:
         return []
     return [row(scope.text("last_label", "Label", name, ", from the curves"), scope.text("last", "In words", words))]

@@ -105,6 +105,4 @@ class PosteriorReading(NamedTuple):
     """More single results, for the details."""
     items: tuple[Item, ...] = ()
     """More tables and plots, for the details."""
-    odds_ratio_words: Block | None = None
-    """Its interval, for the first sheet in place of the ratio's."""
     tie: Tie = Tie()

@@ -121,7 +121,6 @@ class EffectPrior(SmoothPrior):
             odds_ratio=Interval(low, high),
             rows=(row(median),),
             items=(odds_ratio_plot(scope, found, low, high),),
-            odds_ratio_words=scope.text("words", "The interval in words", odds_ratio_words(scope, low, " to ", high)),
         )
 
     def words(self) -> Expr:
