@@ -66,10 +66,10 @@ class EffectIntegral:
         left = add("first", "Columns: first u", -ASINH(ridge.reach(scope, "below") / _EVEN))
         gap = add("gap", "Columns: step in u", (ASINH(ridge.reach(scope, "above") / _EVEN) - left) / (_COLUMNS - 1))
         across, root = left + scope.constant("taken", "Columns: steps taken", range(_COLUMNS)) * gap, ridge.root
-        odds = add("odds", "Odds of the mean logit", EXP(ridge.baseline + _EVEN * SINH(across)))
+        odds = add("odds", "Odds of the mean logit", ridge.odds * EXP(_EVEN * SINH(across)))
         self.rates = odds * root / (1 + odds * root), odds / (odds + root)
         """The treatment's and the control's, in each cell of the table."""
-        height = from_log(surface.along(LN(odds), odds, root) - ridge.along)
+        height = from_log(surface.along(odds, root) - ridge.along)
         self.weights = add("weights", "Weight: the density over the ridge's, times cosh(u)", height * COSH(across))
         self.sums = add("sums", "Sum of the weights", row_sums(self.weights))
         logs = add("logs", "Log of the row's integral", ridge.log_height + LN(_EVEN * gap * self.sums))

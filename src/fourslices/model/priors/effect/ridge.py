@@ -62,16 +62,18 @@ class Surface(NamedTuple):
     effect: Normal
     baseline: Normal
 
-    def along(self, baseline: Expr, odds: Expr, root: Expr) -> Expr:
-        """The log density, but for the effect's normal. `odds` are the baseline's, and `root` is √(odds ratio)."""
-        treatment, control = self.counts
-        log = -treatment.successes * LN(1 + 1 / odds / root) - treatment.failures * LN(1 + odds * root)
-        log = log - control.successes * LN(1 + root / odds) - control.failures * LN(1 + odds / root)
-        return log - self.baseline.fall(baseline)
+    def summed(self, of_a_group: Callable[[Counts, Expr], Expr], odds: Expr, root: Expr) -> Expr:
+        """Something that each group has, added up. `odds` are the baseline's, and `root` is √(odds ratio)."""
+        return sum_of(*map(of_a_group, self.counts, (odds * root, odds / root)))
 
-    def summed(self, of_a_group: Callable[[Counts, Expr], Expr], baseline: Expr, root: Expr) -> Expr:
-        """The two groups' slopes or curvatures there, added up."""
-        return sum_of(*map(of_a_group, self.counts, (EXP(baseline) * root, EXP(baseline) / root)))
+    def along(self, odds: Expr, root: Expr) -> Expr:
+        """The log density there, but for the effect's normal."""
+        return -self.summed(_fall, odds, root) - self.baseline.fall(LN(odds))
+
+
+def _fall(counts: Counts, odds: Expr) -> Expr:
+    """How far a log likelihood is below 0."""
+    return counts.successes * LN(1 + 1 / odds) + counts.failures * LN(1 + odds)
 
 
 def _slope(counts: Counts, odds: Expr) -> Expr:
@@ -108,8 +110,8 @@ class Peak:
             longest = MAX(largest(moves), -smallest(moves), _LONGEST_MOVE)
             logits = add(f"logits_{number}", "Logits", logits + moves * _LONGEST_MOVE / longest)
         self.effect = add("effect", "Log odds ratio at the peak", total(side * logits))
-        self.baseline = add("baseline", "Mean logit there", average(logits))
-        along = surface.along(self.baseline, EXP(self.baseline), EXP(self.effect / 2))
+        self.odds = add("odds", "Odds of the mean logit there", EXP(average(logits)))
+        along = surface.along(self.odds, EXP(self.effect / 2))
         self.log_height = add("log_height", "Log density there", along - effect.fall(self.effect))
         self.sd = add("sd", "The log odds ratio's rough sd", SQRT((total(bends) + 2 * shared) / determinant))
         self.narrowing = add("narrowing", "√(1 − correlation²)", SQRT(determinant / row_products(bends)))
@@ -119,7 +121,7 @@ class Peak:
         """How far the effect reaches below and above. Past any point, the log falls at least in proportion."""
         note = f"Follow the ridge out on each side, to see where the log density has fallen by {_FALL}."
         scope = scope.subsection("range", f"{self.surface.title}: how far the log odds ratio reaches", note)
-        sds = scope.constant("sds", "Rough sds from the peak", np.c_[sorted([*-_LADDER, *_LADDER])])
+        sds = scope.constant("sds", "Rough sds from the peak", np.append(-_LADDER[::-1], _LADDER)[:, None])
         effect = scope.add("effect", "Log odds ratio", MEDIAN(-600, self.effect + sds * self.sd, 600))
         fallen = MEDIAN(0.001, -Ridge(scope, self, effect).log_height / _FALL, 1)
         nearness = scope.add("nearness", "1 / distance to a safe end", fallen / (effect - self.effect))
@@ -134,20 +136,19 @@ class Ridge:
     """
 
     def __init__(self, scope: Scope, peak: Peak, effect: Block) -> None:
-        add, surface, baseline = scope.add, peak.surface, peak.baseline
+        add, surface, odds = scope.add, peak.surface, peak.odds
         root = add("root", "Root of the odds ratio", EXP(effect / 2))
         for number in range(1, _RIDGE_HALVINGS + 1):
-            slope = surface.summed(_slope, baseline, root) - surface.baseline.pull(baseline)
+            slope = surface.summed(_slope, odds, root) - surface.baseline.pull(LN(odds))
             # Rounding makes every program agree where the slope is 0.
             move = SIGN(ROUND(slope, 4)) * ABS(effect - peak.effect) / 2 ** (number + 1)
-            baseline = add(f"halving_{number}", f"Mean logit: try {number}", baseline + move)
-        self.surface, self.root, self.baseline = surface, root, baseline
-        along = surface.along(baseline, EXP(baseline), root)
-        self.along = add("along", "Log density, but for the effect's normal", along)
+            odds = add(f"halving_{number}", f"Odds of the mean logit: try {number}", odds * EXP(move))
+        self.surface, self.root, self.odds = surface, root, odds
+        self.along = add("along", "Log density, but for the effect's normal", surface.along(odds, root))
         log = self.along - peak.log_height - surface.effect.fall(effect)
         self.log_height = add("log_height", "Log density, less the peak's", log)
-        self.sd = 1 / SQRT(surface.summed(_curvature, baseline, root) + 1 / surface.baseline.sd**2)
-        self.room = _LARGEST_LOGIT - ABS(baseline) - ABS(effect) / 2
+        self.sd = 1 / SQRT(surface.summed(_curvature, odds, root) + 1 / surface.baseline.sd**2)
+        self.room = _LARGEST_LOGIT - ABS(LN(odds)) - ABS(effect) / 2
 
     def reach(self, scope: Scope, side: str) -> Block:
         """How far each row reaches "below" or "above" the ridge, by halving the distance's range in logs."""
@@ -155,7 +156,7 @@ class Ridge:
         reach = add("0", f"Reach {side}: guess", MIN(3 * self.sd, self.room))
         for number in range(1, _END_HALVINGS + 1):
             factor = round(factor**0.5, 3)
-            end = self.baseline - reach if side == "below" else self.baseline + reach
-            is_short = self.surface.along(end, EXP(end), self.root) > self.along - _FALL
+            end = self.odds * EXP(-reach if side == "below" else reach)
+            is_short = self.surface.along(end, self.root) > self.along - _FALL
             reach = add(str(number), f"Try {number}", IF(is_short, MIN(reach * factor, self.room), reach / factor))
         return reach
