@@ -65,7 +65,7 @@ class Betas(SmoothPrior):
         groups = zip(shapes, axes.each, strict=False)
         found = [self.weights(self.scope.within(owner or axis.role), each, axis) for each, axis in groups]
         factors = tuple(weights for weights, _ in found)
-        return Density(factors, tuple(log for _, log in found), outside=factors)
+        return Density(factors, sum_of(*(log for _, log in found)) if found else 0, outside=factors)
 
     def words(self) -> Term:
         """Each group's beta, with its mean and its weight."""
@@ -76,8 +76,9 @@ class Betas(SmoothPrior):
             mean = own.add("prior_mean", sample.titled("Mean, in percent"), 100 * a / (a + b))
             weight = own.add("prior_size", "Its weight, in trials", ROUND(a + b, 1))
             trials = IF(weight.equals(1), " trial", " trials")
-            worth = join("a mean of ", written(mean, decimals_for(mean)), "%, worth ", weight, trials)
-            worth = own.text("prior_worth", "In words", worth)
+            worth = own.text(
+                "prior_worth", "In words", "a mean of ", written(mean, decimals_for(mean)), "%, worth ", weight, trials
+            )
             name = sample.whose(own.text("prior_name", "Its name", beta_name(a, b)))
             parts.append(own.text("prior_words", "The whole", name, IF(_is_flat(a, b), "", join(" (", worth, ")"))))
         return IF(self.is_flat, "flat", joined("; ", parts)) if parts else "flat"
@@ -131,7 +132,7 @@ class BetaPrior(Betas):
         pooled = added(scope, [each.pooled for each in samples])
         if self.common:
             shapes, log = marginal_likelihood(scope.within("common"), self.common[0], pooled)
-            mean = scope.add("mean", "The common rate's mean", shapes.a / (shapes.a + shapes.b))
+            mean = shapes.a / (shapes.a + shapes.b)
         else:
             shapes, mean = None, self.rates.line
             log = scope.add("at_value", "... and at the value", log_likelihood(mean, *pooled))

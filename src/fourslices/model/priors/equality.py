@@ -11,7 +11,6 @@ from fourslices.formula.functions import (
     join,
     logistic,
     product_of,
-    sum_of,
     total,
 )
 from fourslices.formula.scope import Stage
@@ -47,20 +46,15 @@ class WithEquality(Prior):
     def on_grid(self, axes: Axes) -> PriorSlice:
         note = "The null hypothesis's models share its probability. An automatic grid holds only its part of each case."
         scope = self.scope.section("Testing prior", note)
-        is_null, apart, together = (
-            self.rates.null_models(scope, axes),
-            self.otherwise.apart(axes),
-            self.otherwise.together(axes),
-        )
+        is_null = self.rates.null_models(scope, axes)
+        apart, together = self.otherwise.apart(axes), self.otherwise.together(axes)
         on = scope.add(
             "diagonal_weight", "Weight of the equal models", total(product_of(is_null * 1, *together.factors))
         )
         off = scope.add("off_diagonal_weight", "Weight of the others", total(product_of(1 - is_null, *apart.factors)))
         share: Expr = self.equal
         if not axes.is_listed:
-            inside = sum_of(LN(MAX(on, _TINY)), *together.logs) - sum_of(
-                LN(MAX(off, _TINY) * axes.larger_step), *apart.logs
-            )
+            inside = LN(MAX(on, _TINY)) + together.log - LN(MAX(off, _TINY) * axes.larger_step) - apart.log
             in_window = self.after(scope.add("window_log_ratio", "Log of the two cases' shares in the window", inside))
             share = axes.if_fixed(self.equal, IF(MIN(on, off) > 0, in_window, flag(on > 0)))
             share = scope.add("diagonal_share", "The equal models' share", share)

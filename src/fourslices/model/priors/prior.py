@@ -32,10 +32,10 @@ class PriorSlice(NamedTuple):
 
 
 class Density(NamedTuple):
-    """A prior's density at each model: the product of `factors`, times the exponential of each of `logs`."""
+    """A prior's density at each model: the product of `factors`, times the exponential of `log`."""
 
     factors: tuple[Block, ...]
-    logs: tuple[Expr, ...] = ()
+    log: Term
     outside: tuple[Block, ...] = ()
 
 

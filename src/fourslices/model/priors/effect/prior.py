@@ -161,7 +161,7 @@ class EffectPrior(SmoothPrior):
         if self.is_tested:
             log = IF(self.rates.null_models(scope, axes), LOG_ZERO, log)
         weights, peak = over_largest(scope, log)
-        return Density((weights,), (peak,), outside=(x, y)), log - peak
+        return Density((weights,), peak, outside=(x, y)), log - peak
 
     def apart(self, axes: Axes) -> Density:
         return self._ridge(axes)[0]
@@ -170,7 +170,7 @@ class EffectPrior(SmoothPrior):
         scope = self.scope.subsection("common", "If the rates are equal", "The prior is the ridge's at no effect.")
         logit, log = self._along(scope, axes, axes.values[0], self.shapes)
         weights, peak = over_largest(scope, log - self.baseline.fall(logit))
-        return Density((weights,), (peak, -self.log_density_at_zero - self.fall_to_zero))
+        return Density((weights,), peak - self.log_density_at_zero - self.fall_to_zero)
 
     def on_grid(self, axes: Axes) -> PriorSlice:
         density, log = self._ridge(axes)
