@@ -67,8 +67,6 @@ def study_from(cells: Cells) -> Study:
         if key("earlier_trials") in cells:
             options[key("earlier")] = cells[key("earlier_successes")], cells[key("earlier_trials")]
     options |= extra_options(cells)
-    if "group" in options:
-        options |= dict.fromkeys(("treatment_successes", "control_successes", "control_label"))
     study = with_options(None, options | _grids(cells, options, roles))
     return study if cells.get("source_counts") in (None, study.counts_in_words) else replace(study, source="")
 

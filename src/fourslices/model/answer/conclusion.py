@@ -53,16 +53,10 @@ def _headline(scope: Scope, evidence: Evidence) -> Block:
     against = scope.add("against", "Probability of the opposite", 1 - chance - rates.line_is_null * evidence.p_equal)
     opposite = scope.text("opposite", "The opposite", rates.opposite)
     warning = IF(against > _PROBABLY, join("Most likely, ", rates.subject, " is ", opposite, ". "), "")
-    opening = join(warning, evidence.axes.if_fixed("On this grid, the", "The"), " probability that ")
-    return scope.text(
-        "claim",
-        "On the claim",
-        scope.text("opening", "Its opening", opening),
-        rates.claim,
-        " is ",
-        percent(scope, "chance", "The probability", chance),
-        ".",
-    )
+    the = evidence.axes.if_fixed("On this grid, the", "The")
+    opening = scope.text("opening", "Its opening", warning, the, " probability that ")
+    said = percent(scope, "chance", "The probability", chance)
+    return scope.text("claim", "On the claim", opening, rates.claim, " is ", said, ".")
 
 
 def _observed(scope: Scope, evidence: Evidence) -> tuple[Block, ...]:

@@ -88,7 +88,7 @@ def chart(scope: Scope, evidence: Evidence) -> Plot:
         heights = IF(answer.is_from_slices, heights, _under_the_curves(scope, evidence))
     # The far ends of a long table of differences hold next to nothing.
     rows, (low, high) = table.values.shape[0], evidence.read_off.ends
-    bars = min(rows, max(_LEAST_BARS, max(evidence.axes.shape) * 4 // 3)) if not evidence.axes.is_listed else rows
+    bars = rows if evidence.axes.is_listed else min(rows, max(_LEAST_BARS, max(evidence.axes.shape) * 4 // 3))
     number = scope.counter("number", "Bar", 0, bars)
     first = scope.add(
         "first", "Row of the first bar", MEDIAN(1, INT((low.row + high.row - bars) / 2) + 1, rows - bars + 1)

@@ -42,10 +42,8 @@ def _prior(scope: Scope, evidence: Evidence) -> list[Expr]:
         for name, count in zip("ab", each.counts, strict=True)
     ]
     other = scope.add("probability", "The claim's probability", evidence.rates.chance(scope, shapes))
-    own, said = (
-        percent(scope, "own", "The study's own", exact["probability"]),
-        percent(scope, "said", "The other", other),
-    )
+    own = percent(scope, "own", "The study's own", exact["probability"])
+    said = percent(scope, "said", "The other", other)
     both = join("with no grid, the probability is ", own, " under a flat prior and ", said, " under Jeffreys'.")
     too_few = join("The data are too few to settle this: ", scope.text("both", "The two in words", both))
     alone = join("The data alone, with a flat prior, give a probability of ", said, ".")
@@ -92,13 +90,13 @@ def _unfit(scope: Scope, evidence: Evidence) -> Expr:
             ": with no grid, the probability is ", percent(scope, "no_grid", "With no grid", exact["probability"]), "."
         )
     fault = IF(fit.misses, "This grid misses part of where the data point", "This grid is too coarse for these counts")
-    words = scope.text("unfit", "If the grid does not suit", fault, ending)
-    return IF(fit.is_poor, words, "")
+    return IF(fit.is_poor, scope.text("unfit", "If the grid does not suit", fault, ending), "")
 
 
 def caution(evidence: Evidence) -> Expr:
     """What to do about a fixed grid that does not suit the counts."""
-    fit, can_follow = evidence.fit, evidence.curves is not None and not evidence.axes.is_listed
+    # Only a grid that can follow the counts is compared with the curves.
+    fit, can_follow = evidence.fit, evidence.answer.comparison
     advice = "With no start or step, it would follow the counts." if can_follow else "Try another grid."
     fault = IF(fit.misses, "misses part of the posterior", "is too coarse")
     return evidence.axes.if_fixed(IF(fit.is_poor, join("Caution: this grid ", fault, f". {advice}"), ""), "")

@@ -118,10 +118,10 @@ def _chances(number: Block, entries: list[_Entry]) -> Expr:
 
 def _sentence(scope: Scope, entries: list[_Entry], claim: Block) -> Block:
     """Say how far apart the priors are, among those that give the claim's probability."""
-    add, number = scope.add, scope.counter("entry", "Prior, counting the study's own", 1, len(entries))
-    chances = add("chances", "Probability", _chances(number, entries))
+    number = scope.counter("entry", "Prior, counting the study's own", 1, len(entries))
+    chances = scope.add("chances", "Probability", _chances(number, entries))
     # Rounding makes every program pick the same prior among those that all but tie.
-    ranks = add("ranks", "The same, to rank them", blank_unless(ISNUMBER(chances), ROUND(chances, 5) + number / 1e7))
+    ranks = scope.add("ranks", "To rank them", blank_unless(ISNUMBER(chances), ROUND(chances, 5) + number / 1e7))
     span: list[Term] = []
     for word, name, extreme in ((" runs from ", "least", smallest), (" to ", "most", largest)):
         at = scope.first(f"{name}_at", f"The prior that gives the {name}", number, ranks.equals(extreme(ranks)))
@@ -155,8 +155,8 @@ def _plot(scope: Scope, level: Block, entries: list[_Entry]) -> Plot:
     for at, (each, (low, high)) in enumerate(drawn):
         x = scope.add(f"x_{at}", "Odds ratio", CHOOSE(point, low, each.estimate, high))
         y = scope.constant(f"y_{at}", "Height", [[len(drawn) - at]] * 3)
-        name = join(each.label, ": ", written(each.estimate, decimals_for(each.estimate / 10)))
-        series.append(Series(x, y, "interval", scope.text(f"name_{at}", "Its label", name)))
+        estimate = written(each.estimate, decimals_for(each.estimate / 10))
+        series.append(Series(x, y, "interval", scope.text(f"name_{at}", "Its label", each.label, ": ", estimate)))
     one = scope.constant("one", "No effect", [[1], [1]])
     none = Series(one, scope.constant("top", "Height", [[0.5], [len(drawn) + 1.0]]), "dashes", "No effect")
     title = scope.text("title", "Each prior's estimate and interval", "Each prior's estimate and ", level, " interval")

@@ -70,6 +70,8 @@ def extra_options(cells: Cells) -> dict[str, Any]:
         options["next"] = len(counts) - 1
     if groups := rows("group_successes", "group_trials", "group_labels"):
         options["group"] = [Group(successes, trials, _as_label(label)) for successes, trials, label in groups]
+        # The two groups of the slices only repeat that list.
+        options |= dict.fromkeys(("treatment_successes", "control_successes", "control_label"))
         options["treatment_label"] = cells[PICKED.name]
     for number in range(1, MAX_COMPARED + 1):
         start = f"compared_{number}_"

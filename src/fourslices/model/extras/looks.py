@@ -59,16 +59,17 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     plot = Plot("The probability at each look", "Look", "Probability", (series,), of_probabilities=True)
     plot = plot.with_horizontal(scope, bar, join("A bar of ", ROUND(100 * bar, 8), "%"))
     differs = evidence.axes.if_fixed(" The answer comes from the grid, so it may differ from the last row.", "")
-    words = join("Each look gives the probability that ", rates.claim, ", from the curves.", differs)
-    caption = scope.text("caption", "What the probability is of", words)
+    caption = scope.text(
+        "caption", "Caption", "Each look gives the probability that ", rates.claim, ", from the curves.", differs
+    )
     return Addition((Exhibit("Looks", "How the evidence has moved", _NOTE, (caption, plot, table)),))
 
 
 def _history(scope: Scope, sample: Sample, size: int) -> Sample:
     """The same group, with a row of counts for each look."""
-    own, titled = scope.within(sample.role), sample.titled
-    successes, trials = (own.input(replace(each, label=titled(each.label)), (size, 1)) for each in LOOK_COUNTS)
-    counts = Counts(successes, own.add("failures", titled("Failures"), trials - successes, "count"))
+    own = scope.within(sample.role)
+    successes, trials = (own.input(replace(each, label=sample.titled(each.label)), (size, 1)) for each in LOOK_COUNTS)
+    counts = Counts(successes, sample.add(scope, "failures", "Failures", trials - successes, "count"))
     pooled = added(own, (counts, sample.earlier)) if sample.earlier else counts
     return sample._replace(trials=trials, counts=counts, pooled=pooled)
 

@@ -39,12 +39,12 @@ def add(scope: Scope, evidence: Evidence, _: object) -> Addition:
     listings = []
     trials = join(with_commas(planned), " trials")
     if len(futures) == 1:
-        chance, words, enough = _for_one(own, rates, futures[0], bar)
+        chance, words, enough = _for_one(own, rates, bar, *futures)
         rows.append(row(own.text("enough_label", "Label", "Number of ", rates.outcome, " that it takes"), enough))
     else:
         message = f"For two groups the bar can be at most {_HIGHEST_BAR:.2%}. Lower it."
         scope.check("bar_in_reach", "The bar is within reach", bar <= _HIGHEST_BAR, message)
-        chance, listing = endings(own, rates, futures[0], futures[1], bar)
+        chance, listing = endings(own, rates, bar, *futures)
         listings.append(listing)
         about = join("about ", ROUND(100 * chance, 0), "%")
         words = IF(chance < 0.005, "under 1%", IF(chance > 0.995, "over 99%", about))
@@ -61,7 +61,7 @@ def add(scope: Scope, evidence: Evidence, _: object) -> Addition:
     return Addition((Exhibit("Planning", "The chance of ending over the bar", _NOTE, items), *listings), sentence)
 
 
-def _for_one(scope: Scope, query: Query, good: Future, bar: Block) -> tuple[Block, Expr, Block]:
+def _for_one(scope: Scope, query: Query, bar: Block, good: Future) -> tuple[Block, Expr, Block]:
     """One rate's chance of ending over the bar, the same in words, and in words the count that it takes."""
     note = "Good outcomes are the successes or, if lower is better, the failures. More of them can only help."
     scope, m = scope.section("The planned end: good outcomes", note), good.trials
@@ -69,8 +69,8 @@ def _for_one(scope: Scope, query: Query, good: Future, bar: Block) -> tuple[Bloc
 
     def is_short(_: Scope, number: Block) -> Expr:
         """Whether the study ends short of the bar with one good outcome fewer than the number."""
-        final = 1 - BETADIST(value, good.a + (number - 1), good.b + (m - number + 1))
-        return IF(number - 1 <= m, flag(final <= bar + _TIE), 0)
+        count = number - 1
+        return IF(count <= m, flag(1 - BETADIST(value, good.a + count, good.b + (m - count)) <= bar + _TIE), 0)
 
     needed = last_short(scope, "The planned end: how many good outcomes it takes", _BASE, _ROUNDS, is_short)
 

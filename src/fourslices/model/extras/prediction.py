@@ -142,6 +142,8 @@ def _plot(scope: Scope, query: Query, title: str, counts: Block, chances: list[B
         )
         for sample, each in zip(query.samples, chances, strict=True)
     )
-    name = join("Number of ", query.outcome, IF(width > 1, join(", in groups of ", width, " from this"), ""))
-    axis = scope.text("axis", "Successes (where a bar holds several counts, its lowest)", name)
+    grouped = IF(width > 1, join(", in groups of ", width, " from this"), "")
+    axis = scope.text(
+        "axis", "Successes (where a bar holds several counts, its lowest)", "Number of ", query.outcome, grouped
+    )
     return Plot(title, axis, "Probability", series)

@@ -75,7 +75,7 @@ def _share(scope: Scope, name: str, label: Words, event: Expr, exact: Block) -> 
 
 def _draws(scope: Scope, evidence: Evidence, size: int) -> tuple[list[Block], list[Block]]:
     """Each group's draws, and the random numbers behind them. Under a testing prior, some draws are of equality."""
-    uniforms, draws = [], list[Block]()
+    uniforms, draws = [], []
     equal, null = evidence.tie.probability, evidence.tie.null
     if equal:
         case = scope.within("equal").input(replace(UNIFORMS, label="Equality: random number"), (size, 1))

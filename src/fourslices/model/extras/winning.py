@@ -39,7 +39,7 @@ _NOTE = (
 )
 
 
-def endings(scope: Scope, query: Query, treatment: Future, control: Future, bar: Block) -> tuple[Block, Exhibit]:
+def endings(scope: Scope, query: Query, bar: Block, treatment: Future, control: Future) -> tuple[Block, Exhibit]:
     """The chance of ending over the bar, and the table that it is the sum of. Both futures count good outcomes."""
     note = (
         "The group that loses less by being listed is listed. "
@@ -58,8 +58,8 @@ def endings(scope: Scope, query: Query, treatment: Future, control: Future, bar:
     products = scope.add("products", "Probability × chance", weights * tails, "share")
     chance = scope.add("chance", "Chance of ending over the bar", total(products), "tally")
 
-    counts_failures = query.better(lists_treatment, 1 - lists_treatment)
-    counted = join("The counts are of the ", IF(counts_failures, "trials without ", ""), query.outcome)
+    without = IF(query.better(lists_treatment, 1 - lists_treatment), "trials without ", "")
+    counted = join("The counts are of the ", without, query.outcome)
     name = IF(lists_treatment, *(sample.label for sample in query.samples))
     caption = scope.text("caption", "What is counted", counted, " still to come. The listed group is ", name, ".")
     table = Columns("", (counts, widths, weights, needed, tails, products), (*[None] * 5, chance))

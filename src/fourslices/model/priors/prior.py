@@ -90,9 +90,9 @@ class SmoothPrior(Prior):
     def together(self, axes: Axes) -> Density:
         """The density along the null hypothesis's own models."""
 
-    def null(self) -> Null:
-        """The null hypothesis, weighed against this prior. The textbook's formulas cannot do that."""
-        raise NotImplementedError
+    def null(self) -> Null | None:
+        """The null hypothesis, weighed against this prior. The textbook's formulas cannot, so they have no curves."""
+        return None
 
     def read(self, tie: Tie) -> PosteriorReading:
         """The results with no grid, allowing for any point mass."""
@@ -100,10 +100,12 @@ class SmoothPrior(Prior):
 
     def curves(self, p_equal: Callable[[Expr], Expr] | None = None) -> PosteriorReading | None:
         """The same, with the Bayes factor. A testing prior gives `p_equal`, which takes that factor's log."""
-        null, tie = self.null(), Tie()
+        if not (null := self.null()):
+            return None
         scope = self.scope.section("The Bayes factor", "How many times likelier the data are if the null holds.")
         factor = from_log(MIN(null.log_bayes_factor, 700))
         factor = scope.add("bayes_factor_equal", "Bayes factor for equality", factor, "amount")
+        tie = Tie()
         if p_equal:
             tie = Tie(scope.add("continuous_p_equal", "P(equal)", p_equal(null.log_bayes_factor), "probability"), null)
         return self.read(tie)._replace(bayes_factor=factor)

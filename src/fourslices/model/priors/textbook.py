@@ -26,9 +26,6 @@ class TextbookPrior(Betas):
         formula = textbook_on_a_list(axis.values, a - 1, b - 1)
         return scope.add("prior_weight", "Prior weight", formula, "group"), term(0)
 
-    def curves(self, p_equal: object = None) -> None:
-        """The textbook has none."""
-
     def on_grid(self, axes: Axes) -> PriorSlice:
         if not (weights := self.apart(axes).factors):
             models = axes.count_models(self.scope)

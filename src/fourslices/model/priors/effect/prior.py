@@ -81,9 +81,9 @@ class EffectPrior(SmoothPrior):
 
     def null(self) -> Null:
         note = "The Bayes factor for equality is the density at no effect after the data, over that before them."
-        found, scope = self.integral, self.scope.section("No effect", note)
-        log = scope.add("log_bayes_factor", "Log Bayes factor", found.log_density_at_zero - self.log_density_at_zero)
-        return Null(log, found.mean_if_equal)
+        log = self.integral.log_density_at_zero - self.log_density_at_zero
+        log = self.scope.section("No effect", note).add("log_bayes_factor", "Log Bayes factor", log)
+        return Null(log, self.integral.mean_if_equal)
 
     @cached_property
     def posteriors(self) -> tuple[Beta, ...]:
