@@ -52,7 +52,7 @@ class Reader:
         # A working is confirmed by the results that read it, since those were put to the test from end to end.
         results = [each for each in readings if is_cell(each.area) and self.calc.formula(top_left(each.area))]
         trusted, doubted = (
-            self.calc.precedents([each.area for each in results if each.confirmed is state], self.probe.owners)
+            self.calc.precedents([each.area for each in results if each.confirmed is state], self.probe.cells)
             for state in (True, False)
         )
         return [
@@ -122,7 +122,7 @@ class Reader:
     def _from_others(self, area: Area) -> str | None:
         """Arithmetic on other results can be told in terms of those."""
         is_plain = all(
-            is_cell(each) and top_left(each) not in self.probe.owners for each in self.calc.reads(top_left(area))
+            is_cell(each) and top_left(each) not in self.probe.cells for each in self.calc.reads(top_left(area))
         )
         return self._formula(area) if is_plain and self.calc.is_worked_out(area) else None
 
@@ -130,7 +130,7 @@ class Reader:
         """Whether its label confirms a reading, as it can only where there is one posterior."""
         area = found.area
         meanings, is_whole = self.posteriors[table].meanings(label)
-        if any(self.probe.gives(self.probe.responses(area)[0], each, table) for each in meanings):
+        if any(self.probe.computes(area, each, table) for each in meanings):
             return is_whole and len(self.posteriors) == 1
         if meanings:
             settle = option("expect", {place(area): "NAME"})
@@ -150,17 +150,15 @@ class Reader:
             for treatment in (range(len(table.axes)) if groups.treatment is None else [groups.treatment])
             if (quantity := named_results(self.expected, len(table.axes), treatment).get(name))
         ]
-        response = self.probe.responses(area)[0]
-        shown = [shows(calc, area, *each) for each in options]
         fits = [
-            self.probe.gives(response, quantity, table) or (table.is_pasted and is_shown)
-            for (quantity, table), is_shown in zip(options, shown, strict=True)
+            self.probe.computes(area, quantity, table) or (table.is_pasted and shows(calc, area, quantity, table))
+            for quantity, table in options
         ]
         is_settled = all(groups.treatment is not None or len(groups.names) == 1 for groups in self.posteriors.values())
         if any(fits) and (is_settled or all(fits)):
             return True
         words = f"This is meant to be {name}, but what it computes is {computes or 'something else'}."
-        if options and not any(shown) and calc.is_worked_out(area):
+        if options and not any(shows(calc, area, *each) for each in options) and calc.is_worked_out(area):
             # The right value stands witness.
             suspect = Suspect({area: number(true_value(*options[0]))}, "wrong-result", words)
             if proof := witness(calc, [suspect], lambda trial: shows(trial, area, *options[0])):
