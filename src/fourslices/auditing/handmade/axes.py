@@ -110,8 +110,7 @@ def ordered_lines(calc: Calculation, runs: list[NumberLine], raised: set[Address
 
 
 def _is_ordered(values: Array) -> bool:
-    steps = np.diff(values)
-    return bool((steps > 0).all() or (steps < 0).all())
+    return set(np.sign(np.diff(values))) in ({1}, {-1})
 
 
 def _has_one_slip(values: Array) -> bool:

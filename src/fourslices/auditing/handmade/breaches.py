@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
 from itertools import compress, islice
 
 import numpy as np
@@ -44,7 +43,7 @@ def first_fault(survey: Survey) -> Witness | None:
 
 
 def law_in_words(step: Step) -> str:
-    parts = [str(factor.step) for factor in step.factors]
+    parts = list(map(str, step.factor_steps))
     parts += ["a binomial likelihood"] * bool(step.own_powers.any() or not parts)
     return f"{step} is not in proportion to {' times '.join(parts)}"
 
@@ -82,7 +81,7 @@ def _table_law(survey: Survey, step: Step) -> Witness | None:
 
     def holds(trial: Calculation) -> bool:
         mended = fitted(trial, step, step.reads, survey.given)
-        keeps_factors = {each.step for each in step.factors} <= {each.step for each in mended.factors}
+        keeps_factors = set(step.factor_steps) <= set(mended.factor_steps)
         has_data = mended.powers.any(1).all() and mended.powers.sum() > 2 and np.isfinite(step.read(trial)).all()
         return bool(mended.is_lawful and keeps_factors and has_data and not survey.may_be_prior(mended))
 
@@ -102,7 +101,7 @@ def _total(survey: Survey, step: Step) -> Witness | None:
 
     if holds(calc) or (survey.may_be_prior(step) and len(step.parts) < 3):
         return None
-    read, divided = survey.workings(step.samples), [factor.step for factor in step.factors]
+    read, divided = survey.workings(step.samples), step.factor_steps
     if any(each.usual in map(calc.formula, read - set(each.cells)) for each in divided if each.usual):
         return None  # The table that is totalled is larger than the one that was found.
     totals = (
@@ -150,7 +149,11 @@ def _wrong_counts(survey: Survey, axis: AxisCounts, pair: Pair) -> Witness | Non
     own = step.own_powers.copy()
     own[index] = pair
     words = f"{step} is for {in_words(axis.powers)}, not the {pair[0]:g} and {pair[1]:g} that were given."
-    found = witness(calc, _miscounts(survey, axis, pair, words), partial(step.obeys, own))
+
+    def holds(trial: Calculation) -> bool:
+        return not step.compared(trial, own)[0].any()
+
+    found = witness(calc, _miscounts(survey, axis, pair, words), holds)
     if found or not (axis.is_explained and step.is_lawful):
         return found
     # No one reference is to blame, so the right values stand witness for the whole table.
@@ -158,7 +161,7 @@ def _wrong_counts(survey: Survey, axis: AxisCounts, pair: Pair) -> Witness | Non
         own[[each for source, each in other.sources if source is step]] = right
     values = step.expected(calc, own)
     numbers = step.holding(np.log(values + 1e-300) / np.log(step.log_base) if step.log_base else values)
-    return witness(calc, [Suspect({step.area: numbers}, "wrong-counts", words)], partial(step.obeys, own))
+    return witness(calc, [Suspect({step.area: numbers}, "wrong-counts", words)], holds)
 
 
 def _miscounts(survey: Survey, axis: AxisCounts, pair: Pair, words: str) -> Iterator[Suspect]:

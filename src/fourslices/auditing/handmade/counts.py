@@ -72,8 +72,12 @@ def counts_of(posterior: Step, scalars: list[Address]) -> Iterator[AxisCounts]:
     """The data along each axis of a posterior, which reads these whole numbers."""
     effects = dict(_effects(posterior, [at for at in scalars if posterior.calc.cells_read(at).isdisjoint(scalars)]))
     for index, powers in enumerate(posterior.powers):
-        sources = [(step, axes.index(index)) for step, axes in posterior.lineage if index in axes]
-        sources = [(step, own) for step, own in sources if step.own_powers[own].any()]
+        sources = [
+            (step, own)
+            for step, axes in posterior.lineage
+            for own, axis in enumerate(axes)
+            if axis == index and step.own_powers[own].any()
+        ]
         moving = {at: tuple(each[index]) for at, each in effects.items() if each[index].any()}
         yield AxisCounts(posterior, index, tuple(powers), sources, moving)
 

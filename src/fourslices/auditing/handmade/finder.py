@@ -183,11 +183,10 @@ def _reading(table: ModelTable, found: Found) -> Iterator[ModelTable]:
         at = area.sheet, area.row + area.rows // 2, area.column + area.columns // 2
         if is_cell(area) or at in found.placed:
             continue
-        reads = [each for each in calc.reads(at) if block.is_array or is_cell(each)]
-        for start in map(top_left, reads):
+        for start in map(top_left, filter(is_cell, calc.reads(at))):
             if found.owners.get(start) is table and _is_read(table, linked := _copied(table, at, start)):
                 yield linked
-        if shape_of(area) == shape_of(table.area) and table.area in reads:
+        if block.is_array and shape_of(area) == shape_of(table.area) and table.area in calc.reads(at):
             yield _copied(table, top_left(area), top_left(table.area))
 
 

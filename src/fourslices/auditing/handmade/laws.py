@@ -52,7 +52,8 @@ class Step(ModelTable):
         self.lineage: list[tuple[Step, list[int]]] = [*inherited[-200:], (self, list(range(len(self.axes))))]
         """Every step that is multiplied into it, and itself last, each with the axes that it lies along."""
         self.parts = [step for step, _ in self.lineage]
-        direct = {*reads, *(factor.step for factor in factors)}
+        self.factor_steps = [factor.step for factor in factors]
+        direct = {*reads, *self.factor_steps}
         self.ancestors: set[Step] = direct.union(*(step.ancestors for step in direct))
         """Every step that it depends on in any way."""
 
@@ -97,11 +98,8 @@ class Step(ModelTable):
         for factor in self.factors if self.is_pasted else ():
             loose = (factor.step.rounding / (factor.step.values - factor.step.rounding))[factor.index]
             slack = np.where(loose >= 0, slack + loose * (abs(values[:, 0]) + slack), 1e100)
-        results = [out_of_proportion(values[:, each], expected[:, each], slack) for each in scenarios]
-        return np.any([bad for bad, _ in results], axis=0), min(share for _, share in results)
-
-    def obeys(self, own: Array, calc: Calculation) -> bool:
-        return not self.compared(calc, own)[0].any()
+        bad, shares = zip(*(out_of_proportion(values[:, at], expected[:, at], slack) for at in scenarios), strict=True)
+        return np.any(bad, axis=0), min(shares)
 
     def find_powers(self, calc: Calculation, hints: Sequence[Pair], scenarios: Sequence[int] = (0,)) -> None:
         """Give it the whole powers that the most cells obey, or none if too few do."""

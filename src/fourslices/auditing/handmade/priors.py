@@ -97,7 +97,7 @@ def _misused(survey: Survey) -> Iterator[Finding]:
             is_bare = not any(map(survey.is_prior, final.parts))
             is_spare = is_bare and used.isdisjoint(step.ancestors) and not survey.reads_counts(step)
             if is_copy or (not survey.is_result(step) and (is_passed_over or is_spare or is_plain)):
-                first, *others = [each.step for each in final.factors] or [final]
+                first, *others = final.factor_steps or [final]
                 product = first if first.factors and not others else final
                 words = f"This is not multiplied by {step}, cell by cell. If that is the prior, it has been left out."
                 yield product.ask("prior", words)

@@ -126,6 +126,6 @@ def resizings(reference: Reference) -> Iterator[Reference]:
     sides = [side for side in ("row", "column") if getattr(first, side) != getattr(last, side)]
     for steps, index, side in product((1, -1, 2, -2, 3, -3), (1, 0), sides):
         corners = list(reference.corners)
-        corners[index] = corners[index]._replace(**{side: getattr(corners[index], side) + steps})
-        if getattr(corners[index], side) > 0:
+        if (place := getattr(corners[index], side) + steps) > 0:
+            corners[index] = corners[index]._replace(**{side: place})
             yield Reference(reference.prefix, tuple(corners))
