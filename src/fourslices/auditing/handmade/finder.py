@@ -26,62 +26,86 @@ _REACH = 3
 _BOTH_WAYS = 1, 1
 
 
-class Found:
-    """The tables so far. No cell is in two of them, or in a table and an axis."""
+class FoundTables:
+    """The tables of a workbook, in reading order. No cell is in two of them, or in a table and an axis."""
 
-    def __init__(self) -> None:
+    def __init__(self, calc: Calculation) -> None:
+        self.calc = calc
         self.tables: list[ModelTable] = []
         self.owners: dict[Address, ModelTable] = {}
         self.axis_cells: set[Address] = set()
         self.placed: set[Address] = set()
-        """The cells of both."""
+        """The cells of the tables and of their axes."""
+        # A line that is raised to powers is the likeliest axis.
+        raised = raised_cells(calc)
+        numbers = plain_numbers(calc, raised)
+        raised_values = {numbers[at] for at in raised & numbers.keys()}
 
-    def add(self, tables: Iterable[ModelTable]) -> None:
+        def axes(lines: Iterable[NumberLine]) -> list[NumberLine]:
+            own = (line for line in lines if not _is_derived(calc, line, raised))
+            return [axis for line in own if (axis := line.as_proportions(raised_values))]
+
+        def is_raised(line: NumberLine) -> bool:
+            return 2 * len(raised.intersection(line.cells)) > len(line.cells)
+
+        runs = list(stretches(numbers))
+        lines = [line for line in axes(ordered_lines(calc, runs, raised)) if len(line.cells) > 2 or is_raised(line)]
+        lines.sort(key=lambda line: (not is_raised(line), -len(line.cells), line.cells[0]))
+        pairs = list(_pairs(axes(line for line in runs if len(line.cells) > 3), raised))
+        self._add_lists(keys for keys in pairs if any(map(is_raised, keys)))
+        self._add(
+            _grid(calc, side.ascending(), top.ascending())
+            for side, top in _meetings(calc, lines)
+            if self.owners.keys().isdisjoint(side.cells + top.cells)
+        )
+        self._add_lists(pairs + [[line.ascending()] for line in lines])
+        sheets = list(calc.book.sheets)
+        self.tables.sort(key=lambda table: (sheets.index(table.area.sheet), table.area))
+
+    def _add(self, tables: Iterable[ModelTable]) -> None:
         """Add those of these tables that are free, then what is linked to them, and what is linked to that in turn."""
         searches = [tables]
         for table in chain.from_iterable(searches):
-            if self.placed.isdisjoint(table.cells) and _is_body(table.calc, table.cells):
+            if self.placed.isdisjoint(table.cells) and _is_body(self.calc, table.cells):
                 self.tables.append(table)
                 self.owners |= dict.fromkeys(table.cells, table)
                 self.axis_cells |= table.axis_cells
                 self.placed.update(table.cells, table.axis_cells)
-                searches += _read_by(table, self), _reading(table, self)
+                searches += self._read_by(table), self._reading(table)
 
-
-def find_tables(calc: Calculation) -> Found:
-    """Find the tables, and put them in reading order. A line that is raised to powers is the likeliest axis."""
-    raised = raised_cells(calc)
-    numbers = plain_numbers(calc, raised)
-    raised_values = {numbers[at] for at in raised & numbers.keys()}
-
-    def axes(lines: Iterable[NumberLine]) -> list[NumberLine]:
-        own = (line for line in lines if not _is_derived(calc, line, raised))
-        return [axis for line in own if (axis := line.as_proportions(raised_values))]
-
-    def is_raised(line: NumberLine) -> bool:
-        return 2 * len(raised.intersection(line.cells)) > len(line.cells)
-
-    runs = list(stretches(numbers))
-    lines = [line for line in axes(ordered_lines(calc, runs, raised)) if len(line.cells) > 2 or is_raised(line)]
-    lines.sort(key=lambda line: (not is_raised(line), -len(line.cells), line.cells[0]))
-    pairs = list(_pairs(axes(line for line in runs if len(line.cells) > 3), raised))
-    found = Found()
-
-    def add_lists(lists: Iterable[list[NumberLine]]) -> None:
+    def _add_lists(self, lists: Iterable[list[NumberLine]]) -> None:
         for keys in lists:
-            if all(found.placed.isdisjoint(line.cells) for line in keys):
-                found.add(_beside(calc, keys))
+            if all(self.placed.isdisjoint(line.cells) for line in keys):
+                self._add(_beside(self.calc, keys))
 
-    add_lists(keys for keys in pairs if any(map(is_raised, keys)))
-    found.add(
-        _grid(calc, side.ascending(), top.ascending())
-        for side, top in _meetings(calc, lines)
-        if found.owners.keys().isdisjoint(side.cells + top.cells)
-    )
-    add_lists([*pairs, *([line.ascending()] for line in lines)])
-    sheets = list(calc.book.sheets)
-    found.tables.sort(key=lambda table: (sheets.index(table.area.sheet), table.area))
-    return found
+    def _read_by(self, table: ModelTable) -> Iterator[ModelTable]:
+        """Cells with no axes of their own that a table reads: one for each model, or one for each value of an axis."""
+        calc = self.calc
+        ways = [_BOTH_WAYS, DOWN, RIGHT] if min(shape_of(table.area)) > 1 else [_BOTH_WAYS]
+        inputs = calc.cells_read(table.cells[0]) & calc.cells_read(table.cells[-1])
+        for at in table.samples[:2]:
+            for area in calc.reads(at):
+                if (start := top_left(area)) in self.placed:
+                    continue
+                if shape_of(area) == shape_of(table.area) and getattr(calc.block(at), "is_array", False):
+                    yield _copied(table, start, top_left(table.area))
+                for way in ways if is_cell(area) and start not in inputs else ():
+                    if _is_read(linked := _copied(table, start, at, way), table):
+                        yield linked if way == _BOTH_WAYS else _one_axis(linked, way[1])
+
+    def _reading(self, table: ModelTable) -> Iterator[ModelTable]:
+        """Cells with no axes of their own that read a table cell by cell, or as an array of the same shape."""
+        calc = self.calc
+        for block in calc.blocks:
+            area = block.area
+            at = area.sheet, area.row + area.rows // 2, area.column + area.columns // 2
+            if is_cell(area) or at in self.placed:
+                continue
+            for start in map(top_left, filter(is_cell, calc.reads(at))):
+                if self.owners.get(start) is table and _is_read(table, linked := _copied(table, at, start)):
+                    yield linked
+            if block.is_array and shape_of(area) == shape_of(table.area) and table.area in calc.reads(at):
+                yield _copied(table, top_left(area), top_left(table.area))
 
 
 def _grid(calc: Calculation, side: NumberLine, top: NumberLine) -> ModelTable:
@@ -157,37 +181,6 @@ def _is_read(source: ModelTable, reader: ModelTable) -> bool:
     """Whether most cells of one table each read their own cell of another."""
     sample = list(zip(source.cells, reader.cells, strict=True))[:: 1 + len(reader.cells) // 7]
     return 2 * sum(own in reader.calc.cells_read(at) for own, at in sample) > len(sample)
-
-
-def _read_by(table: ModelTable, found: Found) -> Iterator[ModelTable]:
-    """Cells with no axes of their own that a table reads: one for each model, or one for each value of an axis."""
-    calc = table.calc
-    ways = [_BOTH_WAYS, DOWN, RIGHT] if min(shape_of(table.area)) > 1 else [_BOTH_WAYS]
-    inputs = calc.cells_read(table.cells[0]) & calc.cells_read(table.cells[-1])
-    for at in table.samples[:2]:
-        for area in calc.reads(at):
-            if (start := top_left(area)) in found.placed:
-                continue
-            if shape_of(area) == shape_of(table.area) and getattr(calc.block(at), "is_array", False):
-                yield _copied(table, start, top_left(table.area))
-            for way in ways if is_cell(area) and start not in inputs else ():
-                if _is_read(linked := _copied(table, start, at, way), table):
-                    yield linked if way == _BOTH_WAYS else _one_axis(linked, way[1])
-
-
-def _reading(table: ModelTable, found: Found) -> Iterator[ModelTable]:
-    """Cells with no axes of their own that read a table cell by cell, or as an array of the same shape."""
-    calc = table.calc
-    for block in calc.blocks:
-        area = block.area
-        at = area.sheet, area.row + area.rows // 2, area.column + area.columns // 2
-        if is_cell(area) or at in found.placed:
-            continue
-        for start in map(top_left, filter(is_cell, calc.reads(at))):
-            if found.owners.get(start) is table and _is_read(table, linked := _copied(table, at, start)):
-                yield linked
-        if block.is_array and shape_of(area) == shape_of(table.area) and table.area in calc.reads(at):
-            yield _copied(table, top_left(area), top_left(table.area))
 
 
 def _copied(table: ModelTable, to: Address, start: Address, way: Direction = _BOTH_WAYS) -> ModelTable:

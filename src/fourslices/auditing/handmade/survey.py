@@ -6,23 +6,21 @@ import numpy as np
 
 from fourslices.auditing.calculation import Calculation
 from fourslices.auditing.handmade.counts import counts_in, counts_of, match
-from fourslices.auditing.handmade.finder import find_tables
+from fourslices.auditing.handmade.finder import FoundTables
 from fourslices.auditing.handmade.laws import Pair, Step, fitted, fitted_by_value
 from fourslices.auditing.handmade.tables import ModelTable
 from fourslices.files.areas import Area
 from fourslices.files.spreadsheet import Address
 
 
-class Survey:
+class Survey(FoundTables):
     """The tables of a workbook, each fitted to the law. `given` has the counts that the user gave."""
 
     def __init__(self, calc: Calculation, given: Sequence[Pair]) -> None:
-        self.calc, self.given = calc, given
-        found = find_tables(calc)
-        self._tables, self.owners = found.tables, found.owners
-        self.axis_cells, self.placed = found.axis_cells, found.placed
+        super().__init__(calc)
+        self.given = given
         self._steps: dict[ModelTable, Step] = {}
-        for table in self._tables:
+        for table in self.tables:
             self._step(table)
         self.steps = list(self._steps.values())
         """A step for each table, after those that it reads."""
@@ -45,7 +43,7 @@ class Survey:
                 self._steps[table] = fitted_by_value(table, self._steps.values(), self.given)
             else:
                 read = set(map(self.owners.get, self.workings([*table.samples, min(table.cells)]))) - {table, *readers}
-                reads = [self._step(each, table, *readers) for each in self._tables if each in read]
+                reads = [self._step(each, table, *readers) for each in self.tables if each in read]
                 self._steps[table] = fitted(self.calc, table, reads, self.given)
         return self._steps[table]
 
