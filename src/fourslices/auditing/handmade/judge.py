@@ -85,7 +85,7 @@ def _audit(original: Calculation, audit: Audit, expected: Expected) -> None:
             axes = [axis for axis in survey.counts if axis.posterior is step]
             treatment = next((axis.index for axis in axes if axis.role == "treatment"), None)
             groups = posteriors[step] = Groups(names_of(calc, axes), treatment)
-            audit.findings += _count_questions(calc, axes, groups)
+            audit.findings += [*_count_questions(calc, axes, groups), *_crossed(calc, axes[0], groups)]
             if audit.calculation == "proved":
                 audit.results.append(_true_results(step, groups, expected))
         elif step.factors:
@@ -99,18 +99,17 @@ def _audit(original: Calculation, audit: Audit, expected: Expected) -> None:
         *_priors(survey, reader),
         *(replace(each, value=original.value(top_left(each.area))) if is_cell(each.area) else each for each in results),
     ]
-    audit.findings += [*reader.findings, *_crossed(survey, reader)]
+    audit.findings += reader.findings
 
 
 def _inputs(survey: Survey) -> dict[str, int]:
     """The counts that were given, or else those of the first posterior."""
     chosen = survey.matched or [axis for axis in survey.counts if axis.posterior is survey.finals[0]]
     prefixes = [f"{role}_" for role in GROUPS] if len(chosen) == 2 else [""]
-    return {
-        prefix + kind: count
-        for prefix, axis in zip(prefixes, chosen, strict=False)
-        for kind, count in zip(("successes", "trials"), axis.counts, strict=True)
-    }
+    inputs = {}
+    for prefix, axis in zip(prefixes, chosen, strict=False):
+        inputs[f"{prefix}successes"], inputs[f"{prefix}trials"] = axis.counts
+    return inputs
 
 
 def _count_questions(calc: Calculation, axes: list[AxisCounts], groups: Groups) -> Iterator[Finding]:
@@ -173,14 +172,13 @@ def _priors(survey: Survey, reader: Reader) -> Iterator[ResultReading]:
         reader.findings += [step.ask("prior", words) for step in survey.finals]
 
 
-def _crossed(survey: Survey, reader: Reader) -> Iterator[Finding]:
+def _crossed(calc: Calculation, rows: AxisCounts, groups: Groups) -> Iterator[Finding]:
     """Ask about a likelihood if the title of the posterior's rows names the other group."""
-    for axis in survey.counts:
-        groups, first = reader.posteriors[axis.posterior], min(axis.posterior.axes[0])
-        for title in (text_beside(survey.calc, first, way, 0) for way in (LEFT, UP)):
-            if axis.index == 0 and axis.sources and groups.variable(title.partition("\\")[0]) == "y":
-                words = f"The title is {title!r}, but the rows have the counts of {groups.spelled()['x']}."
-                yield axis.sources[-1][0].ask("label", words)
+    for way in (LEFT, UP):
+        title = text_beside(calc, min(rows.posterior.axes[0]), way, 0)
+        if rows.sources and groups.variable(title.partition("\\")[0]) == "y":
+            words = f"The title is {title!r}, but the rows have the counts of {groups.spelled()['x']}."
+            yield rows.sources[-1][0].ask("label", words)
 
 
 def _results(survey: Survey, working: set[Address]) -> Iterator[Area]:

@@ -129,8 +129,8 @@ class ModelTable:
     def rounding(self) -> Array:
         """How far each value may be from the exact one."""
         numbers = self.numbers(self.calc)[:, 0]
-        rounding = np.full(len(numbers), 2 * common_rounding(numbers) if self.uses("ROUND", "TRUNC") else 0)
-        rounding = printed_rounding(numbers) if self.is_pasted else rounding
+        unit = 2 * common_rounding(numbers) if self.uses("ROUND", "TRUNC") else 0
+        rounding = printed_rounding(numbers) if self.is_pasted else np.full(len(numbers), unit)
         return np.asarray(np.fmax(rounding * self.values * np.log(self.log_base) if self.log_base else rounding, 0))
 
     def adds_up(self, *totals: float) -> bool:

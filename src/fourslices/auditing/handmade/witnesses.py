@@ -66,8 +66,8 @@ def _witness(suspect: Suspect, before: Calculation, after: Calculation) -> Witne
     if isinstance(first, str):
         most = abs(old - new).argmax()
         effect = f" {Area(*cells_of(area)[most]).cells()} gives {old[most]:.10g}; mended, it gives {new[most]:.10g}."
-        is_shown = fault.severity == "wrong" and np.isfinite(old).all()
-        fault = replace(fault, message=fault.message + (effect if is_shown else ""), fix=first, edits=changes)
+        words = suspect.words + effect * (fault.severity == "wrong" and all(np.isfinite(old)))
+        fault = replace(fault, message=words, fix=first, edits=changes)
     return Witness(fault, changes)
 
 
