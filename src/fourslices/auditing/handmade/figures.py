@@ -75,11 +75,11 @@ def exponents(models: Array, values: Array, rounding: Array | float = 0) -> Arra
     usable = np.flatnonzero((values > np.maximum(rounding, 1e-290)) & np.isfinite(values + terms.sum(1)))
     usable = usable[:: 1 + len(usable) // _MOST_FITTED]
     terms, target = terms[usable], np.log(values[usable])
-    if len(usable) < terms.shape[1] or np.linalg.matrix_rank(terms) < terms.shape[1]:
-        return None
     spread = noise = np.maximum((rounding / values)[usable], 1e-3)
     for _ in range(40):
-        solution = np.linalg.lstsq(terms / spread[:, None], target / spread, rcond=None)[0]
+        solution, _, rank, _ = np.linalg.lstsq(terms / spread[:, None], target / spread)
+        if rank < len(solution):
+            return None
         misses = abs(terms @ solution - target)
         if misses.max() < 1e-9:
             break

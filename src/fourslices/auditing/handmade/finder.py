@@ -118,8 +118,8 @@ def _is_derived(calc: Calculation, line: NumberLine, raised: set[Address]) -> bo
     """Whether it is 1 - p for the line just before it, or is worked out from a raised line that it does not copy."""
     last, other = ({top_left(area) for area in calc.reads(line.cells[end])} for end in (-1, -2))
     value, read = calc.number(line.cells[-1]), last.difference(other, line.cells)
-    before = np.array([calc.number(moved(each, line.across, -1)) for each in line.cells[:5]])
-    return np.allclose(before + line.values[:5], 1) or any(
+    before = [calc.number(moved(each, line.across, -1)) for each in line.cells[:5]]
+    return np.allclose(line.values[:5] + before, 1) or any(
         not np.isclose(calc.number(each), [value, 100 * value]).any() for each in read & raised
     )
 

@@ -1,6 +1,7 @@
 """How the tables of a workbook hang together: which follow from which, which are posteriors, and of what counts."""
 
 from collections.abc import Sequence
+from itertools import starmap
 
 import numpy as np
 
@@ -49,7 +50,7 @@ class Survey(FoundTables):
 
     def workings(self, cells: Sequence[Address]) -> set[Address]:
         """What these cells read, as far as the nearest tables and axes."""
-        return self.calc.precedents([Area(*at) for at in cells], self.placed)
+        return self.calc.precedents(starmap(Area, cells), self.placed)
 
     def scalars(self, *steps: Step) -> list[Address]:
         """The whole numbers outside the tables and the axes that these steps read, one cell at a time."""
