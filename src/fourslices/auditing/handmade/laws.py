@@ -36,16 +36,17 @@ class Step(ModelTable):
 
     bad: Array
     """Which of its cells break the law."""
-    lawful_share: float = -1
-    """The share of its cells that obey it."""
-    is_weighted = False
-    """Whether it breaks the law only by weighting the models, as a prior inside its formulas would."""
 
     def __init__(self, table: ModelTable, factors: Sequence[Factor], reads: Sequence["Step"] = ()) -> None:
-        super().__init__(table.calc, table.cells, table.axes, table.models)
+        # This takes over all that the table has cached, which is slow to work out again for a fine grid.
+        vars(self).update(vars(table))
         self.factors, self.reads = factors, reads
         self.own_powers = np.zeros((len(self.axes), 2))
         """The powers that it brings in itself, in a row for each axis."""
+        self.lawful_share = -1.0
+        """The share of its cells that obey the law."""
+        self.is_weighted = False
+        """Whether it breaks the law only by weighting the models, as a prior inside its formulas would."""
         inherited = [
             (step, [factor.axes[axis] for axis in axes]) for factor in factors for step, axes in factor.step.lineage
         ]
