@@ -49,7 +49,8 @@ class Key:
 
     def supposing(self, figures: Mapping[str, Any]) -> Values:
         """Every result as it would be with these counts or slices in place of the right ones."""
-        return Values(self.values.blocks, {**self.values.known(map(axis_name, self.study.groups)), **figures})
+        axes = dict(zip(map(axis_name, self.study.groups), self.axes, strict=True))
+        return Values(self.values.blocks, {**self.values.given, **axes, **figures})
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,13 @@
 """Expressions that compute with numpy and print as spreadsheet formulas.
 
 A named expression is a block of cells with one formula pattern. Values have the shape (..., rows, columns);
-leading axes hold many studies at once.
+a leading axis holds many studies at once. A test computes as booleans, which count as 1 and 0.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import starmap
 from typing import Any, TypeAlias
 
@@ -48,10 +48,6 @@ def _operator(sign: str, meaning: Callable[..., Any], rank: int) -> Operator:
 
 def _reflected(apply: Operator) -> Operator:
     return lambda right, left: apply(left, right)
-
-
-def _comparison(sign: str, test: np.ufunc) -> Operator:
-    return _operator(sign, lambda x, y: np.asarray(test(x, y), float), COMPARE)
 
 
 class Expr:
@@ -115,10 +111,10 @@ class Expr:
         raise TypeError("an expression has no truth value: use IF")
 
     def __neg__(self) -> Expr:
-        return Expr("-{}" if self.rank == ATOM else "-({})", np.negative, self, rank=ADD)
+        return Expr("-{}" if self.rank == ATOM else "-({})", partial(np.negative, dtype=float), self, rank=ADD)
 
-    __add__ = _operator("+", np.add, ADD)
-    __sub__ = _operator("-", np.subtract, ADD)
+    __add__ = _operator("+", partial(np.add, dtype=float), ADD)
+    __sub__ = _operator("-", partial(np.subtract, dtype=float), ADD)
     __mul__ = _operator("*", np.multiply, MULTIPLY)
     __truediv__ = _operator("/", lambda x, y: x / np.where(y == 0, np.nan, y), MULTIPLY)
     __pow__ = _operator("^", lambda x, y: np.where((x == 0) & (y <= 0), np.nan, np.power(x, y)), POWER)
@@ -126,12 +122,12 @@ class Expr:
     __rsub__ = _reflected(__sub__)
     __rmul__ = _reflected(__mul__)
     __rtruediv__ = _reflected(__truediv__)
-    __lt__ = _comparison("<", np.less)
-    __le__ = _comparison("<=", np.less_equal)
-    __gt__ = _comparison(">", np.greater)
-    __ge__ = _comparison(">=", np.greater_equal)
-    equals = _comparison("=", np.equal)
-    differs = _comparison("<>", np.not_equal)
+    __lt__ = _operator("<", np.less, COMPARE)
+    __le__ = _operator("<=", np.less_equal, COMPARE)
+    __gt__ = _operator(">", np.greater, COMPARE)
+    __ge__ = _operator(">=", np.greater_equal, COMPARE)
+    equals = _operator("=", np.equal, COMPARE)
+    differs = _operator("<>", np.not_equal, COMPARE)
 
 
 Term: TypeAlias = Expr | float | str
@@ -190,10 +186,9 @@ class Values:
     def item(self, wanted: Expr | str) -> Any:
         return self[wanted].item()
 
-    def known(self, keys: Iterable[str]) -> dict[str, Array]:
-        """What was given, and those of these blocks that have been computed so far, but for tables."""
-        found = {key: self._known[key] for key in keys if key in self._known and 1 in self.blocks[key].shape}
-        return {**self.given, **found}
+    def has(self, key: str) -> bool:
+        """Whether this block was given, or has been computed."""
+        return key in self._known or key in self.given
 
     def of(self, block: Block) -> Array:
         value = self._known.get(block.key)
@@ -206,11 +201,29 @@ class Values:
                 value = np.asarray(raw, object)
             else:
                 value = np.asarray(raw, float)
-                value = np.where(abs(value) < SMALLEST, 0.0, value)
+                if not value.min() > SMALLEST:
+                    value = np.where(abs(value) < SMALLEST, 0.0, value)
             if value.shape[-2:] != block.shape:
                 value = np.broadcast_to(value, value.shape[:-2] + block.shape)
             self._known[block.key] = value
         return value
+
+
+class SomeStudies(Values):
+    """The values of some of the studies along a leading axis. What is not yet known is computed for just these."""
+
+    def __init__(self, studies: Values, which: Array) -> None:
+        super().__init__(studies.blocks, studies.given)
+        self._studies, self._which = studies, which
+
+    def has(self, key: str) -> bool:
+        return key in self._known or self._studies.has(key)
+
+    def of(self, block: Block) -> Array:
+        if block.key not in self._known and self._studies.has(block.key):
+            value = self._studies.of(block)
+            self._known[block.key] = value[self._which] if value.ndim > 2 else value
+        return super().of(block)
 
 
 class OneStudy(Values):

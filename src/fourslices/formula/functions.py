@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import scipy
 
-from fourslices.formula.expression import CELL, JOIN, WHOLE, Array, Block, Expr, Span, Term, Values, term
+from fourslices.formula.expression import CELL, JOIN, WHOLE, Array, Block, Expr, SomeStudies, Span, Term, Values, term
 
 ROW, COLUMN = (False, True), (True, False)
 """The spans of a reference to each of a block's rows, and to each of its columns."""
@@ -53,6 +53,12 @@ def _address(row: float, column: float, _style: float) -> str:
     return above + chr(65 + int(column - 1) % 26) + (f"{row:.0f}" if row else "")
 
 
+def _choose(number: Array, chosen: Array, *others: Array) -> Array:
+    for at, other in enumerate(others, 2):
+        chosen = np.where(number >= at, other, chosen)
+    return chosen
+
+
 def _as_text(value: object) -> str:
     return value if isinstance(value, str) else f"{value:.15G}"
 
@@ -68,32 +74,40 @@ class Choice(Expr):
         taken = np.asarray(test.compute(values) != 0)
         if (count := np.count_nonzero(taken)) in (0, taken.size):
             return (yes if count else no).compute(values)
-        return np.where(taken, yes.compute(values), no.compute(values))
+        return np.where(taken, _branch(yes, taken, values), _branch(no, ~taken, values))
 
 
 def IF(test: Expr, yes: Term, no: Term) -> Expr:
     return Choice(test, yes, no)
 
 
+def _branch(formula: Expr, taken: Any, values: Values) -> Any:
+    """Compute a branch. If few studies take it, it is computed for those alone, and the others borrow their values."""
+    if taken.ndim < 3 or (takes := taken.any((1, 2))).mean() > 0.5:
+        return formula.compute(values)
+    found = formula.compute(SomeStudies(values, takes))
+    return found[takes.cumsum() - 1] if np.ndim(found) > 2 else found
+
+
 ABS = _function("ABS", np.abs)
 ADDRESS = _function("ADDRESS", np.frompyfunc(_address, 3, 1))
-AND = _function("AND", _fold(lambda x, y: np.logical_and(x, y).astype(float)))
+AND = _function("AND", _fold(np.logical_and))
 ASIN = _function("ASIN", np.arcsin)
 ASINH = _function("ASINH", np.arcsinh)
 BETADIST = _function("BETADIST", lambda x, a, b: scipy.special.betainc(a, b, x))
 BETAINV = _function("BETAINV", lambda p, a, b: scipy.special.betaincinv(a, b, _proper(p)))
 CHAR = _function("CHAR", lambda code: np.asarray(chr(int(code)), object))
-CHOOSE = _function("CHOOSE", lambda k, *choices: np.choose(np.nan_to_num(k).astype(int) - 1, choices, mode="clip"))
+CHOOSE = _function("CHOOSE", _choose)
 COS = _function("COS", np.cos)
 COSH = _function("COSH", np.cosh)
-COUNT = _function("COUNT", lambda *cells: sum(np.isfinite(cell).astype(float) for cell in cells))
-COUNTA = _function("COUNTA", lambda *cells: sum((~np.isnan(cell)).astype(float) for cell in cells))
+COUNT = _function("COUNT", lambda *cells: sum(map(np.isfinite, cells)))
+COUNTA = _function("COUNTA", lambda *cells: sum(~np.isnan(cell) for cell in cells))
 EXP = _function("EXP", np.exp)
 FIXED = _function("FIXED", np.frompyfunc(_spelled, 3, 1))
 GAMMALN = _function("GAMMALN", lambda x: scipy.special.gammaln(_positive(x)))
 HYPERLINK = _function("HYPERLINK", lambda _target, text: text)
 INT = _function("INT", np.floor)
-ISNUMBER = _function("ISNUMBER", lambda x: np.isfinite(x).astype(float))
+ISNUMBER = _function("ISNUMBER", np.isfinite)
 LN = _function("LN", lambda x: np.log(_positive(x)))
 LOG10 = _function("LOG10", lambda x: np.log10(_positive(x)))
 LOWER = _function("LOWER", np.frompyfunc(str.lower, 1, 1))
@@ -102,7 +116,7 @@ MEDIAN = _function("MEDIAN", lambda x, y, z: np.maximum(np.minimum(x, y), np.min
 MIN = _function("MIN", _fold(np.minimum))
 NORMSDIST = _function("NORMSDIST", lambda z: scipy.special.ndtr(z))
 NORMSINV = _function("NORMSINV", lambda p: scipy.special.ndtri(_proper(p)))
-OR = _function("OR", _fold(lambda x, y: np.logical_or(x, y).astype(float)))
+OR = _function("OR", _fold(np.logical_or))
 PI = _function("PI", lambda: np.float64(np.pi))
 ROUND = _function("ROUND", _round)
 SIGN = _function("SIGN", np.sign)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fourslices.errors import InputError
-from fourslices.formula.expression import Array, Values
+from fourslices.formula.expression import Array, SomeStudies, Values
 from fourslices.model.assemble import Model, model_of
 from fourslices.model.cells import cells_of
 from fourslices.model.design import design_of, plain_design
@@ -79,17 +79,16 @@ def solve_many(
     values = Values(model.blocks, given)
     for figure in model.answer.exact.values() if sizes[1:] else ():
         values[figure]
-    given = values.known(model.gridless)
+    given |= {key: values[key] for key in model.gridless if values.has(key)}
     while waiting:
         model, sizes, missed = model_of(design_of(first, sizes[0])), sizes[1:], []
         cells = len(waiting) * math.prod(model.design.points)
         for part in np.array_split(waiting, math.ceil(cells / _CELLS_AT_ONCE)):
-            values = Values(model.blocks, _taken(given, part))
+            values = SomeStudies(Values(model.blocks, given), part)
             is_near = values[model.answer.disagreement] < _CLOSE_ENOUGH if sizes else np.array(True)
             good = np.broadcast_to(is_near.ravel(), len(part))
             if good.any():
-                values = values if good.all() else Values(model.blocks, _taken(values.known(model.blocks), good))
-                yield part[good].tolist(), model, values
+                yield part[good].tolist(), model, values if good.all() else SomeStudies(values, good)
             missed += part[~good].tolist()
         waiting = missed
 
@@ -113,10 +112,3 @@ def _stacked(model: Model, cells: list[dict[str, Any]]) -> dict[str, Any]:
             if not np.array_equal(column, np.broadcast_to(column[:1], column.shape), equal_nan=block.kind != "text"):
                 stacked[key] = column.reshape(-1, *block.shape)
     return stacked
-
-
-def _taken(given: dict[str, Any], which: Any) -> dict[str, Any]:
-    return {
-        key: value[which] if isinstance(value, np.ndarray) and value.ndim == 3 else value
-        for key, value in given.items()
-    }
