@@ -177,3 +177,13 @@ def test_the_chart_from_the_curves_has_the_right_height(name):
     values, width, heights = chart_from_the_curves(*TRIALS[name][:2])
     right = [exact_above(*shapes, x - width / 2) - exact_above(*shapes, x + width / 2) for x in values[::2]]
     assert heights[::2] == pytest.approx(right, abs=0.01 * heights.max())
+
+
+@pytest.mark.parametrize("shapes", [(10, 10, 10, 10), (10, 9e5, 4000, 10), (10, 300, 10, 3e5), (700, 12, 15, 20)])
+@pytest.mark.parametrize("level", [0.1, 0.9, 0.999])
+def test_nearly_normal_curves_need_no_second_round(shapes, level):
+    got = Comparison(*shapes, level)
+    tails = pytest.approx([(1 + level) / 2, (1 - level) / 2], abs=1e-6)
+    assert [exact_above(*shapes, end) for end in got.ends("difference")] == tails
+    assert [exact_above(*shapes, factor=end) for end in got.ends("ratio")] == tails
+    assert not got.values.has("search_2_tails")

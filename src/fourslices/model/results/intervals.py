@@ -5,6 +5,8 @@ below its own. As z varies, the pair's difference or ratio covers its whole rang
 probability below that is nearly a straight line in z. So three Newton steps find an end, however skewed the curves are.
 """
 
+from typing import NamedTuple
+
 from fourslices.formula.expression import Block, Expr
 from fourslices.formula.functions import (
     ABS,
@@ -14,6 +16,7 @@ from fourslices.formula.functions import (
     LN,
     MAX,
     MEDIAN,
+    MIN,
     NORMSINV,
     PI,
     SQRT,
@@ -23,14 +26,17 @@ from fourslices.formula.functions import (
     logistic,
     numbers_in,
     pick,
+    sum_of,
 )
 from fourslices.formula.scope import Scope, Stage
 from fourslices.model.bayes.beta import Beta, log_beta
 from fourslices.model.results.integral import CurvePair, Rule
 from fourslices.model.results.reading import Interval, Tie
 
+_RARE = 10
+"""With a shape under this, a curve may be far from normal."""
 _USUAL = 0.75
-"""Between normal curves, the score to try is 0.71 to 1 times the score to reach."""
+"""The score to try is 0.71 to 1 times the score to reach, or thereabouts."""
 _MEASURES = {"continuous": "Difference", "ratio": "Ratio", "odds_ratio": "Odds ratio"}
 
 
@@ -47,23 +53,25 @@ def intervals(scope: Scope, pair: CurvePair, level: Block, tie: Tie, p_lower: Bl
     goal = own.add("goal", "Normal score to reach", _normal_score(sought))
     search = _Search(own, pair, goal)
 
+    shapes = MIN(pair.treatment.a, pair.treatment.b, pair.control.a, pair.control.b)
+    is_skewed = own.add("skewed", f"A shape is under {_RARE} (1 = yes)", flag(shapes < _RARE))
     # With rare events the curve has a spike at equality, which a step from afar would jump over.
     at_even = own.add("even_reached", "Normal score reached there", _normal_score(1 - higher))
-    score: Expr = IF(ABS(goal - at_even) < 1, search.even + 0.4 * (goal - at_even), _USUAL * goal)
-    note = "Integrate to find the probability below the value tried, and how fast it grows with the score."
-    for number, (rule, longest) in enumerate([(pair.rough, 1.4), (pair.rough, 1.4), (pair.fine, 0.4)], 1):
-        step = own.within(str(number)).section(f"Interval ends: round {number}", note)
-        score = step.add("score", "Score", score)
-        above, reached, slope = search.try_score(step, rule, score)
-        # Newton's step is gap / slope. One that nears the longest allowed is shortened.
-        gap = goal - reached
-        score += gap / SQRT(slope**2 + (gap / longest) ** 2)
+    cautious = IF(ABS(goal - at_even) < 1, search.even + 0.4 * (goal - at_even), _USUAL * goal)
+    # Between normal curves, spreads add as squares. That start is so good that it needs one rough round, not two.
+    treatment, control = search.paces(pair.treatment.mean, pair.control.mean)
+    ratio = own.add("paces", "Treatment's pace over control's", treatment / control)
+    start = IF(is_skewed, cautious, goal * SQRT(1 + ratio**2) / (1 + ratio))
+    first = search.round(own, 1, pair.rough, start, longest=1.4)
+    second = search.round(own, 2, pair.rough, first.next_score, longest=1.4)
+    start = IF(is_skewed, second.next_score, first.next_score)
+    last = search.round(own, 3, pair.fine, start, longest=0.4)
 
     scope = scope.section("Interval ends: found", "One more step gives the ends.")
     own = scope.within("search", "end")
-    *_, found = search.proportions(own, own.add("score", "Score", score))
+    *_, found = search.proportions(own, own.add("score", "Score", last.next_score))
     ends = own.add("", "The end", tie.quantile(below, p_lower, found, flag(search.measure > 1)))
-    missed = tie.quantile(below, p_lower, ABS(1 - above - sought), 0)
+    missed = tie.quantile(below, p_lower, ABS(1 - last.above - sought), 0)
     missed = own.add("miss", "Probability by which the last round missed", missed)
     miss = own.add("worst_miss", "The largest of those", IF(numbers_in(ends).equals(6), largest(missed), 1))
     message = "The beta curves could not be compared. A formula may have been typed over."
@@ -77,11 +85,19 @@ def intervals(scope: Scope, pair: CurvePair, level: Block, tie: Tie, p_lower: Bl
     ]
 
 
+class _Round(NamedTuple):
+    """The probability above the value tried, the normal score of the rest, and where Newton's step leads."""
+
+    above: Block
+    reached: Block
+    next_score: Expr
+
+
 class _Search:
     """The line through the two groups' log odds along which each end is sought."""
 
     def __init__(self, scope: Scope, pair: CurvePair, goal: Block) -> None:
-        self.pair = pair
+        self.pair, self.goal = pair, goal
         self.measure = scope.constant("measure", "Difference (1), ratio (2) or odds ratio (3)", [1, 1, 2, 2, 3, 3])
         self.t_centre, self.t_spread = _log_odds(scope, "treatment", pair.treatment, goal)
         self.c_centre, self.c_spread = _log_odds(scope, "control", pair.control, -goal)
@@ -95,8 +111,18 @@ class _Search:
         odds_ratio = EXP((z - self.even) * (self.t_spread + self.c_spread))
         return t, c, scope.add("value", "Their difference or ratio", CHOOSE(self.measure, t - c, t / c, odds_ratio))
 
-    def try_score(self, scope: Scope, rule: Rule, z: Block) -> tuple[Block, Block, Block]:
-        """The probability above a score's value, the normal score of the rest, and how fast that grows with z."""
+    def paces(self, t: Expr, c: Expr) -> tuple[Expr, Expr]:
+        """How fast each of two proportions moves their difference, or the log of their ratio, as the score grows."""
+        return (
+            self.t_spread * CHOOSE(self.measure, t * (1 - t), 1 - t, 1),
+            self.c_spread * CHOOSE(self.measure, c * (1 - c), 1 - c, 1),
+        )
+
+    def round(self, scope: Scope, number: int, rule: Rule, score: Expr, *, longest: float) -> _Round:
+        """Try a score, and take Newton's step from it. A step that nears the longest allowed is shortened."""
+        note = "Integrate to find the probability below the value tried, and how fast it grows with the score."
+        scope = scope.within(str(number)).section(f"Interval ends: round {number}", note)
+        z = scope.add("score", "Score", score)
         (t, c, value), measure, add = self.proportions(scope, z), self.measure, scope.add
         integral = self.pair.integrate(
             scope,
@@ -112,12 +138,11 @@ class _Search:
         density = EXP((a - 1) * LN(bar) + (b - 1) * LN(MAX(1 - bar, 1e-15)) - scale)
         on_scale = density * CHOOSE(measure, 1, bar, bar * (1 - bar))
         densities = add("densities", "Treatment's density at the bar", IF(bar > 0, on_scale, 0))
-        first = self.t_spread * CHOOSE(measure, t * (1 - t), 1 - t, 1)
-        second = self.c_spread * CHOOSE(measure, c * (1 - c), 1 - c, 1)
-        pace = add("pace", "Pace of the difference, or of the ratio's log", first + second)
+        pace = add("pace", "Pace of the difference, or of the ratio's log", sum_of(*self.paces(t, c)))
         growth = integral.scale * column_sums(integral.weights * densities) * pace
         slope = add("slope", "Normal score gained per score", MAX(growth * SQRT(2 * PI() * EXP(reached**2)), 0.5))
-        return integral.above, reached, slope
+        gap = self.goal - reached
+        return _Round(integral.above, reached, z + gap / SQRT(slope**2 + (gap / longest) ** 2))
 
 
 def _normal_score(probability: Expr) -> Expr:
