@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from fourslices.batch.summarise import LOT, summarise
+from fourslices.batch.summarise import KEYS, LOT, summarise
 from fourslices.data.cells import as_text
 from fourslices.data.comparisons import read_comparisons
 from fourslices.data.reading import Reading
@@ -40,7 +40,7 @@ def analyse_many(
     # Threads, not processes: SciPy lets them run side by side, and a script needs no guard on its main block.
     with ThreadPoolExecutor(cores()) as pool:
         lots = pool.map(summarise, (comparisons[at : at + LOT] for at in range(0, len(comparisons), LOT)))
-        results = pd.DataFrame([row for lot in lots for row in lot])
+        results = pd.DataFrame([tuple(row.values()) for lot in lots for row in lot], columns=KEYS)
     own = frame.iloc[results.pop("line").to_numpy() - 1]
     if len(own) < len(frame):
         studies = {line: at for at, each in enumerate(comparisons) for line in each.lines}

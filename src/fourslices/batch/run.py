@@ -62,9 +62,6 @@ def _write(theme: Theme, force: bool, lot: Sequence[tuple[Comparison, Path]]) ->
     comparisons, paths = zip(*lot, strict=True)
 
     def write(at: int, solution: Solution) -> Row:
-        try:
-            return {"file": write_workbook(solution, paths[at], theme, force=force).name}
-        except InputError as error:
-            return {"error": str(error)}
+        return {"file": write_workbook(solution, paths[at], theme, force=force).name}
 
     return summarise(comparisons, write)

@@ -9,37 +9,30 @@ import numpy as np
 
 from fourslices.data.batch_rows import Comparison
 from fourslices.errors import InputError
-from fourslices.formula.expression import Array, OneStudy, Values
+from fourslices.formula.expression import Array, Expr, OneStudy, Values
 from fourslices.model.assemble import Model
 from fourslices.model.design import design_of
 from fourslices.model.solve import Solution, refusals, solve_many
-from fourslices.output.summary import SINGLE, summaries
+from fourslices.output.summary import SINGLE, by_study
 from fourslices.study.spec import Study
 
 Row = dict[str, Any]
 LOT = 2500
-_NO_RESULTS = dict.fromkeys(("leads", "lower_is_better", *SINGLE))
+KEYS = ("study", "line", "error", "leads", "lower_is_better", *SINGLE)
+"""A row's keys, in order. `leads` is "grid" where the grid is the user's own model, and otherwise "continuous"."""
 
 
-def _row_of(comparison: Comparison, results: Row) -> Row:
-    """Put the comparison's name and line before its results, which for a refused one hold only an `error`."""
-    named = {"study": comparison.name, "line": comparison.lines[0]}
-    return named | {"error": results["error"]} | _NO_RESULTS if results["error"] else named | results
+def _refused(comparison: Comparison, error: str) -> Row:
+    return dict.fromkeys(KEYS) | {"study": comparison.name, "line": comparison.lines[0], "error": error}
 
 
-def _results_of(model: Model, values: Values, studies: int) -> Iterator[Row]:
-    """Give each study's single results, with any refusal as `error`.
-
-    `leads` is "grid" where the grid is the user's own model, and otherwise "continuous".
-    """
-    fixed, lower = (
-        np.broadcast_to(values[test].ravel(), studies).astype(bool).tolist()
-        for test in (model.axes.if_fixed(1, 0), model.rates.prefers_lower)
-    )
-    found = zip(refusals(model, values, studies), fixed, lower, summaries(values, studies), strict=True)
-    for refusal, is_fixed, is_lower, results in found:
-        leads = "grid" if is_fixed else "continuous"
-        yield {"error": refusal or None, "leads": leads, "lower_is_better": is_lower} | results
+def _rows_of(lot: list[Comparison], model: Model, values: Values) -> Iterator[Row]:
+    """Give a row for each of the comparisons that these values are for."""
+    wanted: list[Expr | str] = [model.axes.if_fixed("grid", "continuous"), model.rates.prefers_lower, *SINGLE]
+    found = zip(lot, refusals(model, values, len(lot)), *by_study(values, wanted, len(lot)), strict=True)
+    for each, refusal, *results in found:
+        row = each.name, each.lines[0], None, *results
+        yield _refused(each, refusal) if refusal else dict(zip(KEYS, row, strict=True))
 
 
 def summarise(comparisons: Sequence[Comparison], use: Callable[[int, Solution], Row] | None = None) -> list[Row]:
@@ -52,10 +45,14 @@ def summarise(comparisons: Sequence[Comparison], use: Callable[[int, Solution], 
 
     def solve(places: list[int], studies: list[Study], varying: dict[str, Array] | None = None) -> None:
         for lot, model, values in solve_many(studies, varying):
-            for along, (at, row) in enumerate(zip(lot, _results_of(model, values, len(lot)), strict=True)):
+            rows = _rows_of([comparisons[places[at]] for at in lot], model, values)
+            for along, (at, row) in enumerate(zip(lot, rows, strict=True)):
                 results[places[at]] = row
                 if use and not row["error"]:
-                    row |= use(places[at], Solution(studies[at], model, OneStudy(values, along)))
+                    try:
+                        row |= use(places[at], Solution(studies[at], model, OneStudy(values, along)))
+                    except InputError as error:
+                        row |= _refused(comparisons[places[at]], str(error))
 
     for at, comparison in enumerate(comparisons):
         if at in results:
@@ -65,7 +62,7 @@ def summarise(comparisons: Sequence[Comparison], use: Callable[[int, Solution], 
             study = replace(study, draws=0) if study.draws and not use else study
             design = design_of(study, study.points or 0)
         except InputError as error:
-            results[at] = {"error": str(error)}
+            results[at] = _refused(comparison, str(error))
             continue
         # Most rows differ only in their counts, and then the first one's study stands for them all.
         if not (use or alike or design.extras) and len(same := _with_same_settings(comparisons, at)) > 50:
@@ -76,7 +73,7 @@ def summarise(comparisons: Sequence[Comparison], use: Callable[[int, Solution], 
             alike[at if use and design.extras else design][at] = study
     for studies in alike.values():
         solve(list(studies), list(studies.values()))
-    return [_row_of(comparison, results[at]) for at, comparison in enumerate(comparisons)]
+    return [results[at] for at in range(len(comparisons))]
 
 
 def _with_same_settings(comparisons: Sequence[Comparison], first: int) -> list[int]:

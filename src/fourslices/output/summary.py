@@ -1,10 +1,11 @@
 """The results by their public names, for JSON, Python, batches and a workbook's defined names."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
-from fourslices.formula.expression import Array, Values
+from fourslices.formula.expression import Array, Expr, Values
 from fourslices.study.spec import CELLS
 
 COUNTS = ("treatment_successes", "treatment_trials", "control_successes", "control_trials")
@@ -108,19 +109,24 @@ def _as_list(column: Array) -> list[Any]:
     return list(column.tolist())
 
 
-def summaries(values: Values, studies: int = 1) -> list[dict[str, Any]]:
-    """The single results of each study. One that does not exist is None."""
-    columns = []
-    for key in SINGLE:
-        column = values[key].ravel() if key in values else np.array([None])
-        column = column.astype(int) if key in _WHOLE and key in values else column
-        columns.append(_as_list(column) * (studies // column.size))
-    return [dict(zip(SINGLE, row, strict=True)) for row in zip(*columns, strict=True)]
+def by_study(values: Values, wanted: Iterable[Expr | str], studies: int) -> Iterator[list[Any]]:
+    """For each single result, its value in each study. One that the studies do not have is None."""
+    for each in wanted:
+        if isinstance(each, str) and each not in values:
+            yield [None] * studies
+        else:
+            column = values[each].ravel()
+            yield _as_list(column.astype(int) if each in _WHOLE else column) * (studies // column.size)
+
+
+def summary(values: Values) -> dict[str, Any]:
+    """The single results of one study."""
+    return {key: value for key, (value,) in zip(SINGLE, by_study(values, SINGLE, 1), strict=True)}
 
 
 def everything(values: Values) -> dict[str, Any]:
     """Every result of one study, lists and slices included."""
-    found = summaries(values)[0] | {key: _as_list(values[key].ravel()) if key in values else None for key in LISTS}
+    found = summary(values) | {key: _as_list(values[key].ravel()) if key in values else None for key in LISTS}
     if found["grid_set"]:
         found["grid_set"] = [value for value in found["grid_set"] if value is not None]
     return found | {key: (values[key].ravel() if found["grid_values"] else values[key]).tolist() for key in TABLES}
