@@ -7,7 +7,7 @@ a leading axis holds many studies at once. A test computes as booleans, which co
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 from itertools import starmap
 from typing import Any, TypeAlias
 
@@ -249,8 +249,11 @@ def read_by(wanted: Iterable[Block]) -> set[str]:
 
 def term(value: Term) -> Expr:
     """An expression, from a number, text or an expression."""
-    if isinstance(value, Expr):
-        return value
+    return value if isinstance(value, Expr) else _literal(value)
+
+
+@lru_cache(maxsize=4096)
+def _literal(value: float | str) -> Expr:
     if isinstance(value, str):
         # A form is filled in twice, with its arguments and then with its references, and each halves the braces.
         quoted = value.replace('"', '""').replace("{", "{" * 4).replace("}", "}" * 4)
