@@ -38,7 +38,7 @@ def test_a_circle_of_files_is_refused(length, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("earlier", "words"), [('"gone.toml"', "gone.toml"), ('"chapter9"', "chapter9"), ("3", "is 3")]
+    ("earlier", "words"), [('"gone.toml"', "gone.toml"), ('"chapter9"', "chapter9"), ("3", "is '3'")]
 )
 def test_an_earlier_study_that_is_not_there_is_named(earlier, words, tmp_path):
     with pytest.raises(fs.InputError, match=words):
