@@ -70,9 +70,9 @@ def sizing() -> tuple[Register, Plot]:
     found = scope.add("found", "Size found", short + 1)
     way = IF(side > 0, "above", "below")
     never = join("These rates can never reach the power. Treatment minus control must be ", way, " the threshold.")
-    scope.check("lead", "The treatment is better", side * (treatment - null) > 1e-12, never, Stage.SETTINGS)
+    scope.check("lead", "The treatment is better", side * (treatment - null) > 1e-12, never)
     message = "The control's rate plus the threshold must be between 0% and 100%. Five points is 5%."
-    scope.check("null", "The threshold is possible", ABS(null - 0.5) < 0.5, message, Stage.SETTINGS)
+    scope.check("null", "The threshold is possible", ABS(null - 0.5) < 0.5, message)
     message = "These rates would need over a billion trials in each group. Plan for a larger difference."
     scope.check("size", "The size is possible", found < MAX_TRIALS, message, Stage.RANGE)
     checks = tally(scope)

@@ -70,5 +70,5 @@ def beta_curve(scope: Scope, shape_a: Expr, shape_b: Expr) -> Beta:
 def updated(scope: Scope, sample: Sample, a: Term, b: Term) -> Beta:
     """A group's posterior curve, from a beta prior."""
     note = "A beta(a, b) prior becomes beta(a + successes, b + failures). Its bulk places the automatic grid."
-    own = scope.within(sample.role).section(sample.titled("Beta posterior"), note)
+    own = scope.subsection(sample.role, sample.titled("Beta posterior"), note)
     return beta_curve(own, sample.pooled.successes + a, sample.pooled.failures + b)

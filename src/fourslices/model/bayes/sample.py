@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from fourslices.formula.expression import Block, Expr, Term
 from fourslices.formula.functions import join, sum_of
-from fourslices.formula.scope import Scope, Stage
+from fourslices.formula.scope import Scope
 from fourslices.study import inputs
 
 
@@ -69,4 +69,4 @@ def typed_sample(scope: Scope, role: str, discount: Block | None = None) -> Samp
 def _check_order(scope: Scope, name: str, subject: str, successes: Block, trials: Block) -> None:
     subject = scope.phrase(subject)
     message = f"The {subject} have more successes than trials. Change one of them."
-    scope.check(name, f"The {subject} are in order", successes <= trials, message, Stage.SETTINGS)
+    scope.check(name, f"The {subject} are in order", successes <= trials, message)

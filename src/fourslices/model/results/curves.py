@@ -13,6 +13,7 @@ from fourslices.formula.functions import (
     IF,
     ISNUMBER,
     MAX,
+    MEDIAN,
     join,
     pick,
 )
@@ -32,15 +33,17 @@ def compare_curves(query: Query, scope: Scope, curves: Sequence[Beta], tie: Tie)
     pair, line, margin, ratio = CurvePair(scope, *curves), query.line, query.margin, query.ratio_threshold
     assert margin and ratio
     note = "The treatment's tail beyond each value of the control, averaged over the control's curve."
-    own = scope.within("higher").section("P(higher) from the curves", note)
+    own = scope.subsection("higher", "P(higher) from the curves", note)
     higher = pair.integrate(own, pair.fine, lambda x: x, lambda y: y).above
 
     note = "The same, with a column each for the threshold, minus the margin, the margin and the ratio's threshold."
-    own = scope.within("question").section("Other probabilities from the curves", note)
+    own = scope.subsection("question", "Other probabilities from the curves", note)
     number, width = own.constant("number", "Column", range(1, 5)), IF(ISNUMBER(margin), margin, 0)
     factor = own.add("factor", "Compare with control times this", IF(AND(number > 3, ISNUMBER(ratio)), ratio, 1))
     shift = own.add("shift", "... plus this", CHOOSE(number, line, -width, width, 0))
-    above = pair.integrate(own, pair.fine, lambda x: factor * x + shift, lambda y: (y - shift) / factor).above
+    above = pair.integrate(
+        own, pair.fine, lambda x: MEDIAN(0, factor * x + shift, 1), lambda y: (y - shift) / factor
+    ).above
     over_line = IF(line.equals(0), higher, pick(above, 1))
     over_less_margin, over_margin, over_ratio = (pick(above, at) for at in (2, 3, 4))
 

@@ -44,7 +44,7 @@ class ProbableSet:
 
     def __init__(self, scope: Scope, p: Block, posterior: Block, level: Block) -> None:
         note = "A value is in the set if the likelier ones fall short of the level."
-        add = scope.within("grid_set").section("The most probable values", note).add
+        add = scope.subsection("grid_set", "The most probable values", note).add
         likelier = row_sums((every(posterior) > posterior * 1.000000001) * every(posterior))
         likelier = add("likelier", "Probability of likelier values", likelier)
         self.values = add("", "In the set", blank_unless(likelier < level - 1e-12, p), "axis")

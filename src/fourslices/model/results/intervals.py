@@ -46,7 +46,7 @@ def intervals(scope: Scope, pair: CurvePair, level: Block, tie: Tie, p_lower: Bl
         "Each column seeks one end. A score picks a pair of proportions, treatment so many spreads above its centre "
         "and control as many below, and the pair's difference or ratio is tried as the end."
     )
-    own = scope.within("search").section("Interval ends", note)
+    own = scope.subsection("search", "Interval ends", note)
     side = own.constant("side", "Low end (-1) or high end (1)", [-1, 1] * 3)
     below = own.add("below", "Probability below the end", (1 + side * level) / 2)
     sought = tie.tail(own, below, p_lower)
@@ -121,15 +121,18 @@ class _Search:
     def round(self, scope: Scope, number: int, rule: Rule, score: Expr, *, longest: float) -> _Round:
         """Try a score, and take Newton's step from it. A step that nears the longest allowed is shortened."""
         note = "Integrate to find the probability below the value tried, and how fast it grows with the score."
-        scope = scope.within(str(number)).section(f"Interval ends: round {number}", note)
+        scope = scope.subsection(str(number), f"Interval ends: round {number}", note)
         z = scope.add("score", "Score", score)
         (t, c, value), measure, add = self.proportions(scope, z), self.measure, scope.add
-        integral = self.pair.integrate(
-            scope,
-            rule,
-            lambda x: CHOOSE(measure, x + value, x * value, x * value / (1 - x + x * value)),
-            lambda bar: CHOOSE(measure, bar - value, bar / value, bar / (bar + (1 - bar) * value)),
-        )
+
+        def bars(x: Block) -> Block:
+            bar = CHOOSE(measure, x + value, x * value, x * value / (1 - x + x * value))
+            return add("bars", "The bar for treatment", MEDIAN(0, bar, 1))
+
+        def inverse(bar: Expr) -> Expr:
+            return CHOOSE(measure, bar - value, bar / value, bar / (bar + (1 - bar) * value))
+
+        integral = self.pair.integrate(scope, rule, bars, inverse)
         reached = add("reached", "Normal score reached", _normal_score(1 - integral.above))
 
         # The slope is by the chain rule, through the difference or the log of the ratio.

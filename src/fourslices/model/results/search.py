@@ -17,7 +17,7 @@ def last_short(scope: Scope, title: str, base: int, digits: int, is_short: Calla
     steps, short = scope.counter("digits", "Digit", 1, base - 1), term(0)
     for exponent in reversed(range(digits)):
         place = base**exponent
-        own = scope.within(f"by_{place}").section(f"{title}, in steps of {place:,}", _NOTE)
+        own = scope.subsection(f"by_{place}", f"{title}, in steps of {place:,}", _NOTE)
         flags = own.add(
             "flags", "It falls short (1 = yes)", is_short(own, own.add("tried", "Try", short + steps * place))
         )
