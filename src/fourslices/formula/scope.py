@@ -83,6 +83,10 @@ class Scope:
         source = term(formula)
         return self._register(Block(self.key(name), label, kind, source.shape, source=source, named=named))
 
+    def flag(self, name: str, label: str, test: Expr, *, named: bool = False) -> Block:
+        """Add a block that is 1 where a test holds, and otherwise 0."""
+        return self.add(name, f"{label} (1 = yes)", IF(test, 1, 0), named=named)
+
     def text(self, name: str, label: str, *parts: Term) -> Block:
         """Add a block of text, from one formula or from several parts joined."""
         return self.add(name, label, join(*parts) if parts[1:] else parts[0], "text")

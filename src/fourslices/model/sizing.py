@@ -23,7 +23,6 @@ from fourslices.formula.functions import (
     ROUND,
     SQRT,
     blank_unless,
-    flag,
     join,
 )
 from fourslices.formula.scope import Register, Scope, Stage
@@ -65,7 +64,7 @@ def sizing() -> tuple[Register, Plot]:
         spread = SQRT((rate * (1 - rate) + control * (1 - control)) * n) / (n + 2)
         return NORMSDIST(own.add("spare", "Expected lead over the bar", spare) / spread)
 
-    short = last_short(scope, "The size", 10, 9, lambda own, n: flag(chance_at(own, n) < power))
+    short = last_short(scope, "The size", 10, 9, lambda own, n: chance_at(own, n) < power)
     scope = scope.section("The results", "One more than falls short reaches the power.")
     found = scope.add("found", "Size found", short + 1)
     way = IF(side > 0, "above", "below")

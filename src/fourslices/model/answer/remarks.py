@@ -1,7 +1,7 @@
 """What the answer says of its prior and its limits. A line that does not apply is empty."""
 
 from fourslices.formula.expression import Expr, Term, term
-from fourslices.formula.functions import ABS, AND, IF, MAX, MIN, flag, join, written
+from fourslices.formula.functions import ABS, AND, IF, MAX, MIN, join, written
 from fourslices.formula.scope import Scope
 from fourslices.model.answer.evidence import Evidence
 from fourslices.model.results.words import percent
@@ -61,7 +61,7 @@ def _shrinkage(scope: Scope, evidence: Evidence) -> Expr:
         100 * gap > term(10) ** -answer.decimals,
         MIN(*(each.trials for each in rates.samples)) > 0,
     )
-    visible = scope.add("differs", "The estimate is visibly not that (1 = yes)", flag(shows))
+    visible = scope.flag("differs", "The estimate is visibly not that", shows)
     flat = "every rate starts out equally likely, which pulls small samples towards 50%"
     why = join(
         IF(evidence.is_flat, flat, "it also draws on the prior"),

@@ -18,7 +18,6 @@ from fourslices.formula.functions import (
     MIN,
     ROUND,
     all_numbers,
-    flag,
     numbers_in,
     pick,
     product_of,
@@ -128,8 +127,7 @@ def following_axes(
     scope = scope.section("The automatic grid", "It spans nearly all of each group's posterior, in round steps.")
     scopes = [scope.within(sample.role) for sample in samples]
     starts, steps = ([own.input(each) for own in scopes] for each in (inputs.GRID_START, inputs.GRID_STEP))
-    typed = flag(COUNT(*starts, *steps) > 0)
-    fixed = scope.add("grid_is_fixed", "A start or a step is typed in (1 = yes)", typed, named=True)
+    fixed = scope.flag("grid_is_fixed", "A start or a step is typed in", COUNT(*starts, *steps) > 0, named=True)
     multiples = _FINER_STEPS if max(points) > _MOST_BY_HAND else _ROUND_STEPS
     own_steps = [
         round_step(own, sample.titled("Step to span the posterior"), (curve.high - curve.low) / (count - 1), multiples)
@@ -153,8 +151,7 @@ def following_axes(
 
     in_use, stops = [axis.step for axis in each], [axis.stop for axis in each]
     larger = scope.add("larger_step", "The larger step", MAX(*in_use), named=True)
-    equal = flag(MIN(*in_use) > larger * 0.999999)
-    equal = scope.add("steps_are_equal", "The steps are equal (1 = yes)", equal, named=True)
+    equal = scope.flag("steps_are_equal", "The steps are equal", MIN(*in_use) > larger * 0.999999, named=True)
     inside = AND(MIN(*in_use) >= MIN_STEP / 10, MIN(*(axis.start for axis in each)) >= 0, MAX(*stops) <= 1)
     message = "The grid must stay within 0 to 1, with a step above 0. Change its start or step."
     scope.check("grid", "The grid lies within 0 to 1", inside, message, Stage.GRID)

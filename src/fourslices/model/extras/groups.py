@@ -23,7 +23,6 @@ from fourslices.formula.functions import (
     SIN,
     blank_unless,
     column_sums,
-    flag,
     join,
     joined,
     kth_smallest,
@@ -56,9 +55,9 @@ def picked_samples(scope: Scope, size: int) -> tuple[tuple[Sample, ...], Expr]:
     number = scope.counter("group_number", "Row", 1, size)
     labels, successes, trials = (scope.input(each, (size, 1)) for each in GROUP_COLUMNS)
     is_picked = AND(LOWER(join(labels, "")).equals(LOWER(join(scope.input(PICKED), ""))), number > 1)
-    matches = scope.add("group_is_picked", "It is picked (1 = yes)", flag(is_picked))
+    matches = scope.flag("group_is_picked", "It is picked", is_picked)
     is_sound = AND(successes <= trials, successes.equals(INT(successes)), trials.equals(INT(trials)))
-    sound = scope.add("group_is_sound", "Its counts are sound (1 = yes)", flag(is_sound))
+    sound = scope.flag("group_is_sound", "Its counts are sound", is_sound)
     message = "Each group's counts must be whole numbers, with no more successes than trials."
     scope.check("group_counts", "The groups' counts are sound", smallest(sound).equals(1), message)
     message = "Choose one group other than the control from the list, and give each group its own name."
@@ -153,7 +152,7 @@ def _sentence(scope: Scope, query: Query, columns: Sequence[Block], best: Block)
     (number, _, _, all_trials, observed), (picked, control) = columns, query.samples
     note = "A leader has few data if it has under 5 of an outcome, and a tenth of another group's trials."
     scope = scope.section("The sentence on the groups", note)
-    leads = scope.add("leads", "It leads (1 = yes)", flag(best >= largest(best) - 1e-6))
+    leads = scope.flag("leads", "It leads", best >= largest(best) - 1e-6)
     at = scope.first("leader", "Row of a leader", number, leads)
     _, label, successes, trials, rate = (pick(column, at) for column in columns)
     lead = scope.add("lead", "Its observed rate's lead on the leader's", query.side * (observed - rate))

@@ -1,7 +1,7 @@
 """Is it worth going on? The chance that the claim's probability ends over the bar at the planned size."""
 
 from fourslices.formula.expression import Block, Expr
-from fourslices.formula.functions import BETADIST, IF, MAX, ROUND, blank_unless, flag, join, total
+from fourslices.formula.functions import BETADIST, IF, MAX, ROUND, blank_unless, join, total
 from fourslices.formula.scope import Scope
 from fourslices.model.answer.evidence import Evidence
 from fourslices.model.extras import Addition
@@ -70,7 +70,7 @@ def _for_one(scope: Scope, query: Query, bar: Block, good: Future) -> tuple[Bloc
     def is_short(_: Scope, number: Block) -> Expr:
         """Whether the study ends short of the bar with one good outcome fewer than the number."""
         count = number - 1
-        return IF(count <= m, flag(1 - BETADIST(value, good.a + count, good.b + (m - count)) <= bar + _TIE), 0)
+        return IF(count <= m, 1 - BETADIST(value, good.a + count, good.b + (m - count)) <= bar + _TIE, 0)
 
     needed = last_short(scope, "The planned end: how many good outcomes it takes", _BASE, _ROUNDS, is_short)
 

@@ -47,7 +47,7 @@ def endings(scope: Scope, query: Query, bar: Block, treatment: Future, control: 
     )
     scope = scope.section("The planned end: which group is listed", note)
     loses_less = _lost_in_listing(scope, "treatment", treatment) < _lost_in_listing(scope, "control", control)
-    lists_treatment = scope.add("lists_treatment", "The treatment is listed (1 = yes)", flag(loses_less))
+    lists_treatment = scope.flag("lists_treatment", "The treatment is listed", loses_less)
     # The treatment wins by its own good outcomes, or by the control's bad ones.
     listed = _either(scope, "listed", lists_treatment, treatment, control)
     other = _either(scope, "other", lists_treatment, control, treatment)

@@ -17,7 +17,6 @@ from fourslices.formula.functions import (
     MIN,
     ROUND,
     SQRT,
-    flag,
     join,
     joined,
     product_of,
@@ -90,7 +89,7 @@ class BetaPrior(Betas):
     def __init__(self, scope: Scope, rates: Rates) -> None:
         super().__init__(scope, rates)
         scope = scope.section("The beta priors", "Whether they are flat.")
-        flat = scope.add("prior_is_flat", "The prior is flat (1 = yes)", flag(self.is_flat), named=True)
+        flat = scope.flag("prior_is_flat", "The prior is flat", self.is_flat, named=True)
         self.is_flat = flat.equals(1)
         self.posteriors = tuple(updated(scope, each, *ab) for each, ab in zip(self.samples, self.shapes, strict=True))
         check_shapes(scope, *(shape for curve in self.posteriors for shape in (curve.a, curve.b)))

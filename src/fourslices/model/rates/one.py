@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from fourslices.formula.expression import Expr, Term
-from fourslices.formula.functions import AND, BETADIST, BETAINV, every, flag, join, row_sums
+from fourslices.formula.functions import AND, BETADIST, BETAINV, every, join, row_sums
 from fourslices.formula.scope import Scope
 from fourslices.model.bayes.axes import TIE, Axes
 from fourslices.model.bayes.beta import Beta
@@ -90,7 +90,7 @@ class OneRate(Query):
     def null_models(self, scope: Scope, axes: Axes) -> Expr:
         """An automatic grid's nearest point stands for the value, if the grid reaches it."""
         gap, reach = axes.values[0] - self.line, axes.if_fixed(TIE, axes.larger_step / 2)
-        return scope.add("is_the_value", "It is the value (1 = yes)", flag(AND(gap <= reach, -gap < reach)))
+        return scope.flag("is_the_value", "It is the value", AND(gap <= reach, -gap < reach))
 
     def questions(self, scope: Scope, axes: Axes, *_: object) -> list[Expr]:
         return [axes.if_fixed(_SET, "")]

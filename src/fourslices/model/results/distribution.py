@@ -16,7 +16,6 @@ from fourslices.formula.functions import (
     MEDIAN,
     OR,
     ROUND,
-    flag,
     from_here_on,
     pick,
     sum_of,
@@ -73,7 +72,7 @@ def differences(scope: Scope, axes: Axes, posterior: Block) -> Distribution:
             if is_unused is not None:
                 # Every row reads every cell, which is most of a large workbook's time.
                 whole = IF(is_unused, 0, whole)
-                none_cut = own.add("uncut", "No cell counts in part (1 = yes)", flag(OR(are_equal, is_unused)))
+                none_cut = own.flag("uncut", "No cell counts in part", OR(are_equal, is_unused))
             between = IF(none_cut, 0, weight_just_over(t, c, cells, values, slack, step))
             parts.append(own.add("whole", "Cells up to this", whole, "share"))
             parts.append(own.add("cut", "Cells just over, in part", between, "share"))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
 from fourslices.formula.expression import Block, Term, term
-from fourslices.formula.functions import ABS, AND, IF, flag, join, largest, smallest
+from fourslices.formula.functions import ABS, AND, IF, join, largest, smallest
 from fourslices.formula.scope import Scope
 
 Words: TypeAlias = str | Block
@@ -87,7 +87,7 @@ class Plot(NamedTuple):
         at = scope.add("at", "Where the line stands", x)
         gaps = scope.add("gaps", "Distance from the line", ABS(first.x - at + 1e-11))
         within = AND(at > smallest(first.x) - 1e-9, at < largest(first.x) + 1e-9)
-        shown = scope.add("shown", "It is on the axis (1 = yes)", flag(within))
+        shown = scope.flag("shown", "It is on the axis", within)
         heights = IF(shown * gaps.equals(smallest(gaps)), largest(first.y), -1)
         words = join(IF(shown.equals(1), "Dashed line: ", "Off the chart: "), name)
         return self._with_line(scope, at, words, heights, is_vertical=True)

@@ -54,7 +54,7 @@ def intervals(scope: Scope, pair: CurvePair, level: Block, tie: Tie, p_lower: Bl
     search = _Search(own, pair, goal)
 
     shapes = MIN(pair.treatment.a, pair.treatment.b, pair.control.a, pair.control.b)
-    is_skewed = own.add("skewed", f"A shape is under {_RARE} (1 = yes)", flag(shapes < _RARE))
+    is_skewed = own.flag("skewed", f"A shape is under {_RARE}", shapes < _RARE)
     # With rare events the curve has a spike at equality, which a step from afar would jump over.
     at_even = own.add("even_reached", "Normal score reached there", _normal_score(1 - higher))
     cautious = IF(ABS(goal - at_even) < 1, search.even + 0.4 * (goal - at_even), _USUAL * goal)
