@@ -37,7 +37,7 @@ class Model(Evidence):
             # The chapter's calculation alone, in its own formulas.
             prior = prior_of(scope, rates, design.prior, partial(TextbookPrior, flat=design.is_flat))
             super().__init__(scope, design, prior, plain_likelihood)
-            check_not_outgrown(scope, self.samples, self.axes, prior.posteriors, self.slices)
+            check_not_outgrown(scope, self.samples, self.axes, self.fit, self.slices)
         else:
             # Slices that hold any counts, with the curves to check them.
             super().__init__(scope, design, prior_of(scope, rates, design.prior), safe_likelihood)

@@ -14,8 +14,8 @@ from fourslices.model.bayes.slices import FourSlices
 _COARSE = 1.334
 """With a step of more standard deviations than this, P(higher) may err by over 0.02."""
 _MISSED = 0.05
-_OUTGROWN = 3
-"""With a step of this many standard deviations, or an end this far short, one value takes nearly everything."""
+_OUTGROWN, _NEARLY_ALL = 3, 0.9987
+"""With a step of this many standard deviations, or that much beyond an end, one value takes nearly everything."""
 _TRUSTED_TOTAL = 1e-280
 """Products are lost below 1e-308, so a total near that is missing part of itself."""
 _USE_FULL = "Use the full workbook, whose grid and formulas follow the counts."
@@ -34,19 +34,14 @@ class Fit:
             missed.append(own.add("missed", "Probability beyond the ends", 1 - inside))
         self.is_coarse, self.misses = MAX(*steps) > _COARSE, MAX(*missed) > _MISSED
         self.is_poor = OR(self.misses, self.is_coarse)
+        self.is_usable = AND(MAX(*steps) <= _OUTGROWN, MAX(*missed) < _NEARLY_ALL)
 
 
-def check_not_outgrown(
-    scope: Scope, samples: Sequence[Sample], axes: Axes, curves: Sequence[Beta], slices: FourSlices
-) -> None:
+def check_not_outgrown(scope: Scope, samples: Sequence[Sample], axes: Axes, fit: Fit, slices: FourSlices) -> None:
     """Check that a plain workbook's grid, and the textbook's powers, can hold the counts."""
-    distances, in_range = [], []
-    for sample, axis, curve in zip(samples, axes.each, curves, strict=True):
-        beyond = MAX(axis.start - curve.mean, curve.mean - axis.stop) - axis.step / 2
-        distances.append(MAX(axis.finest_step, beyond) / curve.sd)
-        in_range.append(within_range(axis.values, *sample.pooled))
+    in_range = (within_range(p, *sample.pooled) for p, sample in zip(axes.values, samples, strict=True))
     message = f"These counts have outgrown this grid. {_USE_FULL}"
-    scope.check("outgrown", "The grid suits the counts", MAX(*distances) <= _OUTGROWN, message, Stage.GRID)
+    scope.check("outgrown", "The grid suits the counts", fit.is_usable, message, Stage.GRID)
     holds = AND(*in_range, slices.product.total / _TRUSTED_TOTAL > 1)
     message = f"These counts have outgrown the plain formulas. {_USE_FULL}"
     scope.check("underflow", "The formulas can hold the counts", holds, message, Stage.RANGE)

@@ -177,14 +177,12 @@ class Printed(ABC):
             return f"the {self.sides.size:,} models are equally probable", f"1 ÷ {self.sides.size:,} = "
         if self.model.earlier:
             return "the earlier study's posterior", ""
-        if self.study.prior_equal:
-            return self.model.first_prior.how, ""
+        how = self.model.first_prior.how
         if self.study.prior_table:
             weights = np.array(self.study.prior_table)
-            working = f"{weights[self.worked]:.10g} ÷ {weights.sum():.10g} = "
-            return "each model's weight, over the sum of the weights", working
-        if self.study.effect_prior:
-            return "the prior's height at each model, scaled to add up to 1", ""
+            return how, f"{weights[self.worked]:.10g} ÷ {weights.sum():.10g} = "
+        if self.study.prior_equal or self.study.effect_prior:
+            return how, ""
         return "the beta curve's height at each value, scaled to add up to 1", ""
 
     def _working(self, name: str, opening: str) -> Text:
