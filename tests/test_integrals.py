@@ -10,7 +10,7 @@ from support.expressions import given
 from support.figures import TRIALS, awkward_counts, study
 
 from fourslices.formula.expression import Values
-from fourslices.formula.functions import MEDIAN, pick
+from fourslices.formula.functions import pick
 from fourslices.formula.scope import Scope
 from fourslices.model.bayes.beta import beta_curve
 from fourslices.model.results.integral import CurvePair, chance_higher
@@ -54,10 +54,7 @@ class Comparison:
         pair = CurvePair(scope, *curves)
         factor, shift = map(given, np.transpose(QUESTIONS))
         self.above = pair.integrate(
-            scope.within("question"),
-            pair.fine,
-            lambda x: MEDIAN(0, factor * x + shift, 1),
-            lambda y: (y - shift) / factor,
+            scope.within("question"), pair.fine, lambda x: factor * x + shift, lambda y: (y - shift) / factor
         ).above
         higher = scope.add("higher", "", pick(self.above, 1))
         lower = scope.add("lower", "", (1 - (equal or 0)) * (1 - higher))

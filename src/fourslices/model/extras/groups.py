@@ -94,8 +94,7 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     high = add("high", "... to", BETAINV((1 + rates.level) / 2, a, b), "rate")
     best, loss = _best(scope, curves, rates)
     shapes, note = (a, b, against.a, against.b), "By integration, with a row for each group."
-    own = scope.subsection("null", "Each group above the control", note)
-    higher = rates.chance_above(own, shapes, rates.null_value)
+    higher = rates.chance_above(scope.subsection("null", "Each group above the control", note), shapes, None)
     add("p_higher", "P(higher than the control)", blank_unless(is_rival, higher))
     claimed = rates.chance(scope.subsection("claim", "The claim for each group", note), shapes)
     beats = add("probability", "Probability against the control", blank_unless(is_rival, claimed), "chance")
@@ -123,7 +122,7 @@ def _best(scope: Scope, curves: Beta, query: Query) -> tuple[Block, Block]:
     a = add("a", "Shape for the good outcome", query.better(curves.a, curves.b))
     b = add("b", "Shape for the other", query.better(curves.b, curves.a))
     norm = add("log_beta", "Log of the beta function", log_beta(a, b))
-    lows, highs = angle_span(own, "Each curve", a, b)
+    _, lows, highs = angle_span(own, "Each curve", a, b)
     start = add("start", "Largest lower end, below which none can be best", largest(lows))
     highs = add("highs", "Upper end, not below that", MAX(highs, start))
 

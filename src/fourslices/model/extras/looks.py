@@ -41,9 +41,7 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
         p_equal = evidence.prior.after(betas.weigh(scope, histories).log_bayes_factor)
         tie = Tie(scope.add("p_equal", "P(equal)", p_equal))
     note = "One curve's tail, averaged over the other curve. Each row is a look."
-    higher = tie.mixed(
-        rates.chance_above(scope.subsection("null", "P(higher) at each look", note), shapes, rates.null_value)
-    )
+    higher = tie.mixed(rates.chance_above(scope.subsection("null", "P(higher) at each look", note), shapes, None))
     higher = scope.add("earlier_p_higher", "P(higher)", higher)
     claimed = rates.chance(scope.subsection("claim", "The claim at each look", note), shapes, tie)
     chances = scope.add("earlier_probability", "Probability", claimed, "chance")

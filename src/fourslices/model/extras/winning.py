@@ -79,7 +79,7 @@ def _either(scope: Scope, name: str, test: Expr, if_so: Future, if_not: Future) 
 def _likely(scope: Scope, title: str, future: Future) -> tuple[Block, Block]:
     """The least and the most that the future count is likely to be. Its share of the trials is nearly a beta."""
     m = MAX(future.trials, 1)
-    low, high = angle_span(scope, title, future.a * m / future.final_size, future.b * m / future.final_size)
+    _, low, high = angle_span(scope, title, future.a * m / future.final_size, future.b * m / future.final_size)
     return (
         scope.add("low", "As a count: from", INT(m * SIN(low) ** 2)),
         scope.add("high", "... to", MIN(INT(m * SIN(high) ** 2) + 1, future.trials)),

@@ -84,8 +84,8 @@ class OneRate(Query):
         probability = self.better(reading.chances["p_above"], reading.chances["p_below"])
         return {"probability": probability, "estimate": reading.means[0], **reading.interval._asdict()}
 
-    def chance_above(self, scope: Scope, shapes: Sequence[Expr], line: Expr) -> Expr:
-        return scope.add("p_above", "P(above the value)", 1 - BETADIST(line, *shapes))
+    def chance_above(self, scope: Scope, shapes: Sequence[Expr], line: Expr | None) -> Expr:
+        return scope.add("p_above", "P(above the value)", 1 - BETADIST(self.line, *shapes))
 
     def null_models(self, scope: Scope, axes: Axes) -> Expr:
         """An automatic grid's nearest point stands for the value, if the grid reaches it."""

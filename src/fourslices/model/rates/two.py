@@ -110,7 +110,7 @@ class TwoRates(Query):
             **(self._against_margin(p["p_below_margin"], p["p_above_margin"]) if "p_within" in p else {}),
         }
 
-    def chance_above(self, scope: Scope, shapes: Sequence[Expr], line: Expr) -> Expr:
+    def chance_above(self, scope: Scope, shapes: Sequence[Expr], line: Expr | None) -> Expr:
         a, b, c, d = shapes
         return chance_higher(scope, a, b, c, d, line)
 

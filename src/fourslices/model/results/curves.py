@@ -13,7 +13,6 @@ from fourslices.formula.functions import (
     IF,
     ISNUMBER,
     MAX,
-    MEDIAN,
     join,
     pick,
 )
@@ -41,9 +40,7 @@ def compare_curves(query: Query, scope: Scope, curves: Sequence[Beta], tie: Tie)
     number, width = own.constant("number", "Column", range(1, 5)), IF(ISNUMBER(margin), margin, 0)
     factor = own.add("factor", "Compare with control times this", IF(AND(number > 3, ISNUMBER(ratio)), ratio, 1))
     shift = own.add("shift", "... plus this", CHOOSE(number, line, -width, width, 0))
-    above = pair.integrate(
-        own, pair.fine, lambda x: MEDIAN(0, factor * x + shift, 1), lambda y: (y - shift) / factor
-    ).above
+    above = pair.integrate(own, pair.fine, lambda x: factor * x + shift, lambda y: (y - shift) / factor).above
     over_line = IF(line.equals(0), higher, pick(above, 1))
     over_less_margin, over_margin, over_ratio = (pick(above, at) for at in (2, 3, 4))
 

@@ -124,15 +124,12 @@ class _Search:
         scope = scope.subsection(str(number), f"Interval ends: round {number}", note)
         z = scope.add("score", "Score", score)
         (t, c, value), measure, add = self.proportions(scope, z), self.measure, scope.add
-
-        def bars(x: Block) -> Block:
-            bar = CHOOSE(measure, x + value, x * value, x * value / (1 - x + x * value))
-            return add("bars", "The bar for treatment", MEDIAN(0, bar, 1))
-
-        def inverse(bar: Expr) -> Expr:
-            return CHOOSE(measure, bar - value, bar / value, bar / (bar + (1 - bar) * value))
-
-        integral = self.pair.integrate(scope, rule, bars, inverse)
+        integral = self.pair.integrate(
+            scope,
+            rule,
+            lambda x: CHOOSE(measure, x + value, x * value, x * value / (1 - x + x * value)),
+            lambda bar: CHOOSE(measure, bar - value, bar / value, bar / (bar + (1 - bar) * value)),
+        )
         reached = add("reached", "Normal score reached", _normal_score(1 - integral.above))
 
         # The slope is by the chain rule, through the difference or the log of the ratio.

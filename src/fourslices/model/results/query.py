@@ -40,8 +40,8 @@ class Query(ABC):
         """The claim's subject, what is claimed of it, and what holds if that is false and not by a tie."""
 
     @abstractmethod
-    def chance_above(self, scope: Scope, shapes: Sequence[Expr], line: Expr) -> Expr:
-        """P(above the line) from each group's a and b, which may be columns."""
+    def chance_above(self, scope: Scope, shapes: Sequence[Expr], line: Expr | None) -> Expr:
+        """P(above the line) from each group's a and b, which may be columns. No line is the null value."""
 
     @property
     def line_is_null(self) -> Expr:
