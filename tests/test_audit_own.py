@@ -14,7 +14,14 @@ from fourslices.auditing.findings import Expected
 from fourslices.auditing.own.judge import audit_own
 from fourslices.files.areas import Area
 from fourslices.files.spreadsheet import Cell, ErrorValue, read_spreadsheet
+from fourslices.formula.expression import Values
+from fourslices.model.assemble import Model
+from fourslices.model.cells import cells_of
+from fourslices.model.results import intervals
+from fourslices.model.solve import Solution
+from fourslices.output.theme import default_theme
 from fourslices.output.workbook.map import read_map
+from fourslices.output.workbook.write import write_workbook
 
 
 def edited(source, target, edit):
@@ -334,3 +341,12 @@ def test_unreadable_files_do_not_stop_the_rest(cli, chapter8, tmp_path):
     assert (report["Files"]["B10"].value, report["Findings"]["E5"].value) == ("✓ passed", "C7")
     assert report["Findings"]["G5"].value == "0.5"
     assert [cli("audit", path).status for path in (chapter8, "spoiled.xlsx")] == [0, 1]
+
+
+def test_another_search_for_the_ends_of_an_extreme_interval_is_no_fault(tmp_path, monkeypatch):
+    result = fs.analyse(study("1/1188040", "8363/8363", level=0.999999))
+    monkeypatch.setattr(intervals, "_FARTHEST", 99)
+    model = Model(result._solution.model.design)
+    other = Solution(result.study, model, Values(model.blocks, cells_of(result.study)))
+    assert other.values.item("continuous_interval_high") > result.summary["continuous_interval_high"] + 0.1
+    assert not faults(write_workbook(other, tmp_path / "a.xlsx", default_theme()))

@@ -187,3 +187,15 @@ def test_nearly_normal_curves_need_no_second_round(shapes, level):
     assert [exact_above(*shapes, end) for end in got.ends("difference")] == tails
     assert [exact_above(*shapes, factor=end) for end in got.ends("ratio")] == tails
     assert not got.values.has("search_2_tails")
+
+
+@pytest.mark.parametrize("level", [0.99999, 0.999999])
+@pytest.mark.parametrize(
+    "case", [(4977, 1, 1, 173046), (2, 1188040, 8364, 1), (1091326, 54948, 1, 5674), (300, 2, 3, 900)]
+)
+def test_a_far_tail_is_not_sought_at_equality_when_the_curves_are_far_apart(case, level):
+    a, b, c, d = case
+    low, high = Comparison(*case, level).ends("difference")
+    tails = np.array([1 - level, 3 + level]) / 4
+    least, most = special.betaincinv(a, b, tails) - special.betaincinv(c, d, tails[::-1])
+    assert (low, high) == pytest.approx((least, most), abs=0.3 * (most - least))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from fourslices.formula.expression import Block, Expr
 from fourslices.formula.functions import (
     ABS,
+    AND,
     CHOOSE,
     EXP,
     IF,
@@ -37,6 +38,8 @@ _RARE = 10
 """With a shape under this, a curve may be far from normal."""
 _USUAL = 0.75
 """The score to try is 0.71 to 1 times the score to reach, or thereabouts."""
+_FARTHEST = 4.5
+"""A normal score beyond this may be only the millionth that an integral leaves out."""
 _MEASURES = {"continuous": "Difference", "ratio": "Ratio", "odds_ratio": "Odds ratio"}
 
 
@@ -57,7 +60,8 @@ def intervals(scope: Scope, pair: CurvePair, level: Block, tie: Tie, p_lower: Bl
     is_skewed = own.flag("skewed", f"A shape is under {_RARE}", shapes < _RARE)
     # With rare events the curve has a spike at equality, which a step from afar would jump over.
     at_even = own.add("even_reached", "Normal score reached there", _normal_score(1 - higher))
-    cautious = IF(ABS(goal - at_even) < 1, search.even + 0.4 * (goal - at_even), _USUAL * goal)
+    is_near = AND(ABS(goal - at_even) < 1, ABS(at_even) < _FARTHEST)
+    cautious = IF(is_near, search.even + 0.4 * (goal - at_even), _USUAL * goal)
     # Between normal curves, spreads add as squares. That start is so good that it needs one rough round, not two.
     treatment, control = search.paces(pair.treatment.mean, pair.control.mean)
     ratio = own.add("paces", "Treatment's pace over control's", treatment / control)
