@@ -595,13 +595,12 @@ def test_a_zip_is_within_the_limit(tmp_path, monkeypatch):
         fs.read_data(tmp_path / "d.zip")
 
 
-def test_a_zip_of_several_tables_shows_what_each_needs(tmp_path):
+def test_a_zip_of_several_tables_names_them(tmp_path):
     with zipfile.ZipFile(tmp_path / "d.zip", "w") as archive:
         archive.writestr("a.csv", "id,arm,outcome\n1,New,1\n1,New,1\n2,New,0\n3,Control,0")
         archive.writestr("b.csv", "id,country\n1,Peru\n2,Ghana")
-    with pytest.raises(fs.InputError, match=r"(?s)'id' is the same.*Peru.*'a.csv', 'b.csv'"):
+    with pytest.raises(fs.InputError, match=r"'a.csv', 'b.csv'. Unzip it"):
         fs.read_data(tmp_path / "d.zip")
-    assert str(fs.read_data(tmp_path / "d.zip", sheet="a.csv", id_column="id").treatment) == "1/2"
 
 
 def test_dates_in_a_workbook_name_the_looks(tmp_path):

@@ -34,7 +34,7 @@ REPEATED = {
 }
 FILE = {
     "rows": ("sum|last", "Add up a group's rows of counts, or take the last of running totals."),
-    "sheet": ("NAME", "The sheet to read, of a workbook with several, or the file of a zip."),
+    "sheet": ("NAME", "The sheet to read, of a workbook with several."),
     "encoding": ("NAME", "A text file's encoding, such as cp1251. The default is to detect it."),
 }
 OPTIONS = ONE_COMPARISON | REPEATED | FILE

@@ -17,7 +17,7 @@ BATCH_COUNT_COLUMNS = {f"{role}_{key}": "HEADER" for role in GROUPS for key in C
 FILTER = {"HEADER": "VALUE"}
 _MOST_SHOWN = 100
 OPTIONS: dict[str, tuple[Any, str]] = {
-    "sheet": ("NAME", "The sheet to read, or the file of a zip"),
+    "sheet": ("NAME", "The sheet to read"),
     "group_column": ("HEADER", "The column that names the groups (none, with no labels, for one proportion)"),
     "treatment_label": ("NAME", "The group that is the treatment (leave it out to compare all of three to ten)"),
     "control_label": ("NAME", "The group that is the control"),

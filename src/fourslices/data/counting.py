@@ -78,7 +78,7 @@ def read_data(
         rows: Where a group has several rows of counts: "sum" adds them up, and "last" takes them as running totals.
         columns: Our names with the table's headers, as in {"successes": "orders", "trials": "users"}.
         where: Keep only the rows with these values, as in {"site": "A"}.
-        sheet: The sheet to read, of a workbook with several, or the file of a zip.
+        sheet: The sheet to read, of a workbook with several.
         encoding: A text file's encoding. The default is to detect it.
         study: The settings to lay the counts over.
 

@@ -8,7 +8,7 @@ import sys
 import zipfile
 import zlib
 from collections.abc import Callable, Collection, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from io import BufferedIOBase
 from pathlib import Path
@@ -20,7 +20,7 @@ import pandas as pd
 from fourslices.data.cells import UNSTORED, same
 from fourslices.data.delimited import Delimited
 from fourslices.data.surroundings import find_header
-from fourslices.data.table import FEW, InMemory, Table, from_frame
+from fourslices.data.table import InMemory, Table, from_frame
 from fourslices.errors import InputError, bad, listed, option
 from fourslices.files.others import XLS_START, read_any
 from fourslices.files.sizes import MAX_CELLS, MAX_SPREADSHEET_BYTES, check_unpacked, file_size
@@ -60,31 +60,22 @@ def open_tables(
     `known` lists headers to expect, which tells the header from a title above it. `spaces` may separate columns.
     The name `-` is standard input.
     """
-
-    def tables_in(path: Path, name: str) -> dict[str, Table]:
-        if path.suffix.lower() in _READERS:
-            return {"": from_frame(name, _read_frame(path, name))}
-        if _start(path) in (XLS_START, b"PK\x03\x04"):
-            return _sheets(name, read_any(path, as_shown=True), sheet, known)
-        text = Delimited(path, name, encoding, spaces=spaces)
-        if not text.encoding.lower().startswith("utf"):
-            name += f" (in the encoding {text.encoding})"
-        return {"": _under_header(name, text, known)}
-
     with ExitStack() as stack:
         if isinstance(data, pd.DataFrame):
             tables = {"": from_frame("the DataFrame", data)}
         elif not isinstance(data, str | os.PathLike):
             raise bad("the table", data, "give a DataFrame, or the path of a file.")
-        elif len(files := _unpacked(Path(data), stack)) == 1:
-            tables = tables_in(files.popitem()[1], "standard input" if str(data) == "-" else Path(data).name)
         else:
-            chosen, sheet, tables = sheet, None, {}
-            for member in files.keys() & {chosen} if chosen else files:
-                with suppress(InputError):
-                    tables[member] = only_table(tables_in(files[member], member))
-            if not tables:
-                raise InputError(f"{data} holds {listed(files)}. Unzip it, and give the one that is the table.")
+            path, name = _unpacked(Path(data), stack), "standard input" if str(data) == "-" else Path(data).name
+            if path.suffix.lower() in _READERS:
+                tables = {"": from_frame(name, _read_frame(path, name))}
+            elif _start(path) in (XLS_START, b"PK\x03\x04"):
+                tables = _sheets(name, read_any(path, as_shown=True), sheet, known)
+            else:
+                text = Delimited(path, name, encoding, spaces=spaces)
+                if not text.encoding.lower().startswith("utf"):
+                    name += f" (in the encoding {text.encoding})"
+                tables = {"": _under_header(name, text, known)}
         if sheet and "" in tables:
             raise InputError(f"{option('sheet')} is only for workbooks, so leave it out.")
         if encoding and not any(table.source.separator for table in tables.values()):
@@ -116,8 +107,8 @@ def _members(path: Path) -> list[str]:
         return []
 
 
-def _unpacked(path: Path, stack: ExitStack) -> dict[str, Path]:
-    """The file itself, or temporary copies of what is piped, gzipped or zipped. Those of a zip go by their names."""
+def _unpacked(path: Path, stack: ExitStack) -> Path:
+    """The file itself, or a temporary copy of what is piped, gzipped or zipped."""
 
     def copy(source: IO[bytes] | BufferedIOBase, name: str) -> Path:
         _refuse_by_name(Path(name))
@@ -135,14 +126,14 @@ def _unpacked(path: Path, stack: ExitStack) -> dict[str, Path]:
     members = _members(found)
     try:
         if _start(found).startswith(b"\x1f\x8b"):
-            return {"": copy(stack.enter_context(gzip.open(found)), path.stem)}
+            return copy(stack.enter_context(gzip.open(found)), path.stem)
         if not members or {"[Content_Types].xml", "content.xml"} & set(members):
-            return {"": found}
-        if len(members) > FEW:
+            return found
+        if members[1:]:
             raise InputError(f"{path} holds {listed(members)}. Unzip it, and give the one that is the table.")
         check_unpacked(found, MAX_BYTES)
-        archive = stack.enter_context(zipfile.ZipFile(found))
-        return {name: copy(stack.enter_context(archive.open(name)), name) for name in members}
+        with zipfile.ZipFile(found) as archive, archive.open(members[0]) as source:
+            return copy(source, source.name)
     except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(f"{path} cannot be unpacked ({error}). Get it again, or unpack it yourself.") from None
 
