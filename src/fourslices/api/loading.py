@@ -7,7 +7,8 @@ from fourslices.data.study_file import read_study, read_template, template_names
 from fourslices.errors import InputError, data_reader, option, suggest
 from fourslices.files.writing import Where
 from fourslices.study.clashes import refuse_clashes, refuse_idle
-from fourslices.study.options import Options, with_options
+from fourslices.study.limits import Options
+from fourslices.study.options import with_options
 from fourslices.study.spec import Study
 
 

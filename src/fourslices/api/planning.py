@@ -3,13 +3,12 @@
 import math
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from fourslices.errors import InputError
 from fourslices.files.writing import Where
 from fourslices.formula.expression import Values
 from fourslices.model.sizing import INPUTS, sizing
-from fourslices.study.limits import checked
+from fourslices.study.limits import Options, checked
 
 
 @dataclass(frozen=True)
@@ -82,7 +81,7 @@ def plan(
     )
 
 
-def _values(given: dict[str, Any]) -> Values:
+def _values(given: Options) -> Values:
     """Lay the inputs out as their cells hold them."""
     cells = {"lower_is_better": "yes" if given["lower_is_better"] else "no", "planned": given["planned"] or math.nan}
     return Values(sizing()[0].blocks, {name: given[name] for name in INPUTS} | cells)

@@ -136,7 +136,7 @@ class Calculation:
     def written_numbers(self, area: Area) -> list[float]:
         """The area's numbers, row by row, with those that are written as in "p = 0.3"."""
         found = self.read(area)
-        numbers: list[float] = found.numbers.ravel().tolist()
+        numbers = found.numbers.ravel().tolist()
         if found.texts is None:
             return numbers
         written = (_WRITTEN.fullmatch((text or "").strip()) for text in found.texts.flat)

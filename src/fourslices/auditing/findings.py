@@ -14,7 +14,8 @@ from fourslices.files.spreadsheet import Address as Address
 from fourslices.files.spreadsheet import Spreadsheet, Value
 from fourslices.formula.expression import Array
 from fourslices.study.group import GROUPS
-from fourslices.study.options import Options, with_options, without_data
+from fourslices.study.limits import Options
+from fourslices.study.options import with_options, without_data
 from fourslices.study.spec import Study
 
 Severity = Literal["wrong", "fragile", "question", "note"]

@@ -1,8 +1,7 @@
 """The right slices for a student's counts, and anything that can be added up from a posterior's cells."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from fourslices.model.bayes.axes import axis_name
 from fourslices.model.bayes.slices import SLICES
 from fourslices.model.solve import unchecked
 from fourslices.output.summary import COUNTS
+from fourslices.study.prior import Cells
 from fourslices.study.spec import Study
 
 Counts = dict[str, int]
@@ -47,7 +47,7 @@ class Key:
         }
         """What a question may bound, cell by cell: each group's proportion, and the subject."""
 
-    def supposing(self, figures: Mapping[str, Any]) -> Values:
+    def supposing(self, figures: Cells) -> Values:
         """Every result as it would be with these counts or slices in place of the right ones."""
         axes = dict(zip(map(axis_name, self.study.groups), self.axes, strict=True))
         return Values(self.values.blocks, {**self.values.given, **axes, **figures})

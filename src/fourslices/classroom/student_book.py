@@ -49,7 +49,7 @@ def write_student_book(student: Student, key: Key, worked: tuple[int, int] | Non
     questions = tuple((each.name, each.prompt, each.answer is None) for each in student.questions)
     book, shared = _layout(study, questions, likelihoods, worked)
 
-    own: dict[str, Any] = {STUDENT_NAME: student.name, CODE_NAME: student.code, **key.counts}
+    own = {STUDENT_NAME: student.name, CODE_NAME: student.code, **key.counts}
     own |= {f"given_{each.key}": key.values[each] for each in likelihoods}
     # Until the student fills in the other products, the worked one is their total, so its posterior is 1.
     for name, values in (key.slices | {"posterior": np.ones_like(key.posterior)}).items():

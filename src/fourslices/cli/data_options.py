@@ -12,7 +12,7 @@ import click
 
 from fourslices.cli.output import tell
 from fourslices.errors import InputError, bad, option
-from fourslices.study.options import Options
+from fourslices.study.limits import Options
 from fourslices.study.spec import Study
 
 ONE_COMPARISON = {

@@ -13,7 +13,7 @@ from fourslices.cli import data_options
 from fourslices.cli.output import tell
 from fourslices.errors import InputError, option
 from fourslices.study.clashes import refuse_clashes
-from fourslices.study.options import Options
+from fourslices.study.limits import Options
 from fourslices.study.settings import AHEAD, COUNTS, GRID, NAMES, PRIORS, QUESTIONS, Setting
 from fourslices.study.spec import SETTINGS, Study
 

@@ -15,8 +15,8 @@ from fourslices.data.totals import as_options, increments, row_counts
 from fourslices.errors import InputError, listed, option
 from fourslices.study.group import GROUPS
 from fourslices.study.inputs import MAX_TRIALS
-from fourslices.study.limits import printable
-from fourslices.study.options import Options, with_options
+from fourslices.study.limits import Options, printable
+from fourslices.study.options import with_options
 from fourslices.study.spec import BATCH_COLUMNS, Study
 
 MAX_COMPARISONS = 100_000

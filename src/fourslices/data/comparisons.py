@@ -29,7 +29,8 @@ from fourslices.files.writing import Where
 from fourslices.study import spelling
 from fourslices.study.clashes import refuse_idle
 from fourslices.study.group import GROUPS
-from fourslices.study.options import Options, without_data
+from fourslices.study.limits import Options
+from fourslices.study.options import without_data
 from fourslices.study.spec import BATCH_COLUMNS
 
 _NAMES = {"study": ("name",), **dict.fromkeys(BATCH_COLUMNS, ()), **OF_COUNTS}

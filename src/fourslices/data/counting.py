@@ -35,8 +35,8 @@ from fourslices.errors import InputError, listed, option
 from fourslices.files.writing import Where
 from fourslices.study import spelling
 from fourslices.study.group import GROUPS
-from fourslices.study.limits import printable
-from fourslices.study.options import Options, with_options
+from fourslices.study.limits import Options, printable
+from fourslices.study.options import with_options
 from fourslices.study.spec import Study
 
 

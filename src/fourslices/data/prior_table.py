@@ -10,7 +10,7 @@ from fourslices.data.formats import only_table, open_tables
 from fourslices.errors import InputError, listed
 from fourslices.study import spelling
 from fourslices.study.grid import MAX_POINTS, Grid, Models
-from fourslices.study.options import Options
+from fourslices.study.limits import Options
 
 
 def read_prior_table(path: Path) -> Options:

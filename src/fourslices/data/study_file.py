@@ -10,8 +10,8 @@ from fourslices.files.text import read_toml
 from fourslices.study.clashes import refuse_clashes
 from fourslices.study.grid import Grid
 from fourslices.study.group import GROUPS, key_of
-from fourslices.study.limits import keyed
-from fourslices.study.options import GROUP_KEYS, Options, with_options
+from fourslices.study.limits import Options, keyed
+from fourslices.study.options import GROUP_KEYS, with_options
 from fourslices.study.settings import changed
 from fourslices.study.spec import SETTINGS, Study
 

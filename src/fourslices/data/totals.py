@@ -16,8 +16,7 @@ from fourslices.data.looks import look_of_rows
 from fourslices.data.table import Column, Table
 from fourslices.errors import InputError, listed, option
 from fourslices.study.group import Group, key_of, roles_of
-from fourslices.study.limits import printable
-from fourslices.study.options import Options
+from fourslices.study.limits import Options, printable
 
 
 class Tally(NamedTuple):

@@ -62,7 +62,7 @@ def _guarded(scope: Scope, check: Check) -> Expr:
 
 def _input_checks(scope: Scope) -> list[Check]:
     """A check for each kind of input that may be retyped. Inputs with one subject share it."""
-    alike: dict[str, list[tuple[Block, Input]]] = defaultdict(list)
+    alike = defaultdict(list)
     for block in scope.register.blocks.values():
         if (declared := block.declared) and not declared.fixed and (declared.kind != "text" or declared.choices):
             alike[declared.subject or declared.label].append((block, declared))

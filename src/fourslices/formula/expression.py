@@ -9,26 +9,26 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, cached_property, lru_cache, partial
 from itertools import starmap
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fourslices.formula.inputs import Input
 
-Array: TypeAlias = NDArray[Any]
-Shape: TypeAlias = tuple[int, int]
-Span: TypeAlias = tuple[bool, bool]
+Array = NDArray[Any]
+Shape = tuple[int, int]
+Span = tuple[bool, bool]
 """Whether a reference covers all the rows, and all the columns, of its block."""
-Operator: TypeAlias = Callable[["Term", "Term"], "Expr"]
-References: TypeAlias = list[tuple["Block", Span]]
+Operator = Callable[["Term", "Term"], "Expr"]
+References = list[tuple["Block", Span]]
 
-CELL: Span = (False, False)
-WHOLE: Span = (True, True)
+CELL = (False, False)
+WHOLE = (True, True)
 COMPARE, JOIN, ADD, MULTIPLY, POWER, ATOM = range(6)
 SMALLEST = 2.3e-308
 """Excel holds nothing nearer to zero."""
-_broadcast: Callable[..., Any] = cache(np.broadcast_shapes)
+_broadcast = cache(np.broadcast_shapes)
 
 
 def _operator(sign: str, meaning: Callable[..., Any], rank: int) -> Operator:
@@ -130,7 +130,7 @@ class Expr:
     differs = _operator("<>", np.not_equal, COMPARE)
 
 
-Term: TypeAlias = Expr | float | str
+Term = Expr | float | str
 
 
 class Block(Expr):

@@ -3,7 +3,6 @@
 import math
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from fourslices.model.extras.inputs import extra_cells, extra_options
 from fourslices.study import inputs
 from fourslices.study.grid import Grid
 from fourslices.study.group import GROUPS, key_of, roles_of
+from fourslices.study.limits import Options
 from fourslices.study.options import with_options
 from fourslices.study.prior import Cells, prior_options
 from fourslices.study.spec import CELLS, Study
@@ -31,7 +31,7 @@ DECLARED = CELLS | {
 """The declaration of each input of a study, by any name that it may have in a workbook."""
 
 
-def cells_of(study: Study) -> dict[str, Any]:
+def cells_of(study: Study) -> Cells:
     """Each input's value by its name. NaN is an empty cell."""
     cells = {name: getattr(study, name) for name in CELLS}
     cells |= zip(SUBSET, study.subset, strict=True)
@@ -71,7 +71,7 @@ def study_from(cells: Cells) -> Study:
     return study if cells.get("source_counts") in (None, study.counts_in_words) else replace(study, source="")
 
 
-def _grids(cells: Cells, options: Cells, roles: tuple[str, ...]) -> dict[str, Any]:
+def _grids(cells: Cells, options: Cells, roles: tuple[str, ...]) -> Options:
     """The options for a workbook's axes. Where only a start or a step is typed in, the model gives the other."""
     axes = {key_of(role, "grid"): np.sort(cells[axis_name(role)], axis=None) for role in roles}
     typed = {name: cells[name] for grid in axes for name in (f"{grid}_start", f"{grid}_step") if name in cells}
@@ -80,7 +80,7 @@ def _grids(cells: Cells, options: Cells, roles: tuple[str, ...]) -> dict[str, An
     automatic = with_options(None, {**options, "prior_table": None})
     design = replace(design_of(automatic, 0), points=tuple(map(len, axes.values())))
     typed = {name: value for name, value in typed.items() if value is not None}
-    model, grids = model_of(design), dict[str, Any]()
+    model, grids = model_of(design), Options()
     values = Values(model.blocks, cells_of(automatic) | typed)
     for name, axis, points in zip(axes, model.axes.each, design.points, strict=True):
         if any(key.startswith(name) for key in typed):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from fourslices.model.assemble import Model, model_of
 from fourslices.model.cells import cells_of
 from fourslices.model.design import design_of, plain_design
 from fourslices.study.grid import values_of
+from fourslices.study.prior import Cells
 from fourslices.study.spec import Study
 
 _POINTS = (21, 31, 41, 51, 61, 81, 101)
@@ -103,7 +104,7 @@ def _sizes(study: Study) -> tuple[int, ...]:
     return _POINTS if study.effect_prior else (*_POINTS, _ONLY_A_PICTURE)
 
 
-def _stacked(model: Model, cells: list[dict[str, Any]]) -> dict[str, Any]:
+def _stacked(model: Model, cells: list[Cells]) -> Cells:
     """An input that differs between the studies gets a leading axis."""
     stacked = dict(cells[0])
     for key, block in model.blocks.items() if len(cells) > 1 else ():

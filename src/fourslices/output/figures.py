@@ -13,7 +13,7 @@ _SCIENTIFIC, _GENERAL = "0.00E+00", "General"
 _MOST_DECIMALS = 13
 _RATE = {0.1: "0.0%", 0.001: "0.00%", 1e-4: "0.000%", 1e-5: "0.0000%", 0: "0.000000%"}
 _UNITS = {"rate": "%", "points": '%" points"'}
-TIERS: dict[str, dict[float, str]] = {
+TIERS = {
     "prior": {1e-7: "0.00000000", 0: _SCIENTIFIC},
     "likelihood": {1e-6: "0.0000000", 0: _SCIENTIFIC},
     "product": {1e-8: "0.000000000", 0: _SCIENTIFIC},

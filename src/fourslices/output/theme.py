@@ -11,9 +11,9 @@ from typing import Any
 from fourslices.errors import about_file, bad, listed
 from fourslices.files.text import read_toml
 from fourslices.files.writing import Where
-from fourslices.study.limits import keyed, within
+from fourslices.study.limits import Options, keyed, within
 
-_CHOICES: dict[str, Any] = {"align": ("left", "center", "right"), "border": ("box", "top", "bottom", "none")}
+_CHOICES = {"align": ("left", "center", "right"), "border": ("box", "top", "bottom", "none")}
 _SWITCHES = ("bold", "italic", "wrap", "shrink", "top", "indent")
 
 
@@ -43,7 +43,7 @@ def load_theme(path: Where | None) -> Theme:
         return _changed(default_theme(), keyed("", document, Theme.__match_args__))
 
 
-def _changed(theme: Theme, given: dict[str, Any]) -> Theme:
+def _changed(theme: Theme, given: Options) -> Theme:
     colours, styles = dict(theme.colours), dict(theme.styles)
     for role, colour in keyed("colours", given.get("colours", {}), colours).items():
         if not isinstance(colour, str) or not re.fullmatch("#?[0-9A-Fa-f]{6}", colour):

@@ -4,7 +4,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import Any
 
 from fourslices.errors import InputError, bad
 from fourslices.study import inputs, spelling
@@ -15,7 +15,7 @@ from fourslices.study.prior import Baseline, StatedPrior, checked_baseline, chec
 from fourslices.study.settings import read_fields, setting
 
 MAX_LOOKS, MAX_NEXT, MAX_COMPARED, MAX_GROUPS = 200, 1000, 5, 10
-Look: TypeAlias = tuple[tuple[int, int], ...]
+Look = tuple[tuple[int, int], ...]
 """Each group's successes and trials so far."""
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TypeAlias
 
 from fourslices.errors import bad
 from fourslices.study.limits import sequence, within
@@ -42,7 +41,7 @@ class Grid:
         return f"{self.start:.15g}:{self.stop:.15g}:{self.step:.15g}"
 
 
-Models: TypeAlias = Grid | tuple[float, ...]
+Models = Grid | tuple[float, ...]
 
 
 def values_of(grid: Models) -> tuple[float, ...]:

@@ -1,15 +1,15 @@
 """One group of a study."""
 
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 from fourslices.errors import InputError, bad, option
 from fourslices.study import inputs, spelling
 from fourslices.study.beliefs import shapes_from
 from fourslices.study.grid import Models, checked_models
-from fourslices.study.limits import checked, several
+from fourslices.study.limits import Options, checked, several
 
-Pair: TypeAlias = tuple[float, float]
+Pair = tuple[float, float]
 FLAT = (1.0, 1.0)
 GROUPS = ("treatment", "control")
 
@@ -85,7 +85,7 @@ def checked_group(name: str, group: object) -> Group:
     )
 
 
-def group_from(name: str, keys: dict[str, Any]) -> Group:
+def group_from(name: str, keys: Options) -> Group:
     """The group with these keys, among which `failures` may stand for `trials`."""
     if "failures" in keys and "successes" in keys:
         trials = sum(checked(inputs.TRIALS, keys[key], f"{name} {key}") for key in ("successes", "failures"))

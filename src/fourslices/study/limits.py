@@ -9,6 +9,8 @@ from fourslices.errors import InputError, bad, suggest
 from fourslices.formula.inputs import Input
 from fourslices.study import spelling
 
+Options = dict[str, Any]
+"""Values, or texts as they were typed, by the names of options."""
 # XML cannot hold these, and Excel reads _x0041_ as an escaped letter.
 _UNWRITABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]|_x[0-9A-Fa-f]{4}_")
 
@@ -71,7 +73,7 @@ def printable(text: str) -> str:
     return _UNWRITABLE.sub(" ", text)[:2000]
 
 
-def keyed(section: str, table: object, keys: Collection[str]) -> dict[str, Any]:
+def keyed(section: str, table: object, keys: Collection[str]) -> Options:
     """A section of a TOML file, or its top if `section` is empty. It may have only these keys, in any case."""
     if not isinstance(table, dict):
         raise bad(section, table, "give a table of settings.")

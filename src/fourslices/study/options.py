@@ -2,18 +2,16 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from typing import Any
 
 from fourslices.errors import InputError, option, suggest
 from fourslices.study import spelling
 from fourslices.study.clashes import refuse_clashes
 from fourslices.study.group import GROUPS, Group, group_from, key_of, roles_of
+from fourslices.study.limits import Options
 from fourslices.study.settings import changed
 from fourslices.study.spec import SETTINGS, Study
 from fourslices.study.updating import updated_from
 
-Options = dict[str, Any]
-"""Values, or texts as they were typed, by the names of options."""
 GROUP_KEYS = (*Group.__match_args__, "failures")
 
 

@@ -1,17 +1,16 @@
 """The prior that a study states, as one value: which kind it is, and its numbers."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 from fourslices.study import inputs
 from fourslices.study.group import FLAT, Pair, key_of, roles_of
-from fourslices.study.limits import several
+from fourslices.study.limits import Options, several
 
-Baseline: TypeAlias = Pair | Literal["beta"]
-Table: TypeAlias = tuple[tuple[float, ...], ...]
-Cells: TypeAlias = Mapping[str, Any]
+Baseline = Pair | Literal["beta"]
+Table = tuple[tuple[float, ...], ...]
+Cells = dict[str, Any]
 """Values by their blocks' names. An empty cell is None."""
 
 _PAIRS = {
@@ -48,7 +47,7 @@ class StatedPrior:
             return PriorKind("howard" if self.baseline_prior == "beta" else "effect", tests_equality)
         return PriorKind("table" if self.prior_table else "beta", tests_equality)
 
-    def options(self) -> dict[str, Any]:
+    def options(self) -> Options:
         """The options that state it. A flat prior needs none."""
         given = {name: value for name, value in vars(self).items() if value}
         shapes = zip(roles_of(len(self.shapes)), given.pop("shapes"), strict=True)
@@ -59,18 +58,18 @@ class StatedPrior:
         has = {"prior": FLAT != self.shapes[0] == self.shapes[-1], "normal baseline": self.kind.family == "effect"}
         return {*self.options(), *filter(has.get, has)}
 
-    def cells(self) -> dict[str, Any]:
+    def cells(self) -> Cells:
         """The values of its input cells."""
-        cells: dict[str, Any] = {"prior_equal": self.prior_equal, "prior_weights": self.prior_table}
+        cells = {"prior_equal": self.prior_equal, "prior_weights": self.prior_table}
         for name, (first, second) in _PAIRS.items():
             if (pair := self.options().get(name, FLAT)) != "beta":
                 cells[first], cells[second] = pair
         return cells
 
 
-def prior_options(cells: Cells) -> dict[str, Any]:
+def prior_options(cells: Cells) -> Options:
     """The options that state the prior whose input cells these are."""
-    options: dict[str, Any] = {name: (cells[a], cells[b]) for name, (a, b) in _PAIRS.items() if a in cells}
+    options: Options = {name: (cells[a], cells[b]) for name, (a, b) in _PAIRS.items() if a in cells}
     if "effect_prior" in options:
         options.setdefault("baseline_prior", "beta")
     if "prior_weights" in cells:

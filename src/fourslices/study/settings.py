@@ -5,7 +5,7 @@ from dataclasses import field, fields
 from typing import Any, NamedTuple
 
 from fourslices.formula.inputs import Input
-from fourslices.study.limits import checked
+from fourslices.study.limits import Options, checked
 
 COUNTS, NAMES, QUESTIONS, GRID, PRIORS = "Counts", "Names", "Questions", "Grid", "Priors"
 AHEAD = "Looking back and ahead"
@@ -32,7 +32,7 @@ def setting(read: Input | Callable[[str, Any], Any], *about: Any, default: Any =
     return field(default=getattr(read, "default", default), metadata={"read": read, "setting": Setting(*about, **more)})
 
 
-def changed(item: Any) -> dict[str, Any]:
+def changed(item: Any) -> Options:
     """The fields of a dataclass that differ from their defaults."""
     return {each.name: value for each in fields(item) if (value := getattr(item, each.name)) != each.default}
 

@@ -260,7 +260,7 @@ _OF_GROUPS = {
 """The options that set a Group's fields."""
 _DECLARED = {each.name: each.metadata for each in fields(Study) if each.metadata}
 SETTINGS = _OF_GROUPS | {name: each["setting"] for name, each in _DECLARED.items()}
-CELLS: dict[str, Input] = {name: each["read"] for name, each in _DECLARED.items() if isinstance(each["read"], Input)}
+CELLS = {name: each["read"] for name, each in _DECLARED.items() if isinstance(each["read"], Input)}
 """The settings that an input cell holds."""
 BATCH_COLUMNS = [name for name, each in SETTINGS.items() if each.in_batch and each.topic not in ("", COUNTS)]
 Study.__doc__ = f"{Study.__doc__}".rstrip() + "".join(f"\n        {name}: {SETTINGS[name].help}" for name in _DECLARED)

@@ -14,7 +14,8 @@ from fourslices.errors import bad, option, suggest
 from fourslices.files.areas import Area
 from fourslices.files.references import area_of
 from fourslices.study import spelling
-from fourslices.study.options import Options, without_data
+from fourslices.study.limits import Options
+from fourslices.study.options import without_data
 
 PRIOR_OPTIONS = {"prior", "treatment_prior", "control_prior", "prior_equal", "prior_table", "prior_weights"}
 _BOUNDS = {"above", "threshold", "margin", "ratio_threshold"}

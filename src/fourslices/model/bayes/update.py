@@ -1,7 +1,6 @@
 """One update by Bayes' rule: each group's likelihood, and the four slices with their axes."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
 
 from fourslices.formula.expression import Block, Expr
 from fourslices.formula.functions import product_of, sum_of
@@ -11,7 +10,7 @@ from fourslices.model.bayes.likelihood import Likelihood
 from fourslices.model.bayes.sample import Counts
 from fourslices.model.bayes.slices import SLICES, four_slices
 
-Writer: TypeAlias = Callable[[Scope, Block, Counts], Likelihood]
+Writer = Callable[[Scope, Block, Counts], Likelihood]
 """A way to write one group's likelihood along a copy of its axis."""
 
 

@@ -10,6 +10,7 @@ from fourslices.formula.inputs import Input
 from fourslices.study.extras import MAX_COMPARED, Compared
 from fourslices.study.group import GROUPS, Group, key_of
 from fourslices.study.inputs import LABEL, SUCCESSES, TRIALS
+from fourslices.study.limits import Options
 from fourslices.study.prior import Cells, prior_options
 from fourslices.study.spec import Study
 
@@ -35,9 +36,9 @@ LOOK_COUNTS = [
 UNIFORMS = Input("uniforms", "Random number", "", "fixed", fixed=True)
 
 
-def extra_cells(study: Study) -> dict[str, Any]:
+def extra_cells(study: Study) -> Cells:
     """The value of each of these inputs, by its name."""
-    cells: dict[str, Any] = {}
+    cells: Cells = {}
     if study.group:
         cells[PICKED.name] = study.treatment.label
         for declared, field in zip(GROUP_COLUMNS, ("label", "successes", "trials"), strict=True):
@@ -59,13 +60,13 @@ def extra_cells(study: Study) -> dict[str, Any]:
     return cells
 
 
-def extra_options(cells: Cells) -> dict[str, Any]:
+def extra_options(cells: Cells) -> Options:
     """The options that ask for a workbook's extras, from its blocks by name."""
 
     def rows(*names: str) -> list[Any]:
         return list(zip(*(np.ravel(cells.get(name, ())).tolist() for name in names), strict=True))
 
-    options: dict[str, Any] = {"draws": len(rows("uniforms") or rows("treatment_uniforms")), "compare": []}
+    options: Options = {"draws": len(rows("uniforms") or rows("treatment_uniforms")), "compare": []}
     if counts := rows("predictive_counts"):
         options["next"] = len(counts) - 1
     if groups := rows("group_successes", "group_trials", "group_labels"):

@@ -14,9 +14,7 @@ The two have the same names, so the rest of the model need not ask which it has:
     questions          a line of the answer for each other question, empty unless it is asked
 """
 
-from typing import TypeAlias
-
 from fourslices.model.rates.one import OneRate
 from fourslices.model.rates.two import TwoRates
 
-Rates: TypeAlias = OneRate | TwoRates
+Rates = OneRate | TwoRates

@@ -1,13 +1,13 @@
 """What a result shows of itself: tables, plots and words, with no positions. Every output draws from these."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 from fourslices.formula.expression import Block, Term, term
 from fourslices.formula.functions import ABS, AND, IF, join, largest, smallest
 from fourslices.formula.scope import Scope
 
-Words: TypeAlias = str | Block
+Words = str | Block
 """Fixed text, or a cell of text that follows the inputs. A workbook's chart shows such a cell's label instead, since
 not every program refreshes a title that is linked to a cell."""
 TICKS = 5
@@ -109,7 +109,7 @@ class Plot(NamedTuple):
         return [part for part in (self.ticks, *parts) if isinstance(part, Block)]
 
 
-Item: TypeAlias = Figures | Columns | Plot | Words
+Item = Figures | Columns | Plot | Words
 
 
 @dataclass(frozen=True, eq=False)

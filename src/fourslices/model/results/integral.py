@@ -7,7 +7,7 @@ curve, so a few points serve however unequal the groups are.
 
 from collections.abc import Callable
 from functools import cache
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from numpy.polynomial.legendre import leggauss
 
@@ -36,7 +36,7 @@ _FINE, _ROUGH, _QUICK = 32, 16, 24
 """How many points each kind of integral takes."""
 
 
-Rule: TypeAlias = tuple[Block, Block]
+Rule = tuple[Block, Block]
 """Where to take points, as fractions of a stretch, and their weights."""
 
 

@@ -1,7 +1,7 @@
 """What the grid or the curves give. What a method cannot give is None."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from fourslices.formula.expression import Block, Expr, Term
 from fourslices.formula.functions import AND, IF, ISNUMBER, MAX, MEDIAN, blank_unless
@@ -10,7 +10,7 @@ from fourslices.model.bayes.beta import Shapes
 from fourslices.model.bayes.sample import Sample
 from fourslices.model.results.exhibit import Item, Row
 
-Estimates: TypeAlias = Mapping[str, Expr]
+Estimates = Mapping[str, Expr]
 """One method's figures for the answer: probability, estimate, low and high, and for a margin, within and beyond."""
 _LABELS = {
     "p_higher": "P(treatment is higher)",
