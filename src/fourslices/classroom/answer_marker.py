@@ -83,4 +83,4 @@ def _targets(measure: Measure, key: Key, posterior: Array) -> list[Target]:
         return [Target(measure.of(key, posterior), CLOSE_ENOUGH)]
     # A running total that only just reaches its level may fall either side of it when the cells are rounded.
     levels = measure.level + np.array([-CLOSE_ENOUGH, 0, CLOSE_ENOUGH])
-    return [replace(near(replace(measure, level=level).of(key, posterior)), slack=1e-9) for level in levels]
+    return [near(replace(measure, level=level).of(key, posterior))._replace(slack=1e-9) for level in levels]

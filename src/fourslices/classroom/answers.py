@@ -3,9 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
+from typing import NamedTuple
 
 from fourslices.study import spelling
 
@@ -27,8 +27,7 @@ _FILLER = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(NamedTuple):
     """A number that earns the mark, and how far from it an answer may be."""
 
     value: float

@@ -112,7 +112,7 @@ def _front(placer: Placer, study: Study, questions: _Questions, model: Model) ->
     rows = tuple(map(Row, ("Successes", "Trials", "Failures"), counts))
     labels = tuple(each.label for each in model.samples)
     top = placer.figures(sheet, 10, Figures("Your data: leave these as they are", labels, rows)) + 1
-    sheet.placed = [replace(each, style="margin") for each in sheet.placed]
+    sheet.placed = [each._replace(style="margin") for each in sheet.placed]
     for row, label in enumerate((NAME_LABEL, "Your code: leave it as it is", "This file's format"), 6):
         sheet.text(row, 1, label)
     sheet.put(6, 2, Block(STUDENT_NAME, "", "text", (1, 1)), "input")

@@ -2,9 +2,8 @@
 
 import functools
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 from click.core import ParameterSource
@@ -41,8 +40,7 @@ def typed_names() -> set[str]:
     return names | {"table file"} if "prior_table" in names else names
 
 
-@dataclass(frozen=True)
-class StudyOptions:
+class StudyOptions(NamedTuple):
     """The options that were given, as typed."""
 
     given: Options

@@ -1,7 +1,7 @@
 """A batch table: a row per comparison, per group of a comparison, or per proportion."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -37,8 +37,7 @@ _NAMES = {"study": ("name",), **dict.fromkeys(BATCH_COLUMNS, ()), **OF_COUNTS}
 _POOLED = re.compile(r"((sub|grand )?totals?|overall|pooled|combined|all (studies|trials))\b( ?\(.*\))?", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Batch:
+class Batch(NamedTuple):
     comparisons: list[Comparison]
     note: str
     """What was read, and what was not."""

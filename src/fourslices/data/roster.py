@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from fourslices.data.cells import plain
 from fourslices.data.columns import Found, given_columns
@@ -41,8 +42,7 @@ class Person:
     email: str = ""
 
 
-@dataclass(frozen=True)
-class Roster:
+class Roster(NamedTuple):
     people: list[Person]
     note: str
     """What was read, and what was left out."""

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from fourslices.formula.expression import Block, Expr, term
 from fourslices.formula.functions import (
@@ -25,8 +25,7 @@ from fourslices.formula.scope import Check, Scope, Stage
 OK, WAITING = "OK", "Waiting for the checks above"
 
 
-@dataclass(frozen=True, eq=False)
-class Checks:
+class Checks(NamedTuple):
     """Each check's result, how many have failed, and their messages."""
 
     each: tuple[Block, ...]

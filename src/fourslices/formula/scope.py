@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -31,8 +32,7 @@ class Stage(IntEnum):
     SUMS = 5
 
 
-@dataclass(frozen=True, eq=False)
-class Check:
+class Check(NamedTuple):
     """A test that the workbook makes of itself, and what it says if that fails."""
 
     key: str

@@ -78,7 +78,7 @@ def _grids(cells: Cells, options: Cells, roles: tuple[str, ...]) -> Options:
     if not typed:
         return axes
     automatic = with_options(None, {**options, "prior_table": None})
-    design = replace(design_of(automatic, 0), points=tuple(map(len, axes.values())))
+    design = design_of(automatic, 0)._replace(points=tuple(map(len, axes.values())))
     typed = {name: value for name, value in typed.items() if value is not None}
     model, grids = model_of(design), Options()
     values = Values(model.blocks, cells_of(automatic) | typed)

@@ -1,7 +1,6 @@
 """All that decides which cells and formulas there are. Everything else about a study is an input."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,8 +16,7 @@ MAX_PLAIN_POINTS = 101
 QUESTIONS = ("threshold", "ratio_threshold", "margin")
 
 
-@dataclass(frozen=True)
-class Design:
+class Design(NamedTuple):
     """Studies with one design share one model."""
 
     points: tuple[int, ...]

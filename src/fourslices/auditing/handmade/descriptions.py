@@ -1,10 +1,10 @@
 """Say what a result computes, by putting made-up slices through the workbook and matching what comes out."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import starmap
 from math import isclose
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,8 +25,7 @@ _SCENARIOS = 32
 _MOST_SAMPLED = 12
 
 
-@dataclass(frozen=True)
-class Description:
+class Description(NamedTuple):
     """What some cells compute from a table, in `words` that have x and y for its axes. None if it was not told."""
 
     area: Area

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -91,8 +91,7 @@ def count_labels(calc: Calculation, axis: AxisCounts) -> Iterator[tuple[Address,
                 yield at, kinds[effect], words_in(_headings(calc, at)) & {"successes", "failures", "trials"}
 
 
-@dataclass(frozen=True)
-class Groups:
+class Groups(NamedTuple):
     """What each axis of a posterior is called, and which is the treatment's, if that is known."""
 
     names: Sequence[str]

@@ -1,8 +1,7 @@
 """The closed list of what a result may be. The first axis's proportion is `x`, and the second's is `y`."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -39,8 +38,7 @@ def variables_for(models: Array, among: Iterable[str]) -> list[str]:
     return [each for each in among if models.shape[1] == 2 or "y" not in each]
 
 
-@dataclass(frozen=True)
-class Quantity:
+class Quantity(NamedTuple):
     """A statistic of a variable. A probability, or odds, is that of `low` to `high`; a quantile is at `share`."""
 
     statistic: str
@@ -109,7 +107,7 @@ def listed(models: Array, weights: Array) -> Iterator[tuple[Quantity, Array]]:
     A fine grid has too many ratios to list, so there they are left to `fitting`.
     """
     plain = [probability("x - y", sign) for sign in SIGNS if models.shape[1] == 2]
-    plain += [replace(each, statistic="odds") for each in plain]
+    plain += [each._replace(statistic="odds") for each in plain]
     plain += [Quantity("mean", variable) for variable in variables_for(models, VARIABLES)]
     for statistic in ("variance", "standard deviation", "mode", "likeliest model's value"):
         plain += [Quantity(statistic, variable) for variable in variables_for(models, LINEAR)]

@@ -1,8 +1,9 @@
 """The only way to a fault: a law that is broken, and an edit that is shown by recalculation to restore it."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,8 +24,7 @@ from fourslices.files.references import Reference, filled, pieces
 from fourslices.files.spreadsheet import Address
 
 
-@dataclass(frozen=True)
-class Suspect:
+class Suspect(NamedTuple):
     """An edit that may restore a law, and what it would show to be wrong.
 
     The edit gives each area a formula for its first cell, or numbers. Only formulas are ever offered as a repair.
@@ -35,8 +35,7 @@ class Suspect:
     words: str
 
 
-@dataclass(frozen=True)
-class Witness:
+class Witness(NamedTuple):
     """A fault, and the changes that mend it in a copy."""
 
     fault: Finding

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
 from itertools import islice
 
@@ -45,7 +45,7 @@ def split_if(line: Line) -> tuple[Line, Line] | None:
             arguments.append("")
         else:
             arguments[-1] += text
-    return replace(line, pattern=f"IF({arguments[0]},1,0)"), replace(line, pattern=arguments[1])
+    return line._replace(pattern=f"IF({arguments[0]},1,0)"), line._replace(pattern=arguments[1])
 
 
 @dataclass

@@ -2,7 +2,6 @@
 
 import math
 from collections import defaultdict
-from dataclasses import replace
 from itertools import combinations
 
 from fourslices.auditing.findings import Finding, plural
@@ -21,8 +20,8 @@ def found_by_labels(book: Spreadsheet, map: Map) -> Map:
         if line.left and line.shape == (1, 1) and (not line.area or any(labels.missing(line, line.area))):
             cells = (Area(*at) for at in _unlisted(book, map) if at[0] == line.built.sheet)
             if len(free := [area for area in cells if not any(labels.missing(line, area))]) == 1:
-                lines[line.key] = replace(line, area=free[0])
-    return replace(map, lines=lines)
+                lines[line.key] = line._replace(area=free[0])
+    return map._replace(lines=lines)
 
 
 def misnamed(book: Spreadsheet, map: Map) -> set[str]:

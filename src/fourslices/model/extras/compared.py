@@ -1,6 +1,5 @@
 """Priors side by side: the same counts under up to five more priors, each worked out as a study's own would be."""
 
-from dataclasses import replace
 from itertools import product
 
 from fourslices.formula.expression import Block, Expr, Term, read_by, term
@@ -101,7 +100,7 @@ def _compared(scope: Scope, evidence: Evidence, number: int, kind: PriorKind) ->
     wanted = [entry.name, entry.description, entry.p_higher, *filter(None, entry.cells)]
     for check in drafted.checks:
         wanted += check.holds.blocks()
-        kept.checks.append(replace(check, label=f"{title}. {check.label}", message=join(f"{title}: ", check.message)))
+        kept.checks.append(check._replace(label=f"{title}. {check.label}", message=join(f"{title}: ", check.message)))
     needed = read_by(wanted)
     for section in drafted.sections:
         blocks = {block.key: block for block in section.blocks if block.key in needed}

@@ -1,6 +1,5 @@
 """What a result shows of itself: tables, plots and words, with no positions. Every output draws from these."""
 
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from fourslices.formula.expression import Block, Term, term
@@ -14,14 +13,12 @@ TICKS = 5
 """The gaps between the labels of a plot that has its own `ticks`."""
 
 
-@dataclass(frozen=True, eq=False)
-class Row:
+class Row(NamedTuple):
     label: Words
     cells: tuple[Block | None, ...]
 
 
-@dataclass(frozen=True, eq=False)
-class Figures:
+class Figures(NamedTuple):
     """Single cells, in labelled rows."""
 
     title: str
@@ -112,8 +109,7 @@ class Plot(NamedTuple):
 Item = Figures | Columns | Plot | Words
 
 
-@dataclass(frozen=True, eq=False)
-class Exhibit:
+class Exhibit(NamedTuple):
     """One sheet of a workbook, one section of a handout, or one passage in the terminal."""
 
     name: str

@@ -1,7 +1,5 @@
 """Topic 21's second half: the curves, what only they give, and draws from them."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from fourslices.model.results.exhibit import Columns, Exhibit, Figures, Plot, Row
@@ -84,7 +82,7 @@ def simulated(printed: Printed, exhibit: Exhibit) -> dict[str, Passage]:
     for mean, (role, group) in zip(means, study.groups.items(), strict=True):
         rows.append(Row(f"Mean for {group.label}", mean.cells))
         dots.append([dot_plot(values[key_of(role, "draws")], f"Proportion for {group.label}")])
-    table = parts_of([replace(estimates, rows=tuple(rows))], values)
+    table = parts_of([estimates._replace(rows=tuple(rows))], values)
     words = f"{study.draws:,} draws from the curves. The share of them in any range estimates its probability."
     bins = list(zip(*(texts_of(block, values) for block in grouped.blocks), strict=True))
     held = np.flatnonzero(values[grouped.blocks[-1]])

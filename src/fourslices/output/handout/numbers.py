@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,7 @@ _TINY = 1e-290
 _PERCENT = '[=0]0.0%;[<0.000001]"under 0.0001%";[<0.001]0.0000%;[>0.999999]"over 99.9999%";[>0.999]0.0000%;0.0%'
 
 
-@dataclass(frozen=True)
-class Notation:
+class Notation(NamedTuple):
     """A table's figures are its values over a power of ten, to so many decimals."""
 
     power: int

@@ -3,8 +3,9 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import cycle, product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,8 +28,7 @@ _ROUNDING = "Every figure is rounded from the exact value, so one that you recom
 _EXCERPT = "The grid has {:,} models, so only those around the likeliest are printed. Sums cover them all."
 
 
-@dataclass(frozen=True)
-class Edge:
+class Edge(NamedTuple):
     """One group's edge of the slices, whole."""
 
     group: Group

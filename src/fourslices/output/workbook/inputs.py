@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,8 +19,7 @@ from fourslices.output.workbook.map import FORMAT_NAME, Holds, Line, Map, as_tex
 from fourslices.study.spec import Study
 
 
-@dataclass(frozen=True)
-class BadInput:
+class BadInput(NamedTuple):
     area: Area
     message: str
 

@@ -1,7 +1,6 @@
 """The workbook's sheets, in order."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import lru_cache
 
 from fourslices.model.assemble import Model
@@ -42,7 +41,7 @@ def _many_sheets(placer: Placer, model: Model, *, stacked: bool) -> list[Sheet]:
     """A sheet for each step. A block's home is the first one made that shows it, so Details is made late."""
     said = model.conclusion.headline, model.conclusion.lines
     before = [
-        exhibit_sheet(placer, replace(each, items=(*said, *each.items, model.notes[0])))
+        exhibit_sheet(placer, each._replace(items=(*said, *each.items, model.notes[0])))
         for part in model.additions
         for each in part.exhibits
         if part.leads

@@ -6,8 +6,8 @@ cell's own row, `key[j]` its matching column, `key[i,j]` its matching cell, and 
 
 import hashlib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import NamedTuple
 
 import numpy as np
 
@@ -49,8 +49,7 @@ class Holds(StrEnum):
     NUMBERS = "numbers"
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     """A block, as the Map describes it.
 
     `left` and `above` are the labels by which a reader knows it. One that a formula gives is `{its key}`.
@@ -94,8 +93,7 @@ class Line:
         return np.array(self.pattern.split(","), float).reshape(self.shape)
 
 
-@dataclass(frozen=True)
-class Map:
+class Map(NamedTuple):
     lines: dict[str, Line]
     sheet: str | None = None
     """None for a file of format 1, whose defined names are all that it says about itself."""
@@ -231,7 +229,7 @@ def read_map(book: Spreadsheet) -> Map | None:
             found_at = area if area and area.sheet in book.sheets else None
             lines.append(Line(key, label, Holds(holds), pattern, built, found_at, left, above))
         elif lines and not key:
-            lines[-1] = replace(lines[-1], pattern=lines[-1].pattern + pattern)
+            lines[-1] = lines[-1]._replace(pattern=lines[-1].pattern + pattern)
     follows_moves = any(cell.formula for row in book.sheets[sheet].values() for cell in row.values())
     is_edited = _digest(lines) != _after(_DIGEST_LABEL, book, sheet)
     return Map({line.key: line for line in lines}, sheet, is_edited, follows_moves) if lines else None

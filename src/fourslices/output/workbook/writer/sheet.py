@@ -22,8 +22,7 @@ class Fixed(NamedTuple):
     """One that gives the number in `value`."""
 
 
-@dataclass(frozen=True, eq=False)
-class Placement:
+class Placement(NamedTuple):
     """A block's place on a sheet, and how it looks there."""
 
     block: Block
@@ -34,8 +33,7 @@ class Placement:
     """The cell whose magnitude sets the format of all these; without one, each cell goes by its own."""
 
 
-@dataclass(frozen=True)
-class Highlight:
+class Highlight(NamedTuple):
     """A conditional format. Of those on the same cells, the first whose test holds applies."""
 
     areas: tuple[Area, ...]
