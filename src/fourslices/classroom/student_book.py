@@ -16,12 +16,11 @@ from fourslices.formula.expression import Block, Expr, Values
 from fourslices.formula.functions import product_of
 from fourslices.model.assemble import Model
 from fourslices.model.bayes.likelihood import textbook
-from fourslices.model.results.exhibit import Columns, Figures, Row
+from fourslices.model.results.exhibit import Figures, Row
 from fourslices.model.solve import Solution, solve
-from fourslices.output import views
 from fourslices.output.theme import Theme
 from fourslices.output.workbook.placing import Placer
-from fourslices.output.workbook.slice_sheets import BODY_ROW, add_slice, slice_sheet
+from fourslices.output.workbook.slice_sheets import BODY_ROW, add_slice, side_by_side, slice_sheet, start_bayes_table
 from fourslices.output.workbook.writer.formulas import formula_at
 from fourslices.output.workbook.writer.package import write_book
 from fourslices.output.workbook.writer.sheet import Book, Sheet
@@ -132,11 +131,7 @@ def _slice_sheets(placer: Placer, model: Model) -> list[Sheet]:
     """The sheet of each slice. One proportion's four share a table, with a row for each model."""
     if len(model.samples) == 1:
         sheet = Sheet("Table", [18], frozen=(BODY_ROW, 1))
-        sheet.start(
-            "The four slices", *(f"{each.cells.label}. {views.how_made(each.name, model)}" for each in model.slices)
-        )
-        columns = (*model.axes.values, *(each.cells for each in model.slices))
-        placer.columns(sheet, BODY_ROW, Columns("", columns, (None, *(each.total for each in model.slices))))
+        placer.columns(sheet, start_bayes_table(sheet, model), side_by_side("", model, model.bayes))
         return [sheet] * 4
     sheets = [slice_sheet(name, model) for name in SHEETS[1:5]]
     for sheet, each in zip(sheets, model.slices, strict=True):

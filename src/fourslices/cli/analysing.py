@@ -9,7 +9,6 @@ import click
 from fourslices.cli.common import (
     OUTPUT,
     PATH,
-    STUDIES,
     force_option,
     json_option,
     output_option,
@@ -17,7 +16,7 @@ from fourslices.cli.common import (
     theme_option,
 )
 from fourslices.cli.output import print_json, tell
-from fourslices.cli.study_options import StudyOptions, TopicCommand, study_options
+from fourslices.cli.study_options import StudyOptions, study_command, study_options
 from fourslices.errors import InputError
 from fourslices.study.spec import Study
 
@@ -40,7 +39,7 @@ def _study(options: StudyOptions, source: str | None, extra: tuple[str, ...]) ->
     return options.study(source)
 
 
-@click.command(cls=TopicCommand, epilog=STUDIES)
+@study_command
 @study_argument
 @extra_argument
 @click.option("--plain", is_flag=True, help="Only the chapter's calculation, in its own formulas, on one sheet.")
@@ -78,7 +77,7 @@ def build(
     tell(f"Wrote {path}")
 
 
-@click.command(cls=TopicCommand, epilog=STUDIES)
+@study_command
 @study_argument
 @extra_argument
 @json_option
@@ -102,7 +101,7 @@ def show(options: StudyOptions, study: str | None, extra: tuple[str, ...], json:
         print(as_text(solution, max(shutil.get_terminal_size().columns, 40)))
 
 
-@click.command(cls=TopicCommand, epilog=STUDIES)
+@study_command
 @click.argument("file", metavar="FILE.toml", type=PATH)
 @study_argument
 @force_option

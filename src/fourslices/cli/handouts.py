@@ -7,7 +7,6 @@ import click
 
 from fourslices.cli.common import (
     OUTPUT,
-    STUDIES,
     force_option,
     output_option,
     paper_option,
@@ -15,11 +14,11 @@ from fourslices.cli.common import (
     theme_option,
 )
 from fourslices.cli.output import tell
-from fourslices.cli.study_options import StudyOptions, TopicCommand, study_options, typed_names
+from fourslices.cli.study_options import StudyOptions, study_command, study_options, typed_names
 from fourslices.study.clashes import refuse_clashes
 
 
-@click.command(cls=TopicCommand, epilog=STUDIES)
+@study_command
 @study_argument
 @click.option("--only", metavar="PART", help="Write one part, such as posterior. It may then be a .png or an .svg.")
 @click.option("--include", metavar="PART,...", multiple=True, help="Add parts, such as lift, loss or bayes-factor.")

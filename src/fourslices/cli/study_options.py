@@ -9,6 +9,7 @@ import click
 from click.core import ParameterSource
 
 from fourslices.cli import data_options
+from fourslices.cli.common import STUDIES
 from fourslices.cli.output import tell
 from fourslices.errors import InputError, option
 from fourslices.study.clashes import refuse_clashes
@@ -31,6 +32,9 @@ class TopicCommand(click.Command):
             if rows := [each.get_help_record(ctx) for each in own if isinstance(each, click.Option)]:
                 with formatter.section(topic or "Options"):
                     formatter.write_dl(rows)  # type: ignore[arg-type]
+
+
+study_command = click.command(cls=TopicCommand, epilog=STUDIES)
 
 
 def typed_names() -> set[str]:

@@ -9,7 +9,6 @@ from fourslices.cli import data_options
 from fourslices.cli.common import (
     OUTPUT,
     PATH,
-    STUDIES,
     force_option,
     json_option,
     output_option,
@@ -18,14 +17,14 @@ from fourslices.cli.common import (
     theme_option,
 )
 from fourslices.cli.output import print_json, progress, tell
-from fourslices.cli.study_options import StudyOptions, TopicCommand, study_options
+from fourslices.cli.study_options import StudyOptions, study_command, study_options
 from fourslices.errors import InputError, option
 
 if TYPE_CHECKING:
     from fourslices.data.roster import Person
 
 
-@click.command(cls=TopicCommand, epilog=STUDIES)
+@study_command
 @study_argument
 @click.option("--roster", metavar="FILE", type=PATH, help="A class list: each student gets their own counts.")
 @click.option("--unworked", is_flag=True, help="Work no cell for the students, on the page or in the workbook.")

@@ -28,7 +28,7 @@ from fourslices.formula.functions import (
 from fourslices.formula.scope import Register, Scope, Stage
 from fourslices.model.results.exhibit import Plot, Series
 from fourslices.model.results.search import last_short
-from fourslices.model.results.words import with_commas
+from fourslices.model.results.words import in_percent, with_commas
 from fourslices.study.inputs import BAR, LOWER_IS_BETTER, MAX_TRIALS, PLANNED, THRESHOLD
 
 _BAR = replace(BAR, subject="Each of the bar and the power")
@@ -89,35 +89,36 @@ def sizing() -> tuple[Register, Plot]:
     plot = Plot(chances.label, sizes.label, "Chance", (Series(sizes, chances, "line"),), of_probabilities=True)
 
     scope = scope.section("The answer", "Its words, and its chart's line.")
-    points = join(IF(threshold > 0, " plus ", " minus "), _typed(ABS(threshold)), " points")
+    points = join(IF(threshold > 0, " plus ", " minus "), in_percent(ABS(threshold)), " points")
     claim = scope.text("claim", "Claim", way, " the control's", IF(threshold.equals(0), "", points))
-    needed = join("You need about ", with_commas(found), " trials in each group for a power of ", _typed(power), "%.")
+    needed = join(
+        "You need about ", with_commas(found), " trials in each group for a power of ", in_percent(power), "%."
+    )
     headline = scope.text("headline", "Headline", IF(passed, needed, join("Check failed.", checks.messages)))
     rarest = MIN(treatment, 1 - treatment, control, 1 - control)
     rough = f"These figures are rough: a group expects fewer than {_FEWEST} of one outcome."
     lines = (
         join(
-            "That is the chance of success if the true rates are ", _typed(treatment), "% and ", _typed(control), "%."
+            "That is the chance of success if the true rates are ",
+            in_percent(treatment),
+            "% and ",
+            in_percent(control),
+            "%.",
         ),
         join(
             "Success is ending over ",
-            _typed(bar),
+            in_percent(bar),
             "% sure, from flat priors, that the treatment's rate is ",
             claim,
             ".",
         ),
         IF(is_planned, join("With ", with_commas(n), " in each group, the chance is ", _about(chance)), ""),
-        join("If the treatment's rate is just ", _typed(null), "%, the chance of a false alarm is ", _about(alarm)),
+        join("If the treatment's rate is just ", in_percent(null), "%, the chance of a false alarm is ", _about(alarm)),
         IF(rarest * MIN(n, found) < _FEWEST, rough, ""),
     )
     said = [scope.text(f"line_{at}", "Line", IF(passed, line, "")) for at, line in enumerate(lines, 1)]
     scope.text("answer", "Answer", headline, *(IF(each.equals(""), "", join(" ", each)) for each in said))
     return scope.register, plot.with_horizontal(scope, power, "The power")
-
-
-def _typed(share: Expr) -> Expr:
-    """Give a share in percent, with no stray digits."""
-    return ROUND(100 * share, 8)
 
 
 def _about(chance: Block) -> Expr:

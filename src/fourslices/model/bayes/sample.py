@@ -49,7 +49,7 @@ def added(scope: Scope, counts: Sequence[Counts]) -> Counts:
     )
 
 
-def typed_sample(scope: Scope, role: str, discount: Block | None = None) -> Sample:
+def typed_sample(scope: Scope, role: str, discount: Block | None) -> Sample:
     """A group whose counts are typed in. With a discount, it has earlier counts too."""
     own = scope.within(role)
     label, successes, trials = (own.input(each) for each in (inputs.LABEL, inputs.SUCCESSES, inputs.TRIALS))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fourslices.formula.expression import Block, Expr, term
-from fourslices.formula.functions import IF, INT, MIN, OR, ROUND, join, pick
+from fourslices.formula.functions import IF, INT, MIN, OR, join, pick
 from fourslices.formula.scope import Scope, Stage
 from fourslices.model.answer.evidence import Evidence
 from fourslices.model.bayes.sample import Counts, Sample, added
@@ -13,6 +13,7 @@ from fourslices.model.extras.inputs import LOOK_COUNTS, LOOK_LABELS, OWN_LABEL
 from fourslices.model.priors.equality import WithEquality
 from fourslices.model.results.exhibit import Columns, Exhibit, Plot, Series
 from fourslices.model.results.reading import Tie
+from fourslices.model.results.words import in_percent
 
 _USUAL_BAR = 0.95
 _NOTE = (
@@ -57,7 +58,7 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
     )
     table = Columns("", (labels, *_counts(histories), chances), (own_label, *_counts(rates.samples), now))
     plot = Plot("The probability at each look", "Look", "Probability", (series,), of_probabilities=True)
-    plot = plot.with_horizontal(scope, bar, join("A bar of ", ROUND(100 * bar, 8), "%"))
+    plot = plot.with_horizontal(scope, bar, join("A bar of ", in_percent(bar), "%"))
     differs = evidence.axes.if_fixed(" The answer comes from the grid, so it may differ from the last row.", "")
     caption = scope.text(
         "caption", "Caption", "Each look gives the probability that ", rates.claim, ", from the curves.", differs

@@ -10,7 +10,7 @@ from fourslices.model.extras.winning import endings
 from fourslices.model.results.exhibit import Exhibit, Row, listed, row
 from fourslices.model.results.query import Query
 from fourslices.model.results.search import last_short
-from fourslices.model.results.words import percent, with_commas
+from fourslices.model.results.words import in_percent, percent, with_commas
 from fourslices.study.inputs import BAR, PLANNED
 
 _MOST_SUMMED = 1000
@@ -54,7 +54,7 @@ def add(scope: Scope, evidence: Evidence, _: object) -> Addition:
     scope.add("predictive_p_success", chance.label, blank_unless(is_ahead, chance))
     said = own.text("outlook", chance.label, IF(is_ahead, words, ""))
     opening = join(evidence.axes.if_fixed("With no grid, if", "If"), " the study runs to ", trials, ", the chance is ")
-    ahead = join(opening, said, " that it ends more than ", ROUND(100 * bar, 8), "% sure that ", rates.claim, ".")
+    ahead = join(opening, said, " that it ends more than ", in_percent(bar), "% sure that ", rates.claim, ".")
     passed = join("The study has passed its planned size of ", trials, ".")
     sentence = own.text("sentence", "On the planned end", IF(is_ahead, ahead, passed))
     items = listed("The plan", planned, bar), listed("The outlook", *rows, said), sentence

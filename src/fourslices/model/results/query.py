@@ -4,11 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from fourslices.formula.expression import Block, Expr, Term
-from fourslices.formula.functions import IF, LOWER, ROUND
+from fourslices.formula.functions import IF, LOWER
 from fourslices.formula.inputs import Input
 from fourslices.formula.scope import Scope
 from fourslices.model.bayes.sample import Sample
 from fourslices.model.results.reading import Tie
+from fourslices.model.results.words import in_percent
 from fourslices.study import inputs
 
 
@@ -32,7 +33,7 @@ class Query(ABC):
         self.subject, predicate, self.opposite = self.claim_words(scope.within("claim"))
         self.predicate = scope.text("claim_predicate", "What is claimed", predicate)
         self.claim = scope.text("claim", "The claim", self.subject, " is ", self.predicate)
-        self.level_words = scope.text("level_words", "The level", ROUND(100 * self.level, 6), "%")
+        self.level_words = scope.text("level_words", "The level", in_percent(self.level), "%")
         self.outcome = scope.text("outcome_words", "What is counted", IF(outcome.equals(""), "successes", outcome))
 
     @abstractmethod

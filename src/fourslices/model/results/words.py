@@ -25,6 +25,11 @@ def as_typed(scope: Scope, name: str, label: str, x: Expr) -> Block:
     return scope.text(name, "In words", FIXED(value, digits, 1))
 
 
+def in_percent(share: Expr) -> Expr:
+    """A share times 100, with no stray digits."""
+    return ROUND(100 * share, 8)
+
+
 def with_commas(count: Term) -> Expr:
     """A whole number in words, with its thousands marked."""
     return FIXED(count, 0, 0)

@@ -38,9 +38,7 @@ _NEEDS = {
 """What a study that lacks a part would need."""
 
 
-def write_handout(
-    solution: Solution, path: Where, theme: Theme, *, paper: str = "a4", only: str | None = None, force: bool = False
-) -> Path:
+def write_handout(solution: Solution, path: Where, theme: Theme, *, paper: str, only: str | None, force: bool) -> Path:
     """Write it in the form that the path's ending asks for. With `only`, it is that one part, or a picture of it."""
     path = with_suffix(path, *DOCUMENTS, *PICTURES)
     if only is None and path.suffix.lower() in PICTURES:

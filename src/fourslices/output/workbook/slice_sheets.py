@@ -185,19 +185,25 @@ def add_weights(placer: Placer, sheet: Sheet, model: Model, weights: Block) -> N
     placer.put(sheet, body.row, 3, weights)
 
 
-def _side_by_side(title: str, model: Model, bayes: Bayes) -> Columns:
+def start_bayes_table(sheet: Sheet, model: Model) -> int:
+    """Add the title of one proportion's slices, and how each is made. Returns the row for their table."""
+    made = (f"{each.cells.label}. {views.how_made(each.name, model)}" for each in model.slices)
+    return sheet.start("The four slices", *made) + 6
+
+
+def side_by_side(title: str, model: Model, bayes: Bayes) -> Columns:
+    """One proportion's models and its four slices, over their totals."""
     cells, totals = zip(*((each.cells, each.total) for each in bayes.slices), strict=True)
     return Columns(title, (*model.axes.values, *cells), (None, *totals))
 
 
 def add_bayes_table(placer: Placer, sheet: Sheet, model: Model) -> None:
     """Add one proportion's slices, with a row for each model, and what is read from them."""
-    made = (f"{each.cells.label}. {views.how_made(each.name, model)}" for each in model.slices)
-    top, read_off, prior = sheet.start("The four slices", *made) + 6, model.read_off, model.first_prior
+    top, read_off, prior = start_bayes_table(sheet, model), model.read_off, model.first_prior
     (mean,), probable = read_off.means, read_off.probable
     assert probable is not None
     read = mean.terms, read_off.distribution.at_most, probable.values
-    table = _side_by_side("", model, model.bayes)
+    table = side_by_side("", model, model.bayes)
     blocks = (*table.blocks, *read, *filter(None, [prior.weights]), *prior.outside)
     end = placer.columns(sheet, top, Columns("", blocks, (*table.totals, mean.value, None, None)))
     share_decimals(sheet, model, placer.homes[blocks[0].key])
@@ -205,7 +211,7 @@ def add_bayes_table(placer: Placer, sheet: Sheet, model: Model) -> None:
     lines = (read_off.content, *prior.beneath, *filter(None, [model.bayes.log_scale]))
     end += 3 + len(placer.lines(sheet, end + 2, lines))
     if model.earlier:
-        end = placer.columns(sheet, end, _side_by_side("The earlier study", model, model.earlier)) + 1
+        end = placer.columns(sheet, end, side_by_side("The earlier study", model, model.earlier)) + 1
     beside = len(blocks) + 2
     under = placer.figures(sheet, top, views.claimed_sum(model), 3, beside)
     under = placer.figures(sheet, under + 1, views.interval_ends(model), 3, beside)
