@@ -2,7 +2,6 @@
 
 import functools
 import random
-from dataclasses import replace
 
 import formualizer
 import numpy as np
@@ -122,7 +121,7 @@ def assert_agrees(stored, path):
     values = solution.values
     if "control_grid_step" in stored.names and solution.model.design.lists:
         # A build would list unequal steps, but a workbook that they were typed into keeps its own formulas.
-        design = replace(solution.model.design, lists=None)
+        design = solution.model.design._replace(lists=None)
         values = Values(model_of(design).blocks, cells_of(solution.study))
     slack = 1e-6 if max(group.trials for group in solution.study.groups.values()) > 1e6 else 1e-9
     assert stored.errors == 0

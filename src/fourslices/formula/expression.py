@@ -7,6 +7,7 @@ a leading axis holds many studies at once. A test computes as booleans, which co
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache, partial
 from itertools import starmap
 from typing import Any
@@ -133,25 +134,23 @@ class Expr:
 Term = Expr | float | str
 
 
+@dataclass(eq=False, repr=False)
 class Block(Expr):
     """A labelled rectangle of cells: a formula (`source`), fixed numbers (`constant`), or an input (`declared`)."""
 
-    def __init__(
-        self,
-        key: str,
-        label: str,
-        kind: str,
-        shape: Shape,
-        source: Expr | None = None,
-        constant: Array | None = None,
-        declared: Input | None = None,
-        named: bool = False,
-    ) -> None:
-        super().__init__("", np.asarray, shape=shape)
-        self.is_input = source is None and constant is None
-        self.declared, self.named = declared, named
-        self.may_be_blank = source is not None and source.may_be_blank
-        self.key, self.label, self.kind, self.source, self.constant = key, label, kind, source, constant
+    key: str
+    label: str
+    kind: str
+    shape: Shape
+    source: Expr | None = None
+    constant: Array | None = None
+    declared: Input | None = None
+    named: bool = False
+
+    def __post_init__(self) -> None:
+        super().__init__("", np.asarray, shape=self.shape)
+        self.is_input = self.source is None and self.constant is None
+        self.may_be_blank = self.source is not None and self.source.may_be_blank
 
     def _print(self, references: References, span: Span) -> str:
         references.append((self, span))

@@ -61,15 +61,7 @@ def unexpected(today: Solution, areas: BlockAreas, expected: Expected) -> Iterat
 
     def built_in(study: Study) -> object:
         """What no retyped input can change."""
-        design = design_of(study, study.points or today.model.design.points[0])
-        return (
-            design.points,
-            design.lists,
-            design.prior,
-            design.is_updated,
-            design.extras,
-            "seed" in areas and study.seed,
-        )
+        return design_of(study, study.points or today.model.design.points[0]), "seed" in areas and study.seed
 
     if built_in(wanted) != built_in(today.study):
         yield differing(
