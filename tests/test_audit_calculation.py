@@ -77,7 +77,7 @@ def test_copies_that_read_each_other_across_two_columns(tmp_path):
     assert calc.precedents([Area("Sheet1", 3, 1)]) == {("Sheet1", 2, 2), ("Sheet1", 2, 1), ("Sheet1", 1, 2)}
 
 
-def test_margins_are_worked_out_together_and_other_copied_sums_one_by_one(tmp_path):
+def test_copied_sums(tmp_path):
     sums = {"D1:D6": "=SUM(A1:C1)", "A8:C8": "=SUM(A$1:A$6)", "E1:E3": "=SUM(B$1:C1)", "F1:G1": "=SUM($B1:B1)"}
     calc = Calculation(read_spreadsheet(build(tmp_path / "a.xlsx", CELLS, sums)))
     found = [calc.read(block.area).numbers.ravel().tolist() for block in calc.blocks if block.formula]

@@ -81,23 +81,11 @@ class Evaluation:
     variables: dict[str, Operand] = field(default_factory={"true": ONE, "false": ZERO}.copy)
     """The names that stand for values, to which LET adds."""
 
+    @np.errstate(all="ignore")
     def result(self, is_array: bool) -> Operand:
-        with np.errstate(all="ignore"):
-            if is_cell(self.at) or _is_side_by_side(self.formula.tree):
-                return self.value(self.formula.tree, is_array)
-            return self._margin()
-
-    def _margin(self) -> Operand:
-        """The sums of a table's rows, or of its columns, which are the commonest copies of a formula with a range."""
-        match self.formula.tree:
-            case Call("SUM", (Reference() as line,)):
-                down, along = self.at.rows - 1, self.at.columns - 1
-                first, last = self._referred(line), self._referred(line.moved(down, along))
-                is_across = first.rows + along == 1 or first.columns + down == 1
-                if is_across and last == first._replace(row=first.row + down, column=first.column + along):
-                    cells = self._cells(first._replace(rows=first.rows + down, columns=first.columns + along))
-                    return Operand(cells.numbers_or(0).sum(int(down > 0), keepdims=True))
-        raise Unsupported
+        if not (is_cell(self.at) or _is_side_by_side(self.formula.tree)):
+            raise Unsupported
+        return self.value(self.formula.tree, is_array)
 
     def value(self, node: Any, as_array: bool) -> Operand:
         """Work out a part of the formula.
