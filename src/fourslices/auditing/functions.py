@@ -20,7 +20,7 @@ Arithmetic = Callable[..., Any]
 
 def _close(x: Array, y: Array) -> Array:
     """Spreadsheets take numbers that agree to 15 digits as equal."""
-    return np.asarray(abs(x - y) <= 3.6e-15 * abs(x))
+    return abs(x - y) <= 3.6e-15 * abs(x)
 
 
 def _round(x: Array, digits: Any = 0, way: Callable[[Array], Array] = lambda size: np.floor(size + 0.5)) -> Array:

@@ -44,7 +44,7 @@ class Operand(NamedTuple):
 
     @property
     def is_error(self) -> Array:
-        return np.asarray(self.is_number & np.isnan(self.numbers))
+        return self.is_number & np.isnan(self.numbers)
 
     def numbers_or(self, otherwise: float) -> Array:
         """Its numbers, with `otherwise` for text and empty cells."""

@@ -12,7 +12,7 @@ from fourslices.classroom.record import FORMAT
 from fourslices.classroom.students import Student
 from fourslices.errors import InputError
 from fourslices.files.areas import Area
-from fourslices.formula.expression import Block, Expr, Values
+from fourslices.formula.expression import Block, Blocks, Expr, Values
 from fourslices.formula.functions import product_of
 from fourslices.model.assemble import Model
 from fourslices.model.bayes.likelihood import textbook
@@ -60,7 +60,7 @@ def write_student_book(student: Student, key: Key, worked: tuple[int, int] | Non
 
 @lru_cache(maxsize=8)
 def _layout(
-    study: Study, questions: _Questions, likelihoods: tuple[Block, ...], worked: tuple[int, int] | None
+    study: Study, questions: _Questions, likelihoods: Blocks, worked: tuple[int, int] | None
 ) -> tuple[Book, Values]:
     """Lay out the workbook of a study that has no counts, and give the values that do not depend on them."""
     solution, placer = _plainly(study), Placer()

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from typing import NamedTuple
 
-from fourslices.formula.expression import Block, Expr, term
+from fourslices.formula.expression import Block, Blocks, Expr, term
 from fourslices.formula.functions import (
     AND,
     COUNTA,
@@ -28,7 +28,7 @@ OK, WAITING = "OK", "Waiting for the checks above"
 class Checks(NamedTuple):
     """Each check's result, how many have failed, and their messages."""
 
-    each: tuple[Block, ...]
+    each: Blocks
     failed: Block
     messages: Block
 

@@ -164,6 +164,9 @@ class Block(Expr):
         return values.of(self)
 
 
+Blocks = tuple[Block, ...]
+
+
 class Values:
     """The value of each block, computed when first asked for. Where Excel gives an error, this gives NaN.
 

@@ -4,7 +4,7 @@ from functools import lru_cache, partial
 from importlib import import_module
 
 from fourslices.formula.checks import tally
-from fourslices.formula.expression import Block, Expr
+from fourslices.formula.expression import Blocks, Expr
 from fourslices.formula.functions import IF, join, joined
 from fourslices.formula.scope import Scope
 from fourslices.model.answer.conclusion import Conclusion
@@ -71,7 +71,7 @@ def _rates(scope: Scope, design: Design) -> tuple[Rates, Expr]:
     return OneRate(scope, samples) if len(samples) == 1 else TwoRates(scope, samples, design.questions), words
 
 
-def _notes(scope: Scope, evidence: Evidence, counts: Expr) -> tuple[Block, ...]:
+def _notes(scope: Scope, evidence: Evidence, counts: Expr) -> Blocks:
     """A note each on the prior, the grid and the source. The credit for the counts stands until they are retyped."""
     flat = IF(evidence.is_flat, ": before the data, every rate is as likely as any other.", ".")
     fixed = "The grid is fixed: only its values are taken to be possible."

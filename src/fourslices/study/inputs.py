@@ -110,9 +110,7 @@ PRIOR_EQUAL = Input(
 PRIOR_WEIGHTS = Input(
     "prior_weights", "Weight", "A number, 0 or more. They need not sum to 1.", high=1e100, subject="Each prior weight"
 )
-ABOVE = Input(
-    "above", "A value to exceed", "A proportion to compare with, such as 0.5.", default=0.5, subject="A value to exceed"
-)
+ABOVE = Input("above", "A value to exceed", "A proportion to compare with, such as 0.5.", default=0.5)
 GRID_START = Input(
     "grid_start",
     "Fixed grid: start",

@@ -131,7 +131,7 @@ class ModelTable:
         numbers = self.numbers(self.calc)[:, 0]
         unit = 2 * common_rounding(numbers) if self.uses("ROUND", "TRUNC") else 0
         rounding = printed_rounding(numbers) if self.is_pasted else np.full(len(numbers), unit)
-        return np.asarray(np.fmax(rounding * self.values * np.log(self.log_base) if self.log_base else rounding, 0))
+        return np.fmax(rounding * self.values * np.log(self.log_base) if self.log_base else rounding, 0)
 
     def adds_up(self, *totals: float) -> bool:
         slack = 1e-9 + np.fmin(self.rounding @ (self.values != 0), 0.05 * np.array(totals))

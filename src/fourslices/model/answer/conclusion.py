@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from fourslices.formula.checks import Checks
-from fourslices.formula.expression import Block, Expr
+from fourslices.formula.expression import Block, Blocks, Expr
 from fourslices.formula.functions import CHAR, IF, MAX, MIN, SUBSTITUTE, join, joined, written
 from fourslices.formula.scope import Scope
 from fourslices.model.answer.evidence import Evidence
@@ -59,7 +59,7 @@ def _headline(scope: Scope, evidence: Evidence) -> Block:
     return scope.text("claim", "On the claim", opening, rates.claim, " is ", said, ".")
 
 
-def _observed(scope: Scope, evidence: Evidence) -> tuple[Block, ...]:
+def _observed(scope: Scope, evidence: Evidence) -> Blocks:
     """Each group's rate in words, to decimals that show the rarer outcome of any group."""
     samples, rarest = evidence.samples, []
     for each in samples:

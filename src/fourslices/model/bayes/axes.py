@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fourslices.formula.expression import Array, Block, Expr, Term, term
+from fourslices.formula.expression import Array, Block, Blocks, Expr, Term, term
 from fourslices.formula.functions import (
     AND,
     COUNT,
@@ -62,7 +62,7 @@ class Axes(NamedTuple):
     """A test, that every start and step is typed in."""
 
     @property
-    def values(self) -> tuple[Block, ...]:
+    def values(self) -> Blocks:
         return tuple(axis.values for axis in self.each)
 
     @property
@@ -81,7 +81,7 @@ class Axes(NamedTuple):
         count = product_of(*map(numbers_in, self.values))
         return scope.add("number_of_models", "Number of models", count, "count", named=True)
 
-    def repeated(self, scope: Scope) -> tuple[Block, ...]:
+    def repeated(self, scope: Scope) -> Blocks:
         """Copies to stand around another slice. One proportion has all its slices in one table, and needs none."""
         if len(self.each) == 1:
             return self.values

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from fourslices.formula.expression import Block, Expr
+from fourslices.formula.expression import Block, Blocks, Expr
 from fourslices.formula.functions import column_sums, row_sums, total
 from fourslices.formula.scope import Scope
 
@@ -16,7 +16,7 @@ class Slice(NamedTuple):
     name: str
     cells: Block
     total: Block
-    sums: tuple[Block, ...]
+    sums: Blocks
 
 
 class FourSlices(NamedTuple):
@@ -37,7 +37,7 @@ def four_slices(scope: Scope, prior_cells: Expr, likelihood_cells: Expr) -> Four
 
 def _with_margins(scope: Scope, name: str, formula: Expr) -> Slice:
     cells, add = scope.add(f"slice_{name}", LABELS[name], formula, name), scope.within(name).add
-    sums: tuple[Block, ...] = (cells,)
+    sums: Blocks = (cells,)
     if cells.shape[1] > 1:
         sums = add("row_sums", "Sum", row_sums(cells), name), add("column_sums", "Sum", column_sums(cells), name)
     return Slice(name, cells, add("total", "Total", total(cells), name), sums)

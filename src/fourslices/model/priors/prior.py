@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
-from fourslices.formula.expression import Block, Expr, Term, term
+from fourslices.formula.expression import Block, Blocks, Expr, Term, term
 from fourslices.formula.functions import MIN, largest
 from fourslices.formula.scope import Scope, Stage
 from fourslices.model.bayes.axes import Axes
@@ -23,9 +23,9 @@ class PriorSlice(NamedTuple):
     cells: Expr
     how: str
     """How a cell is made."""
-    outside: tuple[Block, ...] = ()
+    outside: Blocks = ()
     """Each group's factor, to stand outside its axis."""
-    beneath: tuple[Block, ...] = ()
+    beneath: Blocks = ()
     """Single cells that the formula reads, to stand under the slice."""
     weights: Block | None = None
     """An input with a cell for each model."""
@@ -34,9 +34,9 @@ class PriorSlice(NamedTuple):
 class Density(NamedTuple):
     """A prior's density at each model: the product of `factors`, times the exponential of `log`."""
 
-    factors: tuple[Block, ...]
+    factors: Blocks
     log: Term
-    outside: tuple[Block, ...] = ()
+    outside: Blocks = ()
 
 
 def over_largest(scope: Scope, log: Expr) -> tuple[Block, Block]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fourslices.errors import InputError
-from fourslices.formula.expression import Array, Block, Expr, Term, evaluate, term
+from fourslices.formula.expression import Array, Block, Blocks, Expr, Term, evaluate, term
 from fourslices.formula.functions import (
     ABS,
     AND,
@@ -35,7 +35,7 @@ class Distribution(NamedTuple):
     probabilities: Block
     at_most: Block
     width: Expr
-    columns: tuple[Block, ...] = ()
+    columns: Blocks = ()
     """The table in the order of working, if it has a sheet of its own."""
     add_up: Callable[[Scope, Expr, Expr], list[Block]] | None = None
     """For differences: it adds up any weights into these rows, unless a test holds. Its last column has the sums."""

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from fourslices.formula.expression import Block, Term, term
+from fourslices.formula.expression import Block, Blocks, Term, term
 from fourslices.formula.functions import ABS, AND, IF, join, largest, smallest
 from fourslices.formula.scope import Scope
 
@@ -30,7 +30,7 @@ class Columns(NamedTuple):
     """Blocks of one height side by side, each under its label, with any totals beneath."""
 
     title: str
-    blocks: tuple[Block, ...]
+    blocks: Blocks
     totals: tuple[Block | None, ...] = ()
 
 

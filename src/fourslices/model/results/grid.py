@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from fourslices.formula.expression import Block, Expr
+from fourslices.formula.expression import Block, Blocks, Expr
 from fourslices.formula.functions import (
     ISNUMBER,
     blank_unless,
@@ -70,7 +70,7 @@ class ReadOff(NamedTuple):
     probable: ProbableSet | None = None
 
 
-def means_of(scope: Scope, axes: Axes, values: tuple[Block, ...], posterior: Slice) -> tuple[Mean, ...]:
+def means_of(scope: Scope, axes: Axes, values: Blocks, posterior: Slice) -> tuple[Mean, ...]:
     """Each group's mean. `values` are the axes as they stand around the posterior."""
     means = []
     for axis, each, sums in zip(axes.each, values, posterior.sums, strict=True):

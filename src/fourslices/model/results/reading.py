@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from fourslices.formula.expression import Block, Expr, Term
+from fourslices.formula.expression import Block, Blocks, Expr, Term
 from fourslices.formula.functions import AND, IF, ISNUMBER, MAX, MEDIAN, blank_unless
 from fourslices.formula.scope import Scope
 from fourslices.model.bayes.beta import Shapes
@@ -96,7 +96,7 @@ class PosteriorReading(NamedTuple):
     """The results of one method, the grid or the curves. `chances` go by their public names, less the method's."""
 
     chances: dict[str, Block]
-    means: tuple[Block, ...]
+    means: Blocks
     interval: Interval | None = None
     ratio: Interval | None = None
     odds_ratio: Interval | None = None

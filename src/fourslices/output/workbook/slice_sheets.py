@@ -8,7 +8,7 @@ from functools import partial
 from itertools import product
 
 from fourslices.files.areas import Area
-from fourslices.formula.expression import Block
+from fourslices.formula.expression import Block, Blocks
 from fourslices.formula.functions import join
 from fourslices.model.assemble import Model
 from fourslices.model.bayes.slices import Slice
@@ -73,7 +73,7 @@ def add_slice(placer: Placer, sheet: Sheet, model: Model, bayes: Bayes, each: Sl
     _highlight(sheet, each, body, margins, marks)
 
 
-def _add_axes(placer: Placer, sheet: Sheet, top: int, model: Model, axes: tuple[Block, ...]) -> Area:
+def _add_axes(placer: Placer, sheet: Sheet, top: int, model: Model, axes: Blocks) -> Area:
     """Add the axes under a title. Returns the area of the body that they frame."""
     body = Area(sheet.name, top + BODY_ROW - 1, 3, *model.axes.shape)
     sheet.frozen = (body.row - 1 if top == 1 else 0, 2)
@@ -109,7 +109,7 @@ def share_decimals(sheet: Sheet, model: Model, *axes: Area) -> None:
         sheet.highlights.append(Highlight(axes, f"AND({exact})", number_format=decimals_format(digits)))
 
 
-def _add_outside(placer: Placer, sheet: Sheet, body: Area, factors: tuple[Block, ...]) -> None:
+def _add_outside(placer: Placer, sheet: Sheet, body: Area, factors: Blocks) -> None:
     """Add each group's own factor, outside its axis."""
     for block, at, column in zip(factors, (body.row, body.row - 2), (1, 3), strict=False):
         placer.put(sheet, at, column, block, "outside")
