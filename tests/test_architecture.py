@@ -9,8 +9,9 @@ from fourslices.model.bayes.slices import four_slices
 SOURCE = ROOT / "src" / "fourslices"
 FLOW = [
     "errors",
-    "formula",
     "files",
+    "formula",
+    "progress",
     "workers",
     "study",
     "data",

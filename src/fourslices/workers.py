@@ -4,25 +4,15 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
 from fourslices.errors import ON_COMMAND_LINE
 from fourslices.files.writing import GIVEN, WRITING
 
 T = TypeVar("T")
 R = TypeVar("R")
-
-
-class Progress(Protocol):
-    """Passes items on, and may show how many have gone by."""
-
-    def __call__(self, items: Iterable[T], total: int, description: str) -> Iterable[T]: ...
-
-
-def quietly(items: Iterable[T], total: int, description: str) -> Iterable[T]:
-    return items
 
 
 def cores() -> int:

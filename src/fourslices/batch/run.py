@@ -14,7 +14,8 @@ from fourslices.model.solve import Solution
 from fourslices.output.theme import Theme
 from fourslices.output.workbook.write import write_workbook
 from fourslices.output.workbook.writer.package import is_untouched, write_book
-from fourslices.workers import Progress, in_parallel
+from fourslices.progress import progress
+from fourslices.workers import in_parallel
 
 INDEX = "index.xlsx"
 WORKBOOKS_AT_ONCE = 50
@@ -28,7 +29,6 @@ def write_batch(
     summary_only: bool,
     jobs: int | None,
     force: bool,
-    progress: Progress,
 ) -> list[Row]:
     """Write the files, and give a row of results for each comparison. One with a workbook names it as `file`."""
     comparisons, index = batch.comparisons, folder / INDEX

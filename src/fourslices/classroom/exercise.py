@@ -24,8 +24,9 @@ from fourslices.output.handout.slices import printed_slices
 from fourslices.output.theme import Theme
 from fourslices.output.workbook.write import write_workbook
 from fourslices.output.workbook.writer.package import is_untouched
+from fourslices.progress import progress
 from fourslices.study.spec import Study
-from fourslices.workers import Progress, in_parallel, quietly
+from fourslices.workers import in_parallel
 
 if TYPE_CHECKING:
     from fourslices.data.roster import Person
@@ -43,7 +44,6 @@ def write_exercise(
     paper: str = "a4",
     is_worked: bool = True,
     force: bool = False,
-    progress: Progress = quietly,
 ) -> list[str]:
     """Write the files, and return what the lecturer should be told. Students who are there already keep theirs."""
     check_folder(folder)

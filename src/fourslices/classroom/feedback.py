@@ -14,16 +14,15 @@ from fourslices.output.handout.render.document import Document, Listing, Passage
 from fourslices.output.handout.render.seals import is_sealed
 from fourslices.output.handout.render.write import write_document
 from fourslices.output.theme import Theme
+from fourslices.progress import progress
 from fourslices.study.spec import Study
-from fourslices.workers import Progress, in_parallel
+from fourslices.workers import in_parallel
 
 _USUAL_STEPS = {4: "Question 1", 5: "Question 2", 6: "Question 3", 7: "Questions 4 and 5"}
 """What the student knows them as, by their places after the four slices."""
 
 
-def write_feedback(
-    book: MarkBook, folder: Path, theme: Theme, *, paper: str, force: bool, progress: Progress
-) -> list[str]:
+def write_feedback(book: MarkBook, folder: Path, theme: Theme, *, paper: str, force: bool) -> list[str]:
     """Write the pages, and return what the lecturer should be told."""
     check_folder(folder)
     if (folder / RECORD).exists():

@@ -9,13 +9,13 @@ from fourslices.classroom.record import RECORD
 from fourslices.classroom.returns import gather
 from fourslices.errors import InputError
 from fourslices.files.writing import SPREADSHEETS
-from fourslices.workers import Progress, in_parallel, quietly
+from fourslices.progress import progress
+from fourslices.workers import in_parallel
 
 
 def mark_class(
     folder: Path,
     paths: Sequence[Path],
-    progress: Progress = quietly,
     ours: Collection[Path] = (),
     settled: Path | None = None,
 ) -> MarkBook:

@@ -7,9 +7,10 @@ import click
 
 from fourslices.cli import data_options
 from fourslices.cli.common import PATH, files_argument, force_option, json_option, output_option, theme_option
-from fourslices.cli.output import print_json, progress, tell
+from fourslices.cli.output import print_json, tell
 from fourslices.cli.study_options import StudyOptions, TopicCommand, study_options
 from fourslices.errors import InputError, bad
+from fourslices.progress import progress
 
 
 @click.command(cls=TopicCommand)

@@ -7,7 +7,7 @@ import click
 
 from fourslices.cli import data_options
 from fourslices.cli.common import OUTPUT, PATH, force_option, json_option, output_option, theme_option
-from fourslices.cli.output import print_json, progress, tell
+from fourslices.cli.output import print_json, tell
 from fourslices.cli.study_options import StudyOptions, TopicCommand, study_options
 from fourslices.errors import listed
 
@@ -48,7 +48,7 @@ def batch(
     tell(read.note)
     folder = output or OUTPUT / ("batch" if str(table) == "-" else Path(table.name.removesuffix(".gz")).stem)
     look = load_theme(theme)
-    rows = write_batch(read, folder, look, summary_only=summary_only, jobs=jobs, force=force, progress=progress)
+    rows = write_batch(read, folder, look, summary_only=summary_only, jobs=jobs, force=force)
     refused = [row for row in rows if row["error"]]
     for row in refused:
         tell(f"Refused {table.name}, line {row['line']} ({row['study']}): {row['error']}")

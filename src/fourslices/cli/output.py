@@ -1,13 +1,7 @@
-"""Results go to standard output; messages and progress go to standard error."""
+"""Results go to standard output; messages go to standard error."""
 
 import json
 import sys
-from collections.abc import Iterable, Iterator
-from typing import TypeVar
-
-import click
-
-T = TypeVar("T")
 
 
 def tell(message: object) -> None:
@@ -16,12 +10,3 @@ def tell(message: object) -> None:
 
 def print_json(document: object) -> None:
     print(json.dumps(document, allow_nan=False))
-
-
-def progress(items: Iterable[T], total: int, description: str) -> Iterator[T]:
-    """Pass the items on, and draw a bar if there are several."""
-    if total < 2:
-        yield from items
-        return
-    with click.progressbar(items, total, description, show_pos=True, file=sys.stderr) as bar:
-        yield from bar

@@ -16,7 +16,7 @@ from fourslices.cli.common import (
     study_argument,
     theme_option,
 )
-from fourslices.cli.output import print_json, progress, tell
+from fourslices.cli.output import print_json, tell
 from fourslices.cli.study_options import StudyOptions, study_command, study_options
 from fourslices.errors import InputError, option
 
@@ -66,9 +66,7 @@ def exercise(
             )
     folder = output or OUTPUT / f"{chosen.stem}-exercise"
     look = load_theme(theme)
-    for note in write_exercise(
-        chosen, folder, people, look, paper=paper, is_worked=not unworked, force=force, progress=progress
-    ):
+    for note in write_exercise(chosen, folder, people, look, paper=paper, is_worked=not unworked, force=force):
         tell(note)
     tell(f"Wrote {folder}. Hand out the files in it, and keep {folder / 'key'} to yourself.")
 
@@ -145,7 +143,7 @@ def mark(
     with locked(folder):
         check_replaceable(path, force=force, untouched=MarkBook(folder).wrote)
         ours = [each for each in (path, feedback, settled, gradebook) if each]
-        book = mark_class(folder, files, progress, ours, settled)
+        book = mark_class(folder, files, ours, settled)
         if gradebook and column:
             data, notes = with_marks(gradebook, column, book.marks)
         else:
@@ -153,7 +151,7 @@ def mark(
         if feedback:
             from fourslices.classroom.feedback import write_feedback
 
-            notes += write_feedback(book, feedback, look, paper=paper or "a4", force=force, progress=progress)
+            notes += write_feedback(book, feedback, look, paper=paper or "a4", force=force)
         book.save_with(path, data, force=force)
     if json:
         print_json([each.as_json() for each in book.marks + book.strays])
