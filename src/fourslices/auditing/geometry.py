@@ -30,7 +30,7 @@ def is_cell(area: Area) -> bool:
 
 
 def cells_of(area: Area) -> list[Address]:
-    return list(product([area.sheet], range(area.row, area.last_row + 1), range(area.column, area.last_column + 1)))
+    return list(product([area.sheet], area.row_numbers, range(area.column, area.last_column + 1)))
 
 
 def marked_cells(area: Area, mask: Array) -> list[Address]:

@@ -92,6 +92,6 @@ def _forest(rows: list[Row], *, is_single: bool) -> Sheet:
         for column, value in enumerate((mean, low, high, side), 3):
             sheet.text(at, column, value, "value", "amount")
         intervals.append(Series(put(at, 7, low, mean, high), put(at, 10, *[area.last_row - 1 - at] * 3), "interval"))
-    sheet.heights |= dict.fromkeys(range(area.row, area.last_row + 1), 18)
+    sheet.heights |= dict.fromkeys(area.row_numbers, 18)
     sheet.charts.append((Plot("", "", "", tuple(intervals)), area))
     return sheet

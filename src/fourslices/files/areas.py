@@ -24,6 +24,10 @@ class Area(NamedTuple):
     def last_column(self) -> int:
         return self.column + self.columns - 1
 
+    @property
+    def row_numbers(self) -> range:
+        return range(self.row, self.row + self.rows)
+
     def cells(self, anchor: str = "", row_anchor: str | None = None) -> str:
         """Its address. `anchor` goes before each column and, unless they have their own, each row."""
         row_anchor = anchor if row_anchor is None else row_anchor

@@ -103,7 +103,7 @@ class Spreadsheet:
 
     def cells(self, area: Area) -> Iterator[list[Cell]]:
         rows, columns = self.sheets[area.sheet], range(area.column, area.last_column + 1)
-        for number in range(area.row, area.last_row + 1):
+        for number in area.row_numbers:
             row = rows.get(number, {})
             yield [row.get(column, EMPTY) for column in columns]
 

@@ -1,6 +1,7 @@
 """Text files, as any editor saves them."""
 
 import tomllib
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,11 @@ def decoded(data: bytes, encoding: str, name: object) -> str:
         return data.decode(encoding).removeprefix("\ufeff")
     except UnicodeError:
         raise InputError(f"{name} is not text in the encoding {encoding}. Save it again as UTF-8 text.") from None
+
+
+def template(name: str) -> str:
+    """The text of a file that ships in templates/."""
+    return files("fourslices.templates").joinpath(name).read_text("utf-8")
 
 
 def read_toml(path: Path) -> dict[str, Any]:

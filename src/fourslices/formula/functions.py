@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import scipy
 
+from fourslices.files.areas import letters
 from fourslices.formula.expression import CELL, JOIN, WHOLE, Array, Block, Expr, SomeStudies, Span, Term, Values, term
 
 ROW, COLUMN = (False, True), (True, False)
@@ -46,11 +47,6 @@ def fixed(value: float, digits: float) -> str:
 
 def _spelled(value: float, places: float, no_commas: float) -> str:
     return f"{value + 0:{'' if no_commas else ','}.{int(places) if 0 <= places < 20 else 0}f}"
-
-
-def _address(row: float, column: float, _style: float) -> str:
-    above = _address(0, (column - 1) // 26, 0) if column > 26 else ""
-    return above + chr(65 + int(column - 1) % 26) + (f"{row:.0f}" if row else "")
 
 
 def _choose(number: Array, chosen: Array, *others: Array) -> Array:
@@ -90,7 +86,7 @@ def _branch(formula: Expr, taken: Any, values: Values) -> Any:
 
 
 ABS = _function("ABS", np.abs)
-ADDRESS = _function("ADDRESS", np.frompyfunc(_address, 3, 1))
+ADDRESS = _function("ADDRESS", np.frompyfunc(lambda row, column, _: f"{letters(int(column))}{row:.0f}", 3, 1))
 AND = _function("AND", _fold(np.logical_and))
 ASIN = _function("ASIN", np.arcsin)
 ASINH = _function("ASINH", np.arcsinh)

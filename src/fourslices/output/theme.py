@@ -4,12 +4,11 @@ import re
 import tomllib
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from fourslices.errors import about_file, bad, listed
-from fourslices.files.text import read_toml
+from fourslices.files.text import read_toml, template
 from fourslices.files.writing import Where
 from fourslices.study.limits import Options, keyed, within
 
@@ -31,7 +30,7 @@ class Theme:
 
 @cache
 def default_theme() -> Theme:
-    return Theme(**tomllib.loads(files("fourslices.templates").joinpath("theme.toml").read_text("utf-8")))
+    return Theme(**tomllib.loads(template("theme.toml")))
 
 
 def load_theme(path: Where | None) -> Theme:

@@ -1,12 +1,12 @@
 """The map of a workbook of any format. Format 1 carries none, and its defined names say where each block is."""
 
 import csv
-from importlib.resources import files
 from string import Template
 
 from fourslices.errors import bad
 from fourslices.files.areas import Area
 from fourslices.files.spreadsheet import Spreadsheet
+from fourslices.files.text import template
 from fourslices.output.workbook.map import FORMAT, Holds, Line, Map, format_of, read_map
 from fourslices.study.grid import MAX_POINTS
 from fourslices.study.limits import whole
@@ -37,8 +37,8 @@ def _format1_map(book: Spreadsheet) -> Map:
     design = "table" if "prior_weights" in book.names else "testing" if "prior_equal" in book.names else "beta"
     if "simulated_p_higher" in book.names:
         design += "+draws"
-    text = files("fourslices.templates.maps").joinpath("format1.csv").read_text("utf-8")
-    records = [record for record in csv.DictReader(text.splitlines()) if design in record["designs"].split()]
+    listed = csv.DictReader(template("maps/format1.csv").splitlines())
+    records = [record for record in listed if design in record["designs"].split()]
     sizes = {name: f"{size:.15G}" for name, size in _sizes(book, records).items()}
     lines = {}
     for record in records:

@@ -128,7 +128,7 @@ class Placer:
             for above, code in TIERS[block.kind].items() if block.kind in _ONE_FORMAT else ():
                 test = f"MAX(MAX({area.cells('$')}),-MIN({area.cells('$')}))>{above:G}"
                 sheet.highlights.append(Highlight((area,), test, number_format=code))
-        sheet.heights |= dict.fromkeys(range(area.row, area.last_row + 1), sheet.heights[area.row])
+        sheet.heights |= dict.fromkeys(area.row_numbers, sheet.heights[area.row])
         if area.rows > _MOST_ON_A_PAGE and not sheet.breaks:
             sheet.breaks, sheet.repeated_row = None, row
         below = area.last_row + 1

@@ -1,16 +1,15 @@
 """Fill the designs in templates/pages: a chart as SVG, and a document as HTML that needs no other file."""
 
-from importlib.resources import files
-
 import jinja2
 
+from fourslices.files.text import template
 from fourslices.output.handout.render.document import Chart, Document
 from fourslices.output.handout.render.drawing import Drawing
 from fourslices.output.theme import Theme
 
 
 def design(name: str) -> str:
-    return files("fourslices.templates.pages").joinpath(name).read_text("utf-8")
+    return template(f"pages/{name}")
 
 
 _DESIGNS = jinja2.Environment(

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from functools import lru_cache
 from html import escape
-from importlib.resources import files
 
 from fourslices.files.areas import letters
+from fourslices.files.text import template
 from fourslices.output.theme import Theme
 from fourslices.output.workbook.writer.charts import anchor_xml, chart_xml
 from fourslices.output.workbook.writer.elements import DRAWING, GAP, RELATIONSHIPS, SCHEMAS, SPREADSHEET, list_of
@@ -47,9 +47,9 @@ class Skeleton:
         self._charts = 0
         self._add("", "officeDocument", _WORKBOOK, self._workbook())
         self._add(_WORKBOOK, "styles", "xl/styles.xml", self.styles.xml())
-        self._add(_WORKBOOK, "theme", "xl/theme/theme1.xml", _template("office_theme.xml"))
-        self._add("", "extended-properties", "docProps/app.xml", _template("application.xml"))
-        self._add("", "metadata/core-properties", SEALED_PART, _template("properties.xml"), f"{_PACKAGE}/relationships")
+        self._add(_WORKBOOK, "theme", "xl/theme/theme1.xml", template("office_theme.xml"))
+        self._add("", "extended-properties", "docProps/app.xml", template("application.xml"))
+        self._add("", "metadata/core-properties", SEALED_PART, template("properties.xml"), f"{_PACKAGE}/relationships")
         for name, listed in self._relationships.items():
             self.parts[name] = list_of("Relationships", listed, f' xmlns="{_PACKAGE}/relationships"')
         self.parts["[Content_Types].xml"] = list_of("Types", self._types, f' xmlns="{_PACKAGE}/content-types"')
@@ -117,10 +117,6 @@ class Skeleton:
 
 
 skeleton_of = lru_cache(maxsize=24)(Skeleton)
-
-
-def _template(name: str) -> str:
-    return files("fourslices.templates").joinpath(name).read_text("utf-8")
 
 
 def _shape(sheet: Sheet, theme: Theme, zoom: float) -> str:
