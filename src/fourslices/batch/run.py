@@ -9,7 +9,7 @@ from fourslices.batch.summarise import LOT, Row, summarise
 from fourslices.data.batch_rows import Comparison
 from fourslices.data.comparisons import Batch
 from fourslices.errors import InputError, option
-from fourslices.files.writing import SPREADSHEETS, check_replaceable, distinct_stems, identity, is_lock
+from fourslices.files.writing import SPREADSHEETS, check_replaceable, distinct_stems, is_lock, stale
 from fourslices.model.solve import Solution
 from fourslices.output.theme import Theme
 from fourslices.output.workbook.write import write_workbook
@@ -52,10 +52,8 @@ def write_batch(
 
 def stale_in(folder: Path, rows: Sequence[Row]) -> list[str]:
     """Name the workbooks in the folder that are not of the batch with these rows."""
-    # On Windows and macOS, a file that is written again may keep the old spelling of its name.
-    current = {identity(folder / INDEX), *(identity(folder / row["file"]) for row in rows if "file" in row)}
     workbooks = (path for path in folder.iterdir() if path.suffix.lower() in SPREADSHEETS and not is_lock(path))
-    return sorted(path.name for path in workbooks if identity(path) not in current)
+    return stale(workbooks, [folder / INDEX, *(folder / row["file"] for row in rows if "file" in row)])
 
 
 def _write(theme: Theme, force: bool, lot: Sequence[tuple[Comparison, Path]]) -> list[Row]:

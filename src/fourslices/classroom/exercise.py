@@ -15,7 +15,7 @@ from fourslices.classroom.record import RECORD, Exercise, locked, read_record
 from fourslices.classroom.student_book import write_student_book
 from fourslices.classroom.students import Student, as_csv, enrol, everyone
 from fourslices.errors import InputError, bad, listed, option
-from fourslices.files.writing import check_replaceable, identity, write_file
+from fourslices.files.writing import check_replaceable, stale, write_file
 from fourslices.model.solve import solve
 from fourslices.output.handout.render.document import Document, Passage
 from fourslices.output.handout.render.seals import is_sealed
@@ -86,10 +86,8 @@ def check_folder(folder: Path) -> None:
 
 def left_over(present: Iterable[Path], written: Iterable[Path]) -> list[str]:
     """A note that names the files that are out of date. None is ever deleted."""
-    # A file system may ignore case, so that an old name stands for a new file.
-    in_use = {None, *map(identity, written)}
-    stale = sorted(path.name for path in present if identity(path) not in in_use)
-    return [f"Not from this run, so delete them or hold them back: {listed(stale, most=len(stale))}."] * bool(stale)
+    names = stale(present, written)
+    return [f"Not from this run, so delete them or hold them back: {listed(names, most=len(names))}."] * bool(names)
 
 
 def _for_class(study: Study, earlier: Study | None = None) -> Study:

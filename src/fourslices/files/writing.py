@@ -42,6 +42,12 @@ def protecting(paths: Iterable[Where]) -> Iterator[None]:
         GIVEN.reset(token)
 
 
+def stale(present: Iterable[Path], written: Iterable[Path]) -> list[str]:
+    """Name the files that are present but were not written. Where case is ignored, a file may keep its old spelling."""
+    in_use = {None, *map(identity, written)}
+    return sorted(path.name for path in present if identity(path) not in in_use)
+
+
 def is_lock(path: Where) -> bool:
     """Whether this is one of the files that Office, LibreOffice or macOS leave beside a document."""
     return Path(path).name.startswith(("~$", ".~lock.", "._"))

@@ -44,7 +44,7 @@ class OneRate(Query):
 
     def read_slices(self, scope: Scope, axes: Axes, bayes: Bayes, *, tests_equality: bool) -> ReadOff:
         (p,), posterior, value = axes.values, bayes.slices.posterior.cells, self.line
-        (mean,) = means_of(scope, axes, axes.values, bayes.slices.posterior)
+        (mean,) = means_of(scope, axes, bayes)
         probable = ProbableSet(scope, p, posterior, self.level)
         is_equal = (p >= value - TIE) * (p <= value + TIE)
         chances = add_sums(scope, posterior, p_above=p > value + TIE, p_equal=is_equal, p_below=p < value - TIE)

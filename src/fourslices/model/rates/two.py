@@ -53,7 +53,7 @@ class TwoRates(Query):
 
     def read_slices(self, scope: Scope, axes: Axes, bayes: Bayes, *, tests_equality: bool) -> ReadOff:
         posterior, gaps = bayes.slices.posterior.cells, self.contrast(axes.values)
-        means = means_of(scope, axes, bayes.axes["posterior"], bayes.slices.posterior)
+        means = means_of(scope, axes, bayes)
         claimed = add_up_claim(scope, self, axes, gaps, posterior, has_mass=tests_equality)
         table = differences(scope, axes, posterior)
         low, high = interval_of(scope, table, self.level, 0 if tests_equality else None)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from fourslices.formula.expression import Block, Blocks, Expr
+from fourslices.formula.expression import Block, Expr
 from fourslices.formula.functions import (
     ISNUMBER,
     blank_unless,
@@ -14,7 +14,7 @@ from fourslices.formula.functions import (
 )
 from fourslices.formula.scope import Scope
 from fourslices.model.bayes.axes import Axes
-from fourslices.model.bayes.slices import Slice
+from fourslices.model.bayes.update import Bayes
 from fourslices.model.results.claimed import Beyond
 from fourslices.model.results.distribution import Distribution, End
 from fourslices.model.results.reading import Estimates, Interval, PosteriorReading, add_chances
@@ -70,10 +70,10 @@ class ReadOff(NamedTuple):
     probable: ProbableSet | None = None
 
 
-def means_of(scope: Scope, axes: Axes, values: Blocks, posterior: Slice) -> tuple[Mean, ...]:
-    """Each group's mean. `values` are the axes as they stand around the posterior."""
+def means_of(scope: Scope, axes: Axes, bayes: Bayes) -> tuple[Mean, ...]:
+    """Each group's mean, from the axes and the sums that stand around the posterior."""
     means = []
-    for axis, each, sums in zip(axes.each, values, posterior.sums, strict=True):
+    for axis, each, sums in zip(axes.each, bayes.axes["posterior"], bayes.slices.posterior.sums, strict=True):
         label = "Value × sum" if axis.role else "Value × posterior"
         terms = scope.within(axis.role).add("mean_terms", label, each * sums, "term")
         label = f"{axis.role} mean".strip().capitalize()
