@@ -108,7 +108,7 @@
 {% endfor %}
 </w:body>
 <w:sectPr>
-<w:pgSz {{ {"a4": 'w:w="11906" w:h="16838"', "letter": 'w:w="12240" w:h="15840"'}[paper] | safe }}/>
+<w:pgSz {{ {"a4": 'w:w="11906" w:h="16838"', "letter": 'w:w="12240" w:h="15840"'}[theme.paper] | safe }}/>
 <w:pgMar w:top="907" w:right="850" w:bottom="1020" w:left="850" w:header="510" w:footer="510" w:gutter="0"/>
 </w:sectPr>
 <w:styles>

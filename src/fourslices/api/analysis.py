@@ -155,7 +155,7 @@ class Result:
         if not isinstance(path, str | os.PathLike):
             raise bad("path", type(path).__name__, "give a file's name, since its ending chooses the format.")
         refuse_clashes((paper and "paper", Path(path).suffix.lower()))
-        return write_handout(self._solution, path, load_theme(theme), paper=paper or "a4", only=only, force=force)
+        return write_handout(self._solution, path, load_theme(theme, paper), only=only, force=force)
 
     def __repr__(self) -> str:
         return f"<Result: {self.answer}>"

@@ -19,7 +19,7 @@ from fourslices.files.writing import check_replaceable, stale, write_file
 from fourslices.model.solve import solve
 from fourslices.output.handout.render.document import Document, Passage
 from fourslices.output.handout.render.seals import is_sealed
-from fourslices.output.handout.render.write import paper_named, write_document
+from fourslices.output.handout.render.write import write_document
 from fourslices.output.handout.slices import printed_slices
 from fourslices.output.theme import Theme
 from fourslices.output.workbook.write import write_workbook
@@ -41,13 +41,12 @@ def write_exercise(
     people: Sequence["Person"] | None,
     theme: Theme,
     *,
-    paper: str = "a4",
     is_worked: bool = True,
     force: bool = False,
 ) -> list[str]:
     """Write the files, and return what the lecturer should be told. Students who are there already keep theirs."""
     check_folder(folder)
-    paper, fresh = paper_named(paper), _for_class(study)
+    fresh = _for_class(study)
     with locked(folder):
         study, known = _continued(folder, study, bool(people), is_worked, force=force) or (fresh, [])
         students = enrol(study, people, known) if people else known or [everyone(study)]
@@ -65,14 +64,14 @@ def write_exercise(
             write_file(extra, _mailing(students), force=True, untouched=Path.exists)
         else:
             write_workbook(solve(study), extra, theme, force=True)
-        write = partial(_write_students, exercise, folder, paths, theme, paper)
+        write = partial(_write_students, exercise, folder, paths, theme)
         # Students who are asked the same are taken together, since they can share a workbook's layout.
         alike = sorted(students, key=lambda student: [each.words for each in student.questions])
         answers = dict(progress(in_parallel(write, alike, max(10, len(alike) // 8)), len(students), "Writing"))
         key = Document(
             f"Key: {study.title}", "Not for handing out.", [answers[each.stem] for each in students], study.course
         )
-        write_document(key, folder / KEY, theme, paper=paper, force=True)
+        write_document(key, folder / KEY, theme, force=True)
     notes = [f"Added {added:,} to the {len(known):,} already there."] if known and added else []
     present = [*folder.glob("*.pdf"), *folder.glob("*.xlsx"), folder / WORKED, folder / MAILING]
     return [*notes, *_cautions(students), *left_over(present, [*current, extra])]
@@ -135,7 +134,7 @@ def _mailing(students: Sequence[Student]) -> bytes:
 
 
 def _write_students(
-    exercise: Exercise, folder: Path, paths: Collection[Path], theme: Theme, paper: str, students: Sequence[Student]
+    exercise: Exercise, folder: Path, paths: Collection[Path], theme: Theme, students: Sequence[Student]
 ) -> list[tuple[str, Passage]]:
     """Write those of their files that are among `paths`, and return each student's stem and part of the key."""
     answers = []
@@ -148,7 +147,7 @@ def _write_students(
         if sheet in paths:
             # The key holds every name and label too, so a missing glyph is reported there, once.
             with warnings.catch_warnings(action="ignore"):
-                write_document(question_sheet(slices, student), sheet, theme, paper=paper, force=True)
+                write_document(question_sheet(slices, student), sheet, theme, force=True)
         answers.append((student.stem, key_section(slices, student)))
     return answers
 

@@ -22,7 +22,7 @@ _USUAL_STEPS = {4: "Question 1", 5: "Question 2", 6: "Question 3", 7: "Questions
 """What the student knows them as, by their places after the four slices."""
 
 
-def write_feedback(book: MarkBook, folder: Path, theme: Theme, *, paper: str, force: bool) -> list[str]:
+def write_feedback(book: MarkBook, folder: Path, theme: Theme, *, force: bool) -> list[str]:
     """Write the pages, and return what the lecturer should be told."""
     check_folder(folder)
     if (folder / RECORD).exists():
@@ -32,13 +32,13 @@ def write_feedback(book: MarkBook, folder: Path, theme: Theme, *, paper: str, fo
     pages = [(folder / f"{stem}.pdf", mark) for stem, mark in zip(stems, book.marks, strict=True)]
     for path, _ in pages:
         check_replaceable(path, force=force, untouched=is_sealed)
-    write = partial(_write, book.exercise.study, theme, paper)
+    write = partial(_write, book.exercise.study, theme)
     written = list(progress(in_parallel(write, pages, 40), len(pages), "Writing feedback"))
     return [f"Wrote a page for each student in {folder}.", *left_over(folder.glob("*.pdf"), written)]
 
 
-def _write(study: Study, theme: Theme, paper: str, pages: Sequence[tuple[Path, Mark]]) -> list[Path]:
-    return [write_document(_page(study, mark), path, theme, paper=paper, force=True) for path, mark in pages]
+def _write(study: Study, theme: Theme, pages: Sequence[tuple[Path, Mark]]) -> list[Path]:
+    return [write_document(_page(study, mark), path, theme, force=True) for path, mark in pages]
 
 
 def _page(study: Study, mark: Mark) -> Document:

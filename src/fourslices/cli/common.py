@@ -17,4 +17,4 @@ output_option = click.option("-o", "--output", type=PATH, help="Where to write."
 force_option = click.option("--force", is_flag=True, help="Replace files even if someone has edited them.")
 theme_option = click.option("--theme", metavar="FILE", type=PATH, help="Fonts and colours, in TOML.")
 json_option = click.option("--json", is_flag=True, help="Print the results as JSON.")
-paper_option = click.option("--paper", metavar="a4|letter", default="a4", help="The page size. The default is a4.")
+paper_option = click.option("--paper", metavar="a4|letter", help="The page size. The default is a4.")

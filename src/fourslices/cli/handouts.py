@@ -34,7 +34,7 @@ def handout(
     only: str | None,
     include: tuple[str, ...],
     leave_out: tuple[str, ...],
-    paper: str,
+    paper: str | None,
     output: Path | None,
     theme: Path | None,
     force: bool,
@@ -56,4 +56,4 @@ def handout(
     solution = solve(replace(chosen, include=(*kept, *more), leave_out=(*chosen.leave_out, *fewer)))
     path = output or OUTPUT / (chosen.stem + (f"-{only}.png" if only else ".pdf"))
     refuse_clashes({path.suffix.lower(), *typed_names()})
-    tell(f"Wrote {write_handout(solution, path, load_theme(theme), paper=paper, only=only, force=force)}")
+    tell(f"Wrote {write_handout(solution, path, load_theme(theme, paper), only=only, force=force)}")

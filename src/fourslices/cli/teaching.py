@@ -38,7 +38,7 @@ def exercise(
     study: str | None,
     roster: Path | None,
     unworked: bool,
-    paper: str,
+    paper: str | None,
     output: Path | None,
     theme: Path | None,
     force: bool,
@@ -65,8 +65,8 @@ def exercise(
                 "Add one to the study, or leave it out."
             )
     folder = output or OUTPUT / f"{chosen.stem}-exercise"
-    look = load_theme(theme)
-    for note in write_exercise(chosen, folder, people, look, paper=paper, is_worked=not unworked, force=force):
+    look = load_theme(theme, paper)
+    for note in write_exercise(chosen, folder, people, look, is_worked=not unworked, force=force):
         tell(note)
     tell(f"Wrote {folder}. Hand out the files in it, and keep {folder / 'key'} to yourself.")
 
@@ -99,7 +99,7 @@ def _take_roster(options: StudyOptions, path: Path) -> tuple[StudyOptions, list[
 )
 @click.option("--gradebook", metavar="FILE", type=PATH, help="A course system's export, to give back with the totals.")
 @click.option("--column", metavar="TITLE", help="The gradebook's column to add or fill.")
-@click.option("--paper", metavar="a4|letter", help="The feedback's page size. The default is a4.")
+@paper_option
 @theme_option
 @force_option
 def mark(
@@ -138,7 +138,7 @@ def mark(
         raise InputError("--paper sizes the pages of feedback: add --feedback FOLDER.")
     if theme and not feedback and path.suffix.lower() != ".xlsx":
         raise InputError("--theme gives fonts and colours, which a CSV file does not have. Leave it out.")
-    look, notes = load_theme(theme), list[str]()
+    look, notes = load_theme(theme, paper), list[str]()
     read_record(folder)  # Locking would make a folder that is not there.
     with locked(folder):
         check_replaceable(path, force=force, untouched=MarkBook(folder).wrote)
@@ -151,7 +151,7 @@ def mark(
         if feedback:
             from fourslices.classroom.feedback import write_feedback
 
-            notes += write_feedback(book, feedback, look, paper=paper or "a4", force=force)
+            notes += write_feedback(book, feedback, look, force=force)
         book.save_with(path, data, force=force)
     if json:
         print_json([each.as_json() for each in book.marks + book.strays])

@@ -2,10 +2,9 @@
 
 import re
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from fourslices.errors import about_file, bad, listed
 from fourslices.files.text import read_toml, template
@@ -22,7 +21,9 @@ class Theme:
     size: float
     colours: dict[str, str]
     """Six hexadecimal digits, by role."""
-    styles: dict[str, dict[str, Any]]
+    styles: dict[str, Options]
+    paper: str = "a4"
+    """The size of a page. It is an option, and no part of a theme file."""
 
     def __hash__(self) -> int:
         return hash((self.font, self.size))
@@ -33,13 +34,16 @@ def default_theme() -> Theme:
     return Theme(**tomllib.loads(template("theme.toml")))
 
 
-def load_theme(path: Where | None) -> Theme:
-    """The default theme, with whatever a theme file changes."""
+def load_theme(path: Where | None, paper: str | None = None) -> Theme:
+    """The default theme, with whatever a theme file changes, on this paper."""
+    theme = replace(default_theme(), paper=(paper or "a4").lower())
+    if theme.paper not in ("a4", "letter"):
+        raise bad("paper", paper, "use a4 or letter.")
     if path is None:
-        return default_theme()
+        return theme
     document = read_toml(Path(path))
     with about_file(path):
-        return _changed(default_theme(), keyed("", document, Theme.__match_args__))
+        return _changed(theme, keyed("", document, Theme.__match_args__[:-1]))
 
 
 def _changed(theme: Theme, given: Options) -> Theme:
@@ -60,4 +64,4 @@ def _changed(theme: Theme, given: Options) -> Theme:
     font = given.get("font", theme.font)
     if not isinstance(font, str) or not re.fullmatch(r"[\w .-]{1,31}", font):
         raise bad("font", font, 'give a font\'s name, such as "Arial".')
-    return Theme(font, within("size", given.get("size", theme.size), 8, 16), colours, styles)
+    return Theme(font, within("size", given.get("size", theme.size), 8, 16), colours, styles, theme.paper)

@@ -38,12 +38,12 @@ _NEEDS = {
 """What a study that lacks a part would need."""
 
 
-def write_handout(solution: Solution, path: Where, theme: Theme, *, paper: str, only: str | None, force: bool) -> Path:
+def write_handout(solution: Solution, path: Where, theme: Theme, *, only: str | None, force: bool) -> Path:
     """Write it in the form that the path's ending asks for. With `only`, it is that one part, or a picture of it."""
     path = with_suffix(path, *DOCUMENTS, *PICTURES)
     if only is None and path.suffix.lower() in PICTURES:
         raise bad("the output file", str(path), f"a picture holds one part: add {option('only', 'posterior')}.")
-    return write_document(_document(printed_slices(solution), only), path, theme, paper=paper, force=force)
+    return write_document(_document(printed_slices(solution), only), path, theme, force=force)
 
 
 def _document(printed: Printed, only: str | None) -> Document:

@@ -21,8 +21,8 @@ _DERIVED = ("kind", "runs", "widest", "breadths")
 """What the design reads of a content, besides its fields."""
 
 
-def as_pdf(document: Document, theme: Theme, paper: str) -> bytes:
-    return _typeset({"document": document, "paper": paper}, theme, "pdf")
+def as_pdf(document: Document, theme: Theme) -> bytes:
+    return _typeset({"document": document, "paper": theme.paper}, theme, "pdf")
 
 
 def as_picture(passage: Passage, theme: Theme, form: str) -> bytes:

@@ -19,7 +19,7 @@ _DIGIT = 0.51
 """Word breaks a figure that is too wide for its cell, so tables keep to Calibri, whose digits' width is known."""
 
 
-def as_word(document: Document, theme: Theme, paper: str) -> bytes:
+def as_word(document: Document, theme: Theme) -> bytes:
     file, numbers = docx.Document(), count(1)
     properties = file.core_properties
     properties.title, properties.author, properties.comments = document.title, "", ""
@@ -32,7 +32,7 @@ def as_word(document: Document, theme: Theme, paper: str) -> bytes:
         inline.docPr.attrib.update({"id": str(next(numbers)), "descr": chart.title})
         return str(inline.xml)
 
-    markup = filled("word.xml", theme, document=document, paper=paper, picture=picture, widths=_widths, fitted=_fitted)
+    markup = filled("word.xml", theme, document=document, picture=picture, widths=_widths, fitted=_fitted)
     body, page, styles, footer, compatibility = map(list, parse_xml(markup))
     file.element.body[:0] = body
     file.element.body.sectPr[:] = page

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from pathlib import Path
 
-from fourslices.errors import bad
 from fourslices.files.writing import write_file
 from fourslices.output.handout.render.document import Document, Text
 from fourslices.output.handout.render.markup import filled
@@ -15,23 +14,17 @@ DOCUMENTS = (".pdf", ".html", ".docx")
 PICTURES = (".png", ".svg")
 
 
-def paper_named(paper: str) -> str:
-    if paper.lower() not in ("a4", "letter"):
-        raise bad("paper", paper, "use a4 or letter.")
-    return paper.lower()
-
-
-def write_document(document: Document, path: Path, theme: Theme, *, paper: str = "a4", force: bool = False) -> Path:
+def write_document(document: Document, path: Path, theme: Theme, *, force: bool = False) -> Path:
     """Write it. A picture is for a slide, so it holds only the first passage, and no footnotes."""
-    suffix, paper = path.suffix.lower(), paper_named(paper)
+    suffix = path.suffix.lower()
     if suffix == ".pdf":
-        data = as_pdf(document, theme, paper)
+        data = as_pdf(document, theme)
     elif suffix == ".html":
-        data = filled("page.html", theme, document=document, paper=paper).encode()
+        data = filled("page.html", theme, document=document).encode()
     elif suffix == ".docx":
         from fourslices.output.handout.render.word import as_word
 
-        data = as_word(document, theme, paper)
+        data = as_word(document, theme)
     else:
         passage = document.passages[0]
         parts = [part for part in passage.parts if not (isinstance(part, Text) and part.style == "note")]
