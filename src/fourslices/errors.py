@@ -65,3 +65,7 @@ def suggest(word: str, known: Iterable[str]) -> str:
 def listed(items: Iterable[object], most: int = 12) -> str:
     shown = [repr(item) for item in items]
     return ", ".join(shown[:most]) + (f" and {len(shown) - most} more" if len(shown) > most else "")
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -19,6 +19,7 @@ from fourslices.files.others import read_any
 from fourslices.files.spreadsheet import EMPTY, Address, Spreadsheet
 from fourslices.files.writing import SPREADSHEETS, Where, is_lock
 from fourslices.output.workbook.formats import is_ours
+from fourslices.output.workbook.map import as_text
 from fourslices.study.spec import Study
 
 
@@ -76,4 +77,4 @@ def audit_file(path: Path, expected: Expected) -> Audit:
 def content_of(book: Spreadsheet, at: Address) -> str:
     """What a cell holds, as someone would type it."""
     value, formula = book.cell(*at) if at[0] in book.sheets else EMPTY
-    return f"={formula}" if formula else f"{value:.15g}" if isinstance(value, float) else value or ""
+    return f"={formula}" if formula else as_text(value)

@@ -9,6 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from fourslices.auditing.geometry import around, place
+from fourslices.errors import plural
 from fourslices.files.areas import Area
 from fourslices.files.spreadsheet import Address as Address
 from fourslices.files.spreadsheet import Spreadsheet, Value
@@ -229,10 +230,6 @@ def question(kind: str, cells: Sequence[Address], words: str) -> Finding:
 def manual_calculation(book: Spreadsheet, severity: Severity) -> list[Finding]:
     message = "Calculation is set to manual, so nothing follows a retyped input. Set it to automatic."
     return [Finding(severity, "manual-calculation", book.first_cell, message)] if book.manual else []
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def differs(first: Array, second: Array, relative: float = 1e-9, absolute: float = 1e-300) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 
 from fourslices.auditing.handmade.quantities import distribution
 from fourslices.classroom.key import LEAST, Bounds, Key, Measure
-from fourslices.errors import bad, suggest
+from fourslices.errors import bad, plural, suggest
 from fourslices.output import views
 from fourslices.output.figures import show
 from fourslices.output.summary import SINGLE
@@ -39,7 +39,7 @@ class StudentQuestion:
     @property
     def prompt(self) -> str:
         """The words as the student sees them. The usual questions are worth a mark each, and do not say so."""
-        return f"{self.words} [{self.marks} mark{'s' * (self.marks > 1)}]" if self.is_own else self.words
+        return f"{self.words} [{plural(self.marks, 'mark')}]" if self.is_own else self.words
 
     @property
     def figure(self) -> str:

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from fourslices.auditing.calculation import Calculation
-from fourslices.auditing.findings import Finding, plural, question
+from fourslices.auditing.findings import Finding, question
 from fourslices.auditing.geometry import (
     marked_cells,
 )
 from fourslices.auditing.operands import stored_operand
+from fourslices.errors import plural
 from fourslices.files.areas import Area
 from fourslices.files.spreadsheet import Address
 

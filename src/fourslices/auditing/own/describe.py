@@ -3,9 +3,10 @@
 from dataclasses import replace
 from itertools import compress
 
-from fourslices.auditing.findings import Finding, plural
+from fourslices.auditing.findings import Finding
 from fourslices.auditing.geometry import around, cells_of
 from fourslices.auditing.own.formulas import Formulas
+from fourslices.errors import plural
 from fourslices.files.references import filled
 from fourslices.files.spreadsheet import Cell
 from fourslices.formula.expression import Array

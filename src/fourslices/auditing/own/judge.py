@@ -6,7 +6,7 @@ from graphlib import TopologicalSorter
 from itertools import islice
 
 from fourslices.auditing.calculation import TooMuchWork
-from fourslices.auditing.findings import Audit, Expected, Finding, manual_calculation, plural
+from fourslices.auditing.findings import Audit, Expected, Finding, manual_calculation
 from fourslices.auditing.handmade.judge import audit_handmade
 from fourslices.auditing.own.added import read_added
 from fourslices.auditing.own.answer import todays_answers, todays_plan, true_results, wrong_answer
@@ -23,7 +23,7 @@ from fourslices.auditing.own.places import (
     name_finding,
     whole_areas,
 )
-from fourslices.errors import InputError
+from fourslices.errors import InputError, plural
 from fourslices.files.areas import Area
 from fourslices.files.spreadsheet import Cell, Spreadsheet
 from fourslices.formula.inputs import Input

@@ -4,9 +4,10 @@ import math
 from collections import defaultdict
 from itertools import combinations
 
-from fourslices.auditing.findings import Finding, plural
+from fourslices.auditing.findings import Finding
 from fourslices.auditing.geometry import cells_of
 from fourslices.auditing.own.labels import Labels
+from fourslices.errors import plural
 from fourslices.files.areas import Area
 from fourslices.files.references import LAST_COLUMN, LAST_ROW
 from fourslices.files.spreadsheet import EMPTY, Address, Spreadsheet

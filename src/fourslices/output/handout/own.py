@@ -2,6 +2,7 @@
 
 import re
 
+from fourslices.errors import plural
 from fourslices.output.handout.render.document import Content, Document, Lines, Passage, Text
 from fourslices.study.spec import Study
 
@@ -15,7 +16,7 @@ def with_own_words(study: Study, subtitle: str, *passages: Passage) -> Document:
 def questions(study: Study) -> Passage:
     parts: list[Content] = []
     for number, question in enumerate(study.question, 1):
-        marks = "1 mark" if question.marks == 1 else f"{question.marks:g} marks"
+        marks = plural(question.marks, "mark")
         parts += [*paragraphs(f"{number}. {question.text.strip()} ({marks})"), Lines(1 if question.result else 3)]
     return Passage("Questions", parts, together=False)
 
