@@ -479,7 +479,7 @@ def test_a_heading_stays_with_the_table_that_its_words_lead_up_to():
     table = Listing(("Look",), (("only row",),))
     section = Passage("Heading", (Text("First."), Text("Second."), table), together=False)
     for lines in range(30, 36):
-        pdf = as_pdf(Document("", "", (Passage("", (Lines(lines),)), section)), default_theme(), "a4")
+        pdf = as_pdf(Document("", "", (Passage("", (Lines(lines),)), section)), default_theme())
         pages = [page.extract_text() for page in PdfReader(io.BytesIO(pdf)).pages]
         assert all(("Heading" in page) == ("only row" in page) for page in pages)
 
