@@ -1,6 +1,16 @@
 """A sheet's cells as XML, each formula with its value.
 
-A block's XML is made once, for one row, with gaps. Each row is then a join, for its number, and a % for the rest.
+A block's XML is made once, for one of its cells, with a gap for whatever varies. The posterior's is
+
+    <c r="[column][own row]" s="[style]"><f>Product![column][other row]/Product!$N$18</f><v>[value]</v></c>
+
+Each kind of gap is filled as seldom as it can be:
+
+    [column]     once for a layout, by `_rows_of`, which gives the XML of one whole row
+    [style]      once for a study, by `_filled`, since a number's format depends on its size
+    [own row]    for each row, by one join
+    [other row]  for each row, by one %, along with
+    [value]      the row's values
 """
 
 import math
