@@ -128,7 +128,8 @@ def comparisons(rows):
 def batches():
     frame = comparisons(10_000)
     sample = frame.head(500).to_numpy().tolist()
-    loop = Cost(20 * call(lambda: [peers.quad_and_brentq(*row) for row in sample], repeats=1).seconds)
+    # The first run imports SciPy's parts, which must not be scaled up.
+    loop = Cost(20 * call(lambda: [peers.quad_and_brentq(*row) for row in sample], repeats=2).seconds)
     name = "quad and brentq (500 rows, × 20)"
     report("`analyse_many`, 10,000 rows", call(fs.analyse_many, frame, repeats=2), name, loop)
     comparisons(1000)
