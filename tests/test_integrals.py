@@ -15,7 +15,7 @@ from fourslices.formula.scope import Scope
 from fourslices.model.bayes.beta import beta_curve
 from fourslices.model.results.integral import CurvePair, chance_higher
 from fourslices.model.results.intervals import intervals
-from fourslices.model.results.reading import Tie
+from fourslices.model.results.reading import PointMass
 from fourslices.model.solve import solve
 
 QUESTIONS = [(1, 0), (1, 0.02), (1, -0.0001), (1.25, 0), (0.001, 0)]
@@ -58,7 +58,7 @@ class Comparison:
         ).above
         higher = scope.add("higher", "", pick(self.above, 1))
         lower = scope.add("lower", "", (1 - (equal or 0)) * (1 - higher))
-        found = intervals(scope, pair, given(level), Tie(equal and given(equal)), lower, higher)
+        found = intervals(scope, pair, given(level), PointMass(equal and given(equal)), lower, higher)
         self.intervals = dict(zip(("difference", "ratio", "odds_ratio"), found, strict=True))
         self.values = Values(scope.register.blocks, {})
 

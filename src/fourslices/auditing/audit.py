@@ -63,7 +63,7 @@ def audit_file(path: Path, expected: Expected) -> Audit:
     book = read_any(path)
     judge = audit_handmade
     if is_ours(book):
-        # This loads the model, which a hand-made sheet has no use for.
+        # This loads the model, which the audit of a hand-made sheet seldom needs.
         from fourslices.auditing.own.judge import audit_own as judge
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         result = judge(book, expected)

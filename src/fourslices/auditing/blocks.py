@@ -65,6 +65,7 @@ class Layout:
         """Join each run of like cells in a row to the same run in the row above."""
         tops: dict[tuple[int, int, int, Formula | None], int] = {}
         for row in sorted(self._rows):
+            # Along a run of neighbours, a cell's column less its place in the row stays the same.
             for (_, formula), run in groupby(
                 enumerate(self._row(row)), lambda each: (each[1][0] - each[0], each[1][1])
             ):
@@ -77,7 +78,7 @@ class Layout:
     def _row(self, row: int) -> Iterator[tuple[int, Formula | None]]:
         """Give each cell's column and formula. Filling a formula along is much quicker than reading each copy."""
         cells = self._rows[row]
-        copies: Iterator[tuple[int, str]] = iter(())
+        copies: Iterator[tuple[int, str]] = iter(())  # What the next cells would hold, if the formula were filled right
         formula = None
         for column, (_, text) in sorted(cells.items()):
             if (self._sheet, row, column) in self.owners:

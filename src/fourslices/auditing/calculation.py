@@ -195,6 +195,7 @@ class Calculation:
         """What part of a block reads. For a large part, that is taken to be all that the block reads."""
         if block.formula is None:
             return []
+        # Reading the block leaves its trace, or else puts it among those that are worked out singly.
         if part.rows * part.columns > 50 and self.read(block.area) and block not in self._singly:
             return self._traces[block.area].areas
         return [area for at in cells_of(part) if at not in stop for area in self.reads(at)]
@@ -272,7 +273,7 @@ class Calculation:
         return [(block, Area(*at)) for at in marked_cells(part, ~done)]
 
     def _settle(self, pieces: list[Piece]) -> None:
-        """Work out these pieces, or stop on finding that some block must be taken a cell at a time."""
+        """Work out these pieces, or stop on finding that some block must be taken singly. `read` then asks again."""
         # There is no recursion, since a chain of formulas may be thousands long. `path` shows up a circle.
         stack, path = pieces[::-1], dict[Piece, None]()
         while stack:

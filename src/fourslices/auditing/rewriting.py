@@ -16,9 +16,9 @@ from fourslices.auditing.findings import Content
 from fourslices.files.areas import Area
 from fourslices.files.references import column_number
 from fourslices.files.spreadsheet import Address, Spreadsheet, Value, relations_of, relations_part
+from fourslices.output.workbook.writer.elements import RELATIONSHIPS
 
-_RELATION = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
-_ID = f"{{{_RELATION}}}id"
+_ID = f"{{{RELATIONSHIPS}}}id"
 _CONTENT = "application/vnd.openxmlformats-officedocument"
 _MARK = "FFFFE699"
 _AFTER_DRAWING = (
@@ -74,7 +74,7 @@ class _Package:
     def add(self, owner: str, kind: str, name: str, content_type: str, text: str) -> Element:
         """A new part, under a name that is free. The id of its relation is `kind`."""
         part = next(part for part in map(name.format, count(1)) if part not in self.data)
-        _child(self.relations(owner), "Relationship", Id=kind, Type=f"{_RELATION}/{kind}", Target="/" + part)
+        _child(self.relations(owner), "Relationship", Id=kind, Type=f"{RELATIONSHIPS}/{kind}", Target="/" + part)
         _child(self.tree("[Content_Types].xml"), "Override", PartName="/" + part, ContentType=content_type)
         return self.tree(part, text)
 

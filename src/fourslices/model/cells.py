@@ -47,7 +47,7 @@ def cells_of(study: Study) -> Cells:
 
 
 def is_plain(cells: Cells) -> bool:
-    """Whether these are a plain workbook's blocks."""
+    """Whether these are a plain workbook's blocks. Every release has written this key in all others."""
     return "likelihood_log_scale" not in cells
 
 

@@ -18,9 +18,9 @@ from fourslices.study.spec import Study
 _POINTS = (21, 31, 41, 51, 61, 81, 101)
 _PLAIN_POINTS = (11, 21, 51, 101)
 _CLOSE_ENOUGH = 0.9
-"""A build keeps the slices this far within their limits, so that no program's rounding tips them over."""
-_ONLY_A_PICTURE = 31
-"""The points of a grid that the curves would stand in for at any size."""
+"""A build keeps the slices this far within their limits: short of the switch's 0.98, whatever a program rounds."""
+_FALLBACK_POINTS = 31
+"""Where no size gives the answer, the curves stand in, and a small grid will do."""
 _CELLS_AT_ONCE = 500_000
 
 
@@ -79,7 +79,7 @@ def solve_many(
     # The curves are the same on any grid, so they are worked out once for all the sizes.
     values = Values(model.blocks, given)
     for figure in model.answer.exact.values() if sizes[1:] else ():
-        values[figure]
+        values[figure]  # Only to fill the cache
     given |= {key: values[key] for key in model.gridless if values.has(key)}
     while waiting:
         model, sizes, missed = model_of(design_of(first, sizes[0])), sizes[1:], []
@@ -101,7 +101,7 @@ def _sizes(study: Study) -> tuple[int, ...]:
         # Under a testing prior, an axis with no grid of its own copies the other.
         return (study.points or (fixed[0] if study.prior_equal else _POINTS[0]),)
     # Under a prior on the effect, only the slices give the interval.
-    return _POINTS if study.effect_prior else (*_POINTS, _ONLY_A_PICTURE)
+    return _POINTS if study.effect_prior else (*_POINTS, _FALLBACK_POINTS)
 
 
 def _stacked(model: Model, cells: list[Cells]) -> Cells:

@@ -9,5 +9,6 @@
 5. `descriptions` matches each result to one of the `quantities`.
 6. `readings` holds that against its label (`labels`) and against what the user expects (`claims`).
 
-Steps 1 to 5 can reach no word of the sheet. `figures` compares rounded numbers, and `stored` finds stale values.
+Stages 1 to 5 can reach no word of the sheet: of its text they get only numbers, as in "p = 0.3".
+`figures` compares rounded numbers, and `stored` finds stale values.
 """

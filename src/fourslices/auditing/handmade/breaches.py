@@ -1,4 +1,8 @@
-"""Look for a witness against each law that is broken: the table law, the law of totals, and the counts given."""
+"""Look for a witness against each law that is broken.
+
+The table law is in `laws`. By the law of totals, a product that is divided adds up to 1 or 100, whatever its factors
+hold. And a likelihood must be for the counts that were given.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -33,7 +37,7 @@ _MOST_SUMS = 6
 def first_fault(survey: Survey) -> Witness | None:
     """Try each step in the order of working, so that a cause comes before what follows from it, and then the counts."""
     for step in survey.steps:
-        is_judged = step.usual and step.is_whole and survey.calc.is_worked_out(step.area)
+        is_judged = step.usual and step.is_complete and survey.calc.is_worked_out(step.area)
         if is_judged and (found := _table_law(survey, step) or _total(survey, step)):
             return found
     for axis, pair in survey.unmatched.items():
@@ -75,6 +79,7 @@ def _table_law(survey: Survey, step: Step) -> Witness | None:
         copies = (reference.moved(at[1] - first[1], at[2] - first[2]) for at in (*step.samples, max(step.cells)))
         targets = (top_left(each.area(first[0])) for each in copies)
         if len(reference.corners) == 2:
+            # Its first anchoring, which is the full one, is tried if the formula scales, and none otherwise.
             yield from islice(anchorings(reference), step.uses("/", "MAX"))
         elif any(np.isnan(calc.number(at)) or at in step.cells for at in targets):
             yield from anchorings(reference)

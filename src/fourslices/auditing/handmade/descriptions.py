@@ -69,7 +69,7 @@ class MadeUp:
             return
         quantities, values = self._listed
         products, squares = values @ response, (values**2).sum(1)
-        for scale in (1, 100):
+        for scale in (1, 100):  # The least squared distance from the response, as a share or a percentage
             yield quantities[(scale * squares - 2 * products).round(10).argmin()], scale
         multiples = np.flatnonzero(products**2 > (1 - 1e-13) * squares * (response @ response))
         for index in sorted(multiples.tolist(), key=lambda index: products[index] < 0):
@@ -156,6 +156,7 @@ class Probe:
         sides = [Quantity("probability", name, min(each), max(each)) for name, each in zip("xy", chosen, strict=False)]
         if np.array_equal(sides[0].mask(models) & sides[-1].mask(models) & made_up.is_possible, taken):
             return Description(area, f"P({' and '.join(side.condition for side in sides)})", table)
+        # A cell that it adds costs -1 and any other 1, so the region of least cost is the nearest.
         costs = dict(listed(models, np.where(taken, -1, made_up.is_possible)[:, None]))
         plain = (each for each in costs if each.statistic == "probability" and each.variable in ("x - y", "x", "y"))
         nearest = min(plain, key=costs.__getitem__)

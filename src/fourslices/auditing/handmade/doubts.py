@@ -36,7 +36,11 @@ def obstacles(survey: Survey) -> Iterator[Finding]:
 
 
 def _unwitnessed(survey: Survey) -> Iterator[Finding]:
-    """The first steps that break the table law, and then the data that reach no posterior."""
+    """The first steps that break the table law, and then the data that reach no posterior.
+
+    A sheet may hold spare tables, so those outside the slices are asked about only if something is missing: a
+    posterior lacks data, or a table that was divided, as a posterior is, has failed to be one.
+    """
     lacks_data = survey.unmatched or not survey.counts or not all(any(axis.powers) for axis in survey.counts)
     others = [step for step in survey.steps if step not in survey.slices and not survey.is_result(step)]
     # A stranded step has data, or comes of a step that has, and yet is no part of a posterior.
@@ -46,6 +50,7 @@ def _unwitnessed(survey: Survey) -> Iterator[Finding]:
     is_incomplete = lacks_data or dividing
     if not is_incomplete:
         stranded = []
+    # Once a step with data has been asked about, nothing that comes of it is.
     told: set[Step] = set()
     for step in survey.steps:
         if step not in survey.slices + stranded or told & step.ancestors:
@@ -53,6 +58,7 @@ def _unwitnessed(survey: Survey) -> Iterator[Finding]:
         is_prior = (step.is_weighted or survey.is_prior(step)) and step.values.min() >= 0
         # What looks like a prior may be the likelihood that is missing.
         is_suspect = is_incomplete and step.usual and not step.adds_up(1) and not step.has_powers
+        # A prior need not obey the law, unless it is suspect, or reads the counts that the posterior lacks.
         is_broken = not step.is_lawful and (is_suspect or not is_prior or (lacks_data and survey.reads_counts(step)))
         if is_broken or (is_suspect and survey.scalars(step)):
             if step.has_powers or survey.reads_counts(step):

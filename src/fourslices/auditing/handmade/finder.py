@@ -52,6 +52,7 @@ class FoundTables:
         lines = [line for line in axes(ordered_lines(calc, runs, raised)) if len(line.cells) > 2 or is_raised(line)]
         lines.sort(key=lambda line: (not is_raised(line), -len(line.cells), line.cells[0]))
         pairs = list(_pairs(axes(line for line in runs if len(line.cells) > 3), raised))
+        # The first to find a cell keeps it: lists of pairs that are raised to powers, then grids, then other lists.
         self._add_lists(keys for keys in pairs if any(map(is_raised, keys)))
         self._add(
             _grid(calc, side.ascending(), top.ascending())
@@ -64,7 +65,7 @@ class FoundTables:
 
     def _add(self, tables: Iterable[ModelTable]) -> None:
         """Add those of these tables that are free, then what is linked to them, and what is linked to that in turn."""
-        searches = [tables]
+        searches = [tables]  # It grows as it is walked, so the nearest links come first.
         for table in chain.from_iterable(searches):
             if self.placed.isdisjoint(table.cells) and _is_body(self.calc, table.cells):
                 self.tables.append(table)
@@ -125,6 +126,7 @@ def _is_derived(calc: Calculation, line: NumberLine, raised: set[Address]) -> bo
 
 
 def _is_body(calc: Calculation, cells: Sequence[Address]) -> bool:
+    """Whether most of these cells hold numbers or formulas, in a sample of up to 37."""
     sample = cells[:: 1 + len(cells) // 37]
     return 2 * sum(bool(calc.block(at)) and not calc.is_text(at) for at in sample) > len(sample)
 
@@ -156,6 +158,7 @@ def _pairs(lines: list[NumberLine], raised: set[Address]) -> Iterator[list[Numbe
             models = np.array(list(zip(first.values, second.values, strict=False)))
             least, most = sorted(len(set(each)) for each in models.T)
             is_joint = gap == 1 and raised.issuperset(first.cells + second.cells) and np.ptp(models, axis=1).any()
+            # Each value comes about twice or more, and no more than one pair is repeated.
             if (
                 least > 1
                 and (2 * most <= len(models) + 2 or is_joint)
@@ -178,7 +181,7 @@ def _beside(calc: Calculation, keys: list[NumberLine]) -> Iterator[ModelTable]:
 
 
 def _is_read(source: ModelTable, reader: ModelTable) -> bool:
-    """Whether most cells of one table each read their own cell of another."""
+    """Whether most cells of one table each read their own cell of another, in a sample of up to 7."""
     sample = list(zip(source.cells, reader.cells, strict=True))[:: 1 + len(reader.cells) // 7]
     return 2 * sum(own in reader.calc.cells_read(at) for own, at in sample) > len(sample)
 

@@ -143,6 +143,7 @@ def _true_results(table: ModelTable, groups: Groups, expected: Expected) -> True
 
 def _priors(survey: Survey, reader: Reader) -> Iterator[ResultReading]:
     """A reading of whatever is multiplied in besides the counts. A flat prior, or typed probabilities, need no more."""
+    # A step holds a group's counts, and so is no prior, unless the counts given are only those of another step.
     counted = {
         step
         for axis in survey.counts
@@ -151,9 +152,10 @@ def _priors(survey: Survey, reader: Reader) -> Iterator[ResultReading]:
     }
     is_stated = has_stated_prior(survey.matched, reader.expected.options)
     for step in survey.slices:
-        values, is_whole = step.values, step.adds_up(1, 100)
+        values, is_scaled = step.values, step.adds_up(1, 100)
+        # A product of other slices adds no prior of its own. But one that divides, and misses 1, is worth reading.
         is_product = step.factors and step.is_lawful and not step.own_powers.any()
-        if step in counted or (is_product and (step.has_powers or is_whole or not step.uses("/"))):
+        if step in counted or (is_product and (step.has_powers or is_scaled or not step.uses("/"))):
             continue
         is_flat = np.ptp(values) <= 1e-12 * values.max()
         shape = "flat" if is_flat else f"weights from {values.min():.4g} to {values.max():.4g}"
@@ -162,7 +164,8 @@ def _priors(survey: Survey, reader: Reader) -> Iterator[ResultReading]:
         words = (
             "a prior inside its formulas" if step.is_weighted else f"a prior: {shape}, adding up to {values.sum():.6g}"
         )
-        is_plain = (is_flat and values[0] % 1 == 0) or (is_whole and (is_flat or step.is_typed.all()))
+        # These confirm themselves: one whole number throughout, or probabilities that are flat or typed.
+        is_plain = (is_flat and values[0] % 1 == 0) or (is_scaled and (is_flat or step.is_typed.all()))
         is_named = any(name == "prior" and step.area.overlaps(area) for area, name in reader.claims.items())
         yield ResultReading(
             step.area, label_of(survey.calc, step.area), None, words, bool(is_plain or is_stated or is_named)
@@ -182,7 +185,11 @@ def _crossed(calc: Calculation, rows: AxisCounts, groups: Groups) -> Iterator[Fi
 
 
 def _results(survey: Survey, working: set[Address]) -> Iterator[Area]:
-    """The numbers and formulas that are no part of the slices. A count that is only shown again is no result."""
+    """The numbers and formulas that are no part of the slices.
+
+    A count that is only shown again is no result, unless a result reads it. A typed number is taken for one if it is a
+    fraction, if a result reads it, or if it has text on its left. More than four typed ones make one table.
+    """
     calc = survey.calc
     counts = {count for step in survey.slices for count in counts_in(*step.own_powers) if count > 1}
     axes = {at for step in survey.steps if any(map(step.fits, survey.slices)) for at in step.axis_cells}

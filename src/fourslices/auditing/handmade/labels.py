@@ -1,4 +1,4 @@
-"""The only reader of a sheet's words. They name the groups, and may confirm a reading or raise a question about it."""
+"""Read a sheet's words. They name the groups, and may confirm a reading or raise a question about it."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -120,8 +120,8 @@ class Groups(NamedTuple):
         """What a label's notation or its statistic may stand for, and whether every word of it was understood."""
         label = label.replace(">=", "≥").replace("<=", "≤").replace("−", "-")
         if found := _NOTATION.fullmatch(label):
-            meanings, is_whole = self._chances(re.split("([<>≤≥=])", found[2]))
-            return meanings, is_whole and words_in(found[1] + found[3]) <= NEUTRAL
+            meanings, is_understood = self._chances(re.split("([<>≤≥=])", found[2]))
+            return meanings, is_understood and words_in(found[1] + found[3]) <= NEUTRAL
         levels = [float(each) / 100 for each in re.findall(r"(\d+(?:\.\d+)?) ?%", label)]
         words = words_in(re.sub(r"[\d.]+ ?%", "", label))
         said = sorted(words & STATISTICS.keys())

@@ -86,11 +86,14 @@ def _misused(survey: Survey) -> Iterator[Finding]:
     for step in survey.steps:
         if step in used or step.values.min() < 0 or np.array_equal(step.values, step.models[:, 0]):
             continue
-        # It may be a prior if it is a second copy of one, is plain weights, or is read but never multiplied in.
+        # It may be a prior if it is a posterior, carried over for an update that then leaves it out;
         is_copy = len(finals) > 1 and step.factors and step.adds_up(1) and step not in survey.slices
+        # or if it is weights with no data in them: typed, flat, or adding up to 1;
         is_plain = (step.adds_up(1) or step.is_pasted or np.ptp(step.values) == 0) and not step.has_powers
+        # or if a slice reads it but does not multiply by it. A column of p or of 1 - p is only a helper.
         is_passed_over = step.powers.sum() != 1 and any(step in each.reads for each in used)
         for final in survey.posteriors:
+            # It can have been left out only of a posterior that is in use, has its models, and is not its source.
             if final not in used - step.ancestors or not final.fits(step):
                 continue
             # So may any spare table that is not made from the counts, if the posterior has no other prior.

@@ -129,9 +129,9 @@ class Reader:
     def _is_as_labelled(self, found: Description, table: ModelTable, label: str) -> bool:
         """Whether its label confirms a reading, as it can only where there is one posterior."""
         area = found.area
-        meanings, is_whole = self.posteriors[table].meanings(label)
+        meanings, is_understood = self.posteriors[table].meanings(label)
         if any(self.probe.computes(area, each, table) for each in meanings):
-            return is_whole and len(self.posteriors) == 1
+            return is_understood and len(self.posteriors) == 1
         if meanings:
             settle = option("expect", {place(area): "NAME"})
             words = f"Its label is {label!r}, but it is {self._in_words(found)}. Say what is meant with {settle}."

@@ -65,11 +65,12 @@ class ModelTable:
 
     @cached_property
     def is_pasted(self) -> bool:
+        """Whether typed numbers, apart from 0, are as many as its formulas. If so, it is judged by its values."""
         return bool((~self.is_typed).sum() <= (self.is_typed & (self.numbers(self.calc)[:, 0] != 0)).sum())
 
     @cached_property
     def samples(self) -> list[Address]:
-        """A few cells from all over it that hold formulas, unless it is pasted."""
+        """A few cells that hold formulas, unless it is pasted. Uneven shares keep them off its edges and diagonal."""
         cells = [] if self.is_pasted else self.where(self.formulas)
         return list(dict.fromkeys(cells[int(share * len(cells))] for share in (0.47, 0.13, 0.31, 0.71, 0.89) if cells))
 
@@ -79,7 +80,7 @@ class ModelTable:
         return np.asarray((self.models % 1 != 0).all(1))
 
     @cached_property
-    def is_whole(self) -> bool:
+    def is_complete(self) -> bool:
         """Whether its formula stops where it does. If not, only part of a table has been found."""
         ways = [DOWN] * (self.area.rows > 1) + [RIGHT] * (self.area.columns > 1)
         beyond = (at for way in ways for at in (moved(min(self.cells), way, -1), moved(max(self.cells), way)))

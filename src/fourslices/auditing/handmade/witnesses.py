@@ -1,4 +1,7 @@
-"""The only way to a fault: a law that is broken, and an edit that is shown by recalculation to restore it."""
+"""Prove a fault in a calculation: a law is broken, and an edit is shown by recalculation to restore it.
+
+Where the user gave the counts or named a result, and no one reference is to blame, the edit is just the right values.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace

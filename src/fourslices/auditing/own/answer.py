@@ -41,12 +41,13 @@ def todays_plan(right: BlockValues) -> BlockValues:
 def todays_answers(right: BlockValues, today: Solution) -> BlockValues:
     """Those of today's results that the file's can be held against, whichever release wrote it."""
     answers = _results(today.values, "") | _results(_on_its_axes(right, today), _ON_THE_GRID)
-    # Without answer_from, the file's answer_* are percentages.
+    # Workbooks before 0.3.0 have no answer_from, and their answer_* are percentages.
     skipped = _UNCOMPARED + ("answer_",) * ("answer_from" not in right)
     # So far into the tails, no release finds the curves' ends well enough to be held to another's.
     if today.study.level > 0.9999:
         skipped += ("continuous_interval", "ratio_interval", "odds_ratio_interval", "answer_")
     # How the table of differences is laid out is no result, and an interval's ends are among its entries.
+    # Where steps were unequal, workbooks before 0.3.0 put each cell's difference into a bin, in cell_entries.
     is_binned = "cell_entries" in right and not right["steps_are_equal"].item()
     if is_binned or (
         "difference_values" in right and not _same(right["difference_values"], answers.get("difference_values"))

@@ -36,6 +36,7 @@ def described(formulas: Formulas, line: Line, kind: str, mask: Array, right: Arr
     contents = filled(formula, *map(range, line.shape)) if formula else right.ravel().tolist()
     edits = dict(compress(zip(cells_of(formulas.areas[line.key]), contents, strict=True), mask.flat))
     cells, value = list(edits), right[mask].item(0)
+    # The value is given unless it is empty, or NaN, which does not equal itself.
     should = [str(edits[cells[0]])] * bool(formula) + [str(Cell(value))] * (value == value != "")
     where = f" in {plural(len(cells), 'cell')}. The first" if cells[1:] else ". It"
     message = (

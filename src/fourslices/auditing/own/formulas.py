@@ -111,6 +111,7 @@ class Formulas:
             at for part in parts if any(map(is_changed, {top_left(part), bottom_right(part)})) for at in cells_of(part)
         )
         mask = np.zeros(line.shape, bool)
+        # `doubted` is one generator: so many changes are confirmed, and whatever is left unread counts as changed.
         for _, row, column in (*islice(filter(is_changed, doubted), _MOST_COMPARED), *doubted):
             mask[row - area.row, column - area.column] = True
         return mask

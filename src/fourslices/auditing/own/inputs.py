@@ -26,7 +26,7 @@ def failed_check(book: Spreadsheet, map: Map, right: BlockValues, areas: BlockAr
     message = right["answer"].item().strip()
     checks = (key for key in right if key.startswith("check_") and map.lines[key].is_text)
     queue = [next((key for key in checks if (said := right[key].item().strip()) and said in message), "answer")]
-    for key in queue:
+    for key in queue:  # Out from the check to all that it reads, the nearest first, but not into the other checks
         queue += [read for read in keys_read(map.lines[key]) if read not in queue and "failed" not in read]
     # Several inputs may share a check. A part's inputs are declared like the study's own, behind a prefix.
     shared = {key: DECLARED[name] for key in queue for name in DECLARED if key.endswith(f"_{name}")}

@@ -11,7 +11,7 @@ from fourslices.model.priors.beta import BetaPrior
 from fourslices.model.priors.equality import WithEquality
 from fourslices.model.priors.prior import Prior
 from fourslices.model.results.fit import Fit, check_sums
-from fourslices.model.results.reading import Tie
+from fourslices.model.results.reading import PointMass
 
 _UPDATED = "an earlier study's posterior, from its counts and a first prior that is "
 
@@ -47,7 +47,7 @@ class Evidence:
         self.curves = prior.curves()
         self.gridless = gridless + list(scope.register.blocks)[before:]
         """The blocks that are the same on any grid: the prior's own, and the curves'."""
-        self.tie = self.curves.tie if self.curves else Tie()
+        self.tie = self.curves.tie if self.curves else PointMass()
 
         scope = scope.section("Read from the posterior", "What no other sheet has room for.")
         self.read_off = rates.read_slices(scope, axes, self.bayes, tests_equality=is_tested)

@@ -1,1 +1,1 @@
-"""The axes, the priors and the four slices. They know no file and no address."""
+"""The counts, the axes, the likelihood and the four slices. They know no file and no address."""

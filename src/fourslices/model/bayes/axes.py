@@ -133,12 +133,13 @@ def following_axes(
         round_step(own, sample.titled("Step to span the posterior"), (curve.high - curve.low) / (count - 1), multiples)
         for own, sample, curve, count in zip(scopes, samples, curves, points, strict=True)
     ]
+    # Steps within twofold become one step, as do those within tenfold where a diagonal is needed.
     are_alike = MAX(*own_steps) < (10.01 if diagonal else 2.01) * MIN(*own_steps)
     each = []
     for at, (own, sample, count) in enumerate(zip(scopes, samples, points, strict=True)):
-        widest = int(1000 / (count - 1)) / 1000
+        widest = int(1000 / (count - 1)) / 1000  # Any wider, and the axis would not fit in 0 to 1.
         step = MIN(IF(are_alike, MAX(*own_steps), own_steps[at]), widest)
-        # Under a testing prior, an axis with nothing typed in takes the other's start and step.
+        # Under a testing prior, an axis with nothing typed in takes the start and step of the other, at - 1.
         lenders = [at, at - 1] if diagonal else [at]
         step = own.add("step", sample.titled("Step in use"), _typed_or(steps, lenders, step), named=True)
         centred = _centred(own, curves[at], count, step, diagonal=diagonal)
@@ -166,7 +167,7 @@ def _centred(scope: Scope, curve: Beta, points: int, step: Block, *, diagonal: b
     room = scope.add("room", "Room left between 0 and 1", 1 - (points - 1) * step)
     if diagonal:
         return MEDIAN(0, centred, room)
-    # A posterior that peaks at 0 or 1 would give a point there twice its share, so keep half a step off.
+    # A posterior that peaks at 0 or 1 would give a point there twice its share, so keep half a step off, given room.
     low, high = (IF(AND(shape <= 1, room > 0.6 * step), step / 2, 0) for shape in (curve.a, curve.b))
     lowest = scope.add("lowest_start", "Lowest start allowed", low)
     return MEDIAN(lowest, centred, scope.add("highest_start", "Highest start allowed", room - high))

@@ -21,6 +21,7 @@ class Bayes:
         scope = scope.section("The slices", "What stands around them.")
         self.axes = {name: axes.repeated(scope.within(name)) for name in SLICES[1:]}
         """The axes as they stand around each slice."""
+        # The study's own prior has the axes themselves. An earlier study's, behind its prefix, repeats them.
         self.axes["prior"] = axes.repeated(scope.within("prior")) if scope.prefix else axes.values
         groups = zip(axes.each, self.axes["likelihood"], counts, strict=True)
         each = [write(scope.within(axis.role), values, data) for axis, values, data in groups]

@@ -1,4 +1,4 @@
-"""The extras: results that a study may ask for. One that is not asked for adds no cell, no sheet and no import."""
+"""The extras: results that a study may ask for. One that is not asked for adds no cell and no sheet."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple

@@ -12,7 +12,7 @@ from fourslices.model.extras import Addition
 from fourslices.model.extras.inputs import LOOK_COUNTS, LOOK_LABELS, OWN_LABEL
 from fourslices.model.priors.equality import WithEquality
 from fourslices.model.results.exhibit import Columns, Exhibit, Plot, Series
-from fourslices.model.results.reading import Tie
+from fourslices.model.results.reading import PointMass
 from fourslices.model.results.words import in_percent
 
 _USUAL_BAR = 0.95
@@ -37,10 +37,10 @@ def add(scope: Scope, evidence: Evidence, size: int) -> Addition:
         for name, shape, count in zip("ab", prior, each.pooled, strict=True)
     ]
     _check_counts(scope, histories, rates.samples, shapes)
-    tie = Tie()
+    tie = PointMass()
     if isinstance(evidence.prior, WithEquality):
         p_equal = evidence.prior.after(betas.weigh(scope, histories).log_bayes_factor)
-        tie = Tie(scope.add("p_equal", "P(equal)", p_equal))
+        tie = PointMass(scope.add("p_equal", "P(equal)", p_equal))
     note = "One curve's tail, averaged over the other curve. Each row is a look."
     higher = tie.mixed(rates.chance_above(scope.subsection("null", "P(higher) at each look", note), shapes, None))
     higher = scope.add("earlier_p_higher", "P(higher)", higher)

@@ -123,7 +123,11 @@ def _reach(rate: Expr, size: Expr, score: Expr) -> Expr:
 
 
 def _least_winning(scope: Scope, other: Future, listed: Future, counts: Block, bar: Block, lead: Expr) -> Block:
-    """For each listed count, the least count that makes the other group higher by `lead`, as surely as the bar."""
+    """For each listed count, the least count that makes the other group higher by `lead`, as surely as the bar.
+
+    It guesses the other's final rate from normal curves, takes one step from the true integral at that guess and then a
+    secant step, and tests the nearest whole count.
+    """
     note = (
         "The guess at the other group's final rate adds the two curves' reaches towards each other, as squares. "
         "Each try then moves it towards where the claim's normal score would be the bar's."
@@ -137,6 +141,7 @@ def _least_winning(scope: Scope, other: Future, listed: Future, counts: Block, b
     wanted, rate = add("bar_score", "The bar's normal score", NORMSINV(bar)), c / listed_size
     reach = add("listed_reach", "The listed group's reach", _reach(rate, listed_size, wanted))
     least, most = other.a / size, 1 - other.b / size
+    # How far the other's rate must lead depends on its own spread, and so on that rate.
     gap: Expr = reach
     for number in range(_GUESSES):
         guess = add(f"guess_{number}", "Guess", MEDIAN(least, rate + lead + gap, most))

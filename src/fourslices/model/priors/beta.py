@@ -32,7 +32,7 @@ from fourslices.model.bayes.sample import Sample, added
 from fourslices.model.bayes.slices import FourSlices
 from fourslices.model.priors.prior import Density, PriorSlice, SmoothPrior, over_largest
 from fourslices.model.rates import Rates
-from fourslices.model.results.reading import Null, PosteriorReading, Tie
+from fourslices.model.results.reading import Null, PointMass, PosteriorReading
 from fourslices.model.results.words import decimals_for
 from fourslices.study import inputs
 
@@ -137,7 +137,7 @@ class BetaPrior(Betas):
             log = scope.add("at_value", "... and at the value", log_likelihood(mean, *pooled))
         return Null(scope.add("log", "Log Bayes factor", MAX(log - sum_of(*apart), -1000)), mean, shapes)
 
-    def read(self, tie: Tie) -> PosteriorReading:
+    def read(self, tie: PointMass) -> PosteriorReading:
         return self.rates.read_curves(self.scope, self.posteriors, tie)
 
     def conflict(self, slices: FourSlices) -> Expr:

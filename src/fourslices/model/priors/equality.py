@@ -54,6 +54,8 @@ class WithEquality(Prior):
         off = scope.add("off_diagonal_weight", "Weight of the others", total(product_of(1 - is_null, *apart.factors)))
         share: Expr = self.equal
         if not axes.is_listed:
+            # An automatic grid is only a window, so `share` is P(equal) given that the truth is inside it. A sum of
+            # densities becomes a mass when multiplied by the step: once more for the others than for the null models.
             inside = LN(MAX(on, _TINY)) + together.log - LN(MAX(off, _TINY) * axes.larger_step) - apart.log
             in_window = self.after(scope.add("window_log_ratio", "Log of the two cases' shares in the window", inside))
             share = axes.if_fixed(self.equal, IF(MIN(on, off) > 0, in_window, flag(on > 0)))

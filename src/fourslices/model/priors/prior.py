@@ -14,7 +14,7 @@ from fourslices.model.bayes.beta import Beta, updated
 from fourslices.model.bayes.likelihood import LOG_ZERO, from_log
 from fourslices.model.bayes.slices import FourSlices
 from fourslices.model.rates import Rates
-from fourslices.model.results.reading import Null, PosteriorReading, Tie
+from fourslices.model.results.reading import Null, PointMass, PosteriorReading
 
 
 class PriorSlice(NamedTuple):
@@ -32,7 +32,10 @@ class PriorSlice(NamedTuple):
 
 
 class Density(NamedTuple):
-    """A prior's density at each model: the product of `factors`, times the exponential of `log`."""
+    """A prior's density at each model: the product of `factors`, times the exponential of `log`.
+
+    It may leave out a constant, as long as the prior's `apart` and `together` leave out the same one.
+    """
 
     factors: Blocks
     log: Term
@@ -94,7 +97,7 @@ class SmoothPrior(Prior):
         """The null hypothesis, weighed against this prior. The textbook's formulas cannot, so they have no curves."""
         return None
 
-    def read(self, tie: Tie) -> PosteriorReading:
+    def read(self, tie: PointMass) -> PosteriorReading:
         """The results with no grid, allowing for any point mass."""
         raise NotImplementedError
 
@@ -105,7 +108,9 @@ class SmoothPrior(Prior):
         scope = self.scope.section("The Bayes factor", "How many times likelier the data are if the null holds.")
         factor = from_log(MIN(null.log_bayes_factor, 700))
         factor = scope.add("bayes_factor_equal", "Bayes factor for equality", factor, "amount")
-        tie = Tie()
+        tie = PointMass()
         if p_equal:
-            tie = Tie(scope.add("continuous_p_equal", "P(equal)", p_equal(null.log_bayes_factor), "probability"), null)
+            tie = PointMass(
+                scope.add("continuous_p_equal", "P(equal)", p_equal(null.log_bayes_factor), "probability"), null
+            )
         return self.read(tie)._replace(bayes_factor=factor)

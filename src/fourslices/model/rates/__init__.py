@@ -1,6 +1,6 @@
 """One rate and two rates: each words its own claim, and reads its own results from the slices and the curves.
 
-The two have the same names, so the rest of the model need not ask which it has:
+The two have the same names, so only a few extras need ask which they have:
 
     estimated, estimated_in_full, estimated_by_name, axis_label   what is estimated, in words
     null_words, line_name   the null hypothesis as a clause, and what a chart calls the line

@@ -14,7 +14,7 @@ from fourslices.model.results.distribution import Distribution, interval_of
 from fourslices.model.results.exhibit import row
 from fourslices.model.results.grid import ProbableSet, ReadOff, add_sums, means_of
 from fourslices.model.results.query import Query
-from fourslices.model.results.reading import Estimates, Interval, PosteriorReading, Tie
+from fourslices.model.results.reading import Estimates, Interval, PointMass, PosteriorReading
 from fourslices.model.results.strips import beta_plot
 from fourslices.model.results.words import as_typed
 from fourslices.study import inputs
@@ -61,7 +61,7 @@ class OneRate(Query):
         }
         return ReadOff(reading, (mean,), probable.content, claimed, table, (low, high), figures, probable=probable)
 
-    def read_curves(self, scope: Scope, curves: Sequence[Beta], tie: Tie) -> PosteriorReading:
+    def read_curves(self, scope: Scope, curves: Sequence[Beta], tie: PointMass) -> PosteriorReading:
         (curve,), value = curves, self.line
         a, b = curve.a, curve.b
         scope = scope.section("Results from the curve", "Under a testing prior, they allow for the value itself.")
@@ -85,6 +85,7 @@ class OneRate(Query):
         return {"probability": probability, "estimate": reading.means[0], **reading.interval._asdict()}
 
     def chance_above(self, scope: Scope, shapes: Sequence[Expr], line: Expr | None) -> Expr:
+        """One rate's line is its null value, so it is the same with or without `line`."""
         return scope.add("p_above", "P(above the value)", 1 - BETADIST(self.line, *shapes))
 
     def null_models(self, scope: Scope, axes: Axes) -> Expr:

@@ -28,7 +28,7 @@ class TwoRates(Query):
     kind, above = "points", "p_higher"
     axis_label = "Treatment minus control, in percentage points"
     null_value = term(0)
-    read_curves = compare_curves
+    read_curves = compare_curves  # As a method, it has these rates for its `query`.
 
     def __init__(self, scope: Scope, samples: tuple[Sample, ...], questions: Collection[str]) -> None:
         super().__init__(scope, samples, inputs.THRESHOLD)

@@ -34,6 +34,7 @@ class Beyond:
         is_mass: Expr | None = None,
     ) -> None:
         # A cell just half a step from the line counts whole, however a program rounds.
+        # Only the answer's own cells, which have no prefix, get defined names.
         reach, add = axes.if_fixed(tie, axes.larger_step / 2 - TIE), partial(scope.add, named=not scope.prefix)
         low = add("lower_edge", "Wholly below the line: up to", line - reach, "amount")
         high = add("upper_edge", "Wholly above the line: from", line + reach, "amount")

@@ -9,7 +9,6 @@ from fourslices.formula.functions import (
     BETADIST,
     BETAINV,
     CHOOSE,
-    EXP,
     IF,
     ISNUMBER,
     MAX,
@@ -18,16 +17,17 @@ from fourslices.formula.functions import (
 )
 from fourslices.formula.scope import Scope
 from fourslices.model.bayes.beta import Beta, log_beta
+from fourslices.model.bayes.likelihood import from_log
 from fourslices.model.results.exhibit import Figures, Row, figures, row
 from fourslices.model.results.integral import CurvePair
 from fourslices.model.results.intervals import intervals
 from fourslices.model.results.query import Query
-from fourslices.model.results.reading import PosteriorReading, Tie, add_chances
+from fourslices.model.results.reading import PointMass, PosteriorReading, add_chances
 from fourslices.model.results.strips import beta_plot
 from fourslices.study import inputs
 
 
-def compare_curves(query: Query, scope: Scope, curves: Sequence[Beta], tie: Tie) -> PosteriorReading:
+def compare_curves(query: Query, scope: Scope, curves: Sequence[Beta], tie: PointMass) -> PosteriorReading:
     """All that two beta curves say of the claim, the margin and the ratio's threshold."""
     pair, line, margin, ratio = CurvePair(scope, *curves), query.line, query.margin, query.ratio_threshold
     assert margin and ratio
@@ -68,7 +68,7 @@ def compare_curves(query: Query, scope: Scope, curves: Sequence[Beta], tie: Tie)
     )
 
 
-def _losses(scope: Scope, query: Query, curves: Sequence[Beta], higher: Expr, tie: Tie) -> tuple[Row, ...]:
+def _losses(scope: Scope, query: Query, curves: Sequence[Beta], higher: Expr, tie: PointMass) -> tuple[Row, ...]:
     """The expected loss of choosing each group.
 
     E[max(T - C, 0)] = (mT - mC) P(T > C) + (1/(a+b) + 1/(c+d)) B(a+c, b+d) / (B(a, b) B(c, d)), by parts.
@@ -78,7 +78,7 @@ def _losses(scope: Scope, query: Query, curves: Sequence[Beta], higher: Expr, ti
     a, b, c, d = treatment.a, treatment.b, control.a, control.b
     apart = scope.add("separate_log_beta", "Log of the two beta functions", log_beta(a, b) + log_beta(c, d))
     log = scope.add("overlap_log", "Log of the curves' overlap", log_beta(a + c, b + d) - apart)
-    overlap = scope.add("overlap_term", "Term for the overlap", EXP(MAX(log, -1000)) * (1 / (a + b) + 1 / (c + d)))
+    overlap = scope.add("overlap_term", "Term for the overlap", from_log(log) * (1 / (a + b) + 1 / (c + d)))
     gap = treatment.mean - control.mean
     up = scope.add("treatment_lead", "Mean lead of treatment", tie.mixed(MAX(0, overlap + gap * higher)))
     down = scope.add("control_lead", "Mean lead of control", tie.mixed(MAX(0, overlap - gap * (1 - higher))))
@@ -95,7 +95,7 @@ def _losses(scope: Scope, query: Query, curves: Sequence[Beta], higher: Expr, ti
     return tuple(rows)
 
 
-def _each_group(scope: Scope, query: Query, curves: Sequence[Beta], tie: Tie) -> Figures:
+def _each_group(scope: Scope, query: Query, curves: Sequence[Beta], tie: PointMass) -> Figures:
     """Each group's own curve and interval, and its chance of exceeding a value."""
     columns = []
     for sample, curve in zip(query.samples, curves, strict=True):

@@ -3,6 +3,9 @@
 A score z picks a pair of proportions: the treatment z spreads above its centre in log odds, and the control z spreads
 below its own. As z varies, the pair's difference or ratio covers its whole range, and the normal score of the
 probability below that is nearly a straight line in z. So three Newton steps find an end, however skewed the curves are.
+
+"Score" alone is z. A "normal score" is a probability on the scale of NORMSINV. The starts, the longest steps, the least
+slope and the stretch of a long tail were set by trial. They decide only how soon the search settles, which is checked.
 """
 
 from typing import NamedTuple
@@ -32,18 +35,20 @@ from fourslices.formula.functions import (
 from fourslices.formula.scope import Scope, Stage
 from fourslices.model.bayes.beta import Beta, log_beta
 from fourslices.model.results.integral import CurvePair, Rule
-from fourslices.model.results.reading import Interval, Tie
+from fourslices.model.results.reading import Interval, PointMass
 
 _RARE = 10
 """With a shape under this, a curve may be far from normal."""
 _USUAL = 0.75
-"""The score to try is 0.71 to 1 times the score to reach, or thereabouts."""
+"""The score to try is 0.71 to 1 times the normal score to reach, or thereabouts."""
 _FARTHEST = 4.5
 """A normal score beyond this may be only the millionth that an integral leaves out."""
 _MEASURES = {"continuous": "Difference", "ratio": "Ratio", "odds_ratio": "Odds ratio"}
 
 
-def intervals(scope: Scope, pair: CurvePair, level: Block, tie: Tie, p_lower: Block, higher: Expr) -> list[Interval]:
+def intervals(
+    scope: Scope, pair: CurvePair, level: Block, tie: PointMass, p_lower: Block, higher: Expr
+) -> list[Interval]:
     """The intervals of the difference, the ratio and the odds ratio. `higher` is P(higher) if the rates differ."""
     note = (
         "Each column seeks one end. A score picks a pair of proportions, treatment so many spreads above its centre "
@@ -90,10 +95,9 @@ def intervals(scope: Scope, pair: CurvePair, level: Block, tie: Tie, p_lower: Bl
 
 
 class _Round(NamedTuple):
-    """The probability above the value tried, the normal score of the rest, and where Newton's step leads."""
+    """The probability above the value tried, and where Newton's step leads."""
 
     above: Block
-    reached: Block
     next_score: Expr
 
 
@@ -146,7 +150,7 @@ class _Search:
         growth = integral.scale * column_sums(integral.weights * densities) * pace
         slope = add("slope", "Normal score gained per score", MAX(growth * SQRT(2 * PI() * EXP(reached**2)), 0.5))
         gap = self.goal - reached
-        return _Round(integral.above, reached, z + gap / SQRT(slope**2 + (gap / longest) ** 2))
+        return _Round(integral.above, z + gap / SQRT(slope**2 + (gap / longest) ** 2))
 
 
 def _normal_score(probability: Expr) -> Expr:

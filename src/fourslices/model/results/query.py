@@ -8,7 +8,7 @@ from fourslices.formula.functions import IF, LOWER
 from fourslices.formula.inputs import Input
 from fourslices.formula.scope import Scope
 from fourslices.model.bayes.sample import Sample
-from fourslices.model.results.reading import Tie
+from fourslices.model.results.reading import PointMass
 from fourslices.model.results.words import in_percent
 from fourslices.study import inputs
 
@@ -53,7 +53,7 @@ class Query(ABC):
         """Whichever of the two is on the better side."""
         return IF(self.prefers_lower, below, above)
 
-    def chance(self, scope: Scope, shapes: Sequence[Expr], tie: Tie | None = None) -> Expr:
+    def chance(self, scope: Scope, shapes: Sequence[Expr], tie: PointMass | None = None) -> Expr:
         """The claim's probability from each group's a and b, which may be columns."""
         above = self.chance_above(scope, shapes, self.line)
-        return (tie or Tie()).mixed(self.better(above, 1 - above), self.side * (self.null_value - self.line) > 0)
+        return (tie or PointMass()).mixed(self.better(above, 1 - above), self.side * (self.null_value - self.line) > 0)

@@ -50,7 +50,7 @@ class Null(NamedTuple):
     """The beta curve of the rate that two groups then share."""
 
 
-class Tie(NamedTuple):
+class PointMass(NamedTuple):
     """A point mass at equality, after the data. With no `probability` there is none, and it changes nothing."""
 
     probability: Block | None = None
@@ -105,4 +105,4 @@ class PosteriorReading(NamedTuple):
     """More single results, for the details."""
     items: tuple[Item, ...] = ()
     """More tables and plots, for the details."""
-    tie: Tie = Tie()
+    tie: PointMass = PointMass()

@@ -76,7 +76,9 @@ def notations_of(shown: Mapping[str, Array], groups: Sequence[Array], total: flo
 
     Chapter 8 prints its slices to 8, 7, 9 and 3 decimals. No slice is given a digit that the rounded figures before it
     could not supply. Where prior and data conflict, the cells that matter are tiny in both, and no one factor could
-    show them.
+    show them: that is so when the rounded figures would put a cell of the posterior out by over 0.005.
+
+    Whatever the rounding before it, a likelihood keeps at most five digits, and a product four or five.
     """
     priors, likelihoods, products, posteriors = shown.values()
     own = [Notation.of(each, [8], 5, 7) for each in groups]

@@ -48,15 +48,15 @@ class Edge(NamedTuple):
 
 
 class Printed(ABC):
-    """The slices on a page: whole, or else a block of neighbours around the likeliest model.
+    """The slices on a page: whole, or else an excerpt around the likeliest model.
 
     Every part of a handout is made from this, so it keeps the solution's study, model and values at hand.
     A question sheet leaves some cells blank; unless `is_worked`, the worked one too.
     """
 
     largest_whole: Place
-    block: Place
-    """The most rows and columns that print whole, and those of the block otherwise."""
+    excerpt_size: Place
+    """The most rows and columns that print whole, and those of the excerpt otherwise."""
     axis_headings: tuple[str, ...]
     sum_headings: tuple[str, ...]
     """What a table calls each axis, and the posterior along it."""
@@ -90,7 +90,7 @@ class Printed(ABC):
         posterior = self.whole["posterior"]
         breadth = posterior.shape[1] * len(self.edges[-1].labels[0])
         self.is_excerpt = breadth > _MOST_DIGITS_ACROSS or any(np.greater(posterior.shape, self.largest_whole))
-        size = self.block if self.is_excerpt else posterior.shape
+        size = self.excerpt_size if self.is_excerpt else posterior.shape
         self.places = list(map(around, (posterior.sum(1), posterior.sum(0)), size))
         """The rows that are shown, and the columns."""
         self.extent = _EXCERPT.format(posterior.size) if self.is_excerpt else ""
@@ -101,6 +101,7 @@ class Printed(ABC):
         self.notations, self.own_notations = dict(zip(SLICES, notations, strict=False)), notations[len(SLICES) :]
         self.total = self.notations["product"].in_full(total)
 
+        # Redo each step from the rounded figures. A cell `follows` if a reader would get the digits that are printed.
         page = {name: self.notations[name].rounded(cells) for name, cells in self.whole.items()}
         redone = self._redone() | {
             "product": page["prior"] * page["likelihood"],
@@ -112,6 +113,7 @@ class Printed(ABC):
         # Where a constant is taken out, a group's largest likelihood is 1, and multiplying by it shows nothing.
         ones = sum(values[each] == 1 for each in own)
         is_dull = (ones > 0) | ~follows | (posterior < 0.02 * posterior.max())
+        # The likeliest cells are worked and left blank, with the dull ones last.
         cells = sorted(product(self.places[0], self.places[1]), key=lambda place: -posterior[place].round(12))
         count = len(cells) if len(cells) <= _ALL_BLANK_UP_TO else 1 + _BLANKS
         self.worked, *others = sorted(cells[: count + 10], key=is_dull.item)[:count]

@@ -30,7 +30,7 @@ class BayesTable(Printed):
     A prior is left to a student only if it is flat.
     """
 
-    largest_whole, block = (31, 1), (25, 1)
+    largest_whole, excerpt_size = (31, 1), (25, 1)
     axis_headings, sum_headings = ("Proportion",), ("Posterior",)
     how_to_read = "Each row is a model: a value of the proportion. A shaded, boxed row is the null hypothesis."
 
@@ -49,12 +49,12 @@ class BayesTable(Printed):
 
 
 class FourTables(Printed):
-    """Two rates' slices. One that is too large to print is shown whole as a heat map, beside its block of figures.
+    """Two rates' slices. One that is too large to print is shown whole as a heat map, beside an excerpt in figures.
 
     A prior is left to a student only if it is even, or its margins give it.
     """
 
-    largest_whole, block = (13, 11), (7, 5)
+    largest_whole, excerpt_size = (13, 11), (7, 5)
     axis_headings, sum_headings = ("Row", "Column"), ("Row sum", "Column sum")
     how_to_read = views.DIAGONAL
 

@@ -140,6 +140,7 @@ def _add_readings(placer: Placer, sheet: Sheet, body: Area, model: Model, t: str
     table = Figures("A subset, underlined", ("From", "To"), (*limits, row("Probability", subset.probability)))
     end = placer.figures(sheet, below + 5, table, 3)
     a, b, x, y = (placer.homes[block.key].cells("$") for each in subset.ranges for block in (each.low, each.high))
+    # A subset that is the whole grid, and so has two ranges of 1, is not marked.
     picked = f"AND({t}>={a},{t}<={b},{c}>={x},{c}<={y},{b}-{a}+{y}-{x}<2)"
     counted = _add_line_of_claim(placer, sheet, end + 1, model, f"{t}-{c}")
     return [{"bold": counted, "faint": ""}, {"underlined": picked, "": ""}]
@@ -160,7 +161,8 @@ def _add_line_of_claim(placer: Placer, sheet: Sheet, top: int, model: Model, gap
 def _highlight(sheet: Sheet, each: Slice, body: Area, margins: tuple[Area, ...], marks: list[dict[str, str]]) -> None:
     """Mark a slice's cells, shade them as a heat map, and let a small slice's format follow its total.
 
-    Each of `marks` is a choice of looks, with the test for each; the last is for all other cells.
+    Each of `marks` is a choice of looks, with the test for each; the last is for all other cells. An empty look
+    is none, and an empty test always holds: {"underlined": test, "": ""} underlines some cells and leaves the rest.
     LibreOffice applies only the first rule that holds, so there is one for each combination.
     """
     total, cell = margins[-1].cells("$"), Area(*body[:3]).cells()

@@ -32,6 +32,8 @@ def book_of(solution: Solution, layout: str | None = None) -> Book:
     if layout not in (None, "sheets", "stacked"):
         raise bad("layout", layout, "use sheets or stacked.")
     names = [each.label for each in (*(study.group or study.groups.values()), *study.compare)]
+    # The measures are rounded up coarsely, so that most studies of a batch share a layout, which is cached.
+    # A wide East Asian character takes the room of 1.9 small letters, and a capital that of 1.4.
     widest = max(
         sum(1.9 if east_asian_width(each) in "WF" else 1 + 0.4 * each.isupper() for each in name) for name in names
     )

@@ -36,7 +36,7 @@ from fourslices.model.priors.effect.ridge import Normal, Peak, Surface
 from fourslices.model.priors.prior import Density, PriorSlice, SmoothPrior, over_largest
 from fourslices.model.rates import Rates
 from fourslices.model.results.exhibit import row
-from fourslices.model.results.reading import Interval, Null, PosteriorReading, Tie
+from fourslices.model.results.reading import Interval, Null, PointMass, PosteriorReading
 from fourslices.study import inputs
 from fourslices.study.group import GROUPS
 from fourslices.study.prior import PriorKind
@@ -102,7 +102,7 @@ class EffectPrior(SmoothPrior):
             curves.append(curve._replace(sd=across))
         return tuple(curves)
 
-    def read(self, tie: Tie) -> PosteriorReading:
+    def read(self, tie: PointMass) -> PosteriorReading:
         """P(higher), the means and the odds ratio."""
         found, note = self.integral, "Between two rows, the probability follows a cubic."
         scope = self.scope.section("P(higher) from the integral", note)
@@ -170,6 +170,7 @@ class EffectPrior(SmoothPrior):
         scope = self.scope.subsection("common", "If the rates are equal", "The prior is the ridge's at no effect.")
         logit, log = self._along(scope, axes, axes.values[0], self.shapes)
         weights, peak = over_largest(scope, log - self.baseline.fall(logit))
+        # The ridge at an effect of 0, over the prior's density of that effect, is on the same scale as `apart`.
         return Density((weights,), peak - self.log_density_at_zero - self.fall_to_zero)
 
     def on_grid(self, axes: Axes) -> PriorSlice:

@@ -36,7 +36,7 @@ _FALL = 13
 _NEWTON_STEPS, _LONGEST_MOVE = 12, 3
 _RIDGE_HALVINGS, _END_HALVINGS = 24, 5
 _LADDER = (5.2 * 1.4 ** np.arange(-6, 5)).round(2)
-"""The distances from the peak at which the ridge is tried, in rough sds."""
+"""The distances from the peak at which the ridge is tried, in rough sds. A normal has fallen far enough at 5.2."""
 _LARGEST_LOGIT = 700
 """Beyond this, the odds overflow."""
 
@@ -97,14 +97,16 @@ class Peak:
             add("successes", "Successes", IF(side > 0, treatment.successes, control.successes)),
             add("failures", "Failures", IF(side > 0, treatment.failures, control.failures)),
         )
-        tight, level = 1 / effect.sd**2, 1 / (2 * baseline.sd) ** 2
-        shared = add("shared_curvature", "The prior's curvature across the two logits", level - tight)
+        # The curvature that each of the two normals gives a group's logit.
+        by_effect, by_baseline = 1 / effect.sd**2, 1 / (2 * baseline.sd) ** 2
+        shared = add("shared_curvature", "The prior's curvature across the two logits", by_baseline - by_effect)
         logits = add("start", "Logits to start from", LN((counts.successes + 0.5) / (counts.failures + 0.5)))
         for number in range(1, _NEWTON_STEPS + 1):
             pull = side * effect.pull(total(side * logits)) + baseline.pull(average(logits)) / 2
             slopes = add(f"slopes_{number}", f"Step {number}: slopes", _slope(counts, EXP(logits)) - pull)
-            bends = add(f"curvatures_{number}", "Curvatures", _curvature(counts, EXP(logits)) + level + tight)
+            bends = add(f"curvatures_{number}", "Curvatures", _curvature(counts, EXP(logits)) + by_baseline + by_effect)
             determinant = row_products(bends) - shared**2
+            # Cramer's rule for the two equations. `total(x) - x` is the other group's x.
             move = ((total(bends) - bends) * slopes - shared * (total(slopes) - slopes)) / determinant
             moves = add(f"moves_{number}", "Moves", move)
             longest = MAX(largest(moves), -smallest(moves), _LONGEST_MOVE)
@@ -118,7 +120,11 @@ class Peak:
         """A group's sd if the other's rate is known, over its sd if not."""
 
     def reaches(self, scope: Scope) -> tuple[Block, Block]:
-        """How far the effect reaches below and above. Past any point, the log falls at least in proportion."""
+        """How far the effect reaches below and above.
+
+        Past any point, the log falls at least in proportion. So a distance, over the share of the fall that is done
+        there, is a safe end, and the nearest of those is taken.
+        """
         note = f"Follow the ridge out on each side, to see where the log density has fallen by {_FALL}."
         scope = scope.subsection("range", f"{self.surface.title}: how far the log odds ratio reaches", note)
         sds = scope.constant("sds", "Rough sds from the peak", np.append(-_LADDER[::-1], _LADDER)[:, None])

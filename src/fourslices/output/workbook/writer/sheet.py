@@ -30,7 +30,7 @@ class Placement(NamedTuple):
     style: str
     kind: str
     size: Block | None = None
-    """The cell whose magnitude sets the format of all these; without one, each cell goes by its own."""
+    """The block whose largest number sets the format of all these, if not their own."""
 
 
 class Highlight(NamedTuple):
