@@ -14,6 +14,8 @@ from support.programs import libreoffice, parts_of, save_parts, some
 
 import fourslices as fs
 from fourslices.auditing import calculation
+from fourslices.auditing.handmade.survey import Survey
+from fourslices.files.spreadsheet import read_spreadsheet
 
 WORKBOOKS = GALLERY | LAYOUTS
 SLIPS = [(name, slip) for name, (_, slips) in WORKBOOKS.items() for slip in slips]
@@ -268,6 +270,14 @@ def test_a_whole_column_formula_across_a_slice_is_quick_work(tmp_path):
         {"B32:F36": "=B24/SUMPRODUCT($H:$H*($G:$G=$G$28))", "B24:F28": "=B8*B16+SUM($Z:$AZ)"},
     )
     assert fs.audit(path, **BOTH).passed
+
+
+def test_the_questions_about_priors_keep_to_the_time_limit(tmp_path):
+    """Their work grows fastest with a long chain of updates."""
+    survey = Survey(calculation.Calculation(read_spreadsheet(build(tmp_path / "a.xlsx", grids()))), [])
+    survey.calc.deadline = 0
+    with pytest.raises(calculation.TooMuchWork):
+        survey.is_prior(survey.finals[0])
 
 
 def test_a_file_that_needs_too_long_is_partly_checked(monkeypatch, tmp_path):

@@ -17,6 +17,8 @@ from fourslices.formula.expression import Array
 
 Pair = tuple[float, ...]
 """The powers of p and of 1 - p: successes and failures."""
+_MOST_PARTS = 5000
+"""More than a chain of updates has within the time limit. Tables that square each other would double the list."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +52,7 @@ class Step(ModelTable):
         inherited = [
             (step, [factor.axes[axis] for axis in axes]) for factor in factors for step, axes in factor.step.lineage
         ]
-        self.lineage: list[tuple[Step, list[int]]] = [*inherited[-200:], (self, list(range(len(self.axes))))]
+        self.lineage: list[tuple[Step, list[int]]] = [*inherited[-_MOST_PARTS:], (self, list(range(len(self.axes))))]
         """Every step that is multiplied into it, and itself last, each with the axes that it lies along."""
         self.parts = [step for step, _ in self.lineage]
         self.factor_steps = [factor.step for factor in factors]
@@ -154,6 +156,8 @@ def fitted(calc: Calculation, table: ModelTable, reads: Sequence[Step], hints: S
     factors: list[Factor] = []
     scenarios = [0]
     for scenario, (step, ways) in enumerate(options.items(), 1):
+        # It is a factor if multiplying by its change explains over half the cells, and no fewer than ignoring it does.
+        # It may come in twice: one list may serve both axes, or a table be multiplied in again.
         best = max(0.5, out_of_proportion(values[:, scenario], values[:, 0], slack)[1] - 1e-9)
         for chosen in (*combinations(ways, 1), *combinations_with_replacement(ways, 2)):
             nudge = np.prod([nudges[step][way.index, scenario] for way in chosen], axis=0)
@@ -172,7 +176,7 @@ def fitted(calc: Calculation, table: ModelTable, reads: Sequence[Step], hints: S
 
 
 def fitted_by_value(table: ModelTable, earlier: Iterable[Step], hints: Sequence[Pair]) -> Step:
-    """Hold a pasted table to the law. Its factors are whichever of the steps before it suit it best."""
+    """Hold a pasted table to the law. Its factors are whichever one or two of the last four steps suit it best."""
     ways = [next(_ways(step, table)) for step in earlier if step.fits(table)][::-1][:4]
     steps = [Step(table, factors) for size in range(3) for factors in combinations(ways, size)]
     for step in steps:
@@ -185,9 +189,10 @@ def fitted_by_value(table: ModelTable, earlier: Iterable[Step], hints: Sequence[
 
 
 def _ways(step: Step, table: ModelTable) -> Iterator[Factor]:
-    """The ways in which a step's models are among the table's."""
+    """The ways in which a step's models are among the table's: cell for cell, or else looked up along some axes."""
     if is_alike := step.fits(table):
         yield Factor(step, range(len(table.axes)), np.arange(len(table.cells)))
+    # The first of these has the axes in order, which is the way just given.
     for axes in list(permutations(range(len(table.axes)), len(step.axes)))[is_alike:]:
         own, wanted = _keys(step.models), _keys(table.models[:, axes])
         order = own.argsort()

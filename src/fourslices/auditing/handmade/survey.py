@@ -74,6 +74,7 @@ class Survey(FoundTables):
         return bool(known) and not any(is_new)
 
     def _is_posterior(self, step: Step) -> bool:
+        """Whether it has data, and keeps its total whatever its factors hold. A copy or a margin of one is not."""
         if not step.has_powers or not (step.is_lawful or step.is_weighted or step.is_pasted):
             return False
         for earlier in step.ancestors.intersection(self.posteriors):
@@ -83,6 +84,7 @@ class Survey(FoundTables):
 
     def may_be_prior(self, step: Step) -> bool:
         """Whether other data are multiplied into it later, and none of its own are the counts given."""
+        self.calc.check_time()
         if any(tuple(row) in self.given for each in step.parts for row in (*each.own_powers, *each.powers)):
             return False
         # A step that is fitted again after an edit is known by its area.
