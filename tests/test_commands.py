@@ -9,6 +9,7 @@ from support.figures import one, published_study, study
 from support.programs import retype
 
 import fourslices as fs
+from fourslices.cli.app import app
 from fourslices.data.study_file import study_text, template_names
 from fourslices.study.options import with_options
 
@@ -203,6 +204,12 @@ def test_help_groups_the_options_by_topic(cli):
     text = cli("build", "--help").out
     assert text.index("--plain") < text.index("Counts:") < text.index("Priors:") < text.index("--prior-equal")
     assert text.count("[STUDY]") == 1
+
+
+@pytest.mark.parametrize("name", app.commands)
+def test_each_command_has_its_own_help(cli, name):
+    examples = re.findall(r"^  fourslices (\w+)", cli(name, "--help").out, re.M)
+    assert set(examples) == {name}
 
 
 def test_version(cli):

@@ -34,7 +34,9 @@ class TopicCommand(click.Command):
                     formatter.write_dl(rows)  # type: ignore[arg-type]
 
 
-study_command = click.command(cls=TopicCommand, epilog=STUDIES)
+def study_command(callback: Callable[..., None]) -> click.Command:
+    """Make a command that takes a STUDY."""
+    return click.command(cls=TopicCommand, epilog=STUDIES)(callback)
 
 
 def typed_names() -> set[str]:
