@@ -18,6 +18,7 @@ from fourslices.data.comparisons import read_comparisons
 from fourslices.data.reading import Reading
 from fourslices.files.spreadsheet import read_spreadsheet
 from fourslices.output.summary import COUNTS
+from fourslices.workers import cores
 
 TABLE = (
     "Trials of "
@@ -68,9 +69,11 @@ def test_an_interrupted_batch_leaves_only_whole_files(stop, tmp_path):
         while batch.poll() is None and len(list(tmp_path.glob("out/*"))) < 5:
             time.sleep(0.02)
         os.killpg(batch.pid, stop)
+        so_far = len(list(tmp_path.glob("out/*")))
         assert b"Traceback" not in batch.communicate()[1] and batch.returncode == 130
     left = list((tmp_path / "out").iterdir())
-    assert 4 <= len(left) < 2000 and all(
+    # Each worker would go on to the end of its lots, if it did not heed the signal.
+    assert 4 <= len(left) < so_far + 10 * cores() and all(
         path.suffix == ".xlsx" and zipfile.ZipFile(path).testzip() is None for path in left
     )
 

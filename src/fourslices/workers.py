@@ -39,7 +39,7 @@ def in_parallel(
 
 
 def _serve_parent(on_command_line: bool, given: frozenset[Hashable]) -> None:
-    """Leave Ctrl+C to the parent, do not outlive it, and do not stop in the middle of a file."""
+    """Stop along with the parent, in silence, and never in the middle of a file."""
     ON_COMMAND_LINE.set(on_command_line)
     GIVEN.set(given)
     parent = multiprocessing.parent_process()
@@ -50,6 +50,6 @@ def _serve_parent(on_command_line: bool, given: frozenset[Hashable]) -> None:
         with WRITING:
             os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=stop, args=[0]).start())
+    for each in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(each, lambda *_: threading.Thread(target=stop, args=[0]).start())
     threading.Thread(target=stop, args=[None], daemon=True).start()
