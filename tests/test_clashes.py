@@ -61,6 +61,8 @@ def test_a_combination_works_or_names_the_two_options_that_clash(cli, tmp_path, 
     ("line", "words"),
     [
         ("handout --only posterior --include lift", "--only cannot go with --include"),
+        ("handout --include loss --leave-out lift,loss -o a.html", "--include and --leave-out both name 'loss'"),
+        ("show --group A=1/9 --group B=2/9 --group C=3/9 --control-label B", "--control-label is 'B'"),
         ("handout --only posterior --leave-out curves -o a.html", "--only cannot go with --leave-out"),
         ("handout --only posterior --paper letter", "--paper cannot go with a .png"),
         ("handout --only posterior --paper a4 -o a.SVG", "--paper cannot go with an .svg"),

@@ -161,6 +161,16 @@ def test_the_lecturers_own_material(cli, tmp_path):
     assert changed == {"With no grid", "The ratio", "Slice 1: Prior"}
 
 
+def test_a_value_to_exceed_brings_the_part_that_answers_it(cli, tmp_path):
+    def has_details(*options):
+        assert cli("handout", *options, "-o", "a.html").status == 0
+        return "Details" in headings((tmp_path / "a.html").read_text("utf-8"))
+
+    assert has_details("topic21", "--above", "0.3")
+    assert not has_details("topic21", "--above", "0.3", "--leave-out", "details")
+    assert not has_details("topic21") and not has_details("one-proportion", "--above", "0.3")
+
+
 def section(page, heading):
     (found,) = lxml.html.fromstring(page).xpath("//section[h2=$heading]", heading=heading)
     return found

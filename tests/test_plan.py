@@ -77,7 +77,7 @@ def test_a_small_planned_size_is_said_to_be_rough():
     ("options", "message"),
     [
         ({"treatment_rate": 0.02}, "never reach the power.*above"),
-        ({"lower_is_better": True}, "never reach the power.*below"),
+        ({"lower_is_better": True}, "never reach the power.*below.*Is lower better"),
         ({"treatment_rate": 0.17, "threshold": 0.15}, "never reach the power"),
         ({"treatment_rate": 0.0200001}, "over a billion"),
         ({"threshold": -0.05}, "plus the threshold"),

@@ -15,6 +15,7 @@ from fourslices.cli.common import (
 )
 from fourslices.cli.output import tell
 from fourslices.cli.study_options import StudyOptions, study_command, study_options, typed_names
+from fourslices.errors import InputError
 from fourslices.study.clashes import refuse_clashes
 
 
@@ -52,7 +53,11 @@ def handout(
 
     chosen = options.study(study)
     more, fewer = ([name for names in given for name in names.split(",")] for given in (include, leave_out))
-    kept = [name for name in chosen.include if name not in fewer]
+    for name in set(more) & set(fewer):
+        raise InputError(f"--include and --leave-out both name {name!r}: remove it from one of them.")
+    # Of two proportions, only the details say whether each exceeds a value.
+    implied = ["details"] if chosen.control and "above" in options.given else []
+    kept = [name for name in (*chosen.include, *implied) if name not in fewer]
     solution = solve(replace(chosen, include=(*kept, *more), leave_out=(*chosen.leave_out, *fewer)))
     path = output or OUTPUT / (chosen.stem + (f"-{only}.png" if only else ".pdf"))
     refuse_clashes({path.suffix.lower(), *typed_names()})

@@ -68,7 +68,11 @@ def sizing() -> tuple[Register, Plot]:
     scope = scope.section("The results", "One more than falls short reaches the power.")
     found = scope.add("found", "Size found", short + 1)
     way = IF(side > 0, "above", "below")
-    never = join("These rates can never reach the power. Treatment minus control must be ", way, " the threshold.")
+    never = join(
+        "These rates can never reach the power. Treatment minus control must be ",
+        way,
+        " the threshold. Is lower better?",
+    )
     scope.check("lead", "The treatment is better", side * (treatment - null) > 1e-12, never)
     message = "The control's rate plus the threshold must be between 0% and 100%. Five points is 5%."
     scope.check("null", "The threshold is possible", ABS(null - 0.5) < 0.5, message)

@@ -225,7 +225,8 @@ def _picked(role: str, own: Group, choices: list[Group]) -> Group:
         if str(own.label).strip().casefold() in ("", each.label.casefold()) and str(own) in ("0/0", str(each)):
             return replace(own, successes=each.successes, trials=each.trials, label=each.label)
     labels = listed(sorted(each.label for each in choices))
-    raise bad(f"{role}_label", own.label, f"pick one of {labels}, which keeps its counts. The first is the control.")
+    advice = f"pick one of {labels}. Of several groups, the one given first is the control, and each keeps its counts."
+    raise bad(option(f"{role}_label"), own.label, advice)
 
 
 def _table_of(weights: tuple[float, ...], grids: list[tuple[float, ...]]) -> Table:

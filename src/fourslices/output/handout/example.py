@@ -31,7 +31,7 @@ _NEEDS = {
     **dict.fromkeys(("curves", "details"), "a prior that is not a table of weights"),
     **dict.fromkeys(("lift", "loss"), "two proportions with beta priors"),
     "bayes-factor": "two proportions with beta priors, or a testing prior",
-    **{extra.module: f"the study's {extra.field}" for extra in EXTRAS},
+    **{extra.module: f"a study that sets {extra.field!r}" for extra in EXTRAS},
     **dict.fromkeys(("simulation", "dot-plot", "counts"), "{draws}, say"),
     "questions": "a [[question]] in the study file",
 }
