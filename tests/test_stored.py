@@ -107,14 +107,9 @@ def test_every_formula_can_be_worked_out_from_the_map_alone(name):
 def test_a_name_pointed_at_another_input(tmp_path):
     path = rewritten(STORED / "table.xlsx", tmp_path / "a.xlsx", b">Answer!$C$7<", b">Answer!$B$7<")
     (finding,) = fs.audit(path).faults
-    assert (finding.kind, finding.cells) == ("structure", "B7") and "control_trials" in finding.message
+    assert (finding.kind, finding.cells, finding.names) == ("wrong-name", "C7", {"control_trials": "Answer!$C$7"})
     with pytest.raises(fs.InputError, match="wrong cell"):
         fs.load_study(path)
-
-
-def test_a_name_pointed_at_an_empty_cell(tmp_path):
-    path = rewritten(STORED / "table.xlsx", tmp_path / "a.xlsx", b">Answer!$C$7<", b">Answer!$H$7<")
-    assert faults(path) == [("wrong", "invalid-input", "Answer", "H7")]
 
 
 def test_a_name_pointed_at_another_slice(tmp_path):

@@ -15,7 +15,14 @@ from fourslices.auditing.own.describe import by_cause
 from fourslices.auditing.own.formulas import BlockValues, Formulas, keys_read
 from fourslices.auditing.own.inputs import failed_check, unexpected
 from fourslices.auditing.own.labels import Labels
-from fourslices.auditing.own.places import added_cells, has_shifted, misnamed, name_finding, whole_areas
+from fourslices.auditing.own.places import (
+    added_cells,
+    found_by_labels,
+    has_shifted,
+    misnamed,
+    name_finding,
+    whole_areas,
+)
 from fourslices.errors import InputError, plural
 from fourslices.files.areas import Area
 from fourslices.files.spreadsheet import Cell, Spreadsheet
@@ -38,6 +45,8 @@ def audit_own(book: Spreadsheet, expected: Expected) -> Audit:
         message = "Its Map sheet has been deleted, so it was audited as a workbook built by hand."
         audit.findings.append(Finding("note", "no-map", book.first_cell, message))
         return audit
+    if map.sheet is None:
+        map = found_by_labels(book, map)
     if not map.follows_moves and has_shifted(book, map):
         reason = "anything, since cells have moved or gone, and the map has no formulas that say where they are now"
         return Audit(str(book.path), not_checked=[reason])

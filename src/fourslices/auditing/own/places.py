@@ -6,11 +6,23 @@ from itertools import combinations
 
 from fourslices.auditing.findings import Finding
 from fourslices.auditing.geometry import cells_of
+from fourslices.auditing.own.labels import Labels
 from fourslices.errors import plural
 from fourslices.files.areas import Area
 from fourslices.files.references import LAST_COLUMN, LAST_ROW
 from fourslices.files.spreadsheet import EMPTY, Address, Spreadsheet
 from fourslices.output.workbook.map import Line, Map
+
+
+def found_by_labels(book: Spreadsheet, map: Map) -> Map:
+    """Correct a map of format 1, where a name has left its labels standing by a cell that no block claims."""
+    labels, lines = Labels(book, map.lines), dict(map.lines)
+    for line in map.lines.values():
+        if line.left and line.shape == (1, 1) and (not line.area or any(labels.missing(line, line.area))):
+            cells = (Area(*at) for at in _unlisted(book, map) if at[0] == line.built.sheet)
+            if len(free := [area for area in cells if not any(labels.missing(line, area))]) == 1:
+                lines[line.key] = line._replace(area=free[0])
+    return map._replace(lines=lines)
 
 
 def misnamed(book: Spreadsheet, map: Map) -> set[str]:
