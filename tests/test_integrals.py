@@ -180,7 +180,7 @@ def test_the_chart_from_the_curves_has_the_right_height(name):
 
 
 @pytest.mark.parametrize("shapes", [(10, 10, 10, 10), (10, 9e5, 4000, 10), (10, 300, 10, 3e5), (700, 12, 15, 20)])
-@pytest.mark.parametrize("level", [0.1, 0.9, 0.999])
+@pytest.mark.parametrize("level", [0.1, 0.9, 0.97])
 def test_nearly_normal_curves_need_no_second_round(shapes, level):
     got = Comparison(*shapes, level)
     tails = pytest.approx([(1 + level) / 2, (1 - level) / 2], abs=1e-6)
@@ -199,3 +199,10 @@ def test_a_far_tail_is_not_sought_at_equality_when_the_curves_are_far_apart(case
     tails = np.array([1 - level, 3 + level]) / 4
     least, most = special.betaincinv(a, b, tails) - special.betaincinv(c, d, tails[::-1])
     assert (low, high) == pytest.approx((least, most), abs=0.3 * (most - least))
+
+
+@pytest.mark.parametrize("level", [0.9, 0.97, 0.99, 0.9999])
+def test_nearly_normal_curves_keep_their_digits_at_any_level(level):
+    shapes = 32, 10, 10, 32
+    _, high = Comparison(*shapes, level).ends("ratio")
+    assert exact_above(*shapes, factor=high) == pytest.approx((1 - level) / 2, rel=2e-4)

@@ -194,6 +194,7 @@ def test_a_fixed_grid_leads_and_is_cautioned_when_unfit():
         {"grid": "0.1:0.9:0.1", "treatment": "0/100000", "treatment_prior": (1e5, 1)},
         {"grid": "0:0.5:0.5", "prior_table": [[0, 0], [1, 1]]},
         {"treatment": "0/5", "treatment_prior": (0.01, 0.01)},
+        {"treatment": "0/0", "control": "0/0", "treatment_prior": (0.01, 0.5), "control_prior": (0.01, 0.5)},
         {"treatment_grid": "0:1:0.5", "control_grid": "0.1:0.9:0.8", "prior_equal": 0.5},
     ],
 )

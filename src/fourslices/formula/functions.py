@@ -166,8 +166,8 @@ def sum_of(*terms: Expr) -> Expr:
 
 
 def _sums_by(places: Array, weights: Array, rows: int) -> Array:
-    """For each study, a column with the weight of the cells at each place, from 0. Other places are left out."""
-    places, weights = np.broadcast_arrays(np.clip(places, -1, rows).astype(int) + 1, weights)
+    """For each study, a column with the weight of the cells at each place, from 0. Any other, or NaN, is left out."""
+    places, weights = np.broadcast_arrays(np.fmax(places, -1).clip(max=rows).astype(int) + 1, weights)
     studies = places.shape[:-2]
     offsets = (rows + 2) * np.arange(math.prod(studies)).reshape(*studies, 1, 1)
     sums = np.bincount((places + offsets).ravel(), weights.ravel(), offsets.size * (rows + 2))

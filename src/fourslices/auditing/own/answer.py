@@ -96,13 +96,15 @@ def _tolerances(key: str, answers: BlockValues) -> tuple[float, float]:
 
 def _on_its_axes(right: BlockValues, today: Solution) -> Values:
     """Today's values on the file's own automatic window, which need not be today's."""
-    options = {}
+    options, has_moved = {}, False
     for key, option in _AXES.items():
         typed = [right.get(f"{option}_{part}", np.zeros(1)).item() for part in ("start", "step")]
-        if key in right and key in today.values and np.isnan(typed).any() and not _same(right[key], today.values[key]):
+        if key in right and key in today.values and np.isnan(typed).any():
+            # If one axis has moved, both are fixed: under a testing prior, a free one would copy the other.
+            has_moved |= not _same(right[key], today.values[key])
             low, high = right[key].min(), right[key].max()
             options[option] = Grid(low, high, (high - low) / (right[key].size - 1))
-    if not options:
+    if not has_moved:
         return today.values
     _, model, values = next(solve_many([with_options(today.study, options)]))
     if today.study.prior_equal is None:

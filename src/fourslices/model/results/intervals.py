@@ -22,6 +22,7 @@ from fourslices.formula.functions import (
     MEDIAN,
     MIN,
     NORMSINV,
+    OR,
     PI,
     SQRT,
     column_sums,
@@ -38,7 +39,7 @@ from fourslices.model.results.integral import CurvePair, Rule
 from fourslices.model.results.reading import Interval, PointMass
 
 _RARE = 10
-"""With a shape under this, a curve may be far from normal."""
+"""With a shape under this, a curve may be far from normal. So may any curve's far tail."""
 _USUAL = 0.75
 """The score to try is 0.71 to 1 times the normal score to reach, or thereabouts."""
 _FARTHEST = 4.5
@@ -62,7 +63,7 @@ def intervals(
     search = _Search(own, pair, goal)
 
     shapes = MIN(pair.treatment.a, pair.treatment.b, pair.control.a, pair.control.b)
-    is_skewed = own.flag("skewed", f"A shape is under {_RARE}", shapes < _RARE)
+    is_skewed = own.flag("skewed", f"A shape is under {_RARE}, or the level over 97%", OR(shapes < _RARE, level > 0.97))
     # With rare events the curve has a spike at equality, which a step from afar would jump over.
     at_even = own.add("even_reached", "Normal score reached there", _normal_score(1 - higher))
     is_near = AND(ABS(goal - at_even) < 1, ABS(at_even) < _FARTHEST)

@@ -176,7 +176,7 @@ class EffectPrior(SmoothPrior):
     def on_grid(self, axes: Axes) -> PriorSlice:
         density, log = self._ridge(axes)
         sum_ = self.scope.add("ridge_total", "Sum of the densities", total(density.factors[0]), named=True)
-        how = "a normal ridge in the row's logit minus the column's, scaled to sum to 1"
+        how = "the prior's height at each model, a bell curve in its log odds ratio, scaled to add up to 1"
         return PriorSlice(from_log(log) / sum_, how, density.outside, (sum_,))
 
     def conflict(self, slices: FourSlices) -> Expr:
