@@ -123,14 +123,6 @@ class Probe:
             found = self._match(cell, response, tables)
             yield found if found.words or len(tables) != 1 else self._weighed(cell, response, tables[0])
 
-    def as_weights(self, helper: ModelTable) -> Iterator[Description]:
-        """What a table that reads no slice would give, if each slice were weighted by it."""
-        for table, each in reversed(self._made_up.items()):
-            if table.fits(helper):
-                found = self._match(helper.area, helper.values @ each.weights, [table])
-                if found.quantity:
-                    yield Description(helper.area, f"the weights that give {found.words}", table)
-
     def _match(self, area: Area, response: Array, tables: Sequence[ModelTable]) -> Description:
         for table in tables:
             made_up = self._made_up[table]

@@ -93,7 +93,7 @@ def _audit(original: Calculation, audit: Audit, expected: Expected) -> None:
 
     slices = survey.slices or [step for step in survey.steps if step.has_powers]
     working = {at for step in slices for at in step.cells} | calc.precedents([step.area for step in slices])
-    reader = Reader(Probe(calc, [step for step in slices if not step.log_base]), posteriors, expected, survey.steps)
+    reader = Reader(Probe(calc, [step for step in slices if not step.log_base]), posteriors, expected)
     results = reader.readings(_results(survey, working))
     audit.readings = [
         *_priors(survey, reader),

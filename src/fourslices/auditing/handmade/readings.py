@@ -29,13 +29,12 @@ _LONGEST_FORMULA = 240
 class Reader:
     """Makes the readings of a workbook's results, and gathers the findings about them.
 
-    `posteriors` has each one's groups. `helpers` are the other tables that the results may read.
+    `posteriors` has each one's groups.
     """
 
     probe: Probe
     posteriors: Mapping[ModelTable, Groups]
     expected: Expected
-    helpers: Iterable[ModelTable] = ()
     findings: list[Finding] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -76,8 +75,7 @@ class Reader:
             betas = dict.fromkeys(self.calc.trace(at).betas)
             curves = " and ".join(f"beta({a:g}, {b:g})" for a, b in betas)
             source = f"from {curves}" if curves else "which reads no known slice"
-            weights = (found for each in self.helpers if each.area == area for found in self.probe.as_weights(each))
-            yield next(weights, Description(area, f"{self._formula(area)}, {source}"))
+            yield Description(area, f"{self._formula(area)}, {source}")
 
     def _reading(self, found: Description) -> ResultReading:
         area, label = found.area, label_of(self.calc, found.area)
