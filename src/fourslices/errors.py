@@ -47,6 +47,17 @@ def about_file(path: object) -> Iterator[None]:
         ON_COMMAND_LINE.reset(token)
 
 
+@contextmanager
+def refusing_damage(what: str, advice: str) -> Iterator[None]:
+    """Turn whatever reading a file raises into a refusal. Damage shows as nearly any error of a library or a lookup."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"{what} ({error}). {advice}") from None
+
+
 def bad(field: str, value: object, fix: str) -> InputError:
     shown = repr(value) if isinstance(value, str) else str(value)
     if len(shown) > 60:

@@ -16,7 +16,7 @@ from fourslices.classroom.key import Key, Measure
 from fourslices.classroom.questions import StudentQuestion, questions_for
 from fourslices.classroom.students import Student
 from fourslices.data.study_file import study_from_document, study_text
-from fourslices.errors import InputError, bad
+from fourslices.errors import bad, refusing_damage
 from fourslices.files.writing import making, write_file
 from fourslices.model.bayes.slices import SLICES
 from fourslices.study.options import with_options
@@ -62,12 +62,8 @@ def save_json(path: Path, document: object) -> None:
 @contextmanager
 def reading_json(path: Path, advice: str) -> Iterator[Any]:
     """Give a file's contents. Any error that comes of what it holds is turned into a refusal with this advice."""
-    try:
+    with refusing_damage(f"{path} is missing or damaged", advice):
         yield json.loads(path.read_bytes())
-    except InputError:
-        raise
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
-        raise InputError(f"{path} is missing or damaged. {advice}") from None
 
 
 def read_record(folder: Path) -> Exercise:

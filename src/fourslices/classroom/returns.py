@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from fourslices.errors import InputError
+from fourslices.errors import InputError, refusing_damage
 from fourslices.files.sizes import check_unpacked, file_size
 from fourslices.files.writing import SPREADSHEETS, identity
 from fourslices.study.limits import printable
@@ -92,10 +92,8 @@ def _in_zip(path: Path, trail: str) -> list[Returned]:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            yield archive
-    except InputError:
-        raise
-    except Exception as error:  # Damage shows as nearly any error of zipfile or zlib.
-        raise InputError(f"{path} is damaged, encrypted or not a zip ({error}). Download it again.") from None
+    with (
+        refusing_damage(f"{path} is damaged, encrypted or not a zip", "Download it again."),
+        zipfile.ZipFile(path) as archive,
+    ):
+        yield archive

@@ -6,7 +6,6 @@ import os
 import re
 import sys
 import zipfile
-import zlib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
@@ -21,7 +20,7 @@ from fourslices.data.cells import UNSTORED, same
 from fourslices.data.delimited import Delimited
 from fourslices.data.surroundings import find_header
 from fourslices.data.table import InMemory, Table, from_frame
-from fourslices.errors import InputError, bad, listed, option
+from fourslices.errors import InputError, bad, listed, option, refusing_damage
 from fourslices.files.others import XLS_START, read_any
 from fourslices.files.sizes import MAX_CELLS, MAX_SPREADSHEET_BYTES, check_unpacked, file_size
 from fourslices.files.spreadsheet import Spreadsheet
@@ -124,7 +123,7 @@ def _unpacked(path: Path, stack: ExitStack) -> Path:
         raise InputError(f"{path} is empty.")
     _refuse_by_name(path)
     members = _members(found)
-    try:
+    with refusing_damage(f"{path} cannot be unpacked", "Get it again, or unpack it yourself."):
         if _start(found).startswith(b"\x1f\x8b"):
             return copy(stack.enter_context(gzip.open(found)), path.stem)
         if not members or {"[Content_Types].xml", "content.xml"} & set(members):
@@ -134,8 +133,6 @@ def _unpacked(path: Path, stack: ExitStack) -> Path:
         check_unpacked(found, MAX_BYTES)
         with zipfile.ZipFile(found) as archive, archive.open(members[0]) as source:
             return copy(source, source.name)
-    except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise InputError(f"{path} cannot be unpacked ({error}). Get it again, or unpack it yourself.") from None
 
 
 def _documents(path: Path) -> Any:

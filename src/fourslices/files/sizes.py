@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from fourslices.errors import InputError
+from fourslices.errors import InputError, refusing_damage
 
 MAX_SPREADSHEET_BYTES = 400_000_000
 MAX_CELLS = 2_000_000
@@ -40,13 +40,7 @@ def check_unpacked(path: Path, limit: int) -> None:
 def opening_spreadsheet(path: Path) -> Iterator[None]:
     """Refuse a spreadsheet that is too large, packed or unpacked, and turn what reading it raises into a message."""
     file_size(path, MAX_SPREADSHEET_BYTES)
-    try:
+    what = f"{path} is not a workbook, or is cut short, encrypted or damaged"
+    with refusing_damage(what, "Save it again as .xlsx, with no password."):
         check_unpacked(path, MAX_SPREADSHEET_BYTES)
         yield
-    except InputError:
-        raise
-    except Exception as error:  # Damage shows as nearly any error of zipfile, zlib, the XML parser or a lookup.
-        raise InputError(
-            f"{path} is cut short, encrypted, damaged or not a workbook ({error}). "
-            "Save it again as .xlsx, with no password."
-        ) from None

@@ -30,6 +30,4 @@ def odds_ratio_plot(scope: Scope, found: EffectIntegral, low: Block, high: Block
     series = shaded(scope, Series(values, heights, "area"), values, low, high)
     labels = ticks(scope, number, join(_rounded(values, 6 * found.peak.sd), ""))
     title = "The odds ratio, if the rates differ (interval in dark)"
-    return Plot(
-        title, "Treatment over control, on a log scale squeezed at its ends", "", series, ticks=labels
-    )
+    return Plot(title, "Treatment over control, on a log scale squeezed at its ends", "", series, ticks=labels)
