@@ -8,7 +8,7 @@ import pandas as pd
 
 from fourslices.api.loading import load_study, study_to_answer
 from fourslices.errors import InputError, bad, suggest
-from fourslices.files.writing import Where
+from fourslices.files.writing import Where, ending
 from fourslices.model.bayes.axes import axis_name
 from fourslices.model.bayes.slices import SLICES
 from fourslices.model.solve import Solution, solve
@@ -154,7 +154,7 @@ class Result:
 
         if not isinstance(path, str | os.PathLike):
             raise bad("path", type(path).__name__, "give a file's name, since its ending chooses the format.")
-        refuse_clashes((paper and "paper", Path(path).suffix.lower()))
+        refuse_clashes((paper and "paper", ending(path)))
         return write_handout(self._solution, path, load_theme(theme, paper), only=only, force=force)
 
     def __repr__(self) -> str:

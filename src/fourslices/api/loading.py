@@ -5,7 +5,7 @@ from pathlib import Path
 
 from fourslices.data.study_file import read_study, read_template, template_names
 from fourslices.errors import InputError, data_reader, option, suggest
-from fourslices.files.writing import Where
+from fourslices.files.writing import Where, ending
 from fourslices.study.clashes import refuse_clashes, refuse_idle
 from fourslices.study.limits import Options
 from fourslices.study.options import with_options
@@ -25,11 +25,11 @@ def load_study(source: Where) -> Study:
         raise InputError(
             f"the study {str(source)!r} is neither a file nor a template: {suggest(str(source), template_names())}"
         )
-    if path.suffix.lower() in (".xlsx", ".xlsm"):
+    if ending(path) in (".xlsx", ".xlsm"):
         from fourslices.output.workbook.inputs import read_workbook
 
         return read_workbook(path)
-    if path.suffix.lower() in (".csv", ".tsv", ".xls", ".ods"):
+    if ending(path) in (".csv", ".tsv", ".xls", ".ods"):
         raise InputError(f"{path} is not a study file. To take counts from it, use {data_reader(path)}.")
     return read_study(path)
 

@@ -17,7 +17,7 @@ from fourslices.auditing.handmade.judge import audit_handmade
 from fourslices.errors import InputError
 from fourslices.files.others import read_any
 from fourslices.files.spreadsheet import EMPTY, Address, Spreadsheet
-from fourslices.files.writing import SPREADSHEETS, Where, is_lock
+from fourslices.files.writing import Where, is_spreadsheet
 from fourslices.output.workbook.formats import is_ours
 from fourslices.output.workbook.map import as_text
 from fourslices.study.spec import Study
@@ -51,9 +51,7 @@ def workbooks_in(paths: Iterable[Path]) -> list[Path]:
     found = []
     for path in paths:
         inside = sorted(path.iterdir()) if path.is_dir() else []
-        found += [
-            each for each in inside if each.suffix.lower() in SPREADSHEETS and not is_lock(each) and each.name[0] != "."
-        ] or [path]
+        found += [each for each in inside if is_spreadsheet(each) and each.name[0] != "."] or [path]
     return list(dict.fromkeys(found))
 
 

@@ -11,13 +11,13 @@ from fourslices.auditing.geometry import cells_of
 from fourslices.auditing.rewriting import rewritten
 from fourslices.errors import InputError
 from fourslices.files.spreadsheet import Address, ErrorValue, Spreadsheet, Value, read_spreadsheet
-from fourslices.files.writing import check_replaceable, with_suffix, write_file
+from fourslices.files.writing import check_replaceable, ending, with_suffix, write_file
 
 
 def check_repairable(source: Path, target: Path, *, force: bool) -> None:
-    if source.suffix.lower() not in (".xlsx", ".xlsm"):
+    if ending(source) not in (".xlsx", ".xlsm"):
         raise InputError(f"--repair mends .xlsx files, and {source} is not one. Save it as .xlsx first.")
-    check_replaceable(with_suffix(target, source.suffix.lower()), force=force, untouched=lambda _: False)
+    check_replaceable(with_suffix(target, ending(source)), force=force, untouched=lambda _: False)
 
 
 def repair(source: Path, audit: Audit, target: Path, expected: Expected, *, force: bool = False) -> Audit:

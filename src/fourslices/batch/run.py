@@ -9,7 +9,7 @@ from fourslices.batch.summarise import LOT, Row, summarise
 from fourslices.data.batch_rows import Comparison
 from fourslices.data.comparisons import Batch
 from fourslices.errors import InputError, option
-from fourslices.files.writing import SPREADSHEETS, check_replaceable, distinct_stems, is_lock, stale
+from fourslices.files.writing import check_replaceable, distinct_stems, is_spreadsheet, stale
 from fourslices.model.solve import Solution
 from fourslices.output.theme import Theme
 from fourslices.output.workbook.write import write_workbook
@@ -52,7 +52,7 @@ def write_batch(
 
 def stale_in(folder: Path, rows: Sequence[Row]) -> list[str]:
     """Name the workbooks in the folder that are not of the batch with these rows."""
-    workbooks = (path for path in folder.iterdir() if path.suffix.lower() in SPREADSHEETS and not is_lock(path))
+    workbooks = filter(is_spreadsheet, folder.iterdir())
     return stale(workbooks, [folder / INDEX, *(folder / row["file"] for row in rows if "file" in row)])
 
 

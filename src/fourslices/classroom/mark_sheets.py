@@ -6,7 +6,7 @@ from pathlib import Path
 from fourslices.classroom.mark_book import MarkBook
 from fourslices.classroom.marks import FEEDBACK, Mark
 from fourslices.classroom.students import as_csv
-from fourslices.files.writing import making
+from fourslices.files.writing import ending, making
 from fourslices.formula.expression import Values
 from fourslices.output.theme import Theme
 from fourslices.output.workbook.writer.listing import Column, listing
@@ -32,7 +32,7 @@ def mark_sheet(book: MarkBook, path: Path, theme: Theme) -> bytes:
     """
     steps = book.exercise.steps
     headings = list(Mark("", 0).row(steps))
-    if path.suffix.lower() == ".csv":
+    if ending(path) == ".csv":
         return as_csv([headings, *(mark.row(steps).values() for mark in book.marks)])
     # Only the columns before the feedback are printed, so the email goes after it.
     headings.sort(key=lambda each: each == "Email")

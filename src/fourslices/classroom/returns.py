@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from fourslices.errors import InputError, refusing_damage
 from fourslices.files.sizes import check_unpacked, file_size
-from fourslices.files.writing import SPREADSHEETS, identity
+from fourslices.files.writing import SPREADSHEETS, ending, identity
 from fourslices.study.limits import printable
 
 MAX_ENTRIES = 20_000
@@ -62,7 +62,7 @@ def gather(paths: Iterable[Path], ours: Collection[Path]) -> Iterator[Returned]:
 def _files(path: Path, trail: str, skipped: Collection[Hashable]) -> list[Returned]:
     """The files in a folder or a zip, or else the file itself."""
     if not path.is_dir():
-        return _in_zip(path, trail) if path.suffix.lower() == ".zip" else [Returned(path, trail)]
+        return _in_zip(path, trail) if ending(path) == ".zip" else [Returned(path, trail)]
     files = []
     for each in sorted(path.glob("*")):
         is_plain = each.is_file() or (each.is_dir() and not each.is_symlink())

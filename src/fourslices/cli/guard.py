@@ -11,7 +11,7 @@ import click
 
 from fourslices.cli.output import tell
 from fourslices.errors import ON_COMMAND_LINE, InputError
-from fourslices.files.writing import SPREADSHEETS, is_lock, protecting
+from fourslices.files.writing import is_lock, is_spreadsheet, protecting
 
 INTERRUPTED = 130
 """The shell's status for Ctrl+C. click's own is 1, which here means that faults were found."""
@@ -73,7 +73,7 @@ def _work_in(folders: Iterable[Path], command: click.Command) -> list[Path]:
 
     For `mark` that leaves out any that is as we wrote it, such as its own earlier mark sheet.
     """
-    found = [each for folder in folders for each in folder.rglob("*") if each.suffix.lower() in SPREADSHEETS]
+    found = [each for folder in folders for each in folder.rglob("*") if is_spreadsheet(each)]
     if command.name != "mark":
         return found
     from fourslices.output.workbook.writer.package import is_untouched

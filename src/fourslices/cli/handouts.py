@@ -16,6 +16,7 @@ from fourslices.cli.common import (
 from fourslices.cli.output import tell
 from fourslices.cli.study_options import StudyOptions, study_command, study_options, typed_names
 from fourslices.errors import InputError
+from fourslices.files.writing import ending
 from fourslices.study.clashes import refuse_clashes
 
 
@@ -60,5 +61,5 @@ def handout(
     kept = [name for name in (*chosen.include, *implied) if name not in fewer]
     solution = solve(replace(chosen, include=(*kept, *more), leave_out=(*chosen.leave_out, *fewer)))
     path = output or OUTPUT / (chosen.stem + (f"-{only}.png" if only else ".pdf"))
-    refuse_clashes({path.suffix.lower(), *typed_names()})
+    refuse_clashes({ending(path), *typed_names()})
     tell(f"Wrote {write_handout(solution, path, load_theme(theme, paper), only=only, force=force)}")

@@ -19,6 +19,7 @@ from fourslices.cli.common import (
 from fourslices.cli.output import print_json, tell
 from fourslices.cli.study_options import StudyOptions, study_command, study_options
 from fourslices.errors import InputError, option
+from fourslices.files.writing import ending
 
 if TYPE_CHECKING:
     from fourslices.data.roster import Person
@@ -136,7 +137,7 @@ def mark(
         raise InputError('--gradebook and --column go together, as in --gradebook export.csv --column "Week 8".')
     if paper and not feedback:
         raise InputError("--paper sizes the pages of feedback: add --feedback FOLDER.")
-    if theme and not feedback and path.suffix.lower() != ".xlsx":
+    if theme and not feedback and ending(path) != ".xlsx":
         raise InputError("--theme gives fonts and colours, which a CSV file does not have. Leave it out.")
     look, notes = load_theme(theme, paper), list[str]()
     read_record(folder)  # Locking would make a folder that is not there.

@@ -24,7 +24,7 @@ from fourslices.errors import InputError, bad, listed, option, refusing_damage
 from fourslices.files.others import XLS_START, read_any
 from fourslices.files.sizes import MAX_CELLS, MAX_SPREADSHEET_BYTES, check_unpacked, file_size
 from fourslices.files.spreadsheet import Spreadsheet
-from fourslices.files.writing import Where
+from fourslices.files.writing import Where, ending
 
 MAX_BYTES = 2_000_000_000
 _READERS: dict[str, Callable[[Path], Any]] = {
@@ -66,7 +66,7 @@ def open_tables(
             raise bad("the table", data, "give a DataFrame, or the path of a file.")
         else:
             path, name = _unpacked(Path(data), stack), "standard input" if str(data) == "-" else Path(data).name
-            if path.suffix.lower() in _READERS:
+            if ending(path) in _READERS:
                 tables = {"": from_frame(name, _read_frame(path, name))}
             elif _start(path) in (XLS_START, b"PK\x03\x04"):
                 tables = _sheets(name, read_any(path, as_shown=True), sheet, known)
@@ -140,7 +140,7 @@ def _documents(path: Path) -> Any:
     data = path.read_bytes()
     text = re.sub(r"}(?=[ \t\r]*\n\s*{)", "},", data.decode(json.detect_encoding(data)))
     documents = json.loads(f"[{text}]")
-    return documents[0] if path.suffix.lower() == ".json" and len(documents) == 1 else documents
+    return documents[0] if ending(path) == ".json" and len(documents) == 1 else documents
 
 
 def _records(document: Any) -> Any:
@@ -155,14 +155,14 @@ def _records(document: Any) -> Any:
 
 
 def _refuse_by_name(path: Path) -> None:
-    if advice := _EXPORTS.get(path.suffix.lower()):
+    if advice := _EXPORTS.get(ending(path)):
         raise InputError(f"{path} is {advice}.")
 
 
 def _read_frame(path: Path, name: str) -> Any:
     file_size(path, MAX_SPREADSHEET_BYTES)
     try:
-        return _READERS[path.suffix.lower()](path)
+        return _READERS[ending(path)](path)
     except ImportError:
         raise InputError(f"to read {name}, first run: pip install pyarrow pyreadstat. Or export it as CSV.") from None
     except Exception as error:  # The readers' errors share no base class.

@@ -53,9 +53,18 @@ def is_lock(path: Where) -> bool:
     return Path(path).name.startswith(("~$", ".~lock.", "._"))
 
 
+def ending(path: Where) -> str:
+    """A file's suffix in lower case, since Windows and macOS take .XLSX for .xlsx."""
+    return Path(path).suffix.lower()
+
+
+def is_spreadsheet(path: Path) -> bool:
+    return ending(path) in SPREADSHEETS and not is_lock(path)
+
+
 def with_suffix(path: Where, *suffixes: str) -> Path:
     """Give the path, or refuse it if it ends in none of these suffixes."""
-    if Path(path).suffix.lower() not in suffixes:
+    if ending(path) not in suffixes:
         raise bad("the output file", str(path), f"end its name with {' or '.join(suffixes)}.")
     return Path(path)
 
@@ -107,7 +116,7 @@ def _locks_of(path: Path) -> tuple[str, str]:
 
     Word drops up to two of the name's first characters, so long as six are left before the suffix.
     """
-    dropped = min(2, len(path.stem[6:])) if path.suffix.lower() == ".docx" else 0
+    dropped = min(2, len(path.stem[6:])) if ending(path) == ".docx" else 0
     return f"~${path.name[dropped:]}", f".~lock.{path.name}#"
 
 

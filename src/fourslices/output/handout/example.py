@@ -6,7 +6,7 @@ from itertools import filterfalse
 from pathlib import Path
 
 from fourslices.errors import bad, option, suggest
-from fourslices.files.writing import Where, with_suffix
+from fourslices.files.writing import Where, ending, with_suffix
 from fourslices.model.bayes.slices import SLICES
 from fourslices.model.extras import EXTRAS
 from fourslices.model.results.exhibit import Plot
@@ -41,7 +41,7 @@ _NEEDS = {
 def write_handout(solution: Solution, path: Where, theme: Theme, *, only: str | None, force: bool) -> Path:
     """Write it in the form that the path's ending asks for. With `only`, it is that one part, or a picture of it."""
     path = with_suffix(path, *DOCUMENTS, *PICTURES)
-    if only is None and path.suffix.lower() in PICTURES:
+    if only is None and ending(path) in PICTURES:
         raise bad("the output file", str(path), f"a picture holds one part: add {option('only', 'posterior')}.")
     return write_document(_document(printed_slices(solution), only), path, theme, force=force)
 

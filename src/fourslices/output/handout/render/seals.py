@@ -3,6 +3,8 @@
 import zlib
 from pathlib import Path
 
+from fourslices.files.writing import ending
+
 _PNG_END = b"\0\0\0\0IEND\xaeB`\x82"
 _REPLACED = {".png": _PNG_END, ".docx": b"\0\0"}
 """The ending that a seal takes the place of. A zip ends with the length of its comment."""
@@ -14,7 +16,7 @@ def sealed(data: bytes, suffix: str) -> bytes:
 
 
 def is_sealed(path: Path) -> bool:
-    data, suffix = path.read_bytes(), path.suffix.lower()
+    data, suffix = path.read_bytes(), ending(path)
     body = data[: -len(_seal(b"", suffix))]
     return data == body + _seal(body, suffix)
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from fourslices.files.writing import write_file
+from fourslices.files.writing import ending, write_file
 from fourslices.output.handout.render.document import Document, Text
 from fourslices.output.handout.render.markup import filled
 from fourslices.output.handout.render.seals import is_sealed, sealed
@@ -16,7 +16,7 @@ PICTURES = (".png", ".svg")
 
 def write_document(document: Document, path: Path, theme: Theme, *, force: bool = False) -> Path:
     """Write it. A picture is for a slide, so it holds only the first passage, and no footnotes."""
-    suffix = path.suffix.lower()
+    suffix = ending(path)
     if suffix == ".pdf":
         data = as_pdf(document, theme)
     elif suffix == ".html":
