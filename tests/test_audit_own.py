@@ -338,7 +338,7 @@ def test_unreadable_files_do_not_stop_the_rest(cli, chapter8, tmp_path):
         assert words in each["error"]
     assert [len(each["findings"]) for each in run.json[4:]] == [1, 0]
     report = openpyxl.load_workbook(tmp_path / "report.xlsx")
-    assert (report["Files"]["B10"].value, report["Findings"]["E5"].value) == ("✓ passed", "C7")
+    assert (report["Files"]["B10"].value, report["Findings"]["E5"].value) == ("passed", "C7")
     assert report["Findings"]["G5"].value == "0.5"
     assert [cli("audit", path).status for path in (chapter8, "spoiled.xlsx")] == [0, 1]
 

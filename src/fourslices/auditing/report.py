@@ -4,7 +4,7 @@ import datetime
 from pathlib import Path
 
 from fourslices import __version__
-from fourslices.auditing.findings import UNTOLD, Audit, Verdict
+from fourslices.auditing.findings import UNTOLD, Audit
 from fourslices.auditing.geometry import (
     place,
 )
@@ -14,13 +14,7 @@ from fourslices.output.workbook.writer.listing import FIRST_ROW, Column, listing
 from fourslices.output.workbook.writer.package import is_untouched, write_book
 from fourslices.output.workbook.writer.sheet import Book, Sheet
 
-_LOOKS: dict[Verdict, tuple[str, str]] = {
-    "passed": ("✓", "column"),
-    "faults": ("✗", "fault"),
-    "partly checked": ("?", "input"),
-    "not audited": ("–", "margin"),
-}
-"""Each verdict's sign and style."""
+_STYLES = {"passed": "column", "faults": "fault", "partly checked": "input", "not audited": "margin"}
 
 
 def check_report(path: Path, *, force: bool) -> None:
@@ -57,8 +51,7 @@ def _files(audits: list[Audit]) -> Sheet:
     )
     sheet = listing("Files", "Audit", note, columns, rows)
     for row, each in enumerate(audits, FIRST_ROW):
-        sign, style = _LOOKS[each.verdict]
-        sheet.text(row, 2, f"{sign} {each.verdict}", style)
+        sheet.text(row, 2, each.verdict, _STYLES[each.verdict])
     row = FIRST_ROW + len(audits) + 2
     sheet.text(row, 1, f"Reviewed by {'_' * 32}     Date {'_' * 14}     Signature {'_' * 32}")
     return sheet
