@@ -21,7 +21,7 @@ _CLOSE_ENOUGH = 0.9
 """A build keeps the slices this far within their limits: short of the switch's 0.98, whatever a program rounds."""
 _FALLBACK_POINTS = 31
 """Where no size gives the answer, the curves stand in, and a small grid will do."""
-_CELLS_AT_ONCE = 500_000
+_CELLS_AT_ONCE = 1_000_000
 
 
 class Solution(NamedTuple):
