@@ -184,6 +184,11 @@ def test_format_2_shows_a_planted_fault_at_its_cell(name, tmp_path):
     assert (severity, where) == ("wrong", [sheet, cell])
 
 
+def test_a_testing_prior_passes_where_only_one_axis_has_moved_since():
+    """127/200 against 60/80. Under a testing prior, the other axis would copy the one that is fixed as the file's."""
+    assert fs.audit(FORMAT2 / "testing-window.xlsx").passed
+
+
 def test_a_lecturers_material_opens_whole():
     assert fs.load_study(FORMAT2 / "lesson.toml") == fs.Study(
         fs.Group(7, 9, above=0.6),
