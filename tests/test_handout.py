@@ -447,7 +447,7 @@ def test_paper_blanks_can_be_filled_from_the_page(name):
             prior[at] = prior[at[0], -1] * prior[-1, at[1]]
         assert likelihood[at] is None and product[at] is None
         product[at] = prior[at] * down[0, at[0]] * across[0, at[1]]
-    figure, power = re.search(r"products add up to ([\d.]+\d)(?: × 10([^.]+))?", page).groups("0")
+    figure, power = re.search(r"products add up to ([\d.]+\d)(?:\u00a0×\u00a010([^.]+))?", page).groups("0")
     total = Decimal(figure).scaleb(int(power.translate(_LOWERED)))
     true = [solution.values["slice_posterior"][place] for place in slices.blanks]
     assert np.allclose([float(product[at] / total) for at in blanks], true, 0, 1e-3 * max(true))
@@ -630,3 +630,11 @@ def test_html_in_a_browser_on_screen_and_in_print(tmp_path):
             page.pdf(path=os.fspath(tmp_path / "printed.pdf"), prefer_css_page_size=True)
             assert_slices_are_whole(tmp_path / "printed.pdf")
         browser.close()
+
+
+def test_no_line_break_parts_a_figure_from_its_power_of_ten(tmp_path, cli):
+    path = fs.analyse("topic21").to_handout(tmp_path / "a.pdf")
+    lines = [line.strip() for page in PdfReader(path).pages for line in page.extract_text().splitlines()]
+    assert not any(re.search(r"\(\d\.\d+\s×$", line) for line in lines)
+    shown = cli("show", "topic21").out
+    assert "× 10^-" in shown and "\u00a0" not in shown

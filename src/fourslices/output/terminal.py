@@ -56,9 +56,10 @@ def _marked(box: Box) -> str:
 
 
 def _plain(text: str) -> str:
-    """Write powers of ten with a caret, and a plain minus, since a Windows code page has neither."""
+    """Write plain spaces; and a caret for powers of ten and a plain minus, since a Windows code page has neither."""
     lowered = str.maketrans(RAISED, DIGITS)
-    return re.sub(f"(?<=10)[{RAISED}]+", lambda power: "^" + power[0].translate(lowered), text).replace("−", "-")
+    text = re.sub(f"(?<=10)[{RAISED}]+", lambda power: "^" + power[0].translate(lowered), text)
+    return text.translate(str.maketrans("−\u00a0", "- "))
 
 
 def _table(rows: Sequence[Sequence[str]], width: int, *, is_labelled: bool) -> list[str]:

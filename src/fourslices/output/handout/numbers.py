@@ -50,7 +50,8 @@ class Notation(NamedTuple):
         return fixed(value / 10.0**self.power, self.decimals)
 
     def in_full(self, value: float) -> str:
-        return f"{self.figure(value)} × {_ten_to(self.power)}" if self.power else self.figure(value)
+        """With its factor, from which no line break may part it."""
+        return f"{self.figure(value)}\u00a0×\u00a0{_ten_to(self.power)}" if self.power else self.figure(value)
 
     def term(self, value: float) -> str:
         """As part of a longer formula."""
