@@ -144,7 +144,7 @@ def test_the_report_can_be_signed(cli, tmp_path):
     ):
         assert words in text
     verdicts = [row[0] for row in report["Files"]["B5:B8"]]
-    assert [cell.value[2:] for cell in verdicts] == ["passed", "faults", "partly checked", "not audited"]
+    assert [cell.value for cell in verdicts] == ["passed", "faults", "partly checked", "not audited"]
     assert len({cell.fill.fgColor.rgb for cell in verdicts}) == 4
     assert report["Findings"]["G5"].value == "=SUM(B24:F27)" and report["Findings"]["H5"].value == "=SUM(B24:F28)"
     assert [cell.value for cell in report["Readings"][report["Readings"].max_row]][1::2] == [
