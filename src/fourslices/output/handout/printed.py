@@ -95,7 +95,7 @@ class Printed(ABC):
         """The rows that are shown, and the columns."""
         self.extent = _EXCERPT.format(posterior.size) if self.is_excerpt else ""
         shown = {name: whole[np.ix_(*self.places)] for name, whole in self.whole.items()}
-        factors = [values[each].flat[at] for each, at in zip(model.bayes.likelihoods, self.places, strict=False)]
+        factors = [values[each].take(at) for each, at in zip(model.bayes.likelihoods, self.places, strict=False)]
         total = self.whole["product"].sum()
         notations = notations_of(shown, factors, total)
         self.notations, self.own_notations = dict(zip(SLICES, notations, strict=False)), notations[len(SLICES) :]
