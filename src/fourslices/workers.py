@@ -33,9 +33,13 @@ def in_parallel(
             yield from work(each)
         return
     inherited = ON_COMMAND_LINE.get(), GIVEN.get()
-    with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _serve_parent, inherited) as pool:
-        for results in pool.map(work, lots):
-            yield from results
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _serve_parent, inherited)
+    # Not pool.map: it cancels lots behind the pool's back, and Python 3.11 then prints a traceback if a worker stops.
+    try:
+        for future in [pool.submit(work, each) for each in lots]:
+            yield from future.result()
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _serve_parent(on_command_line: bool, given: frozenset[Hashable]) -> None:
