@@ -13,6 +13,7 @@ import scipy
 from fourslices.auditing.operands import BLANK, ERROR, MOST_NUMBERS, ONE, ZERO, Operand, Unsupported, number, text
 from fourslices.files.areas import letters
 from fourslices.formula.expression import Array
+from fourslices.formula.functions import positive, spelled
 
 Function = Callable[..., Operand]
 Arithmetic = Callable[..., Any]
@@ -29,7 +30,7 @@ def _round(x: Array, digits: Any = 0, way: Callable[[Array], Array] = lambda siz
 
 def _log_gamma(x: Array) -> Array:
     """Most sheets need nothing else from scipy, which is slow to load."""
-    return np.asarray(np.frompyfunc(math.lgamma, 1, 1)(np.where(x > 0, x, np.nan)), float)
+    return np.asarray(np.frompyfunc(math.lgamma, 1, 1)(positive(x)), float)
 
 
 def _log_ways(n: Array, k: Array) -> Array:
@@ -126,9 +127,8 @@ def _join(*parts: Operand) -> Operand:
 
 
 def _fixed(x: Operand, digits: Operand, has_no_commas: Operand = ZERO) -> Operand:
-    spell = np.frompyfunc(lambda each, places, plain: f"{each + 0:{'' if plain else ','}.{max(0, places):.0f}f}", 3, 1)
     rounded = _round(x.numbers, digits.numbers)
-    return _if(number(np.isnan(rounded)), ERROR, text(spell(rounded, digits.numbers, has_no_commas.numbers)))
+    return _if(number(np.isnan(rounded)), ERROR, text(spelled(rounded, digits.numbers, has_no_commas.numbers)))
 
 
 def _formatted(x: Operand, form: Operand) -> Operand:

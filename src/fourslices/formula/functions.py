@@ -25,7 +25,8 @@ def _fold(combine: Callable[[Array, Array], Array]) -> Callable[..., Array]:
     return lambda *values: reduce(combine, values)
 
 
-def _positive(x: Array) -> Array:
+def positive(x: Array) -> Array:
+    """The numbers, with an error in place of any that has no logarithm."""
     return np.where(x > 0, x, np.nan)
 
 
@@ -45,8 +46,12 @@ def fixed(value: float, digits: float) -> str:
     return f"{Decimal(f'{value:.15g}').quantize(Decimal(1).scaleb(-int(digits)), ROUND_HALF_UP) + 0:f}"
 
 
-def _spelled(value: float, places: float, no_commas: float) -> str:
+def _spell(value: float, places: float, no_commas: float) -> str:
     return f"{value + 0:{'' if no_commas else ','}.{int(places) if 0 <= places < 20 else 0}f}"
+
+
+spelled = np.frompyfunc(_spell, 3, 1)
+"""What FIXED gives for numbers that are already rounded."""
 
 
 def _choose(number: Array, chosen: Array, *others: Array) -> Array:
@@ -99,13 +104,13 @@ COSH = _function("COSH", np.cosh)
 COUNT = _function("COUNT", lambda *cells: sum(map(np.isfinite, cells)))
 COUNTA = _function("COUNTA", lambda *cells: sum(~np.isnan(cell) for cell in cells))
 EXP = _function("EXP", np.exp)
-FIXED = _function("FIXED", np.frompyfunc(_spelled, 3, 1))
-GAMMALN = _function("GAMMALN", lambda x: scipy.special.gammaln(_positive(x)))
+FIXED = _function("FIXED", spelled)
+GAMMALN = _function("GAMMALN", lambda x: scipy.special.gammaln(positive(x)))
 HYPERLINK = _function("HYPERLINK", lambda _target, text: text)
 INT = _function("INT", np.floor)
 ISNUMBER = _function("ISNUMBER", np.isfinite)
-LN = _function("LN", lambda x: np.log(_positive(x)))
-LOG10 = _function("LOG10", lambda x: np.log10(_positive(x)))
+LN = _function("LN", lambda x: np.log(positive(x)))
+LOG10 = _function("LOG10", lambda x: np.log10(positive(x)))
 LOWER = _function("LOWER", np.frompyfunc(str.lower, 1, 1))
 MAX = _function("MAX", _fold(np.maximum))
 MEDIAN = _function("MEDIAN", lambda x, y, z: np.maximum(np.minimum(x, y), np.minimum(np.maximum(x, y), z)))
