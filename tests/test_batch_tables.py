@@ -43,3 +43,12 @@ def test_the_limit_counts_studies_and_not_their_rows(cli, tmp_path, monkeypatch)
     assert len(batch(cli, tmp_path, DAYS, "--rows", "sum").json) == 2
     for text in (DAYS + "|U,1,new,1,2", DAYS + "|T,2,new,1,2" * 15, "successes,trials|1,2|1,3|1,4"):
         assert "over 2 comparisons" in batch(cli, tmp_path, text).err
+
+
+@pytest.mark.parametrize("name", ["Total", "All days"])
+def test_a_groups_total_is_not_added_to_its_parts(name, cli, tmp_path):
+    """T has no parts, so its rows stand, whatever they are called."""
+    text = f"study,day,arm,events,n|S,1,new,20,110|s,{name},New,20,110|S,1,control,5,50|S,2,control,7,60"
+    text += f"|S,{name},control,12,110|T,{name},new,1,2|T,{name},control,0,2"
+    run = batch(cli, tmp_path, text, "--rows", "sum")
+    assert list(map(counts, run.json)) == ["20/110 12/110", "1/2 0/2"] and "2 of totals" in run.err

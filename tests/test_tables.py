@@ -617,3 +617,20 @@ def test_a_study_file_is_in_utf8(tmp_path):
     (tmp_path / "s.toml").write_bytes(text.encode("cp1252"))
     with pytest.raises(fs.InputError, match="not text in the encoding UTF-8"):
         fs.load_study(tmp_path / "s.toml")
+
+
+def test_a_total_is_left_out_however_far_down_it_is(tmp_path):
+    lines = [f"{day},{arm},{wins},10" for day in range(1, 1101) for arm, wins in (("new", 3), ("control", 2))]
+    lines += ["Total,New,3300,11000", "Total,Control,2200,11000"]
+    (tmp_path / "a.csv").write_text("\n".join(["day,arm,successes,trials", *lines]))
+    found = fs.read_data(tmp_path / "a.csv", rows="sum")
+    assert (str(found.treatment), str(found.control)) == ("3300/11000", "2200/11000") and "2 of totals" in found.source
+
+
+@pytest.mark.parametrize("look_column", [None, "week"])
+def test_a_column_that_only_names_the_phases_leaves_one_series(look_column):
+    phases = enumerate(["pilot", "pilot", "main", "main"], 1)
+    rows = [(arm, at, phase, wins * at, 10 * at) for at, phase in phases for arm, wins in (("new", 3), ("control", 2))]
+    frame = pd.DataFrame(rows, columns=["arm", "week", "phase", "successes", "trials"])
+    found = fs.read_data(frame, rows="last", look_column=look_column)
+    assert (str(found.treatment), str(found.control)) == ("12/40", "8/40")

@@ -3,14 +3,17 @@
 `counts` is always an array of two rows, the successes and the trials, with a column for each row of the table.
 """
 
+import math
 from collections.abc import Collection, Sequence
 from functools import partial
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from fourslices.data.asking import FILTER, Interview
-from fourslices.data.cells import Integers, is_total, same
+from fourslices.data.cells import Integers, fold, is_total, same
 from fourslices.data.columns import Found, of_counts
 from fourslices.data.looks import look_of_rows
 from fourslices.data.table import Column, Table
@@ -46,7 +49,7 @@ def row_counts(table: Table, found: Found, blank: str = "") -> list[Integers]:
 
 
 def add_up(interview: Interview, groups: list[str], counts: Integers, description: str) -> Tally:
-    """Add the rows up by group and by look."""
+    """Add the rows up by group and by look. Running totals in `counts` are first overwritten with their increments."""
     table, way, found = interview.table, interview.how.rows, interview.found
     table.require_rows()
     places = np.zeros(len(table.rows), np.int8)
@@ -72,7 +75,7 @@ def add_up(interview: Interview, groups: list[str], counts: Integers, descriptio
         description += ". Rows are running totals"
         # With a row for each day and segment, the last row would give only one segment.
         sizes = [len(names), *(len(each.values) for each in strata)]
-        if any(1 < size < len(rows) and len(rows) / size in sizes for size in sizes):
+        if any(min(pair) > 1 and math.prod(pair) in np.bincount(places) for pair in combinations(sizes, 2)):
             raise InputError(
                 f"{table.name} is not one series of running totals. Pick one with {option('where', FILTER)}."
             )
@@ -84,6 +87,7 @@ def add_up(interview: Interview, groups: list[str], counts: Integers, descriptio
 def increments(counts: Integers, lines: Sequence[int], way: str | None, subject: str) -> Integers:
     """What each of one group's rows adds to its total. `subject` begins any complaint, as in "it has 'A'"."""
     if way == "last":
+        # Failures may fall, as when a visitor comes back to buy.
         counts = np.diff(counts, prepend=0)
         for at in np.flatnonzero((counts < 0).any(axis=0)).tolist():
             raise InputError(
@@ -130,14 +134,16 @@ def ask_for_rows(interview: Interview, ways: list[str], *, optional: bool = Fals
         interview.ask("where", optional=True)
 
 
-def drop_subtotals(interview: Interview) -> None:
-    """Leave out rows that say 'Total' or 'All' where others of their group give a day or a segment."""
-    table, group = interview.table, interview.found.get("group")
+def drop_subtotals(table: Table, found: Found) -> None:
+    """Leave out rows that say 'Total' or 'All' where others of their study and group give a day or a segment."""
+    keys = [found[name] for name in ("study", "group") if name in found]
     for column in table.columns:
-        if column is not group and any(map(is_total, column.seen)):
-            totals = column.where(is_total)
-            groups = group.cells.codes if group else totals * 0
-            table.drop(totals & np.isin(groups, groups[~totals & column.where(bool)]), "of totals")
+        # A column is read whole only if there is a total near one of its ends.
+        last = (text for cells in table.source.tail.values() for text in cells[column.place :][:1])
+        if column not in keys and any(map(is_total, [*column.seen, *last])):
+            totals, alike = column.where(is_total), [key.cells.map(fold, None) for key in keys]
+            parts = pd.Series(~totals & column.where(bool)).groupby(alike or totals * 0)
+            table.drop(totals & parts.transform("any").to_numpy(), "of totals")
 
 
 def require_names(table: Table, group: Column | None, columns: Collection[Column] = ()) -> None:
