@@ -56,6 +56,8 @@ TABLE = {"grid": "0.2:0.4:0.2", "prior_table": [[1, 2], [3, 4]]}
         (lambda: study(), {"prior": "2,2"}, "prior_from"),
         (lambda: study(), {"prior_equal": 0.5}, "prior_from"),
         (lambda: study(**LABELS), {"treatment_label": "Old", "control_label": "New"}, "same roles"),
+        (lambda: study(**LABELS), {"treatment_label": "old", "control_label": "NEW"}, "same roles"),
+        (lambda: study(**LABELS), {"control_label": "New"}, "control is 'New', but the earlier study's was 'Old'"),
         (lambda: study(**TABLE), {"grid": "0.1:0.3:0.2"}, "grid cannot change"),
     ],
 )

@@ -17,11 +17,14 @@ def updated_from(study: Study, earlier: Study, discount: Any) -> Study:
         raise InputError(f"{option('prior_from')} needs an earlier study with the same groups: one proportion, or two.")
     changes = dict(vars(earlier.prior), discount=discount)
     del changes["shapes"]
-    labels = [group.label for group in study.groups.values()]
-    if len(set(labels)) == 2 and labels[::-1] == [group.label for group in earlier.groups.values()]:
-        raise InputError(f"the earlier study has {labels[1]} as its treatment: give the groups in the same roles.")
+    labels = {group.label.casefold() for group in earlier.groups.values()}
     for role, old in earlier.groups.items():
         new = study.groups[role]
+        if new.label.casefold() in labels - {old.label.casefold()}:
+            raise InputError(
+                f"the {role} is {new.label!r}, but the earlier study's was {old.label!r}, and their counts would be "
+                "pooled. Give the groups in the same roles."
+            )
         if earlier.prior_table and (study.points or new.grid not in (None, old.grid)):
             raise InputError(f"{option('prior_from')} gives a table, so its grid cannot change: remove the grid.")
         successes, trials = (earlier.discount * count for count in old.earlier or (0, 0))
