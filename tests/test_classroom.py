@@ -16,7 +16,7 @@ from fourslices.classroom.exercise import write_exercise
 from fourslices.classroom.grid import with_fixed_grid
 from fourslices.classroom.marking import mark_class
 from fourslices.classroom.record import RECORD, Exercise, read_record
-from fourslices.classroom.students import enrol
+from fourslices.classroom.students import enrol, everyone
 from fourslices.data.roster import Person
 from fourslices.data.study_file import study_text
 from fourslices.output.theme import default_theme
@@ -369,3 +369,10 @@ def test_students_who_share_a_layout_each_get_their_own_figures(name, tmp_path):
             if each.file
         ]
         assert (mark.student, mark.total, mark.status) == (student.name, 8, "marked")
+
+
+@pytest.mark.parametrize("change", [{"above": 0.7}, {"level": 0.5}])
+def test_an_exercise_with_other_answers_has_another_code(change):
+    first = with_options(None, {"counts": "10/15", "grid": "0:1:0.1", "above": 0.6})
+    assert everyone(first).code == everyone(with_options(first, {"title": "Reworded", "label": "Coin"})).code
+    assert everyone(first).code != everyone(with_options(first, change)).code

@@ -122,11 +122,12 @@ def _student(shared: Study, identity: str, stem: str) -> Student:
         role or "counts": _nearby(group, chance) if identity else str(group) for role, group in shared.groups.items()
     }
     key = Key(with_options(shared, counts))
+    questions = questions_for(key)
     # No wording is part of the code, so files that were handed out outlive a corrected title.
     work = (identity, counts, [axis.round(12).tolist() for axis in key.axes], key.slices["prior"].round(9).tolist())
-    asked = (shared.level, shared.subset, [(each.marks, each.result) for each in shared.question])
+    asked = [(each.marks, each.figure) for each in questions]
     code = "fs" + hashlib.sha256(repr((work, asked)).encode()).hexdigest()[:12]
-    return Student("", stem, code, counts, questions_for(key))
+    return Student("", stem, code, counts, questions)
 
 
 def as_csv(rows: Iterable[Iterable[object]]) -> bytes:
