@@ -135,6 +135,8 @@ def test_a_mark_sheet_may_lie_among_the_returned_work(cli, tmp_path):
     assert (first.status, second.status) == (0, 0) and first.json == second.json
     assert "given to be read" in cli("mark", "e", "ret", "-o", "ret/Ann.xlsx", "--force").err
     assert (tmp_path / "ret" / "Ann.xlsx").read_bytes() == before
+    (tmp_path / "ret" / "Blank.xlsx").write_bytes((tmp_path / "e" / "exercise.xlsx").read_bytes())
+    assert "given to be read" in cli("mark", "e", "ret", "-o", "ret/Blank.xlsx", "--force").err
 
 
 @pytest.mark.parametrize("line", ["build -o a.xlsx", "handout -o a.html", "new a.toml"])

@@ -4,6 +4,7 @@ import glob
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +36,7 @@ def guarded(command: click.Command) -> Callable[..., None]:
             for name in read:
                 if name == "files":
                     files = arguments[name] = _documents(arguments[name])
-                    given += [*files, *_work_in(files, command)]
+                    given += [*files, *_work_in(files, arguments.get("folder"))]
                 elif arguments[name]:
                     given.append(arguments[name])
             with protecting(given):
@@ -68,14 +69,14 @@ def expanded(paths: Iterable[Path]) -> Iterator[Path]:
         yield from sorted(map(Path, matches)) or [path]
 
 
-def _work_in(folders: Iterable[Path], command: click.Command) -> list[Path]:
+def _work_in(folders: Iterable[Path], exercise: Path | None) -> list[Path]:
     """List the workbooks in these folders that the command is there to read.
 
-    For `mark` that leaves out any that is as we wrote it, such as its own earlier mark sheet.
+    Where an `exercise` is being marked, its own earlier mark sheets are not among them.
     """
     found = [each for folder in folders for each in folder.rglob("*") if is_spreadsheet(each)]
-    if command.name != "mark":
+    if not exercise:
         return found
-    from fourslices.output.workbook.writer.package import is_untouched
+    from fourslices.classroom.mark_book import MarkBook
 
-    return [each for each in found if not is_untouched(each)]
+    return [*filterfalse(MarkBook(exercise).wrote, found)]
