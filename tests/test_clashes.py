@@ -51,7 +51,9 @@ def test_a_combination_works_or_names_the_two_options_that_clash(cli, tmp_path, 
         statuses.add(run.status)
         if run.status:
             named, typed = (set(re.findall(r"--[a-z-]+", text)) for text in (run.err, line))
-            typed |= {"--grid"} if "--control-grid" in typed else set()
+            if "--control-grid" in typed:
+                named, typed = ({name.replace("--control", "--treatment") for name in each} for each in (named, typed))
+                typed |= {"--grid"} if "--treatment-grid" not in named else set()
             lacks = " needs " in run.err and len(named & typed) == 1 and len(named) == 2
             assert lacks or len(named & typed) == 2 or (named & typed and "this study has one" in run.err), line
     assert statuses == {0, 2}
@@ -77,6 +79,14 @@ def test_a_combination_works_or_names_the_two_options_that_clash(cli, tmp_path, 
         ("show --group A=1/9 --group B=2/9 --group C=3/9 --prior-from chapter8", "--group cannot go with --prior-from"),
         ("show --counts 3/9 --prior-table t.csv", "(--counts) cannot go with a file for --prior-table"),
         ("show one-proportion --prior-table t.csv", "(--counts) cannot go with a file for --prior-table"),
+        ("show --treatment-prior 2,2 --control-prior 3,3 --prior 9,9", "--prior cannot go with both --treatment-prior"),
+        ("show --treatment-grid 0,1 --control-grid 0,0.5 --grid 0,0.2", "--grid cannot go with both --treatment-grid"),
+        ("show --treatment-grid 0,1 --control-grid 0,0.5 --points 31", "--points cannot go with both --treatment-grid"),
+        ("show --data a.csv --look-column day --look 1/5,1/5", "--look cannot go with --look-column"),
+        ("build --data a.csv --look-column day --plain", "--plain cannot go with --look-column"),
+        ("show --data a.csv --look-column day --effect-prior 0,1", "--effect-prior cannot go with --look-column"),
+        ("show testing-prior --planned 50", "from the options or from the study"),
+        ("plan --treatment-rate 0.3 --control-rate 0.2 --force", "--force is for a file"),
         ("show --planned 20000", "fourslices plan"),
         ("build 0/0 0/0 --treatment-prior 24,976 --control-prior 20,980 --planned 2000", "fourslices plan"),
     ],
@@ -94,10 +104,20 @@ def test_python_refuses_the_same(tmp_path):
     with pytest.raises(fs.InputError, match=r"^above for two proportions cannot go with prior_weights"):
         fs.analyse("chapter8", grid=(0.2, 0.4), prior_weights=(1, 2), above=0.3)
     assert fs.analyse(counts="3/9", grid=(0.2, 0.4), prior_weights=(1, 2), above=0.3).summary["above"] == 0.3
+    with pytest.raises(fs.InputError, match=r"^prior cannot go with both treatment_prior and control_prior"):
+        fs.analyse("chapter8", prior=(9, 9), treatment_prior=(2, 2), control_prior=(3, 3))
     with pytest.raises(fs.InputError, match=r"fourslices\.plan"):
         fs.analyse(planned=200)
     with pytest.raises(fs.InputError, match="prior_from cannot go with effect_prior"):
         study(prior_from=study(), effect_prior=(1, 1), baseline_prior="beta")
+
+
+@pytest.mark.parametrize("line", ['grid = "0:1:0.1"', "prior_weights = [1, 1]"])
+def test_a_study_file_with_a_table_and_its_like_opens_with_a_warning(line, tmp_path):
+    (tmp_path / "t.csv").write_text(",0.2,0.4\n0.2,1,2\n0.4,3,4\n")
+    (tmp_path / "a.toml").write_text(f'treatment = "1/3"\ncontrol = "2/3"\nprior_table = "t.csv"\n{line}')
+    with pytest.warns(UserWarning, match=f"{line.split()[0]} and the file for prior_table"):
+        assert fs.analyse(tmp_path / "a.toml").prior.shape == (2, 2)
 
 
 def test_a_testing_prior_gives_both_groups_the_one_fixed_grid():

@@ -39,6 +39,9 @@ def study_to_answer(study: Study | None, options: Options, typed: Collection[str
 
     A stored study may hold such settings, and still opens. `typed` names all that the caller gave.
     """
+    for key in ("prior", "grid"):
+        if {f"treatment_{key}", f"control_{key}"} <= {*typed}:
+            refuse_clashes({f"both {key}s", *{key, "points"} & {*typed}})
     has_counts = study or any(key.endswith(("treatment", "control", "counts", "group", "successes")) for key in options)
     if has_counts or not options.get("planned"):
         study = with_options(study, options)

@@ -1,5 +1,6 @@
 """Study files in TOML, and the shipped templates."""
 
+import warnings
 from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
@@ -60,6 +61,9 @@ def study_from_document(document: Options, folder: Path, later: tuple[Path, ...]
         from fourslices.data.prior_table import read_prior_table
 
         refuse_clashes(("table file", "successes" in options and "counts", *options.keys() & {"counts", "points"}))
+        # Released study files may have these, and must still open.
+        for key in options.keys() & {"grid", "treatment_grid", "control_grid", "prior_weights"}:
+            warnings.warn(f"{key} and the file for prior_table overlap, so not all is used. Remove one.", stacklevel=2)
         options |= read_prior_table(folder / table)
     return with_options(None, options)
 

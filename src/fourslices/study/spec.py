@@ -130,7 +130,7 @@ class Study:
         fill_baseline(self)
         self._check_groups()
         names = self.names()
-        refuse_clashes(names)
+        refuse_clashes(names, ", from the options or from the study")
         refuse_idle(names)
         self._check_grids()
         self._check_history()
