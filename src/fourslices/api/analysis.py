@@ -12,7 +12,7 @@ from fourslices.files.writing import Where, ending
 from fourslices.model.bayes.axes import axis_name
 from fourslices.model.bayes.slices import SLICES
 from fourslices.model.solve import Solution, solve
-from fourslices.output.summary import everything, summary
+from fourslices.output.summary import Results, everything, summary
 from fourslices.output.theme import load_theme
 from fourslices.study.clashes import refuse_clashes
 from fourslices.study.group import GROUPS, key_of
@@ -82,7 +82,7 @@ class Result:
         """Each single result by its public name. One that this study does not have is None."""
         return pd.Series(summary(self._values), dtype=object, name="summary")
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Results:
         """Every result by its public name, lists included, as `show --json` prints them."""
         return everything(self._values)
 

@@ -3,20 +3,19 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from fourslices.data.batch_rows import Comparison
 from fourslices.errors import InputError
-from fourslices.formula.expression import Array, Expr, OneStudy, Values
+from fourslices.formula.expression import BlockValues, Expr, OneStudy, Values
 from fourslices.model.assemble import Model
 from fourslices.model.design import design_of
 from fourslices.model.solve import Solution, refusals, solve_many
-from fourslices.output.summary import SINGLE, by_study
+from fourslices.output.summary import SINGLE, Results, by_study
 from fourslices.study.spec import Study
 
-Row = dict[str, Any]
+Row = Results
 LOT = 2500
 KEYS = ("study", "line", "error", "leads", "lower_is_better", *SINGLE)
 """A row's keys, in order. `leads` is "grid" where the grid is the user's own model, and otherwise "continuous"."""
@@ -43,7 +42,7 @@ def summarise(comparisons: Sequence[Comparison], use: Callable[[int, Solution], 
     results: dict[int, Row] = {}
     alike: dict[Hashable, dict[int, Study]] = defaultdict(dict)
 
-    def solve(places: list[int], studies: list[Study], varying: dict[str, Array] | None = None) -> None:
+    def solve(places: list[int], studies: list[Study], varying: BlockValues | None = None) -> None:
         for lot, model, values in solve_many(studies, varying):
             rows = _rows_of([comparisons[places[at]] for at in lot], model, values)
             for along, (at, row) in enumerate(zip(lot, rows, strict=True)):

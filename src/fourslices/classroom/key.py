@@ -11,13 +11,12 @@ from fourslices.model.bayes.axes import axis_name
 from fourslices.model.bayes.slices import SLICES
 from fourslices.model.solve import unchecked
 from fourslices.output.summary import COUNTS
+from fourslices.output.views import Bounds
 from fourslices.study.prior import Cells
 from fourslices.study.spec import Study
 
 Counts = dict[str, int]
 """Each group's successes and trials by their result names, the treatment first."""
-Bounds = dict[str, list[float]]
-"""The least and the most of the treatment, the control, the difference or the one proportion."""
 DECIMALS = 12
 """Differences that should be equal are so only when rounded."""
 LEAST = 10.0**-DECIMALS

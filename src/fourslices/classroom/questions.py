@@ -7,11 +7,12 @@ from itertools import chain, combinations
 import numpy as np
 
 from fourslices.auditing.handmade.quantities import distribution
-from fourslices.classroom.key import LEAST, Bounds, Key, Measure
+from fourslices.classroom.key import LEAST, Key, Measure
 from fourslices.errors import bad, plural, suggest
 from fourslices.output import views
 from fourslices.output.figures import show
 from fourslices.output.summary import SINGLE
+from fourslices.output.views import Bounds
 
 USUAL_QUESTIONS = 5
 _GUESSES, _NEAR_A_GUESS = (0, 0.5, 1), 0.01

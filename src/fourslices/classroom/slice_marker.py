@@ -14,7 +14,7 @@ from fourslices.classroom.student_book import SHEETS
 from fourslices.classroom.submission import Submission
 from fourslices.classroom.tables import StudentTable, in_place, tables_in
 from fourslices.files.areas import Area
-from fourslices.formula.expression import Array
+from fourslices.formula.expression import Array, BlockValues
 from fourslices.model.bayes.slices import SLICES
 
 _FLAT = 1.5
@@ -121,7 +121,7 @@ class SliceMarker:
         return next((words for wrong, words in slice_slips(name, self.figures) if table.nearly_fits(wrong)), "")
 
 
-def _says_nothing(name: str, own: dict[str, Array]) -> bool:
+def _says_nothing(name: str, own: BlockValues) -> bool:
     """Whether a slice has errors, one figure at most, or hardly a trace of the data: it is flat, or the prior."""
     values = own[name]
     low, high = np.nanquantile([values, values / own["prior"]], [0.25, 0.75], (1, 2), method="nearest")

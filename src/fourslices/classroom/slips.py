@@ -1,10 +1,10 @@
 """The slips that students usually make, each with the figures that it gives and what to tell them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 
 from fourslices.classroom.key import LEAST, Counts, Key, Measure
-from fourslices.formula.expression import Array
+from fourslices.formula.expression import Array, BlockValues
 
 _OTHER_GROUP = {"treatment": "control", "control": "treatment"}
 
@@ -30,7 +30,7 @@ def miscounts(counts: Counts) -> Iterator[tuple[Counts, str]]:
         yield {names[at + 1]: numbers[at] for at in groups}, f"The failures are left out{advice}"
 
 
-def slice_slips(name: str, own: Mapping[str, Array]) -> Iterator[tuple[Array, str]]:
+def slice_slips(name: str, own: BlockValues) -> Iterator[tuple[Array, str]]:
     """The wrong products or posteriors that can be made from these earlier slices."""
     prior, likelihood, product, _ = own.values()
     if name == "product":

@@ -18,6 +18,8 @@ from numpy.typing import NDArray
 from fourslices.formula.inputs import Input
 
 Array = NDArray[Any]
+BlockValues = dict[str, Array]
+"""The values of some blocks, by name."""
 Shape = tuple[int, int]
 Span = tuple[bool, bool]
 """Whether a reference covers all the rows, and all the columns, of its block."""
@@ -175,7 +177,7 @@ class Values:
 
     def __init__(self, blocks: Mapping[str, Block], given: Mapping[str, Any]) -> None:
         self.blocks, self.given = blocks, given
-        self._known: dict[str, Array] = {}
+        self._known: BlockValues = {}
 
     @np.errstate(all="ignore")
     def __getitem__(self, wanted: Expr | str) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 from fourslices.errors import InputError
 from fourslices.model.extras import EXTRAS
 from fourslices.study.clashes import refuse_clashes
-from fourslices.study.grid import DECIMALS, MAX_TERMS, Grid, values_of
+from fourslices.study.grid import DECIMALS, MAX_TERMS, Grid, Listed, values_of
 from fourslices.study.group import FLAT
 from fourslices.study.prior import PriorKind
 from fourslices.study.spec import Study
@@ -22,7 +22,7 @@ class Design(NamedTuple):
     points: tuple[int, ...]
     """On each axis."""
     prior: PriorKind
-    lists: tuple[tuple[float, ...], ...] | None = None
+    lists: tuple[Listed, ...] | None = None
     """Each axis's values, if they are written into the workbook and cannot be retyped."""
     is_updated: bool = False
     """An earlier study's posterior is the prior."""
@@ -50,7 +50,7 @@ def design_of(study: Study, points: int) -> Design:
     )
 
 
-def _can_be_listed(rows: tuple[float, ...], columns: tuple[float, ...]) -> bool:
+def _can_be_listed(rows: Listed, columns: Listed) -> bool:
     differences = np.subtract.outer(rows, columns).round(DECIMALS)
     return np.unique(differences).size * differences.size <= MAX_TERMS
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fourslices.errors import InputError
-from fourslices.formula.expression import Array, SomeStudies, Values
+from fourslices.formula.expression import BlockValues, SomeStudies, Values
 from fourslices.model.assemble import Model, model_of
 from fourslices.model.cells import cells_of
 from fourslices.model.design import design_of, plain_design
@@ -65,7 +65,7 @@ def _solve_plainly(study: Study) -> Solution:
 
 
 def solve_many(
-    studies: Sequence[Study], varying: dict[str, Array] | None = None
+    studies: Sequence[Study], varying: BlockValues | None = None
 ) -> Iterator[tuple[list[int], Model, Values]]:
     """Evaluate studies that differ only in their inputs, in lots that share a design. Yields each lot's positions.
 

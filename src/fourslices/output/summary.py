@@ -8,6 +8,9 @@ import numpy as np
 from fourslices.formula.expression import Array, Expr, Values
 from fourslices.study.spec import CELLS
 
+Results = dict[str, Any]
+"""Results by their public names, as JSON holds them."""
+
 COUNTS = ("treatment_successes", "treatment_trials", "control_successes", "control_trials")
 _WHOLE = (*COUNTS, "successes", "trials", "checks_failed", *(name for name, cell in CELLS.items() if cell.whole))
 _OF_BOTH_METHODS = (
@@ -119,12 +122,12 @@ def by_study(values: Values, wanted: Iterable[Expr | str], studies: int) -> Iter
             yield _as_list(column.astype(int) if each in _WHOLE else column) * (studies // column.size)
 
 
-def summary(values: Values) -> dict[str, Any]:
+def summary(values: Values) -> Results:
     """The single results of one study."""
     return {key: value for key, (value,) in zip(SINGLE, by_study(values, SINGLE, 1), strict=True)}
 
 
-def everything(values: Values) -> dict[str, Any]:
+def everything(values: Values) -> Results:
     """Every result of one study, lists and slices included."""
     found = summary(values) | {key: _as_list(values[key].ravel()) if key in values else None for key in LISTS}
     if found["grid_set"]:

@@ -5,6 +5,9 @@ from fourslices.model.results.exhibit import Figures, Plot, Series, listed, row
 from fourslices.output.figures import show
 from fourslices.study.spec import Study
 
+Bounds = dict[str, list[float]]
+"""The least and the most of the treatment, the control, the difference or the one proportion."""
+
 SLICE_TITLES = {
     "prior": "Slice 1: Prior",
     "likelihood": "Slice 2: Likelihood",
@@ -39,13 +42,13 @@ def how_made(name: str, model: Model, *, earlier: bool = False) -> str:
     }[name]
 
 
-def subset_of(study: Study) -> dict[str, list[float]]:
+def subset_of(study: Study) -> Bounds:
     """The ends of each proportion that the study's subset narrows, by its group's role."""
     ranges = zip(study.groups, (study.subset[:2], study.subset[2:]), strict=False)
     return {role or "proportion": [*ends] for role, ends in ranges if ends != (0, 1)}
 
 
-def within(study: Study, ranges: dict[str, list[float]]) -> str:
+def within(study: Study, ranges: Bounds) -> str:
     """A clause that says that each of these proportions is in its range."""
     clauses = []
     for role, (low, high) in ranges.items():

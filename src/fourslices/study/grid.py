@@ -41,10 +41,12 @@ class Grid:
         return f"{self.start:.15g}:{self.stop:.15g}:{self.step:.15g}"
 
 
-Models = Grid | tuple[float, ...]
+Listed = tuple[float, ...]
+"""A number for each value of an axis: the proportion, or its weight."""
+Models = Grid | Listed
 
 
-def values_of(grid: Models) -> tuple[float, ...]:
+def values_of(grid: Models) -> Listed:
     """Each proportion that a grid or a list holds."""
     if isinstance(grid, Grid):
         return tuple(round(grid.start + at * grid.step, DECIMALS) for at in range(grid.points))
@@ -74,5 +76,5 @@ def simplest(grids: list[Models]) -> Sequence[Models]:
     return [Grid(each[0], each[-1], float(f"{(each[-1] - each[0]) / (len(each) - 1):.14g}")) for each in lists]
 
 
-def _gaps(values: tuple[float, ...]) -> list[float]:
+def _gaps(values: Listed) -> list[float]:
     return [b - a for a, b in pairwise(sorted(values))]

@@ -5,11 +5,13 @@ from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from fourslices.study import inputs
+from fourslices.study.grid import Listed
 from fourslices.study.group import FLAT, Pair, key_of, roles_of
 from fourslices.study.limits import Options, several
 
 Baseline = Pair | Literal["beta"]
-Table = tuple[tuple[float, ...], ...]
+Table = tuple[Listed, ...]
+"""Weights as the slices have them: the treatment descending and the control ascending, or one ascending column."""
 Cells = dict[str, Any]
 """Values by their blocks' names. An empty cell is None."""
 

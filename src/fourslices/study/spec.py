@@ -10,7 +10,7 @@ from fourslices.formula.inputs import Input
 from fourslices.study import extras, inputs
 from fourslices.study.clashes import refuse_clashes, refuse_idle
 from fourslices.study.extras import Compared, Look, Question
-from fourslices.study.grid import MAX_POINTS, simplest, values_of
+from fourslices.study.grid import MAX_POINTS, Listed, simplest, values_of
 from fourslices.study.group import GROUPS, Group, Pair, checked_group, checked_shapes
 from fourslices.study.limits import checked, sequence, several, whole, writable
 from fourslices.study.prior import Baseline, StatedPrior, Table, checked_baseline, checked_effect, fill_baseline
@@ -38,7 +38,7 @@ _subset = partial(
 _paragraphs = partial(writable, longest=10_000, lines=True)
 
 
-def _weights(name: str, value: object) -> tuple[float, ...]:
+def _weights(name: str, value: object) -> Listed:
     return tuple(checked(inputs.PRIOR_WEIGHTS, each, f"a weight of {name}") for each in sequence(name, value))
 
 
@@ -91,9 +91,7 @@ class Study:
     ratio_threshold: float | None = setting(
         inputs.RATIO_THRESHOLD, "Ask whether treatment / control is at least R.", QUESTIONS, "R"
     )
-    prior_weights: tuple[float, ...] | None = setting(
-        _weights, "A weight for each grid value.", PRIORS, "W,W,...", in_batch=False
-    )
+    prior_weights: Listed | None = setting(_weights, "A weight for each grid value.", PRIORS, "W,W,...", in_batch=False)
     discount: float = setting(
         inputs.DISCOUNT, "The weight of an earlier study's data. The default is 1.", PRIORS, "W", in_batch=False
     )
@@ -229,7 +227,7 @@ def _picked(role: str, own: Group, choices: list[Group]) -> Group:
     raise bad(option(f"{role}_label"), own.label, advice)
 
 
-def _table_of(weights: tuple[float, ...], grids: list[tuple[float, ...]]) -> Table:
+def _table_of(weights: Listed, grids: list[Listed]) -> Table:
     """A weight for each model. For two proportions, it is that of its row times that of its column."""
     ascending = []
     for values in grids:

@@ -13,8 +13,9 @@ from fourslices.auditing.handmade.descriptions import Probe
 from fourslices.auditing.handmade.labels import Groups
 from fourslices.auditing.handmade.readings import Reader
 from fourslices.auditing.handmade.tables import ModelTable
-from fourslices.auditing.own.formulas import BlockValues, Formulas
+from fourslices.auditing.own.formulas import Formulas
 from fourslices.files.areas import Area
+from fourslices.formula.expression import BlockValues
 
 
 def read_added(audit: Audit, cells: list[Area], formulas: Formulas, right: BlockValues, expected: Expected) -> None:

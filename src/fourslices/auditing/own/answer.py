@@ -4,8 +4,8 @@ import numpy as np
 
 from fourslices.auditing.findings import Finding, TrueResults, differs
 from fourslices.auditing.geometry import around, marked_cells
-from fourslices.auditing.own.formulas import BlockAreas, BlockValues
-from fourslices.formula.expression import Array, Values
+from fourslices.auditing.own.formulas import BlockAreas
+from fourslices.formula.expression import Array, BlockValues, Values
 from fourslices.model.sizing import INPUTS, sizing
 from fourslices.model.solve import Solution, solve_many
 from fourslices.output.summary import LISTS, SINGLE, TABLES

@@ -10,9 +10,9 @@ import numpy as np
 from fourslices.auditing.findings import Finding, differs
 from fourslices.auditing.own.compute import block_value, same_arithmetic, worked_out
 from fourslices.auditing.own.describe import described
-from fourslices.auditing.own.formulas import BlockValues, Formulas, keys_read, split_if
+from fourslices.auditing.own.formulas import Formulas, keys_read, split_if
 from fourslices.files.spreadsheet import Cell, ErrorValue
-from fourslices.formula.expression import Array, Block
+from fourslices.formula.expression import Array, Block, BlockValues
 from fourslices.output.summary import TABLES
 from fourslices.output.workbook.inputs import stored_in
 from fourslices.output.workbook.map import Line

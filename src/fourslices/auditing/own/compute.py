@@ -5,10 +5,10 @@ from contextlib import suppress
 import numpy as np
 
 from fourslices.auditing.operands import NO_TEXT, Operand, Unsupported, text
-from fourslices.auditing.own.formulas import BlockValues, Formulas, keys_read
+from fourslices.auditing.own.formulas import Formulas, keys_read
 from fourslices.files.references import Token, lex
 from fourslices.files.spreadsheet import Cell
-from fourslices.formula.expression import Array, Block, Values
+from fourslices.formula.expression import Array, Block, BlockValues, Values
 from fourslices.output.workbook.map import Line, pattern_of
 
 _ARITHMETIC = {*"+-*/^(),", "SUM", "SUMPRODUCT", "PRODUCT", "POWER", "EXP", "LN", "SQRT"}

@@ -22,8 +22,6 @@ _MOST_COMPARED = 3000
 _READ = re.compile(r'"[^"]*"|\b([a-z]\w*)(\[[ij,]+\])?')
 """In a pattern: a quotation to pass over, or a block's key with its indices. Functions are in capitals."""
 
-BlockValues = dict[str, Array]
-"""The values of some blocks, by their keys."""
 BlockAreas = Mapping[str, Area]
 
 

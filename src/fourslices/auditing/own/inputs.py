@@ -7,9 +7,10 @@ import numpy as np
 
 from fourslices.auditing.findings import Expected, Finding, differs
 from fourslices.auditing.geometry import around, marked_cells
-from fourslices.auditing.own.formulas import BlockAreas, BlockValues, keys_read
+from fourslices.auditing.own.formulas import BlockAreas, keys_read
 from fourslices.errors import InputError
 from fourslices.files.spreadsheet import Spreadsheet
+from fourslices.formula.expression import BlockValues
 from fourslices.model.cells import DECLARED, cells_of
 from fourslices.model.design import design_of
 from fourslices.model.solve import Solution

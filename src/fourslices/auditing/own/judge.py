@@ -12,7 +12,7 @@ from fourslices.auditing.own.added import read_added
 from fourslices.auditing.own.answer import todays_answers, todays_plan, true_results, wrong_answer
 from fourslices.auditing.own.cells import EDITS, Inspection
 from fourslices.auditing.own.describe import by_cause
-from fourslices.auditing.own.formulas import BlockValues, Formulas, keys_read
+from fourslices.auditing.own.formulas import Formulas, keys_read
 from fourslices.auditing.own.inputs import failed_check, unexpected
 from fourslices.auditing.own.labels import Labels
 from fourslices.auditing.own.places import (
@@ -26,6 +26,7 @@ from fourslices.auditing.own.places import (
 from fourslices.errors import InputError, plural
 from fourslices.files.areas import Area
 from fourslices.files.spreadsheet import Cell, Spreadsheet
+from fourslices.formula.expression import BlockValues
 from fourslices.formula.inputs import Input
 from fourslices.model.cells import DECLARED, is_plain
 from fourslices.model.sizing import INPUTS, sizing

@@ -27,7 +27,7 @@ from fourslices.formula.scope import Scope, Stage
 from fourslices.model.bayes.beta import Beta
 from fourslices.model.bayes.sample import Sample
 from fourslices.study import inputs
-from fourslices.study.grid import DECIMALS, MIN_STEP
+from fourslices.study.grid import DECIMALS, MIN_STEP, Listed
 
 _ROUND_STEPS, _FINER_STEPS = (1, 2, 5, 10), (1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)
 _MOST_BY_HAND = 20
@@ -44,7 +44,7 @@ class GroupAxis(NamedTuple):
     start: Expr
     stop: Expr
     step: Expr
-    listed: tuple[float, ...] = ()
+    listed: Listed = ()
 
     @property
     def finest_step(self) -> Expr:
@@ -98,7 +98,7 @@ def axis_name(role: str) -> str:
     return f"{role}_grid" if role else "grid_values"
 
 
-def listed_axes(scope: Scope, samples: Sequence[Sample], lists: Sequence[tuple[float, ...]]) -> Axes:
+def listed_axes(scope: Scope, samples: Sequence[Sample], lists: Sequence[Listed]) -> Axes:
     """Axes whose values are written into the workbook, and cannot be retyped."""
     each, gaps = [], []
     for sample, values in zip(samples, lists, strict=True):

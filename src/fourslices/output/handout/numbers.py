@@ -2,12 +2,12 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from fourslices.formula.expression import Array
+from fourslices.formula.expression import Array, BlockValues
 from fourslices.formula.functions import fixed
 from fourslices.output.figures import formatted
 
@@ -72,7 +72,7 @@ class Scientific(Notation):
         return np.asarray(np.strings.mod(f"%.{self.decimals}E", values), float)
 
 
-def notations_of(shown: Mapping[str, Array], groups: Sequence[Array], total: float) -> list[Notation]:
+def notations_of(shown: BlockValues, groups: Sequence[Array], total: float) -> list[Notation]:
     """How to print each of the four slices, and then each of `groups`: two groups' own likelihoods, or none.
 
     Chapter 8 prints its slices to 8, 7, 9 and 3 decimals. No slice is given a digit that the rounded figures before it

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fourslices.formula.expression import Array
+from fourslices.formula.expression import Array, BlockValues
 from fourslices.model.bayes.slices import LABELS, SLICES
 from fourslices.model.solve import Solution
 from fourslices.output import views
@@ -141,7 +141,7 @@ class Printed(ABC):
         ]
         return Matrix([headings(*self.axis_headings, *LABELS.values()), *rows])
 
-    def _redone(self) -> dict[str, Array]:
+    def _redone(self) -> BlockValues:
         """The slices that a reader gets from printed figures outside them."""
         return {}
 

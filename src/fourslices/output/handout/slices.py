@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fourslices.formula.expression import Array
+from fourslices.formula.expression import BlockValues
 from fourslices.model.bayes.slices import LABELS, SLICES
 from fourslices.model.solve import Solution
 from fourslices.output import views
@@ -101,7 +101,7 @@ class FourTables(Printed):
         chart = heat_map(self.solution, name)
         return replace(chart, series=[*chart.series, trace("frame", x, y, "The printed cells")])
 
-    def _redone(self) -> dict[str, Array]:
+    def _redone(self) -> BlockValues:
         prior, pairs = self.whole["prior"], zip(self.own_notations, self.edges, strict=True)
         redone = {"likelihood": np.outer(*(notation.rounded(edge.likelihood) for notation, edge in pairs))}
         if self.is_weighted:

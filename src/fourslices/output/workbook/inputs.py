@@ -11,7 +11,7 @@ import numpy as np
 from fourslices.errors import InputError, about_file, data_reader
 from fourslices.files.areas import Area
 from fourslices.files.spreadsheet import Cell, ErrorValue, Spreadsheet, read_spreadsheet
-from fourslices.formula.expression import Array
+from fourslices.formula.expression import Array, BlockValues
 from fourslices.formula.inputs import Input
 from fourslices.model.cells import DECLARED, study_from
 from fourslices.output.workbook.formats import is_ours, map_of
@@ -31,7 +31,7 @@ def stored_in(line: Line, cells: list[list[Cell]]) -> Array:
     return np.array([[cell.value if isinstance(cell.value, float) else np.nan for cell in row] for row in cells])
 
 
-def read_inputs(book: Spreadsheet, map: Map) -> dict[str, Array]:
+def read_inputs(book: Spreadsheet, map: Map) -> BlockValues:
     inputs = {}
     for line in map.lines.values():
         if line.is_input:
@@ -71,7 +71,7 @@ def plain_value(value: Array) -> str | float | None:
     return None if not math.isfinite(item) else int(item) if item.is_integer() else float(item)
 
 
-def study_of(inputs: Mapping[str, Array], map: Map) -> Study:
+def study_of(inputs: BlockValues, map: Map) -> Study:
     cells: dict[str, object] = {
         key: line.numbers() if line.holds == Holds.NUMBERS else np.broadcast_to(np.nan, line.shape)
         for key, line in map.lines.items()
