@@ -12,10 +12,11 @@ from fourslices.files.writing import Where, ending
 from fourslices.model.bayes.axes import axis_name
 from fourslices.model.bayes.slices import SLICES
 from fourslices.model.solve import Solution, solve
-from fourslices.output.summary import Results, everything, summary
+from fourslices.output.summary import everything, summary
 from fourslices.output.theme import load_theme
 from fourslices.study.clashes import refuse_clashes
 from fourslices.study.group import GROUPS, key_of
+from fourslices.study.limits import Results
 from fourslices.study.spec import Study
 
 if TYPE_CHECKING:
@@ -100,9 +101,9 @@ class Result:
             name: A key of `plots`. The default is the chart that goes with the answer.
         """
         plots = self.plots
-        if name is not None and name not in plots:
+        if name and name not in plots:
             raise bad("name", name, suggest(name, plots))
-        return plots[name or next(iter(plots))]
+        return plots[name or "answer"]
 
     def to_excel(
         self,

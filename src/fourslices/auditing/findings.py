@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from textwrap import fill, wrap
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from fourslices.files.spreadsheet import Address as Address
 from fourslices.files.spreadsheet import Spreadsheet, Value
 from fourslices.formula.expression import Array
 from fourslices.study.group import GROUPS
-from fourslices.study.limits import Options
+from fourslices.study.limits import Options, Results
 from fourslices.study.options import with_options, without_data
 from fourslices.study.spec import Study
 
@@ -42,7 +42,7 @@ class Expected:
     @classmethod
     def of(cls, study: Study | None, options: Options, cells: Mapping[str, str]) -> "Expected":
         groups = study.groups if study else {}
-        return cls({role or "counts": str(group) for role, group in groups.items()} | dict(options), cells)
+        return cls({role or "counts": str(group) for role, group in groups.items()} | options, cells)
 
     @property
     def given_counts(self) -> list[tuple[float, float]]:
@@ -130,7 +130,7 @@ class Audit:
     """
 
     file: str
-    inputs: dict[str, Any] = field(default_factory=dict)
+    inputs: Options = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
     calculation: Standing = "not established"
     """Whether the slices obey the laws for the counts in `inputs`."""
@@ -175,7 +175,7 @@ class Audit:
     def passed(self) -> bool:
         return self.verdict == "passed"
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> Results:
         finding = "severity", "kind", "sheet", "cells", "message", "fix"
         reading = "sheet", "cells", "label", "value", "computes", "confirmed"
         return {
@@ -200,7 +200,7 @@ class Audit:
         return "\n".join([f"{self.file}: {verdict}", *wrapped, *(_table(self.readings) if self.readings else ())])
 
 
-def _picked(source: object, *names: str) -> dict[str, Any]:
+def _picked(source: object, *names: str) -> Results:
     return {name: getattr(source, name) for name in names}
 
 

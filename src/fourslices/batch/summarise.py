@@ -12,7 +12,8 @@ from fourslices.formula.expression import BlockValues, Expr, OneStudy, Values
 from fourslices.model.assemble import Model
 from fourslices.model.design import design_of
 from fourslices.model.solve import Solution, refusals, solve_many
-from fourslices.output.summary import SINGLE, Results, by_study
+from fourslices.output.summary import SINGLE, by_study
+from fourslices.study.limits import Results
 from fourslices.study.spec import Study
 
 Row = Results

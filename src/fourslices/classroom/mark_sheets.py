@@ -6,7 +6,7 @@ from pathlib import Path
 from fourslices.classroom.mark_book import MarkBook
 from fourslices.classroom.marks import FEEDBACK, Mark
 from fourslices.classroom.students import as_csv
-from fourslices.files.writing import ending, making
+from fourslices.files.writing import ending
 from fourslices.formula.expression import Values
 from fourslices.output.theme import Theme
 from fourslices.output.workbook.writer.listing import Column, listing
@@ -44,8 +44,7 @@ def mark_sheet(book: MarkBook, path: Path, theme: Theme) -> bytes:
     note = "An empty step is yours to decide. Type marks and feedback here, and give this file back with --settled."
     sheet = listing("Marks", f"Marks: {book.exercise.study.title}", note, columns, rows)
     sheet.print_area = sheet.extent()._replace(columns=headings.index(FEEDBACK))
-    with making(path):
-        return package(Book([sheet, _steps(book)]), theme, Values({}, {}))
+    return package(Book([sheet, _steps(book)]), theme, Values({}, {}))
 
 
 def _steps(book: MarkBook) -> Sheet:

@@ -5,6 +5,8 @@ from pathlib import Path
 from textwrap import shorten
 from typing import Any
 
+from fourslices.study.limits import Results
+
 CARRIED = "This follows from your own earlier slip, so it keeps its mark."
 BY_LECTURER = "Marked by hand."
 _BRIEF = 120
@@ -12,7 +14,7 @@ TOTAL, FEEDBACK = "Total", "Feedback"
 Outcome = tuple[int | None, str]
 """The marks earned, or None if the lecturer must decide, and why."""
 Typed = dict[str, Any]
-"""What the lecturer typed into a row of the mark sheet, by the column's heading. A cleared cell is None."""
+"""A row of the mark sheet, or what the lecturer typed into it, by the column's heading. An empty cell is None."""
 
 
 @dataclass
@@ -91,7 +93,7 @@ class Mark:
         is_perfect = self.total == self.out_of and self.settled is None and not self.to_check
         return ["Every step is right."] * is_perfect + [each for each in causes if each != BY_LECTURER] + self.notes
 
-    def row(self, steps: dict[str, int]) -> dict[str, Any]:
+    def row(self, steps: dict[str, int]) -> Typed:
         """Its row of the mark sheet. A total that is not settled is left empty, so that it is not used by accident."""
         return {
             "Student": self.student,
@@ -112,7 +114,7 @@ class Mark:
     def feedback(self) -> str:
         return " ".join([*self.to_check, *self.comments, self.words]).strip()
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> Results:
         return {
             "student": self.student,
             "id": self.id or None,

@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,16 +23,15 @@ Row = dict[str, Any]
 """A row's texts by our names for them, with its `line`, and as `totals` the successes and trials of its groups."""
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(NamedTuple):
     """What some rows say, or else why they are refused."""
 
     lines: tuple[int, ...]
     name: str
-    table: str = ""
-    counts: Mapping[str, int] = field(default_factory=dict)
+    table: str
+    counts: Mapping[str, int]
     """Each group's successes and then its trials, by their names in a workbook. Several groups are a setting."""
-    settings: Options = field(default_factory=dict)
+    settings: Options
     refusal: str = ""
 
     def study(self) -> Study:
@@ -67,18 +65,15 @@ def comparisons_in(table: Table, found: Found, options: Options, way: str | None
                 raise InputError(f"a group has over {MAX_TRIALS:,} trials, which is the limit.")
             yield Comparison(lines, name, table.name, counts, settings | labels)
         except InputError as error:
-            yield Comparison(lines, name, refusal=str(error))
+            yield Comparison(lines, name, table.name, {}, {}, str(error))
 
 
 def _settings(rows: list[Row], keys: set[str]) -> Options:
     """The settings that a study's rows give under these keys."""
-    settings = {}
     for key in keys:
         if len(texts := {row[key] for row in rows} - {""}) > 1:
             raise InputError(f"its rows give {key} as {listed(sorted(texts))}. Make them agree.")
-        if texts:
-            settings[key] = texts.pop()
-    return settings
+    return {key: row[key] for row in rows for key in keys if row[key]}
 
 
 def _groups(rows: list[Row], settings: Options, way: str | None) -> tuple[list[str], list[list[int]]]:

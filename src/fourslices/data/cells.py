@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,8 @@ Integers = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 Places = Collection[int]
 """Columns by their places, from 0."""
+Chosen = Mapping[str, str]
+"""The header, the group or the value that the user has chosen for each of some names."""
 Rows = dict[int, list[str]]
 """The cells of each line that has any, by its number."""
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 
-from fourslices.data.cells import plain
+from fourslices.data.cells import Chosen, plain
 from fourslices.data.table import Column, Table
 from fourslices.errors import InputError, option, suggest
 from fourslices.study.group import GROUPS
@@ -27,7 +27,7 @@ OF_COUNTS: Headers = {**dict.fromkeys(COMPARISON, ()), **PER_GROUP}
 KNOWN = {header for name, others in {**OF_COUNTS, **PER_SUBJECT}.items() for header in (name, *others)}
 
 
-def given_columns(table: Table, mapped: Mapping[str, str], names: Collection[str]) -> Found:
+def given_columns(table: Table, mapped: Chosen, names: Collection[str]) -> Found:
     """The columns that the user has named."""
     for name in mapped.keys() - names:
         raise InputError(f"{option('columns')} has an unknown name {name!r}: {suggest(name, names)}")

@@ -7,7 +7,7 @@ import re
 import sys
 import zipfile
 from collections.abc import Callable, Collection, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
 from io import BufferedIOBase
 from pathlib import Path
@@ -99,11 +99,9 @@ def _start(path: Path) -> bytes:
 
 def _members(path: Path) -> list[str]:
     """The files in a zip, without documents and those that macOS adds. A damaged zip has none."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return [name for name in archive.namelist() if not _NO_TABLE.search(name)]
-    except Exception:  # Damage shows as nearly any error.
-        return []
+    with suppress(Exception), zipfile.ZipFile(path) as archive:  # Damage shows as nearly any error.
+        return [name for name in archive.namelist() if not _NO_TABLE.search(name)]
+    return []
 
 
 def _unpacked(path: Path, stack: ExitStack) -> Path:
@@ -161,12 +159,9 @@ def _refuse_by_name(path: Path) -> None:
 
 def _read_frame(path: Path, name: str) -> Any:
     file_size(path, MAX_SPREADSHEET_BYTES)
-    try:
+    with refusing_damage(f"{name} cannot be read as a {path.suffix} table", "Export it as CSV."), suppress(ImportError):
         return _READERS[ending(path)](path)
-    except ImportError:
-        raise InputError(f"to read {name}, first run: pip install pyarrow pyreadstat. Or export it as CSV.") from None
-    except Exception as error:  # The readers' errors share no base class.
-        raise InputError(f"{name} cannot be read as a {path.suffix} table ({error}). Export it as CSV.") from None
+    raise InputError(f"to read {name}, first run: pip install pyarrow pyreadstat. Or export it as CSV.")
 
 
 def _under_header(name: str, source: Delimited | InMemory, known: Collection[str]) -> Table:

@@ -1,10 +1,10 @@
 """Which column names the groups, and which of them are compared."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 from fourslices.data.asking import Interview
-from fourslices.data.cells import fold, is_missing, is_total, plain, same
+from fourslices.data.cells import Chosen, fold, is_missing, is_total, plain, same
 from fourslices.data.table import Column
 from fourslices.errors import InputError, listed, option
 from fourslices.study.extras import MAX_GROUPS
@@ -25,7 +25,7 @@ def is_group(name: str) -> bool:
     return not (is_missing(name) or is_total(name) or re.fullmatch(r"\(.*\)|<\D*>", name))
 
 
-def group_names(texts: Iterable[str], labels: Mapping[str, str]) -> list[str]:
+def group_names(texts: Iterable[str], labels: Chosen) -> list[str]:
     """The groups among these texts, each as it is first spelt."""
     named, names = set(map(fold, labels.values())), dict[str, str]()
     for text in texts:
@@ -76,7 +76,7 @@ def keep_groups(interview: Interview) -> list[str]:
     return chosen or names
 
 
-def choose(where: str, names: Sequence[str], labels: Mapping[str, str]) -> list[str]:
+def choose(where: str, names: Sequence[str], labels: Chosen) -> list[str]:
     """The groups to compare, with the control first; or none, if that is not settled.
 
     A group's role comes from the user, from a name that says it, or from being the only other group.

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from fourslices.data.cells import plain
+from fourslices.data.cells import Chosen, plain
 from fourslices.data.columns import Found, given_columns
 from fourslices.data.formats import only_table, open_tables
 from fourslices.data.table import Table
@@ -49,7 +49,7 @@ class Roster(NamedTuple):
 
 
 def read_roster(
-    path: Path, mapped: Mapping[str, str] | None = None, *, sheet: str | None = None, encoding: str | None = None
+    path: Path, mapped: Chosen | None = None, *, sheet: str | None = None, encoding: str | None = None
 ) -> Roster:
     """`mapped` gives the headers of any of name, first, last, id and email."""
     mapped = {plain(key): header for key, header in (mapped or {}).items()}
@@ -71,7 +71,7 @@ def read_roster(
     return Roster(people, note)
 
 
-def _columns(table: Table, mapped: Mapping[str, str]) -> Found:
+def _columns(table: Table, mapped: Chosen) -> Found:
     """The columns that the user names, and for the others the first filled one with a known header."""
     columns = given_columns(table, mapped, COLUMNS)
     for key, headers in COLUMNS.items():

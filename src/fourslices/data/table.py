@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ import pandas as pd
 from fourslices.data.cells import (
     HEAD_ROWS,
     UNSTORED,
+    Chosen,
     Integers,
     Mask,
     Places,
@@ -202,7 +203,7 @@ class Table:
             self._frame = self._frame[~rows]
             self.left_out[why] += rows.sum()
 
-    def keep(self, filters: Mapping[str, str]) -> None:
+    def keep(self, filters: Chosen) -> None:
         """Drop the rows that do not have these values under these headers. Some rows must be left."""
         for header, value in filters.items():
             column = self.need(header, option("where"))

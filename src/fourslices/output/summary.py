@@ -6,10 +6,8 @@ from typing import Any
 import numpy as np
 
 from fourslices.formula.expression import Array, Expr, Values
+from fourslices.study.limits import Results
 from fourslices.study.spec import CELLS
-
-Results = dict[str, Any]
-"""Results by their public names, as JSON holds them."""
 
 COUNTS = ("treatment_successes", "treatment_trials", "control_successes", "control_trials")
 _WHOLE = (*COUNTS, "successes", "trials", "checks_failed", *(name for name, cell in CELLS.items() if cell.whole))

@@ -5,9 +5,8 @@ from dataclasses import replace
 from fourslices.formula.inputs import Input
 
 MAX_TRIALS = 1_000_000_000
-DEFAULT_TITLE = "Comparing two proportions"
 
-TITLE = Input("title", "Title", "Type a title for the study.", "text", DEFAULT_TITLE, high=150)
+TITLE = Input("title", "Title", "Type a title for the study.", "text", "Comparing two proportions", high=150)
 SOURCE = Input(
     "source", "Source of the counts it was built with", "Say where the counts came from.", "text", "", high=1000
 )

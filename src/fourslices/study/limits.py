@@ -11,6 +11,8 @@ from fourslices.study import spelling
 
 Options = dict[str, Any]
 """Values, or texts as they were typed, by the names of options."""
+Results = dict[str, Any]
+"""What is given back for them, by its public names, as JSON holds it."""
 # XML cannot hold these, and Excel reads _x0041_ as an escaped letter.
 _UNWRITABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]|_x[0-9A-Fa-f]{4}_")
 

@@ -132,7 +132,7 @@ class Study:
         refuse_idle(names)
         self._check_grids()
         self._check_history()
-        if self.title == inputs.DEFAULT_TITLE and (self.group or not self.control):
+        if self.title == inputs.TITLE.default and (self.group or not self.control):
             vars(self)["title"] = "Comparing several groups" if self.group else "One proportion"
 
     @property
