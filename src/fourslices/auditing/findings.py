@@ -14,7 +14,7 @@ from fourslices.files.areas import Area
 from fourslices.files.spreadsheet import Address as Address
 from fourslices.files.spreadsheet import Spreadsheet, Value
 from fourslices.formula.expression import Array
-from fourslices.study.group import GROUPS
+from fourslices.study.group import GROUPS, Pair
 from fourslices.study.limits import Options, Results
 from fourslices.study.options import with_options, without_data
 from fourslices.study.spec import Study
@@ -45,7 +45,7 @@ class Expected:
         return cls({role or "counts": str(group) for role, group in groups.items()} | options, cells)
 
     @property
-    def given_counts(self) -> list[tuple[float, float]]:
+    def given_counts(self) -> list[Pair]:
         """Successes and failures for each group, the treatment first."""
         given = {key: value for key, value in self.options.items() if key in (*GROUPS, "counts")}
         groups = with_options(None, given).groups.values() if given else ()

@@ -28,7 +28,7 @@ def with_fixed_grid(study: Study, earlier: Study | None = None) -> Study:
 
     An `earlier` exercise keeps its grids, however they were chosen, unless another number of points is asked for.
     """
-    solve(study)
+    solve(study)  # A key runs no checks, so a study with no answer is refused here.
     # A testing prior's peak would narrow the windows.
     key = Key(replace(study, prior_equal=None))
     if max(key.posterior.shape) > MAX_POINTS:

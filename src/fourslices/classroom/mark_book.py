@@ -101,7 +101,10 @@ class MarkBook:
         return f"w{digest_of(mark.owner.encode())[:10]}-{digest_of(''.join(files).encode())[:6]}"
 
     def with_edits(self, mark: Mark, count: int | None = None) -> Mark:
-        """Lay the lecturer's edits over a mark, or the first `count` of them. They hold until another file comes."""
+        """Lay the lecturer's edits over a mark, or the first `count` of them. They hold until another file comes.
+
+        The mark's `work` becomes its `work_code`, a hyphen, and the number of edits that it shows.
+        """
         work, steps = self.work_code(mark), self.exercise.steps
         edits = self.edits.get(work, [])[:count]
         typed = {heading: value for edit in edits for heading, value in edit.items()}

@@ -47,6 +47,7 @@ def mark_class(
         before = {(mark.digest, mark.file_name): mark.owner for mark in book.files if mark.owner not in owners}
         for mark in marks:
             mark.owner = before.pop((mark.digest, mark.file_name), mark.owner)
+    # Of the other files, one counts only if it has an owner, who has sent nothing else. One with none is owned by "".
     senders = {"", *(mark.owner for mark in book.files + marks)}
     book.add(marks + [mark for mark in found if mark.owner not in senders])
     return book

@@ -11,6 +11,7 @@ from fourslices.study import spelling
 
 _NEEDED = ("Student", TOTAL, "Work")
 _CODE_LENGTH = 18
+"""That of a `work_code`."""
 
 
 def settle(path: Path, book: MarkBook) -> None:

@@ -58,6 +58,7 @@ class SliceMarker:
         own = in_place(self.submission, self.key, area) or next(
             (each for each in self._found if each.area == area), None
         )
+        # The search is slow, so it is made only if one of these is asked for a table.
         right = (each for each in self._others() if not each.misfits(self._nearest(name, each)).any())
         slips = (each for each in self._others() if self._slip(name, each))
         if table := own if own and own.is_filled else next(chain(right, slips), None):
@@ -89,7 +90,7 @@ class SliceMarker:
         unscaled = [expected] if name == "likelihood" else [right, self._following]
         if not any(map(table.nearly_fits, unscaled)) and (words := self._slip(name, table)):
             return 0, f"{place(table.area)}: {words}"
-        if not all(table.misfits(each).any() for each in _scales(name, table, right)):
+        if any(not table.misfits(each).any() for each in _scales(name, table, right)):
             return 1, ""
         if self.is_ruined and name != "likelihood":
             return None, f"The {name} comes after a slip that left nothing to work from."
@@ -112,7 +113,7 @@ class SliceMarker:
         )
 
     def _slip(self, name: str, table: StudentTable) -> str:
-        """The words for the usual slip that gives this table, if one does."""
+        """The words for the usual slip that gives this table, if one does. Wrong counts are kept in `miscounts`."""
         typed = self.submission.counts, "The counts are not those that you were given."
         for counts, words in [typed, *miscounts(self.key.counts)] if name == "likelihood" else ():
             if table.has_shape_of(self.key.supposing(counts)["slice_likelihood"]):

@@ -43,7 +43,7 @@ def write_student_book(student: Student, key: Key, worked: tuple[int, int] | Non
     bayes = key.solution.model.bayes
     # Where the textbook's formula meets 0^0 or underflow, each group's likelihood is given.
     is_hard = any(key.values[each].any() for each in bayes.needs_logs)
-    likelihoods = (bayes.likelihoods or (bayes.slices.likelihood.cells,)) * is_hard
+    likelihoods = (bayes.likelihoods or (bayes.slices.likelihood.cells,)) if is_hard else ()
     study = with_options(key.study, {role or "counts": "0/0" for role in key.study.groups})
     questions = tuple((each.name, each.prompt, each.answer is None) for each in student.questions)
     book, shared = _layout(study, questions, likelihoods, worked)
@@ -62,7 +62,10 @@ def write_student_book(student: Student, key: Key, worked: tuple[int, int] | Non
 def _layout(
     study: Study, questions: _Questions, likelihoods: Blocks, worked: tuple[int, int] | None
 ) -> tuple[Book, Values]:
-    """Lay out the workbook of a study that has no counts, and give the values that do not depend on them."""
+    """Lay out the workbook of a study that has no counts, and give the values that do not depend on them.
+
+    Any `likelihoods` are given to the student as numbers, in place of the textbook's formula.
+    """
     solution, placer = _plainly(study), Placer()
     model = solution.model
     factors: list[Expr] = [

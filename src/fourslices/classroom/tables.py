@@ -38,7 +38,7 @@ class StudentTable:
         self.is_filled = filled.sum() > 1
         """One cell may be only the worked one."""
         own = np.vectorize(rounding_of)(self.values)
-        # The largest figures tell how many zeros were left off the end of the others.
+        # The five largest figures other than 0 tell how many zeros were left off the end of the others.
         usual = np.median(own.flat[np.argsort(self.values, axis=None)[-np.count_nonzero(self.values) :][-5:]])
         self.rounding = np.where(self.values == 0, usual, np.minimum(own, 10 * usual))
         """How far rounding may have moved each figure."""
@@ -49,21 +49,22 @@ class StudentTable:
             else own < 1e-9 * self.values
         )
         self.is_typed = submission.book.formulas_read and 2 * computed.sum() <= filled.sum()
-        self._counted = ~computed | (computed.sum() > 1)
+        self._compared = ~computed | (computed.sum() > 1)
         """Every cell but a lone formula: figures that are typed around the worked cell may be on another scale."""
 
     def factor(self, expected: Array) -> float:
         """What the expected figures are multiplied by here, going by the largest of them."""
-        expected = expected * self._counted
+        expected = expected * self._compared
         largest = expected >= max(np.sort(expected, axis=None)[-5:][0], 0.02 * expected.max())
         factor = np.median(self.values[largest] / expected[largest])
         return float(factor) if 0 < factor < np.inf else np.nan
 
     def misfits(self, expected: Array) -> Array:
         """The cells that differ from these figures by more than rounding explains."""
-        gaps, largest = (self.values - expected) * self._counted, expected.max()
+        gaps, largest = (self.values - expected) * self._compared, expected.max()
         slack = _BY_HAND * expected + 1e-12 * largest
         wrong = ~(abs(gaps) <= slack + np.minimum(self.rounding, _COARSEST * largest)) | (not 0 < largest < np.inf)
+        # Rounding may explain each cell and yet lose too much of the total. Then it excuses none.
         is_too_coarse = not wrong.any() and abs(gaps.sum()) > _MOST_LOST * expected.sum()
         return np.asarray(abs(gaps) > slack if is_too_coarse else wrong)
 

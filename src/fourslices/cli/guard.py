@@ -69,7 +69,7 @@ def expanded(paths: Iterable[Path]) -> Iterator[Path]:
         yield from sorted(map(Path, matches)) or [path]
 
 
-def _work_in(folders: Iterable[Path], exercise: Path | None) -> list[Path]:
+def _work_in(folders: Iterable[Path], exercise: Path | None) -> Iterable[Path]:
     """List the workbooks in these folders that the command is there to read.
 
     Where an `exercise` is being marked, its own earlier mark sheets are not among them.
@@ -79,4 +79,4 @@ def _work_in(folders: Iterable[Path], exercise: Path | None) -> list[Path]:
         return found
     from fourslices.classroom.mark_book import MarkBook
 
-    return [*filterfalse(MarkBook(exercise).wrote, found)]
+    return filterfalse(MarkBook(exercise).wrote, found)

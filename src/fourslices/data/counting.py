@@ -169,6 +169,7 @@ def _with_header(table: Table) -> Table:
     again = [each.header in each.seen for each in table.columns]
     new = sum(not (each.header in each.seen or spelling.readings(each.header)) for each in table.columns)
     may_have_id = table.height > 2 * FEW and len(again) > 2
+    # A long table may have one new cell, which is the first subject's ID.
     if table.line and any(again) and new <= may_have_id and len(KNOWN & {*map(plain, table.header)}) < 2:
         return Table(table.name, table.source, [""] * len(again), table.line - 1)
     return table
@@ -192,6 +193,7 @@ def _by_rows(table: Table, how: Reading) -> tuple[Table, Reading]:
     if how.where or sum(not is_missing(text) for text in side.head) > len(side.seen):
         columns = {key: header for key, header in how.columns.items() if key not in named}
         columns["outcome"] = side.name
+        # What is left once the successes are taken out is the failures, or else the trials.
         return table, replace(how, columns=columns, success=named.pop("successes"), against=min(named.items()))
     across = [each for each in table.columns if each is not side and any(map(is_whole, each.seen))]
     if not across:

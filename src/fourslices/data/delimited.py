@@ -62,7 +62,8 @@ class Delimited:
         rows = [cells for line, cells in self.head.items() if line >= start]
         worded = [at for at in ids if not all(_PLAIN_ID.fullmatch(row[at]) for row in rows if row[at:])]
         middle = int(_FIRST_SHARE * self._path.stat().st_size / _BLOCK)
-        # The cut may fall inside quotes, and a later ID may be no number. Then it takes a slower pass.
+        # The quick pass has two halves, and reads plain IDs as numbers. But the cut may fall inside quotes, or a later
+        # ID be no number. Then the safe pass reads the file in one piece, and hashes every ID.
         for hashed, cut in ((worded, middle), (ids, 0)):
             with suppress(ParserError):
                 frame = self._parse(start, width, columns, ids, hashed, cut)

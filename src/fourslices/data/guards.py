@@ -46,13 +46,15 @@ def count_columns(table: Table, among: list[Column], ids: list[Column]) -> list[
     figures = [each for each in among if _holds_figures(each.seen[:100]) and not numbers_rows(each)]
     # An ID or a measurement would make any two rows differ.
     strata = [each for each in table.columns if len(each.seen) <= (rows / 2 if each in figures + ids else rows - 1)]
-    spare = {}
+    # For each column without which the rows all differ, how many combinations the other columns have.
+    # These have 4 without the last:   A,yes,14   A,no,1   B,yes,2   B,no,13
+    combinations = {}
     for column in figures if len(table.columns) <= _MOST_STRATA else ():
         rest = [each for each in strata if each is not column]
         if len(set(zip(*(each.head for each in rest), strict=True))) == rows:
-            spare[column] = math.prod(len(each.seen) or 1 for each in rest)
-    most = 2 * rows if ids or len(spare) > 2 else math.inf
-    return [each for each in figures if _SIZES.intersection(words(each)) or spare.get(each, most) < most]
+            combinations[column] = math.prod(len(each.seen) or 1 for each in rest)
+    most = 2 * rows if ids or len(combinations) > 2 else math.inf
+    return [each for each in figures if _SIZES.intersection(words(each)) or combinations.get(each, most) < most]
 
 
 def _holds_figures(values: list[str]) -> bool:

@@ -12,13 +12,18 @@ def meaning(value: str) -> str | bool:
 
 
 def split(interview: Interview) -> tuple[list[str], list[str]]:
-    """The outcomes that are successes, and those that are failures. Other rows are dropped, unless it must ask."""
+    """The outcomes that are successes, and those that are failures. Other rows are dropped, unless it must ask.
+
+    The column's values narrow to `kept`, without totals and what the user leaves out, and then to `present`, without
+    blanks and their like. `kinds` are the meanings of those, and `named` the meanings that the user calls a success.
+    """
     how, column = interview.how, interview.found["outcome"]
     values, success = list(column.stored().unique()), how.success or "yes"
     named = {meaning(success)} & set(map(meaning, values)) or set(map(meaning, success.split(",")))
     kept = [value for value in values if not is_total(value) and fold(value) not in map(fold, how.missing or ())]
     if how.against:
         kept = [value for value in values if meaning(value) in (*named, meaning(how.against[1]))]
+    # A dash usually marks a missing value, but against a plus it is an outcome.
     present = [
         value for value in kept if not is_missing(value) or meaning(value) in named or {value, success} == {"-", "+"}
     ]

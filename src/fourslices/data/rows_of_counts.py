@@ -55,7 +55,8 @@ def tally_two_by_two(interview: Interview) -> Tally:
         ask_for_counts(interview)
     interview.found |= {"successes": successes, "failures": outcomes.popitem()[1]}
     # A pivot table leaves a zero empty, and its totals show that.
-    whole = np.sum(table.counts([each for each in body if each not in totals], blank := "0" * len(totals)), axis=0)
+    blank = "0" if totals else ""
+    whole = np.sum(table.counts([each for each in body if each not in totals], blank), axis=0)
     for total in table.counts(totals, blank):
         table.refuse(total != whole, "the outcomes do not add up to the total. Make them agree.")
     if (abs(whole[:2] - 100) < 2).all():

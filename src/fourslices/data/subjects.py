@@ -50,7 +50,9 @@ def tally_subjects(interview: Interview) -> Tally:
     if "id" not in how.columns and "count" not in found:
         _ask_if_subjects_repeat(interview, ids, traits)
 
-    # Only the user can say whether the rows beside 'orders' are those who did not order, or all who came.
+    # What look like outcomes may be measures, as in these rows:   B,orders,30   B,visitors,900
+    # Only the user can say whether the rows beside 'orders' are those who did not order, or all who came. So that is
+    # asked in place of the success if that is needed anyway, and otherwise after the count.
     names = [value for each in candidates if each not in sizes for value in each.seen]
     is_said = how.against or how.denies("count") or how.missing == () or table.find("outcome") in candidates
     may_be_measures = sizes and names and not is_said and not any(map(spelling.truth, names))
@@ -65,6 +67,7 @@ def tally_subjects(interview: Interview) -> Tally:
         interview.ask("columns", names, why)
     interview.settle()
     tally = _count(interview, groups, wins, losses)
+    # Successes that never outnumber the other rows may be among them.
     if may_be_measures and (2 * tally.totals[0] <= tally.totals[1]).all():
         interview.ask("columns", names, why)
     return tally
@@ -109,12 +112,14 @@ def _find_columns(interview: Interview, traits: list[Column], sizes: list[Column
         return [found["outcome"]]
     few = list(filter(_may_be_outcomes, traits))
     # A table that looks like rows of counts gets the question for those. This changes only the question.
+    # Such a table has two columns of whole numbers, and none of yes and no. It also has a size, or is short, or has no
+    # column of few values to spare for the outcomes once the groups have theirs.
     has_flags = any(spelling.truth(value) for each in {*few} - {*sizes} for value in each.seen)
     wholes = {each for each in traits + sizes if each.is_whole and each not in few}
     is_tallied = sizes or interview.table.height <= FEW or len(few) <= ("group" not in found)
-    has_counts = len(wholes) > 1 and is_tallied and not has_flags
+    looks_like_counts = len(wholes) > 1 and is_tallied and not has_flags
     has_yes_and_no = {True, False} <= {meaning(each.header) for each in few}
-    if few and (has_counts or has_yes_and_no) and not how.success:
+    if few and (looks_like_counts or has_yes_and_no) and not how.success:
         ask_for_counts(interview)
     # So does one in which none of several columns could hold outcomes.
     if not few and len(traits) + ("count" in found) > 1:
@@ -136,11 +141,13 @@ def _ask_if_rows_are_counted(interview: Interview, sizes: list[Column]) -> None:
     table, how, found = interview.table, interview.how, interview.found
     # A table in which no group and outcome comes twice is never taken for subjects unasked.
     is_known, has_repeats = not interview.needed.keys() & {"group_column", "outcome_column"}, True
+    # One that is too long to be held among its first rows is sure to have repeats.
     if is_known and len(table.rows) <= table.height:
         names = ("outcome", "group", "look" if "count" in found else "")
         cells = set(zip(*(map(meaning, found[name].cells) for name in names if name in found), strict=True))
         has_repeats = len(cells) < len(table.rows)
-        # With one row to a group, a 0 or a 1 beside a size may as well be a number of successes.
+        # Some group must have two outcomes, so that two cells agree in all that follows theirs. Otherwise a 0 or a 1
+        # beside its size may as well be a number of successes.
         if "count" in found and len(cells) > len({cell[1:] for cell in cells}) and (how.rows or not has_repeats):
             return
     if "count" not in how.columns and "id" not in found and (sizes or not has_repeats):

@@ -30,6 +30,7 @@ def find_header(head: Rows, known: Collection[str]) -> tuple[int, list[str]]:
     keys = set(map(header_key, known))
     named = {at: len(keys & set(map(header_key, cells))) for at, cells in rows.items()}
     best = max((at for at in list(rows)[:30] if not _is_data(rows[at], rows)), key=named.__getitem__, default=line)
+    # In a table of several columns, one known word alone may be a title's.
     if named[best] > max(named[line], usual > 1):
         line = best
     header, below = rows[line], [cells for at, cells in rows.items() if at > line and widths[at] > 1]

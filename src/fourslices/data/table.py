@@ -128,7 +128,7 @@ class Table:
         notes = self._notes(source.head)
         head = [cells + [""] * len(header) for at, cells in source.head.items() if at > line and at not in notes]
         self.height = len(head)
-        """How many first rows there are."""
+        """How many first rows there are. That is the whole table's height only if it is short."""
         # The last column holds whatever lies beyond the header.
         *self.columns, self._beyond = (
             Column(self, at, text, [row[at] for row in head]) for at, text in enumerate([*header, ""])

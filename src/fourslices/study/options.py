@@ -65,18 +65,22 @@ def _kept(study: Study, given: Options) -> Options:
     betas, grids = ({key_of(role, key) for role in study.groups} for key in ("prior", "grid"))
     names, replaced = given.keys(), set()
 
+    # Weights are a whole prior. Neither they nor a prior on the effect have beta curves to draw from.
     if names & {"prior_table", "prior_weights"}:
         replaced |= {"draws", *study.prior.options()}
     if "effect_prior" in names:
         replaced |= {"draws", "prior_table"}
+    # Beta priors replace weights, and a prior on the effect unless they can be its baseline.
     if names & {"prior_equal", *betas}:
         replaced.add("prior_table")
     if names & betas and study.prior.kind.family == "effect" and "baseline_prior" not in names:
         replaced |= {"effect_prior", "baseline_prior"}
+    # A grid is either fixed or has a number of points, but a table of weights needs the grid that it has.
     if grids <= names | own.keys():
         replaced.add("points")
     if "points" in names and not study.prior_table:
         replaced |= grids
+    # Of several groups, the two on the axes only repeat the list.
     if study.group or "group" in names:
         replaced |= {"treatment_successes", "treatment_trials", "control_successes", "control_trials", "control_label"}
         # A treatment that nobody picked stays the best rival.

@@ -196,6 +196,7 @@ class Study:
             return
         for role, group, grid in zip(GROUPS, groups, simplest(grids), strict=False):
             vars(self)[role] = replace(group, grid=grid)
+        # These are still in the order that they were given in, which is that of the weights.
         values = [values_of(grid) for grid in grids]
         if self.prior_weights is not None:
             vars(self).update(prior_table=_table_of(self.prior_weights, values), prior_weights=None)
