@@ -98,7 +98,7 @@ def test_a_label_picks_the_group_for_the_slices():
         ({"group": [*THREE, "a=1/2"]}, "two groups have it"),
         ({"treatment_label": "A"}, "pick one of 'B', 'C'"),
         ({"prior_equal": 0.5}, "independent beta priors"),
-        ({"treatment": "1/2"}, "all its counts from group"),
+        ({"treatment": "1/2"}, "two, or several groups"),
     ],
 )
 def test_what_is_not_offered_is_refused(options, words):
