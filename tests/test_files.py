@@ -82,11 +82,18 @@ def test_open_formula_in_excels_spelling(theirs, ours):
         "audit t.xlsx -o link.xlsx",
         "build t.xlsx -o sub/../t.xlsx",
         "new s.toml s.toml --level 0.8",
+        "audit t.xlsx --repair t.xlsx",
+        "build tabled.toml -o weights.xlsx",
+        "new s.toml later.toml",
     ],
 )
 def test_a_file_given_is_never_replaced(line, cli, tmp_path):
     cli("build", "-o", "t.xlsx")
     cli("new", "s.toml")
+    counts = 'treatment = "1/3"\ncontrol = "2/3"\n'
+    (tmp_path / "later.toml").write_text(f'{counts}prior_from = "s.toml"')
+    (tmp_path / "tabled.toml").write_text(f'{counts}prior_table = "weights.xlsx"')
+    pd.DataFrame([[1, 2], [3, 4]], [0.2, 0.4], [0.2, 0.4]).to_excel(tmp_path / "weights.xlsx")
     (tmp_path / "sub").mkdir()
     os.link(tmp_path / "t.xlsx", tmp_path / "link.xlsx")
     before = {path: path.read_bytes() for path in tmp_path.glob("*.*")}

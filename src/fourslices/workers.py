@@ -32,7 +32,7 @@ def in_parallel(
         for each in lots:
             yield from work(each)
         return
-    inherited = ON_COMMAND_LINE.get(), GIVEN.get()
+    inherited = ON_COMMAND_LINE.get(), GIVEN.get(set())
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _serve_parent, inherited)
     # Not pool.map: it cancels lots behind the pool's back, and Python 3.11 then prints a traceback if a worker stops.
     try:
@@ -42,7 +42,7 @@ def in_parallel(
         pool.shutdown(cancel_futures=True)
 
 
-def _serve_parent(on_command_line: bool, given: frozenset[Hashable]) -> None:
+def _serve_parent(on_command_line: bool, given: set[Hashable]) -> None:
     """Stop along with the parent, in silence, and never in the middle of a file."""
     ON_COMMAND_LINE.set(on_command_line)
     GIVEN.set(given)

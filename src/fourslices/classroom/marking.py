@@ -8,7 +8,7 @@ from fourslices.classroom.mark_book import MarkBook
 from fourslices.classroom.record import RECORD
 from fourslices.classroom.returns import gather
 from fourslices.errors import InputError
-from fourslices.files.writing import SPREADSHEETS
+from fourslices.files.writing import SPREADSHEETS, protect
 from fourslices.progress import progress
 from fourslices.workers import in_parallel
 
@@ -35,6 +35,8 @@ def mark_class(
         # A folder of returned work may have the exercise's own folder in it.
         skipped += [path for student in exercise.students for path in student.files(folder)]
     files = list(gather(paths, skipped))
+    for file in files:
+        protect(file.path)  # Other processes may do the reading.
     lots = in_parallel(FileMarker(exercise), files, max(12, len(files) // 4))
     found = [mark for mark in progress(lots, len(files), "Marking") if mark.digest not in book.written]
     # A file of another kind matters only if it was named, or is all that a student sent.

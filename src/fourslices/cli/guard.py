@@ -4,7 +4,6 @@ import glob
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -12,46 +11,34 @@ import click
 
 from fourslices.cli.output import tell
 from fourslices.errors import ON_COMMAND_LINE, InputError
-from fourslices.files.writing import is_lock, is_spreadsheet, protecting
+from fourslices.files.writing import GIVEN, is_lock
 
 INTERRUPTED = 130
 """The shell's status for Ctrl+C. click's own is 1, which here means that faults were found."""
-_WRITTEN = ("output", "repair", "feedback", "file")
-"""The parameters that say where to write. Every other one that names a file is there to be read."""
 
 
 def guarded(command: click.Command) -> Callable[..., None]:
     """Wrap a command's callback.
 
-    Lists of files lose their lock files, no file given is replaced, and errors name the command's options.
+    Lists of files lose their lock files, no file that is read is replaced, and errors name the command's options.
     """
     callback = command.callback
     assert callback is not None
-    read = [str(each.name) for each in command.params if each.name not in _WRITTEN and _names_a_file(each)]
 
     def run(**arguments: Any) -> None:
-        token = ON_COMMAND_LINE.set(True)
+        spelling, given = ON_COMMAND_LINE.set(True), GIVEN.set(set())
         try:
-            given = []
-            for name in read:
-                if name == "files":
-                    files = arguments[name] = _documents(arguments[name])
-                    given += [*files, *_work_in(files, arguments.get("folder"))]
-                elif arguments[name]:
-                    given.append(arguments[name])
-            with protecting(given):
-                callback(**arguments)
+            if "files" in arguments:
+                arguments["files"] = _documents(arguments["files"])
+            callback(**arguments)
         except KeyboardInterrupt:
             tell("\nStopped. No file was left half written.")
             sys.exit(INTERRUPTED)
         finally:
-            ON_COMMAND_LINE.reset(token)
+            ON_COMMAND_LINE.reset(spelling)
+            GIVEN.reset(given)
 
     return run
-
-
-def _names_a_file(parameter: click.Parameter) -> bool:
-    return isinstance(parameter.type, click.Path) or (parameter.metavar or parameter.name) in ("FILE", "STUDY", "study")
 
 
 def _documents(paths: tuple[Path, ...]) -> tuple[Path, ...]:
@@ -67,16 +54,3 @@ def expanded(paths: Iterable[Path]) -> Iterator[Path]:
     for path in paths:
         matches = [] if path.exists() else glob.glob(str(path.expanduser()), recursive=True)  # noqa: PTH207
         yield from sorted(map(Path, matches)) or [path]
-
-
-def _work_in(folders: Iterable[Path], exercise: Path | None) -> Iterable[Path]:
-    """List the workbooks in these folders that the command is there to read.
-
-    Where an `exercise` is being marked, its own earlier mark sheets are not among them.
-    """
-    found = [each for folder in folders for each in folder.rglob("*") if is_spreadsheet(each)]
-    if not exercise:
-        return found
-    from fourslices.classroom.mark_book import MarkBook
-
-    return filterfalse(MarkBook(exercise).wrote, found)

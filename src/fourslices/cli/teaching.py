@@ -142,8 +142,10 @@ def mark(
     look, notes = load_theme(theme, paper), list[str]()
     read_record(folder)  # Locking would make a folder that is not there.
     with locked(folder):
-        check_replaceable(path, force=force, untouched=MarkBook(folder).wrote)
-        ours = [each for each in (path, feedback, settled, gradebook) if each]
+        wrote = MarkBook(folder).wrote
+        check_replaceable(path, force=force, untouched=wrote)
+        # An earlier mark sheet may lie among the returned work, but any other file there is somebody's.
+        ours = [each for each in (path.exists() and wrote(path) and path, feedback, settled, gradebook) if each]
         book = mark_class(folder, files, ours, settled)
         if gradebook and column:
             data, notes = with_marks(gradebook, column, book.marks)

@@ -6,13 +6,15 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from fourslices.errors import InputError, refusing_damage
+from fourslices.files.writing import protect
 
 MAX_SPREADSHEET_BYTES = 400_000_000
 MAX_CELLS = 2_000_000
 
 
 def file_size(path: Path, limit: int) -> int:
-    """The size of a file that can be read, and is within the limit."""
+    """The size of a file that can be read, and is within the limit. Every reader starts here, so this protects it."""
+    protect(path)
     try:
         if not path.is_file():
             raise InputError(f"{path} is {'not a file' if path.exists() else 'not found'}: check its name and folder.")

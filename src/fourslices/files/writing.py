@@ -16,8 +16,8 @@ SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 WRITING = threading.Lock()
 """Held while a draft exists, so that a process that is told to stop can wait for it to go."""
 Where = str | os.PathLike[str]
-GIVEN: ContextVar[frozenset[Hashable]] = ContextVar("given", default=frozenset())
-"""The files that the running command was given to read, by their identities."""
+GIVEN: ContextVar[set[Hashable]] = ContextVar("given")
+"""The files that the running command has read, by their identities. Outside a command it is not set."""
 
 
 def identity(path: Where) -> Hashable:
@@ -32,14 +32,9 @@ def identity(path: Where) -> Hashable:
     return (status.st_dev, status.st_ino) if status.st_ino else os.path.normcase(Path(path).resolve())
 
 
-@contextlib.contextmanager
-def protecting(paths: Iterable[Where]) -> Iterator[None]:
-    """Keep these files from being replaced, even by force, until the block ends."""
-    token = GIVEN.set(GIVEN.get() | set(filter(None, map(identity, paths))))
-    try:
-        yield
-    finally:
-        GIVEN.reset(token)
+def protect(path: Where) -> None:
+    """Keep a file that is read from being replaced, even by force, until the command ends."""
+    GIVEN.get(set()).add(identity(path))
 
 
 def stale(present: Iterable[Path], written: Iterable[Path]) -> list[str]:
@@ -93,7 +88,7 @@ def check_replaceable(path: Path, *, force: bool, untouched: Callable[[Path], bo
             return
         if path.is_dir():
             raise InputError(f"{path} is a folder: give the name of a file.")
-        if identity(path) in GIVEN.get():
+        if identity(path) in GIVEN.get(()):
             raise InputError(f"{path} was given to be read, so it is never replaced. Choose another name.")
         # Renaming over a file needs no leave from the file itself, and root has leave for any.
         if not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
