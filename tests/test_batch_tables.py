@@ -52,3 +52,21 @@ def test_a_groups_total_is_not_added_to_its_parts(name, cli, tmp_path):
     text += f"|S,{name},control,12,110|T,{name},new,1,2|T,{name},control,0,2"
     run = batch(cli, tmp_path, text, "--rows", "sum")
     assert list(map(counts, run.json)) == ["20/110 12/110", "1/2 0/2"] and "2 of totals" in run.err
+
+
+def test_a_part_that_is_named_like_a_total_spoils_only_its_study(cli, tmp_path):
+    run = batch(cli, tmp_path, DAYS + "|T,All Saints,new,3,9", "--rows", "sum")
+    first, second = run.json
+    assert run.status == 1 and counts(first) == "5/40 7/70" and "reads like a total" in second["error"]
+
+
+def test_running_totals_for_each_site_are_not_one_series(cli, tmp_path):
+    rows = [
+        f"S,{site},{day},{arm},{day * size},{day * size * 10}"
+        for site, size in (("north", 1), ("south", 5))
+        for day in (1, 2, 3)
+        for arm in ("new", "control")
+    ]
+    text = "|".join(["study,site,day,arm,events,n", *rows])
+    assert "not one series" in batch(cli, tmp_path, text, "--rows", "last").err
+    assert counts(*batch(cli, tmp_path, text, "--rows", "last", "--where", "site=north").json) == "3/30 3/30"

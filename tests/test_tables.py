@@ -165,6 +165,17 @@ def test_one_row_of_a_list_of_trials(tmp_path):
         ('arm,events,n,note|A,1,2,"two|lines"|Control,x,2,', {}, "line 4, column 'events'"),
         ("arm,events,n|A,5,9|A,4,12|Control,1,2", {"rows": "last"}, "falling on line 3"),
         ("day,arm,events,n|a,A,1,20|b,A,2,30|c,A,3,50|a,Control,1,20", {"rows": "sum"}, "line 4.*sum"),
+        (
+            "day,arm,events,n|a,A,1,20|b,A,2,30|w1,A,3,50|c,A,4,25|d,A,2,35|w2,A,6,60|a,Control,1,20",
+            {"rows": "sum"},
+            "line 7 as the sum of the rows next to it",
+        ),
+        ("site,arm,events,n|All Saints,A,1,20|Guy,A,2,30|Guy,Control,1,20", {"rows": "sum"}, "line 2.*like a total"),
+        (
+            "site,arm,y,freq|All Saints,A,1,9|Guy,A,1,3|Guy,A,0,4|Guy,Control,0,20",
+            {"rows": "sum", "outcome_column": "y"},
+            "line 2.*like a total",
+        ),
         ("day,site,events,n|1,a,1,2|1,b,2,3|2,a,3,4|2,b,4,5", {"rows": "last", "group_column": "none"}, "one series"),
         ("arm,events,n|A,1,2|Control,1,2", {"missing": "99"}, "missing does not apply"),
         ("arm,outcome|A,1|Control,0|A,1", {"rows": "sum"}, "rows does not apply"),
@@ -248,9 +259,14 @@ def test_untidy_but_clear(text, how, tmp_path):
         ("id,arm,y|1,New,1|1,New,1|1,New,0|2,Control,0|3,Control,0", {"id_column": "none"}),
         ("id,arm,y|NA,New,1|NA,New,1|1,New,0|2,Control,0|3,Control,0", {}),
         ("day,arm,events,n|1,New,1,1|2,New,1,2|All,New,2,3|1,Control,0,2|All,Control,0,2", {"rows": "sum"}),
+        (
+            "week,day,arm,events,n|1,a,New,1,1|1,b,New,1,2|1,Total,New,2,3|Total,Total,New,2,3|1,a,Control,0,2",
+            {"rows": "sum"},
+        ),
+        ("day,arm,events,n|1,New,2,3|2,New,NA,NA|Total,New,2,3|1,Control,0,2", {"rows": "sum"}),
         ("day,arm,events,n|2,New,2,3|2,Control,0,2|1,New,1,1|1,Control,0,1", {"rows": "last"}),
         (
-            "sex,arm,y,Freq|f,New,1,2|m,New,0,1|f,New,0,0|Sum,New,1,2|f,Control,0,2",
+            "sex,arm,y,Freq|f,New,1,2|m,New,0,1|f,New,0,0|Sum,New,1,2|Sum,New,0,1|f,Control,0,2",
             {"outcome_column": "y", "rows": "sum"},
         ),
         ("outcome,treatment,control|yes,2,0|no,1,2", {"columns": {"successes": "yes", "failures": "no"}}),

@@ -23,7 +23,7 @@ from fourslices.data.columns import (
 from fourslices.data.formats import only_table, open_tables
 from fourslices.data.reading import Reading
 from fourslices.data.table import Column, Table
-from fourslices.data.totals import are_running_totals, drop_subtotals
+from fourslices.data.totals import are_running_totals, drop_subtotals, require_one_series
 from fourslices.errors import InputError, listed, option
 from fourslices.files.writing import Where
 from fourslices.study import spelling
@@ -60,9 +60,12 @@ def read_comparisons(source: Where | pd.DataFrame, options: Options, how: Readin
         if table.line and "study" in found:
             table.drop(found["study"].where(_POOLED.fullmatch), "that pool others")
         table.keep(how.where)
+        interview = Interview(table, how, found)
         if how.rows:
-            drop_subtotals(table, found)
-        unused = [each for each in Interview(table, how, found).others if each.header]
+            drop_subtotals(interview)
+        if how.rows == "last":
+            require_one_series(interview)
+        unused = [each for each in interview.others if each.header]
         _require_shape(table, found, unused, how)
     for column in unused:
         _refuse_unused(column, {*found, *options, *how.columns})

@@ -6,10 +6,9 @@ import numpy as np
 
 from fourslices.data.asking import Interview
 from fourslices.data.cells import is_missing, is_total
-from fourslices.data.columns import Found, of_counts
+from fourslices.data.columns import of_counts
 from fourslices.data.groups import find_group, keep_groups, role_of
 from fourslices.data.outcomes import meaning
-from fourslices.data.table import Table
 from fourslices.data.totals import Tally, add_up, ask_for_rows, drop_subtotals, require_names, row_counts
 from fourslices.errors import option
 
@@ -34,7 +33,7 @@ def tally_comparison(interview: Interview) -> Tally:
     """Count a row of a batch table, or the days of one comparison."""
     how = interview.how
     how.refuse("group", "outcome", "count", "id", "success", "missing", shape="a row per comparison")
-    _tidy(interview.table, interview.found)
+    _tidy(interview)
     if len(interview.table.rows) > 1:
         ask_for_rows(interview, ["sum", "last"])
     return _tally(interview, [how.labels.get(role, role.title()) for role in ("control", "treatment")])
@@ -78,11 +77,13 @@ def ask_for_counts(interview: Interview) -> NoReturn:
     raise interview.error()
 
 
-def _tidy(table: Table, found: Found) -> None:
+def _tidy(interview: Interview) -> None:
     """Leave out subtotals, and rows that have none of their counts, as for a day with no record."""
-    drop_subtotals(table, found)
+    table, found = interview.table, interview.found
     if counts := of_counts(found).values():
         table.drop(np.all([each.where(is_missing) for each in counts], axis=0), "with no counts")
+    drop_subtotals(interview)
+    if counts:
         require_names(table, found.get("group"), counts)
 
 
@@ -95,7 +96,7 @@ def _groups(interview: Interview) -> list[str]:
     # One row for each day is one proportion, if the user has said how to take the rows.
     is_series = how.rows and not how.labels
     find_group(interview, [each for each in others if not is_series or len(each.seen) < table.height])
-    _tidy(table, interview.found)
+    _tidy(interview)
     groups = keep_groups(interview)
     if len(table.rows) > len(groups):
         ask_for_rows(interview, ["sum", "last"], optional="group_column" in interview.needed)

@@ -37,7 +37,7 @@ def tally_subjects(interview: Interview) -> Tally:
 
     group = found.get("group")
     if "count" in found:
-        drop_subtotals(table, found)
+        drop_subtotals(interview)
         require_names(table, group, sizes)
     elif group and (group.cells == "").mean() > 0.4:
         require_names(table, group)

@@ -3,11 +3,9 @@
 `counts` is always an array of two rows, the successes and the trials, with a column for each row of the table.
 """
 
-import math
 from collections.abc import Collection, Sequence
 from functools import partial
-from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -57,8 +55,6 @@ def add_up(interview: Interview, groups: list[str], counts: Integers, descriptio
         places += found["group"].where(partial(same, name)) * np.int8(place)
     looks, names = look_of_rows(found["look"], places) if "look" in found else (places * 0, [""])
     if way:
-        # The unused columns whose values vary and repeat, as a day's or a site's do.
-        strata = [each for each in interview.others if 1 < len(each.seen) <= table.height / 1.5]
         rise = []
         for place, name in enumerate(groups):
             rows = np.flatnonzero(places == place)
@@ -67,18 +63,12 @@ def add_up(interview: Interview, groups: list[str], counts: Integers, descriptio
                 rows = rows[::-1]
             rise.append(are_running_totals(counts[:, rows]))
             counts[:, rows] = increments(counts[:, rows], table.rows[rows], way, f"{table.name} has {name or 'counts'}")
-    if way == "sum":
-        description += f". Rows are added up over {listed(strata, 4) or 'each group'}"
-        if all(rise):
-            description += f" (they never fall, so they may be running totals: if so, give {option('rows', 'last')})"
-    elif way:
-        description += ". Rows are running totals"
-        # With a row for each day and segment, the last row would give only one segment.
-        sizes = [len(names), *(len(each.values) for each in strata)]
-        if any(min(pair) > 1 and math.prod(pair) in np.bincount(places) for pair in combinations(sizes, 2)):
-            raise InputError(
-                f"{table.name} is not one series of running totals. Pick one with {option('where', FILTER)}."
-            )
+        taken = "added up" if way == "sum" else "running totals"
+        description += f". Rows are {taken} over {listed(_strata(interview), 4) or 'each group'}"
+        if way == "last":
+            require_one_series(interview)
+        elif all(rise):
+            description += f" (they only rise or only fall: if they are running totals, give {option('rows', 'last')})"
     cells = (looks * len(groups) + places).astype(np.intp)
     sums = np.array([np.bincount(cells, each, len(names) * len(groups)) for each in counts])
     return Tally(groups, sums.astype(np.int64).reshape(2, len(names), -1).cumsum(axis=1), names, description)
@@ -94,11 +84,15 @@ def increments(counts: Integers, lines: Sequence[int], way: str | None, subject:
                 f"{subject} falling on line {lines[at]}, so these are not running totals. "
                 f"Sort them, pick one series with {option('where')}, or add them up with {option('rows', 'sum')}."
             )
-    # The first or last row may be a total with no name, though small or doubling numbers can add up so by chance.
+    # The first or last row may be a total with no name, of the rows next to it or of them all. But small or doubling
+    # numbers can add up so by chance.
     elif len(lines) > 2 and counts[1].max() > 20 and counts[1, 1] != 2 * counts[1, 0] and counts[0].any():
-        for at in (0, -1):
-            if is_sum(counts, at):
-                raise InputError(f"{subject} on line {lines[at]} as the sum of its other rows. Name that row Total.")
+        for line, (end, *others) in ((lines[0], counts.T), (lines[-1], counts.T[::-1])):
+            if end.tolist() in np.cumsum(others, 0)[1:].tolist():
+                raise InputError(
+                    f"{subject} on line {line} as the sum of the rows next to it. Name all such rows Total. "
+                    "If it is a part like the others, move it in among them."
+                )
     return counts
 
 
@@ -134,16 +128,62 @@ def ask_for_rows(interview: Interview, ways: list[str], *, optional: bool = Fals
         interview.ask("where", optional=True)
 
 
-def drop_subtotals(table: Table, found: Found) -> None:
-    """Leave out rows that say 'Total' or 'All' where others of their study and group give a day or a segment."""
-    keys = [found[name] for name in ("study", "group") if name in found]
+def drop_subtotals(interview: Interview) -> None:
+    """Leave out rows that say 'Total' or 'All' where others of their study and group give a day or a segment.
+
+    A name alone does not make a total: where rows are added up, such rows must come to the others' sum in every
+    column of counts, or to a multiple of it where there are totals of totals.
+    """
+    table, found = interview.table, interview.found
+    keys, totals = _keys(found), np.zeros(len(table.rows), bool)
+
+    def by_group(values: Any) -> Any:
+        alike = [key.cells.map(fold, None) for key in keys]
+        return pd.Series(values).groupby(alike or values * 0).transform("sum").to_numpy()
+
     for column in table.columns:
         # A column is read whole only if there is a total near one of its ends.
         last = (text for cells in table.source.tail.values() for text in cells[column.place :][:1])
         if column not in keys and any(map(is_total, [*column.seen, *last])):
-            totals, alike = column.where(is_total), [key.cells.map(fold, None) for key in keys]
-            parts = pd.Series(~totals & column.where(bool)).groupby(alike or totals * 0)
-            table.drop(totals & parts.transform("any").to_numpy(), "of totals")
+            named = column.where(is_total)
+            totals |= named & (by_group(~named & column.where(bool)) > 0)
+    if totals.any() and interview.how.rows != "last":
+        for counts in table.counts([found["count"]] if "count" in found else of_counts(found).values(), "0"):
+            is_odd = totals & (by_group(counts * totals) % by_group(counts * ~totals).clip(1) > 0)
+            table.refuse(
+                is_odd,
+                "the row reads like a total, but its group's other rows do not add up to it. "
+                f"Rename it if it is a part like them, take it alone with {option('where')}, or delete it.",
+            )
+            # In a batch such a row stays, to spoil its study.
+            totals &= ~is_odd
+    table.drop(totals, "of totals")
+
+
+def require_one_series(interview: Interview) -> None:
+    """Refuse running totals with a row for each day and segment, where the last would give only one segment.
+
+    In one series, some one of the columns that split a group tells as many of its rows apart as they all do.
+    """
+
+    def kinds(*columns: Column) -> int:
+        return len(set(zip(*(each.cells for each in (*_keys(interview.found), *columns)), strict=True)))
+
+    if (strata := _strata(interview)) and kinds(*strata) > max(map(kinds, strata)):
+        raise InputError(
+            f"{interview.table.name} is not one series of running totals. Pick one with {option('where', FILTER)}."
+        )
+
+
+def _keys(found: Found) -> list[Column]:
+    """The columns that say whose counts a row holds."""
+    return [found[name] for name in ("study", "group") if name in found]
+
+
+def _strata(interview: Interview) -> list[Column]:
+    """The column of looks, and the unused ones whose values vary and repeat, as a day's or a site's do."""
+    repeating = [each for each in interview.others if 1 < len(each.seen) <= interview.table.height / 1.5]
+    return [*filter(None, [interview.found.get("look")]), *repeating]
 
 
 def require_names(table: Table, group: Column | None, columns: Collection[Column] = ()) -> None:
