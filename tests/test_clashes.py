@@ -3,6 +3,7 @@
 import random
 import re
 
+import pandas as pd
 import pytest
 from support.figures import ROOT, study
 
@@ -86,7 +87,14 @@ def test_a_combination_works_or_names_the_two_options_that_clash(cli, tmp_path, 
         ("build --data a.csv --look-column day --plain", "--plain cannot go with --look-column"),
         ("show --data a.csv --look-column day --effect-prior 0,1", "--effect-prior cannot go with --look-column"),
         ("show testing-prior --planned 50", "from the options or from the study"),
-        ("plan --treatment-rate 0.3 --control-rate 0.2 --force", "--force is for a file"),
+        ("plan --treatment-rate 0.3 --control-rate 0.2 --force", "--force for plan needs --output"),
+        ("audit a.xlsx --force", "--force for audit needs --output"),
+        ("audit a.xlsx --theme t.toml --repair b.xlsx", "--theme for audit needs --output"),
+        ("exercise by-hand --seed 3", "--seed for exercise needs --roster"),
+        ("mark e --gradebook g.csv", "--gradebook for mark needs --column"),
+        ("mark e --gradebook g.csv --column=", "--gradebook for mark needs --column"),
+        ("mark e --column Week", "--column for mark needs --gradebook"),
+        ("mark e --paper a4", "--paper for mark needs --feedback"),
         ("show --planned 20000", "fourslices plan"),
         ("build 0/0 0/0 --treatment-prior 24,976 --control-prior 20,980 --planned 2000", "fourslices plan"),
     ],
@@ -110,6 +118,8 @@ def test_python_refuses_the_same(tmp_path):
         fs.analyse(planned=200)
     with pytest.raises(fs.InputError, match="prior_from cannot go with effect_prior"):
         study(prior_from=study(), effect_prior=(1, 1), baseline_prior="beta")
+    with pytest.raises(fs.InputError, match="prior_from is 'chapter8': give a Study"):
+        fs.analyse_many(pd.DataFrame({"successes": [1], "trials": [2]}), prior_from="chapter8")
 
 
 @pytest.mark.parametrize("line", ['grid = "0:1:0.1"', "prior_weights = [1, 1]"])

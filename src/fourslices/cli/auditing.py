@@ -45,10 +45,6 @@ def audit(
     from fourslices.auditing.audit import audit_or_refusal, workbooks_in
     from fourslices.auditing.findings import Expected, exit_status
 
-    if theme and not output:
-        raise InputError("--theme is for the report: add -o FILE.xlsx.")
-    if force and not (output or repair):
-        raise InputError("--force is for a file that is written: add -o FILE.xlsx or --repair FILE.xlsx.")
     cells = {cell: name for cell, _, name in (each.rpartition("=") for each in expect)}
     if "" in cells:
         raise bad("--expect", cells[""], "give a cell and a result's name, as in Sheet1!B61=p_higher.")

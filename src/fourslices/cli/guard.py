@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from fourslices.cli.output import tell
 from fourslices.errors import ON_COMMAND_LINE, InputError
 from fourslices.files.writing import GIVEN, is_lock
+from fourslices.study.clashes import refuse_clashes, refuse_idle
 
 INTERRUPTED = 130
 """The shell's status for Ctrl+C. click's own is 1, which here means that faults were found."""
@@ -20,7 +22,8 @@ INTERRUPTED = 130
 def guarded(command: click.Command) -> Callable[..., None]:
     """Wrap a command's callback.
 
-    Lists of files lose their lock files, no file that is read is replaced, and errors name the command's options.
+    Options that do not go together are refused, lists of files lose their lock files, no file that is read is
+    replaced, and errors name the command's options.
     """
     callback = command.callback
     assert callback is not None
@@ -28,6 +31,8 @@ def guarded(command: click.Command) -> Callable[..., None]:
     def run(**arguments: Any) -> None:
         spelling, given = ON_COMMAND_LINE.set(True), GIVEN.set(set())
         try:
+            refuse_clashes(typed := typed_names())
+            refuse_idle({f"{name} for {command.name}" for name in typed}, [*filter(arguments.get, typed)])
             if "files" in arguments:
                 arguments["files"] = _documents(arguments["files"])
             callback(**arguments)
@@ -39,6 +44,13 @@ def guarded(command: click.Command) -> Callable[..., None]:
             GIVEN.reset(given)
 
     return run
+
+
+def typed_names() -> set[str]:
+    """All that the running command was given, by the names in the table of clashes."""
+    context = click.get_current_context()
+    names = {name for name in context.params if context.get_parameter_source(name) is ParameterSource.COMMANDLINE}
+    return names | {"table file"} if "prior_table" in names else names
 
 
 def _documents(paths: tuple[Path, ...]) -> tuple[Path, ...]:

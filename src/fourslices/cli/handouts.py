@@ -13,8 +13,9 @@ from fourslices.cli.common import (
     study_argument,
     theme_option,
 )
+from fourslices.cli.guard import typed_names
 from fourslices.cli.output import tell
-from fourslices.cli.study_options import StudyOptions, study_command, study_options, typed_names
+from fourslices.cli.study_options import StudyOptions, study_command, study_options
 from fourslices.errors import InputError
 from fourslices.files.writing import ending
 from fourslices.study.clashes import refuse_clashes

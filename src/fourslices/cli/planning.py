@@ -8,7 +8,6 @@ import click
 
 from fourslices.cli.common import force_option, json_option, output_option
 from fourslices.cli.output import print_json, tell
-from fourslices.errors import InputError
 
 
 @click.command()
@@ -31,8 +30,6 @@ def plan(json: bool, output: Path | None, force: bool, **options: Any) -> None:
     """
     from fourslices.api import planning
 
-    if force and not output:
-        raise InputError("--force is for a file that is written: add -o FILE.xlsx.")
     found = planning.plan(**options)
     if output:
         tell(f"Wrote {found.to_excel(output, force=force)}")

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import click
-from click.core import ParameterSource
 
 from fourslices.cli import data_options
 from fourslices.cli.common import STUDIES
+from fourslices.cli.guard import typed_names
 from fourslices.cli.output import tell
 from fourslices.errors import InputError, option
 from fourslices.study.clashes import refuse_clashes
@@ -37,13 +37,6 @@ class TopicCommand(click.Command):
 def study_command(callback: Callable[..., None]) -> click.Command:
     """Make a command that takes a STUDY."""
     return click.command(cls=TopicCommand, epilog=STUDIES)(callback)
-
-
-def typed_names() -> set[str]:
-    """All that the running command was given, by the names in the table of clashes."""
-    context = click.get_current_context()
-    names = {name for name in context.params if context.get_parameter_source(name) is ParameterSource.COMMANDLINE}
-    return names | {"table file"} if "prior_table" in names else names
 
 
 class StudyOptions(NamedTuple):
@@ -94,7 +87,6 @@ def study_options(without: Collection[str] = ()) -> Callable[[Any], Any]:
         @functools.wraps(command)
         def run(**arguments: Any) -> None:
             typed = typed_names()
-            refuse_clashes(typed)
             given = {name: arguments.pop(name) for name in offered}
             command(options=StudyOptions({name: given[name] for name in offered if name in typed}), **arguments)
 

@@ -56,8 +56,6 @@ def exercise(
     people = None
     if roster:
         options, people = _take_roster(options, roster)
-    elif "seed" in options.given:
-        raise InputError("--seed chooses each student's counts: add --roster FILE.")
     chosen = options.study(study)
     for name in ("threshold", "ratio_threshold", "margin", *(["above"] if chosen.control else [])):
         if name in options.given and not any(question.result for question in chosen.question):
@@ -133,10 +131,6 @@ def mark(
 
     path = output or OUTPUT / f"{folder.resolve().name}-{'gradebook.csv' if gradebook else 'marks.xlsx'}"
     with_suffix(path, *((".csv", ".txt", ".xls") if gradebook else (".xlsx", ".csv")))
-    if bool(gradebook) != bool(column):
-        raise InputError('--gradebook and --column go together, as in --gradebook export.csv --column "Week 8".')
-    if paper and not feedback:
-        raise InputError("--paper sizes the pages of feedback: add --feedback FOLDER.")
     if theme and not feedback and ending(path) != ".xlsx":
         raise InputError("--theme gives fonts and colours, which a CSV file does not have. Leave it out.")
     look, notes = load_theme(theme, paper), list[str]()

@@ -54,8 +54,15 @@ NEEDS = {
     "seed": ("draws", "roster"),
     "prior_weights": ("grid",),
     "prior_table": ("grid", "table file"),
+    "force for plan": ("output",),
+    "force for audit": ("output", "repair"),
+    "theme for audit": ("output",),
+    "seed for exercise": ("roster",),
+    "gradebook for mark": ("column",),
+    "column for mark": ("gradebook",),
+    "paper for mark": ("feedback",),
 }
-"""Each of these does nothing without one of those."""
+"""Each of these does nothing without one of those. Some hold for one command only."""
 
 
 def spelled(name: str) -> str:

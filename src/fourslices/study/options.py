@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from fourslices.errors import InputError, option, suggest
+from fourslices.errors import InputError, bad, option, suggest
 from fourslices.study import spelling
 from fourslices.study.clashes import refuse_clashes
 from fourslices.study.group import GROUPS, Group, group_from, key_of, roles_of
@@ -23,6 +23,8 @@ def with_options(study: Study | None, options: Options) -> Study:
     """
     given = {key: value for key, value in options.items() if value is not None}
     if earlier := given.pop("prior_from", None):
+        if not isinstance(earlier, Study):
+            raise bad("prior_from", earlier, "give a Study, as load_study makes.")
         discount = given.pop("discount", 1.0)
         return updated_from(with_options(study, given), earlier, discount)
     if study is None:
