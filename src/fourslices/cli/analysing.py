@@ -20,28 +20,26 @@ from fourslices.cli.study_options import StudyOptions, study_command, study_opti
 from fourslices.errors import InputError
 from fourslices.study.spec import Study
 
-extra_argument = click.argument("extra", nargs=-1, metavar="")
+words_argument = click.argument("words", nargs=-1, metavar="[STUDY]")
 
 
-def _study(options: StudyOptions, source: str | None, extra: tuple[str, ...]) -> Study:
+def _study(options: StudyOptions, words: tuple[str, ...]) -> Study:
     """The study asked for. Counts may stand in place of STUDY: the treatment's and the control's, or one group's."""
-    words = [word for word in (source, *extra) if word]
-    if words and len(words) <= 2 and all(re.fullmatch(r"[\d,]+/[\d,]+", word) for word in words):
+    if len(words) in (1, 2) and all(re.fullmatch(r"[\d,]+/[\d,]+", word) for word in words):
         roles = ("treatment", "control") if len(words) == 2 else ("counts",)
         options.refuse(
             "treatment", "control", "counts", "group", "data", why=f"and {' '.join(words)} both give counts: use one."
         )
-        options, source = StudyOptions(options.given | dict(zip(roles, words, strict=True))), None
-    elif extra:
+        return StudyOptions(options.given | dict(zip(roles, words, strict=True))).study()
+    if len(words) > 1:
         raise InputError(
-            f"{extra[0]!r} is one word too many. Give one STUDY, or counts as in --treatment 14/15 --control 2/15."
+            f"{words[1]!r} is one word too many. Give one STUDY, or counts as in --treatment 14/15 --control 2/15."
         )
-    return options.study(source)
+    return options.study(*words)
 
 
 @study_command
-@study_argument
-@extra_argument
+@words_argument
 @click.option("--plain", is_flag=True, help="Only the chapter's calculation, in its own formulas, on one sheet.")
 @click.option("--layout", metavar="sheets|stacked", help="A sheet for each slice, or all down one.")
 @output_option
@@ -50,8 +48,7 @@ def _study(options: StudyOptions, source: str | None, extra: tuple[str, ...]) ->
 @study_options()
 def build(
     options: StudyOptions,
-    study: str | None,
-    extra: tuple[str, ...],
+    words: tuple[str, ...],
     plain: bool,
     layout: str | None,
     output: Path | None,
@@ -69,7 +66,7 @@ def build(
     from fourslices.output.theme import load_theme
     from fourslices.output.workbook.write import write_workbook
 
-    solution = solve(_study(options, study, extra), plain=plain)
+    solution = solve(_study(options, words), plain=plain)
     name = solution.study.stem + ("-plain" if plain else "")
     path = write_workbook(solution, output or OUTPUT / f"{name}.xlsx", load_theme(theme), layout=layout, force=force)
     said = solution.model.conclusion
@@ -78,11 +75,10 @@ def build(
 
 
 @study_command
-@study_argument
-@extra_argument
+@words_argument
 @json_option
 @study_options()
-def show(options: StudyOptions, study: str | None, extra: tuple[str, ...], json: bool) -> None:
+def show(options: StudyOptions, words: tuple[str, ...], json: bool) -> None:
     """Print the answer and the four slices.
 
     \b
@@ -94,7 +90,7 @@ def show(options: StudyOptions, study: str | None, extra: tuple[str, ...], json:
     from fourslices.output.summary import everything
     from fourslices.output.terminal import as_text
 
-    solution = solve(_study(options, study, extra))
+    solution = solve(_study(options, words))
     if json:
         print_json(everything(solution.values))
     else:

@@ -50,7 +50,7 @@ def audit(
         raise bad("--expect", cells[""], "give a cell and a result's name, as in Sheet1!B61=p_higher.")
     if "data" in options.given:
         settings = {key: value for key, value in options.settings().items() if not key.endswith("_label")}
-        expected = Expected.of(options.study(None), settings, cells)
+        expected = Expected.of(options.study(), settings, cells)
     else:
         options.refuse(*data_options.OPTIONS, why="says how to read a file: add --data FILE.")
         expected = Expected(options.settings(), cells)

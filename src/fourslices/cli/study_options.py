@@ -62,7 +62,7 @@ class StudyOptions(NamedTuple):
             if key in self.given:
                 raise InputError(f"{option(key)} {why}")
 
-    def study(self, source: str | None) -> Study:
+    def study(self, source: str | None = None) -> Study:
         """The study that STUDY and the options give. With no counts at all, it is Chapter 8's."""
         from fourslices.api.loading import load_study, study_to_answer
 
