@@ -10,6 +10,7 @@ from support.programs import retype
 
 import fourslices as fs
 from fourslices.cli.app import app
+from fourslices.cli.guard import GuardedCommand
 from fourslices.data.study_file import study_text, template_names
 from fourslices.study.options import with_options
 
@@ -214,3 +215,7 @@ def test_each_command_has_its_own_help(cli, name):
 
 def test_version(cli):
     assert cli("--version").out == f"fourslices {fs.__version__}\n"
+
+
+def test_every_command_is_guarded():
+    assert [name for name, command in app.commands.items() if not isinstance(command, GuardedCommand)] == []

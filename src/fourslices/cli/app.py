@@ -11,7 +11,6 @@ import click
 
 from fourslices import __version__
 from fourslices.cli import analysing, auditing, batches, handouts, planning, teaching
-from fourslices.cli.guard import guarded
 from fourslices.cli.output import tell
 from fourslices.errors import InputError
 
@@ -39,10 +38,6 @@ def app() -> None:
     fourslices audit homework.xlsx
     fourslices handout topic21
     """
-
-
-for command in app.commands.values():
-    command.callback = guarded(command)
 
 
 def main() -> None:

@@ -1,11 +1,10 @@
-"""What holds for every command, so that none can forget it."""
+"""What holds for every command."""
 
 import glob
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
 import click
 from click.core import ParameterSource
@@ -19,31 +18,27 @@ INTERRUPTED = 130
 """The shell's status for Ctrl+C. click's own is 1, which here means that faults were found."""
 
 
-def guarded(command: click.Command) -> Callable[..., None]:
-    """Wrap a command's callback.
+class GuardedCommand(click.Command):
+    """A command that runs under the rules that all of ours share.
 
     Options that do not go together are refused, lists of files lose their lock files, no file that is read is
     replaced, and errors name the command's options.
     """
-    callback = command.callback
-    assert callback is not None
 
-    def run(**arguments: Any) -> None:
+    def invoke(self, ctx: click.Context) -> None:
         spelling, given = ON_COMMAND_LINE.set(True), GIVEN.set(set())
         try:
             refuse_clashes(typed := typed_names())
-            refuse_idle({f"{name} for {command.name}" for name in typed}, [*filter(arguments.get, typed)])
-            if "files" in arguments:
-                arguments["files"] = _documents(arguments["files"])
-            callback(**arguments)
+            refuse_idle({f"{name} for {self.name}" for name in typed}, [*filter(ctx.params.get, typed)])
+            if files := ctx.params.get("files"):
+                ctx.params["files"] = _documents(files)
+            super().invoke(ctx)
         except KeyboardInterrupt:
             tell("\nStopped. No file was left half written.")
             sys.exit(INTERRUPTED)
         finally:
             ON_COMMAND_LINE.reset(spelling)
             GIVEN.reset(given)
-
-    return run
 
 
 def typed_names() -> set[str]:
@@ -56,7 +51,7 @@ def typed_names() -> set[str]:
 def _documents(paths: tuple[Path, ...]) -> tuple[Path, ...]:
     named = expanded(paths) if os.name == "nt" else paths
     documents = tuple(path for path in named if not is_lock(path))
-    if paths and not documents:
+    if not documents:
         raise InputError(f"{paths[0]} is a lock file, left beside an open document. Give the document itself.")
     return documents
 

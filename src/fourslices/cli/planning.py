@@ -7,10 +7,11 @@ from typing import Any
 import click
 
 from fourslices.cli.common import force_option, json_option, output_option
+from fourslices.cli.guard import GuardedCommand
 from fourslices.cli.output import print_json, tell
 
 
-@click.command()
+@click.command(cls=GuardedCommand)
 @click.option("--treatment-rate", metavar="RATE", required=True, help="The true rate that you expect, such as 2.4%.")
 @click.option("--control-rate", metavar="RATE", required=True, help="The same, for the control.")
 @click.option("--power", metavar="P", default="80%", help="The chance of success to aim for. The default is 80%.")

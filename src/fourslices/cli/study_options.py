@@ -9,7 +9,7 @@ import click
 
 from fourslices.cli import data_options
 from fourslices.cli.common import STUDIES
-from fourslices.cli.guard import typed_names
+from fourslices.cli.guard import GuardedCommand, typed_names
 from fourslices.cli.output import tell
 from fourslices.errors import InputError, option
 from fourslices.study.clashes import refuse_clashes
@@ -23,7 +23,7 @@ _OPTIONS = {name: each for name, each in SETTINGS.items() if each.topic} | {
 }
 
 
-class TopicCommand(click.Command):
+class TopicCommand(GuardedCommand):
     """A command whose help lists its own options, and then the study's under their topics."""
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -16,6 +16,7 @@ from fourslices.cli.common import (
     study_argument,
     theme_option,
 )
+from fourslices.cli.guard import GuardedCommand
 from fourslices.cli.output import print_json, tell
 from fourslices.cli.study_options import StudyOptions, study_command, study_options
 from fourslices.errors import InputError, option
@@ -87,7 +88,7 @@ def _take_roster(options: StudyOptions, path: Path) -> tuple[StudyOptions, list[
     return StudyOptions(given), roster.people
 
 
-@click.command()
+@click.command(cls=GuardedCommand)
 @click.argument("folder", metavar="EXERCISE_FOLDER", type=PATH)
 @click.argument("files", metavar="[FILE...]", nargs=-1, type=PATH)
 @json_option
