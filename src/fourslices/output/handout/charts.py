@@ -57,7 +57,7 @@ def heat_map(solution: Solution, name: str = "posterior") -> Chart:
 
     Each tile reaches halfway to its neighbours. On a large grid, a tile is the largest of several cells.
     """
-    model, values = solution.model, solution.values
+    _, model, values = solution
     shades, edges = values[f"slice_{name}"][::-1], []
     for axis, block in enumerate(model.axes.values):
         points = np.sort(values[block], None)

@@ -37,9 +37,10 @@ def pictures(solution: Solution) -> dict[str, Picture]:
 
 def notebook_html(solution: Solution) -> str:
     """The answer, its chart and the results, the slices, and any extras that the study asks for."""
-    model, values, printed = solution.model, solution.values, printed_slices(solution)
+    study, model, values = solution
+    printed = printed_slices(solution)
     parts = every_part(printed)
     figures = Beside([chart_of(model.chart, values)], parts["results"].parts)
     opening = [*parts["conclusion"].parts, Text(values.item(model.conclusion.caution)), figures]
     rest = chosen(printed, parts, {*printed.passages(), *exhibits_of(model)} - {"simulation"})
-    return as_fragment(Document("", "", [Passage(solution.study.title, opening), *rest]), default_theme())
+    return as_fragment(Document("", "", [Passage(study.title, opening), *rest]), default_theme())

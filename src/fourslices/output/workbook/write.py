@@ -28,7 +28,7 @@ def write_workbook(
 
 def book_of(solution: Solution, layout: str | None = None) -> Book:
     """Lay out a study's workbook. By default a plain workbook is stacked, and a full one is not."""
-    study, model, values = solution.study, solution.model, solution.values
+    study, model, values = solution
     if layout not in (None, "sheets", "stacked"):
         raise bad("layout", layout, "use sheets or stacked.")
     names = [each.label for each in (*(study.group or study.groups.values()), *study.compare)]
