@@ -10,9 +10,7 @@ from typing import Any
 import numpy as np
 
 from fourslices.auditing.findings import Audit, Expected
-from fourslices.auditing.geometry import (
-    top_left,
-)
+from fourslices.auditing.geometry import top_left
 from fourslices.auditing.handmade.judge import audit_handmade
 from fourslices.errors import InputError
 from fourslices.files.others import read_any

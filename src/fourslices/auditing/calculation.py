@@ -151,11 +151,11 @@ class Calculation:
 
     def trace(self, at: Address) -> Evaluation:
         """How one cell's formula is worked out. Of one that cannot be, only the references are known."""
-        block = self.block(at)
+        block, cell = self.block(at), Area(*at)
         if block is None or block.formula is None:
-            return Evaluation(self.book, Area(*at), Formula("", 1, 1), self._read)
-        self.read(Area(*at))
-        area = block.area if block.is_array else Area(*at)
+            return Evaluation(self.book, cell, Formula("", 1, 1), self._read)
+        self.read(cell)
+        area = block.area if block.is_array else cell
         if area not in self._traces:
             self._evaluate(block, area)
         return self._traces[area]

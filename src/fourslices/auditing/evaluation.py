@@ -10,11 +10,7 @@ from typing import Any
 import numpy as np
 
 from fourslices.auditing import functions
-from fourslices.auditing.geometry import (
-    is_cell,
-    shape_of,
-    top_left,
-)
+from fourslices.auditing.geometry import is_cell, shape_of, top_left
 from fourslices.auditing.operands import ERROR, MOST_NUMBERS, ONE, ZERO, Operand, Unsupported, number, text
 from fourslices.files.areas import Area
 from fourslices.files.references import Reference, Token, area_of, areas_in, shifted

@@ -65,3 +65,8 @@ def around(cells: Sequence[Address]) -> Area:
 
 def place(area: Area) -> str:
     return f"{area.sheet}!{area.cells()}"
+
+
+def cell_name(at: Address) -> str:
+    """As in B7, without the sheet."""
+    return Area(*at).cells()

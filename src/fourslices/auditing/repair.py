@@ -20,7 +20,7 @@ def check_repairable(source: Path, target: Path, *, force: bool) -> None:
     check_replaceable(with_suffix(target, ending(source)), force=force, untouched=lambda _: False)
 
 
-def repair(source: Path, audit: Audit, target: Path, expected: Expected, *, force: bool = False) -> Audit:
+def repair(source: Path, audit: Audit, target: Path, expected: Expected, *, force: bool) -> Audit:
     """Write the copy, once `check_repairable` has allowed it, and give its audit.
 
     A formula whose new value is not known is stored with none.

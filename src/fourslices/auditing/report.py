@@ -5,20 +5,13 @@ from pathlib import Path
 
 from fourslices import __version__
 from fourslices.auditing.findings import UNTOLD, Audit
-from fourslices.auditing.geometry import (
-    place,
-)
-from fourslices.files.writing import check_replaceable, with_suffix
+from fourslices.auditing.geometry import place
 from fourslices.output.theme import Theme
 from fourslices.output.workbook.writer.listing import FIRST_ROW, Column, listing
-from fourslices.output.workbook.writer.package import is_untouched, write_book
+from fourslices.output.workbook.writer.package import write_book
 from fourslices.output.workbook.writer.sheet import Book, Sheet
 
 _STYLES = {"passed": "column", "faults": "fault", "partly checked": "input", "not audited": "margin"}
-
-
-def check_report(path: Path, *, force: bool) -> None:
-    check_replaceable(with_suffix(path, ".xlsx"), force=force, untouched=is_untouched)
 
 
 def write_report(audits: list[Audit], path: Path, theme: Theme, *, force: bool) -> Path:

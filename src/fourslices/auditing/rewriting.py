@@ -13,7 +13,7 @@ from lxml import etree  # type: ignore[import-untyped]
 
 from fourslices.auditing.audit import content_of
 from fourslices.auditing.findings import Content
-from fourslices.files.areas import Area
+from fourslices.auditing.geometry import cell_name
 from fourslices.files.references import column_number
 from fourslices.files.spreadsheet import Address, Spreadsheet, Value, relations_of, relations_part
 from fourslices.output.workbook.writer.elements import RELATIONSHIPS
@@ -167,7 +167,7 @@ def _cells(data: Element, sheet: str, wanted: list[Address]) -> dict[Address, El
         row.set("r", str(number))
         data.append(row)
     for at, cell in sorted(cells.items()):
-        cell.set("r", Area(*at).cells())
+        cell.set("r", cell_name(at))
         rows[at[1]].append(cell)
     return cells
 
@@ -220,7 +220,7 @@ def _add_notes(package: _Package, part: str, held: Mapping[Address, str]) -> Non
     _child(authors, "author", text="fourslices")
     old = {each.get("ref"): each.find("{*}text") for each in listed}
     for at, content in held.items():
-        if (text := old.get(ref := Area(*at).cells())) is None:
+        if (text := old.get(ref := cell_name(at))) is None:
             text = _child(_child(listed, "comment", ref=ref, authorId=str(len(authors) - 1)), "text")
             boxes.extend(etree.fromstring(_VML.format(_BOX.format(row=at[1] - 1, column=at[2] - 1))))
         words = "".join(

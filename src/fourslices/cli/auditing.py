@@ -10,6 +10,7 @@ from fourslices.cli.common import PATH, files_argument, force_option, json_optio
 from fourslices.cli.output import print_json, tell
 from fourslices.cli.study_options import StudyOptions, TopicCommand, study_options
 from fourslices.errors import InputError, bad
+from fourslices.files.writing import check_replaceable, with_suffix
 from fourslices.progress import progress
 
 
@@ -64,11 +65,12 @@ def audit(
             raise InputError("-o and --repair name the same file: give each its own.")
         repairing.check_repairable(paths[0], repair, force=force)
     if output:
-        from fourslices.auditing.report import check_report, write_report
+        from fourslices.auditing.report import write_report
         from fourslices.output.theme import load_theme
+        from fourslices.output.workbook.writer.package import is_untouched
 
         look = load_theme(theme)
-        check_report(output, force=force)
+        check_replaceable(with_suffix(output, ".xlsx"), force=force, untouched=is_untouched)
 
     audits = [audit_or_refusal(path, expected) for path in progress(paths, len(paths), "Auditing")]
     for each in audits:

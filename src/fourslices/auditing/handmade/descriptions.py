@@ -11,6 +11,7 @@ import numpy as np
 from fourslices.auditing.calculation import Calculation
 from fourslices.auditing.geometry import (
     around,
+    cell_name,
     cells_of,
     shape_of,
     top_left,
@@ -155,7 +156,7 @@ class Probe:
         extra, words = taken - nearest.mask(models) * made_up.is_possible, []
         for verb, sign in (("leaves out", -1), ("also adds", 1)):
             if cells := table.where(sign * extra > 0):
-                names = ", ".join(Area(*at).cells() for at in cells[:4])
+                names = ", ".join(cell_name(at) for at in cells[:4])
                 words.append(f"{verb} {names}{' and more' * (len(cells) > 4)}")
         return Description(area, f"{nearest}, but it {' and '.join(words)}", table, is_irregular=True)
 

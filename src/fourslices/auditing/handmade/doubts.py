@@ -7,10 +7,7 @@ from itertools import compress, permutations
 import numpy as np
 
 from fourslices.auditing.findings import Finding, question
-from fourslices.auditing.geometry import (
-    place,
-    top_left,
-)
+from fourslices.auditing.geometry import cell_name, place, top_left
 from fourslices.auditing.handmade.breaches import law_in_words
 from fourslices.auditing.handmade.counts import COUNT_EFFECTS, in_words
 from fourslices.auditing.handmade.laws import Step
@@ -133,9 +130,7 @@ def _odd_inputs(survey: Survey) -> Iterator[Finding]:
                 continue
             readers = [[each] for each in survey.scalars(*steps) if at in survey.calc.cells_read(each)]
             for cells in (*readers, *(step.cells for step in steps[-1:])):
-                yield question(
-                    "counts", cells, f"Through this, {Area(*at).cells()} acts as no count of one group does."
-                )
+                yield question("counts", cells, f"Through this, {cell_name(at)} acts as no count of one group does.")
         for step, index in axis.sources[-1:]:
             is_excess = axis.pair not in (None, axis.powers, tuple(step.own_powers[index]))
             if is_excess and not survey.may_be_prior(step):

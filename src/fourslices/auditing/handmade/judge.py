@@ -19,6 +19,7 @@ from fourslices.auditing.geometry import (
     LEFT,
     UP,
     around,
+    cell_name,
     cells_of,
     is_cell,
     moved,
@@ -116,7 +117,7 @@ def _count_questions(calc: Calculation, axes: list[AxisCounts], groups: Groups) 
     """Ask about the counts, unless they were given or their labels call them what they act as."""
     said, options, doubted = [], [], []
     for axis, name, key in zip(axes, groups.spelled().values(), GROUPS if axes[1:] else ["counts"], strict=True):
-        cells = ", ".join(Area(*at).cells() for at in list(axis.effects)[:4])
+        cells = ", ".join(cell_name(at) for at in list(axis.effects)[:4])
         said.append(f"{name}: {axis.counts[0]} of {axis.counts[1]}" + f" ({cells})" * bool(cells))
         options.append(option(key, f"{axis.counts[0]}/{axis.counts[1]}"))
         if axis.pair:

@@ -6,10 +6,10 @@ from itertools import combinations
 import numpy as np
 
 from fourslices.auditing.findings import Finding
+from fourslices.auditing.geometry import cell_name
 from fourslices.auditing.handmade.laws import Step
 from fourslices.auditing.handmade.survey import Survey
 from fourslices.auditing.handmade.tables import ModelTable
-from fourslices.files.areas import Area
 from fourslices.formula.expression import Array
 
 
@@ -39,9 +39,9 @@ def _odd_references(survey: Survey, step: Step) -> Iterator[str]:
     for at in sorted(set().union(*reads)):
         if all(at in each for each in reads):
             if at in by_model:
-                yield f"reads {Area(*at).cells()} for every model"
+                yield f"reads {cell_name(at)} for every model"
         elif at not in by_model and (at in copies or not survey.calc.formula(at)):
-            yield f"reads {Area(*at).cells()} for only some models, though that is no axis or factor of it"
+            yield f"reads {cell_name(at)} for only some models, though that is no axis or factor of it"
 
 
 def _odd_shapes(step: Step) -> Iterator[str]:

@@ -6,9 +6,7 @@ import numpy as np
 
 from fourslices.auditing.calculation import Calculation
 from fourslices.auditing.findings import Finding, question
-from fourslices.auditing.geometry import (
-    marked_cells,
-)
+from fourslices.auditing.geometry import marked_cells
 from fourslices.auditing.operands import stored_operand
 from fourslices.errors import plural
 from fourslices.files.areas import Area

@@ -5,10 +5,7 @@ from itertools import product
 import numpy as np
 
 from fourslices.auditing.findings import Audit, Expected
-from fourslices.auditing.geometry import (
-    cells_of,
-    top_left,
-)
+from fourslices.auditing.geometry import cells_of, top_left
 from fourslices.auditing.handmade.descriptions import Probe
 from fourslices.auditing.handmade.labels import Groups
 from fourslices.auditing.handmade.readings import Reader

@@ -3,9 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from fourslices.auditing.findings import Address, Finding
-from fourslices.auditing.geometry import (
-    top_left,
-)
+from fourslices.auditing.geometry import top_left
 from fourslices.files.areas import Area
 from fourslices.files.spreadsheet import Spreadsheet
 from fourslices.output.workbook.map import Holds, Line
