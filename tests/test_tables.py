@@ -171,6 +171,7 @@ def test_one_row_of_a_list_of_trials(tmp_path):
             "line 7 as the sum of the rows next to it",
         ),
         ("site,arm,events,n|All Saints,A,1,20|Guy,A,2,30|Guy,Control,1,20", {"rows": "sum"}, "line 2.*like a total"),
+        ("site,arm,events,n|All Saints,A,1,20|Guy,A,2,30|Guy,Control,1,20", {"rows": "last"}, "line 2.*like a total"),
         (
             "site,arm,y,freq|All Saints,A,1,9|Guy,A,1,3|Guy,A,0,4|Guy,Control,0,20",
             {"rows": "sum", "outcome_column": "y"},
@@ -264,6 +265,7 @@ def test_untidy_but_clear(text, how, tmp_path):
             {"rows": "sum"},
         ),
         ("day,arm,events,n|1,New,2,3|2,New,NA,NA|Total,New,2,3|1,Control,0,2", {"rows": "sum"}),
+        ("day,arm,events,n|1,New,1,1|2,New,2,3|Total,New,2,3|1,Control,0,2", {"rows": "last"}),
         ("day,arm,events,n|2,New,2,3|2,Control,0,2|1,New,1,1|1,Control,0,1", {"rows": "last"}),
         (
             "sex,arm,y,Freq|f,New,1,2|m,New,0,1|f,New,0,0|Sum,New,1,2|Sum,New,0,1|f,Control,0,2",
@@ -650,3 +652,9 @@ def test_a_column_that_only_names_the_phases_leaves_one_series(look_column):
     frame = pd.DataFrame(rows, columns=["arm", "week", "phase", "successes", "trials"])
     found = fs.read_data(frame, rows="last", look_column=look_column)
     assert (str(found.treatment), str(found.control)) == ("12/40", "8/40")
+
+
+@pytest.mark.parametrize(("last", "is_remarked"), [("4,35", True), ("1,35", False)])
+def test_a_sum_of_rows_that_only_rise_is_remarked_on(last, is_remarked, tmp_path):
+    study = read(tmp_path, f"day,events,n|1,1,10|2,2,22|3,{last}", rows="sum")
+    assert study.treatment.trials == 67 and ("running totals" in study.source) == is_remarked

@@ -131,15 +131,15 @@ def ask_for_rows(interview: Interview, ways: list[str], *, optional: bool = Fals
 def drop_subtotals(interview: Interview) -> None:
     """Leave out rows that say 'Total' or 'All' where others of their study and group give a day or a segment.
 
-    A name alone does not make a total: where rows are added up, such rows must come to the others' sum in every
-    column of counts, or to a multiple of it where there are totals of totals.
+    A name alone does not make a total. In every column of counts, such rows must come to what the others do, or to a
+    multiple of it where there are totals of totals.
     """
     table, found = interview.table, interview.found
     keys, totals = _keys(found), np.zeros(len(table.rows), bool)
 
-    def by_group(values: Any) -> Any:
+    def by_group(values: Any, way: str = "sum") -> Any:
         alike = [key.cells.map(fold, None) for key in keys]
-        return pd.Series(values).groupby(alike or values * 0).transform("sum").to_numpy()
+        return pd.Series(values).groupby(alike or values * 0).transform(way).to_numpy()
 
     for column in table.columns:
         # A column is read whole only if there is a total near one of its ends.
@@ -147,12 +147,13 @@ def drop_subtotals(interview: Interview) -> None:
         if column not in keys and any(map(is_total, [*column.seen, *last])):
             named = column.where(is_total)
             totals |= named & (by_group(~named & column.where(bool)) > 0)
-    if totals.any() and interview.how.rows != "last":
+    if totals.any():
         for counts in table.counts([found["count"]] if "count" in found else of_counts(found).values(), "0"):
-            is_odd = totals & (by_group(counts * totals) % by_group(counts * ~totals).clip(1) > 0)
+            whole = by_group(counts * ~totals, "max" if interview.how.rows == "last" else "sum")
+            is_odd = totals & (by_group(counts * totals) % whole.clip(1) > 0)
             table.refuse(
                 is_odd,
-                "the row reads like a total, but its group's other rows do not add up to it. "
+                "the row reads like a total, but its group's other rows do not come to it. "
                 f"Rename it if it is a part like them, take it alone with {option('where')}, or delete it.",
             )
             # In a batch such a row stays, to spoil its study.
