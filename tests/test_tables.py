@@ -170,6 +170,7 @@ def test_one_row_of_a_list_of_trials(tmp_path):
             {"rows": "sum"},
             "line 7 as the sum of the rows next to it",
         ),
+        ("day,events,n|1,1,20|2,3,30|Mean,2,25|Total,4,50", {"rows": "sum"}, "line 5.*delete any row that is no part"),
         ("site,arm,events,n|All Saints,A,1,20|Guy,A,2,30|Guy,Control,1,20", {"rows": "sum"}, "line 2.*like a total"),
         ("site,arm,events,n|All Saints,A,1,20|Guy,A,2,30|Guy,Control,1,20", {"rows": "last"}, "line 2.*like a total"),
         (
@@ -264,6 +265,7 @@ def test_untidy_but_clear(text, how, tmp_path):
             "week,day,arm,events,n|1,a,New,1,1|1,b,New,1,2|1,Total,New,2,3|Total,Total,New,2,3|1,a,Control,0,2",
             {"rows": "sum"},
         ),
+        ("site,arm,events,n|a,New,1,1|b,New,1,2|North Subtotal,New,2,3|a,Control,0,2", {"rows": "sum"}),
         ("day,arm,events,n|1,New,2,3|2,New,NA,NA|Total,New,2,3|1,Control,0,2", {"rows": "sum"}),
         ("day,arm,events,n|1,New,1,1|2,New,2,3|Total,New,2,3|1,Control,0,2", {"rows": "last"}),
         ("day,arm,events,n|2,New,2,3|2,Control,0,2|1,New,1,1|1,Control,0,1", {"rows": "last"}),

@@ -23,7 +23,7 @@ HEAD_ROWS = 2_000
 MISSING = ("", "NA", "N/A", "#N/A", "NaN", "NULL", "\\N", "<NA>", "missing", "unknown", "(blank)", ".", "?", "-")
 UNSTORED = "a formula with no stored value"
 _MISSING = re.compile("|".join([*map(re.escape, MISSING), "#[A-Z/0]+[!?]"]), re.IGNORECASE)
-_TOTAL = re.compile(r"(sub|.+_)?totals?|sum|overall|all(_(?!others)[a-z]+s)?")
+_TOTAL = re.compile(r"(.+_)?(sub)?totals?|sum|overall|all(_(?!others)[a-z]+s)?")
 
 
 def plain(text: str) -> str:

@@ -137,7 +137,7 @@ def drop_subtotals(interview: Interview) -> None:
     table, found = interview.table, interview.found
     keys, totals = _keys(found), np.zeros(len(table.rows), bool)
 
-    def by_group(values: Any, way: str = "sum") -> Any:
+    def by_group(values: Any, way: Any = "sum") -> Any:
         alike = [key.cells.map(fold, None) for key in keys]
         return pd.Series(values).groupby(alike or values * 0).transform(way).to_numpy()
 
@@ -153,8 +153,9 @@ def drop_subtotals(interview: Interview) -> None:
             is_odd = totals & (by_group(counts * totals) % whole.clip(1) > 0)
             table.refuse(
                 is_odd,
-                "the row reads like a total, but its group's other rows do not come to it. "
-                f"Rename it if it is a part like them, take it alone with {option('where')}, or delete it.",
+                "the row reads like a total, but its group's other rows do not come to it. If it is their total, take "
+                f"it alone with {option('where')}, or delete any row that is no part of it, such as an average. "
+                "If it is a part like them, rename it.",
             )
             # In a batch such a row stays, to spoil its study.
             totals &= ~is_odd
@@ -172,7 +173,8 @@ def require_one_series(interview: Interview) -> None:
 
     if (strata := _strata(interview)) and kinds(*strata) > max(map(kinds, strata)):
         raise InputError(
-            f"{interview.table.name} is not one series of running totals. Pick one with {option('where', FILTER)}."
+            f"{interview.table.name} is not one series of running totals. Pick one with {option('where', FILTER)}. "
+            f"For all the series together, pick the last day in that way, and give {option('rows', 'sum')}."
         )
 
 
