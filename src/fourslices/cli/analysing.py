@@ -33,7 +33,8 @@ def _study(options: StudyOptions, words: tuple[str, ...]) -> Study:
         return StudyOptions(options.given | dict(zip(roles, words, strict=True))).study()
     if len(words) > 1:
         raise InputError(
-            f"{words[1]!r} is one word too many. Give one STUDY, or counts as in --treatment 14/15 --control 2/15."
+            f"{' '.join(words)!r} is too many words. Give one STUDY, or two counts as in 14/15 2/15, "
+            "or each of several groups as in --group A=7/15."
         )
     return options.study(*words)
 

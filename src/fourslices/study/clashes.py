@@ -42,7 +42,7 @@ CLASHES = (
         ("group", "compare", "effect_prior", *_LOOKS, "next", "planned", "draws", "seed"),
         "a plain workbook has only the textbook's formulas",
     ),
-    (("summary_only",), ("draws",), "only the workbooks hold a simulation"),
+    (("summary_only",), ("draws", "title"), "only the workbooks would hold that"),
     (("only",), ("include", "leave_out"), "one part is written alone"),
     (("paper",), (".png", ".svg"), "a picture has no page"),
 )
