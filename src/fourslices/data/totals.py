@@ -87,8 +87,9 @@ def increments(counts: Integers, lines: Sequence[int], way: str | None, subject:
     # The first or last row may be a total with no name, of the rows next to it or of them all. But small or doubling
     # numbers can add up so by chance.
     elif len(lines) > 2 and counts[1].max() > 20 and counts[1, 1] != 2 * counts[1, 0] and counts[0].any():
-        for line, (end, *others) in ((lines[0], counts.T), (lines[-1], counts.T[::-1])):
-            if end.tolist() in np.cumsum(others, 0)[1:].tolist():
+        for line, rows in ((lines[0], counts.T), (lines[-1], counts.T[::-1])):
+            # The end row, against the sums of the next two, three and so on.
+            if (rows[1:].cumsum(0)[1:] == rows[0]).all(1).any():
                 raise InputError(
                     f"{subject} on line {line} as the sum of the rows next to it. Name all such rows Total. "
                     "If it is a part like the others, move it in among them."
